@@ -1,0 +1,6 @@
+//! Questions about a puzzle other than how to solve it.
+
+pub mod check;
+pub mod compare;
+pub mod count;
+pub mod verify;

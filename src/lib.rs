@@ -1,0 +1,62 @@
+//! State-space search: write a puzzle's rules once, and get a specialist's solver.
+//!
+//! Three methods make a [`Puzzle`], and one call solves it:
+//!
+//! ```
+//! use puzzle_search::Puzzle;
+//!
+//! /// Measure 4 litres with a 3-litre jug and a 5-litre jug.
+//! struct Jugs;
+//!
+//! impl Puzzle for Jugs {
+//!     type State = (u8, u8);
+//!     type Move = &'static str;
+//!
+//!     fn starts(&self) -> impl IntoIterator<Item = (u8, u8)> {
+//!         [(0, 0)]
+//!     }
+//!     fn successors(&self, &(small, big): &(u8, u8), mut visit: impl FnMut(Self::Move, (u8, u8))) {
+//!         let poured = big.min(3 - small);
+//!         visit("fill big", (small, 5));
+//!         visit("pour into small", (small + poured, big - poured));
+//!         visit("empty small", (0, big));
+//!     }
+//!     fn is_goal(&self, &(_, big): &(u8, u8)) -> bool {
+//!         big == 4
+//!     }
+//! }
+//!
+//! let report = puzzle_search::solve(&Jugs)?;
+//! assert_eq!(report.cost(), Some(6));
+//! # Ok::<(), puzzle_search::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Make a puzzle faster to solve | The other methods of [`Puzzle`] |
+//! | Choose an engine, set limits or watch progress | [`Search`] and [`engines`] |
+//! | Test a puzzle's rules, count solutions or compare engines | [`analysis`] |
+//! | Give a puzzle files, pictures and a command line | [`plugin`] and [`config`] |
+//! | Use a ready puzzle | [`puzzles`] |
+
+pub mod analysis;
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod config;
+pub mod engines;
+pub mod plugin;
+mod puzzle;
+pub mod puzzles;
+mod run;
+mod search;
+pub mod tables;
+
+pub use puzzle::{
+    Abstraction, Admissible, Backward, Consistent, Cost, Costs, Heuristic, Packing, Puzzle,
+    Ranking, Reversed, abstraction, ranking,
+};
+pub use run::{
+    Cancel, Chore, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome, Progress,
+    Report, Solution, Stats, StopReason,
+};
+pub use search::{Search, solve};

@@ -1,0 +1,1 @@
+//! What the program needs from a puzzle beyond its rules.

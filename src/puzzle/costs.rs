@@ -1,0 +1,34 @@
+//! Moves that cost something other than 1.
+
+/// The total cost of some moves. One move costs a `u32`, so no real sum overflows.
+pub type Cost = u64;
+
+/// What a move costs. Zero is allowed.
+///
+/// Any closure of the right shape will do:
+///
+/// ```
+/// # use puzzle_search::{Costs, Puzzle};
+/// # struct Stairs;
+/// # impl Puzzle for Stairs {
+/// #     type State = u32;
+/// #     type Move = u32;
+/// #     fn starts(&self) -> impl IntoIterator<Item = u32> { [0] }
+/// #     fn successors(&self, at: &u32, mut visit: impl FnMut(u32, u32)) { visit(1, at + 1) }
+/// #     fn is_goal(&self, at: &u32) -> bool { *at == 3 }
+/// fn costs(&self) -> Option<impl Costs<u32, u32>> {
+///     Some(|_: &u32, steps: &u32| steps * steps)
+/// }
+/// # }
+/// ```
+pub trait Costs<S, M>: Sync {
+    /// The cost of playing the legal move `played` in `state`.
+    fn cost(&self, state: &S, played: &M) -> u32;
+}
+
+impl<S, M, F: Fn(&S, &M) -> u32 + Sync> Costs<S, M> for F {
+    #[inline(always)]
+    fn cost(&self, state: &S, played: &M) -> u32 {
+        self(state, played)
+    }
+}

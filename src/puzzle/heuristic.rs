@@ -1,0 +1,69 @@
+//! Lower bounds on the cost that remains.
+
+use super::Cost;
+
+/// An estimate that never exceeds the true least cost, and so is *admissible*.
+///
+/// Wrap a closure in [`Admissible`] or [`Consistent`], whichever promise it keeps:
+///
+/// ```
+/// # use puzzle_search::{Consistent, Heuristic, Puzzle};
+/// # struct Stairs;
+/// # impl Puzzle for Stairs {
+/// #     type State = u64;
+/// #     type Move = ();
+/// #     fn starts(&self) -> impl IntoIterator<Item = u64> { [0] }
+/// #     fn successors(&self, at: &u64, mut visit: impl FnMut((), u64)) { visit((), at + 1) }
+/// #     fn is_goal(&self, at: &u64) -> bool { *at == 10 }
+/// fn heuristic(&self) -> Option<impl Heuristic<u64>> {
+///     Some(Consistent(|at: &u64| at.abs_diff(10)))
+/// }
+/// # }
+/// ```
+pub trait Heuristic<S>: Sync {
+    /// A lower bound for `state`. Any value will do where there is no solution.
+    fn estimate(&self, state: &S) -> Cost;
+
+    /// Whether no move brings the estimate down by more than that move costs.
+    fn is_consistent(&self) -> bool {
+        false
+    }
+}
+
+impl<S, H: Heuristic<S> + ?Sized> Heuristic<S> for &H {
+    #[inline(always)]
+    fn estimate(&self, state: &S) -> Cost {
+        (**self).estimate(state)
+    }
+
+    fn is_consistent(&self) -> bool {
+        (**self).is_consistent()
+    }
+}
+
+/// A closure as a [`Heuristic`] that never overestimates.
+#[derive(Clone, Copy, Debug)]
+pub struct Admissible<F>(pub F);
+
+impl<S, F: Fn(&S) -> Cost + Sync> Heuristic<S> for Admissible<F> {
+    #[inline(always)]
+    fn estimate(&self, state: &S) -> Cost {
+        self.0(state)
+    }
+}
+
+/// A closure as a [`Heuristic`] that never overestimates, and that no move brings down by more
+/// than its cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Consistent<F>(pub F);
+
+impl<S, F: Fn(&S) -> Cost + Sync> Heuristic<S> for Consistent<F> {
+    #[inline(always)]
+    fn estimate(&self, state: &S) -> Cost {
+        self.0(state)
+    }
+
+    fn is_consistent(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,32 @@
+//! States as bytes.
+
+/// A fixed run of bytes for each state.
+///
+/// Equal states must give equal bytes, on every machine, and unpacking must give the state back.
+pub trait Packing<S>: Sync {
+    /// How many bytes each state takes.
+    fn packed_len(&self) -> usize;
+
+    /// Writes `state` into `bytes`, which arrives as [`packed_len`](Self::packed_len) zeros.
+    fn pack(&self, state: &S, bytes: &mut [u8]);
+
+    /// The state that [`pack`](Self::pack) wrote as `bytes`.
+    fn unpack(&self, bytes: &[u8]) -> S;
+}
+
+impl<S, K: Packing<S> + ?Sized> Packing<S> for &K {
+    #[inline(always)]
+    fn packed_len(&self) -> usize {
+        (**self).packed_len()
+    }
+
+    #[inline(always)]
+    fn pack(&self, state: &S, bytes: &mut [u8]) {
+        (**self).pack(state, bytes);
+    }
+
+    #[inline(always)]
+    fn unpack(&self, bytes: &[u8]) -> S {
+        (**self).unpack(bytes)
+    }
+}

@@ -1,0 +1,106 @@
+//! Counting memory where all of it passes.
+//!
+//! Only the allocator sees a state's own heap or another crate's tables. Each thread adds up its
+//! own changes and publishes them in lumps, so that threads do not fight over one counter.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The system allocator, counted, so that memory limits and statistics cover everything.
+///
+/// Without it, engines count their own stores but not what states hold on the heap. With it, a
+/// search is charged for all that the process allocates while it runs, other searches included.
+///
+/// ```
+/// #[global_allocator]
+/// static ALLOCATOR: puzzle_search::CountingAllocator = puzzle_search::CountingAllocator;
+/// # fn main() {}
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CountingAllocator;
+
+static IN_USE: AtomicI64 = AtomicI64::new(0);
+static PEAK: AtomicI64 = AtomicI64::new(0);
+
+thread_local! {
+    static UNPUBLISHED: Cell<i64> = const { Cell::new(0) };
+}
+
+const LUMP: i64 = 8 << 10;
+
+/// What a block really takes from a typical `malloc`, which matters when states are small boxes.
+#[inline]
+fn footprint(size: usize) -> i64 {
+    (size + 8).next_multiple_of(16).max(32) as i64
+}
+
+#[inline]
+fn count(change: i64) {
+    let unpublished = UNPUBLISHED.get() + change;
+    UNPUBLISHED.set(unpublished);
+    if unpublished.abs() >= LUMP {
+        flush_thread();
+    }
+}
+
+/// Publishes this thread's changes, which would be lost when it ends.
+pub(super) fn flush_thread() {
+    let change = UNPUBLISHED.replace(0);
+    PEAK.fetch_max(IN_USE.fetch_add(change, Relaxed) + change, Relaxed);
+}
+
+/// The bytes allocated now, or 0 if the allocator is not installed.
+pub(crate) fn heap_in_use() -> u64 {
+    (IN_USE.load(Relaxed) + UNPUBLISHED.get()).max(0) as u64
+}
+
+pub(super) fn heap_peak() -> u64 {
+    PEAK.load(Relaxed).max(0) as u64
+}
+
+/// Forgets the peak so far, and returns the bytes allocated now.
+pub(super) fn restart_peak() -> u64 {
+    let in_use = heap_in_use();
+    PEAK.store(in_use as i64, Relaxed);
+    in_use
+}
+
+// SAFETY: every call goes unchanged to the system allocator, and counting allocates nothing.
+unsafe impl GlobalAlloc for CountingAllocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the contract of `alloc`.
+        counted(unsafe { System.alloc(layout) }, footprint(layout.size()))
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the contract of `alloc_zeroed`.
+        let block = unsafe { System.alloc_zeroed(layout) };
+        counted(block, footprint(layout.size()))
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the contract of `realloc`.
+        let block = unsafe { System.realloc(block, layout, new_size) };
+        counted(block, footprint(new_size) - footprint(layout.size()))
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-footprint(layout.size()));
+        // SAFETY: the caller keeps the contract of `dealloc`.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[inline]
+fn counted(block: *mut u8, change: i64) -> *mut u8 {
+    if !block.is_null() {
+        count(change);
+    }
+    block
+}

@@ -1,0 +1,380 @@
+//! The limits of one search and the work counted against them, shared by all its threads.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Chore, Meter, Progress, Stats, StopReason, allocator, machine};
+use crate::puzzle::Cost;
+
+/// Stops searches from another thread. Clones share one switch, which stays on.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A switch that is off.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops every search that holds this switch, as [`StopReason::Interrupted`].
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Limits {
+    pub time: Option<Duration>,
+    /// `None` is most of what the process can get.
+    pub memory: Option<u64>,
+    pub nodes: Option<u64>,
+    /// `None` is every core.
+    pub threads: Option<usize>,
+    pub cancel: Cancel,
+}
+
+type Callback<T> = Option<Arc<dyn Fn(&T) + Send + Sync>>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Observers {
+    pub progress: Callback<Progress>,
+    pub note: Callback<str>,
+}
+
+impl fmt::Debug for Observers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Observers").finish_non_exhaustive()
+    }
+}
+
+/// The limits of one search and the work counted against them.
+#[derive(Debug)]
+pub struct Budget {
+    limits: Limits,
+    observers: Observers,
+    began: Instant,
+    /// Includes what meters have drawn and not yet used.
+    expanded: AtomicU64,
+    /// The node limit, or a nearer one while [`Budget::trial`] runs.
+    node_limit: AtomicU64,
+    generated: AtomicU64,
+    stored: AtomicU64,
+    lower_bound: AtomicU64,
+    heap_at_start: u64,
+    leased_bytes: AtomicU64,
+    mapped_bytes: AtomicU64,
+    peak_bytes: AtomicU64,
+    /// Set while a team of threads winds down because one of them failed.
+    team_failure: Mutex<Option<StopReason>>,
+    chore: Mutex<Option<Chore>>,
+    next_progress: Mutex<Duration>,
+}
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Any process can get this much, so small searches never pay for asking the system.
+const SURELY_AVAILABLE: u64 = 8 << 20;
+
+/// A low guess at how fast the system takes memory back, which a time limit must leave time for.
+const BYTES_FREED_A_SECOND: f64 = 16e9;
+
+/// More threads than any machine has cores would only exhaust the system's.
+const MOST_THREADS: usize = 1024;
+
+impl Budget {
+    pub(crate) fn new(limits: Limits, observers: Observers) -> Self {
+        Self {
+            node_limit: AtomicU64::new(limits.nodes.unwrap_or(u64::MAX)),
+            limits,
+            observers,
+            began: Instant::now(),
+            expanded: AtomicU64::new(0),
+            generated: AtomicU64::new(0),
+            stored: AtomicU64::new(0),
+            lower_bound: AtomicU64::new(0),
+            heap_at_start: allocator::restart_peak(),
+            leased_bytes: AtomicU64::new(0),
+            mapped_bytes: AtomicU64::new(0),
+            peak_bytes: AtomicU64::new(0),
+            team_failure: Mutex::new(None),
+            chore: Mutex::new(None),
+            next_progress: Mutex::new(PROGRESS_INTERVAL),
+        }
+    }
+
+    /// A counter for one thread.
+    pub fn meter(&self) -> Meter<'_> {
+        Meter::new(self)
+    }
+
+    /// How many threads the engine may use.
+    pub fn threads(&self) -> usize {
+        let threads = self.limits.threads.unwrap_or_else(machine::cores);
+        threads.clamp(1, MOST_THREADS)
+    }
+
+    /// Records a proof that no solution costs less than `bound`.
+    pub fn raise_lower_bound(&self, bound: Cost) {
+        self.lower_bound.fetch_max(bound, Relaxed);
+    }
+
+    /// The best lower bound proved so far.
+    pub fn lower_bound(&self) -> Cost {
+        self.lower_bound.load(Relaxed)
+    }
+
+    /// Records how many states are remembered now.
+    pub fn record_stored(&self, states: u64) {
+        self.stored.fetch_max(states, Relaxed);
+    }
+
+    /// Tells the user something worth knowing, as engines never print.
+    pub fn note(&self, message: &str) {
+        if let Some(note) = &self.observers.note {
+            note(message);
+        }
+    }
+
+    /// Looks at the time, the memory and the cancel switch, during long work that expands nothing.
+    pub fn poll(&self) -> Result<(), StopReason> {
+        self.poll_at(Instant::now())
+    }
+
+    /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
+    pub fn lease(&self) -> Lease<'_> {
+        Lease {
+            budget: self,
+            account: &self.leased_bytes,
+            bytes: 0,
+        }
+    }
+
+    /// How many more bytes the search may take.
+    pub fn spare_bytes(&self) -> u64 {
+        self.memory_limit().saturating_sub(self.held_bytes())
+    }
+
+    /// A claim on memory that no allocator sees, such as a mapped file.
+    pub(crate) fn lease_mapped(&self) -> Lease<'_> {
+        Lease {
+            budget: self,
+            account: &self.mapped_bytes,
+            bytes: 0,
+        }
+    }
+
+    /// Whether `bytes` more would stay within the memory limit.
+    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+        let total = self.held_bytes().saturating_add(bytes);
+        (self.limits.memory.is_none() && total <= SURELY_AVAILABLE) || total <= self.memory_limit()
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.limits
+            .memory
+            .unwrap_or_else(machine::default_memory_limit)
+    }
+
+    pub(crate) fn held_bytes(&self) -> u64 {
+        let heap = allocator::heap_in_use().saturating_sub(self.heap_at_start);
+        heap.max(self.leased_bytes.load(Relaxed)) + self.mapped_bytes.load(Relaxed)
+    }
+
+    /// The time until the time limit, if there is one.
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        Some(self.limits.time?.saturating_sub(self.began.elapsed()))
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.record_peak();
+        Stats {
+            expanded: self.expanded.load(Relaxed),
+            generated: self.generated.load(Relaxed),
+            stored: self.stored.load(Relaxed),
+            peak_bytes: self.peak_bytes.load(Relaxed),
+            elapsed: self.began.elapsed(),
+        }
+    }
+
+    /// Returns the lower bound and forgets it, before a search from other starts.
+    pub(crate) fn take_lower_bound(&self) -> Cost {
+        self.lower_bound.swap(0, Relaxed)
+    }
+
+    /// Shows work of a known size as `(label, done, total)`, or that there is none.
+    pub(crate) fn show_chore(&self, chore: Option<(&str, u64, u64)>) {
+        *lock(&self.chore) = chore.map(|(label, done, total)| Chore {
+            label: label.to_owned(),
+            done,
+            total,
+        });
+    }
+
+    /// Runs `work` with at most `nodes` more expansions. Past them it stops as
+    /// [`StopReason::Nodes`], and [`has_nodes_left`](Self::has_nodes_left) tells whose limit it was.
+    pub(crate) fn trial<T>(&self, nodes: u64, work: impl FnOnce() -> T) -> T {
+        let nearer = self.expanded.load(Relaxed).saturating_add(nodes);
+        let outer = self.node_limit.fetch_min(nearer, Relaxed);
+        let result = work();
+        self.node_limit.store(outer, Relaxed);
+        result
+    }
+
+    pub(crate) fn has_nodes_left(&self) -> bool {
+        self.expanded.load(Relaxed) < self.node_limit.load(Relaxed)
+    }
+
+    /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops
+    /// or panics, the others' meters stop too. Threads that the system refuses are done without.
+    pub(crate) fn in_parallel(
+        &self,
+        threads: usize,
+        work: &(dyn Fn() -> Result<(), StopReason> + Sync),
+    ) -> Result<(), StopReason> {
+        if threads <= 1 {
+            return work();
+        }
+        let panic = Mutex::new(None);
+        let member = || {
+            let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+                lock(&panic).get_or_insert(payload);
+                Err(StopReason::Interrupted)
+            });
+            if let Err(reason) = result {
+                lock(&self.team_failure).get_or_insert(reason);
+            }
+            allocator::flush_thread();
+        };
+        thread::scope(|scope| {
+            for _ in 1..threads {
+                if thread::Builder::new().spawn_scoped(scope, member).is_err() {
+                    break;
+                }
+            }
+            member();
+        });
+        let failure = lock(&self.team_failure).take();
+        if let Some(payload) = lock(&panic).take() {
+            resume_unwind(payload);
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    pub(super) fn poll_at(&self, now: Instant) -> Result<(), StopReason> {
+        let elapsed = now.saturating_duration_since(self.began);
+        self.show_progress(elapsed);
+        if self.limits.cancel.is_cancelled() {
+            return Err(StopReason::Interrupted);
+        }
+        if let Some(reason) = *lock(&self.team_failure) {
+            return Err(reason);
+        }
+        if let Some(limit) = self.limits.time {
+            let freeing = Duration::from_secs_f64(self.held_bytes() as f64 / BYTES_FREED_A_SECOND);
+            if elapsed + freeing >= limit {
+                return Err(StopReason::Time);
+            }
+        }
+        if !self.has_room_for(0) {
+            return Err(StopReason::Memory);
+        }
+        Ok(())
+    }
+
+    /// Hands a meter from one to `wanted` expansions.
+    pub(super) fn draw(&self, wanted: u64) -> Result<u64, StopReason> {
+        let limit = self.node_limit.load(Relaxed);
+        // Batches shrink towards the limit, so that no thread stops while another sits on many.
+        let share = |used: u64| wanted.min((limit - used).div_ceil(256));
+        self.expanded
+            .fetch_update(Relaxed, Relaxed, |used| {
+                (used < limit).then(|| used + share(used))
+            })
+            .map(share)
+            .map_err(|_| StopReason::Nodes)
+    }
+
+    pub(super) fn settle(&self, unused_expansions: u64, generated: u64) {
+        self.expanded.fetch_sub(unused_expansions, Relaxed);
+        self.generated.fetch_add(generated, Relaxed);
+    }
+
+    fn record_peak(&self) {
+        let heap = allocator::heap_peak().saturating_sub(self.heap_at_start);
+        self.peak_bytes
+            .fetch_max(heap.max(self.held_bytes()), Relaxed);
+    }
+
+    fn show_progress(&self, elapsed: Duration) {
+        let Some(show) = &self.observers.progress else {
+            return;
+        };
+        // Holding the lock keeps two threads from calling at once.
+        let Ok(mut due) = self.next_progress.try_lock() else {
+            return;
+        };
+        if elapsed >= *due {
+            *due = elapsed + PROGRESS_INTERVAL;
+            let chore = lock(&self.chore).clone();
+            show(&Progress {
+                lower_bound: self.lower_bound(),
+                stats: self.stats(),
+                bytes: self.held_bytes(),
+                chore,
+            });
+        }
+    }
+}
+
+/// A store's claim on the memory limit, given back when dropped.
+///
+/// Claiming before allocating is what keeps a search within its limit while a table doubles.
+#[derive(Debug)]
+pub struct Lease<'a> {
+    budget: &'a Budget,
+    account: &'a AtomicU64,
+    bytes: u64,
+}
+
+impl Lease<'_> {
+    /// Changes the claim to `bytes`, unless growing to that would pass the limit.
+    pub fn resize(&mut self, bytes: u64) -> Result<(), StopReason> {
+        if bytes <= self.bytes {
+            self.budget.record_peak();
+            self.account.fetch_sub(self.bytes - bytes, Relaxed);
+        } else if self.budget.has_room_for(bytes - self.bytes) {
+            self.account.fetch_add(bytes - self.bytes, Relaxed);
+        } else {
+            return Err(StopReason::Memory);
+        }
+        self.bytes = bytes;
+        Ok(())
+    }
+
+    /// The size of the claim.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        self.budget.record_peak();
+        self.account.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+/// Locks a mutex even after a plug-in panicked while holding it: that panic is reported anyway.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

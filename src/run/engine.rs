@@ -1,0 +1,218 @@
+//! What an engine is.
+
+use std::fmt;
+
+use super::{Census, Error, Halt, Run};
+use crate::puzzle::Puzzle;
+
+/// A search algorithm. Its methods are generic, so it cannot know any one puzzle.
+///
+/// An engine counts its work on a [`Meter`](super::Meter), which is also how it obeys the limits,
+/// and returns the states of a path. The library replays them, so a wrong path never gets out.
+///
+/// ```
+/// use std::collections::HashSet;
+/// use puzzle_search::Puzzle;
+/// use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Run};
+///
+/// struct DepthFirst;
+///
+/// impl Engine for DepthFirst {
+///     fn info(&self) -> EngineInfo {
+///         EngineInfo::new("dfs", "Depth-first search: any solution, however long")
+///     }
+///
+///     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+///         let mut meter = run.budget().meter();
+///         let mut stack: Vec<_> = run.starts().iter().map(|start| (0, start.clone())).collect();
+///         let (mut path, mut seen) = (Vec::new(), HashSet::new());
+///         while let Some((depth, state)) = stack.pop() {
+///             if !seen.insert(state.clone()) {
+///                 continue;
+///             }
+///             path.truncate(depth);
+///             path.push(state.clone());
+///             if run.puzzle().is_goal(&state) {
+///                 return Ok(Finding::Path(path));
+///             }
+///             meter.expand()?;
+///             run.puzzle().successors(&state, |_, next| {
+///                 meter.generate(1);
+///                 stack.push((depth + 1, next));
+///             });
+///         }
+///         Ok(Finding::Exhausted)
+///     }
+/// }
+/// ```
+pub trait Engine: Send + Sync {
+    /// The engine's name, and what it needs and can do.
+    fn info(&self) -> EngineInfo;
+
+    /// Searches for a path from one of the run's starts to a goal.
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt>;
+
+    /// Visits every state that legal moves reach, ignoring goals and dead ends, and records each
+    /// depth in `census`. Called only if [`EngineInfo::exploring`] was declared.
+    fn explore<P: Puzzle>(
+        &self,
+        run: &Run<'_, P>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt> {
+        let _ = (run, census);
+        Err(self.info().cannot_explore().into())
+    }
+}
+
+/// What an engine found. A path is its states, from a start to a goal.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Finding<S> {
+    /// A path proved to cost the least.
+    Optimal(Vec<S>),
+    /// A path that counts as optimal only if it meets the run's lower bound.
+    Path(Vec<S>),
+    /// A proof that there is no path.
+    Exhausted,
+}
+
+/// An engine's name, and what it needs and can do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct EngineInfo {
+    /// The value of `--engine`.
+    pub name: String,
+    /// One line for `search list`.
+    pub summary: String,
+    /// The capabilities without which it is refused before it starts.
+    pub needs: Vec<Need>,
+    /// Whether it reads [`Run::heuristic`].
+    pub uses_heuristic: bool,
+    /// Whether it implements [`Engine::explore`].
+    pub explores: bool,
+    /// Whether it only passes its work to another engine.
+    pub(crate) chooses: bool,
+}
+
+impl EngineInfo {
+    /// Describes an engine that needs nothing, uses no heuristic and only solves.
+    pub fn new(name: impl Into<String>, summary: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            summary: summary.into(),
+            needs: Vec::new(),
+            uses_heuristic: false,
+            explores: false,
+            chooses: false,
+        }
+    }
+
+    /// Declares a capability that the engine cannot run without.
+    #[must_use]
+    pub fn needing(mut self, need: Need) -> Self {
+        self.needs.push(need);
+        self
+    }
+
+    /// Declares that the engine reads [`Run::heuristic`].
+    #[must_use]
+    pub fn using_heuristic(mut self) -> Self {
+        self.uses_heuristic = true;
+        self
+    }
+
+    /// Declares that the engine implements [`Engine::explore`].
+    #[must_use]
+    pub fn exploring(mut self) -> Self {
+        self.explores = true;
+        self
+    }
+
+    /// Refuses a puzzle that lacks what the engine needs.
+    pub(crate) fn admit<P: Puzzle>(&self, puzzle: &P) -> Result<(), Error> {
+        match self.needs.iter().find(|need| !need.is_met_by(puzzle)) {
+            Some(&need) => Err(self.lacks(need)),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn lacks(&self, need: Need) -> Error {
+        let name = &self.name;
+        Error::Unsupported(format!(
+            "`{name}` needs {need}, which this puzzle does not offer"
+        ))
+    }
+
+    pub(crate) fn cannot_explore(&self) -> Error {
+        Error::Unsupported(format!("`{}` cannot explore; use `bfs`", self.name))
+    }
+}
+
+/// A capability that an engine cannot run without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Need {
+    /// [`Puzzle::backward`].
+    Backward,
+    /// [`Puzzle::ranking`].
+    Ranking,
+    /// [`Puzzle::packing`].
+    Packing,
+}
+
+impl Need {
+    fn is_met_by<P: Puzzle>(self, puzzle: &P) -> bool {
+        match self {
+            Self::Backward => puzzle.backward().is_some(),
+            Self::Ranking => puzzle.ranking().is_some(),
+            Self::Packing => puzzle.packing().is_some(),
+        }
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Backward => "predecessors",
+            Self::Ranking => "ranking",
+            Self::Packing => "packing",
+        })
+    }
+}
+
+/// Any [`Engine`], fixed to one type of puzzle so that it can be chosen at run time.
+///
+/// Every engine is one already: `&Bfs` coerces to `&dyn DynEngine<P>`. That costs one virtual
+/// call a search, and none a state.
+pub trait DynEngine<P: Puzzle>: sealed::Erased<P> {
+    /// The same as [`Engine::info`].
+    fn describe(&self) -> EngineInfo;
+}
+
+impl<P: Puzzle, E: Engine> DynEngine<P> for E {
+    fn describe(&self) -> EngineInfo {
+        self.info()
+    }
+}
+
+mod sealed {
+    use super::{Census, Engine, Finding, Halt, Puzzle, Run};
+
+    pub trait Erased<P: Puzzle>: Send + Sync {
+        #[doc(hidden)]
+        fn run_solve(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt>;
+
+        #[doc(hidden)]
+        fn run_explore(&self, run: &Run<'_, P>, census: &mut Census<P::State>) -> Result<(), Halt>;
+    }
+
+    impl<P: Puzzle, E: Engine> Erased<P> for E {
+        fn run_solve(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+            self.solve(run)
+        }
+
+        fn run_explore(&self, run: &Run<'_, P>, census: &mut Census<P::State>) -> Result<(), Halt> {
+            self.explore(run, census)
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One thread's counters.
+//!
+//! A meter draws expansions from the budget in batches and looks at the clock only between them.
+//! A batch grows until it lasts about a millisecond, so a fast puzzle pays nothing for its limits
+//! and a slow one still stops on time.
+
+use std::time::{Duration, Instant};
+
+use super::{Budget, StopReason};
+
+/// Counts one thread's work, and tells it when to stop.
+#[derive(Debug)]
+pub struct Meter<'a> {
+    budget: &'a Budget,
+    /// Expansions drawn from the budget and not yet used.
+    credit: u64,
+    generated: u64,
+    batch: u64,
+    last_look: Instant,
+}
+
+const BATCH_TIME: Duration = Duration::from_micros(500);
+const LARGEST_BATCH: u64 = 4096;
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(budget: &'a Budget) -> Self {
+        Self {
+            budget,
+            credit: 0,
+            generated: 0,
+            batch: 1,
+            last_look: Instant::now(),
+        }
+    }
+
+    /// Counts an expansion that is about to happen, unless a limit forbids it.
+    #[inline(always)]
+    pub fn expand(&mut self) -> Result<(), StopReason> {
+        self.expand_up_to(1).map(drop)
+    }
+
+    /// Counts from one to `wanted` expansions that are about to happen, and says how many.
+    #[inline(always)]
+    pub(crate) fn expand_up_to(&mut self, wanted: usize) -> Result<usize, StopReason> {
+        if self.credit == 0 {
+            self.renew()?;
+        }
+        let granted = self.credit.min(wanted as u64);
+        self.credit -= granted;
+        Ok(granted as usize)
+    }
+
+    /// Takes back expansions that were counted and then did not happen.
+    #[inline(always)]
+    pub(crate) fn refund(&mut self, unused: usize) {
+        self.credit += unused as u64;
+    }
+
+    /// Counts successors produced.
+    #[inline(always)]
+    pub fn generate(&mut self, successors: u64) {
+        self.generated += successors;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn renew(&mut self) -> Result<(), StopReason> {
+        self.budget.settle(0, std::mem::take(&mut self.generated));
+        let now = Instant::now();
+        self.batch = if now - self.last_look < BATCH_TIME {
+            (self.batch * 2).min(LARGEST_BATCH)
+        } else {
+            self.batch.div_ceil(2)
+        };
+        self.last_look = now;
+        self.budget.poll_at(now)?;
+        self.credit = self.budget.draw(self.batch)?;
+        Ok(())
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.budget.settle(self.credit, self.generated);
+    }
+}

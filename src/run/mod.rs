@@ -1,0 +1,29 @@
+//! What every engine shares: the run that it is handed, with its limits and counters, and the
+//! outcome that it becomes.
+
+mod allocator;
+mod budget;
+mod context;
+mod engine;
+mod error;
+mod exploration;
+mod machine;
+mod meter;
+mod outcome;
+mod progress;
+mod solution;
+
+pub use allocator::CountingAllocator;
+pub(crate) use allocator::heap_in_use;
+pub use budget::{Budget, Cancel, Lease};
+pub(crate) use budget::{Limits, Observers, lock};
+pub use context::Run;
+pub(crate) use context::{Delegate, Guidance};
+pub use engine::{DynEngine, Engine, EngineInfo, Finding, Need};
+pub use error::{Error, Halt};
+pub use exploration::{Census, Exploration};
+pub(crate) use machine::{default_memory_limit, resident_bytes};
+pub use meter::Meter;
+pub use outcome::{HeuristicChoice, Outcome, Report, Stats, StopReason};
+pub use progress::{Chore, Progress};
+pub use solution::Solution;

@@ -1,0 +1,194 @@
+//! The front door: settings go in, an engine runs, a report comes out.
+
+mod attempt;
+mod guidance;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::engines::Auto;
+use crate::puzzle::Puzzle;
+use crate::run::{
+    Budget, Cancel, Census, DynEngine, Error, Exploration, Guidance, Halt, HeuristicChoice, Limits,
+    Observers, Progress, Report, Run,
+};
+use crate::tables::TableSettings;
+use attempt::Attempt;
+
+/// Solves `puzzle` with the [`Auto`] engine and default settings.
+///
+/// # Errors
+///
+/// Fails if the puzzle is caught breaking its contract.
+pub fn solve<P: Puzzle>(puzzle: &P) -> Result<Report<P>, Error> {
+    Search::new().solve(puzzle, &Auto)
+}
+
+/// The settings that every engine shares. One value serves any number of puzzles and engines.
+///
+/// ```
+/// use std::time::Duration;
+/// use puzzle_search::engines::{Bfs, Ida};
+/// use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+/// use puzzle_search::Search;
+///
+/// let corners = Corners::new(&CornersConfig::new(["......"; 6]))?;
+/// let search = Search::new().time_limit(Duration::from_secs(60)).threads(1);
+///
+/// assert_eq!(search.solve(&corners, &Ida)?.cost(), Some(16));
+/// assert_eq!(search.explore(&corners, &Bfs)?.states(), 58_905);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Search {
+    pub(crate) limits: Limits,
+    pub(crate) observers: Observers,
+    pub(crate) heuristic: HeuristicChoice,
+    pub(crate) tables: TableSettings,
+}
+
+impl Search {
+    /// Every core, the best heuristic on offer, and no limit but the memory that there is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops each search after `limit`.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.limits.time = Some(limit);
+        self
+    }
+
+    /// Stops each search before it holds more than `bytes`. The default is four fifths of what
+    /// the process can get. See [`CountingAllocator`](crate::CountingAllocator) for what counts.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.limits.memory = Some(bytes);
+        self
+    }
+
+    /// Stops each search before it expands more than `expansions` states.
+    pub fn node_limit(mut self, expansions: u64) -> Self {
+        self.limits.nodes = Some(expansions);
+        self
+    }
+
+    /// Uses at most `threads` threads, or every core if it is 0. Costs and depth counts never
+    /// depend on it.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.limits.threads = (threads > 0).then_some(threads);
+        self
+    }
+
+    /// Stops when `cancel` is switched on, from any thread.
+    pub fn cancel_with(mut self, cancel: &Cancel) -> Self {
+        self.limits.cancel = cancel.clone();
+        self
+    }
+
+    /// Chooses the heuristic, for the engines that use one.
+    pub fn heuristic(mut self, choice: HeuristicChoice) -> Self {
+        self.heuristic = choice;
+        self
+    }
+
+    /// Keeps pattern databases in `folder` instead of the user's cache folder.
+    pub fn cache_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.tables.cache_dir = Some(folder.into());
+        self
+    }
+
+    /// Lets the pattern databases of one puzzle take up to `bytes`.
+    pub fn table_memory(mut self, bytes: u64) -> Self {
+        self.tables.memory = Some(bytes);
+        self
+    }
+
+    /// Calls `show` about ten times a second, from one of the searching threads at a time.
+    pub fn on_progress(mut self, show: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.observers.progress = Some(Arc::new(show));
+        self
+    }
+
+    /// Calls `show` with each remark or warning, such as that a damaged table is being rebuilt.
+    pub fn on_note(mut self, show: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.observers.note = Some(Arc::new(show));
+        self
+    }
+
+    /// Looks for a solution from any of the puzzle's starts.
+    ///
+    /// # Errors
+    ///
+    /// Fails before searching if the puzzle lacks what the engine or the chosen heuristic needs.
+    /// Fails later if the puzzle is caught breaking its contract, or a disk or a peer fails.
+    pub fn solve<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        engine: &dyn DynEngine<P>,
+    ) -> Result<Report<P>, Error> {
+        let budget = self.budget();
+        let starts: Vec<_> = puzzle.starts().into_iter().collect();
+        guidance::solve(self, &Attempt::new(puzzle, &starts, engine, &budget)?)
+    }
+
+    /// Looks for a solution from each start in turn, all within one set of limits.
+    ///
+    /// The reports come in the order of [`Puzzle::starts`]. Each counts its own expansions and
+    /// time, and gives the peaks reached so far.
+    ///
+    /// # Errors
+    ///
+    /// As for [`solve`](Self::solve).
+    pub fn solve_each<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        engine: &dyn DynEngine<P>,
+    ) -> Result<Vec<Report<P>>, Error> {
+        let budget = self.budget();
+        let solve_from =
+            |start| guidance::solve(self, &Attempt::new(puzzle, &[start], engine, &budget)?);
+        puzzle.starts().into_iter().map(solve_from).collect()
+    }
+
+    /// Counts, by depth, every state that legal moves reach, ignoring goals and dead ends.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the engine cannot explore, and otherwise as [`solve`](Self::solve) does.
+    pub fn explore<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        engine: &dyn DynEngine<P>,
+    ) -> Result<Exploration<P::State>, Error> {
+        let info = engine.describe();
+        if !info.explores {
+            return Err(info.cannot_explore());
+        }
+        info.admit(puzzle)?;
+        let budget = self.budget();
+        let starts: Vec<_> = puzzle.starts().into_iter().collect();
+        let run = Run::new(puzzle, &starts, Guidance::None, &budget);
+        let mut census = Census::new();
+        let stopped = match engine.run_explore(&run, &mut census) {
+            Ok(()) => None,
+            Err(Halt::Stopped(reason)) => Some(reason),
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        Ok(Exploration {
+            depths: census.depths,
+            farthest: census.farthest,
+            stopped,
+            engine: run
+                .delegate()
+                .map_or(info.name, |chosen| chosen.engine.name),
+            stats: budget.stats(),
+        })
+    }
+
+    /// Starts the clock on a fresh set of these limits.
+    pub(crate) fn budget(&self) -> Budget {
+        Budget::new(self.limits.clone(), self.observers.clone())
+    }
+}
