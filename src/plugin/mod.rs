@@ -1,1 +1,111 @@
-//! What the program needs from a puzzle beyond its rules.
+//! What gives a puzzle files, pictures and a command line.
+//!
+//! A [`Puzzle`](crate::Puzzle) is only rules. Two more traits make it a plug-in: [`Plugin`], on
+//! the config that a file holds, and [`Presentation`], on the puzzle that the config builds.
+
+mod picture;
+mod presentation;
+
+use serde::de::DeserializeOwned;
+
+use crate::config::{InputError, Instance, Text};
+pub use picture::{Cell, Colour, Ground, Picture, Piece, Shape};
+pub use presentation::{BadMove, Presentation};
+
+/// A puzzle's config: what its files hold, and how that becomes a puzzle.
+///
+/// Deriving `Deserialize` is enough for RON and JSON. [`load`] matches names in any letter case,
+/// and refuses unknown fields and repeated keys.
+///
+/// ```
+/// use puzzle_search::Puzzle;
+/// use puzzle_search::config::{InputError, Place};
+/// use puzzle_search::plugin::{self, Host, Plugin, Presentation};
+///
+/// #[derive(serde::Deserialize)]
+/// struct Doubling {
+///     target: u32,
+/// }
+/// # impl Puzzle for Doubling {
+/// #     type State = u32;
+/// #     type Move = char;
+/// #     fn starts(&self) -> impl IntoIterator<Item = u32> { [1] }
+/// #     fn successors(&self, &n: &u32, mut visit: impl FnMut(char, u32)) {
+/// #         visit('+', n.saturating_add(1));
+/// #         visit('*', n.saturating_mul(2));
+/// #     }
+/// #     fn is_goal(&self, &n: &u32) -> bool { n == self.target }
+/// # }
+///
+/// impl Presentation for Doubling {}
+///
+/// impl Plugin for Doubling {
+///     const NAME: &'static str = "doubling";
+///
+///     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+///         if self.target == 0 {
+///             return Err(InputError::new("the target is 0").at("target").help("count from 1"));
+///         }
+///         Ok(host.accept(self))
+///     }
+/// }
+///
+/// let instances = plugin::load::<Doubling>(b"Doubling(target: 100)")?;
+/// assert_eq!(instances[0].config.target, 100);
+/// # Ok::<(), InputError>(())
+/// ```
+pub trait Plugin: DeserializeOwned + 'static {
+    /// The value of `--puzzle`, in lower case. A RON file may open with it in any case, and
+    /// without its hyphens: `peg-solitaire` reads `PegSolitaire(…)`.
+    const NAME: &'static str;
+
+    /// One line for `search list`.
+    const SUMMARY: &'static str = "";
+
+    /// A commented config, which `search example` prints. `search list` builds it to see what the
+    /// puzzle offers.
+    const EXAMPLE: &'static str = "";
+
+    /// Reads a file that is neither RON nor JSON. By default, there is no such format.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the text is not in the puzzle's format.
+    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        Err(text.is_not_a_config(Self::NAME))
+    }
+
+    /// Checks the config, and passes the puzzle to `host`.
+    ///
+    /// The puzzle goes to a host, and is not returned, so that its type may depend on the config:
+    /// a small board can have a smaller state.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the config describes no valid puzzle.
+    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError>;
+}
+
+/// Whatever wants a puzzle of a type that only [`Plugin::build`] knows.
+pub trait Host {
+    /// What becomes of the puzzle.
+    type Output;
+
+    /// Takes the puzzle.
+    fn accept<P: Presentation + 'static>(self, puzzle: P) -> Self::Output;
+}
+
+/// Reads the instances in a file, which may be RON, JSON or the plug-in's plain text.
+///
+/// # Errors
+///
+/// Fails, with a line and column, if the file is wrong, ambiguous or past a limit. What only
+/// [`Plugin::build`] checks is not checked here.
+pub fn load<C: Plugin>(bytes: &[u8]) -> Result<Vec<Instance<C>>, InputError> {
+    read(&Text::decode(bytes)?)
+}
+
+/// As [`load`], for a caller that keeps the text to show errors in it.
+pub(crate) fn read<C: Plugin>(text: &Text) -> Result<Vec<Instance<C>>, InputError> {
+    text.instances(C::NAME, C::from_text)
+}

@@ -1,0 +1,104 @@
+//! What is wrong with an input, where, and how to mend it.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::Place;
+
+/// What is wrong with a file or a config: the cause, the place and the mend.
+///
+/// ```
+/// use puzzle_search::config::{InputError, Place};
+///
+/// let error = InputError::new("peg 7 does not exist")
+///     .at(Place::field("start").index(2))
+///     .help("pegs count from 1 to 4");
+/// assert_eq!(error.to_string(), "start[2]: peg 7 does not exist; pegs count from 1 to 4");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InputError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    cause: String,
+    mend: Option<String>,
+    place: Option<Place>,
+    location: Option<Location>,
+}
+
+/// A place, once it has been found in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    pub bytes: Range<usize>,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl InputError {
+    /// An error with this cause, which reads best in lower case and with no full stop.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            cause: cause.into(),
+            mend: None,
+            place: None,
+            location: None,
+        }))
+    }
+
+    /// Says where the fault is. A string names a field of the config.
+    #[must_use]
+    pub fn at(mut self, place: impl Into<Place>) -> Self {
+        self.0.place = Some(place.into());
+        self
+    }
+
+    /// Says how to mend the fault.
+    #[must_use]
+    pub fn help(mut self, mend: impl Into<String>) -> Self {
+        self.0.mend = Some(mend.into());
+        self
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// How to mend it, if that is known.
+    pub fn mend(&self) -> Option<&str> {
+        self.0.mend.as_deref()
+    }
+
+    /// Where it is, if that is known.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+
+    /// The line and the column, both counted from 1, of an error that came from loading a file.
+    pub fn line_and_column(&self) -> Option<(usize, usize)> {
+        self.location().map(|found| (found.line, found.column))
+    }
+
+    pub(crate) fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+
+    pub(super) fn located(mut self, location: Location) -> Self {
+        self.0.location = Some(location);
+        self
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line_and_column(), self.place()) {
+            (Some((line, column)), _) => write!(f, "line {line}, column {column}: ")?,
+            (None, Some(place)) if !place.path.is_empty() => write!(f, "{place}: ")?,
+            (None, _) => {}
+        }
+        f.write_str(self.cause())?;
+        self.mend().map_or(Ok(()), |mend| write!(f, "; {mend}"))
+    }
+}
+
+impl std::error::Error for InputError {}
