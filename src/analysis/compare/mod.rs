@@ -1,1 +1,234 @@
-//! `compare`.
+//! Running several engines and heuristics on one puzzle, on equal terms.
+//!
+//! Every run gets a fresh set of the same limits and frees its memory before the next begins.
+//! Pattern databases are built before any clock starts, so that no run pays for another's.
+//!
+//! ```
+//! use puzzle_search::Search;
+//! use puzzle_search::analysis::compare::Compare;
+//! use puzzle_search::engines::{AStar, Bfs};
+//! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+//!
+//! let corners = Corners::new(&CornersConfig::new(["......"; 6]))?;
+//! let comparison = Compare::new(Search::new()).run(&corners, &[&Bfs, &AStar])?;
+//!
+//! assert!(comparison.disagreements.is_empty());
+//! for row in &comparison.rows {
+//!     assert_eq!(row.cost, Some(16));
+//!     println!("{} expanded {} states", row.label, row.stats.expanded);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod contender;
+mod disagreement;
+mod row;
+mod summary;
+
+use std::time::Duration;
+
+use crate::puzzle::Puzzle;
+use crate::run::{
+    DynEngine, Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Report, Run, StopReason,
+};
+use crate::search::Search;
+use contender::Contender;
+
+pub use disagreement::Disagreement;
+pub use row::{Row, Status};
+pub use summary::{Ratios, Standing, Summary};
+
+/// Keeps one hopeless engine from hanging a comparison.
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// The terms of a comparison. One value serves any number of puzzles.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Compare {
+    search: Search,
+    heuristics: Vec<HeuristicChoice>,
+    repeats: usize,
+    each_start: bool,
+}
+
+/// How each engine and heuristic did on one puzzle.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// A row for each engine, in the order given, and for each heuristic if the engine uses one.
+    pub rows: Vec<Row>,
+    /// The results that cannot both be right. Any at all means a fault in an engine or the puzzle.
+    pub disagreements: Vec<Disagreement>,
+    /// The time spent building or loading pattern databases, which is in no row.
+    pub table_time: Duration,
+}
+
+impl Compare {
+    /// One run of each engine, with the limits, threads and heuristic of `search`.
+    pub fn new(search: Search) -> Self {
+        Self {
+            heuristics: vec![search.heuristic],
+            search,
+            repeats: 1,
+            each_start: false,
+        }
+    }
+
+    /// Runs each engine that uses a heuristic with each of `choices`. No choices change nothing.
+    pub fn heuristics(mut self, choices: impl IntoIterator<Item = HeuristicChoice>) -> Self {
+        let mut distinct = Vec::new();
+        for choice in choices {
+            if !distinct.contains(&choice) {
+                distinct.push(choice);
+            }
+        }
+        if !distinct.is_empty() {
+            self.heuristics = distinct;
+        }
+        self
+    }
+
+    /// Runs everything `times` times, taking turns, and reports the run of median time. An engine
+    /// that stops at a limit is not run again.
+    pub fn repeat(mut self, times: usize) -> Self {
+        self.repeats = times.max(1);
+        self
+    }
+
+    /// Whether to solve each start separately, as [`Search::solve_each`] does.
+    pub fn each_start(mut self, separately: bool) -> Self {
+        self.each_start = separately;
+        self
+    }
+
+    /// The time limit that each run gets because the search limits neither time nor nodes.
+    pub fn default_limit(&self) -> Option<Duration> {
+        let limits = &self.search.limits;
+        (limits.time.is_none() && limits.nodes.is_none()).then_some(DEFAULT_TIME_LIMIT)
+    }
+
+    /// Runs `engines` on `puzzle`. One that cannot run it, or that stops, is a row with its reason.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the puzzle is caught breaking its contract, or a disk or a peer fails.
+    pub fn run<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        engines: &[&dyn DynEngine<P>],
+    ) -> Result<Comparison, Error> {
+        self.run_with(puzzle, engines, |_, _| ())
+    }
+
+    /// As [`run`](Self::run), and then calls `inspect` with each row and the reports behind it:
+    /// one, or one for each start, or none if the row is unsupported.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Self::run).
+    pub fn run_with<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        engines: &[&dyn DynEngine<P>],
+        mut inspect: impl FnMut(&Row, &[Report<P>]),
+    ) -> Result<Comparison, Error> {
+        // The machine is asked about itself only once, which the first run must not pay for.
+        let idle = self.search.budget();
+        let _ = (idle.threads(), idle.spare_bytes());
+
+        let mut field = Contender::line_up(engines, &self.heuristics);
+        let mut table_time = self.prepare_tables(puzzle, &mut field)?;
+        while let Some(cold_run) = self.take_turns(puzzle, &mut field)? {
+            // `auto` chose tables. Whoever ran before went without them and this run paid for
+            // them, so they become everyone's choice and the race starts again.
+            field.iter_mut().for_each(Contender::settle_on_tables);
+            table_time += cold_run + self.prepare_tables(puzzle, &mut field)?;
+        }
+
+        let disagreements = disagreement::find(field.iter().flat_map(Contender::claims));
+        let rows = field.iter().map(|contender| {
+            let (row, reports) = contender.result(puzzle);
+            inspect(&row, reports);
+            row
+        });
+        Ok(Comparison {
+            rows: rows.collect(),
+            disagreements,
+            table_time,
+        })
+    }
+
+    /// Runs everyone until they have enough runs, or gives the time of the first run in which
+    /// `auto` chose tables.
+    fn take_turns<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        field: &mut [Contender<'_, P>],
+    ) -> Result<Option<Duration>, Error> {
+        let mut search = self.search.clone();
+        search.limits.time = search.limits.time.or(self.default_limit());
+        while field.iter().any(|entry| entry.wants_run(self.repeats)) {
+            for contender in field.iter_mut() {
+                if contender.wants_run(self.repeats) {
+                    search.heuristic = contender.heuristic();
+                    contender.record(self.solve(&search, puzzle, contender.engine))?;
+                    if let Some(time) = contender.chose_tables_in() {
+                        return Ok(Some(time));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Loads the tables that anyone wants. Building always ends, so it needs no default limit;
+    /// if the user's own limits stop it, those who wanted the tables stop with it.
+    fn prepare_tables<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        field: &mut [Contender<'_, P>],
+    ) -> Result<Duration, Error> {
+        let waits = |entry: &Contender<'_, P>| entry.waits_for_tables(puzzle);
+        if !field.iter().any(waits) {
+            return Ok(Duration::ZERO);
+        }
+        let search = self.search.clone().heuristic(HeuristicChoice::Tables);
+        let reports = match self.solve(&search, puzzle, &WarmUp) {
+            Err(Error::Unsupported(_)) => return Ok(Duration::ZERO),
+            other => other?,
+        };
+        let mut stops = reports.iter().filter_map(Report::stop_reason);
+        if stops.any(|reason| reason != StopReason::Incomplete) {
+            for contender in field.iter_mut().filter(|entry| waits(entry)) {
+                contender.stop_as(&reports);
+            }
+        }
+        Ok(reports.iter().map(|report| report.stats.elapsed).sum())
+    }
+
+    fn solve<P: Puzzle>(
+        &self,
+        search: &Search,
+        puzzle: &P,
+        engine: &dyn DynEngine<P>,
+    ) -> Result<Vec<Report<P>>, Error> {
+        if self.each_start {
+            search.solve_each(puzzle, engine)
+        } else {
+            search.solve(puzzle, engine).map(|report| vec![report])
+        }
+    }
+}
+
+/// Asks for a heuristic and then gives up, which leaves the tables loaded.
+struct WarmUp;
+
+impl Engine for WarmUp {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("warm-up", "Loads the tables").using_heuristic()
+    }
+
+    fn solve<P: Puzzle>(&self, _: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        Err(StopReason::Incomplete.into())
+    }
+}

@@ -1,1 +1,137 @@
-//! `count`.
+//! Counting and listing the optimal solutions.
+//!
+//! A solution is a start and a sequence of moves from it that ends on a goal, so two different
+//! moves between the same states make two solutions. One search finds every cheapest way into
+//! each state that the heuristic cannot rule out. The ways that lead on to a goal form a small
+//! graph, whose paths are counted without being walked.
+//!
+//! ```
+//! use puzzle_search::Search;
+//! use puzzle_search::analysis::count::optimal_solutions;
+//! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+//!
+//! let corners = Corners::new(&CornersConfig::new(["....."; 5]))?;
+//! let optimal = optimal_solutions(&Search::new(), &corners)?;
+//! println!("{} solutions", optimal.count().expect("no limit was reached"));
+//!
+//! for solution in optimal.list()?.take(3) {
+//!     assert_eq!(Some(solution?.moves().len() as u64), optimal.report().cost());
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod graph;
+mod listing;
+mod number;
+mod survey;
+
+use std::fmt;
+
+use crate::puzzle::Puzzle;
+use crate::run::{Error, Outcome, Report};
+use crate::search::Search;
+use graph::Graph;
+use survey::Survey;
+
+pub use listing::{Listing, Sequence, Unlisted};
+pub use number::Count;
+
+/// Finds every optimal solution from any of the puzzle's starts, within the limits of `search`
+/// and guided by its heuristic.
+///
+/// # Errors
+///
+/// As for [`Search::solve`].
+pub fn optimal_solutions<'a, P: Puzzle>(
+    search: &Search,
+    puzzle: &'a P,
+) -> Result<OptimalSolutions<'a, P>, Error> {
+    let survey = Survey::default();
+    let report = search.solve(puzzle, &survey)?;
+    Ok(OptimalSolutions {
+        puzzle,
+        search: search.clone(),
+        starts: puzzle.starts().into_iter().collect(),
+        graph: survey.into_graphs().pop(),
+        report,
+    })
+}
+
+/// Finds the optimal solutions from each start in turn, as [`Search::solve_each`] does.
+///
+/// # Errors
+///
+/// As for [`Search::solve`].
+pub fn optimal_solutions_each<'a, P: Puzzle>(
+    search: &Search,
+    puzzle: &'a P,
+) -> Result<Vec<OptimalSolutions<'a, P>>, Error> {
+    let survey = Survey::default();
+    let reports = search.solve_each(puzzle, &survey)?;
+    let mut graphs = survey.into_graphs().into_iter();
+    let starts = puzzle.starts().into_iter();
+    let each = starts.zip(reports).map(|(start, report)| OptimalSolutions {
+        puzzle,
+        search: search.clone(),
+        starts: vec![start],
+        graph: report.solution().and_then(|_| graphs.next()),
+        report,
+    });
+    Ok(each.collect())
+}
+
+/// All the optimal solutions of a puzzle, in far less room than a list of them would take.
+pub struct OptimalSolutions<'a, P: Puzzle> {
+    puzzle: &'a P,
+    search: Search,
+    starts: Vec<P::State>,
+    /// `None` unless the puzzle was solved.
+    graph: Option<Graph>,
+    report: Report<P>,
+}
+
+impl<P: Puzzle> OptimalSolutions<'_, P> {
+    /// The search that found them: one of the solutions or why there is none, and the work done.
+    pub fn report(&self) -> &Report<P> {
+        &self.report
+    }
+
+    /// How many there are, or `None` if the search stopped at a limit.
+    pub fn count(&self) -> Option<Count> {
+        match (&self.report.outcome, &self.graph) {
+            (Outcome::Stopped(_), _) => None,
+            (_, Some(graph)) => Some(graph.count.clone()),
+            (_, None) => Some(Count::from(0)),
+        }
+    }
+
+    /// Yields them one at a time, in the order in which the puzzle offers its starts and moves.
+    /// The listing has what the search left of the time limit.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there are infinitely many.
+    pub fn list(&self) -> Result<Listing<'_, P>, Error> {
+        if self.count().is_some_and(|count| count.is_infinite()) {
+            return Err(Error::Unsupported(
+                "the optimal solutions cannot be listed: a cycle of moves that cost nothing lies \
+                 on one, so there are infinitely many"
+                    .to_owned(),
+            ));
+        }
+        let mut search = self.search.clone();
+        if let Some(time) = &mut search.limits.time {
+            *time = time.saturating_sub(self.report.stats.elapsed);
+        }
+        Ok(Listing::new(self, search.budget()))
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for OptimalSolutions<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OptimalSolutions")
+            .field("count", &self.count())
+            .field("report", &self.report)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! Walking every path of the graph of optimal solutions, depth first.
+
+use std::fmt;
+
+use super::OptimalSolutions;
+use super::graph::{Edge, ROOT};
+use crate::puzzle::Puzzle;
+use crate::run::{Budget, StopReason};
+
+/// The optimal solutions, one at a time. If a limit ends the list early, the last item says so.
+pub struct Listing<'a, P: Puzzle> {
+    solutions: &'a OptimalSolutions<'a, P>,
+    budget: Budget,
+    /// For the root and each state of `path`, the edges not yet followed.
+    untried: Vec<&'a [Edge]>,
+    path: Sequence<P>,
+}
+
+/// One optimal solution.
+pub struct Sequence<P: Puzzle> {
+    states: Vec<P::State>,
+    moves: Vec<P::Move>,
+}
+
+/// Why a [`Listing`] ended before its last solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the list of solutions is cut short ({reason})")]
+#[non_exhaustive]
+pub struct Unlisted {
+    /// The limit that was reached.
+    pub reason: StopReason,
+}
+
+impl<P: Puzzle> Sequence<P> {
+    /// The moves, in order.
+    pub fn moves(&self) -> &[P::Move] {
+        &self.moves
+    }
+
+    /// The start, and then the state after each move.
+    pub fn states(&self) -> &[P::State] {
+        &self.states
+    }
+}
+
+impl<'a, P: Puzzle> Listing<'a, P> {
+    pub(super) fn new(solutions: &'a OptimalSolutions<'a, P>, budget: Budget) -> Self {
+        let graph = solutions.graph.as_ref();
+        Self {
+            solutions,
+            budget,
+            untried: vec![graph.map_or(&[], |graph| graph.edges_from(ROOT))],
+            path: Sequence {
+                states: Vec::new(),
+                moves: Vec::new(),
+            },
+        }
+    }
+
+    fn advance(&mut self) -> Result<Option<Sequence<P>>, StopReason> {
+        self.solutions.report.stop_reason().map_or(Ok(()), Err)?;
+        let Some(graph) = &self.solutions.graph else {
+            return Ok(None);
+        };
+        while let Some(edges) = self.untried.last_mut() {
+            let Some(edge) = edges.split_off_first() else {
+                self.untried.pop();
+                self.path.states.pop();
+                self.path.moves.pop();
+                continue;
+            };
+            self.follow(edge)?;
+            self.untried.push(graph.edges_from(edge.to));
+            if graph.is_goal(edge.to) {
+                self.budget.poll()?;
+                return Ok(Some(self.path.clone()));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Extends the path by playing an edge's move again.
+    fn follow(&mut self, edge: &Edge) -> Result<(), StopReason> {
+        let Some(state) = self.path.states.last() else {
+            let start = self.solutions.starts.get(edge.choice as usize);
+            (self.path.states).push(start.ok_or(StopReason::Incomplete)?.clone());
+            return Ok(());
+        };
+        let (mut choice, mut chosen) = (0, None);
+        self.solutions.puzzle.successors(state, |played, next| {
+            if choice == edge.choice {
+                chosen = Some((played, next));
+            }
+            choice += 1;
+        });
+        // Only a puzzle that offers other moves the second time can lose one.
+        let (played, next) = chosen.ok_or(StopReason::Incomplete)?;
+        self.path.moves.push(played);
+        self.path.states.push(next);
+        Ok(())
+    }
+}
+
+impl<P: Puzzle> Iterator for Listing<'_, P> {
+    type Item = Result<Sequence<P>, Unlisted>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.untried.first()?;
+        let next = self.advance().map_err(|reason| {
+            self.untried.clear();
+            Unlisted { reason }
+        });
+        next.transpose()
+    }
+}
+
+// Deriving these would ask the puzzle itself to be `Clone` and `Debug`.
+
+impl<P: Puzzle> Clone for Sequence<P> {
+    fn clone(&self) -> Self {
+        Self {
+            states: self.states.clone(),
+            moves: self.moves.clone(),
+        }
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for Sequence<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sequence")
+            .field("start", &self.states.first())
+            .field("moves", &self.moves)
+            .finish()
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for Listing<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Listing").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,154 @@
+use std::sync::Mutex;
+use std::time::Duration;
+
+use puzzle_search::analysis::compare::{Compare, Status, Summary};
+use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Need, Run};
+use puzzle_search::{HeuristicChoice, Puzzle, Search, StopReason};
+
+use crate::graphs::{Graph, Lattice};
+
+/// Follows the move of a given index, or the last, until it reaches a goal, and then says that the
+/// path is optimal or, if it is stuck, that there is none. It signs a log on each run.
+struct Walker<'a> {
+    info: EngineInfo,
+    choice: usize,
+    log: &'a Mutex<String>,
+}
+
+fn walker<'a>(name: &str, choice: usize, log: &'a Mutex<String>) -> Walker<'a> {
+    let info = EngineInfo::new(name, "");
+    Walker { info, choice, log }
+}
+
+impl Engine for Walker<'_> {
+    fn info(&self) -> EngineInfo {
+        self.info.clone()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        self.log.lock().unwrap().push_str(&self.info.name);
+        let mut meter = run.budget().meter();
+        let mut path = vec![run.starts()[0].clone()];
+        while let Some(at) = path.last().filter(|at| !run.puzzle().is_goal(at)) {
+            meter.expand()?;
+            let mut choices = Vec::new();
+            run.puzzle().successors(at, |_, next| choices.push(next));
+            choices.truncate(self.choice + 1);
+            match choices.pop() {
+                Some(next) => path.push(next),
+                None => return Ok(Finding::Exhausted),
+            }
+        }
+        Ok(Finding::Optimal(path))
+    }
+}
+
+#[test]
+fn repeats_take_turns_and_leave_out_whoever_stopped_or_cannot_run() {
+    let log = Mutex::default();
+    let mut needy = walker("d", 0, &log);
+    needy.info = needy.info.needing(Need::Ranking);
+    let (east, north) = (walker("a", 0, &log), walker("b", 1, &log));
+    let compare = Compare::new(Search::new().node_limit(50)).repeat(3);
+    let rows = (compare.run(&Lattice(5, 0), &[&east, &north, &east, &needy]))
+        .unwrap()
+        .rows;
+
+    assert_eq!(*log.lock().unwrap(), "abaaaaa");
+    let labels: Vec<_> = rows.iter().map(|row| (&*row.label, row.runs)).collect();
+    assert_eq!(labels, [("a", 3), ("b", 1), ("a #2", 3), ("d", 0)]);
+    assert_eq!((rows[0].cost, rows[0].stats.expanded), (Some(5), 5));
+    assert!((rows[0].fastest..=rows[0].slowest).contains(&rows[0].stats.elapsed));
+    assert_eq!(rows[1].status, Status::Stopped(StopReason::Nodes));
+    assert_eq!(rows[3].status.to_string(), "unsupported");
+    assert!(rows[3].status.reason().unwrap().contains("ranking"));
+}
+
+#[test]
+fn only_engines_that_use_a_heuristic_get_a_row_for_each() {
+    use HeuristicChoice::{Basic, None, Tables};
+    let log = Mutex::default();
+    let mut guided = walker("guided", 0, &log);
+    guided.info = guided.info.using_heuristic();
+    let compare = Compare::new(Search::new()).heuristics([None, Basic, Tables, Basic]);
+    let comparison = compare.run(&Lattice(2, 0), &[&walker("blind", 0, &log), &guided]);
+    let rows = comparison.unwrap().rows;
+    let rows: Vec<_> = (rows.iter().map(|r| (&*r.label, r.heuristic, r.cost))).collect();
+    let expected = [
+        ("blind", None, Some(2)),
+        ("guided (none)", None, Some(2)),
+        ("guided (basic)", Basic, Some(2)),
+        ("guided (tables)", Tables, Option::None),
+    ];
+    assert_eq!(rows, expected);
+}
+
+#[test]
+fn the_default_limit_applies_only_when_nothing_else_would_end_a_run() {
+    let default_of = |search| Compare::new(search).default_limit();
+    let ten_seconds = Some(Duration::from_secs(10));
+    assert_eq!(default_of(Search::new().memory_limit(1 << 30)), ten_seconds);
+    assert_eq!(default_of(Search::new().node_limit(5)), None);
+    assert_eq!(default_of(Search::new().time_limit(Duration::MAX)), None);
+}
+
+#[test]
+fn a_dearer_optimum_and_a_false_proof_of_no_solution_are_both_disagreements() {
+    let log = Mutex::default();
+    let graph = Graph::new(&[0], &[(0, 3, 1), (0, 1, 1), (0, 2, 1), (1, 3, 1)], &[3]);
+    let [a, b, c] = [("a", 0), ("b", 1), ("c", 2)].map(|(name, edge)| walker(name, edge, &log));
+    let compare = Compare::new(Search::new()).repeat(2);
+    let found = compare.run(&graph, &[&c, &b, &a]).unwrap().disagreements;
+    let sentences: Vec<_> = found.iter().map(ToString::to_string).collect();
+    let expected = [
+        "`a` found a solution of cost 1, but `c` claims that there is none",
+        "`a` found a solution of cost 1, but `b` claims that none costs less than 2",
+    ];
+    assert_eq!(sentences, expected);
+    assert_eq!(compare.run(&graph, &[&a, &a]).unwrap().disagreements, []);
+}
+
+#[test]
+fn starts_solved_separately_make_one_row_and_are_checked_one_by_one() {
+    let log = Mutex::default();
+    let edges = [(0, 4, 1), (1, 4, 7), (1, 3, 1)];
+    let graph = Graph::new(&[2, 0, 1], &edges, &[4]);
+    let (a, b) = (walker("a", 0, &log), walker("b", 1, &log));
+    let mut costs = Vec::new();
+    let comparison = Compare::new(Search::new())
+        .each_start(true)
+        .run_with(&graph, &[&a, &b], |_, reports| {
+            costs.push(reports.iter().map(|it| it.cost()).collect::<Vec<_>>());
+        })
+        .unwrap();
+    assert_eq!(costs, [[None, Some(1), Some(7)], [None, Some(1), None]]);
+    let row = &comparison.rows[0];
+    assert_eq!((row.cost, row.optimal), (Some(1), true));
+    assert_eq!(row.stats.expanded, 3);
+    assert_eq!(comparison.disagreements.len(), 1);
+    assert_eq!(comparison.disagreements[0].cost, 7);
+}
+
+#[test]
+fn the_summary_takes_geometric_means_over_the_instances_that_all_solved() {
+    // The first edge goes straight to the goal, and the second round a free detour.
+    let detour = |steps: u8| {
+        let mut edges = vec![(0, steps, 0)];
+        edges.extend((0..steps).map(|at| (at, at + 1, 0)));
+        Graph::new(&[0], &edges, &[steps])
+    };
+    let log = Mutex::default();
+    let mut needy = walker("needy", 0, &log);
+    needy.info = needy.info.needing(Need::Packing);
+    let (quick, slow) = (walker("quick", 0, &log), walker("slow", 1, &log));
+    let compare = Compare::new(Search::new().node_limit(20));
+    let run = |steps| compare.run(&detour(steps), &[&slow, &quick, &needy]);
+    let summary = Summary::of(&[2, 8, 100].map(|steps| run(steps).unwrap()));
+
+    assert_eq!((summary.instances, summary.common), (3, 2));
+    let solved: Vec<_> = summary.standings.iter().map(|it| it.solved).collect();
+    assert_eq!(solved, [2, 3, 0]);
+    let ratio = |index: usize| Some(summary.standings[index].ratios?.expanded);
+    assert!((ratio(0).unwrap() - 4.0).abs() < 1e-9);
+    assert_eq!((ratio(1), ratio(2)), (Some(1.0), None));
+}

@@ -1,0 +1,150 @@
+use std::time::Duration;
+
+use puzzle_search::analysis::count::{Count, optimal_solutions, optimal_solutions_each};
+use puzzle_search::{Cancel, Cost, HeuristicChoice, Puzzle, Search, StopReason};
+
+use crate::graphs::{Graph, Lattice};
+
+fn count(search: &Search, puzzle: &impl Puzzle) -> String {
+    let optimal = optimal_solutions(search, puzzle).unwrap();
+    optimal.count().unwrap().to_string()
+}
+
+const NODES: u8 = 7;
+
+/// Every optimal solution, by trying every edge; or `None` if one passes a node twice.
+fn brute_force(graph: &Graph) -> Option<Vec<(u8, Vec<usize>)>> {
+    let distances = graph.distances(NODES);
+    let distance = |node: u8| distances[usize::from(node)];
+    let least = graph.starts.iter().filter_map(|&at| distance(at)).min();
+    let starts = graph.starts.iter().map(|&at| (at, at, 0, Vec::new()));
+    let (mut walks, mut found) = (starts.collect::<Vec<_>>(), Vec::new());
+    while let Some((start, at, spent, moves)) = walks.pop() {
+        if least.is_none() || distance(at).map(|rest| spent + rest) != least {
+            continue;
+        }
+        if moves.len() >= usize::from(NODES) {
+            return None;
+        }
+        graph.successors(&at, |edge, to| {
+            let spent = spent + Cost::from(graph.edges[edge].2);
+            walks.push((start, to, spent, [&moves[..], &[edge]].concat()));
+        });
+        if graph.is_goal(&at) {
+            found.push((start, moves));
+        }
+    }
+    found.sort();
+    found.dedup();
+    Some(found)
+}
+
+#[test]
+fn counts_and_lists_match_brute_force_with_free_moves_and_inconsistent_estimates() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let (mut endless, mut several) = (0, 0);
+    for _ in 0..20_000 {
+        let mut graph = Graph::default();
+        for _ in 0..random.usize(4..24) {
+            let cost = [0, 1, 1, 1, 2, 2, 3][random.usize(..7)];
+            (graph.edges).push((random.u8(..NODES), random.u8(..NODES), cost));
+        }
+        graph.starts = (0..random.u8(1..4)).map(|_| random.u8(..3)).collect();
+        graph.goals = (0..2).map(|_| random.u8(2..NODES)).collect();
+        let distances = graph.distances(NODES).into_iter();
+        graph.estimates = distances.map(|d| random.u64(..=d.unwrap_or(9))).collect();
+
+        let optimal = optimal_solutions(&Search::new(), &graph).unwrap();
+        let Some(expected) = brute_force(&graph) else {
+            assert_eq!(
+                optimal.count().unwrap().to_string(),
+                "infinite",
+                "{graph:?}"
+            );
+            assert!(optimal.list().is_err());
+            assert!(optimal.report().is_optimal());
+            endless += 1;
+            continue;
+        };
+        let total = Count::from(expected.len() as u128);
+        assert_eq!(optimal.count(), Some(total), "{graph:?}");
+        let listed = optimal.list().unwrap().map(Result::unwrap);
+        let mut listed: Vec<_> = (listed.map(|it| (it.states()[0], it.moves().to_vec()))).collect();
+        listed.sort();
+        assert_eq!(listed, expected, "{graph:?}");
+        several += usize::from(expected.len() > 2);
+    }
+    assert!(endless > 200 && several > 200, "{endless} and {several}");
+}
+
+#[test]
+fn lattice_paths_are_a_binomial_coefficient_far_beyond_64_bits() {
+    // C(200, 100)
+    let expected = "90548514656103281165404177077484163874504589675413336841320";
+    assert_eq!(count(&Search::new(), &Lattice(100, 100)), expected);
+    let blind = Search::new().heuristic(HeuristicChoice::None);
+    assert_eq!(count(&blind, &Lattice(100, -100)), expected);
+}
+
+#[test]
+fn the_heuristic_keeps_the_search_to_the_states_that_matter() {
+    let optimal = optimal_solutions(&Search::new(), &Lattice(30, 20)).unwrap();
+    assert_eq!(optimal.report().stats.expanded, 31 * 21 - 1);
+    assert_eq!(optimal.count().unwrap().to_u128(), Some(47_129_212_243_960));
+}
+
+#[test]
+fn a_solution_of_200_000_moves_needs_no_deep_stack() {
+    let optimal = optimal_solutions(&Search::new(), &Lattice(200_000, 0)).unwrap();
+    let listed: Vec<_> = optimal.list().unwrap().map(Result::unwrap).collect();
+    assert_eq!(listed.len(), 1);
+    assert_eq!(listed[0].moves().len(), 200_000);
+}
+
+#[test]
+fn a_free_cycle_off_every_optimal_path_changes_nothing() {
+    let edges = [(0, 1, 0), (1, 2, 0), (2, 1, 0), (2, 3, 5), (0, 3, 1)];
+    assert_eq!(count(&Search::new(), &Graph::new(&[0], &edges, &[3])), "1");
+}
+
+#[test]
+fn each_start_is_counted_at_its_own_least_cost() {
+    let edges = [(0, 3, 1), (2, 3, 4), (2, 3, 4), (2, 3, 5)];
+    let graph = Graph::new(&[0, 1, 2], &edges, &[3]);
+    let each = optimal_solutions_each(&Search::new(), &graph).unwrap();
+    let counts: Vec<_> = each.iter().map(|it| it.count().unwrap()).collect();
+    assert_eq!(counts, [1, 0, 2].map(Count::from));
+    assert_eq!(counts.into_iter().sum::<Count>(), Count::from(3));
+    let first = each[2].list().unwrap().next().unwrap().unwrap();
+    assert_eq!(first.states(), [2, 3]);
+}
+
+#[test]
+fn every_limit_stops_the_count_and_leaves_it_unknown() {
+    let blind = || Search::new().heuristic(HeuristicChoice::None);
+    let soon = Duration::from_millis(20);
+    for (search, reason) in [
+        (blind().node_limit(1000), StopReason::Nodes),
+        (blind().memory_limit(1 << 20), StopReason::Memory),
+        (blind().time_limit(soon), StopReason::Time),
+    ] {
+        let optimal = optimal_solutions(&search, &Lattice(1 << 20, 0)).unwrap();
+        assert_eq!(optimal.report().stop_reason(), Some(reason));
+        assert_eq!(optimal.count(), None);
+        let listed: Vec<_> = optimal.list().unwrap().collect();
+        assert!(matches!(listed[..], [Err(cut)] if cut.reason == reason));
+    }
+}
+
+#[test]
+fn a_list_too_long_to_finish_streams_and_can_be_cancelled() {
+    let cancel = Cancel::new();
+    let search = Search::new().cancel_with(&cancel);
+    let optimal = optimal_solutions(&search, &Lattice(50, 50)).unwrap();
+    let mut listing = optimal.list().unwrap();
+    assert!(listing.by_ref().take(100).all(|solution| solution.is_ok()));
+    cancel.cancel();
+    let cut = listing.next().unwrap().unwrap_err();
+    assert_eq!(cut.reason, StopReason::Interrupted);
+    assert!(listing.next().is_none());
+}

@@ -1,0 +1,5 @@
+//! Counting solutions, comparing engines, and the `permutation` puzzle.
+
+mod compare;
+mod count;
+mod graphs;
