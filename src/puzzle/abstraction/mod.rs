@@ -1,0 +1,89 @@
+//! Forgetting part of a state, so that the library can build a heuristic.
+//!
+//! What is left after forgetting is a smaller puzzle, a [`Pattern`]. The library solves all of it,
+//! backwards from its goals, and keeps each distance in a table. Whatever solves the real puzzle
+//! solves the pattern too, so a distance in the table never overestimates.
+//!
+//! ```
+//! use puzzle_search::abstraction::{Pattern, Plan};
+//! use puzzle_search::ranking::MixedRadix;
+//! use puzzle_search::{Abstraction, Backward, Puzzle, Ranking, Reversed};
+//!
+//! /// A lock of `N` dials, each turned one notch at a time until all show 0.
+//! struct Lock<const N: usize>([u8; N]);
+//!
+//! impl<const N: usize> Puzzle for Lock<N> {
+//!     type State = [u8; N];
+//!     type Move = (usize, u8);
+//!
+//!     fn abstraction(&self) -> Option<impl Abstraction<[u8; N]>> {
+//!         Some(|plan: &mut Plan<[u8; N]>| {
+//!             let pair = plan.table(Pattern::new("two dials", (), Lock([0; 2])));
+//!             // A move turns a dial of one pair only, so the pairs' distances add up.
+//!             plan.sum(move |dials, sum| {
+//!                 for two in dials.chunks_exact(2) {
+//!                     sum.add(pair, u64::from(two[0] + 10 * two[1]));
+//!                 }
+//!             });
+//!         })
+//!     }
+//!     fn ranking(&self) -> Option<impl Ranking<[u8; N]>> {
+//!         MixedRadix::new([10; N])
+//!     }
+//!     fn backward(&self) -> Option<impl Backward<[u8; N]>> {
+//!         Some(Reversed::new(self, [[0; N]]))
+//!     }
+//!     // …and the three required methods.
+//! #   fn starts(&self) -> impl IntoIterator<Item = [u8; N]> { [self.0] }
+//! #   fn is_goal(&self, dials: &[u8; N]) -> bool { *dials == [0; N] }
+//! #   fn successors(&self, dials: &[u8; N], mut visit: impl FnMut((usize, u8), [u8; N])) {
+//! #       for (dial, turn) in (0..N).flat_map(|dial| [(dial, 1), (dial, 9)]) {
+//! #           let mut next = *dials;
+//! #           next[dial] = (next[dial] + turn) % 10;
+//! #           visit((dial, turn), next);
+//! #       }
+//! #   }
+//! }
+//!
+//! # use puzzle_search::{HeuristicChoice, Search, engines::Ida};
+//! # let folder = tempfile::tempdir()?;
+//! let search = Search::new().heuristic(HeuristicChoice::Tables).cache_dir(folder.path());
+//! let report = search.solve(&Lock([5, 4, 7, 5, 6, 3, 5, 5]), &Ida)?;
+//! assert_eq!(report.cost(), Some(34));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod distances;
+mod pattern;
+mod plan;
+mod space;
+
+use super::Absent;
+
+pub(crate) use distances::Distances;
+pub use pattern::Pattern;
+pub use plan::{Plan, Sum, Table};
+pub(crate) use space::{Edge, Space};
+
+/// Chooses the patterns to build tables for, and how to look a state up in them.
+///
+/// Any closure that takes a `&mut Plan<S>` will do. The [module](self) has an example.
+pub trait Abstraction<S>: Sync {
+    /// Fills an empty `plan`, the same way every time, or leaves it empty if no table fits.
+    ///
+    /// This is called for each solve that may use tables, perhaps several times with less and
+    /// less room, so it should be quick.
+    fn plan(&self, plan: &mut Plan<S>);
+}
+
+impl<S, F: Fn(&mut Plan<S>) + Sync> Abstraction<S> for F {
+    fn plan(&self, plan: &mut Plan<S>) {
+        self(plan);
+    }
+}
+
+impl<S> Abstraction<S> for Absent {
+    fn plan(&self, _: &mut Plan<S>) {
+        match *self {}
+    }
+}

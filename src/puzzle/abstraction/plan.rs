@@ -1,0 +1,118 @@
+//! Which tables to build, and how their distances combine.
+
+use std::fmt;
+
+use super::{Distances, Pattern};
+use crate::puzzle::Cost;
+
+/// The tables of one puzzle. A state's estimate is the greatest of the plan's [sums](Self::sum)
+/// and the puzzle's own heuristic.
+pub struct Plan<S> {
+    room: u64,
+    pub(crate) patterns: Vec<Pattern>,
+    pub(crate) sums: Vec<Term<S>>,
+}
+
+type LookUp<S> = dyn Fn(&S, &mut Sum<'_>) + Send + Sync;
+
+/// One of the sums whose greatest is the estimate.
+pub(crate) struct Term<S> {
+    look_up: Box<LookUp<S>>,
+    /// Whether each real move is a move, or no move, in each look-up.
+    pub follows_moves: bool,
+}
+
+/// Names one of a [`Plan`]'s tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Table(pub(crate) usize);
+
+impl<S> Plan<S> {
+    pub(crate) fn new(room: u64) -> Self {
+        Self {
+            room,
+            patterns: Vec::new(),
+            sums: Vec::new(),
+        }
+    }
+
+    /// How many entries the tables may have in all. A plan with more is not built.
+    ///
+    /// This is the memory for tables, at a byte an entry. An entry really takes the bits that its
+    /// table's greatest distance needs, so use half as many where distances pass 255.
+    pub fn room(&self) -> u64 {
+        self.room
+    }
+
+    /// Asks for a table of the distances in `pattern`. Any number of look-ups may share it.
+    pub fn table(&mut self, pattern: Pattern) -> Table {
+        self.patterns.push(pattern);
+        Table(self.patterns.len() - 1)
+    }
+
+    /// Adds an estimate: the total of the distances that `look_up` [adds](Sum::add) for a state.
+    ///
+    /// A look-up must take each goal to a goal of its pattern, and each move to a move of its
+    /// pattern or to none. Together, the look-ups of one sum must charge no more for a move than
+    /// it really costs. Tables that would charge twice each get a sum of their own.
+    pub fn sum(&mut self, look_up: impl Fn(&S, &mut Sum<'_>) + Send + Sync + 'static) {
+        self.sums.push(Term {
+            look_up: Box::new(look_up),
+            follows_moves: true,
+        });
+    }
+
+    /// Adds an estimate as [`sum`](Self::sum) does, promising only that it never overestimates.
+    ///
+    /// This allows looking up another state that is as far from the goal, such as the inverse of
+    /// a permutation. The estimates are no longer consistent.
+    pub fn admissible_sum(&mut self, look_up: impl Fn(&S, &mut Sum<'_>) + Send + Sync + 'static) {
+        self.sums.push(Term {
+            look_up: Box::new(look_up),
+            follows_moves: false,
+        });
+    }
+}
+
+impl<S> fmt::Debug for Plan<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("room", &self.room)
+            .field("patterns", &self.patterns)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<S> Term<S> {
+    #[inline(always)]
+    pub fn evaluate<'a>(&self, state: &S, tables: &'a [Distances<'a>]) -> Sum<'a> {
+        let mut sum = Sum {
+            tables,
+            total: 0,
+            stray: None,
+        };
+        (self.look_up)(state, &mut sum);
+        sum
+    }
+}
+
+/// The running total of one state's look-ups.
+#[derive(Debug)]
+pub struct Sum<'a> {
+    tables: &'a [Distances<'a>],
+    pub(crate) total: Cost,
+    /// A look-up that fell outside its table.
+    pub(crate) stray: Option<(Table, u64)>,
+}
+
+impl Sum<'_> {
+    /// Adds the distance of the pattern's state that is ranked `entry`.
+    ///
+    /// An entry outside the table adds nothing, and `check` reports it.
+    #[inline(always)]
+    pub fn add(&mut self, table: Table, entry: u64) {
+        match self.tables.get(table.0).and_then(|found| found.get(entry)) {
+            Some(distance) => self.total += distance,
+            None => self.stray = Some((table, entry)),
+        }
+    }
+}
