@@ -1,1 +1,171 @@
-//! `check`.
+//! Testing a puzzle against the promises that the engines trust.
+//!
+//! A check first walks the space into a graph, whole if it is small and a seeded sample if not. The
+//! graph gives true distances and true neighbours, and each [`Contract`] is tested against those.
+//! A fault that it reports is real. A pass is a proof only if the walk was whole.
+//!
+//! ```
+//! use puzzle_search::analysis::check::{Contract, check};
+//! use puzzle_search::{Admissible, Heuristic, Puzzle};
+//!
+//! /// Climb ten stairs, one or two at a time.
+//! struct Stairs;
+//!
+//! impl Puzzle for Stairs {
+//!     type State = u64;
+//!     type Move = u64;
+//!
+//!     fn starts(&self) -> impl IntoIterator<Item = u64> {
+//!         [0]
+//!     }
+//!     fn successors(&self, &at: &u64, mut visit: impl FnMut(u64, u64)) {
+//!         (1..=2).filter(|up| at + up <= 10).for_each(|up| visit(up, at + up));
+//!     }
+//!     fn is_goal(&self, &at: &u64) -> bool {
+//!         at == 10
+//!     }
+//!     fn heuristic(&self) -> Option<impl Heuristic<u64>> {
+//!         Some(Admissible(|at: &u64| 10 - at)) // forgets that a move may climb two
+//!     }
+//! }
+//!
+//! // In your own tests: assert!(report.passed(), "{report}");
+//! let report = check(&Stairs);
+//! let (contract, evidence) = report.failures().next().unwrap();
+//! assert_eq!((contract, evidence.state), (Contract::Admissible, 8));
+//! ```
+
+mod bounds;
+mod contract;
+mod examiner;
+mod graph;
+mod identity;
+mod pruning;
+mod report;
+mod survey;
+mod walk;
+mod way_back;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+pub use contract::Contract;
+pub use report::{CheckReport, Counterexample, Coverage, Route, Verdict};
+
+use crate::puzzle::Puzzle;
+use crate::run::StopReason;
+use crate::search::Search;
+use examiner::{Examiner, Setback, describe};
+use survey::Survey;
+
+/// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
+pub fn check<P: Puzzle>(puzzle: &P) -> CheckReport<P::State, P::Move> {
+    Check::new().run(puzzle)
+}
+
+/// The settings of a check.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Check {
+    search: Search,
+    sample_size: usize,
+    seed: u64,
+}
+
+impl Default for Check {
+    fn default() -> Self {
+        Self {
+            search: Search::new(),
+            sample_size: 200_000,
+            seed: 0,
+        }
+    }
+}
+
+impl Check {
+    /// A sample size of 200,000, seed 0, and no limit but the memory that there is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses another sample. The same seed always gives the same one.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Walks a space whole if it has at most `states` states, and otherwise samples up to twice as
+    /// many. A state that is large, or has dozens of moves, counts as several.
+    pub fn sample_size(mut self, states: usize) -> Self {
+        self.sample_size = states.clamp(1, 1 << 30);
+        self
+    }
+
+    /// Obeys the limits of `search`, and shows progress as it does.
+    pub fn within(mut self, search: &Search) -> Self {
+        self.search = search.clone();
+        self
+    }
+
+    /// Tests `puzzle` against every [`Contract`]. If the puzzle panics on some state, that is
+    /// reported as the failure of the contract under test.
+    pub fn run<P: Puzzle>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
+        let budget = self.search.budget();
+        let mut survey = Survey::new(puzzle, &budget);
+        let walk = AssertUnwindSafe(|| survey.walk(self.sample_size, self.seed));
+        let (walked, panicked) = match (catch_unwind(walk), survey.running) {
+            (Ok(walked), _) => (walked, None),
+            (Err(panic), Some(culprit)) => (Ok(false), Some((culprit, describe(&*panic)))),
+            (Err(panic), None) => resume_unwind(panic),
+        };
+        let whole = walked == Ok(true);
+        let mut report = CheckReport {
+            coverage: Coverage {
+                states: survey.states.len() as u64,
+                whole,
+                seed: self.seed,
+            },
+            verdicts: Vec::new(),
+            stopped: None,
+        };
+        let examiner = walked.and_then(|_| Examiner::new(&survey, whole, &budget));
+        for contract in Contract::ALL {
+            let tested = match (&examiner, &panicked) {
+                (Err(reason), _) => Err(Setback::Stopped(*reason)),
+                (Ok(examiner), Some(((culprit, node), message))) if *culprit == contract => {
+                    Err(examiner.blame(*node, message).into())
+                }
+                (_, Some(_)) => Err(Setback::Untested("the puzzle panicked")),
+                (Ok(examiner), None) => report.obstacle().and_then(|()| examiner.test(contract)),
+            };
+            report.record(contract, tested);
+        }
+        report
+    }
+}
+
+impl<S, M> CheckReport<S, M> {
+    /// What keeps the remaining contracts from being tested, if anything does.
+    fn obstacle(&self) -> Result<(), Setback<S, M>> {
+        self.stopped.map_or(Ok(()), Err::<(), StopReason>)?;
+        match self.failures().next() {
+            Some((Contract::Successors | Contract::Hashing, _)) => {
+                Err(Setback::Untested("the walk cannot be trusted"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn record(&mut self, contract: Contract, tested: Result<u64, Setback<S, M>>) {
+        let verdict = match tested {
+            Ok(states) => Verdict::Passed(states),
+            Err(Setback::Broken(evidence)) => Verdict::Failed(evidence),
+            Err(Setback::NotOffered) => Verdict::NotOffered,
+            Err(Setback::Untested(reason)) => Verdict::Untested(reason.to_owned()),
+            Err(Setback::Stopped(reason)) => {
+                self.stopped = Some(reason);
+                Verdict::Untested("the check stopped first".to_owned())
+            }
+        };
+        self.verdicts.push((contract, verdict));
+    }
+}

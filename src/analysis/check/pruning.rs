@@ -1,0 +1,119 @@
+//! The test that move pruning keeps an optimal solution.
+//!
+//! What may follow a move depends on that move, so the test works on edges. An edge is *kept* if it
+//! lies on an optimal solution and either ends at a goal or lets a kept edge follow. Every solvable
+//! state needs one.
+
+use fixedbitset::FixedBitSet;
+
+use super::examiner::{Examiner, Tested};
+use super::graph::{Edge, Node};
+use crate::puzzle::{Cost, Puzzle};
+
+/// About how many moves have what follows them compared with the legal moves.
+const MOVES_FOLLOWED: usize = 500_000;
+
+impl<P: Puzzle> Examiner<'_, P> {
+    pub fn pruning(&self) -> Tested<P> {
+        let per_state = MOVES_FOLLOWED.div_ceil(self.survey.states.len().max(1));
+        self.each(self.expanded(), |node, _| {
+            let mut ways_in = self.incoming.to(node).take(per_state);
+            ways_in.try_for_each(|edge| self.follow(edge, |_| {}))
+        })?;
+        self.require_a_goal()?;
+
+        let certain = self.certain_nodes()?;
+        let mut goals = FixedBitSet::with_capacity(self.survey.states.len());
+        goals.extend(self.survey.goals.iter().map(|&node| node as usize));
+        let mut kept = FixedBitSet::with_capacity(self.graph.edges.len());
+        // Nearest the goal first, one pass is enough unless some moves cost nothing.
+        loop {
+            let mut grew = false;
+            self.each(certain.iter().copied(), |node, _| {
+                for edge in self.graph.outgoing(node) {
+                    if kept[edge] || !self.is_optimal(edge) {
+                        continue;
+                    }
+                    let mut keep = goals[self.graph.edges[edge].to as usize];
+                    if !keep {
+                        self.follow(edge, |next| keep |= kept[next])?;
+                    }
+                    kept.set(edge, keep);
+                    grew |= keep;
+                }
+                Ok(())
+            })?;
+            let is_lost = |&&node: &&Node| {
+                !goals[node as usize] && !self.graph.outgoing(node).any(|edge| kept[edge])
+            };
+            let mut lost = certain.iter().filter(is_lost);
+            let Some(&first) = lost.clone().next() else {
+                return Ok(certain.len() as u64);
+            };
+            if !grew {
+                let node = lost.find(|&&node| self.is_reachable(node));
+                let message = "pruning cuts off every optimal solution from this state";
+                return Err(self.blame_solvable(*node.unwrap_or(&first), message).into());
+            }
+        }
+    }
+
+    /// Calls `visit` with each edge that pruning lets follow `edge`.
+    fn follow(&self, edge: usize, mut visit: impl FnMut(usize)) -> Tested<P, ()> {
+        let (node, last) = (self.graph.edges[edge].to, &self.survey.moves[edge]);
+        let legal = self.graph.outgoing(node);
+        let (mut resume, mut result) = (legal.start, Ok(()));
+        self.puzzle
+            .successors_after(self.state(node), last, |played, next| {
+                // Pruning usually keeps the order, so the match is just past the last one.
+                let found = (resume..legal.end).chain(legal.start..resume).find(|&e| {
+                    self.survey.moves[e] == played && *self.state(self.graph.edges[e].to) == next
+                });
+                if let Some(edge) = found {
+                    resume = edge + 1;
+                    visit(edge);
+                } else if result.is_ok() {
+                    let message = format!(
+                        "after {last:?}, pruning offers {played:?} from this state to the other \
+                         state, which is not among its successors"
+                    );
+                    result = self.blame_pair(node, &next, message);
+                }
+            });
+        result
+    }
+
+    fn is_optimal(&self, edge: usize) -> bool {
+        let Edge { from, to, cost } = self.graph.edges[edge];
+        let onward = self.to_goal.of(to);
+        onward.is_some_and(|onward| Some(onward + Cost::from(cost)) == self.to_goal.of(from))
+    }
+
+    /// The solvable nodes all of whose optimal solutions were walked, nearest the goal first: those
+    /// for which leaving the walked part must cost more.
+    fn certain_nodes(&self) -> Tested<P, Vec<Node>> {
+        let order = self.to_goal.order.iter().copied();
+        let mut traced = FixedBitSet::with_capacity(self.survey.states.len());
+        traced.extend(self.survey.traced_back.iter().map(|&node| node as usize));
+        // Every state nearer a goal than this was expanded.
+        let radius = match order.clone().find(|&node| !traced[node as usize]) {
+            Some(node) if self.survey.has_every_goal => self.to_goal.of(node).unwrap_or(0),
+            _ => 0,
+        };
+        let unexpanded = |&node: &Node| !self.graph.is_expanded(node);
+        let is_exit = |node: &Node| unexpanded(node) && self.to_goal.of(*node).is_none();
+        let exits = self
+            .graph
+            .nodes()
+            .filter(is_exit)
+            .map(|node| (node, radius));
+        let escape = self
+            .graph
+            .distances_to(&self.incoming, exits, self.budget)?;
+        let is_certain = |&node: &Node| {
+            let outside = escape.of(node);
+            outside.is_none() || self.to_goal.of(node) < outside
+        };
+        Ok(order.filter(is_certain).collect())
+    }
+}

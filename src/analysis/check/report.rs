@@ -1,0 +1,153 @@
+//! What a check found, as plain data.
+
+use std::fmt::{self, Debug};
+
+use super::Contract;
+use crate::run::StopReason;
+
+/// A verdict on each contract, for a puzzle with states `S` and moves `M`.
+///
+/// It displays as a few lines for a failed test, with states in their `Debug` form.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[must_use]
+pub struct CheckReport<S, M> {
+    /// How much of the space was walked.
+    pub coverage: Coverage,
+    /// Every contract, always in the same order.
+    pub verdicts: Vec<(Contract, Verdict<S, M>)>,
+    /// The limit that cut the check short, if one did.
+    pub stopped: Option<StopReason>,
+}
+
+impl<S, M> CheckReport<S, M> {
+    /// Whether the check ran to its end and found no fault.
+    pub fn passed(&self) -> bool {
+        self.stopped.is_none() && self.failures().next().is_none()
+    }
+
+    /// The broken contracts, each with its evidence.
+    pub fn failures(&self) -> impl Iterator<Item = (Contract, &Counterexample<S, M>)> {
+        self.verdicts
+            .iter()
+            .filter_map(|(contract, verdict)| match verdict {
+                Verdict::Failed(evidence) => Some((*contract, &**evidence)),
+                _ => None,
+            })
+    }
+}
+
+/// How much of a space a check walked. It displays as a phrase, such as "all 181440 states".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// How many states were met.
+    pub states: u64,
+    /// Whether those are all that the starts can reach, which makes a pass a proof.
+    pub whole: bool,
+    /// The seed that chose the sample, if the space was not walked whole.
+    pub seed: u64,
+}
+
+/// What became of one contract.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Verdict<S, M> {
+    /// It held in each of this many states.
+    Passed(u64),
+    /// It is broken.
+    Failed(Box<Counterexample<S, M>>),
+    /// The puzzle does not make this promise.
+    NotOffered,
+    /// It could not be tested, for the reason given.
+    Untested(String),
+}
+
+/// A state in which a contract breaks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Counterexample<S, M> {
+    /// What is wrong, in words that speak of "this state" and "the other state".
+    pub message: String,
+    /// "This state".
+    pub state: S,
+    /// "The other state", if the fault involves two.
+    pub other: Option<S>,
+    /// The way from a start to this state. A sample may know none, having come from a goal.
+    pub reached_by: Option<Route<S, M>>,
+    /// The way on from this state to a goal, if that is the evidence.
+    pub solved_by: Option<Route<S, M>>,
+}
+
+impl<S, M> Counterexample<S, M> {
+    pub(super) fn new(state: S, message: String) -> Self {
+        Self {
+            message,
+            state,
+            other: None,
+            reached_by: None,
+            solved_by: None,
+        }
+    }
+
+    pub(super) fn with_other(mut self, other: S) -> Self {
+        self.other = Some(other);
+        self
+    }
+}
+
+/// Some moves and the states that they pass through.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Route<S, M> {
+    /// The first state, and then the state after each move.
+    pub states: Vec<S>,
+    /// The moves, in order.
+    pub moves: Vec<M>,
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { states, seed, .. } = self;
+        match (self.whole, states) {
+            (true, 1) => write!(f, "the only state"),
+            (true, _) => write!(f, "all {states} states"),
+            (false, _) => write!(f, "a sample of {states} states (seed {seed})"),
+        }
+    }
+}
+
+impl<S: Debug, M: Debug> fmt::Display for CheckReport<S, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "checked {}", self.coverage)?;
+        if let Some(reason) = self.stopped {
+            write!(f, ", then stopped ({reason})")?;
+        }
+        for (contract, verdict) in &self.verdicts {
+            let promise = contract.promise();
+            match verdict {
+                Verdict::Passed(_) => write!(f, "\nok: {promise}")?,
+                Verdict::Failed(evidence) => write!(f, "\nFAILED: {promise}\n{evidence}")?,
+                Verdict::Untested(reason) => write!(f, "\nuntested: {promise} ({reason})")?,
+                Verdict::NotOffered => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<S: Debug, M: Debug> fmt::Display for Counterexample<S, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "  {}\n  this state: {:?}", self.message, self.state)?;
+        if let Some(other) = &self.other {
+            write!(f, "\n  the other state: {other:?}")?;
+        }
+        if let Some(route) = &self.reached_by {
+            write!(f, "\n  reached by: {:?}", route.moves)?;
+        }
+        if let Some(route) = &self.solved_by {
+            write!(f, "\n  solved by: {:?}", route.moves)?;
+        }
+        Ok(())
+    }
+}
