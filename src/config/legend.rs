@@ -29,9 +29,6 @@ pub struct Legend<T> {
     exact_case: bool,
 }
 
-/// The most rows or columns of a board whose legend sets no limit.
-const MAX_SIDE: usize = 1024;
-
 impl<T> Legend<T> {
     /// `meaning` reads one character, and `expected` lists the characters for error messages.
     ///
@@ -41,7 +38,7 @@ impl<T> Legend<T> {
         Self {
             expected,
             meaning,
-            max_side: MAX_SIDE,
+            max_side: super::limits::BOARD_SIDE,
             counted: false,
             exact_case: false,
         }

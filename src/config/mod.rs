@@ -8,20 +8,28 @@
 //! Start at [`plugin::load`](crate::plugin::load).
 
 mod cells;
+mod decode;
 mod error;
+mod excerpt;
 mod grid;
 mod instance;
 mod legend;
-mod paragraphs;
+pub(crate) mod limits;
 mod place;
+mod plain;
+pub(crate) mod spelling;
 mod square;
+mod structured;
 mod text;
 
 pub use cells::Cells;
 pub use error::InputError;
+pub use excerpt::Excerpt;
 pub use grid::Grid;
 pub use instance::Instance;
 pub use legend::Legend;
 pub use place::Place;
 pub use square::Square;
-pub use text::{Excerpt, Text};
+#[cfg(feature = "cli")]
+pub(crate) use structured::Names;
+pub use text::Text;

@@ -1,11 +1,10 @@
-//! A file's text, and pieces of it that know where they are.
-
-use std::ops::Range;
+//! A file's text: where its lines are, which format it is in, and where a place falls in it.
 
 use serde::de::DeserializeOwned;
 
 use super::error::Location;
-use super::{InputError, Instance, Place};
+use super::structured::{self, Document, Names};
+use super::{Excerpt, InputError, Instance, Place, decode, limits};
 
 /// A file, decoded and tidied: lines end in `\n`, and a non-breaking space is a space.
 #[derive(Clone, Debug)]
@@ -18,11 +17,9 @@ impl Text {
     ///
     /// # Errors
     ///
-    /// Fails if the file is too large or is not text.
+    /// Fails if the file is not text, or has more than 16 MiB or 500,000 lines.
     pub fn decode(bytes: &[u8]) -> Result<Self, InputError> {
-        Ok(Self {
-            content: String::from_utf8_lossy(bytes).replace("\r\n", "\n"),
-        })
+        decode::decode(bytes).map(|content| Self { content })
     }
 
     /// The whole text.
@@ -40,109 +37,97 @@ impl Text {
         })
     }
 
-    pub(crate) fn is_not_a_config(&self, name: &str) -> InputError {
-        InputError::new(format!("`{name}` reads only RON and JSON"))
-    }
-
+    /// The configs in the text: through serde if it is RON or JSON, and else through `from_text`.
     pub(crate) fn instances<C: DeserializeOwned>(
         &self,
-        _name: &str,
+        name: &'static str,
         from_text: fn(&Self) -> Result<Vec<Instance<C>>, InputError>,
     ) -> Result<Vec<Instance<C>>, InputError> {
-        let options = ron::Options::default()
-            .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
-        match options.from_str(&self.content) {
-            Ok(config) => Ok(vec![Instance::new(config)]),
-            Err(error) if self.content.trim_end().ends_with(')') => {
-                let (line, column) = (error.span.start.line, error.span.start.col);
-                let bytes = 0..0;
-                Err(InputError::new(error.code.to_string()).located(Location {
-                    bytes,
-                    line,
-                    column,
-                }))
+        let instances = self.document().and_then(|document| match document {
+            Some(document) => document.instances(Names::of::<C>(name)),
+            None => from_text(self),
+        });
+        match instances {
+            Ok(instances) if instances.is_empty() => Err(holds_nothing()),
+            Ok(instances) => Ok(instances),
+            Err(error) => Err(self.locate(error, &Place::default())),
+        }
+    }
+
+    /// The puzzle that the text names, if it names one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn puzzle_name(&self) -> Result<Option<Excerpt<'_>>, InputError> {
+        Ok(self.document()?.and_then(|document| document.name()))
+    }
+
+    /// What the text says, whatever its comments and blank lines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn gist(&self) -> String {
+        match self.document() {
+            Ok(Some(document)) => document.gist(),
+            _ => super::plain::gist(self),
+        }
+    }
+
+    /// Finds the line and column of an error about the instance that is at `instance`.
+    pub(crate) fn locate(&self, error: InputError, instance: &Place) -> InputError {
+        let place = error.place().unwrap_or(instance);
+        let bytes = place.bytes.clone().or_else(|| {
+            let around = instance.bytes.clone()?;
+            let is_structured = structured::opening(self).is_some();
+            Some(if is_structured {
+                structured::find(&self.content, around, place)
+            } else {
+                around
+            })
+        });
+        // A plug-in may have taken its place from some other text.
+        let Some(bytes) = bytes.filter(|bytes| self.content.get(bytes.clone()).is_some()) else {
+            return error;
+        };
+        let before = &self.content[..bytes.start];
+        let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        error.located(Location {
+            bytes,
+            line: before.matches('\n').count() + 1,
+            column: before[line_start..].chars().count() + 1,
+        })
+    }
+
+    /// The error of a puzzle that has no plain text.
+    pub(crate) fn is_not_a_config(&self, name: &str) -> InputError {
+        let first = super::plain::significant_lines(self).next();
+        InputError::new(format!("`{name}` reads RON or JSON, and this is neither"))
+            .at(first.map(Excerpt::place).unwrap_or_default())
+            .help(format!("write `{name}(field: value, …)`"))
+    }
+
+    /// The RON or JSON in the text, or `None` if it is plain text within the limits.
+    fn document(&self) -> Result<Option<Document<'_>>, InputError> {
+        if let Some(start) = structured::opening(self) {
+            return Document::scan(&self.content, start).map(Some);
+        }
+        if super::plain::significant_lines(self).next().is_none() {
+            return Err(holds_nothing());
+        }
+        match self
+            .lines()
+            .find(|line| line.text.len() > limits::PLAIN_LINE_BYTES)
+        {
+            Some(long) => {
+                let limit = limits::PLAIN_LINE_BYTES >> 10;
+                Err(
+                    InputError::new(format!("the line is longer than the limit of {limit} KiB"))
+                        .at(long.place())
+                        .help("put each row on a line of its own"),
+                )
             }
-            Err(_) => from_text(self),
+            None => Ok(None),
         }
     }
 }
 
-/// A line of a [`Text`], or part of one.
-#[derive(Clone, Copy, Debug)]
-pub struct Excerpt<'a> {
-    text: &'a str,
-    start: usize,
-}
-
-impl<'a> Excerpt<'a> {
-    /// Its text.
-    pub fn as_str(self) -> &'a str {
-        self.text
-    }
-
-    /// Where it is, for an error about it.
-    pub fn place(self) -> Place {
-        Place::in_text(self.bytes())
-    }
-
-    /// These bytes of it.
-    ///
-    /// # Panics
-    ///
-    /// Panics where slicing its text would.
-    #[must_use]
-    pub fn slice(self, bytes: Range<usize>) -> Self {
-        Self {
-            start: self.start + bytes.start,
-            text: &self.text[bytes],
-        }
-    }
-
-    /// It, cut after every so many `characters`: the rows of a board written on one line.
-    #[must_use]
-    pub fn chunks(self, characters: usize) -> Vec<Self> {
-        let starts = self.text.char_indices().map(|(at, _)| at);
-        let mut cuts: Vec<_> = starts.step_by(characters.max(1)).collect();
-        cuts.push(self.text.len());
-        let chunk = |cut: &[usize]| self.slice(cut[0]..cut[1]);
-        cuts.windows(2).map(chunk).collect()
-    }
-
-    /// Its parts between spaces, tabs, commas and semicolons.
-    pub fn words(self) -> impl Iterator<Item = Self> {
-        words(self.text).map(move |(at, word)| self.slice(at..at + word.len()))
-    }
-
-    /// Reads it as a whole number, with `_` or `.` for 0, as a [`Grid`](super::Grid) does.
-    ///
-    /// # Errors
-    ///
-    /// Fails, with its place, if it is anything else.
-    pub fn number(self) -> Result<u32, InputError> {
-        number(self.text).map_err(|error| error.at(self.place()))
-    }
-
-    pub(super) fn bytes(self) -> Range<usize> {
-        self.start..self.start + self.text.len()
-    }
-}
-
-pub(super) fn is_separator(character: char) -> bool {
-    character.is_whitespace() || matches!(character, ',' | ';')
-}
-
-/// The parts of `text` between separators, each with its offset.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(is_separator).filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
-}
-
-pub(super) fn number(word: &str) -> Result<u32, InputError> {
-    match word {
-        "_" | "__" | "." | ".." => Ok(0),
-        _ => word.parse().map_err(|_| {
-            InputError::new(format!("`{word}` is not a whole number that fits here"))
-                .help("write whole numbers, and `0`, `_` or `.` for a blank")
-        }),
-    }
+fn holds_nothing() -> InputError {
+    InputError::new("the file is empty, or holds only comments")
+        .help("put a board or a config in it")
 }

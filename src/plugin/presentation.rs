@@ -19,6 +19,19 @@ pub trait Presentation: Puzzle + Sized {
         None
     }
 
+    /// Each state of a path, drawn. Override this where a state forgets something that people
+    /// follow from move to move, such as which of two alike pieces is which.
+    fn draw_path(&self, states: &[Self::State], moves: &[Self::Move]) -> Vec<String> {
+        let _ = moves;
+        states.iter().map(|state| self.draw(state)).collect()
+    }
+
+    /// As [`draw_path`](Self::draw_path), for pictures.
+    fn picture_path(&self, states: &[Self::State], moves: &[Self::Move]) -> Option<Vec<Picture>> {
+        let _ = moves;
+        states.iter().map(|state| self.picture(state)).collect()
+    }
+
     /// One move, as played in `state`. The default is its `Debug` form, less any quotes around it.
     fn write_move(&self, state: &Self::State, played: &Self::Move) -> String {
         let _ = state;

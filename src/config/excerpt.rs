@@ -1,0 +1,92 @@
+//! Pieces of plain text that know where they are.
+
+use std::ops::Range;
+
+use super::spelling::quoted;
+use super::{InputError, Place};
+
+/// A line of a [`Text`](super::Text), or part of one.
+#[derive(Clone, Copy, Debug)]
+pub struct Excerpt<'a> {
+    pub(super) text: &'a str,
+    pub(super) start: usize,
+}
+
+impl<'a> Excerpt<'a> {
+    /// Its text.
+    pub fn as_str(self) -> &'a str {
+        self.text
+    }
+
+    /// Where it is, for an error about it.
+    pub fn place(self) -> Place {
+        Place::in_text(self.bytes())
+    }
+
+    /// These bytes of it.
+    ///
+    /// # Panics
+    ///
+    /// Panics where slicing its text would.
+    #[must_use]
+    pub fn slice(self, bytes: Range<usize>) -> Self {
+        Self {
+            start: self.start + bytes.start,
+            text: &self.text[bytes],
+        }
+    }
+
+    /// It, cut after every so many `characters`: the rows of a board written on one line.
+    #[must_use]
+    pub fn chunks(self, characters: usize) -> Vec<Self> {
+        let starts = self.text.char_indices().map(|(at, _)| at);
+        let mut cuts: Vec<_> = starts.step_by(characters.max(1)).collect();
+        cuts.push(self.text.len());
+        let chunk = |cut: &[usize]| self.slice(cut[0]..cut[1]);
+        cuts.windows(2).map(chunk).collect()
+    }
+
+    /// Its parts between spaces, tabs, commas and semicolons.
+    pub fn words(self) -> impl Iterator<Item = Self> {
+        words(self.text).map(move |(at, word)| self.slice(at..at + word.len()))
+    }
+
+    /// Reads it as a whole number, with `_` or `.` for 0, as a [`Grid`](super::Grid) does.
+    ///
+    /// # Errors
+    ///
+    /// Fails, with its place, if it is anything else.
+    pub fn number(self) -> Result<u32, InputError> {
+        number(self.text).map_err(|error| error.at(self.place()))
+    }
+
+    pub(super) fn bytes(self) -> Range<usize> {
+        self.start..self.start + self.text.len()
+    }
+}
+
+fn is_separator(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | ';')
+}
+
+/// The parts of `text` between separators, each with its offset.
+pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(is_separator).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+pub(super) fn number(word: &str) -> Result<u32, InputError> {
+    match word {
+        "_" | "__" | "." | ".." => Ok(0),
+        _ => word.parse().map_err(|_| {
+            let is_whole = word.bytes().all(|byte| byte.is_ascii_digit());
+            let fault = if is_whole {
+                "too large"
+            } else {
+                "not a whole number"
+            };
+            InputError::new(format!("{} is {fault}", quoted(word)))
+                .help("write whole numbers, and `0`, `_` or `.` for a blank")
+        }),
+    }
+}

@@ -1,0 +1,122 @@
+//! A board as it was written.
+//!
+//! Whether a space is a cell, or which characters are stray, depends on the puzzle. So a grid only
+//! keeps pieces of text, each with its place, until the puzzle reads it.
+
+mod row;
+mod shape;
+mod written;
+
+use super::spelling::character;
+use super::{Cells, Excerpt, InputError, Legend, Place, excerpt};
+use row::Row;
+pub(super) use row::Spot;
+use shape::Shape;
+
+/// A board as it was written, top row first. Use it as the type of a config's field.
+///
+/// In RON or JSON it is a list of rows, or one string with a row on each line. A row is a string,
+/// or a list of cells. Read it with [`characters`](Self::characters) or
+/// [`numbers`](Self::numbers), which check its shape and size.
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    rows: Vec<Row>,
+}
+
+impl Grid {
+    /// A grid of these rows.
+    pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let rows = rows.into_iter().enumerate();
+        Self::of(rows.map(|(row, text)| Row::whole(text, Spot::Row(row, None))))
+    }
+
+    /// A grid of rows that are lists of cells, such as numbers.
+    pub fn from_cells(
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl ToString>>,
+    ) -> Self {
+        let rows = rows.into_iter().enumerate();
+        Self::of(
+            rows.map(|(row, cells)| {
+                Row::listed(row, cells.into_iter().map(|cell| cell.to_string()))
+            }),
+        )
+    }
+
+    /// A grid with a row for each excerpt of plain text, which keeps their places.
+    pub fn from_excerpts<'a>(rows: impl IntoIterator<Item = Excerpt<'a>>) -> Self {
+        let rows = rows.into_iter();
+        Self::of(rows.map(|row| Row::whole(row.as_str(), Spot::Text(row.bytes()))))
+    }
+
+    /// A grid whose cells are excerpts of plain text, such as the [`words`](Excerpt::words) of one
+    /// line in chunks.
+    pub fn from_words<'a>(rows: impl IntoIterator<Item = impl AsRef<[Excerpt<'a>]>>) -> Self {
+        Self::of(rows.into_iter().map(|words| {
+            let words = words.as_ref();
+            let part = |word: &Excerpt<'_>| (word.as_str().to_owned(), Spot::Text(word.bytes()));
+            let start = words.first().map_or(0, |word| word.bytes().start);
+            let end = words.last().map_or(0, |word| word.bytes().end);
+            Row {
+                parts: words.iter().map(part).collect(),
+                spot: Spot::Text(start..end.max(start)),
+            }
+        }))
+    }
+
+    fn of(rows: impl Iterator<Item = Row>) -> Self {
+        Self {
+            rows: rows.collect(),
+        }
+    }
+
+    /// Reads a cell from each character. `field` is the grid's place in the config.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the grid is empty, ragged or too large, or holds a character not in the legend.
+    pub fn characters<T>(
+        &self,
+        field: impl Into<Place>,
+        legend: &Legend<T>,
+    ) -> Result<Cells<T>, InputError> {
+        let shape = Shape::new(&self.rows, field.into(), legend.max_side)?;
+        let read = |cell| {
+            legend.read(cell).ok_or_else(|| {
+                InputError::new(format!("{} is not a cell of this puzzle", character(cell)))
+                    .help(format!("write {}", legend.expected))
+            })
+        };
+        if legend.spaces_are_cells() {
+            shape.padded(read)
+        } else {
+            shape.characters(read)
+        }
+    }
+
+    /// Reads whole numbers that are apart by spaces or commas, with `_` or `.` for 0. `field` is
+    /// the grid's place in the config.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the grid is empty or ragged, has more than `max_side` rows or columns, or holds
+    /// anything else.
+    pub fn numbers(
+        &self,
+        field: impl Into<Place>,
+        max_side: usize,
+    ) -> Result<Cells<u32>, InputError> {
+        Shape::new(&self.rows, field.into(), max_side)?.words(excerpt::number)
+    }
+}
+
+/// One string, with a row on each line.
+impl From<&str> for Grid {
+    fn from(block: &str) -> Self {
+        let mut start = 0;
+        Self::of(block.split('\n').map(|line| {
+            let bytes = start..start + line.len();
+            start = bytes.end + 1;
+            Row::whole(line.trim_end_matches('\r'), Spot::Block(bytes))
+        }))
+    }
+}

@@ -1,0 +1,209 @@
+//! Making a rectangle of a grid's rows, or saying why they are not one.
+
+use super::{Row, Spot};
+use crate::config::spelling::counted;
+use crate::config::{Cells, InputError, Place};
+
+/// A grid's rows, of which there are some, and not too many.
+pub(super) struct Shape<'a> {
+    rows: Vec<&'a Row>,
+    field: Place,
+    max_side: usize,
+}
+
+impl<'a> Shape<'a> {
+    pub fn new(rows: &'a [Row], field: Place, max_side: usize) -> Result<Self, InputError> {
+        let rows = rows.iter().filter(|row| !row.is_blank_line()).collect();
+        let shape = Self {
+            rows,
+            field,
+            max_side,
+        };
+        match shape.rows.len() {
+            0 => Err(shape.empty()),
+            height if height > max_side => Err(shape.too_large(max_side, counted(height, "row"))),
+            _ => Ok(shape),
+        }
+    }
+
+    /// A cell for each character but spaces and tabs.
+    pub fn characters<T>(
+        self,
+        read: impl Fn(char) -> Result<T, InputError>,
+    ) -> Result<Cells<T>, InputError> {
+        if let [only] = self.rows[..]
+            && only
+                .words()
+                .filter(|(word, _)| word.len() > 1)
+                .nth(1)
+                .is_some()
+        {
+            return Err(
+                InputError::new("this could be one row, or several side by side")
+                    .at(only.spot.place(&self.field))
+                    .help("put each row on a line of its own"),
+            );
+        }
+        self.rectangle("square", read, |row| {
+            row.characters().filter(|(c, _)| !c.is_whitespace())
+        })
+    }
+
+    /// A cell for each word.
+    pub fn words<T>(
+        self,
+        read: impl Fn(&'a str) -> Result<T, InputError>,
+    ) -> Result<Cells<T>, InputError> {
+        self.rectangle("number", read, Row::words)
+    }
+
+    /// A cell for each character, less the indent that all rows share. Spaces fill the short rows.
+    pub fn padded<T>(
+        self,
+        read: impl Fn(char) -> Result<T, InputError>,
+    ) -> Result<Cells<T>, InputError> {
+        let texts: Vec<_> = self.rows.iter().map(|row| row.text()).collect();
+        let lengths: Vec<_> = texts
+            .iter()
+            .map(|text| text.trim_end().chars().count())
+            .collect();
+        let indent = shared_indent(&texts);
+        // In `"###⏎    #@#⏎    ###"` the quote hides the first row's indent.
+        if matches!(&self.rows[0].spot, Spot::Block(bytes) if bytes.start == 0)
+            && shared_indent(&texts[1..]) >= indent + 4
+        {
+            return Err(
+                InputError::new("it is not clear how this row lines up with those below")
+                    .at(self.rows[0].spot.place(&self.field))
+                    .help("start it on the line after the opening quote"),
+            );
+        }
+        let width = lengths.iter().max().map_or(0, |longest| longest - indent);
+        if let Some(wide) = lengths
+            .iter()
+            .position(|&length| length > indent.saturating_add(self.max_side))
+        {
+            return Err(self.too_large(wide, counted(width, "column")));
+        }
+        let padded = self.rows.iter().zip(lengths).map(|(row, length)| {
+            let padding = std::iter::repeat((' ', row.spot.clone()));
+            row.characters()
+                .take(length)
+                .chain(padding)
+                .skip(indent)
+                .take(width)
+        });
+        let (values, spots) = self.read_all(padded, read)?;
+        self.finish(width, values, spots)
+    }
+
+    fn rectangle<W, T, I: Iterator<Item = (W, Spot)>>(
+        self,
+        noun: &str,
+        read: impl Fn(W) -> Result<T, InputError>,
+        split: impl Fn(&'a Row) -> I,
+    ) -> Result<Cells<T>, InputError> {
+        // A stray character explains a ragged row better than the row's length does.
+        let bounded = self.rows.iter().map(|row| split(row).take(self.max_side));
+        let (values, spots) = self.read_all(bounded, read)?;
+        let widths: Vec<_> = self.rows.iter().map(|row| split(row).count()).collect();
+        let mut sorted = widths.clone();
+        sorted.sort_unstable();
+        let width = if widths.len() > 2 {
+            sorted[sorted.len() / 2]
+        } else {
+            widths[0]
+        };
+        if width > self.max_side {
+            return Err(self.too_large(0, counted(width, "column")));
+        }
+        if let Some(odd) = widths.iter().position(|&other| other != width) {
+            let usual = widths.iter().take_while(|&&other| other != width).count();
+            let cause = format!(
+                "row {} has {}, but row {} has {width}",
+                odd + 1,
+                counted(widths[odd], noun),
+                usual + 1
+            );
+            let mend = match widths[odd].checked_sub(width) {
+                Some(extra) => format!("remove {}", counted(extra, noun)),
+                None => format!("add {}", counted(width - widths[odd], noun)),
+            };
+            let error = InputError::new(cause).at(self.rows[odd].spot.place(&self.field));
+            return Err(self.unless_title(odd, error.help(mend)));
+        }
+        self.finish(width, values, spots)
+    }
+
+    fn read_all<W, T>(
+        &self,
+        rows: impl Iterator<Item = impl Iterator<Item = (W, Spot)>>,
+        read: impl Fn(W) -> Result<T, InputError>,
+    ) -> Result<(Vec<T>, Vec<Spot>), InputError> {
+        let cells = rows
+            .enumerate()
+            .flat_map(|(row, cells)| cells.map(move |cell| (row, cell)));
+        let cells = cells.map(|(row, (written, spot))| match read(written) {
+            Ok(value) => Ok((value, spot)),
+            Err(error) => Err(self.unless_title(row, error.at(spot.place(&self.field)))),
+        });
+        cells.collect()
+    }
+
+    fn finish<T>(
+        self,
+        width: usize,
+        values: Vec<T>,
+        spots: Vec<Spot>,
+    ) -> Result<Cells<T>, InputError> {
+        if width == 0 {
+            return Err(self.empty());
+        }
+        Ok(Cells {
+            width,
+            values,
+            spots,
+            field: self.field,
+        })
+    }
+
+    /// Adds the other mend to an error in the first row of plain text, which may be a title.
+    fn unless_title(&self, row: usize, error: InputError) -> InputError {
+        match (row, &self.rows[row].spot, error.mend()) {
+            (0, Spot::Text(_), Some(mend)) => {
+                let mend = format!("{mend}; if this line is a title, start it with `;`");
+                error.help(mend)
+            }
+            _ => error,
+        }
+    }
+
+    fn empty(&self) -> InputError {
+        InputError::new("the board is empty")
+            .at(self.field.clone())
+            .help("list its rows, top row first")
+    }
+
+    fn too_large(&self, row: usize, size: String) -> InputError {
+        let most = self.max_side;
+        InputError::new(format!("the board is too large: it has {size}"))
+            .at(self.rows[row].spot.place(&self.field))
+            .help(format!("the limit is {most}x{most}"))
+    }
+}
+
+/// How many characters of white space open every row alike, blank rows aside.
+fn shared_indent(rows: &[String]) -> usize {
+    let mut filled = rows.iter().filter(|row| !row.trim().is_empty());
+    let Some(first) = filled.next() else {
+        return 0;
+    };
+    let indent = || first.chars().take_while(|c| c.is_whitespace());
+    let shared = |row: &String| {
+        indent()
+            .zip(row.chars())
+            .take_while(|(a, b)| a == b)
+            .count()
+    };
+    filled.map(shared).min().unwrap_or_else(|| indent().count())
+}

@@ -1,0 +1,187 @@
+//! Judging each line: is it a row of data, or words for people?
+
+use crate::config::excerpt::words;
+use crate::config::{Excerpt, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Blank,
+    /// A title or a comment.
+    Prose,
+    /// The number of rows in the board below.
+    Count,
+    Row,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Line<'a> {
+    pub excerpt: Excerpt<'a>,
+    pub kind: Kind,
+    /// How many cells it would hold as a row.
+    pub width: usize,
+}
+
+/// What rows are made of.
+pub(super) struct Alphabet<'a> {
+    is_cell: &'a dyn Fn(char) -> bool,
+    /// Whether a cell is a word, and not a character.
+    has_words: bool,
+    is_counted: bool,
+}
+
+pub(in crate::config) fn is_comment(line: &str) -> bool {
+    line.starts_with([';', '#', '%']) || line.starts_with("//")
+}
+
+/// Whether a character may surround or separate rows, as in `{"..", ".."}`.
+pub(super) fn is_punctuation(character: char) -> bool {
+    matches!(character, '{' | '}' | '[' | ']' | '"' | '“' | '”' | ',')
+}
+
+impl<'a> Alphabet<'a> {
+    pub fn characters(is_cell: &'a dyn Fn(char) -> bool) -> Self {
+        Self {
+            is_cell,
+            has_words: false,
+            is_counted: false,
+        }
+    }
+
+    pub fn numbers() -> Self {
+        Self {
+            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';'),
+            has_words: true,
+            is_counted: false,
+        }
+    }
+
+    pub fn counted(self, is_counted: bool) -> Self {
+        Self { is_counted, ..self }
+    }
+
+    /// Judges each line alone, and then the doubtful ones by the rows beside them.
+    pub fn judge<'t>(&self, text: &'t Text) -> Vec<Line<'t>> {
+        let mut lines: Vec<_> = text.lines().map(|line| self.alone(line)).collect();
+        let filled: Vec<_> = (0..lines.len())
+            .filter(|&at| lines[at].kind != Kind::Blank)
+            .collect();
+        let mistyped = filled.iter().enumerate().filter(|&(nth, &at)| {
+            let beside = |nth: usize| filled.get(nth).map(|&at| lines[at]);
+            let (above, below) = (beside(nth.wrapping_sub(1)), beside(nth + 1));
+            let is_under_prose = above.is_some_and(|above| above.kind == Kind::Prose);
+            let mut rows = [above, below]
+                .into_iter()
+                .flatten()
+                .filter(|line| line.kind == Kind::Row);
+            lines[at].kind == Kind::Prose
+                && rows.any(|row| self.could_be_row(lines[at], row, is_under_prose))
+        });
+        for at in mistyped.map(|(_, &at)| at).collect::<Vec<_>>() {
+            lines[at].kind = Kind::Row;
+        }
+        lines
+    }
+
+    fn alone<'t>(&self, line: Excerpt<'t>) -> Line<'t> {
+        let written = line.text.trim();
+        let is_comment = is_comment(written) && !(written.starts_with('#') && (self.is_cell)('#'));
+        let data = if is_comment {
+            line
+        } else {
+            self.without_remark(line)
+        };
+        let kind = if written.is_empty() {
+            Kind::Blank
+        } else if self.is_counted && data.text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
+            Kind::Count
+        } else if !is_comment && self.is_mostly_cells(data.text) {
+            Kind::Row
+        } else {
+            Kind::Prose
+        };
+        let excerpt = if kind == Kind::Prose { line } else { data };
+        Line {
+            excerpt,
+            kind,
+            width: self.width(excerpt.text),
+        }
+    }
+
+    /// A line up to any comment that ends it.
+    fn without_remark<'t>(&self, line: Excerpt<'t>) -> Excerpt<'t> {
+        let markers = ["//", " ;", "\t;", " # ", "\t# "].into_iter();
+        let markers = markers.filter(|marker| !(marker.contains('#') && (self.is_cell)('#')));
+        let is_words = |&at: &usize| {
+            line.text[at..]
+                .chars()
+                .any(|c| c.is_alphabetic() && !(self.is_cell)(c))
+        };
+        let remark = markers
+            .filter_map(|marker| line.text.find(marker))
+            .min()
+            .filter(is_words);
+        line.slice(
+            0..line.text[..remark.unwrap_or(line.text.len())]
+                .trim_end()
+                .len(),
+        )
+    }
+
+    /// The characters that count for or against a line being a row.
+    fn marks(&self, line: &str) -> impl DoubleEndedIterator<Item = char> {
+        line.chars()
+            .filter(|&c| !c.is_whitespace() && !is_punctuation(c))
+    }
+
+    fn is_mostly_cells(&self, line: &str) -> bool {
+        let lead = self
+            .marks(line)
+            .map(|c| if (self.is_cell)(c) { 1 } else { -1 });
+        lead.sum::<isize>() > 0 || self.marks(line).next().is_none()
+    }
+
+    fn width(&self, line: &str) -> usize {
+        if self.has_words {
+            words(line).count()
+        } else {
+            self.marks(line).count()
+        }
+    }
+
+    /// Whether a line that is not mostly cells could still be a mistyped neighbour of `row`.
+    fn could_be_row(&self, line: Line<'_>, row: Line<'_>, is_under_prose: bool) -> bool {
+        let written = line.excerpt.text.trim();
+        let marks = self.marks(written).count();
+        if is_comment(written) && !written.starts_with(self.is_cell) {
+            return marks == self.marks(row.excerpt.text).count() && self.is_mostly_cells(written);
+        }
+        if written.chars().all(|c| matches!(c, '-' | '=' | '~' | '*')) {
+            // A ruled line, unless it could be a row of the wrong character.
+            return line.width == row.width && !is_under_prose;
+        }
+        let is_stray = |c: char| !c.is_whitespace() && !is_punctuation(c) && !(self.is_cell)(c);
+        let ends = [
+            written.split(is_stray).next(),
+            written.rsplit(is_stray).next(),
+        ];
+        let holds_a_row = ends
+            .into_iter()
+            .flatten()
+            .any(|end| self.width(end) >= row.width.max(3) - usize::from(!self.has_words));
+
+        let mut letters: Vec<_> = written
+            .chars()
+            .filter(|&c| c.is_alphanumeric() && is_stray(c))
+            .collect();
+        letters.sort_unstable();
+        letters.dedup();
+        let symbols = self
+            .marks(written)
+            .filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
+        let reads_as_words = letters.len() >= 3 && symbols.count() * 3 < marks;
+        let has_its_shape = line.width.abs_diff(row.width) <= 1;
+        holds_a_row
+            || !written.contains(char::is_alphanumeric)
+            || (has_its_shape && !reads_as_words)
+    }
+}

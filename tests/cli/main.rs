@@ -1,0 +1,3 @@
+//! The loader, and the program as a script or a person meets it.
+
+mod loader;
