@@ -44,11 +44,13 @@ pub mod analysis;
 pub mod cli;
 pub mod config;
 pub mod engines;
+mod layers;
 pub mod plugin;
 mod puzzle;
 pub mod puzzles;
 mod run;
 mod search;
+mod store;
 pub mod tables;
 
 pub use puzzle::{

@@ -1,12 +1,44 @@
 //! The search algorithms, interchangeable on any puzzle.
+//!
+//! | Engine | Finds | Needs |
+//! |---|---|---|
+//! | [`Auto`] | The least cost, by choosing one of the others | |
+//! | [`Bfs`] | The fewest moves | |
+//! | [`Bidirectional`] | The least cost, from both ends | Predecessors |
+//! | [`Ida`] | The least cost, in little memory | |
+//! | [`AStar`] | The least cost | |
+//! | [`Bae`] | The least cost, from both ends with a heuristic | Predecessors |
+//! | [`WeightedAStar`] | A cost within a factor of the least | |
+//! | [`Beam`] | Some solution, quickly, or none | |
+//! | `DiskBfs`, `ClusterBfs` | The fewest moves, past one machine's memory | Packing |
+//! | [`PathfindingBfs`] and its kin | What the `pathfinding` crate finds, as a yardstick | |
+//!
+//! Run one with [`Search`](crate::Search).
 
+mod astar;
+mod auto;
+mod bae;
+mod beam;
+mod bfs;
+mod bidirectional;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod disk;
+mod ida;
+mod reference;
 
+pub use crate::run::DynEngine;
+pub use astar::{AStar, WeightedAStar};
+pub use auto::Auto;
+pub use bae::Bae;
+pub use beam::Beam;
+pub use bfs::Bfs;
+pub use bidirectional::Bidirectional;
 #[cfg(feature = "cluster")]
 pub use cluster::*;
 pub use disk::*;
+pub use ida::Ida;
+pub use reference::{PathfindingAStar, PathfindingBfs, PathfindingBidirectional, PathfindingIda};
 
 /// What it takes to write an engine of your own. Start at [`Engine`](custom::Engine).
 pub mod custom {
@@ -15,29 +47,11 @@ pub mod custom {
     };
 }
 
-pub use crate::run::DynEngine;
-
-/// Chooses.
-pub struct Auto;
-impl custom::Engine for Auto {
-    fn info(&self) -> custom::EngineInfo {
-        custom::EngineInfo::new("auto", "")
-    }
-    fn solve<P: crate::Puzzle>(
-        &self,
-        _: &custom::Run<'_, P>,
-    ) -> Result<custom::Finding<P::State>, custom::Halt> {
-        Err(crate::StopReason::Incomplete.into())
-    }
-}
-impl Auto {
-    pub(crate) fn first_choice<P: crate::Puzzle>(
-        _: &P,
-        _: crate::HeuristicChoice,
-    ) -> crate::run::Delegate {
-        crate::run::Delegate {
-            engine: custom::Engine::info(&Auto),
-            because: "",
-        }
-    }
+/// How many states to expand together, after `expanded` one by one or in smaller batches.
+///
+/// A batch lets the processor overlap its waits. It starts at one so that a search that is led
+/// straight to its goal does no extra work.
+#[inline(always)]
+fn batch_width(expanded: u64) -> usize {
+    (expanded / 4096).clamp(1, 64) as usize
 }

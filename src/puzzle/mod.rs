@@ -87,6 +87,8 @@ pub trait Puzzle: Send + Sync {
     }
 
     /// A lower bound on the cost from the nearest start to a state, for searching backwards.
+    ///
+    /// It is consistent if no move takes it *up* by more than that move costs.
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
         None::<Absent>
     }

@@ -74,6 +74,8 @@ pub struct Budget {
     leased_bytes: AtomicU64,
     mapped_bytes: AtomicU64,
     peak_bytes: AtomicU64,
+    /// The sum of the peaks of the other processes of a cluster.
+    peer_bytes: AtomicU64,
     /// Set while a team of threads winds down because one of them failed.
     team_failure: Mutex<Option<StopReason>>,
     chore: Mutex<Option<Chore>>,
@@ -106,6 +108,7 @@ impl Budget {
             leased_bytes: AtomicU64::new(0),
             mapped_bytes: AtomicU64::new(0),
             peak_bytes: AtomicU64::new(0),
+            peer_bytes: AtomicU64::new(0),
             team_failure: Mutex::new(None),
             chore: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
@@ -124,8 +127,12 @@ impl Budget {
     }
 
     /// Records a proof that no solution costs less than `bound`.
+    #[inline]
     pub fn raise_lower_bound(&self, bound: Cost) {
-        self.lower_bound.fetch_max(bound, Relaxed);
+        // Reading is much cheaper than an atomic write, and the bound seldom rises.
+        if bound > self.lower_bound.load(Relaxed) {
+            self.lower_bound.fetch_max(bound, Relaxed);
+        }
     }
 
     /// The best lower bound proved so far.
@@ -196,14 +203,28 @@ impl Budget {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        self.record_peak();
         Stats {
             expanded: self.expanded.load(Relaxed),
             generated: self.generated.load(Relaxed),
             stored: self.stored.load(Relaxed),
-            peak_bytes: self.peak_bytes.load(Relaxed),
+            peak_bytes: self.own_peak_bytes() + self.peer_bytes.load(Relaxed),
             elapsed: self.began.elapsed(),
         }
+    }
+
+    /// The most memory that this process has held.
+    pub(crate) fn own_peak_bytes(&self) -> u64 {
+        self.record_peak();
+        self.peak_bytes.load(Relaxed)
+    }
+
+    /// Counts what the other processes of a cluster have done since the last call, and the sum of
+    /// their peaks.
+    #[cfg(feature = "cluster")]
+    pub(crate) fn add_peer_work(&self, expanded: u64, generated: u64, peak_bytes: u64) {
+        self.expanded.fetch_add(expanded, Relaxed);
+        self.generated.fetch_add(generated, Relaxed);
+        self.peer_bytes.fetch_max(peak_bytes, Relaxed);
     }
 
     /// Returns the lower bound and forgets it, before a search from other starts.
@@ -230,8 +251,19 @@ impl Budget {
         result
     }
 
+    /// The expansions so far, which is exact while no meter is in use.
+    pub(crate) fn expanded(&self) -> u64 {
+        self.expanded.load(Relaxed)
+    }
+
     pub(crate) fn has_nodes_left(&self) -> bool {
-        self.expanded.load(Relaxed) < self.node_limit.load(Relaxed)
+        self.nodes_left() > 0
+    }
+
+    pub(crate) fn nodes_left(&self) -> u64 {
+        self.node_limit
+            .load(Relaxed)
+            .saturating_sub(self.expanded())
     }
 
     /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops

@@ -23,6 +23,9 @@ pub(crate) struct Delegate {
     pub because: &'static str,
 }
 
+/// Estimates are capped far above any real cost, so that adding a few never overflows.
+pub(crate) const HIGHEST_ESTIMATE: Cost = 1 << 61;
+
 /// The source of a run's estimates.
 pub(crate) enum Guidance<'a, S> {
     None,
@@ -51,7 +54,8 @@ impl<'a, P: Puzzle> Run<'a, P> {
         self.puzzle
     }
 
-    /// The states to begin from, which may be only some of the puzzle's own.
+    /// The states to begin from, which may be only some of the puzzle's own. When solving, there
+    /// is at least one, and none of them is a goal.
     pub fn starts(&self) -> &'a [P::State] {
         self.starts
     }
@@ -78,6 +82,10 @@ impl<'a, P: Puzzle> Run<'a, P> {
             Guidance::Basic => HeuristicChoice::Basic,
             Guidance::Tables(_) => HeuristicChoice::Tables,
         }
+    }
+
+    pub(crate) fn is_guided(&self) -> bool {
+        !matches!(self.guidance, Guidance::None)
     }
 
     /// The cost of a move in a state, which is 1 unless the puzzle has costs.
@@ -110,8 +118,8 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Chosen<'_, S, H> {
     fn estimate(&self, state: &S) -> Cost {
         match self {
             Self::Zero => 0,
-            Self::Own(heuristic) => heuristic.estimate(state),
-            Self::Tables(tables) => tables.estimate(state),
+            Self::Own(heuristic) => heuristic.estimate(state).min(HIGHEST_ESTIMATE),
+            Self::Tables(tables) => tables.estimate(state).min(HIGHEST_ESTIMATE),
         }
     }
 

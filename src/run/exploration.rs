@@ -32,10 +32,10 @@ pub struct Census<S> {
     pub(crate) farthest: Vec<S>,
 }
 
-/// How many states of the deepest layer are kept to be shown.
-const EXAMPLES: usize = 4;
-
 impl<S> Census<S> {
+    /// How many states of the deepest layer are kept to be shown.
+    pub(crate) const EXAMPLES: usize = 4;
+
     pub(crate) fn new() -> Self {
         Self {
             depths: Vec::new(),
@@ -49,7 +49,8 @@ impl<S> Census<S> {
         if count > 0 {
             self.depths.push(count);
             self.farthest.clear();
-            self.farthest.extend(examples.into_iter().take(EXAMPLES));
+            self.farthest
+                .extend(examples.into_iter().take(Self::EXAMPLES));
         }
     }
 }

@@ -18,7 +18,7 @@ pub(crate) use allocator::heap_in_use;
 pub use budget::{Budget, Cancel, Lease};
 pub(crate) use budget::{Limits, Observers, lock};
 pub use context::Run;
-pub(crate) use context::{Delegate, Guidance};
+pub(crate) use context::{Delegate, Guidance, HIGHEST_ESTIMATE};
 pub use engine::{DynEngine, Engine, EngineInfo, Finding, Need};
 pub use error::{Error, Halt};
 pub use exploration::{Census, Exploration};

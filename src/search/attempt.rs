@@ -42,6 +42,11 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
     /// Runs the engine. Running it again adds to the same counters and keeps the lower bound.
     pub fn run(&self, guidance: Guidance<'_, P::State>) -> Result<Report<P>, Error> {
         let run = Run::new(self.puzzle, self.starts, guidance, self.budget);
+        // No engine can do better, and listing goals or opening a work folder may take long.
+        if let Some(goal) = self.starts.iter().find(|start| self.puzzle.is_goal(start)) {
+            let solution = Solution::replay(self.puzzle, self.starts, vec![goal.clone()])?;
+            return Ok(self.skip(Outcome::Solved(solution), run.heuristic_choice()));
+        }
         let finding = self.engine.run_solve(&run);
         let (outcome, lower_bound) = self.judge(&run, finding)?;
         Ok(self.report(outcome, lower_bound, run.heuristic_choice(), run.delegate()))

@@ -1,0 +1,52 @@
+//! Breadth-first search.
+
+use crate::layers::{Forwards, Paths, Sweep};
+use crate::puzzle::{Cost, Puzzle};
+use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Run};
+
+/// Breadth-first search on every core: the fewest moves, and the engine behind exploring.
+///
+/// It hashes states, or takes a few bits for each if the puzzle has a
+/// [`ranking`](Puzzle::ranking) whose tables fit. Where moves have costs, it does not claim that
+/// the fewest moves cost the least.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bfs;
+
+impl Engine for Bfs {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("bfs", "Breadth-first search: the fewest moves").exploring()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        let (puzzle, budget) = (run.puzzle(), run.budget());
+        let (graph, ranking) = (Forwards::solving(puzzle), puzzle.ranking());
+        let starts = run.starts().iter().cloned();
+        let mut sweep = Sweep::new(&graph, ranking.as_ref(), starts, Paths::Wanted, budget)?;
+        while sweep.layer_len() > 0 {
+            if puzzle.costs().is_none() {
+                budget.raise_lower_bound(sweep.depth() as Cost + 1);
+            }
+            if let Some(path) = sweep.advance()? {
+                return Ok(Finding::Path(path));
+            }
+        }
+        Ok(Finding::Exhausted)
+    }
+
+    fn explore<P: Puzzle>(
+        &self,
+        run: &Run<'_, P>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt> {
+        let (puzzle, budget) = (run.puzzle(), run.budget());
+        let (graph, ranking) = (Forwards::exploring(puzzle), puzzle.ranking());
+        let starts = run.starts().iter().cloned();
+        let mut sweep = Sweep::new(&graph, ranking.as_ref(), starts, Paths::Unwanted, budget)?;
+        while sweep.layer_len() > 0 {
+            census.add_depth(sweep.layer_len(), sweep.examples(Census::<()>::EXAMPLES));
+            budget.raise_lower_bound(sweep.depth() as Cost);
+            sweep.advance()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+//! Breadth-first search from both ends.
+
+use super::bae;
+use crate::layers::{Backwards, Forwards, Paths, Sweep};
+use crate::puzzle::{Backward, Consistent, Cost, Puzzle};
+use crate::run::{Engine, EngineInfo, Finding, Halt, Need, Run};
+
+/// Searches from the starts and from the goals until the two meet, always growing the smaller side.
+///
+/// It needs [`Puzzle::backward`] and finds the least cost. Without costs it works a layer at a
+/// time on every core, as [`Bfs`](super::Bfs) does. With them it is Dijkstra's algorithm from both
+/// ends, on one thread.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bidirectional;
+
+impl Engine for Bidirectional {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("bidirectional", "Search from both ends: the least cost")
+            .needing(Need::Backward)
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        let puzzle = run.puzzle();
+        let backward = puzzle
+            .backward()
+            .ok_or_else(|| self.info().lacks(Need::Backward))?;
+        if puzzle.costs().is_some() {
+            let zero = Consistent(|_: &P::State| 0);
+            return bae::search(run, &backward, &zero, &zero);
+        }
+        by_layers(run, &backward)
+    }
+}
+
+fn by_layers<P: Puzzle>(
+    run: &Run<'_, P>,
+    backward: &impl Backward<P::State>,
+) -> Result<Finding<P::State>, Halt> {
+    let (puzzle, budget) = (run.puzzle(), run.budget());
+    let (forwards, backwards) = (Forwards::solving(puzzle), Backwards { puzzle, backward });
+    let ranking = puzzle.ranking();
+    let (ranking, starts) = (ranking.as_ref(), run.starts().iter().cloned());
+    let mut ahead = Sweep::new(&forwards, ranking, starts, Paths::Wanted, budget)?;
+    let mut behind = Sweep::new(&backwards, ranking, backward.goals(), Paths::Wanted, budget)?;
+
+    // The sides are compared after every layer, so they first meet in both their newest layers.
+    let mut meeting = ahead.meeting(&behind)?;
+    loop {
+        budget.record_stored(ahead.stored() + behind.stored());
+        if let Some(middle) = meeting {
+            let mut path = ahead.path_to(middle.clone())?;
+            path.extend(behind.path_to(middle)?.into_iter().rev().skip(1));
+            return Ok(Finding::Optimal(path));
+        }
+        if ahead.layer_len() == 0 || behind.layer_len() == 0 {
+            return Ok(Finding::Exhausted);
+        }
+        budget.raise_lower_bound((ahead.depth() + behind.depth()) as Cost + 1);
+        meeting = if ahead.layer_len() <= behind.layer_len() {
+            if let Some(path) = ahead.advance()? {
+                return Ok(Finding::Optimal(path));
+            }
+            ahead.meeting(&behind)?
+        } else {
+            behind.advance()?;
+            behind.meeting(&ahead)?
+        };
+    }
+}

@@ -1,0 +1,99 @@
+//! Tasks that busy threads hand to idle ones.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use crate::run::{StopReason, lock};
+
+pub(super) struct Pool<T> {
+    queue: Mutex<Queue<T>>,
+    changed: Condvar,
+    is_hungry: AtomicBool,
+    is_closed: AtomicBool,
+}
+
+struct Queue<T> {
+    tasks: Vec<T>,
+    busy_threads: usize,
+}
+
+impl<T> Pool<T> {
+    pub fn new() -> Self {
+        Self {
+            queue: Mutex::new(Queue {
+                tasks: Vec::new(),
+                busy_threads: 0,
+            }),
+            changed: Condvar::new(),
+            is_hungry: AtomicBool::new(false),
+            is_closed: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether a thread is waiting for a task.
+    #[inline(always)]
+    pub fn is_hungry(&self) -> bool {
+        self.is_hungry.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+
+    pub fn add(&self, task: T) {
+        let mut queue = lock(&self.queue);
+        queue.tasks.push(task);
+        self.is_hungry.store(false, Relaxed);
+        self.changed.notify_one();
+    }
+
+    /// Ends the work early.
+    pub fn close(&self) {
+        let _queue = lock(&self.queue);
+        self.is_closed.store(true, Relaxed);
+        self.changed.notify_all();
+    }
+
+    /// Does tasks until there are none left and no thread could add one.
+    pub fn work(
+        &self,
+        mut perform: impl FnMut(T) -> Result<(), StopReason>,
+    ) -> Result<(), StopReason> {
+        // However this thread leaves, by a stop or a panic too, the others must not wait for it.
+        let _closing = CloseOnDrop(self);
+        while let Some(task) = self.take() {
+            perform(task)?;
+            lock(&self.queue).busy_threads -= 1;
+        }
+        Ok(())
+    }
+
+    fn take(&self) -> Option<T> {
+        let mut queue = lock(&self.queue);
+        while !self.is_closed() {
+            if let Some(task) = queue.tasks.pop() {
+                queue.busy_threads += 1;
+                return Some(task);
+            }
+            if queue.busy_threads == 0 {
+                break;
+            }
+            self.is_hungry.store(true, Relaxed);
+            queue = self
+                .changed
+                .wait(queue)
+                .unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+}
+
+struct CloseOnDrop<'a, T>(&'a Pool<T>);
+
+impl<T> Drop for CloseOnDrop<'_, T> {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}

@@ -1,0 +1,119 @@
+//! A puzzle as a sweep sees it: states and arrows, in either direction.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use crate::puzzle::{Backward, Puzzle};
+
+pub(crate) trait Graph: Sync {
+    type State: Clone + Eq + Hash + Debug + Send + Sync;
+
+    fn neighbours(&self, state: &Self::State, visit: impl FnMut(Self::State));
+
+    /// Whether every arrow has its opposite.
+    fn is_symmetric(&self) -> bool;
+
+    /// Whether reaching `state` ends the sweep.
+    fn is_target(&self, state: &Self::State) -> bool;
+
+    /// Whether `state` is not worth expanding.
+    fn is_dead_end(&self, state: &Self::State) -> bool;
+
+    /// The first neighbour that `is_wanted` accepts.
+    fn find_neighbour(
+        &self,
+        state: &Self::State,
+        mut is_wanted: impl FnMut(&Self::State) -> bool,
+    ) -> Option<Self::State> {
+        let mut found = None;
+        self.neighbours(state, |neighbour| {
+            if found.is_none() && is_wanted(&neighbour) {
+                found = Some(neighbour);
+            }
+        });
+        found
+    }
+
+    fn has_arrow(&self, from: &Self::State, to: &Self::State) -> bool {
+        !self.is_dead_end(from) && self.find_neighbour(from, |next| next == to).is_some()
+    }
+}
+
+/// A puzzle's moves.
+pub(crate) struct Forwards<'a, P> {
+    puzzle: &'a P,
+    /// Exploring heeds neither goals nor dead ends.
+    solving: bool,
+}
+
+impl<'a, P> Forwards<'a, P> {
+    pub fn solving(puzzle: &'a P) -> Self {
+        Self {
+            puzzle,
+            solving: true,
+        }
+    }
+
+    pub fn exploring(puzzle: &'a P) -> Self {
+        Self {
+            puzzle,
+            solving: false,
+        }
+    }
+}
+
+impl<P: Puzzle> Graph for Forwards<'_, P> {
+    type State = P::State;
+
+    #[inline(always)]
+    fn neighbours(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
+        self.puzzle.successors(
+            state,
+            #[inline(always)]
+            |_, next| visit(next),
+        );
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.puzzle.is_reversible()
+    }
+
+    #[inline(always)]
+    fn is_target(&self, state: &P::State) -> bool {
+        self.solving && self.puzzle.is_goal(state)
+    }
+
+    #[inline(always)]
+    fn is_dead_end(&self, state: &P::State) -> bool {
+        self.solving && self.puzzle.is_dead_end(state)
+    }
+}
+
+/// A puzzle's moves, turned round.
+pub(crate) struct Backwards<'a, P, B> {
+    pub puzzle: &'a P,
+    pub backward: &'a B,
+}
+
+impl<P: Puzzle, B: Backward<P::State>> Graph for Backwards<'_, P, B> {
+    type State = P::State;
+
+    #[inline(always)]
+    fn neighbours(&self, state: &P::State, visit: impl FnMut(P::State)) {
+        self.backward.predecessors(state, visit);
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.puzzle.is_reversible()
+    }
+
+    #[inline(always)]
+    fn is_target(&self, _: &P::State) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn is_dead_end(&self, _: &P::State) -> bool {
+        false
+    }
+}

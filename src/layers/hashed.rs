@@ -1,0 +1,214 @@
+//! Layers of hashed states, for any puzzle.
+//!
+//! States are split by hash into shards, each an arena in breadth-first order, so a layer is one
+//! range of each shard. A thread gathers successors for each shard and inserts them a batch at a
+//! time, which makes locks rare and lets the waits for memory overlap.
+
+use std::ops::Range;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
+
+use super::{Arrival, Graph, find_polling};
+use crate::run::{Budget, Halt, StopReason, lock};
+use crate::store::{LeasedVec, StateSet, hash_of, shard_of};
+
+pub(super) struct Hashed<'a, G: Graph> {
+    graph: &'a G,
+    budget: &'a Budget,
+    shards: Vec<StateSet<'a, G::State>>,
+    /// For each layer in turn, the length of each shard when that layer was finished.
+    ends: LeasedVec<'a, u32>,
+}
+
+/// States that a thread takes to expand at a time.
+const CHUNK: usize = 512;
+
+/// Successors that a thread gathers, over all shards, before it inserts any.
+const GATHERED: usize = 2048;
+
+impl<'a, G: Graph> Hashed<'a, G> {
+    pub fn new(
+        graph: &'a G,
+        roots: impl IntoIterator<Item = G::State>,
+        budget: &'a Budget,
+    ) -> Result<Self, StopReason> {
+        let shards = match budget.threads() {
+            1 => 1,
+            threads => (4 * threads).next_power_of_two().min(256),
+        };
+        let mut layers = Self {
+            graph,
+            budget,
+            shards: (0..shards).map(|_| StateSet::new(budget)).collect(),
+            ends: LeasedVec::new(budget),
+        };
+        for (count, root) in (1u64..).zip(roots) {
+            let hash = hash_of(&root);
+            layers.shards[shard_of(hash, shards)].insert(hash, root, ())?;
+            if count % 256 == 0 {
+                budget.poll()?;
+            }
+        }
+        layers.finish_layer()?;
+        Ok(layers)
+    }
+
+    pub fn layer_count(&self) -> usize {
+        self.ends.len() / self.shards.len()
+    }
+
+    pub fn layer_len(&self) -> u64 {
+        let depth = self.layer_count() - 1;
+        let lens = (0..self.shards.len()).map(|shard| self.range(shard, depth).len() as u64);
+        lens.sum()
+    }
+
+    pub fn layer(&self, depth: usize) -> impl Iterator<Item = &G::State> {
+        let shards = self.shards.iter().enumerate();
+        shards
+            .flat_map(move |(shard, set)| &set.entries()[self.range(shard, depth)])
+            .map(|(state, ())| state)
+    }
+
+    pub fn newest(&self) -> impl Iterator<Item = &G::State> {
+        self.layer(self.layer_count() - 1)
+    }
+
+    pub fn contains(&self, state: &G::State) -> bool {
+        self.locate(state).is_some()
+    }
+
+    /// A state at `depth` with an arrow to `child`.
+    pub fn parent(&self, child: &G::State, depth: usize) -> Result<Option<G::State>, StopReason> {
+        if self.graph.is_symmetric() {
+            return Ok(self.graph.find_neighbour(child, |state| {
+                self.locate(state)
+                    .is_some_and(|(shard, id)| self.range(shard, depth).contains(&id))
+            }));
+        }
+        let leads_there = |state: &&G::State| self.graph.has_arrow(state, child);
+        Ok(find_polling(self.layer(depth), leads_there, self.budget)?.cloned())
+    }
+
+    /// Expands the newest layer. Also returns how many states that added, however it ended.
+    pub fn advance(&mut self, threads: usize) -> (Result<Option<Arrival<G::State>>, Halt>, u64) {
+        let before = self.len();
+        let depth = self.layer_count() - 1;
+        let mut chunks = Vec::new();
+        for shard in 0..self.shards.len() {
+            let layer = self.range(shard, depth);
+            let chunk = |first: usize| (shard, first..layer.end.min(first + CHUNK));
+            chunks.extend(layer.clone().step_by(CHUNK).map(chunk));
+        }
+        let step = Step {
+            graph: self.graph,
+            budget: self.budget,
+            shards: self.shards.iter_mut().map(Mutex::new).collect(),
+            chunks,
+            next_chunk: AtomicUsize::new(0),
+            arrival: OnceLock::new(),
+        };
+        let result = self.budget.in_parallel(threads, &|| step.work());
+        let result = match step.arrival.into_inner() {
+            None => result.and_then(|()| self.finish_layer()).map(|()| None),
+            arrival => Ok(arrival),
+        };
+        (result.map_err(Halt::from), self.len() - before)
+    }
+
+    fn len(&self) -> u64 {
+        self.shards.iter().map(|shard| shard.len() as u64).sum()
+    }
+
+    fn locate(&self, state: &G::State) -> Option<(usize, usize)> {
+        let hash = hash_of(state);
+        let shard = shard_of(hash, self.shards.len());
+        Some((shard, self.shards[shard].find(hash, state)? as usize))
+    }
+
+    fn range(&self, shard: usize, depth: usize) -> Range<usize> {
+        let end = |depth: usize| self.ends[depth * self.shards.len() + shard] as usize;
+        depth.checked_sub(1).map_or(0, end)..end(depth)
+    }
+
+    fn finish_layer(&mut self) -> Result<(), StopReason> {
+        let mut lens = self.shards.iter().map(|shard| shard.len() as u32);
+        lens.try_for_each(|len| self.ends.push(len))
+    }
+}
+
+/// The expansion of one layer, shared by its threads.
+struct Step<'s, 'a, G: Graph> {
+    graph: &'a G,
+    budget: &'a Budget,
+    shards: Vec<Mutex<&'s mut StateSet<'a, G::State>>>,
+    chunks: Vec<(usize, Range<usize>)>,
+    next_chunk: AtomicUsize,
+    arrival: OnceLock<Arrival<G::State>>,
+}
+
+impl<G: Graph> Step<'_, '_, G> {
+    fn work(&self) -> Result<(), StopReason> {
+        let mut meter = self.budget.meter();
+        let mut states = Vec::new();
+        let mut batches = vec![Vec::new(); self.shards.len()];
+        let full = GATHERED.max(64 * batches.len());
+        let mut gathered = 0;
+        while let Some((shard, range)) = self.chunks.get(self.next_chunk.fetch_add(1, Relaxed)) {
+            // Copied, because the arena may move while others add to it.
+            states.clear();
+            states.extend_from_slice(&lock(&self.shards[*shard]).entries()[range.clone()]);
+            for (state, ()) in &states {
+                if self.graph.is_dead_end(state) {
+                    continue;
+                }
+                meter.expand()?;
+                let generated = self.gather(state, &mut batches);
+                meter.generate(generated as u64);
+                if self.arrival.get().is_some() {
+                    return Ok(());
+                }
+                gathered += generated;
+                if gathered >= full {
+                    self.insert(&mut batches)?;
+                    gathered = 0;
+                }
+            }
+        }
+        self.insert(&mut batches)
+    }
+
+    #[inline(always)]
+    fn gather(&self, state: &G::State, batches: &mut [Vec<(u64, G::State)>]) -> usize {
+        let mut generated = 0;
+        self.graph.neighbours(
+            state,
+            #[inline(always)]
+            |next| {
+                generated += 1;
+                if self.graph.is_target(&next) {
+                    return Arrival::record(&self.arrival, state, next);
+                }
+                let hash = hash_of(&next);
+                batches[shard_of(hash, batches.len())].push((hash, next));
+            },
+        );
+        generated
+    }
+
+    fn insert(&self, batches: &mut [Vec<(u64, G::State)>]) -> Result<(), StopReason> {
+        // Shards that are free come first, so that threads do not queue behind each other.
+        for (shard, batch) in self.shards.iter().zip(&mut *batches) {
+            if let Ok(mut shard) = shard.try_lock() {
+                shard.insert_batch(batch)?;
+            }
+        }
+        for (shard, batch) in self.shards.iter().zip(batches) {
+            if !batch.is_empty() {
+                lock(shard).insert_batch(batch)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! The breadth-first sweep: one layer at a time, on every core.
+//!
+//! A sweep begins by hashing its states. If the puzzle can rank them, it moves to bit tables as
+//! soon as it has seen enough states to pay for those, so that a small search of a huge space
+//! stays small. Neither form stores parents: the path is found afterwards, from the layers.
+
+mod graph;
+mod hashed;
+mod ranked;
+mod trail;
+
+pub(crate) use graph::{Backwards, Forwards, Graph};
+
+use std::sync::OnceLock;
+
+use crate::puzzle::Ranking;
+use crate::run::{Budget, Error, Halt, StopReason};
+use hashed::Hashed;
+use ranked::Ranked;
+
+/// Whether a sweep keeps what [`Sweep::path_to`] needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Paths {
+    Wanted,
+    Unwanted,
+}
+
+/// A move into a target, from a state of the newest layer.
+struct Arrival<S> {
+    from: S,
+    target: S,
+}
+
+impl<S: Clone> Arrival<S> {
+    /// Keeps the first arrival of any thread.
+    #[cold]
+    fn record(first: &OnceLock<Self>, from: &S, target: S) {
+        let from = from.clone();
+        let _ = first.set(Self { from, target });
+    }
+}
+
+pub(crate) struct Sweep<'a, G: Graph, R> {
+    graph: &'a G,
+    ranking: Option<&'a R>,
+    paths: Paths,
+    budget: &'a Budget,
+    layers: Layers<'a, G, R>,
+    depth: usize,
+    layer_len: u64,
+    stored: u64,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one a search")]
+enum Layers<'a, G: Graph, R> {
+    Hashed(Hashed<'a, G>),
+    Ranked(Ranked<'a, G, R>),
+}
+
+/// Hashing one state takes about as long as zeroing the tables for this many ranks.
+const RANKS_PAID_BY_A_STATE: u64 = 512;
+
+/// Fewer states than this take less time than starting a thread does.
+const STATES_A_THREAD: u64 = 2048;
+
+impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
+    /// A sweep whose first layer is `roots`.
+    pub fn new(
+        graph: &'a G,
+        ranking: Option<&'a R>,
+        roots: impl IntoIterator<Item = G::State>,
+        paths: Paths,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
+        let hashed = Hashed::new(graph, roots, budget)?;
+        let layer_len = hashed.layer_len();
+        budget.record_stored(layer_len);
+        Ok(Self {
+            graph,
+            ranking,
+            paths,
+            budget,
+            layers: Layers::Hashed(hashed),
+            depth: 0,
+            layer_len,
+            stored: layer_len,
+        })
+    }
+
+    /// The distance of the newest layer from the roots.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many states the newest layer holds. The sweep is over when that is none.
+    pub fn layer_len(&self) -> u64 {
+        self.layer_len
+    }
+
+    pub fn stored(&self) -> u64 {
+        self.stored
+    }
+
+    /// Makes the next layer, unless it meets a target first: then it returns the path there, and
+    /// the sweep is over.
+    pub fn advance(&mut self) -> Result<Option<Vec<G::State>>, Halt> {
+        self.rank_if_worthwhile()?;
+        let threads = match self.layer_len / STATES_A_THREAD {
+            0 | 1 => 1,
+            shares => self.budget.threads().min(shares as usize),
+        };
+        let (result, added) = match &mut self.layers {
+            Layers::Hashed(hashed) => hashed.advance(threads),
+            Layers::Ranked(ranked) => ranked.advance(threads),
+        };
+        self.stored += added;
+        self.budget.record_stored(self.stored);
+        if let Some(Arrival { from, target }) = result? {
+            let mut path = self.path_to(from)?;
+            path.push(target);
+            return Ok(Some(path));
+        }
+        self.depth += 1;
+        self.layer_len = added;
+        Ok(None)
+    }
+
+    /// The first few states of the newest layer.
+    pub fn examples(&mut self, count: usize) -> Vec<G::State> {
+        match &mut self.layers {
+            Layers::Hashed(hashed) => hashed.newest().take(count).cloned().collect(),
+            Layers::Ranked(ranked) => ranked.newest().take(count).collect(),
+        }
+    }
+
+    /// A state of the newest layer that `other` has seen too.
+    pub fn meeting<H: Graph<State = G::State>>(
+        &mut self,
+        other: &Sweep<'_, H, R>,
+    ) -> Result<Option<G::State>, StopReason> {
+        let is_shared = |state: &G::State| match &other.layers {
+            Layers::Hashed(hashed) => hashed.contains(state),
+            Layers::Ranked(ranked) => ranked.contains(state),
+        };
+        match (&mut self.layers, &other.layers) {
+            (Layers::Ranked(ours), Layers::Ranked(theirs)) => Ok(ours.meeting(theirs)),
+            (Layers::Ranked(ours), _) => find_polling(ours.newest(), is_shared, self.budget),
+            (Layers::Hashed(ours), _) => {
+                let shared = find_polling(ours.newest(), |state| is_shared(state), self.budget)?;
+                Ok(shared.cloned())
+            }
+        }
+    }
+
+    /// The states from a root to `state`, which must be in the newest layer.
+    pub fn path_to(&self, state: G::State) -> Result<Vec<G::State>, Halt> {
+        let mut path = vec![state];
+        for depth in (0..self.depth).rev() {
+            let child = &path[path.len() - 1];
+            let parent = match &self.layers {
+                Layers::Hashed(hashed) => hashed.parent(child, depth)?,
+                Layers::Ranked(ranked) => ranked.parent(child, depth)?,
+            };
+            path.push(parent.ok_or_else(|| {
+                Error::BrokenContract(format!(
+                    "there is no way back from {child:?}, so a move declared reversible is not, \
+                     or successors or ranks are unreliable"
+                ))
+            })?);
+        }
+        path.reverse();
+        Ok(path)
+    }
+
+    fn rank_if_worthwhile(&mut self) -> Result<(), Halt> {
+        let (Layers::Hashed(hashed), Some(ranking)) = (&self.layers, self.ranking) else {
+            return Ok(());
+        };
+        if self.stored.saturating_mul(RANKS_PAID_BY_A_STATE) < ranking.size() {
+            return Ok(());
+        }
+        match Ranked::from_hashed(self.graph, ranking, hashed, self.paths, self.budget)? {
+            Some(ranked) => self.layers = Layers::Ranked(ranked),
+            None => self.ranking = None,
+        }
+        Ok(())
+    }
+}
+
+/// Like [`Iterator::find`], but obeying the limits.
+fn find_polling<T>(
+    items: impl Iterator<Item = T>,
+    mut is_wanted: impl FnMut(&T) -> bool,
+    budget: &Budget,
+) -> Result<Option<T>, StopReason> {
+    for (count, item) in (1u64..).zip(items) {
+        if is_wanted(&item) {
+            return Ok(Some(item));
+        }
+        if count % 256 == 0 {
+            budget.poll()?;
+        }
+    }
+    Ok(None)
+}

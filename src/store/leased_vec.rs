@@ -1,0 +1,97 @@
+//! A vector that grows only within the memory limit.
+
+use std::ops::{Deref, DerefMut};
+
+use super::pages::prefer_huge_pages;
+use crate::run::{Budget, Lease, StopReason};
+
+pub(crate) struct LeasedVec<'b, T> {
+    items: Vec<T>,
+    lease: Lease<'b>,
+}
+
+/// Up to this size a vector doubles. Past it, spare room would waste too much of the limit.
+const DOUBLING_BYTES: usize = 1 << 20;
+
+impl<'b, T> LeasedVec<'b, T> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Self {
+            items: Vec::new(),
+            lease: budget.lease(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) -> Result<(), StopReason> {
+        self.reserve(1)?;
+        self.items.push(item);
+        Ok(())
+    }
+
+    /// Pushes into room that [`reserve`](Self::reserve) has made.
+    #[inline(always)]
+    pub fn push_reserved(&mut self, item: T) {
+        self.items.push(item);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<T> {
+        self.items.pop()
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.items.truncate(len);
+    }
+
+    pub fn resize_with(&mut self, len: usize, fill: impl FnMut() -> T) -> Result<(), StopReason> {
+        self.reserve(len.saturating_sub(self.len()))?;
+        self.items.resize_with(len, fill);
+        Ok(())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.lease.bytes()
+    }
+
+    #[inline(always)]
+    pub fn reserve(&mut self, more: usize) -> Result<(), StopReason> {
+        if self.items.capacity() - self.items.len() >= more {
+            return Ok(());
+        }
+        self.grow(more)
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> Result<(), StopReason> {
+        let len = self.items.len();
+        let step = if len * size_of::<T>() < DOUBLING_BYTES {
+            len.max(4)
+        } else {
+            len / 8
+        };
+        let more = more.max(step);
+        let bytes = len.saturating_add(more).saturating_mul(size_of::<T>());
+        self.lease.resize(bytes as u64)?;
+        self.items
+            .try_reserve_exact(more)
+            .map_err(|_| StopReason::Memory)?;
+        prefer_huge_pages(self.items.as_ptr().addr(), bytes);
+        Ok(())
+    }
+}
+
+impl<T> Deref for LeasedVec<'_, T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+impl<T> DerefMut for LeasedVec<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items
+    }
+}

@@ -1,0 +1,15 @@
+//! The containers that engines keep states in. Each claims its memory before it grows, so a limit
+//! stops the search instead of the system.
+
+mod bucket_queue;
+mod leased_vec;
+mod pages;
+mod rank_set;
+mod state_set;
+mod tree;
+
+pub(crate) use bucket_queue::BucketQueue;
+pub(crate) use leased_vec::LeasedVec;
+pub(crate) use rank_set::{BLOCK_WORDS, RankSet, ones};
+pub(crate) use state_set::{Id, StateSet, hash_of, shard_of};
+pub(crate) use tree::Tree;
