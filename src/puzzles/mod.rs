@@ -2,6 +2,7 @@
 
 pub mod blocks;
 pub mod checkers;
+mod chessboard;
 pub mod corners;
 pub mod hanoi;
 pub mod permutation;

@@ -1,1 +1,235 @@
-//! The `corners` puzzle.
+//! CornersGame: move a group of draughts from one corner of a board to the other.
+//!
+//! A draught steps onto a free square, or jumps one stone or draught. The draughts are alike, so a
+//! state is a set of squares, and a few shifts find every move in one direction at once.
+//!
+//! ```
+//! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+//!
+//! let rows = [".....s", "..s.r.", "r.....", ".srs..", "..r...", "......"];
+//! let corners = Corners::new(&CornersConfig::new(rows))?;
+//! assert_eq!(puzzle_search::solve(&corners)?.cost(), Some(19));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod bitboard;
+mod board;
+mod config;
+mod encoding;
+mod presentation;
+
+use std::fmt;
+
+use crate::config::InputError;
+use crate::ranking::Combinations;
+use crate::{Backward, Consistent, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed};
+use bitboard::Bitboard;
+use board::{Board, DIRECTIONS, Terrain};
+pub use config::CornersConfig;
+use config::Setup;
+use encoding::{Bytes, Ranks};
+
+/// A game of corners on a board of up to `64 * WORDS` squares.
+#[derive(Clone)]
+pub struct Corners<const WORDS: usize = 1> {
+    board: Board,
+    free: Bitboard<WORDS>,
+    stones: Bitboard<WORDS>,
+    /// For each direction, the squares that have a neighbour there.
+    inland: [Bitboard<WORDS>; 4],
+    start: Draughts<WORDS>,
+    target: Draughts<WORDS>,
+    moves_to_target: Vec<u16>,
+    moves_from_start: Vec<u16>,
+    combinations: Option<Combinations>,
+}
+
+/// Where the draughts stand.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Draughts<const WORDS: usize = 1>(Bitboard<WORDS>);
+
+/// One draught's step or jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Hop {
+    from: u16,
+    to: u16,
+}
+
+impl Corners {
+    /// A game on a board of up to 64 squares.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the config is wrong, or the board is larger: use [`sized`](Self::sized) then.
+    pub fn new(config: &CornersConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const WORDS: usize> Corners<WORDS> {
+    /// A game with a wider state. `Corners::<16>::sized` takes any board.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the config is wrong, or the board has more than `64 * WORDS` squares.
+    pub fn sized(config: &CornersConfig) -> Result<Self, InputError> {
+        Self::from_setup(config.setup()?)
+    }
+
+    fn from_setup(
+        Setup {
+            board,
+            start,
+            target,
+        }: Setup,
+    ) -> Result<Self, InputError> {
+        let squares = board.terrain.len();
+        if squares > 64 * WORDS {
+            let (most, words) = (64 * WORDS, squares.div_ceil(64));
+            return Err(InputError::new(format!(
+                "the board has {squares} squares, and this type holds {most}"
+            ))
+            .at("board")
+            .help(format!("build it with `Corners::<{words}>::sized`")));
+        }
+        let all = |terrain| {
+            (0..squares)
+                .filter(|&square| board.terrain[square] == terrain)
+                .collect()
+        };
+        let inland = |direction| {
+            (0..squares)
+                .filter(|&square| board.ahead(square, direction, 1).is_some())
+                .collect()
+        };
+        let has_company = start.len() > 1;
+        Ok(Self {
+            free: all(Terrain::Free),
+            stones: all(Terrain::Stone),
+            inland: DIRECTIONS.map(inland),
+            moves_to_target: board.distances(&target, has_company),
+            moves_from_start: board.distances(&start, has_company),
+            combinations: Combinations::new(squares, start.len()),
+            start: Draughts(start.into_iter().collect()),
+            target: Draughts(target.into_iter().collect()),
+            board,
+        })
+    }
+
+    /// Visits every move in one direction, where neighbours lie `offset` squares apart.
+    #[inline(always)]
+    fn hops(
+        &self,
+        draughts: Bitboard<WORDS>,
+        inland: Bitboard<WORDS>,
+        offset: isize,
+        visit: &mut impl FnMut(Hop, Draughts<WORDS>),
+    ) {
+        let before = |squares: Bitboard<WORDS>| squares.seen_from(offset) & inland;
+        let can_step = before(self.free & !draughts);
+        let can_jump = before((self.stones | draughts) & can_step);
+        for from in (draughts & (can_step | can_jump)).squares() {
+            let distance = if can_step.contains(from) {
+                offset
+            } else {
+                2 * offset
+            };
+            let to = from.wrapping_add_signed(distance);
+            let hop = Hop {
+                from: from as u16,
+                to: to as u16,
+            };
+            visit(
+                hop,
+                Draughts(draughts ^ Bitboard::of(from) ^ Bitboard::of(to)),
+            );
+        }
+    }
+}
+
+/// A move takes one draught one move nearer at best, so the sum is consistent.
+fn total_distance<const WORDS: usize>(distances: &[u16]) -> impl Heuristic<Draughts<WORDS>> {
+    Consistent(|draughts: &Draughts<WORDS>| {
+        draughts
+            .0
+            .squares()
+            .map(|square| Cost::from(distances[square]))
+            .sum()
+    })
+}
+
+impl<const WORDS: usize> Puzzle for Corners<WORDS> {
+    type State = Draughts<WORDS>;
+    type Move = Hop;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [self.start]
+    }
+
+    #[inline(always)]
+    fn successors(
+        &self,
+        &Draughts(draughts): &Self::State,
+        mut visit: impl FnMut(Hop, Self::State),
+    ) {
+        let row = self.board.width.clamp(1, 63) as isize;
+        let [up, left, right, down] = self.inland;
+        self.hops(draughts, up, -row, &mut visit);
+        self.hops(draughts, left, -1, &mut visit);
+        self.hops(draughts, right, 1, &mut visit);
+        self.hops(draughts, down, row, &mut visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, draughts: &Self::State) -> bool {
+        *draughts == self.target
+    }
+
+    fn why_unsolvable(&self) -> Option<String> {
+        let [start, target] =
+            [self.start, self.target].map(|army| Vec::from_iter(army.0.squares()));
+        self.board.why_cut_off(&start, &target)
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(total_distance(&self.moves_to_target))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(total_distance(&self.moves_from_start))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Self::State>> {
+        Some(Reversed::new(self, [self.target]))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        self.combinations.as_ref().map(Ranks)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Self::State>> {
+        Some(Bytes {
+            squares: self.board.terrain.len(),
+        })
+    }
+}
+
+impl<const WORDS: usize> fmt::Debug for Corners<WORDS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Corners")
+            .field("board", &self.board)
+            .field("start", &self.start)
+            .field("target", &self.target)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const WORDS: usize> fmt::Debug for Draughts<WORDS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.squares()).finish()
+    }
+}

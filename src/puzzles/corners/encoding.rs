@@ -1,0 +1,52 @@
+//! A set of draughts as a number, and as bytes.
+
+use super::Draughts;
+use super::bitboard::Bitboard;
+use crate::ranking::Combinations;
+use crate::{Packing, Ranking};
+
+pub(super) struct Ranks<'a>(pub &'a Combinations);
+
+impl<const WORDS: usize> Ranking<Draughts<WORDS>> for Ranks<'_> {
+    fn size(&self) -> u64 {
+        self.0.count()
+    }
+
+    #[inline(always)]
+    fn rank(&self, Draughts(draughts): &Draughts<WORDS>) -> u64 {
+        match draughts.0[..] {
+            [word] => self.0.rank(&word),
+            _ => self.0.rank_of(draughts.squares()),
+        }
+    }
+
+    #[inline(always)]
+    fn unrank(&self, rank: u64) -> Draughts<WORDS> {
+        Draughts(match WORDS {
+            1 => Bitboard([self.0.unrank(rank); WORDS]),
+            _ => self.0.items(rank).collect(),
+        })
+    }
+}
+
+/// A bit for each square.
+pub(super) struct Bytes {
+    pub squares: usize,
+}
+
+impl<const WORDS: usize> Packing<Draughts<WORDS>> for Bytes {
+    fn packed_len(&self) -> usize {
+        self.squares.div_ceil(8)
+    }
+
+    fn pack(&self, Draughts(draughts): &Draughts<WORDS>, bytes: &mut [u8]) {
+        let all = draughts.0.map(u64::to_le_bytes);
+        bytes.copy_from_slice(&all.as_flattened()[..bytes.len()]);
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Draughts<WORDS> {
+        let mut all = [[0; 8]; WORDS];
+        all.as_flattened_mut()[..bytes.len()].copy_from_slice(bytes);
+        Draughts(Bitboard(all.map(u64::from_le_bytes)))
+    }
+}

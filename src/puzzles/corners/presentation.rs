@@ -1,0 +1,43 @@
+//! Corners as text and as a picture.
+
+use super::board::Terrain;
+use super::{Corners, Draughts, Hop};
+use crate::plugin::{Cell, Ground, Picture, Piece, Presentation, Shape};
+use crate::puzzles::chessboard::draw_squares;
+
+impl<const WORDS: usize> Presentation for Corners<WORDS> {
+    /// `O` is a draught, and `*` a target square that is still free.
+    fn draw(&self, Draughts(draughts): &Self::State) -> String {
+        let picture = |square| match self.board.terrain[square] {
+            Terrain::Stone => 's',
+            Terrain::Flag => 'r',
+            Terrain::Free if draughts.contains(square) => 'O',
+            Terrain::Free if self.target.0.contains(square) => '*',
+            Terrain::Free => '.',
+        };
+        draw_squares(self.board.width, self.board.height, picture)
+    }
+
+    fn picture(&self, Draughts(draughts): &Self::State) -> Option<Picture> {
+        let cell = |row, column| {
+            let square = row * self.board.width + column;
+            let shape = match self.board.terrain[square] {
+                Terrain::Stone => Some(Shape::Stone),
+                Terrain::Flag => Some(Shape::Flag),
+                Terrain::Free => draughts.contains(square).then_some(Shape::Disc),
+            };
+            let ground = if self.target.0.contains(square) {
+                Ground::Target
+            } else {
+                Ground::Floor
+            };
+            Cell::new(ground).with(shape.map(Piece::new))
+        };
+        Some(Picture::from_fn(self.board.width, self.board.height, cell).with_square_names())
+    }
+
+    fn write_move(&self, _: &Self::State, hop: &Hop) -> String {
+        let [from, to] = [hop.from, hop.to].map(|square| self.board.name(square.into()));
+        format!("{from}-{to}")
+    }
+}
