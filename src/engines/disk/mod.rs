@@ -1,1 +1,120 @@
-//! Breadth-first search on disk.
+//! Breadth-first search over sorted, compressed layers, which need not fit in memory.
+//!
+//! No state is ever looked up. The successors of a layer are sorted in pieces, and one merge of
+//! those pieces with the earlier layers drops every duplicate, so all reading and writing is
+//! sequential. A cluster runs the same sweep in each process, on that process's share of the
+//! states, and [`DiskBfs`] is the case of one process.
+
+mod block;
+mod expand;
+mod fingerprint;
+mod folder;
+mod job;
+mod key;
+mod merge;
+mod path;
+mod peers;
+mod radix;
+mod rules;
+mod runs;
+mod shard;
+mod sweep;
+
+use std::path::PathBuf;
+
+use crate::puzzle::Puzzle;
+use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Need, Run};
+use fingerprint::Fingerprint;
+use folder::Folder;
+use job::{Job, Venue};
+use peers::Alone;
+
+/// What a cluster adds its peers to.
+#[cfg(feature = "cluster")]
+pub(super) mod shared {
+    pub(crate) use super::fingerprint::Fingerprint;
+    pub(crate) use super::folder::Folder;
+    pub(crate) use super::job::{Job, Venue, explore, solve};
+    pub(crate) use super::peers::{Alone, Peers};
+}
+
+/// Breadth-first search with its layers on disk, for spaces that outgrow memory.
+///
+/// It needs [`Puzzle::packing`], and finds the fewest moves, which are the cheapest unless the
+/// puzzle has costs. With a [`work_dir`](Self::work_dir), a search that was stopped or killed
+/// goes on from its last finished layer.
+///
+/// ```
+/// use puzzle_search::Search;
+/// use puzzle_search::engines::DiskBfs;
+/// use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+///
+/// let corners = Corners::new(&CornersConfig::new(["......"; 6]))?;
+/// let folder = tempfile::tempdir()?;
+/// let engine = DiskBfs::new().work_dir(folder.path());
+///
+/// assert_eq!(Search::new().node_limit(20_000).solve(&corners, &engine)?.cost(), None);
+/// assert_eq!(Search::new().solve(&corners, &engine)?.cost(), Some(16));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DiskBfs {
+    work_dir: Option<PathBuf>,
+    identity: Vec<u8>,
+}
+
+impl DiskBfs {
+    /// Works in a temporary folder, which is removed when the search ends.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps each finished layer in `folder`, and resumes from those that are there.
+    ///
+    /// A folder serves every search of one puzzle, one at a time, and refuses any other puzzle.
+    pub fn work_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.work_dir = Some(folder.into());
+        self
+    }
+
+    /// Gives bytes that differ whenever the puzzle does, such as its serialised config.
+    ///
+    /// Without them, puzzles are told apart by their starts, their listed goals and a sample of
+    /// their moves, which can miss a difference far from the start.
+    pub fn identity(mut self, bytes: impl AsRef<[u8]>) -> Self {
+        self.identity = bytes.as_ref().to_vec();
+        self
+    }
+}
+
+impl Engine for DiskBfs {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("disk-bfs", "Breadth-first search on disk, which can resume")
+            .needing(Need::Packing)
+            .exploring()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        job::solve(self, run)
+    }
+
+    fn explore<P: Puzzle>(
+        &self,
+        run: &Run<'_, P>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt> {
+        job::explore(self, run, census)
+    }
+}
+
+impl Venue for DiskBfs {
+    fn host(&self, job: &mut Job<'_>) -> Result<(), Halt> {
+        let fingerprint = Fingerprint::of(job, &self.identity)?;
+        let folder = match &self.work_dir {
+            Some(path) => Folder::open(path, fingerprint, &Alone)?,
+            None => Folder::temporary()?,
+        };
+        job.sweep(&Alone, Some(&folder))
+    }
+}

@@ -1,0 +1,150 @@
+//! Turning a layer into sorted runs of its successors, each at the process that owns them.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use super::block::{Encoder, block_keys};
+use super::key::Key;
+use super::merge::{Pile, dedup};
+use super::runs::{Reader, SortedRun};
+use super::shard::{Shard, fill, owner};
+use crate::run::{Halt, StopReason, lock};
+
+/// A thread is not worth starting for fewer states.
+const STATES_A_THREAD: u64 = 8192;
+/// The fewest keys that a thread sorts at once, unless memory is short.
+const SMALLEST_PIECE: u64 = 1 << 15;
+/// A sort cannot be interrupted, so it must not take long.
+const LARGEST_PIECE_BYTES: u64 = 64 << 20;
+
+/// The successors that this process owns, from every process's share of a layer.
+pub(super) struct Successors<'s, 'a> {
+    shard: &'s Shard<'a>,
+    pile: Mutex<Pile<'a>>,
+    generated: AtomicU64,
+}
+
+impl<'s, 'a> Successors<'s, 'a> {
+    pub fn new<K: Key>(shard: &'s Shard<'a>) -> Self {
+        Self {
+            shard,
+            pile: Mutex::new(Pile::new::<K>(shard)),
+            generated: AtomicU64::new(0),
+        }
+    }
+
+    /// Expands a layer of `states` states, on several threads if it is large.
+    pub fn expand<K: Key>(&self, layer: &SortedRun<'a>, states: u64) -> Result<(), Halt> {
+        let Shard { budget, width, .. } = *self.shard;
+        // Half the spare memory is for sorting: a key, its copy, and its bytes coming and going.
+        let bytes_a_key = (2 * K::footprint(width) + 2 * (width + 1)) as u64;
+        let room = budget.spare_bytes() / 2 / bytes_a_key;
+        let threads = (budget.threads() as u64)
+            .min(states / STATES_A_THREAD)
+            .min(room / SMALLEST_PIECE)
+            .max(1);
+        // Pieces grow with the layer, so that there are only about as many as a state has moves.
+        let piece = (states / threads)
+            .max(SMALLEST_PIECE)
+            .min(LARGEST_PIECE_BYTES / K::footprint(width) as u64)
+            .min(room / threads)
+            .max(1);
+        let _lease = self.shard.lease((threads * piece * bytes_a_key) as usize)?;
+
+        let layer = Mutex::new(Reader::<K>::new(self.shard, layer)?);
+        let first_halt = Mutex::new(None);
+        let _ = budget.in_parallel(threads as usize, &|| {
+            self.work(&layer, piece as usize).map_err(|halt| {
+                lock(&first_halt).get_or_insert(halt);
+                StopReason::Interrupted
+            })
+        });
+        lock(&first_halt).take().map_or(Ok(()), Err)
+    }
+
+    /// One thread's part: takes states from the layer until there are none.
+    fn work<K: Key>(&self, layer: &Mutex<Reader<'_, K>>, piece: usize) -> Result<(), Halt> {
+        let shard = self.shard;
+        let mut meter = shard.budget.meter();
+        let (mut parents, mut children) = (shard.batch::<K>(), shard.batch::<K>());
+        let (mut keys, mut spare) = (Vec::with_capacity(piece), Vec::with_capacity(piece));
+        let mut block = Vec::new();
+        loop {
+            block.clear();
+            let mut reader = lock(layer);
+            block.extend_from_slice(reader.peek(None)?);
+            reader.advance(block.len());
+            drop(reader);
+            if block.is_empty() {
+                return self.send(&mut keys, &mut spare);
+            }
+            let mut rest = &block[..];
+            while !rest.is_empty() {
+                let count = meter.expand_up_to(rest.len().min(block_keys(shard.width) / 8 + 1))?;
+                fill(&mut parents, &rest[..count]);
+                rest = &rest[count..];
+                children.clear();
+                shard.rules.expand(&parents, &mut children);
+
+                let mut slots = children.slots();
+                meter.generate(slots.len() as u64);
+                self.generated.fetch_add(slots.len() as u64, Relaxed);
+                while slots.len() > 0 {
+                    keys.extend(slots.by_ref().take(piece - keys.len()).map(K::load));
+                    if keys.len() == piece {
+                        self.send(&mut keys, &mut spare)?;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Sorts `keys`, and sends them all to their owners.
+    pub fn send<K: Key>(&self, keys: &mut Vec<K>, spare: &mut Vec<K>) -> Result<(), Halt> {
+        if keys.is_empty() {
+            return Ok(());
+        }
+        K::sort(keys, spare);
+        dedup(keys);
+        let processes = self.shard.peers.count();
+        let encoder = |_| Encoder::new(self.shard.width);
+        let mut encoders: Vec<Encoder<K>> = (0..processes).map(encoder).collect();
+        match &mut encoders[..] {
+            [only] => keys.iter().for_each(|key| only.push(key)),
+            all => keys.iter().for_each(|key| all[owner(key, processes)].push(key)),
+        }
+        keys.clear();
+        let parcels = encoders.into_iter().map(|mut encoder| {
+            encoder.finish();
+            encoder.bytes
+        });
+        self.trade::<K>(parcels.collect()).map(drop)
+    }
+
+    /// Makes one exchange, and says whether any process had something to send.
+    fn trade<K: Key>(&self, parcels: Vec<Vec<u8>>) -> Result<bool, Halt> {
+        let shard = self.shard;
+        // The lock also makes this process's threads take turns with the peers.
+        let mut pile = lock(&self.pile);
+        let mut parcels = shard.peers.exchange(parcels, shard.budget)?;
+        parcels.retain(|parcel| !parcel.is_empty());
+        let busy = !parcels.is_empty();
+        for parcel in parcels {
+            let mut run = SortedRun::new(shard);
+            run.append(shard, &parcel)?;
+            drop(parcel);
+            pile.push::<K>(shard, Arc::new(run))?;
+        }
+        Ok(busy)
+    }
+
+    /// Receives until every process has sent all that it has. Returns the runs, and how many
+    /// successors this process generated.
+    pub fn finish<K: Key>(self) -> Result<(Pile<'a>, u64), Halt> {
+        while self.trade::<K>(vec![Vec::new(); self.shard.peers.count()])? {}
+        let pile = self.pile.into_inner();
+        let pile = pile.unwrap_or_else(|poisoned| poisoned.into_inner());
+        Ok((pile, self.generated.into_inner()))
+    }
+}

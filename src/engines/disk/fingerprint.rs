@@ -1,0 +1,103 @@
+//! Telling one puzzle from another by how it behaves.
+//!
+//! Fingerprints are stored, so nothing here may change: not the walk, the hash or the constants.
+//! Lists are sorted before they are hashed, which leaves a puzzle free to reorder its moves.
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::job::{Job, State};
+use super::rules::{Batch, Rules};
+use crate::run::{Budget, Error, Halt};
+
+/// How many starts and goals are looked at.
+const ENDS: usize = 4096;
+/// How many states the walk visits.
+const STEPS: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Fingerprint {
+    /// The same for every search of one puzzle.
+    pub puzzle: u64,
+    /// The states that this search begins from.
+    pub starts: u64,
+    /// Whether it seeks a goal, or explores.
+    pub solves: bool,
+}
+
+impl Fingerprint {
+    pub fn of(job: &Job<'_>, identity: &[u8]) -> Result<Self, Halt> {
+        let mut starts = Hash::default();
+        starts.set(&mut job.starts.clone());
+        Ok(Self {
+            puzzle: probe(job.rules, identity, job.budget)?,
+            starts: starts.0.digest(),
+            solves: job.solves(),
+        })
+    }
+}
+
+/// Hashes a puzzle's ends, and all that it says about each state of a pseudo-random walk.
+fn probe(rules: &dyn Rules, identity: &[u8], budget: &Budget) -> Result<u64, Halt> {
+    let mut hash = Hash::default();
+    hash.bytes(identity);
+    hash.number(rules.width() as u64);
+    hash.number(rules.is_reversible().into());
+    let [mut starts, mut goals] = rules.ends(ENDS);
+    hash.set(&mut starts);
+    hash.set(&mut goals);
+
+    let (mut before, mut next): (Option<State>, Option<State>) = (None, None);
+    for _ in 0..STEPS {
+        budget.poll()?;
+        let Some(state) = next.or_else(|| hash.pick(&starts).cloned()) else {
+            break;
+        };
+        let (mut batch, mut kinds) = (Batch::new(state.len().max(1)), Vec::new());
+        batch.push()[..state.len()].copy_from_slice(&state);
+        rules.classify(&batch, &mut kinds);
+        hash.number(kinds[0] as u64);
+
+        let mut moves = rules.moves(&state)?;
+        moves.sort();
+        for (successor, cost) in &moves {
+            hash.bytes(successor);
+            hash.number(*cost);
+        }
+        // A false promise here would make the search go round for ever.
+        let undone = |before| moves.iter().any(|(successor, _)| *successor == before);
+        if rules.is_reversible() && !before.is_none_or(undone) {
+            let fault = "it says that every move can be undone, but one cannot; `check` shows which";
+            return Err(Error::BrokenContract(fault.into()).into());
+        }
+        next = hash.pick(&moves).map(|(successor, _)| successor.clone());
+        before = next.is_some().then_some(state);
+    }
+    Ok(hash.0.digest())
+}
+
+#[derive(Default)]
+struct Hash(Xxh3Default);
+
+impl Hash {
+    fn number(&mut self, number: u64) {
+        self.0.update(&number.to_le_bytes());
+    }
+
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.number(bytes.len() as u64);
+        self.0.update(bytes);
+    }
+
+    fn set(&mut self, states: &mut Vec<State>) {
+        states.sort();
+        states.dedup();
+        self.number(states.len() as u64);
+        states.iter().for_each(|state| self.bytes(state));
+    }
+
+    /// Chooses an item by the hash so far.
+    fn pick<'a, T>(&self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.0.digest().checked_rem(items.len() as u64)? as usize)
+    }
+}

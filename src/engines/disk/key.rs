@@ -1,0 +1,201 @@
+//! A packed state as a little-endian number, which gives states an order and gaps between them.
+//!
+//! A gap is written as an unsigned LEB128 number: seven bits a byte, lowest first, with the top
+//! bit set on all but the last. Every type of key writes the same bytes.
+
+use std::iter;
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::job::State;
+use super::radix;
+
+pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
+    /// The size of a slot in a batch, for states of `width` bytes.
+    fn slot(width: usize) -> usize;
+    /// The memory that one key takes.
+    fn footprint(width: usize) -> usize;
+    fn load(slot: &[u8]) -> Self;
+    fn store(&self, slot: &mut [u8]);
+    /// A hash that is the same on every machine. It ignores the lowest byte, so that close keys
+    /// stay together, where they compress well and duplicates meet before they are sent.
+    fn spread(&self) -> u64;
+    /// Appends the gap from a key that is no greater.
+    fn write_gap(&self, from: &Self, out: &mut Vec<u8>);
+    /// The key that lies past this one by the gap at the front of `bytes`, which is taken off.
+    fn read_gap(&self, bytes: &mut &[u8]) -> Self;
+    fn sort(keys: &mut Vec<Self>, spare: &mut Vec<Self>);
+
+    fn from_state(state: &[u8]) -> Self {
+        let mut slot = state.to_vec();
+        slot.resize(Self::slot(state.len()), 0);
+        Self::load(&slot)
+    }
+
+    fn to_state(&self, width: usize) -> State {
+        let mut slot = vec![0; Self::slot(width)];
+        self.store(&mut slot);
+        slot.truncate(width);
+        slot
+    }
+
+    fn zero(width: usize) -> Self {
+        Self::load(&vec![0; Self::slot(width)])
+    }
+}
+
+const MORE: u8 = 0x80;
+
+macro_rules! integer_key {
+    ($($integer:ty),*) => {$(
+        impl Key for $integer {
+            fn slot(_: usize) -> usize {
+                size_of::<Self>()
+            }
+
+            fn footprint(_: usize) -> usize {
+                size_of::<Self>()
+            }
+
+            #[inline(always)]
+            fn load(slot: &[u8]) -> Self {
+                Self::from_le_bytes(*slot.first_chunk().expect("a slot holds a key"))
+            }
+
+            #[inline(always)]
+            fn store(&self, slot: &mut [u8]) {
+                slot.copy_from_slice(&self.to_le_bytes());
+            }
+
+            #[inline(always)]
+            fn spread(&self) -> u64 {
+                xxh3_64(&(self >> 8).to_le_bytes())
+            }
+
+            #[inline(always)]
+            fn write_gap(&self, from: &Self, out: &mut Vec<u8>) {
+                let mut gap = self - from;
+                while gap >= MORE.into() {
+                    out.push(gap as u8 | MORE);
+                    gap >>= 7;
+                }
+                out.push(gap as u8);
+            }
+
+            #[inline(always)]
+            fn read_gap(&self, bytes: &mut &[u8]) -> Self {
+                let (mut key, mut shift) = (*self, 0u32);
+                while let Some(&byte) = bytes.split_off_first() {
+                    key = key.wrapping_add(Self::from(byte & !MORE).wrapping_shl(shift));
+                    if byte < MORE {
+                        break;
+                    }
+                    shift += 7;
+                }
+                key
+            }
+
+            fn sort(keys: &mut Vec<Self>, spare: &mut Vec<Self>) {
+                let first = keys.first().copied().unwrap_or(0);
+                let varying = keys.iter().fold(0, |bits, key| bits | (key ^ first));
+                let bits = varying.trailing_zeros()..Self::BITS - varying.leading_zeros();
+                radix::sort(keys, spare, bits, |key, shift| (key >> shift) as usize);
+            }
+        }
+    )*};
+}
+
+integer_key!(u32, u64, u128);
+
+/// A key too long for any integer. Its highest byte comes first, so bytes compare as numbers do.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Wide(Arc<[u8]>);
+
+impl Key for Wide {
+    fn slot(width: usize) -> usize {
+        width
+    }
+
+    fn footprint(width: usize) -> usize {
+        // The pointer, its two counts and the allocator's own due.
+        width + 56
+    }
+
+    fn load(slot: &[u8]) -> Self {
+        Self(slot.iter().rev().copied().collect())
+    }
+
+    fn store(&self, slot: &mut [u8]) {
+        slot.copy_from_slice(&self.0);
+        slot.reverse();
+    }
+
+    fn spread(&self) -> u64 {
+        xxh3_64(&self.0[..self.0.len() - 1])
+    }
+
+    fn write_gap(&self, from: &Self, out: &mut Vec<u8>) {
+        let start = out.len();
+        let (mut pending, mut bits, mut borrow) = (0u16, 0, false);
+        for (&byte, &less) in iter::zip(&*self.0, &*from.0).rev() {
+            let difference;
+            (difference, borrow) = byte.borrowing_sub(less, borrow);
+            pending |= u16::from(difference) << bits;
+            bits += 8;
+            while bits >= 7 {
+                out.push(pending as u8 | MORE);
+                (pending, bits) = (pending >> 7, bits - 7);
+            }
+        }
+        out.push(pending as u8 | MORE);
+        let last = out[start..].iter().rposition(|&byte| byte != MORE);
+        let last = start + last.unwrap_or(0);
+        out.truncate(last + 1);
+        out[last] &= !MORE;
+    }
+
+    fn read_gap(&self, bytes: &mut &[u8]) -> Self {
+        let last = bytes.iter().position(|&byte| byte < MORE);
+        let (gap, rest) = bytes.split_at(last.map_or(bytes.len(), |last| last + 1));
+        *bytes = rest;
+        let mut digits = gap.iter().map(|&byte| u16::from(byte & !MORE));
+        let mut key = Arc::from(&*self.0);
+        let (mut pending, mut bits, mut carry) = (0u16, 0, false);
+        for byte in Arc::<[u8]>::make_mut(&mut key).iter_mut().rev() {
+            while bits < 8 {
+                pending |= digits.next().unwrap_or(0) << bits;
+                bits += 7;
+            }
+            (*byte, carry) = byte.carrying_add(pending as u8, carry);
+            (pending, bits) = (pending >> 8, bits - 8);
+        }
+        Self(key)
+    }
+
+    fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
+        keys.sort_unstable();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_keys_write_and_read_the_gaps_that_integers_do() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..10_000 {
+            let mut pair = [(); 2].map(|()| random.u128(..) >> random.u32(0..128));
+            pair.sort_unstable();
+            let [low, high] = pair.map(|key| Wide::load(&key.to_le_bytes()));
+            let (mut narrow, mut wide) = (Vec::new(), Vec::new());
+            pair[1].write_gap(&pair[0], &mut narrow);
+            high.write_gap(&low, &mut wide);
+            assert!(low <= high);
+            assert_eq!(narrow, wide);
+            assert_eq!(pair[0].read_gap(&mut &narrow[..]), pair[1]);
+            assert_eq!(low.read_gap(&mut &wide[..]), high);
+        }
+    }
+}

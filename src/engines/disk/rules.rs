@@ -1,0 +1,170 @@
+//! A puzzle's rules over batches of packed states: one virtual call a batch, and none a state.
+
+use super::job::State;
+use crate::puzzle::{Backward, Cost, Packing, Puzzle, move_cost};
+use crate::run::Error;
+
+/// Packed states side by side, each in a slot padded with zeros so that it loads as one integer.
+pub(super) struct Batch {
+    /// All zeros from `used` on.
+    bytes: Vec<u8>,
+    used: usize,
+    slot: usize,
+}
+
+impl Batch {
+    pub fn new(slot: usize) -> Self {
+        Self {
+            bytes: Vec::new(),
+            used: 0,
+            slot,
+        }
+    }
+
+    /// Adds a slot of zeros, for the caller to fill.
+    #[inline(always)]
+    pub fn push(&mut self) -> &mut [u8] {
+        let start = self.used;
+        self.used += self.slot;
+        if self.used > self.bytes.len() {
+            self.grow();
+        }
+        &mut self.bytes[start..self.used]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.resize(self.used * 2, 0);
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes[..self.used].fill(0);
+        self.used = 0;
+    }
+
+    #[inline]
+    pub fn slots(&self) -> std::slice::ChunksExact<'_, u8> {
+        self.bytes[..self.used].chunks_exact(self.slot)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Open = 0,
+    Goal = 1,
+    DeadEnd = 2,
+}
+
+pub(super) trait Rules: Sync {
+    /// The length of a packed state.
+    fn width(&self) -> usize;
+    fn is_reversible(&self) -> bool;
+    fn has_costs(&self) -> bool;
+    /// Adds the successors of each of `states` to `out`.
+    fn expand(&self, states: &Batch, out: &mut Batch);
+    /// Adds the kind of each of `states` to `out`.
+    fn classify(&self, states: &Batch, out: &mut Vec<Kind>);
+    /// The predecessors of a state, if the puzzle lists them.
+    fn predecessors(&self, state: &[u8]) -> Option<Vec<State>>;
+    /// The successors of a state, each with the cost of the move.
+    fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error>;
+    /// Up to `most` of the puzzle's own starts, and as many of its listed goals.
+    fn ends(&self, most: usize) -> [Vec<State>; 2];
+}
+
+pub(super) struct Packed<'a, P, K> {
+    pub puzzle: &'a P,
+    pub packing: &'a K,
+}
+
+impl<P: Puzzle, K: Packing<P::State>> Packed<'_, P, K> {
+    #[inline(never)]
+    fn pack(&self, state: &P::State) -> State {
+        let mut bytes = vec![0; self.width()];
+        self.packing.pack(state, &mut bytes);
+        bytes
+    }
+
+    /// Packs a state, and fails unless it unpacks again.
+    #[inline(never)]
+    pub fn pack_with_care(&self, state: &P::State) -> Result<State, Error> {
+        let bytes = self.pack(state);
+        let back = self.packing.unpack(&bytes);
+        if back != *state {
+            let fault = format!("packing and unpacking turn {state:?} into {back:?}");
+            return Err(Error::BrokenContract(fault));
+        }
+        Ok(bytes)
+    }
+}
+
+impl<P: Puzzle, K: Packing<P::State>> Rules for Packed<'_, P, K> {
+    fn width(&self) -> usize {
+        self.packing.packed_len()
+    }
+
+    fn is_reversible(&self) -> bool {
+        self.puzzle.is_reversible()
+    }
+
+    fn has_costs(&self) -> bool {
+        self.puzzle.costs().is_some()
+    }
+
+    fn expand(&self, states: &Batch, out: &mut Batch) {
+        let width = self.width();
+        for slot in states.slots() {
+            self.puzzle.successors(
+                &self.packing.unpack(&slot[..width]),
+                #[inline(always)]
+                |_, next| self.packing.pack(&next, &mut out.push()[..width]),
+            );
+        }
+    }
+
+    fn classify(&self, states: &Batch, out: &mut Vec<Kind>) {
+        let width = self.width();
+        for slot in states.slots() {
+            let state = self.packing.unpack(&slot[..width]);
+            out.push(if self.puzzle.is_goal(&state) {
+                Kind::Goal
+            } else if self.puzzle.is_dead_end(&state) {
+                Kind::DeadEnd
+            } else {
+                Kind::Open
+            });
+        }
+    }
+
+    fn predecessors(&self, state: &[u8]) -> Option<Vec<State>> {
+        let mut found = Vec::new();
+        let state = self.packing.unpack(state);
+        let backward = self.puzzle.backward()?;
+        backward.predecessors(&state, |before| found.push(self.pack(&before)));
+        Some(found)
+    }
+
+    fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error> {
+        let (state, costs) = (self.packing.unpack(state), self.puzzle.costs());
+        let (mut moves, mut fault) = (Vec::new(), None);
+        self.puzzle
+            .successors(&state, |played, next| match self.pack_with_care(&next) {
+                Ok(next) => moves.push((next, move_cost(&costs, &state, &played))),
+                Err(error) => fault = Some(error),
+            });
+        fault.map_or(Ok(moves), Err)
+    }
+
+    fn ends(&self, most: usize) -> [Vec<State>; 2] {
+        let (mut starts, mut goals) = (Vec::new(), Vec::new());
+        for start in self.puzzle.starts().into_iter().take(most) {
+            starts.push(self.pack(&start));
+        }
+        if let Some(backward) = self.puzzle.backward() {
+            for goal in backward.goals().into_iter().take(most) {
+                goals.push(self.pack(&goal));
+            }
+        }
+        [starts, goals]
+    }
+}

@@ -1,0 +1,197 @@
+//! Sorted runs of keys: where they are kept, and how they are written and read.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use super::block::{Encoder, Frames, block_keys, decode, last_key};
+use super::folder::{Folder, unreadable};
+use super::key::Key;
+use super::shard::Shard;
+use crate::run::{Halt, Lease};
+
+/// The size of a read or a write. A scratch run that is smaller never leaves memory.
+pub(super) const CHUNK: usize = 16 << 10;
+
+/// Distinct keys in ascending order.
+pub(super) enum SortedRun<'a> {
+    Memory(Vec<Vec<u8>>, Lease<'a>),
+    /// A file without a name, which the system removes however the process ends.
+    Scratch(File, &'a Folder),
+    Layer(PathBuf),
+}
+
+impl<'a> SortedRun<'a> {
+    pub fn new(shard: &Shard<'a>) -> Self {
+        Self::Memory(Vec::new(), shard.budget.lease())
+    }
+
+    /// Adds encoded frames to a run that is being made.
+    pub fn append(&mut self, shard: &Shard<'a>, bytes: &[u8]) -> Result<(), Halt> {
+        if let (Self::Memory(chunks, lease), Some(folder)) = (&*self, shard.folder)
+            && lease.bytes() as usize + bytes.len() >= CHUNK
+        {
+            let earlier = chunks.concat();
+            *self = Self::Scratch(folder.scratch()?, folder);
+            self.append(shard, &earlier)?;
+        }
+        match self {
+            Self::Memory(chunks, lease) => {
+                lease.resize(lease.bytes() + bytes.len() as u64)?;
+                chunks.extend(bytes.chunks(CHUNK).map(<[u8]>::to_vec));
+            }
+            Self::Scratch(file, folder) => {
+                let written = file.write_all(bytes);
+                written.map_err(|cause| folder.unwritable(&cause))?;
+            }
+            Self::Layer(_) => unreachable!("a layer is finished"),
+        }
+        Ok(())
+    }
+
+    fn path(&self) -> &Path {
+        match self {
+            Self::Memory(..) => Path::new("a run in memory"),
+            Self::Scratch(_, folder) => folder.path(),
+            Self::Layer(path) => path,
+        }
+    }
+
+    fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
+        Ok(match self {
+            Self::Memory(chunks, _) => Box::new(Chunks(&[], chunks.iter())),
+            Self::Scratch(file, _) => {
+                let mut file = file;
+                file.rewind()?;
+                Box::new(BufReader::with_capacity(CHUNK, file))
+            }
+            Self::Layer(path) => Box::new(BufReader::with_capacity(CHUNK, File::open(path)?)),
+        })
+    }
+}
+
+/// What is left of the current chunk, and the chunks after it.
+struct Chunks<'r>(&'r [u8], std::slice::Iter<'r, Vec<u8>>);
+
+impl Read for Chunks<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.0.is_empty() {
+            self.0 = self.1.next().map_or(&[], Vec::as_slice);
+        }
+        self.0.read(buffer)
+    }
+}
+
+/// Encodes ascending keys, and hands the bytes on a chunk at a time.
+pub(super) struct Writer<'w, K> {
+    encoder: Encoder<K>,
+    sink: &'w mut dyn FnMut(&[u8]) -> Result<(), Halt>,
+}
+
+impl<'w, K: Key> Writer<'w, K> {
+    pub fn new(width: usize, sink: &'w mut dyn FnMut(&[u8]) -> Result<(), Halt>) -> Self {
+        let encoder = Encoder::new(width);
+        Self { encoder, sink }
+    }
+
+    pub fn write(&mut self, keys: &[K]) -> Result<(), Halt> {
+        keys.iter().for_each(|key| self.encoder.push(key));
+        if self.encoder.bytes.len() >= CHUNK {
+            (self.sink)(&self.encoder.bytes)?;
+            self.encoder.bytes.clear();
+        }
+        Ok(())
+    }
+
+    /// Ends the run, with one more frame if there is a trailer.
+    pub fn finish(mut self, trailer: Option<&[u8]>) -> Result<(), Halt> {
+        self.encoder.finish();
+        if let Some(trailer) = trailer {
+            self.encoder.frame(trailer);
+        }
+        (self.sink)(&self.encoder.bytes)
+    }
+}
+
+/// Goes once through a run, a block at a time. Every long loop reads, so this is also where the
+/// limits are looked at.
+pub(super) struct Reader<'r, K> {
+    shard: &'r Shard<'r>,
+    path: &'r Path,
+    /// `None` once the run has ended.
+    frames: Option<Frames<Box<dyn Read + Send + 'r>>>,
+    keys: Vec<K>,
+    taken: usize,
+    _lease: Lease<'r>,
+}
+
+impl<'r, K: Key> Reader<'r, K> {
+    /// The memory that one takes, with its part of a merge.
+    pub fn footprint(width: usize) -> usize {
+        CHUNK + block_keys(width) * (width + 2 * K::footprint(width))
+    }
+
+    pub fn new(shard: &'r Shard<'r>, run: &'r SortedRun<'_>) -> Result<Self, Halt> {
+        let _lease = shard.lease(Self::footprint(shard.width))?;
+        let source = run.open().map_err(|cause| unreadable(run.path(), &cause))?;
+        Ok(Self {
+            shard,
+            path: run.path(),
+            frames: Some(Frames::new(source, shard.width)),
+            keys: Vec::new(),
+            taken: 0,
+            _lease,
+        })
+    }
+
+    /// The next few keys, which are none only at the end. Whole blocks below `least` are skipped.
+    pub fn peek(&mut self, least: Option<&K>) -> Result<&[K], Halt> {
+        if self.keys[self.taken..].last() < least {
+            self.taken = self.keys.len();
+        }
+        while self.taken == self.keys.len()
+            && let Some(frames) = &mut self.frames
+        {
+            self.shard.poll()?;
+            self.keys.clear();
+            self.taken = 0;
+            let block = frames.read();
+            let block = block.map_err(|cause| unreadable(self.path, &cause))?;
+            if block.is_empty() {
+                self.frames = None;
+            } else if least.is_none_or(|least| *least <= last_key(block, self.shard.width)) {
+                decode(block, self.shard.width, &mut self.keys);
+            }
+        }
+        Ok(&self.keys[self.taken..])
+    }
+
+    pub fn advance(&mut self, keys: usize) {
+        self.taken += keys;
+    }
+
+    /// Drops from ascending `keys` those that the run has. Later calls must bring greater keys.
+    pub fn remove_from(&mut self, keys: &mut Vec<K>) -> Result<(), Halt> {
+        let (mut kept, mut at) = (0, 0);
+        while at < keys.len() {
+            let known = self.peek(Some(&keys[at]))?;
+            if known.is_empty() {
+                break;
+            }
+            let mut passed = 0;
+            let keys = &mut keys[..];
+            // No branch depends on the keys, as none could be predicted.
+            while at < keys.len() && passed < known.len() {
+                let key = keys[at].clone();
+                let (below, above) = (key < known[passed], key > known[passed]);
+                keys[kept] = key;
+                kept += usize::from(below);
+                at += usize::from(!above);
+                passed += usize::from(!below);
+            }
+            self.advance(passed);
+        }
+        keys.drain(kept..at);
+        Ok(())
+    }
+}
