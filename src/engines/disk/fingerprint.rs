@@ -8,12 +8,15 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::job::{Job, State};
 use super::rules::{Batch, Rules};
-use crate::run::{Budget, Error, Halt};
+use crate::run::{Error, Halt, StopReason};
 
 /// How many starts and goals are looked at.
 const ENDS: usize = 4096;
 /// How many states the walk visits.
 const STEPS: usize = 256;
+
+/// Says whether to go on.
+type Poll<'a> = &'a dyn Fn() -> Result<(), StopReason>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Fingerprint {
@@ -26,11 +29,11 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn of(job: &Job<'_>, identity: &[u8]) -> Result<Self, Halt> {
+    pub fn of(job: &Job<'_>, identity: &[u8], poll: Poll<'_>) -> Result<Self, Halt> {
         let mut starts = Hash::default();
         starts.set(&mut job.starts.clone());
         Ok(Self {
-            puzzle: probe(job.rules, identity, job.budget)?,
+            puzzle: probe(job.rules, identity, poll)?,
             starts: starts.0.digest(),
             solves: job.solves(),
         })
@@ -38,7 +41,7 @@ impl Fingerprint {
 }
 
 /// Hashes a puzzle's ends, and all that it says about each state of a pseudo-random walk.
-fn probe(rules: &dyn Rules, identity: &[u8], budget: &Budget) -> Result<u64, Halt> {
+fn probe(rules: &dyn Rules, identity: &[u8], poll: Poll<'_>) -> Result<u64, Halt> {
     let mut hash = Hash::default();
     hash.bytes(identity);
     hash.number(rules.width() as u64);
@@ -49,7 +52,7 @@ fn probe(rules: &dyn Rules, identity: &[u8], budget: &Budget) -> Result<u64, Hal
 
     let (mut before, mut next): (Option<State>, Option<State>) = (None, None);
     for _ in 0..STEPS {
-        budget.poll()?;
+        poll()?;
         let Some(state) = next.or_else(|| hash.pick(&starts).cloned()) else {
             break;
         };

@@ -110,7 +110,7 @@ impl Engine for DiskBfs {
 
 impl Venue for DiskBfs {
     fn host(&self, job: &mut Job<'_>) -> Result<(), Halt> {
-        let fingerprint = Fingerprint::of(job, &self.identity)?;
+        let fingerprint = Fingerprint::of(job, &self.identity, &|| job.budget.poll())?;
         let folder = match &self.work_dir {
             Some(path) => Folder::open(path, fingerprint, &Alone)?,
             None => Folder::temporary()?,
