@@ -85,7 +85,10 @@ impl Packing<Pegs> for HolesOnly {
         let mut word = [0; 8];
         word[..5].copy_from_slice(bytes);
         let bits = u64::from_le_bytes(word);
-        Self::ROWS.iter().map(|(row, skipped)| bits << skipped & row).sum()
+        Self::ROWS
+            .iter()
+            .map(|(row, skipped)| bits << skipped & row)
+            .sum()
     }
 }
 
@@ -106,7 +109,11 @@ fn main() -> ExitCode {
                 eprintln!("stopped: {reason}");
                 return ExitCode::from(3);
             }
-            println!("{} positions in {:.1?}", found.states(), found.stats.elapsed);
+            println!(
+                "{} positions in {:.1?}",
+                found.states(),
+                found.stats.elapsed
+            );
             ExitCode::SUCCESS
         }
         Err(error) => {

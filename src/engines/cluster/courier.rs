@@ -119,7 +119,12 @@ impl Courier {
         }
     }
 
-    fn wait(&self, peer: usize, inbox: &Receiver<Vec<u8>>, budget: &Budget) -> Result<Vec<u8>, Halt> {
+    fn wait(
+        &self,
+        peer: usize,
+        inbox: &Receiver<Vec<u8>>,
+        budget: &Budget,
+    ) -> Result<Vec<u8>, Halt> {
         loop {
             let failure = match inbox.recv_timeout(PATIENCE) {
                 Ok(parcel) => return Ok(parcel),
@@ -138,7 +143,9 @@ impl Courier {
 /// Only a panic, in the puzzle most likely, drops a courier that has not left.
 impl Drop for Courier {
     fn drop(&mut self) {
-        self.say_goodbye(Some(&Error::Environment("its search panicked".into()).into()));
+        self.say_goodbye(Some(
+            &Error::Environment("its search panicked".into()).into(),
+        ));
     }
 }
 
@@ -163,7 +170,9 @@ impl Peers for Courier {
                 self.post(peer, Body::Piece { bytes, is_last });
             }
         }
-        self.thread.iter().for_each(|thread| thread.thread().unpark());
+        self.thread
+            .iter()
+            .for_each(|thread| thread.thread().unpark());
         for peer in others {
             parcels[peer] = self.wait(peer, &inboxes[peer], budget)?;
         }
@@ -189,16 +198,21 @@ fn carry(
     hooks.refill.limit = Some(0);
     let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
     // The guard is dropped after the worker, and waits for the last letters to go out.
-    let (mut builders, _guard) = initialize_networking_from_sockets(local, links, process, 1, hooks)?;
+    let (mut builders, _guard) =
+        initialize_networking_from_sockets(local, links, process, 1, hooks)?;
     let config = WorkerConfig::default().idle_spin(Duration::ZERO);
     let mut worker = Worker::new(config, Allocator::Tcp(builders.remove(0).build()), None);
 
     let mut input = InputHandleVec::<u64, Letter>::new();
     worker.dataflow(|scope| {
         let route = Exchange::new(|letter: &Letter| letter.to as u64);
-        input.to_stream(scope).sink(route, "Deliver", move |(arrivals, _)| {
-            arrivals.for_each(|_, letters| letters.drain(..).for_each(|letter| sorter.sort(letter)));
-        });
+        input
+            .to_stream(scope)
+            .sink(route, "Deliver", move |(arrivals, _)| {
+                arrivals.for_each(|_, letters| {
+                    letters.drain(..).for_each(|letter| sorter.sort(letter))
+                });
+            });
     });
     let mut send = |to, body| {
         let from = process;

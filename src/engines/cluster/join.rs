@@ -102,7 +102,10 @@ pub(super) fn join(
     let absences = missing.iter().map(|&peer| {
         let excuse = excuses[peer].as_ref().map(|cause| format!(": {cause}"));
         let (name, timeout) = (cluster.name(peer), cluster.timeout);
-        format!("{name} did not join within {timeout:?}{}", excuse.unwrap_or_default())
+        format!(
+            "{name} did not join within {timeout:?}{}",
+            excuse.unwrap_or_default()
+        )
     });
     Err(Error::Environment(absences.collect::<Vec<_>>().join("; ")).into())
 }

@@ -217,6 +217,7 @@ fn host_name(address: &str) -> Option<&str> {
 /// Goes by the spelling alone, since a look-up could answer differently the next time.
 fn is_loopback(address: &str) -> bool {
     host_name(address).is_some_and(|host| {
-        host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+        host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     })
 }

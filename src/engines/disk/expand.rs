@@ -112,7 +112,9 @@ impl<'s, 'a> Successors<'s, 'a> {
         let mut encoders: Vec<Encoder<K>> = (0..processes).map(encoder).collect();
         match &mut encoders[..] {
             [only] => keys.iter().for_each(|key| only.push(key)),
-            all => keys.iter().for_each(|key| all[owner(key, processes)].push(key)),
+            all => keys
+                .iter()
+                .for_each(|key| all[owner(key, processes)].push(key)),
         }
         keys.clear();
         let parcels = encoders.into_iter().map(|mut encoder| {

@@ -70,7 +70,8 @@ fn probe(rules: &dyn Rules, identity: &[u8], poll: Poll<'_>) -> Result<u64, Halt
         // A false promise here would make the search go round for ever.
         let undone = |before| moves.iter().any(|(successor, _)| *successor == before);
         if rules.is_reversible() && !before.is_none_or(undone) {
-            let fault = "it says that every move can be undone, but one cannot; `check` shows which";
+            let fault =
+                "it says that every move can be undone, but one cannot; `check` shows which";
             return Err(Error::BrokenContract(fault.into()).into());
         }
         next = hash.pick(&moves).map(|(successor, _)| successor.clone());

@@ -59,9 +59,13 @@ pub(crate) struct Folder {
 }
 
 enum Tenure {
-    Locked { _lock: File },
+    Locked {
+        _lock: File,
+    },
     /// Nothing in it will be read by another run, so nothing is synced.
-    Temporary { _folder: TempDir },
+    Temporary {
+        _folder: TempDir,
+    },
 }
 
 impl Folder {
@@ -131,11 +135,15 @@ impl Folder {
         let mut deepest = None;
         for entry in fs::read_dir(&self.path).map_err(unlisted)? {
             let name = entry.map_err(unlisted)?.file_name();
-            let digits = name.to_str().and_then(|name| name.strip_prefix(LAYER_PREFIX));
+            let digits = name
+                .to_str()
+                .and_then(|name| name.strip_prefix(LAYER_PREFIX));
             deepest = deepest.max(digits.and_then(|digits| digits.parse::<usize>().ok()));
         }
         let depths = deepest.into_iter().flat_map(|deepest| 0..=deepest);
-        depths.map(|depth| self.verify(depth, width, poll)).collect()
+        depths
+            .map(|depth| self.verify(depth, width, poll))
+            .collect()
     }
 
     fn verify(
@@ -273,7 +281,9 @@ fn sync_folder(path: &Path) -> io::Result<()> {
 
 fn refusal(root: &Path, fault: &str) -> Error {
     let root = root.display();
-    Error::Invalid(format!("the work folder {root} {fault}; choose another folder"))
+    Error::Invalid(format!(
+        "the work folder {root} {fault}; choose another folder"
+    ))
 }
 
 /// A path that could never work is the caller's mistake, and anything else is the disk's.

@@ -173,7 +173,11 @@ impl<'a> Sweep<'_, 'a> {
     fn update_history<K: Key>(&mut self) -> Result<(), Halt> {
         while self.piled + 2 < self.layers.len() {
             let slot = &mut self.layers[self.piled];
-            let layer = if self.solves { slot.clone() } else { slot.take() };
+            let layer = if self.solves {
+                slot.clone()
+            } else {
+                slot.take()
+            };
             if let Some(layer) = layer.filter(|_| !self.shard.rules.is_reversible()) {
                 self.history.push::<K>(self.shard, layer)?;
             }
@@ -207,7 +211,9 @@ impl<'a> Sweep<'_, 'a> {
             }
             summary.states += keys.len() as u64;
             let examples = keys.iter().take(EXAMPLES - summary.examples.len());
-            summary.examples.extend(examples.map(|key| key.to_state(shard.width)));
+            summary
+                .examples
+                .extend(examples.map(|key| key.to_state(shard.width)));
             writer.write(keys)
         })?;
         writer.finish(Some(&summary.to_bytes()))?;

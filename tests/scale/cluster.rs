@@ -1,0 +1,277 @@
+//! `cluster-bfs` through the library, with a thread for each process, over 127.0.0.1.
+
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+use std::thread;
+use std::time::Duration;
+
+use puzzle_search::engines::{ClusterBfs, DiskBfs};
+use puzzle_search::{Error, Search, StopReason};
+use tempfile::TempDir;
+
+use crate::folder::{contents, layer_file};
+use crate::graph::Graph;
+
+fn cluster(size: usize) -> (Vec<String>, Vec<ClusterBfs>) {
+    let listeners: Vec<_> = (0..size)
+        .map(|_| TcpListener::bind("127.0.0.1:0").unwrap())
+        .collect();
+    let address = |listener: &TcpListener| listener.local_addr().unwrap().to_string();
+    let hosts: Vec<_> = listeners.iter().map(address).collect();
+    let member = |(index, listener)| ClusterBfs::new(&hosts, index).unwrap().listener(listener);
+    let engines = listeners.into_iter().enumerate().map(member).collect();
+    (hosts, engines)
+}
+
+/// Runs every process at once, each with its index and its engine.
+fn together<T: Send>(
+    engines: &[ClusterBfs],
+    run: impl Fn(usize, ClusterBfs) -> T + Sync,
+) -> Vec<T> {
+    let run = &run;
+    thread::scope(|scope| {
+        let spawn = |(index, engine)| scope.spawn(move || run(index, engine));
+        let threads: Vec<_> = engines.iter().cloned().enumerate().map(spawn).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap())
+            .collect()
+    })
+}
+
+#[test]
+fn every_process_gets_the_naive_answers_and_the_moves_of_one_process() {
+    for seed in 0..21 {
+        let graph = Graph::any(seed);
+        let alone = Search::new().solve(&graph, &DiskBfs::new()).unwrap();
+        together(&cluster(1 + seed as usize % 4).1, |_, engine| {
+            let found = Search::new().explore(&graph, &engine).unwrap();
+            assert_eq!(found.depths, graph.depths(), "seed {seed}");
+            assert_eq!(found.stats.expanded, found.states());
+            let report = Search::new().solve(&graph, &engine).unwrap();
+            assert_eq!(report.cost(), graph.fewest_moves(), "seed {seed}");
+            let moves = [&report, &alone].map(|report| report.solution().map(|path| path.moves()));
+            assert_eq!(moves[0], moves[1], "seed {seed}");
+            assert_eq!(report.stats.generated, alone.stats.generated);
+        });
+    }
+}
+
+#[test]
+fn large_layers_cross_on_several_threads_and_are_shared_evenly() {
+    let graph = Graph {
+        width: 9,
+        ..Graph::directed(1, 200_000, 10)
+    };
+    let (depths, folder) = (graph.depths(), TempDir::new().unwrap());
+    together(&cluster(3).1, |_, engine| {
+        let found = Search::new()
+            .threads(2)
+            .explore(&graph, &engine.work_dir(folder.path()));
+        assert_eq!(found.unwrap().depths, depths);
+    });
+    let size = |process| {
+        contents(&folder.path().join(process))
+            .values()
+            .map(Vec::len)
+            .sum()
+    };
+    let sizes: [usize; 3] = ["process-0", "process-1", "process-2"].map(size);
+    assert!(
+        sizes
+            .iter()
+            .all(|size| size * 100 < sizes.iter().sum::<usize>() * 35)
+    );
+}
+
+#[test]
+fn a_cluster_resumes_from_the_last_layer_that_all_finished() {
+    let graph = Graph::directed(2, 3000, 5);
+    let depths = graph.depths();
+    let folder = TempDir::new().unwrap();
+    let explore = |size, search: Search| {
+        together(&cluster(size).1, |_, engine| {
+            search.explore(&graph, &engine.work_dir(folder.path()))
+        })
+    };
+    for found in explore(2, Search::new().node_limit(depths[..6].iter().sum())) {
+        let found = found.unwrap();
+        assert_eq!(
+            (&found.depths[..], found.stopped),
+            (&depths[..7], Some(StopReason::Nodes))
+        );
+    }
+    for refused in explore(3, Search::new()) {
+        assert!(
+            refused
+                .unwrap_err()
+                .to_string()
+                .contains("split between 2 processes, not 3")
+        );
+    }
+    std::fs::remove_file(layer_file(&folder.path().join("process-1"), 6)).unwrap();
+    for found in explore(2, Search::new()) {
+        let found = found.unwrap();
+        assert_eq!(found.depths, depths);
+        assert_eq!(found.stats.expanded, depths[5..].iter().sum::<u64>());
+    }
+}
+
+#[test]
+fn a_limit_in_one_process_stops_them_all() {
+    let graph = Graph::undirected(3, 3000, 3).with_far_goal();
+    together(&cluster(3).1, |index, engine| {
+        let search = Search::new().memory_limit(if index == 2 { 1000 } else { 1 << 30 });
+        let report = search.solve(&graph, &engine).unwrap();
+        assert_eq!(report.stop_reason(), Some(StopReason::Memory));
+        // They are still in step.
+        assert_eq!(
+            Search::new().solve(&graph, &engine).unwrap().cost(),
+            graph.fewest_moves()
+        );
+    });
+}
+
+#[test]
+fn a_puzzle_that_panics_in_one_process_ends_the_others() {
+    let graph = Graph::directed(4, 3000, 5).with_far_goal();
+    let graph = Graph {
+        trap: Some(graph.goals[0]),
+        ..graph
+    };
+    let results = together(&cluster(2).1, |_, engine| {
+        thread::scope(|scope| {
+            scope
+                .spawn(|| Search::new().explore(&graph, &engine))
+                .join()
+                .ok()
+        })
+    });
+    let survivors: Vec<_> = results.into_iter().flatten().collect();
+    assert!(
+        matches!(&survivors[..], [Err(Error::Environment(fault))] if fault.contains("panicked"))
+    );
+}
+
+#[test]
+fn peers_that_differ_in_puzzle_search_or_threads_are_refused_by_name() {
+    let graph = Graph::undirected(5, 100, 3);
+    let other = Graph::undirected(6, 100, 3);
+    for words in [
+        "another puzzle",
+        "holds another",
+        "another search",
+        "thread count",
+    ] {
+        let (hosts, engines) = cluster(3);
+        let errors = together(&engines, |index, engine| {
+            let search = Search::new().threads(1);
+            match (index, words) {
+                (1, "another puzzle") => search.explore(&other, &engine).err(),
+                (1, "holds another") => {
+                    search.explore(&graph, &engine.identity("a far wall")).err()
+                }
+                (1, "another search") => search.solve(&graph, &engine).err(),
+                (1, _) => search.threads(2).explore(&graph, &engine).err(),
+                _ => search.explore(&graph, &engine).err(),
+            }
+        });
+        for (index, error) in errors.into_iter().enumerate() {
+            let Some(Error::Invalid(message)) = error else {
+                panic!("{error:?}")
+            };
+            assert!(message.contains(words), "{message}");
+            assert!(index == 1 || message.contains(&hosts[1]), "{message}");
+        }
+    }
+}
+
+#[test]
+fn strays_and_a_wrong_token_are_dropped_and_the_run_goes_on() {
+    let graph = Graph::undirected(7, 500, 3);
+    let (hosts, engines) = cluster(2);
+    let _silent = TcpStream::connect(&hosts[0]).unwrap();
+    drop(TcpStream::connect(&hosts[0]).unwrap());
+    let mut chatty = TcpStream::connect(&hosts[0]).unwrap();
+    chatty
+        .write_all(b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        .unwrap();
+    together(&engines, |index, engine| {
+        for wrong in ["a guess", ""].into_iter().filter(|_| index == 1) {
+            let refused = Search::new().explore(&graph, &engine.clone().token(wrong));
+            assert!(refused.unwrap_err().to_string().contains("another token"));
+        }
+        let found = Search::new().explore(&graph, &engine.token("the secret"));
+        assert_eq!(found.unwrap().depths, graph.depths());
+    });
+}
+
+#[test]
+fn the_token_is_neither_sent_nor_shown() {
+    use std::io::Read;
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let own = TcpListener::bind("127.0.0.1:0").unwrap();
+    let hosts = [&listener, &own].map(|listener| listener.local_addr().unwrap().to_string());
+    let engine = ClusterBfs::new(hosts, 1)
+        .unwrap()
+        .listener(own)
+        .token("the secret");
+    let engine = engine.timeout(Duration::from_millis(500));
+    assert!(!format!("{engine:?}").contains("the secret"));
+
+    let mut heard = Vec::new();
+    thread::scope(|scope| {
+        scope.spawn(|| Search::new().explore(&Graph::any(0), &engine).unwrap_err());
+        let (mut socket, _) = listener.accept().unwrap();
+        socket
+            .write_all(&[&b"puzzle-search/1\n"[..], &[0; 32]].concat())
+            .unwrap();
+        socket.read_to_end(&mut heard).unwrap();
+    });
+    let heard = String::from_utf8_lossy(&heard);
+    assert!(heard.contains("threads") && !heard.contains("the secret"));
+}
+
+#[test]
+fn a_missing_peer_is_named_when_the_time_is_up() {
+    let (hosts, engines) = cluster(3);
+    together(&engines[..2], |_, engine| {
+        let engine = engine.timeout(Duration::from_secs(1));
+        let error = Search::new().explore(&Graph::any(0), &engine).unwrap_err();
+        let message = format!("process 2 ({}) did not join within 1s", hosts[2]);
+        assert_eq!(error, Error::Environment(message));
+    });
+}
+
+#[test]
+fn any_host_off_loopback_needs_a_token() {
+    // Process 0 calls nobody, so even a broken guard would not look the name up.
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let hosts = [
+        listener.local_addr().unwrap().to_string(),
+        "peer.invalid:7000".into(),
+    ];
+    let engine = ClusterBfs::new(hosts, 0).unwrap().listener(listener);
+    for engine in [engine.clone(), engine.token("")] {
+        let error = Search::new().explore(&Graph::any(0), &engine).unwrap_err();
+        assert!(
+            matches!(&error, Error::Invalid(fault) if fault.contains("needs a token")),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_bad_list_of_hosts_is_refused() {
+    for (hosts, process, words) in [
+        (&["127.0.0.1"][..], 0, "host:port"),
+        (&["127.0.0.1:0"], 0, "host:port"),
+        (&["127.0.0.1:70000"], 0, "host:port"),
+        (&["127.0.0.1:7000", "127.0.0.1:7000"], 0, "listed twice"),
+        (&["127.0.0.1:7000"], 1, "no process 1"),
+        (&[], 0, "no process 0"),
+    ] {
+        let error = ClusterBfs::new(hosts, process).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}

@@ -1,0 +1,279 @@
+//! Resuming from a work folder, and refusing one that cannot be trusted.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use puzzle_search::engines::DiskBfs;
+use puzzle_search::{Error, Search, StopReason};
+use tempfile::TempDir;
+
+use crate::graph::Graph;
+
+/// Every file under `root`, by its path from there.
+pub fn contents(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let (mut files, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            if path.is_dir() {
+                folders.push(path);
+            } else {
+                let name = path.strip_prefix(root).unwrap().to_owned();
+                files.insert(name, fs::read(path).unwrap());
+            }
+        }
+    }
+    files
+}
+
+pub fn layer_file(root: &Path, depth: usize) -> PathBuf {
+    let name = format!("layer-{depth:06}");
+    root.join(
+        contents(root)
+            .into_keys()
+            .find(|path| path.ends_with(&name))
+            .unwrap(),
+    )
+}
+
+fn new_folder() -> (TempDir, DiskBfs) {
+    let folder = TempDir::new().unwrap();
+    let engine = DiskBfs::new().work_dir(folder.path());
+    (folder, engine)
+}
+
+/// Asserts that exploring is refused in those words, and changes nothing.
+#[track_caller]
+fn assert_refused(graph: &Graph, engine: &DiskBfs, root: &Path, words: &[&str]) {
+    let before = contents(root);
+    let Err(Error::Invalid(message)) = Search::new().explore(graph, engine) else {
+        panic!("not refused");
+    };
+    assert!(message.contains(root.to_str().unwrap()), "{message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
+    assert!(contents(root) == before, "the folder was changed");
+}
+
+#[test]
+fn a_search_stopped_again_and_again_ends_as_an_unbroken_one_does() {
+    for graph in [
+        Graph::directed(5, 20_000, 4),
+        Graph::undirected(6, 20_000, 2),
+    ] {
+        let graph = graph.with_far_goal();
+        let (whole_folder, engine) = new_folder();
+        let unbroken = Search::new().solve(&graph, &engine).unwrap();
+
+        let (folder, engine) = new_folder();
+        let search = Search::new().node_limit(*graph.depths().iter().max().unwrap());
+        let mut reports = (0..100).map(|_| search.solve(&graph, &engine).unwrap());
+        assert_eq!(
+            reports.next().unwrap().stop_reason(),
+            Some(StopReason::Nodes)
+        );
+        let resumed = reports.find(|report| report.is_optimal()).unwrap();
+        let [resumed, unbroken] = [&resumed, &unbroken].map(|report| report.solution().unwrap());
+        assert_eq!(resumed.moves(), unbroken.moves());
+        assert!(contents(folder.path()) == contents(whole_folder.path()));
+    }
+}
+
+#[test]
+fn one_folder_serves_each_search_of_a_puzzle_and_a_rerun_expands_nothing() {
+    let mut graph = Graph::undirected(7, 500, 3);
+    graph.starts = vec![0, 10, 20];
+    let from = |start| {
+        Graph {
+            starts: vec![start],
+            ..graph.clone()
+        }
+        .fewest_moves()
+    };
+    let (folder, engine) = new_folder();
+    fs::write(folder.path().join("notes.txt"), "mine").unwrap();
+    for is_rerun in [false, true] {
+        let found = Search::new().explore(&graph, &engine).unwrap();
+        let report = Search::new().solve(&graph, &engine).unwrap();
+        let each = Search::new().solve_each(&graph, &engine).unwrap();
+        assert_eq!(found.depths, graph.depths());
+        assert!(!found.farthest.is_empty());
+        assert_eq!(report.cost(), graph.fewest_moves());
+        let costs: Vec<_> = each.iter().map(|report| report.cost()).collect();
+        assert_eq!(costs, [0, 10, 20].map(from));
+        assert_eq!(found.stats.expanded + report.stats.expanded == 0, is_rerun);
+    }
+    assert_eq!(fs::read(folder.path().join("notes.txt")).unwrap(), b"mine");
+}
+
+#[test]
+fn another_puzzles_folder_is_refused_and_left_as_it_was() {
+    let mut graph = Graph::undirected(8, 5000, 3).with_far_goal();
+    graph.lists_predecessors = true;
+    let (folder, engine) = new_folder();
+    Search::new().explore(&graph, &engine).unwrap();
+
+    let words = ["belongs to another puzzle"];
+    for other in [
+        Graph::undirected(9, 5000, 3),
+        Graph {
+            starts: vec![1],
+            ..graph.clone()
+        },
+        Graph {
+            goals: vec![4000],
+            ..graph.clone()
+        },
+        Graph {
+            has_costs: true,
+            ..graph.clone()
+        },
+        Graph {
+            width: 5,
+            ..graph.clone()
+        },
+    ] {
+        assert_refused(&other, &engine, folder.path(), &words);
+    }
+    assert_refused(
+        &graph,
+        &engine.identity("a far wall"),
+        folder.path(),
+        &words,
+    );
+}
+
+#[test]
+fn the_order_of_moves_does_not_make_another_puzzle() {
+    let mut graph = Graph::directed(10, 500, 5);
+    let (_folder, engine) = new_folder();
+    Search::new().explore(&graph, &engine).unwrap();
+    graph.edges.iter_mut().for_each(|edges| edges.reverse());
+    assert_eq!(
+        Search::new()
+            .explore(&graph, &engine)
+            .unwrap()
+            .stats
+            .expanded,
+        0
+    );
+}
+
+#[test]
+fn any_damage_to_a_layer_is_refused_by_name_and_left_as_it_was() {
+    let graph = Graph::undirected(11, 60, 2);
+    let (folder, engine) = new_folder();
+    Search::new().explore(&graph, &engine).unwrap();
+    let (root, path) = (folder.path(), layer_file(folder.path(), 2));
+    let sound = fs::read(&path).unwrap();
+
+    let mut damaged = vec![
+        [&sound[..], b"x"].concat(),
+        fs::read(layer_file(root, 1)).unwrap(),
+    ];
+    for at in 0..sound.len() {
+        let mut flipped = sound.clone();
+        flipped[at] ^= 1 << (at % 8);
+        damaged.extend([flipped, sound[..at].to_vec()]);
+    }
+    for bytes in damaged {
+        fs::write(&path, bytes).unwrap();
+        assert_refused(&graph, &engine, root, &["layer-000002 is damaged"]);
+    }
+    fs::remove_file(&path).unwrap();
+    assert_refused(&graph, &engine, root, &["layer-000002 is missing"]);
+
+    // The mend that the message gives.
+    for depth in 3..=graph.depths().len() {
+        fs::remove_file(layer_file(root, depth)).unwrap();
+    }
+    assert_eq!(
+        Search::new().explore(&graph, &engine).unwrap().depths,
+        graph.depths()
+    );
+}
+
+#[test]
+fn a_later_format_or_a_damaged_manifest_is_refused() {
+    let graph = Graph::undirected(12, 60, 2);
+    let (folder, engine) = new_folder();
+    Search::new().explore(&graph, &engine).unwrap();
+    let manifest = folder.path().join("puzzle-search.json");
+    for (text, words) in [(r#"{"format":2}"#, "is in format 2"), ("{", "damaged")] {
+        fs::write(&manifest, text).unwrap();
+        assert_refused(&graph, &engine, folder.path(), &[words]);
+    }
+    fs::remove_file(manifest).unwrap();
+    assert_refused(
+        &graph,
+        &engine,
+        folder.path(),
+        &["has lost its puzzle-search.json"],
+    );
+}
+
+#[test]
+fn a_locked_folder_is_refused_until_it_is_free() {
+    let graph = Graph::undirected(13, 60, 2);
+    let (folder, engine) = new_folder();
+    Search::new()
+        .node_limit(5)
+        .explore(&graph, &engine)
+        .unwrap();
+    let lock = File::open(folder.path().join("process-0/lock")).unwrap();
+    lock.lock().unwrap();
+    assert_refused(
+        &graph,
+        &engine,
+        folder.path(),
+        &["in use by another process"],
+    );
+    lock.unlock().unwrap();
+    assert_eq!(
+        Search::new().explore(&graph, &engine).unwrap().depths,
+        graph.depths()
+    );
+}
+
+#[test]
+fn a_file_is_no_work_folder() {
+    let (folder, _) = new_folder();
+    let file = folder.path().join("board.ron");
+    fs::write(&file, "mine").unwrap();
+    let engine = DiskBfs::new().work_dir(file);
+    assert_refused(
+        &Graph::any(0),
+        &engine,
+        folder.path(),
+        &["cannot use", "board.ron"],
+    );
+}
+
+/// The puzzle of `tests/scale/format-1`, which was stopped after 40 expansions.
+fn fixture_puzzle() -> Graph {
+    let edges = (0..200).map(|at| vec![(at * 3 + 1) % 200, (at + 7) % 200]);
+    Graph {
+        width: 5,
+        ..Graph::new(edges.collect())
+    }
+}
+
+#[test]
+fn a_folder_in_the_first_format_still_resumes() {
+    let (folder, engine) = new_folder();
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scale/format-1");
+    for (name, bytes) in contents(&fixture) {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    let graph = fixture_puzzle();
+    let found = Search::new()
+        .explore(&graph, &engine.identity("fixture"))
+        .unwrap();
+    assert_eq!(found.depths, graph.depths());
+    assert_eq!(
+        found.stats.expanded,
+        graph.depths()[5..].iter().sum::<u64>()
+    );
+}

@@ -1,0 +1,7 @@
+//! `disk-bfs` and `cluster-bfs`, against a naive search and against what can go wrong.
+
+#[cfg(feature = "cluster")]
+mod cluster;
+mod disk;
+mod folder;
+mod graph;
