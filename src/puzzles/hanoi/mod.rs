@@ -1,1 +1,147 @@
-//! The `hanoi` puzzle.
+//! The Towers of Hanoi, with any number of pegs, start and goal.
+//!
+//! The discs on a peg can stand in only one order, so a state is just each disc's peg. With four
+//! pegs that is two bits a disc, and the state is its own rank.
+//!
+//! ```
+//! use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
+//!
+//! let hanoi = Hanoi::new(&HanoiConfig::new(4, 6))?;
+//! assert_eq!(puzzle_search::solve(&hanoi)?.cost(), Some(17));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod config;
+mod estimate;
+mod groups;
+mod layout;
+mod moves;
+mod show;
+
+use crate::abstraction::Plan;
+use crate::config::InputError;
+use crate::{Abstraction, Backward, Heuristic, Packing, Puzzle, Ranking, Reversed};
+use estimate::MovesBetween;
+use layout::Layout;
+
+pub use config::HanoiConfig;
+pub use layout::Towers;
+pub use moves::Transfer;
+
+/// A Hanoi puzzle whose states take `WORDS` words.
+///
+/// One word holds 32 discs on up to 4 pegs, 21 on up to 8, or 16 on up to 16. Eight words hold
+/// any puzzle.
+#[derive(Clone, Debug)]
+pub struct Hanoi<const WORDS: usize = 1> {
+    layout: Layout,
+    start: Towers<WORDS>,
+    goal: Towers<WORDS>,
+}
+
+impl Hanoi {
+    /// Builds a puzzle whose state is one word.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sized`](Self::sized).
+    pub fn new(config: &HanoiConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const WORDS: usize> Hanoi<WORDS> {
+    /// Builds a puzzle with a state of this width.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there are too few or too many pegs or discs, if the start or the goal does not
+    /// give each disc a peg, or if the discs do not fit.
+    pub fn sized(config: &HanoiConfig) -> Result<Self, InputError> {
+        let (layout, start, goal) = config.read()?;
+        if layout.words() > WORDS {
+            let (discs, pegs) = (layout.discs, layout.pegs);
+            let cause = format!("{discs} discs on {pegs} pegs do not fit this state");
+            return Err(InputError::new(cause)
+                .at("discs")
+                .help("use `Hanoi::<8>::sized`"));
+        }
+        Ok(Self {
+            start: layout.towers(start),
+            goal: layout.towers(goal),
+            layout,
+        })
+    }
+
+    /// The peg of each disc in `towers`, smallest disc first. Pegs count from 1.
+    pub fn pegs(&self, towers: &Towers<WORDS>) -> Vec<usize> {
+        let pegs = self.layout.pegs_of(towers);
+        pegs.map(|peg| usize::from(peg) + 1).collect()
+    }
+}
+
+impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
+    type State = Towers<WORDS>;
+    type Move = Transfer;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [self.start]
+    }
+
+    #[inline(always)]
+    fn successors(&self, towers: &Self::State, visit: impl FnMut(Transfer, Self::State)) {
+        if WORDS == 1 && self.layout.pegs == 4 {
+            moves::on_four_pegs(&self.layout, *towers, visit);
+        } else {
+            moves::on_any_pegs(&self.layout, *towers, visit);
+        }
+    }
+
+    #[inline(always)]
+    fn successors_after(
+        &self,
+        towers: &Self::State,
+        last: &Transfer,
+        mut visit: impl FnMut(Transfer, Self::State),
+    ) {
+        // One move does whatever two moves of the same disc do.
+        self.successors(towers, |played, next| {
+            if played.from() != last.to() {
+                visit(played, next);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, towers: &Self::State) -> bool {
+        *towers == self.goal
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(MovesBetween::new(&self.layout, self.goal))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(MovesBetween::new(&self.layout, self.start))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Self::State>> {
+        Some(Reversed::new(self, [self.goal]))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        self.layout.states().map(|_| self.layout)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Self::State>> {
+        Some(self.layout)
+    }
+
+    fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
+        Some(|plan: &mut Plan<Self::State>| groups::plan(self, plan))
+    }
+}

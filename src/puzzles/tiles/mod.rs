@@ -1,1 +1,177 @@
-//! The `tiles` puzzle.
+//! Sliding tiles: the 8-puzzle, the 15-puzzle and every other rectangle up to 8x8.
+//!
+//! A state carries its own Manhattan distance, which a move changes by one look-up.
+//!
+//! ```
+//! use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
+//!
+//! let tiles = Tiles::new(&TilesConfig::new([[1, 2, 3], [4, 0, 6], [7, 5, 8]]))?;
+//! let report = puzzle_search::solve(&tiles)?;
+//! let moves = report.solution().unwrap().moves();
+//! assert!(moves.iter().map(|slide| slide.tile()).eq([5, 8]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod config;
+mod frame;
+mod packing;
+mod patterns;
+mod position;
+mod ranking;
+mod routes;
+mod show;
+mod solvability;
+mod text;
+
+use crate::abstraction::Plan;
+use crate::config::InputError;
+use crate::{Abstraction, Backward, Consistent, Costs, Heuristic, Packing, Puzzle};
+use crate::{Ranking, Reversed};
+use config::Boards;
+use frame::Frame;
+use position::Manhattan;
+use routes::Routes;
+
+pub use config::TilesConfig;
+pub use position::Position;
+pub use routes::Slide;
+
+/// A sliding-tile puzzle whose states take `WORDS` words.
+///
+/// One word holds up to 16 squares, and is much the fastest. Each word of a wider state holds 8
+/// squares, so `Tiles<4>` holds the 24-puzzle and `Tiles<8>` any board.
+#[derive(Clone, Debug)]
+pub struct Tiles<const WORDS: usize = 1> {
+    frame: Frame,
+    heavy: bool,
+    start: Position<WORDS>,
+    goal: Position<WORDS>,
+    routes: Routes<WORDS>,
+    to_goal: Manhattan,
+    from_start: Manhattan,
+    /// What [`solvability::parity`] gives for every state that the start reaches.
+    parity: bool,
+    obstacle: Option<String>,
+}
+
+impl Tiles {
+    /// Builds a puzzle of up to 16 squares.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sized`](Self::sized).
+    pub fn new(config: &TilesConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const WORDS: usize> Tiles<WORDS> {
+    /// Builds a puzzle with a state of this width.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the board or the goal is not a rectangle with each tile once, or does not fit.
+    pub fn sized(config: &TilesConfig) -> Result<Self, InputError> {
+        Self::of(&config.read()?)
+    }
+
+    fn of(boards: &Boards) -> Result<Self, InputError> {
+        let (frame, heavy) = (boards.frame, boards.heavy);
+        let (squares, most) = (frame.squares(), Position::<WORDS>::CAPACITY);
+        if squares > most {
+            let cause = format!("the board has {squares} squares, but this state holds {most}");
+            return Err(InputError::new(cause)
+                .at("board")
+                .help("use `Tiles::<8>::sized`"));
+        }
+        let to_goal = Manhattan::new(frame, &boards.goal, heavy);
+        Ok(Self {
+            frame,
+            heavy,
+            start: Position::new(&boards.start, &to_goal),
+            goal: Position::new(&boards.goal, &to_goal),
+            routes: Routes::new(frame, &to_goal),
+            to_goal,
+            from_start: Manhattan::new(frame, &boards.start, heavy),
+            parity: solvability::parity(frame, &boards.start),
+            obstacle: solvability::obstacle(frame, &boards.start, &boards.goal),
+        })
+    }
+
+    /// The tile on each square of `position`, row by row from the top left. The blank is 0.
+    pub fn tiles(&self, position: &Position<WORDS>) -> Vec<u8> {
+        let squares = 0..self.frame.squares();
+        squares.map(|square| position.tile(square)).collect()
+    }
+}
+
+impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
+    type State = Position<WORDS>;
+    type Move = Slide;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [self.start]
+    }
+
+    #[inline(always)]
+    fn successors(&self, state: &Self::State, visit: impl FnMut(Slide, Self::State)) {
+        self.routes.all(state, visit);
+    }
+
+    #[inline(always)]
+    fn successors_after(
+        &self,
+        state: &Self::State,
+        last: &Slide,
+        visit: impl FnMut(Slide, Self::State),
+    ) {
+        self.routes.onward(state, *last, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &Self::State) -> bool {
+        state.distance() == 0
+    }
+
+    fn why_unsolvable(&self) -> Option<String> {
+        self.obstacle.clone()
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn costs(&self) -> Option<impl Costs<Self::State, Slide>> {
+        self.heavy
+            .then_some(|_: &Self::State, slide: &Slide| u32::from(slide.tile()))
+    }
+
+    #[inline(always)]
+    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(Consistent(|state: &Self::State| state.distance().into()))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
+        let distance = |state: &Self::State| self.from_start.total(state).into();
+        Some(Consistent(distance))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Self::State>> {
+        // A goal of the other parity has no rank, and no start reaches it.
+        let goal = self.obstacle.is_none().then_some(self.goal);
+        Some(Reversed::new(self, goal))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        ranking::Ranks::new(self)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Self::State>> {
+        Some(packing::Packer::new(self))
+    }
+
+    fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
+        Some(|plan: &mut Plan<Self::State>| patterns::plan(self, plan))
+    }
+}

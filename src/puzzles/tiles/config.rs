@@ -1,0 +1,128 @@
+//! What a file says, and the checks on it.
+
+use serde::Deserialize;
+
+use super::frame::{Frame, MAX_SIDE};
+use super::{Position, Tiles, text};
+use crate::config::{Cells, Grid, InputError, Instance, Text};
+use crate::plugin::{Host, Plugin};
+
+/// A board of sliding tiles, numbered from 1, with 0 for the blank.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename = "Tiles", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TilesConfig {
+    /// The start, top row first.
+    pub board: Grid,
+    /// The goal. The default is 1, 2, 3… with the blank last.
+    #[serde(default)]
+    pub goal: Option<Grid>,
+    /// Whether a move costs the number of its tile, instead of 1.
+    #[serde(default)]
+    pub heavy: bool,
+}
+
+/// A config that has passed its checks.
+pub(super) struct Boards {
+    pub frame: Frame,
+    pub start: Vec<u8>,
+    pub goal: Vec<u8>,
+    pub heavy: bool,
+}
+
+impl TilesConfig {
+    /// A board of these rows, with the default goal and costs.
+    pub fn new(rows: impl IntoIterator<Item = impl IntoIterator<Item = u8>>) -> Self {
+        Self::of(Grid::from_cells(rows))
+    }
+
+    /// Sets the goal.
+    #[must_use]
+    pub fn goal(mut self, rows: impl IntoIterator<Item = impl IntoIterator<Item = u8>>) -> Self {
+        self.goal = Some(Grid::from_cells(rows));
+        self
+    }
+
+    /// Sets whether a move costs the number of its tile.
+    #[must_use]
+    pub fn heavy(mut self, heavy: bool) -> Self {
+        self.heavy = heavy;
+        self
+    }
+
+    pub(super) fn of(board: Grid) -> Self {
+        Self {
+            board,
+            goal: None,
+            heavy: false,
+        }
+    }
+
+    pub(super) fn read(&self) -> Result<Boards, InputError> {
+        let board = self.board.numbers("board", MAX_SIDE)?;
+        let (width, height) = (board.width(), board.height());
+        let start = each_tile_once(&board)?;
+        let goal = match &self.goal {
+            None => (1..start.len() as u8).chain([0]).collect(),
+            Some(goal) => {
+                let goal = goal.numbers("goal", MAX_SIDE)?;
+                let (rows, columns) = (goal.height(), goal.width());
+                if (rows, columns) != (height, width) {
+                    let cause =
+                        format!("the goal is {rows}x{columns}, but the board is {height}x{width}");
+                    let mend = "give both the same rows and columns";
+                    return Err(InputError::new(cause).at("goal").help(mend));
+                }
+                each_tile_once(&goal)?
+            }
+        };
+        Ok(Boards {
+            frame: Frame { width, height },
+            start,
+            goal,
+            heavy: self.heavy,
+        })
+    }
+}
+
+fn each_tile_once(cells: &Cells<u32>) -> Result<Vec<u8>, InputError> {
+    let tiles = cells.as_slice();
+    let squares = tiles.len() as u32;
+    let name = |tile| match tile {
+        0 => "the blank, 0,".to_owned(),
+        _ => format!("tile {tile}"),
+    };
+    for (index, &tile) in tiles.iter().enumerate() {
+        let cause = if tile >= squares {
+            let (height, width, last) = (cells.height(), cells.width(), squares - 1);
+            format!("there is no tile {tile}: a {height}x{width} board has the numbers 0 to {last}")
+        } else if tiles[..index].contains(&tile) {
+            format!("{} is repeated", name(tile))
+        } else {
+            continue;
+        };
+        let missing = (0..squares).find(|tile| !tiles.contains(tile));
+        let mend = format!("{} is missing", name(missing.unwrap_or(0)));
+        return Err(InputError::new(cause).at(cells.place(index)).help(mend));
+    }
+    Ok(tiles.iter().map(|&tile| tile as u8).collect())
+}
+
+impl Plugin for TilesConfig {
+    const NAME: &'static str = "tiles";
+    const SUMMARY: &'static str = "Sliding tiles: the 15-puzzle, on any rectangle up to 8x8";
+    const EXAMPLE: &'static str = include_str!("../../../puzzles/tiles/eight.ron");
+
+    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        text::read(text)
+    }
+
+    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+        let boards = self.read()?;
+        Ok(if boards.frame.squares() <= Position::<1>::CAPACITY {
+            host.accept(Tiles::<1>::of(&boards)?)
+        } else {
+            host.accept(Tiles::<8>::of(&boards)?)
+        })
+    }
+}

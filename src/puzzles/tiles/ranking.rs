@@ -1,0 +1,230 @@
+//! Numbering exactly the half of the boards that the start reaches.
+//!
+//! A rank is the order of the tiles, read without the blank, and then the blank's square, so a
+//! move sideways changes it by one. The order is its Lehmer code less the last two digits, which
+//! the parity fixes. The first digits depend on the first tiles alone and the last digits on the
+//! last tiles alone, so each end is one look-up, and only the tiles between are counted.
+
+use std::sync::OnceLock;
+
+use super::position::{Manhattan, Position};
+use super::{Tiles, solvability};
+use crate::Ranking;
+
+/// Nibble `i` holds `i`: the tiles in order, or how many are below each.
+const IN_ORDER: u64 = 0xFEDC_BA98_7654_3210;
+
+/// The most tiles that a look-up covers, at the head of the order and at its tail.
+const HEAD: usize = 3;
+const TAIL: usize = 4;
+
+pub(super) struct Ranks<'a> {
+    orders: &'static Orders,
+    squares: Divisor,
+    /// Bit `i` says whether the order is odd when the blank is on square `i`.
+    odd_by_blank: u32,
+    to_goal: &'a Manhattan,
+}
+
+impl<'a> Ranks<'a> {
+    /// A line has too few states to need numbers, and a wide state far too many.
+    pub fn new<const WORDS: usize>(puzzle: &'a Tiles<WORDS>) -> Option<Self> {
+        static ORDERS: [OnceLock<Orders>; 16] = [const { OnceLock::new() }; 16];
+        let (frame, squares) = (puzzle.frame, puzzle.frame.squares());
+        if WORDS != 1 || frame.is_line() {
+            return None;
+        }
+        let is_odd = |blank| puzzle.parity ^ solvability::blank_parity(frame, blank);
+        Some(Self {
+            orders: ORDERS[squares - 1].get_or_init(|| Orders::new(squares - 1)),
+            squares: Divisor::new(squares as u64),
+            odd_by_blank: (0..squares).map(|at| u32::from(is_odd(at)) << at).sum(),
+            to_goal: &puzzle.to_goal,
+        })
+    }
+
+    pub fn count(&self) -> u64 {
+        self.orders.count * self.squares.value
+    }
+}
+
+impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_> {
+    fn size(&self) -> u64 {
+        self.count()
+    }
+
+    #[inline(always)]
+    fn rank(&self, position: &Position<WORDS>) -> u64 {
+        let blank = position.blank() as u64;
+        let order = without_nibble(position.cells()[0], blank);
+        self.orders.rank(order) * self.squares.value + blank
+    }
+
+    #[inline(always)]
+    fn unrank(&self, rank: u64) -> Position<WORDS> {
+        let (rank, blank) = self.squares.divide(rank);
+        let order = self
+            .orders
+            .unrank(rank, (self.odd_by_blank >> blank).into());
+        let before = nibbles_below(blank);
+        let cells = order & before | (order & !before) << 4;
+        Position::from_cells([cells; WORDS], blank as usize, self.to_goal)
+    }
+}
+
+/// Numbers the orders of one parity of the tiles from 1 up, held as nibbles from the lowest.
+struct Orders {
+    count: u64,
+    head_bits: u32,
+    head_mask: u64,
+    /// For the nibbles of a head: its share of the rank, and the unused tiles below each tile.
+    head_ranks: Box<[(u64, u64); 1 << (4 * HEAD)]>,
+    /// For each head in turn: its nibbles, the unused tiles, and the sum of its digits.
+    heads: Vec<(u64, u64, u64)>,
+    head_weight: Divisor,
+    middle_weights: Vec<Divisor>,
+    tail_mask: u64,
+    /// For the nibbles of a tail, its share of the rank.
+    tail_ranks: Box<[u8; 1 << (4 * TAIL)]>,
+    /// For each share of the rank and each parity, where the tail's tiles are among those unused.
+    tails: [[u8; TAIL]; 32],
+}
+
+impl Orders {
+    fn new(tiles: usize) -> Self {
+        let tail = tiles.min(TAIL);
+        let head = (tiles - tail).min(HEAD);
+        let weight = |place: usize| (3..(tiles - place) as u64).product::<u64>();
+        let mut orders = Self {
+            count: (3..=tiles as u64).product(),
+            head_bits: 4 * head as u32,
+            head_mask: nibbles_below(head as u64),
+            head_ranks: Box::new([(0, 0); _]),
+            heads: Vec::new(),
+            head_weight: Divisor::new((3..=(tiles - head) as u64).product()),
+            middle_weights: (head..tiles - tail).map(weight).map(Divisor::new).collect(),
+            tail_mask: nibbles_below(tail as u64),
+            tail_ranks: Box::new([0; _]),
+            tails: [[0; TAIL]; _],
+        };
+        for_each_list(tiles, head, &mut Vec::new(), &mut |list| {
+            let (mut unused, mut below, mut digits) = (IN_ORDER >> 4, IN_ORDER << 4, 0);
+            for &tile in list {
+                let digit = take(&mut below, tile);
+                unused = without_nibble(unused, digit);
+                digits += digit;
+            }
+            let share = orders.heads.len() as u64 * orders.head_weight.value;
+            orders.head_ranks[nibbles(list) as usize] = (share, below);
+            orders.heads.push((nibbles(list), unused, digits));
+        });
+        for_each_list(tiles, tail, &mut Vec::new(), &mut |list| {
+            let smaller = |among: &[u64], tile| among.iter().filter(|&&t| t < tile).count();
+            let digits = (0..tail).map(|place| smaller(&list[place..], list[place]));
+            let (code, sum) = digits.enumerate().fold((0, 0), |(code, sum), (at, digit)| {
+                (code * (tail - at) + digit, sum + digit)
+            });
+            orders.tail_ranks[nibbles(list) as usize] = (code / 2) as u8;
+            orders.tails[code / 2 * 2 + sum % 2] = std::array::from_fn(|place| {
+                4 * list.get(place).map_or(tail, |&tile| smaller(list, tile)) as u8
+            });
+        });
+        orders
+    }
+
+    #[inline(always)]
+    fn rank(&self, order: u64) -> u64 {
+        let head = (order & self.head_mask) as usize % self.head_ranks.len();
+        let (mut rank, mut below) = self.head_ranks[head];
+        let mut rest = order >> self.head_bits;
+        for weight in &self.middle_weights {
+            rank += take(&mut below, rest & 15) * weight.value;
+            rest >>= 4;
+        }
+        rank + u64::from(self.tail_ranks[usize::from(rest as u16)])
+    }
+
+    /// The lowest bit of `odd` is the order's parity.
+    #[inline(always)]
+    fn unrank(&self, rank: u64, odd: u64) -> u64 {
+        let (head, mut rank) = self.head_weight.divide(rank);
+        let (mut order, mut unused, mut digits) = self.heads[head as usize];
+        let mut bits = self.head_bits;
+        for weight in &self.middle_weights {
+            let digit;
+            (digit, rank) = weight.divide(rank);
+            order |= (unused >> (4 * digit) & 15) << bits;
+            unused = without_nibble(unused, digit);
+            digits += digit;
+            bits += 4;
+        }
+        let shifts = self.tails[(rank * 2 + ((digits ^ odd) & 1)) as usize % self.tails.len()];
+        let tail = nibbles(&shifts.map(|shift| unused >> shift & 15));
+        order | (tail & self.tail_mask) << bits
+    }
+}
+
+/// Visits every list of `length` different tiles that opens with `list`, in dictionary order.
+fn for_each_list(tiles: usize, length: usize, list: &mut Vec<u64>, visit: &mut dyn FnMut(&[u64])) {
+    if list.len() == length {
+        return visit(list);
+    }
+    for tile in 1..=tiles as u64 {
+        if !list.contains(&tile) {
+            list.push(tile);
+            for_each_list(tiles, length, list, visit);
+            list.pop();
+        }
+    }
+}
+
+/// How many unused tiles are below `tile`, which then counts as used.
+#[inline(always)]
+fn take(below: &mut u64, tile: u64) -> u64 {
+    let digit = *below >> (4 * tile) & 15;
+    *below = below.wrapping_sub(0x1111_1111_1111_1110 << (4 * tile));
+    digit
+}
+
+#[inline(always)]
+fn nibbles(list: &[u64]) -> u64 {
+    list.iter().rfold(0, |word, nibble| word << 4 | nibble)
+}
+
+#[inline(always)]
+fn nibbles_below(index: u64) -> u64 {
+    (1 << (4 * (index % 16))) - 1
+}
+
+#[inline(always)]
+fn without_nibble(word: u64, index: u64) -> u64 {
+    let below = nibbles_below(index);
+    word & below | word >> 4 & !below
+}
+
+/// Divides by multiplying, which is exact for a divisor above 2 and a dividend below 2^63.
+#[derive(Clone, Copy)]
+struct Divisor {
+    value: u64,
+    reciprocal: u64,
+    shift: u32,
+}
+
+impl Divisor {
+    fn new(value: u64) -> Self {
+        let shift = (value - 1).ilog2();
+        let reciprocal = (1u128 << (64 + shift)).div_ceil(value.into()) as u64;
+        Self {
+            value,
+            reciprocal,
+            shift,
+        }
+    }
+
+    #[inline(always)]
+    fn divide(self, dividend: u64) -> (u64, u64) {
+        let product = u128::from(dividend) * u128::from(self.reciprocal);
+        let quotient = (product >> 64) as u64 >> self.shift;
+        (quotient, dividend - quotient * self.value)
+    }
+}
