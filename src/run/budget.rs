@@ -220,7 +220,6 @@ impl Budget {
 
     /// Counts what the other processes of a cluster have done since the last call, and the sum of
     /// their peaks.
-    #[cfg(feature = "cluster")]
     pub(crate) fn add_peer_work(&self, expanded: u64, generated: u64, peak_bytes: u64) {
         self.expanded.fetch_add(expanded, Relaxed);
         self.generated.fetch_add(generated, Relaxed);

@@ -46,6 +46,8 @@ enum Body {
     Goodbye(Option<Reason>),
 }
 
+type Parcel = Vec<u8>;
+
 /// Why the search must end, once any process knows.
 type Verdict = Arc<OnceLock<Halt>>;
 
@@ -54,7 +56,7 @@ pub(super) struct Courier {
     names: Vec<String>,
     verdict: Verdict,
     /// The parcels from each process.
-    inboxes: Mutex<Vec<Receiver<Vec<u8>>>>,
+    inboxes: Mutex<Vec<Receiver<Parcel>>>,
     /// Both are `None` once this process has left.
     outbox: Option<Sender<(usize, Body)>>,
     thread: Option<JoinHandle<()>>,
@@ -122,7 +124,7 @@ impl Courier {
     fn wait(
         &self,
         peer: usize,
-        inbox: &Receiver<Vec<u8>>,
+        inbox: &Receiver<Parcel>,
         budget: &Budget,
     ) -> Result<Vec<u8>, Halt> {
         loop {
@@ -224,25 +226,27 @@ fn carry(
     loop {
         match letters.try_recv() {
             Ok((to, body)) => send(to, body),
-            Err(TryRecvError::Empty) => drop(worker.step_or_park(Some(pulse))),
-            Err(TryRecvError::Disconnected) => return Ok(drop(worker.step())),
+            Err(TryRecvError::Empty) => _ = worker.step_or_park(Some(pulse)),
+            Err(TryRecvError::Disconnected) => break,
         }
         if last_pulse.elapsed() >= pulse {
             last_pulse = Instant::now();
             (0..processes).for_each(|peer| send(peer, Body::Pulse));
         }
     }
+    worker.step();
+    Ok(())
 }
 
 /// Puts the letters that arrive back together as parcels.
 struct Sorter {
     /// For each process, the pieces so far and where whole parcels go, until it says goodbye.
-    senders: Vec<Option<(Vec<u8>, Sender<Vec<u8>>)>>,
+    senders: Vec<Option<(Parcel, Sender<Parcel>)>>,
     verdict: Verdict,
 }
 
 impl Sorter {
-    fn new(inboxes: Vec<Sender<Vec<u8>>>, verdict: Verdict) -> Self {
+    fn new(inboxes: Vec<Sender<Parcel>>, verdict: Verdict) -> Self {
         let senders = inboxes.into_iter().map(|inbox| Some((Vec::new(), inbox)));
         let senders = senders.collect();
         Self { senders, verdict }
