@@ -61,7 +61,9 @@ mod space;
 use super::Absent;
 
 pub(crate) use distances::Distances;
+pub(crate) use pattern::Merge;
 pub use pattern::Pattern;
+pub(crate) use plan::Term;
 pub use plan::{Plan, Sum, Table};
 pub(crate) use space::{Edge, Space};
 

@@ -1,5 +1,6 @@
 //! The smaller puzzle that one table solves.
 
+use std::any::{Any, TypeId};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -13,6 +14,7 @@ pub struct Pattern {
     pub(crate) name: String,
     /// A digest of what the author says the distances depend on.
     pub(crate) rules: u128,
+    pub(crate) code: TypeId,
     pub(crate) space: Box<dyn Space>,
     pub(crate) merge: Option<Merge>,
     undirected: bool,
@@ -41,6 +43,7 @@ impl Pattern {
         Self {
             name: name.into(),
             rules: digest.0.digest128(),
+            code: puzzle.type_id(),
             space: Box::new(puzzle),
             merge: None,
             undirected: false,

@@ -1,0 +1,189 @@
+//! The folder that tables are kept in.
+//!
+//! A table is written under a name of its own and then renamed, so a reader sees all of it or
+//! none, and two processes that build the same table just write the same bytes twice.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::file::{Header, Image, PORTION};
+use crate::run::{Budget, Error, Lease, StopReason};
+
+const FINISHED: &str = ".table";
+const UNFINISHED: &str = ".partial";
+const KEY_DIGITS: usize = 32;
+
+/// A folder of pattern databases.
+///
+/// ```no_run
+/// if let Some(cache) = puzzle_search::tables::Cache::of_user() {
+///     let bytes: u64 = cache.list()?.iter().map(|table| table.bytes).sum();
+///     println!("{bytes} bytes in {}", cache.folder().display());
+/// }
+/// # Ok::<(), puzzle_search::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cache {
+    folder: PathBuf,
+}
+
+/// One file of a [`Cache`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CachedTable {
+    /// Where it is.
+    pub path: PathBuf,
+    /// Its size.
+    pub bytes: u64,
+    /// The name of its pattern, or `None` if the file is unfinished or plainly damaged. Listing
+    /// reads only headers, so other damage shows when the table is next used.
+    pub name: Option<String>,
+    /// How many distances it holds, or 0 if it has no name.
+    pub entries: u64,
+}
+
+impl Cache {
+    /// The cache in `folder`, which need not exist yet.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        Self { folder }
+    }
+
+    /// The default: `puzzle-search` in the user's cache folder, if the system has one.
+    pub fn of_user() -> Option<Self> {
+        dirs::cache_dir().map(|folder| Self::new(folder.join("puzzle-search")))
+    }
+
+    /// Where it is.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Its tables, by name. Files that the library would not have named so are left out.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder exists but cannot be read.
+    pub fn list(&self) -> Result<Vec<CachedTable>, Error> {
+        let failed = |error| failure("read", &self.folder, &error);
+        let files = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            files => files.map_err(failed)?,
+        };
+        let mut tables = Vec::new();
+        for file in files {
+            tables.extend(describe(file.map_err(failed)?.path()));
+        }
+        tables.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+        Ok(tables)
+    }
+
+    /// Removes what [`list`](Self::list) shows, and returns it. Running searches are unharmed.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the folder cannot be read, or a file cannot be removed.
+    pub fn clear(&self) -> Result<Vec<CachedTable>, Error> {
+        let tables = self.list()?;
+        for CachedTable { path, .. } in &tables {
+            match fs::remove_file(path) {
+                Err(error) if error.kind() != ErrorKind::NotFound => {
+                    return Err(failure("remove", path, &error));
+                }
+                _ => {}
+            }
+        }
+        Ok(tables)
+    }
+
+    pub(super) fn path_of(&self, key: u128) -> PathBuf {
+        self.folder.join(format!("{key:0KEY_DIGITS$x}{FINISHED}"))
+    }
+
+    /// Maps a table and adds its size to `lease`. A file that cannot be trusted gets a warning.
+    pub(super) fn load(
+        &self,
+        key: u128,
+        budget: &Budget,
+        lease: &mut Lease,
+    ) -> Result<Option<Image>, StopReason> {
+        let path = self.path_of(key);
+        // Opening anything else, such as a pipe, might never return.
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let held = lease.bytes();
+        let image = match open(&path) {
+            Ok((file, header)) if header.key == key => {
+                lease.resize(held + header.file_bytes())?;
+                Image::map(&file, header, budget)?
+            }
+            Ok(_) => Err("belongs to another pattern"),
+            Err(fault) => Err(fault),
+        };
+        if let Err(fault) = image {
+            lease.resize(held)?;
+            let path = path.display();
+            budget.note(&format!(
+                "the cached table {path} {fault}, so it is being rebuilt"
+            ));
+        }
+        Ok(image.ok())
+    }
+
+    /// The inner error is the disk's. There is no need to wait for the disk, since a table torn by
+    /// a power cut fails its checksum.
+    pub(super) fn save(
+        &self,
+        image: &Image,
+        budget: &Budget,
+    ) -> Result<io::Result<()>, StopReason> {
+        let mut stopped = Ok(());
+        let mut write = || {
+            fs::create_dir_all(&self.folder)?;
+            let key = image.header.key;
+            let mut file = tempfile::Builder::new()
+                .prefix(&format!("{key:0KEY_DIGITS$x}-"))
+                .suffix(UNFINISHED)
+                .make_in(&self.folder, |path| File::create_new(path))?;
+            for portion in image.bytes().chunks(PORTION) {
+                stopped = budget.poll();
+                stopped.map_err(|_| ErrorKind::Interrupted)?;
+                file.as_file_mut().write_all(portion)?;
+            }
+            file.persist(self.path_of(key))?;
+            Ok(())
+        };
+        let written = write();
+        stopped.map(|()| written)
+    }
+}
+
+fn open(path: &Path) -> Result<(File, Header), &'static str> {
+    let file = File::open(path).map_err(|_| "cannot be read")?;
+    let header = Header::read(&file)?;
+    Ok((file, header))
+}
+
+fn describe(path: PathBuf) -> Option<CachedTable> {
+    let (key, rest) = path.file_name()?.to_str()?.split_at_checked(KEY_DIGITS)?;
+    let key = u128::from_str_radix(key, 16).ok()?;
+    let is_finished = rest == FINISHED;
+    if !(is_finished || rest.ends_with(UNFINISHED)) {
+        return None;
+    }
+    let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
+    let header = open(&path).ok().map(|(_, header)| header);
+    let header = header.filter(|header| is_finished && header.key == key);
+    Some(CachedTable {
+        bytes: metadata.len(),
+        entries: header.as_ref().map_or(0, |header| header.entries),
+        name: header.map(|header| header.name),
+        path,
+    })
+}
+
+fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
+    Error::Environment(format!("cannot {verb} {}: {error}", path.display()))
+}

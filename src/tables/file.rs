@@ -1,0 +1,155 @@
+//! A table as bytes, which are the same in memory and on disk.
+//!
+//! Numbers are little-endian. `docs/pattern-databases.md` gives the layout, which a later version
+//! may change only by raising [`VERSION`] and still reading this one.
+
+use std::fs::File;
+use std::io::Read;
+
+use memmap2::{Mmap, MmapMut};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::puzzle::abstraction::Distances;
+use crate::run::{Budget, StopReason};
+
+const MAGIC: &[u8; 8] = b"PSTABLE\n";
+const VERSION: u32 = 1;
+const NAME_BYTES: usize = 88;
+const HEADER_BYTES: usize = 40 + NAME_BYTES;
+const CHECKSUM_BYTES: usize = 8;
+
+/// Bytes that are summed or written between two looks at the limits.
+pub(super) const PORTION: usize = 4 << 20;
+
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    pub bits: u32,
+    pub entries: u64,
+    pub key: u128,
+    pub name: String,
+}
+
+impl Header {
+    /// Reads the header of a file of the right length, or says what is wrong with the file.
+    pub fn read(mut file: &File) -> Result<Self, &'static str> {
+        let mut bytes = [0; HEADER_BYTES];
+        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
+        let number = |from: usize, to: usize| {
+            let digits = bytes[from..to].iter();
+            digits.rfold(0, |number, &byte| number << 8 | u128::from(byte))
+        };
+        if !bytes.starts_with(MAGIC) {
+            return Err("is not a table");
+        }
+        if number(8, 12) != VERSION.into() {
+            return Err("is in another version's format");
+        }
+        let name = String::from_utf8_lossy(&bytes[40..]);
+        let header = Self {
+            bits: number(12, 16) as u32,
+            entries: number(16, 24) as u64,
+            key: number(24, 40),
+            name: name.replace(char::is_control, ""),
+        };
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        if !(1..=32).contains(&header.bits) || length != header.file_bytes() {
+            return Err("has the wrong length");
+        }
+        Ok(header)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        let name = &self.name[..self.name.floor_char_boundary(NAME_BYTES)];
+        let fields: [&[u8]; _] = [
+            MAGIC,
+            &VERSION.to_le_bytes(),
+            &self.bits.to_le_bytes(),
+            &self.entries.to_le_bytes(),
+            &self.key.to_le_bytes(),
+            name.as_bytes(),
+        ];
+        fields.concat()
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        Distances::bytes_for(self.entries, self.bits) + (HEADER_BYTES + CHECKSUM_BYTES) as u64
+    }
+}
+
+/// A table that is being written.
+pub(super) struct Draft {
+    header: Header,
+    map: MmapMut,
+}
+
+impl Draft {
+    pub fn new(header: Header) -> Result<Self, StopReason> {
+        let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
+        let mut map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
+        // Only advice: look-ups are scattered, and large pages spare them a miss each.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        let bytes = header.to_bytes();
+        map[..bytes.len()].copy_from_slice(&bytes);
+        Ok(Self { header, map })
+    }
+
+    pub fn distances_mut(&mut self) -> &mut [u8] {
+        &mut self.map[HEADER_BYTES..]
+    }
+
+    pub fn seal(mut self, budget: &Budget) -> Result<Image, StopReason> {
+        let end = self.map.len() - CHECKSUM_BYTES;
+        let sum = checksum(&self.map[..end], budget)?;
+        self.map[end..].copy_from_slice(&sum);
+        let map = self.map.make_read_only().map_err(|_| StopReason::Memory)?;
+        let header = self.header;
+        Ok(Image { header, map })
+    }
+}
+
+/// A whole table, mapped from a file or from no file.
+pub(super) struct Image {
+    pub header: Header,
+    map: Mmap,
+}
+
+impl Image {
+    /// Maps the file that `header` was read from. The inner error says what is wrong with it.
+    pub fn map(
+        file: &File,
+        header: Header,
+        budget: &Budget,
+    ) -> Result<Result<Self, &'static str>, StopReason> {
+        // SAFETY: a mapping is sound while nobody writes to the file. The cache never does: it
+        // replaces a file by renaming another over it, which leaves mappings of the old one whole.
+        let Ok(map) = (unsafe { Mmap::map(file) }) else {
+            return Ok(Err("cannot be mapped"));
+        };
+        let whole = map.len() as u64 == header.file_bytes();
+        Ok(match map.split_last_chunk() {
+            Some((body, sum)) if whole && checksum(body, budget)? == *sum => {
+                Ok(Self { header, map })
+            }
+            _ => Err("fails its checksum"),
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
+    }
+
+    pub fn distances(&self) -> Distances<'_> {
+        let Header { entries, bits, .. } = self.header;
+        Distances::new(&self.map[HEADER_BYTES..], entries, bits)
+    }
+}
+
+fn checksum(bytes: &[u8], budget: &Budget) -> Result<[u8; CHECKSUM_BYTES], StopReason> {
+    let mut hasher = Xxh3Default::new();
+    for portion in bytes.chunks(PORTION) {
+        budget.poll()?;
+        hasher.update(portion);
+    }
+    Ok(hasher.digest().to_le_bytes())
+}

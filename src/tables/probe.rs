@@ -1,0 +1,116 @@
+//! A pattern's key, from what it says and what it does.
+//!
+//! An author's word alone would go stale at the first edit to the rules. So the key also digests
+//! the moves into the states nearest the goals, and into those along a random walk from there.
+//! Stored tables are named by it, so changing anything here orphans them.
+
+use std::collections::HashSet;
+
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::puzzle::abstraction::{Edge, Pattern};
+use crate::run::{Budget, Error, Halt};
+
+/// How many states a probe visits, near the goals and again on its walk. Within one process the
+/// code cannot change, so a glance will do, and it is repeated for every instance.
+pub(super) const GLANCE: usize = 128;
+pub(super) const THOROUGH: usize = 8192;
+
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint {
+    pub key: u128,
+    /// How many moves lead into a typical state.
+    pub branching: u64,
+}
+
+pub(super) fn probe(
+    pattern: &Pattern,
+    states: usize,
+    budget: &Budget,
+) -> Result<Fingerprint, Halt> {
+    let mut probe = Probe {
+        pattern,
+        budget,
+        digest: Xxh3Default::new(),
+        edges: Vec::new(),
+        visits: 0,
+        edges_seen: 0,
+    };
+    probe.digest.update(pattern.name.as_bytes());
+    probe.digest.update(&pattern.rules.to_le_bytes());
+    let mut near = pattern.space.goals();
+    near.sort_unstable();
+    near.dedup();
+    for &number in [pattern.ranks(), pattern.entries()].iter().chain(&near) {
+        probe.digest.update(&number.to_le_bytes());
+    }
+    near.truncate(states);
+    let mut seen: HashSet<u64> = near.iter().copied().collect();
+    let mut visited = 0;
+    while visited < near.len() {
+        let before = probe.visit(near[visited])?.iter().map(|edge| edge.from);
+        let unseen = before.filter(|&rank| seen.insert(rank));
+        near.extend(unseen.take(states - near.len()));
+        visited += 1;
+    }
+    // If there were no more states than that, every move is in the digest already.
+    if near.len() == states {
+        let (mut rank, mut random) = (near[states - 1], 1u64);
+        for _ in 0..states {
+            // Knuth's MMIX generator: a crate's own could change its stream.
+            random = random
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1);
+            let pick = |count: usize| (random >> 33) as usize % count;
+            rank = match probe.visit(rank)? {
+                [] => near[pick(states)],
+                edges => edges[pick(edges.len())].from,
+            };
+        }
+    }
+    Ok(Fingerprint {
+        key: probe.digest.digest128(),
+        branching: probe.edges_seen.div_ceil(probe.visits.max(1)),
+    })
+}
+
+struct Probe<'a> {
+    pattern: &'a Pattern,
+    budget: &'a Budget,
+    digest: Xxh3Default,
+    edges: Vec<Edge>,
+    visits: u64,
+    edges_seen: u64,
+}
+
+impl Probe<'_> {
+    fn visit(&mut self, rank: u64) -> Result<&[Edge], Halt> {
+        if rank >= self.pattern.ranks() {
+            return Err(rank_out_of_range(self.pattern, rank).into());
+        }
+        if self.visits.is_multiple_of(64) {
+            self.budget.poll()?;
+        }
+        self.pattern.edges_into(&[rank], &mut self.edges);
+        // The order of the moves changes no distance.
+        self.edges
+            .sort_unstable_by_key(|edge| (edge.from, edge.cost));
+        self.visits += 1;
+        self.edges_seen += self.edges.len() as u64;
+        let merge = self.pattern.merge.as_ref();
+        let entry = merge.map_or(rank, |merge| (merge.entry_of)(rank));
+        let moves = self.edges.iter().map(|edge| [edge.from, edge.cost.into()]);
+        for pair in [[entry, self.edges.len() as u64]].into_iter().chain(moves) {
+            self.digest
+                .update(pair.map(u64::to_le_bytes).as_flattened());
+        }
+        Ok(&self.edges)
+    }
+}
+
+pub(super) fn rank_out_of_range(pattern: &Pattern, rank: u64) -> Error {
+    let (name, size) = (&pattern.name, pattern.ranks());
+    Error::BrokenContract(format!(
+        "the pattern `{name}` gives a state rank {rank}, but its ranking's size is {size}"
+    ))
+}

@@ -1,0 +1,290 @@
+//! Dijkstra's algorithm backwards from a pattern's goals, on every core.
+//!
+//! Each rank has a cell that holds the least distance found so far, and all the states at one
+//! distance are expanded together. Cells start as single bytes, and are widened only if some
+//! distance outgrows them.
+
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
+
+use super::agenda::{Agenda, Bookings};
+use super::probe::rank_out_of_range;
+use crate::puzzle::abstraction::{Edge, Pattern};
+use crate::run::{Budget, Halt, Lease, StopReason};
+
+/// Ranks in a block, and blocks that a thread takes at a time.
+const BLOCK: usize = 128;
+const SHARE: usize = 32;
+
+/// States that are expanded between two looks at the limits.
+const BATCH: usize = 128;
+
+/// Cells that are copied or read between two looks at the limits.
+pub(super) const STRETCH: usize = 1 << 20;
+
+pub(super) trait Cell: Sync + Sized {
+    /// The value of a rank that no goal has been reached from.
+    const UNREACHED: u32;
+
+    fn new(distance: u32) -> Self;
+    fn get(&self) -> u32;
+    fn set(&mut self, distance: u32);
+    /// Whether this call was the one that brought the cell down to `distance`.
+    fn lower(&self, distance: u32) -> bool;
+}
+
+macro_rules! cells {
+    ($($atomic:ident of $plain:ident),*) => {$(
+        impl Cell for $atomic {
+            const UNREACHED: u32 = $plain::MAX as u32;
+
+            #[inline(always)]
+            fn new(distance: u32) -> Self {
+                $atomic::new(distance as $plain)
+            }
+            #[inline(always)]
+            fn get(&self) -> u32 {
+                self.load(SeqCst).into()
+            }
+            #[inline(always)]
+            fn set(&mut self, distance: u32) {
+                *self.get_mut() = distance as $plain;
+            }
+            #[inline(always)]
+            fn lower(&self, distance: u32) -> bool {
+                u32::from(self.fetch_min(distance as $plain, SeqCst)) > distance
+            }
+        }
+    )*};
+}
+cells!(AtomicU8 of u8, AtomicU16 of u16, AtomicU32 of u32);
+
+/// A run of cells, charged to a budget.
+pub(super) struct Cells<'a, C> {
+    pub cells: Vec<C>,
+    _lease: Lease<'a>,
+}
+
+impl<'a, C: Cell> Cells<'a, C> {
+    pub fn unreached(count: u64, budget: &'a Budget) -> Result<Self, StopReason> {
+        let mut lease = budget.lease();
+        lease.resize(count.saturating_mul(size_of::<C>() as u64))?;
+        let count = usize::try_from(count).map_err(|_| StopReason::Memory)?;
+        let mut cells = Vec::new();
+        cells
+            .try_reserve_exact(count)
+            .map_err(|_| StopReason::Memory)?;
+        while cells.len() < count {
+            budget.poll()?;
+            cells.resize_with(count.min(cells.len() + STRETCH), || C::new(C::UNREACHED));
+        }
+        Ok(Self {
+            cells,
+            _lease: lease,
+        })
+    }
+
+    /// Calls `visit` with the index and the distance of each cell that has one.
+    pub fn for_each_reached(
+        &self,
+        budget: &Budget,
+        mut visit: impl FnMut(usize, u32),
+    ) -> Result<(), StopReason> {
+        for (stretch, cells) in self.cells.chunks(STRETCH).enumerate() {
+            budget.poll()?;
+            for (cell, index) in cells.iter().zip(stretch * STRETCH..) {
+                let distance = cell.get();
+                if distance != C::UNREACHED {
+                    visit(index, distance);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn widen<W: Cell>(self, budget: &'a Budget) -> Result<Cells<'a, W>, StopReason> {
+        let mut wide = Cells::<W>::unreached(self.cells.len() as u64, budget)?;
+        self.for_each_reached(budget, |rank, distance| wide.cells[rank].set(distance))?;
+        Ok(wide)
+    }
+}
+
+/// The distance of every rank, in the narrowest cells that hold them.
+pub(super) enum Swept<'a> {
+    Bytes(Cells<'a, AtomicU8>),
+    Shorts(Cells<'a, AtomicU16>),
+    /// Distances beyond even these are cut short, which leaves them lower bounds.
+    Words(Cells<'a, AtomicU32>),
+}
+
+/// The memory that sweeping `ranks` takes, unless the cells have to be widened.
+pub(super) fn working_bytes(ranks: u64) -> u64 {
+    ranks.saturating_add(agenda_bytes(ranks))
+}
+
+fn agenda_bytes(ranks: u64) -> u64 {
+    ranks / BLOCK as u64 * Agenda::BYTES_A_BLOCK
+}
+
+/// `label` is shown with the progress.
+pub(super) fn sweep<'a>(
+    pattern: &Pattern,
+    label: &str,
+    budget: &'a Budget,
+) -> Result<Swept<'a>, Halt> {
+    let mut for_agenda = budget.lease();
+    for_agenda.resize(agenda_bytes(pattern.ranks()))?;
+    let mut bytes = Cells::<AtomicU8>::unreached(pattern.ranks(), budget)?;
+    for goal in pattern.space.goals() {
+        let cell = bytes.cells.get_mut(goal as usize);
+        cell.ok_or_else(|| rank_out_of_range(pattern, goal))?.set(0);
+    }
+    let job = Job {
+        pattern,
+        label,
+        budget,
+        expanded: AtomicU64::new(0),
+    };
+    let Some(distance) = job.settle(&bytes.cells, 0)? else {
+        return Ok(Swept::Bytes(bytes));
+    };
+    let shorts = bytes.widen(budget)?;
+    let Some(distance) = job.settle(&shorts.cells, distance)? else {
+        return Ok(Swept::Shorts(shorts));
+    };
+    let words = shorts.widen(budget)?;
+    job.settle(&words.cells, distance)?;
+    Ok(Swept::Words(words))
+}
+
+struct Job<'a> {
+    pattern: &'a Pattern,
+    label: &'a str,
+    budget: &'a Budget,
+    expanded: AtomicU64,
+}
+
+impl Job<'_> {
+    /// Expands every state at `first` or beyond. If the cells prove too narrow, it returns the
+    /// distance to go on from.
+    fn settle<C: Cell>(&self, cells: &[C], first: u32) -> Result<Option<u32>, Halt> {
+        let agenda = Agenda::new(cells.len().div_ceil(BLOCK), first);
+        while let Some((distance, blocks)) = agenda.next() {
+            let level = Level {
+                job: self,
+                cells,
+                agenda: &agenda,
+                distance,
+                taken: AtomicUsize::new(0),
+                outgrown: AtomicBool::new(false),
+                stray_rank: AtomicU64::new(0),
+            };
+            let threads = self.budget.threads().min(blocks.len() / (2 * SHARE));
+            self.budget.in_parallel(threads, &|| level.work(&blocks))?;
+            match level.stray_rank.into_inner() {
+                0 if level.outgrown.into_inner() => return Ok(Some(distance)),
+                0 => {}
+                rank => return Err(rank_out_of_range(self.pattern, rank).into()),
+            }
+        }
+        Ok(None)
+    }
+
+    fn show_progress(&self) {
+        let total = self.pattern.entries();
+        let done = self.expanded.load(Relaxed).min(total);
+        self.budget.show_chore(Some((self.label, done, total)));
+    }
+}
+
+/// The expansion of every state at one distance.
+struct Level<'a, C> {
+    job: &'a Job<'a>,
+    cells: &'a [C],
+    agenda: &'a Agenda,
+    distance: u32,
+    /// How many shares of the blocks have been handed out.
+    taken: AtomicUsize,
+    outgrown: AtomicBool,
+    /// A rank beyond the last cell, or 0.
+    stray_rank: AtomicU64,
+}
+
+impl<C: Cell> Level<'_, C> {
+    fn work(&self, blocks: &[usize]) -> Result<(), StopReason> {
+        let (mut ranks, mut edges, mut bookings) = (Vec::new(), Vec::new(), Vec::new());
+        while let Some(share) = blocks.chunks(SHARE).nth(self.taken.fetch_add(1, Relaxed)) {
+            self.job.budget.poll()?;
+            for &block in share {
+                if self.agenda.claim(block, self.distance) {
+                    self.scan(block, &mut ranks, &mut bookings);
+                }
+            }
+            if !ranks.is_empty() {
+                self.job.expanded.fetch_add(ranks.len() as u64, Relaxed);
+                self.job.show_progress();
+            }
+            while !ranks.is_empty() {
+                let rest = ranks.len().saturating_sub(BATCH);
+                self.job.pattern.edges_into(&ranks[rest..], &mut edges);
+                ranks.truncate(rest);
+                self.relax(&mut edges, &mut ranks, &mut bookings);
+                self.job.budget.poll()?;
+            }
+            self.agenda.submit(&mut bookings);
+        }
+        Ok(())
+    }
+
+    /// Collects the block's states at this distance, and books it for its next.
+    fn scan(&self, block: usize, ranks: &mut Vec<u64>, bookings: &mut Bookings) {
+        let first = block * BLOCK;
+        let cells = &self.cells[first..self.cells.len().min(first + BLOCK)];
+        let (mut found, mut count) = ([0u8; BLOCK], 0);
+        let beyond = self.distance + 1;
+        let mut least_further = C::UNREACHED - beyond;
+        for (offset, cell) in cells.iter().enumerate() {
+            let distance = cell.get();
+            found[count % BLOCK] = offset as u8;
+            count += usize::from(distance == self.distance);
+            // Nearer cells wrap around to something large.
+            least_further = least_further.min(distance.wrapping_sub(beyond));
+        }
+        ranks.extend(
+            found[..count]
+                .iter()
+                .map(|&at| (first + usize::from(at)) as u64),
+        );
+        if beyond + least_further != C::UNREACHED {
+            self.agenda.book(block, beyond + least_further, bookings);
+        }
+    }
+
+    /// Lowers the cells that `edges` come from. Those that get this very distance, by a free
+    /// move, join `ranks`.
+    fn relax(&self, edges: &mut [Edge], ranks: &mut Vec<u64>, bookings: &mut Bookings) {
+        let distance_by = |edge: Edge| self.distance.saturating_add(edge.cost).min(u32::MAX - 1);
+        // Sifting first, with no branch, lets the cache misses overlap.
+        let mut kept = 0;
+        for index in 0..edges.len() {
+            let edge = edges[index];
+            let Some(cell) = self.cells.get(edge.from as usize) else {
+                return self.stray_rank.store(edge.from, Relaxed);
+            };
+            edges[kept] = edge;
+            kept += usize::from(cell.get() > distance_by(edge).min(C::UNREACHED - 1));
+        }
+        for &edge in &edges[..kept] {
+            let (rank, distance) = (edge.from as usize, distance_by(edge));
+            if distance >= C::UNREACHED {
+                self.outgrown.store(true, Relaxed);
+            } else if self.cells[rank].lower(distance) {
+                if distance == self.distance {
+                    ranks.push(edge.from);
+                } else {
+                    self.agenda.book(rank / BLOCK, distance, bookings);
+                }
+            }
+        }
+    }
+}
