@@ -8,3 +8,6 @@ pub mod hanoi;
 pub mod permutation;
 pub mod sokoban;
 pub mod tiles;
+
+mod bits;
+mod direction;

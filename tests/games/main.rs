@@ -1,5 +1,8 @@
 //! Tests of `check`, `verify`, Sokoban, sliding blocks and the tutorial.
 
+mod blocks;
 mod check;
 mod faulty;
+mod sokoban;
+mod support;
 mod verify;

@@ -1,1 +1,245 @@
-//! The `sokoban` puzzle.
+//! Sokoban: push every box on to a target.
+//!
+//! A move is a push together with the walk that leads to it. When only pushes count, all the
+//! squares that the player can walk to are as good as each other, so a state keeps just the first.
+//!
+//! ```
+//! use puzzle_search::puzzles::sokoban::{Sokoban, SokobanConfig};
+//!
+//! let level = Sokoban::new(&SokobanConfig::new(["#######", "#@ $ .#", "#######"]))?;
+//! assert_eq!(puzzle_search::solve(&level)?.cost(), Some(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod config;
+mod deadlock;
+mod drawing;
+mod level;
+mod lurd;
+mod matching;
+mod pulls;
+mod walking;
+
+pub use config::{Metric, SokobanConfig};
+
+use super::bits::Bits;
+use super::direction::Direction;
+use crate::config::InputError;
+use crate::{Backward, Costs, Heuristic, Packing, Puzzle};
+use level::Level;
+use matching::{Matching, Travel};
+
+/// The words of a state: enough for nearly every published level, and for the largest allowed.
+const SMALL: usize = 4;
+const LARGE: usize = 64;
+
+/// A level with up to `64 * N` squares of floor inside its walls.
+#[derive(Clone, Debug)]
+pub struct Sokoban<const N: usize = SMALL> {
+    level: Level,
+    metric: Metric,
+    start: Position<N>,
+    targets: Bits<N>,
+    /// The squares from which no box can be pushed to any target.
+    dead: Bits<N>,
+    to_targets: Matching,
+    from_start: Matching,
+    stranded: Option<String>,
+}
+
+/// Where the boxes and the player are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position<const N: usize = SMALL> {
+    boxes: Bits<N>,
+    player: u16,
+}
+
+/// A push, with the walk before it. Pushes of one box in one direction are equal, whatever the walk.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Push {
+    /// The square of the box, where the player ends.
+    from: u16,
+    way: Direction,
+    /// The player's steps, the push included. Only [`Metric::Moves`] counts them.
+    steps: u32,
+}
+
+impl PartialEq for Push {
+    fn eq(&self, other: &Self) -> bool {
+        (self.from, self.way) == (other.from, other.way)
+    }
+}
+
+impl Sokoban {
+    /// Reads a level of up to 256 squares of floor. For more, see [`sized`](Self::sized).
+    ///
+    /// # Errors
+    ///
+    /// Fails unless the level is walled in, with one player and a target for each box.
+    pub fn new(config: &SokobanConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const N: usize> Sokoban<N> {
+    /// Reads a level of up to `64 * N` squares of floor.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Sokoban::new).
+    pub fn sized(config: &SokobanConfig) -> Result<Self, InputError> {
+        Self::on(Level::read(&config.board)?, config.metric)
+    }
+
+    fn on(level: Level, metric: Metric) -> Result<Self, InputError> {
+        let (squares, most) = (level.squares(), Bits::<N>::CAPACITY);
+        if squares > most {
+            let mend = match squares.div_ceil(64) {
+                words @ ..=LARGE => format!("build it with `Sokoban::<{words}>::sized`"),
+                _ => "make the level smaller".to_owned(),
+            };
+            let cause =
+                format!("the level has {squares} squares of floor, but the limit is {most}");
+            return Err(InputError::new(cause).at(level.cells.place(0)).help(mend));
+        }
+        let boxes: Vec<_> = level.marked(|mark| mark.has_box).collect();
+        let targets: Vec<_> = level.marked(|mark| mark.is_target).collect();
+        let to_targets = Matching::new(&level, &targets, Travel::To);
+        let dead = (0..squares).filter(|&square| !to_targets.connects(square));
+        let mut sokoban = Self {
+            metric,
+            start: Position {
+                boxes: boxes.iter().copied().collect(),
+                player: 0,
+            },
+            targets: targets.iter().copied().collect(),
+            dead: dead.collect(),
+            to_targets,
+            from_start: Matching::new(&level, &boxes, Travel::From),
+            stranded: level.stranded(),
+            level,
+        };
+        sokoban.start = sokoban.position(sokoban.start.boxes, sokoban.level.player);
+        Ok(sokoban)
+    }
+
+    /// The one position that stands for all those that the metric cannot tell from this one.
+    #[inline]
+    fn position(&self, boxes: Bits<N>, player: usize) -> Position<N> {
+        let player = match self.metric {
+            Metric::Pushes => self.region(&boxes, player).iter().next().unwrap_or(player),
+            Metric::Moves => player,
+        };
+        Position {
+            boxes,
+            player: player as u16,
+        }
+    }
+
+    /// The next square this way, unless a wall or a box is there.
+    #[inline(always)]
+    fn vacant(&self, boxes: &Bits<N>, square: usize, way: Direction) -> Option<usize> {
+        let next = self.level.next(square, way);
+        next.filter(|&next| !boxes.contains(next))
+    }
+
+    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<N>> + 'a {
+        crate::Consistent(move |position: &Position<N>| match self.stranded {
+            Some(_) => 0,
+            None => matching.fewest_pushes(position.boxes.iter()),
+        })
+    }
+}
+
+#[inline(always)]
+fn moved<const N: usize>(mut boxes: Bits<N>, from: usize, to: usize) -> Bits<N> {
+    boxes.remove(from);
+    boxes.insert(to);
+    boxes
+}
+
+impl<const N: usize> Puzzle for Sokoban<N> {
+    type State = Position<N>;
+    type Move = Push;
+
+    fn starts(&self) -> impl IntoIterator<Item = Position<N>> {
+        [self.start]
+    }
+
+    fn successors(&self, position: &Position<N>, mut visit: impl FnMut(Push, Position<N>)) {
+        let boxes = &position.boxes;
+        self.walk(boxes, position.player.into(), |square, steps| {
+            for way in Direction::ALL {
+                if let Some(from) = self.level.next(square, way)
+                    && boxes.contains(from)
+                    && let Some(to) = self.vacant(boxes, from, way)
+                {
+                    let push = Push {
+                        from: from as u16,
+                        way,
+                        steps: steps + 1,
+                    };
+                    visit(push, self.position(moved(*boxes, from, to), from));
+                }
+            }
+        });
+    }
+
+    fn is_goal(&self, position: &Position<N>) -> bool {
+        position.boxes == self.targets && self.stranded.is_none()
+    }
+
+    fn is_dead_end(&self, position: &Position<N>) -> bool {
+        self.stranded.is_some() || self.is_deadlocked(&position.boxes)
+    }
+
+    fn why_unsolvable(&self) -> Option<String> {
+        let stranded = self.stranded.clone();
+        stranded.or_else(|| self.explain_deadlock(&self.start.boxes))
+    }
+
+    fn costs(&self) -> Option<impl Costs<Position<N>, Push>> {
+        (self.metric == Metric::Moves).then_some(|_: &Position<N>, push: &Push| push.steps)
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<Position<N>>> {
+        Some(self.estimator(&self.to_targets))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Position<N>>> {
+        Some(self.estimator(&self.from_start))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Position<N>>> {
+        Some(pulls::Pulls(self))
+    }
+
+    fn packing(&self) -> Option<impl Packing<Position<N>>> {
+        Some(Bytes {
+            squares: self.level.squares(),
+        })
+    }
+}
+
+/// The player's square, and then a bit for each square.
+struct Bytes {
+    squares: usize,
+}
+
+impl<const N: usize> Packing<Position<N>> for Bytes {
+    fn packed_len(&self) -> usize {
+        2 + self.squares.div_ceil(8)
+    }
+
+    fn pack(&self, position: &Position<N>, bytes: &mut [u8]) {
+        bytes[..2].copy_from_slice(&position.player.to_le_bytes());
+        position.boxes.pack(&mut bytes[2..]);
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Position<N> {
+        Position {
+            player: u16::from_le_bytes([bytes[0], bytes[1]]),
+            boxes: Bits::unpack(&bytes[2..]),
+        }
+    }
+}

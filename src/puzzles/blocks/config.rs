@@ -1,0 +1,110 @@
+//! What a sliding-block file holds.
+
+use serde::Deserialize;
+
+use super::Blocks;
+use crate::config::{Excerpt, Grid, InputError, Instance, Text};
+use crate::plugin::{Host, Plugin};
+
+/// A board, its goal, and what counts as one move.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename = "Blocks")]
+#[non_exhaustive]
+pub struct BlocksConfig {
+    /// A capital letter for each piece, `.` or `o` for an empty cell, and `#` or `x` for a wall.
+    pub board: Grid,
+    /// Where some of the pieces must end. Only [`Moves::Lengthwise`] has a default, which is
+    /// that `A` reaches the right edge.
+    #[serde(default)]
+    pub goal: Option<Grid>,
+    /// What counts as one move.
+    #[serde(default)]
+    pub moves: Moves,
+}
+
+/// What counts as one move. It always moves one piece.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Moves {
+    /// Any route, corners included.
+    #[default]
+    Path,
+    /// Any distance in one direction.
+    Slide,
+    /// One cell.
+    Step,
+    /// Any distance along the piece's length, as in Rush Hour.
+    Lengthwise,
+}
+
+impl BlocksConfig {
+    /// A board of these rows, top row first, on which a piece may take any route.
+    pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            board: Grid::new(rows),
+            goal: None,
+            moves: Moves::default(),
+        }
+    }
+
+    /// Says where the pieces that `rows` name must end.
+    #[must_use]
+    pub fn goal(mut self, rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.goal = Some(Grid::new(rows));
+        self
+    }
+
+    /// Chooses what counts as one move.
+    #[must_use]
+    pub fn moves(mut self, moves: Moves) -> Self {
+        self.moves = moves;
+        self
+    }
+}
+
+impl Plugin for BlocksConfig {
+    const NAME: &'static str = "blocks";
+    const SUMMARY: &'static str = "Sliding blocks, such as Klotski and Rush Hour";
+    const EXAMPLE: &'static str = include_str!("../../../puzzles/blocks/klotski.ron");
+
+    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        let is_cell = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || ".ox#".contains(c);
+        let mut instances = Vec::new();
+        for paragraph in text.paragraphs(is_cell)? {
+            let title = paragraph.title.filter(|_| paragraph.config.len() == 1);
+            for line in paragraph.config {
+                let mut instance = Instance::new(rush_hour(line)?).at(line.place());
+                instance.title.clone_from(&title);
+                instances.push(instance);
+            }
+        }
+        Ok(instances)
+    }
+
+    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+        Ok(host.accept(Blocks::new(&self)?))
+    }
+}
+
+const RUSH_HOUR_SIDE: usize = 6;
+
+/// Reads a line of Michael Fogleman's Rush Hour database: the cells, perhaps between two numbers.
+fn rush_hour(line: Excerpt<'_>) -> Result<BlocksConfig, InputError> {
+    let mend = "write a Rush Hour board as its 36 cells on one line, and any other as RON";
+    let is_number = |word: &Excerpt<'_>| word.as_str().bytes().all(|byte| byte.is_ascii_digit());
+    let mut words = line.words().filter(|word| !is_number(word));
+    let (Some(cells), None) = (words.next(), words.next()) else {
+        let cause = "this line is not one board";
+        return Err(InputError::new(cause).at(line.place()).help(mend));
+    };
+    let count = cells.as_str().chars().count();
+    if count != RUSH_HOUR_SIDE * RUSH_HOUR_SIDE {
+        let cause = format!("this board has {count} cells");
+        return Err(InputError::new(cause).at(cells.place()).help(mend));
+    }
+    Ok(BlocksConfig {
+        board: Grid::from_excerpts(cells.chunks(RUSH_HOUR_SIDE)),
+        goal: None,
+        moves: Moves::Lengthwise,
+    })
+}

@@ -1,0 +1,88 @@
+//! Showing a board, as letters or as a picture.
+
+use super::{Blocks, Position, Shift};
+use crate::plugin::{BadMove, Cell, Colour, Ground, Picture, Piece, Presentation, Shape};
+
+impl Blocks {
+    /// The slot of the piece that covers `cell`.
+    fn slot_on(&self, position: &Position, cell: usize) -> Option<usize> {
+        let mut slots = self.slots();
+        let found = slots.find(|&(slot, kind)| kind.cells(position.0[slot]).contains(cell));
+        found.map(|(slot, _)| slot)
+    }
+
+    fn cell(&self, position: &Position, cell: usize) -> Cell {
+        let ground = if self.layout.walls.contains(cell) {
+            Ground::Wall
+        } else if self
+            .named()
+            .any(|(kind, goal)| kind.cells(goal).contains(cell))
+        {
+            Ground::Target
+        } else {
+            Ground::Floor
+        };
+        let piece = |slot: usize| {
+            let block = &self.pieces[slot];
+            let first_alike = self.pieces.iter().position(|b| b.shape == block.shape);
+            let colour = match block.goal {
+                Some(_) => Colour::Accent,
+                None => Colour::Series(first_alike.unwrap_or(slot) as u32),
+            };
+            let tile = Piece::new(Shape::Tile).label(block.letter);
+            tile.group(slot as u32).colour(colour)
+        };
+        Cell::new(ground).with(self.slot_on(position, cell).map(piece))
+    }
+}
+
+impl Presentation for Blocks {
+    fn draw(&self, position: &Position) -> String {
+        let character = |cell| match self.slot_on(position, cell) {
+            Some(slot) => self.pieces[slot].letter,
+            None if self.layout.walls.contains(cell) => '#',
+            None => '.',
+        };
+        let width = self.layout.width;
+        let line = |row: usize| (row * width..(row + 1) * width).map(character).collect();
+        let lines: Vec<String> = (0..self.layout.height).map(line).collect();
+        lines.join("\n")
+    }
+
+    fn picture(&self, position: &Position) -> Option<Picture> {
+        let (width, height) = (self.layout.width, self.layout.height);
+        let cell = |row, column| self.cell(position, row * width + column);
+        Some(Picture::from_fn(width, height, cell))
+    }
+
+    fn draw_path(&self, states: &[Position], shifts: &[Shift]) -> Vec<String> {
+        let path = self.follow(states, shifts);
+        path.iter().map(|position| self.draw(position)).collect()
+    }
+
+    fn picture_path(&self, states: &[Position], shifts: &[Shift]) -> Option<Vec<Picture>> {
+        let path = self.follow(states, shifts);
+        path.iter().map(|position| self.picture(position)).collect()
+    }
+
+    fn write_move(&self, position: &Position, shift: &Shift) -> String {
+        self.write_shift(position, shift)
+    }
+
+    fn write_moves(&self, states: &[Position], shifts: &[Shift]) -> Vec<String> {
+        let path = self.follow(states, shifts);
+        let steps = path.iter().zip(shifts);
+        steps
+            .map(|(position, shift)| self.write_shift(position, shift))
+            .collect()
+    }
+
+    fn read_moves(
+        &self,
+        start: &Position,
+        text: &str,
+        shifts: &mut Vec<Shift>,
+    ) -> Result<(), BadMove> {
+        self.read_shifts(start, text, shifts)
+    }
+}

@@ -1,0 +1,101 @@
+//! Moves as a letter and a route, such as `B:ddr`.
+//!
+//! A position does not say which of two like pieces is which, so the letters are followed from the
+//! first board. They are kept in a position whose anchors are left out of order.
+
+use super::kind::Kind;
+use super::{Blocks, Mask, Moves, Position, Shift};
+use crate::plugin::BadMove;
+use crate::puzzles::direction::{Direction, shortest_route};
+
+impl Blocks {
+    /// The first of `states` and then the position after each shift, with each piece in the slot
+    /// where it began.
+    pub(super) fn follow(&self, states: &[Position], shifts: &[Shift]) -> Vec<Position> {
+        let mut path: Vec<_> = states.first().copied().into_iter().collect();
+        for shift in shifts {
+            let Some(mut position) = path.last().copied() else {
+                break;
+            };
+            if let Some((slot, _)) = self.mover(&position, shift) {
+                position.0[slot] = shift.to;
+            }
+            path.push(position);
+        }
+        path
+    }
+
+    pub(super) fn write_shift(&self, position: &Position, shift: &Shift) -> String {
+        let Some((slot, kind)) = self.mover(position, shift) else {
+            return format!("{shift:?}");
+        };
+        let others = self.occupied(position).difference(kind.cells(shift.from));
+        let step = |at: usize, way| kind.step(at as u8, way, &others).map(usize::from);
+        let route = shortest_route(Mask::CAPACITY, shift.from.into(), shift.to.into(), step);
+        format!("{}:{route}", self.pieces[slot].letter)
+    }
+
+    pub(super) fn read_shifts(
+        &self,
+        start: &Position,
+        text: &str,
+        shifts: &mut Vec<Shift>,
+    ) -> Result<(), BadMove> {
+        let mut position = *start;
+        let words = text.split(|c: char| c.is_whitespace() || c == ',');
+        for word in words.filter(|word| !word.is_empty()) {
+            let shift = self.play(&mut position, word);
+            shifts.push(shift.map_err(|reason| BadMove::new(word, reason))?);
+        }
+        Ok(())
+    }
+
+    fn mover(&self, position: &Position, shift: &Shift) -> Option<(usize, &Kind)> {
+        self.slots()
+            .find(|&(slot, _)| position.0[slot] == shift.from)
+    }
+
+    /// Plays one word. Any legal route will do, however long.
+    fn play(&self, position: &mut Position, word: &str) -> Result<Shift, String> {
+        let (letter, ways) = parse(word).ok_or(
+            "write the piece, a colon and its route in `u`, `d`, `l` and `r`, as in `B:ddr`",
+        )?;
+        let mut slots = self.slots();
+        let (slot, kind) = slots
+            .find(|&(slot, _)| self.pieces[slot].letter == letter)
+            .ok_or_else(|| format!("there is no piece `{letter}`"))?;
+        let is_across = |way: &Direction| self.pieces[slot].is_upright() != Some(way.is_vertical());
+        match self.moves {
+            Moves::Step if ways.len() > 1 => Err("a move is one step"),
+            Moves::Lengthwise if ways.iter().any(is_across) => {
+                Err("a piece moves along its length")
+            }
+            Moves::Slide | Moves::Lengthwise if ways.iter().any(|&way| way != ways[0]) => {
+                Err("a move goes in one direction")
+            }
+            _ => Ok(()),
+        }?;
+        let from = position.0[slot];
+        let others = self.occupied(position).difference(kind.cells(from));
+        let to = ways.iter().try_fold(from, |at, &way| {
+            kind.step(at, way, &others).ok_or_else(|| {
+                let (square, way) = (self.square(at), way.letter());
+                format!("`{letter}` on {square} has no room to go `{way}`")
+            })
+        })?;
+        if to == from {
+            return Err(format!("`{letter}` ends where it began"));
+        }
+        position.0[slot] = to;
+        Ok(Shift { from, to })
+    }
+}
+
+fn parse(word: &str) -> Option<(char, Vec<Direction>)> {
+    let (name, route) = word
+        .split_once(':')
+        .filter(|(_, route)| !route.is_empty())?;
+    let letter = name.parse::<char>().ok()?.to_ascii_uppercase();
+    let ways: Option<_> = route.chars().map(Direction::from_letter).collect();
+    Some((letter, ways?))
+}

@@ -1,0 +1,89 @@
+//! Showing a level, as XSB or as a picture.
+
+use super::{Position, Push, Sokoban};
+use crate::plugin::{BadMove, Cell, Ground, Picture, Piece, Presentation, Shape};
+
+impl<const N: usize> Sokoban<N> {
+    fn picture_with(&self, position: &Position<N>, player: usize) -> Picture {
+        let cells = &self.level.cells;
+        Picture::from_fn(cells.width(), cells.height(), |row, column| {
+            let cell = row * cells.width() + column;
+            let (mark, square) = (cells[cell], self.level.square_of[cell]);
+            let ground = match square {
+                _ if mark.is_wall => Ground::Wall,
+                _ if mark.is_target => Ground::Target,
+                Some(_) => Ground::Floor,
+                None => Ground::Outside,
+            };
+            let shape = match square {
+                Some(square) if square == player => Some(Shape::Player),
+                Some(square) => position.boxes.contains(square).then_some(Shape::Crate),
+                None => mark.has_box.then_some(Shape::Crate),
+            };
+            Cell::new(ground).with(shape.map(Piece::new))
+        })
+    }
+
+    fn pictures(&self, states: &[Position<N>], pushes: &[Push]) -> impl Iterator<Item = Picture> {
+        let scenes = states.iter().zip(self.players(states, pushes));
+        scenes.map(|(position, player)| self.picture_with(position, player))
+    }
+}
+
+fn xsb(picture: &Picture) -> String {
+    let character = |cell: &Cell| match (cell.ground, cell.piece.as_ref().map(|p| p.shape)) {
+        (Ground::Wall, _) => '#',
+        (Ground::Target, Some(Shape::Player)) => '+',
+        (Ground::Target, Some(_)) => '*',
+        (Ground::Target, None) => '.',
+        (_, Some(Shape::Player)) => '@',
+        (_, Some(_)) => '$',
+        (_, None) => ' ',
+    };
+    let line = |row: &[Cell]| {
+        String::from_iter(row.iter().map(character))
+            .trim_end()
+            .to_owned()
+    };
+    let lines: Vec<_> = picture.cells().chunks(picture.width()).map(line).collect();
+    lines.join("\n")
+}
+
+impl<const N: usize> Presentation for Sokoban<N> {
+    fn draw(&self, position: &Position<N>) -> String {
+        xsb(&self.picture_with(position, self.player(position)))
+    }
+
+    fn picture(&self, position: &Position<N>) -> Option<Picture> {
+        Some(self.picture_with(position, self.player(position)))
+    }
+
+    fn draw_path(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<String> {
+        let pictures = self.pictures(states, pushes);
+        pictures.map(|picture| xsb(&picture)).collect()
+    }
+
+    fn picture_path(&self, states: &[Position<N>], pushes: &[Push]) -> Option<Vec<Picture>> {
+        Some(self.pictures(states, pushes).collect())
+    }
+
+    fn write_move(&self, position: &Position<N>, push: &Push) -> String {
+        self.write_push(&position.boxes, self.player(position), push)
+    }
+
+    fn write_moves(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<String> {
+        let steps = states.iter().zip(self.players(states, pushes)).zip(pushes);
+        steps
+            .map(|((position, player), push)| self.write_push(&position.boxes, player, push))
+            .collect()
+    }
+
+    fn read_moves(
+        &self,
+        start: &Position<N>,
+        text: &str,
+        pushes: &mut Vec<Push>,
+    ) -> Result<(), BadMove> {
+        self.read_lurd(start, text, pushes)
+    }
+}

@@ -1,0 +1,150 @@
+//! A level as a graph of squares.
+//!
+//! Only the floor that the player could reach with no box in the way is numbered, so that a state
+//! has no bit to spare for walls, or for whatever decorates the outside.
+
+use crate::config::{Cells, Grid, InputError, Legend, Square};
+use crate::puzzles::direction::Direction;
+
+/// What one character of XSB says.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mark {
+    pub is_wall: bool,
+    pub is_target: bool,
+    pub has_box: bool,
+    has_player: bool,
+}
+
+pub(super) const XSB: Legend<Mark> = Legend::new(
+    "`#` for a wall, a space for floor, `.` for a target, `$` or `*` for a box, and `@` or `+` \
+     for the player",
+    |character| {
+        "# -_.$*@+".contains(character).then_some(Mark {
+            is_wall: character == '#',
+            is_target: matches!(character, '.' | '*' | '+'),
+            has_box: matches!(character, '$' | '*'),
+            has_player: matches!(character, '@' | '+'),
+        })
+    },
+)
+.max_side(128);
+
+/// In place of a neighbour.
+pub(super) const WALL: u16 = u16::MAX;
+
+#[derive(Clone, Debug)]
+pub(super) struct Level {
+    pub cells: Cells<Mark>,
+    /// The square of each cell that has one.
+    pub square_of: Vec<Option<usize>>,
+    pub player: usize,
+    /// Each square's neighbours, by direction.
+    pub neighbours: Vec<[u16; 4]>,
+    cell_of: Vec<usize>,
+}
+
+impl Level {
+    pub fn read(board: &Grid) -> Result<Self, InputError> {
+        let cells = board.characters("board", &XSB)?;
+        let player = find_player(&cells)?;
+        let inside = enclosure(&cells, player)?;
+        let count = |is: fn(&&Mark) -> bool| cells.as_slice().iter().filter(is).count();
+        let (boxes, targets) = (count(|mark| mark.has_box), count(|mark| mark.is_target));
+        if boxes != targets {
+            let cause = format!("the boxes number {boxes}, but the targets number {targets}");
+            return Err(InputError::new(cause).at(cells.place(0)).help(
+                "give each box one target; `*` is a box on a target, and `+` the player on one",
+            ));
+        }
+
+        let cell_of: Vec<_> = (0..inside.len()).filter(|&cell| inside[cell]).collect();
+        let mut square_of = vec![None; inside.len()];
+        for (square, &cell) in cell_of.iter().enumerate() {
+            square_of[cell] = Some(square);
+        }
+        let neighbour = |cell, way: Direction| {
+            let next = way.step(cell, cells.width(), cells.height());
+            let square = next.and_then(|next| square_of[next]);
+            square.map_or(WALL, |square| square as u16)
+        };
+        let around = |&cell: &usize| Direction::ALL.map(|way| neighbour(cell, way));
+        Ok(Self {
+            neighbours: cell_of.iter().map(around).collect(),
+            player: cell_of.partition_point(|&cell| cell < player),
+            cells,
+            square_of,
+            cell_of,
+        })
+    }
+
+    pub fn squares(&self) -> usize {
+        self.cell_of.len()
+    }
+
+    #[inline(always)]
+    pub fn next(&self, square: usize, way: Direction) -> Option<usize> {
+        let next = self.neighbours[square][way as usize];
+        (next != WALL).then_some(usize::from(next))
+    }
+
+    pub fn name(&self, square: usize) -> Square {
+        self.cells.square(self.cell_of[square])
+    }
+
+    /// The squares whose marks pass `test`.
+    pub fn marked(&self, test: fn(Mark) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.squares()).filter(move |&square| test(self.cells[self.cell_of[square]]))
+    }
+
+    /// Describes a box or a target that lacks the other, and that the player can never reach.
+    pub fn stranded(&self) -> Option<String> {
+        let mut outside = (0..self.square_of.len()).filter(|&cell| self.square_of[cell].is_none());
+        let cell = outside.find(|&cell| self.cells[cell].has_box != self.cells[cell].is_target)?;
+        let what = if self.cells[cell].has_box {
+            "box"
+        } else {
+            "target"
+        };
+        let square = self.cells.square(cell);
+        Some(format!(
+            "the {what} on {square} is walled off from the player"
+        ))
+    }
+}
+
+fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
+    let mut players = (0..cells.as_slice().len()).filter(|&cell| cells[cell].has_player);
+    match (players.next(), players.next()) {
+        (Some(player), None) => Ok(player),
+        (Some(first), Some(second)) => {
+            let (one, other) = (cells.square(first), cells.square(second));
+            let cause = format!("there are players on both {one} and {other}");
+            let mend = "keep one; in a collection, put a blank line between levels";
+            Err(InputError::new(cause).at(cells.place(second)).help(mend))
+        }
+        (None, _) => Err(InputError::new("the level has no player")
+            .at(cells.place(0))
+            .help("write `@` for the player, or `+` on a target")),
+    }
+}
+
+/// Which cells are on the player's side of the walls.
+fn enclosure(cells: &Cells<Mark>, player: usize) -> Result<Vec<bool>, InputError> {
+    let mut inside = vec![false; cells.as_slice().len()];
+    inside[player] = true;
+    let mut frontier = std::collections::VecDeque::from([player]);
+    while let Some(cell) = frontier.pop_front() {
+        for way in Direction::ALL {
+            let Some(next) = way.step(cell, cells.width(), cells.height()) else {
+                let cause = format!("the level is open at {}", cells.square(cell));
+                let mend = "close the wall around the player with `#`";
+                return Err(InputError::new(cause).at(cells.place(cell)).help(mend));
+            };
+            if !cells[next].is_wall && !inside[next] {
+                inside[next] = true;
+                frontier.push_back(next);
+            }
+        }
+    }
+    Ok(inside)
+}

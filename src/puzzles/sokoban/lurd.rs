@@ -1,0 +1,112 @@
+//! Solutions in LURD letters: lower case for a step, upper case for a push.
+
+use super::{Position, Push, Sokoban, moved};
+use crate::plugin::BadMove;
+use crate::puzzles::bits::Bits;
+use crate::puzzles::direction::{Direction, shortest_route};
+
+impl<const N: usize> Sokoban<N> {
+    /// Where the player really stands in each of `states`, which a state alone may not say.
+    pub(super) fn players(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<usize> {
+        let first = states.first().map(|first| self.player(first));
+        let later = pushes.iter().map(|push| push.from.into());
+        first.into_iter().chain(later).collect()
+    }
+
+    /// Where the player stands when no earlier move is known.
+    pub(super) fn player(&self, position: &Position<N>) -> usize {
+        if *position == self.start {
+            self.level.player
+        } else {
+            position.player.into()
+        }
+    }
+
+    /// The shortest walk from `player` to the box, and then the push.
+    pub(super) fn write_push(&self, boxes: &Bits<N>, player: usize, push: &Push) -> String {
+        let behind = self.level.next(push.from.into(), push.way.opposite());
+        let step = |square, way| self.vacant(boxes, square, way);
+        let squares = self.level.squares();
+        let mut letters = shortest_route(squares, player, behind.unwrap_or(player), step);
+        letters.push(push.way.letter().to_ascii_uppercase());
+        letters
+    }
+
+    /// Plays `text` a letter at a time, so that any walk will do and spaces mean nothing.
+    pub(super) fn read_lurd(
+        &self,
+        start: &Position<N>,
+        text: &str,
+        pushes: &mut Vec<Push>,
+    ) -> Result<(), BadMove> {
+        // Some programs write every letter in one case, which then says nothing.
+        let case_counts = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
+        let (mut boxes, mut player) = (start.boxes, self.player(start));
+        let (mut written, mut steps, mut repeats) = (String::new(), 0_u32, None);
+        for letter in text.chars().filter(|&c| !c.is_whitespace() && c != ',') {
+            written.push(letter);
+            if let Some(digit) = letter.to_digit(10) {
+                repeats = Some(
+                    repeats
+                        .unwrap_or(0_u32)
+                        .saturating_mul(10)
+                        .saturating_add(digit),
+                );
+                continue;
+            }
+            let mut has_pushed = false;
+            for _ in 0..repeats.take().unwrap_or(1).max(1) {
+                let (way, next, beyond) = self
+                    .read_step(&boxes, player, letter, case_counts)
+                    .map_err(|reason| BadMove::new(&written, reason))?;
+                (player, steps) = (next, steps.saturating_add(1));
+                if let Some(beyond) = beyond {
+                    (boxes, has_pushed) = (moved(boxes, next, beyond), true);
+                    pushes.push(Push {
+                        from: next as u16,
+                        way,
+                        steps: std::mem::take(&mut steps),
+                    });
+                }
+            }
+            if has_pushed {
+                written.clear();
+            }
+        }
+        if repeats.is_some() {
+            return Err(BadMove::new(written, "a count must have a letter after it"));
+        }
+        // Steps after the last push are steps all the same.
+        if let Some(last) = pushes.last_mut() {
+            last.steps = last.steps.saturating_add(steps);
+        }
+        Ok(())
+    }
+
+    /// The direction of a letter, the square that it leads to, and where it pushes a box.
+    fn read_step(
+        &self,
+        boxes: &Bits<N>,
+        player: usize,
+        letter: char,
+        case_counts: bool,
+    ) -> Result<(Direction, usize, Option<usize>), String> {
+        let way = Direction::from_letter(letter)
+            .ok_or_else(|| format!("`{letter}` is not one of `l`, `u`, `r` and `d`"))?;
+        let fault = |what: &str| format!("`{letter}` from {} {what}", self.level.name(player));
+        let next = self.level.next(player, way);
+        let next = next.ok_or_else(|| fault("walks into a wall"))?;
+        match (boxes.contains(next), self.level.next(next, way)) {
+            (false, _) if case_counts && letter.is_uppercase() => Err(fault("has no box to push")),
+            (false, _) => Ok((way, next, None)),
+            (true, None) => Err(fault("pushes a box into a wall")),
+            (true, Some(beyond)) if boxes.contains(beyond) => {
+                Err(fault("pushes a box into another"))
+            }
+            (true, _) if case_counts && letter.is_lowercase() => {
+                Err(fault("walks into a box; a push is a capital letter"))
+            }
+            (true, beyond) => Ok((way, next, beyond)),
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Sokoban backwards: the boxes start on the targets, and the player pulls them.
+
+use super::{Metric, Position, Sokoban, moved};
+use crate::Backward;
+use crate::puzzles::bits::Bits;
+use crate::puzzles::direction::Direction;
+
+pub(super) struct Pulls<'a, const N: usize>(pub &'a Sokoban<N>);
+
+impl<const N: usize> Pulls<'_, N> {
+    /// Calls `visit` with each position that has these boxes and the player within a walk of
+    /// `square`, leaving out those that neither a push nor the start could be.
+    fn placings(&self, boxes: Bits<N>, square: usize, visit: &mut impl FnMut(Position<N>)) {
+        let sokoban = self.0;
+        if sokoban.metric == Metric::Pushes {
+            return visit(sokoban.position(boxes, square));
+        }
+        sokoban.walk(&boxes, square, |player, _| {
+            let position = sokoban.position(boxes, player);
+            if position == sokoban.start || self.pulls(&boxes, player).next().is_some() {
+                visit(position);
+            }
+        });
+    }
+
+    /// The pulls open to a player on `square`, as the box's square and the one backed on to.
+    fn pulls(&self, boxes: &Bits<N>, square: usize) -> impl Iterator<Item = (usize, usize)> {
+        Direction::ALL.into_iter().filter_map(move |way| {
+            let ahead = self.0.level.next(square, way);
+            let pulled = ahead.filter(|&ahead| boxes.contains(ahead))?;
+            Some((pulled, self.0.vacant(boxes, square, way.opposite())?))
+        })
+    }
+}
+
+impl<const N: usize> Backward<Position<N>> for Pulls<'_, N> {
+    fn goals(&self) -> impl IntoIterator<Item = Position<N>> {
+        let (sokoban, mut goals) = (self.0, Vec::new());
+        let mut covered = sokoban.targets;
+        for square in 0..sokoban.level.squares() {
+            if !covered.contains(square) && sokoban.stranded.is_none() {
+                covered = covered.union(&sokoban.region(&sokoban.targets, square));
+                self.placings(sokoban.targets, square, &mut |goal| goals.push(goal));
+            }
+        }
+        goals
+    }
+
+    fn predecessors(&self, position: &Position<N>, mut visit: impl FnMut(Position<N>)) {
+        let (boxes, player) = (&position.boxes, position.player.into());
+        let stands = match self.0.metric {
+            Metric::Pushes => self.0.region(boxes, player),
+            Metric::Moves => Bits::from_iter([player]),
+        };
+        for square in stands.iter() {
+            for (pulled, behind) in self.pulls(boxes, square) {
+                self.placings(moved(*boxes, pulled, square), behind, &mut visit);
+            }
+        }
+    }
+}
