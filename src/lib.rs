@@ -55,7 +55,7 @@ pub mod tables;
 
 pub use puzzle::{
     Abstraction, Admissible, Backward, Consistent, Cost, Costs, Heuristic, Packing, Puzzle,
-    Ranking, Reversed, abstraction, ranking,
+    Ranking, Reversed, Shuffles, abstraction, ranking,
 };
 pub use run::{
     Cancel, Chore, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome, Progress,

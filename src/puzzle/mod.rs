@@ -10,6 +10,7 @@ mod costs;
 mod heuristic;
 mod packing;
 pub mod ranking;
+mod shuffle;
 
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -21,6 +22,7 @@ pub use costs::{Cost, Costs};
 pub use heuristic::{Admissible, Consistent, Heuristic};
 pub use packing::Packing;
 pub use ranking::Ranking;
+pub use shuffle::Shuffles;
 
 /// The rules of a puzzle: where it starts, how it moves and when it is solved.
 ///

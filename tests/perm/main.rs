@@ -3,3 +3,4 @@
 mod compare;
 mod count;
 mod graphs;
+mod permutation;

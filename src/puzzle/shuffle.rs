@@ -1,0 +1,204 @@
+//! Rearranging the bytes of a state with the processor's byte shuffle, where it has one.
+//!
+//! Code for an instruction that is detected at run time cannot be inlined, so one call makes a
+//! whole batch of rearrangements.
+
+use std::mem::MaybeUninit;
+
+/// A list of ways to rearrange `N` bytes, for puzzles whose moves only move things about.
+///
+/// It is several times faster than a loop on x86-64 when `N` is a multiple of 16, and gives the
+/// same results everywhere.
+///
+/// ```
+/// use puzzle_search::Shuffles;
+///
+/// let moves = Shuffles::new([[1, 0, 2, 3], [3, 2, 1, 0]]).unwrap();
+/// assert_eq!(&moves.apply(1, b"star"), b"rats");
+/// moves.apply_each(&[0], b"star", |_, next| assert_eq!(&next, b"tsar"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Shuffles<const N: usize> {
+    sources: Vec<[u8; N]>,
+    /// No byte from here on is ever read out of place, or changed.
+    reach: usize,
+    has_byte_shuffle: bool,
+}
+
+const BLOCK: usize = 16;
+const BATCH: usize = 20;
+
+impl<const N: usize> Shuffles<N> {
+    /// Each rearrangement gives, for each byte of the result, the index of the byte that it comes
+    /// from. Returns `None` if an index is not below `N`.
+    pub fn new(sources: impl IntoIterator<Item = [u8; N]>) -> Option<Self> {
+        let sources: Vec<_> = sources.into_iter().collect();
+        let steps = sources.iter().flat_map(|from| from.iter().enumerate());
+        let reach = steps
+            .map(|(to, &from)| (to, usize::from(from)))
+            .filter(|(to, from)| to != from)
+            .fold(0, |reach, (to, from)| reach.max(to.max(from) + 1));
+        (reach <= N).then(|| Self {
+            sources,
+            reach,
+            has_byte_shuffle: N.is_multiple_of(BLOCK) && has_byte_shuffle(),
+        })
+    }
+
+    /// The rearrangements, as they were given.
+    pub fn sources(&self) -> &[[u8; N]] {
+        &self.sources
+    }
+
+    /// Rearranges `bytes` in the way numbered `index`.
+    ///
+    /// # Panics
+    ///
+    /// Panics if there is no such rearrangement.
+    #[inline(always)]
+    pub fn apply(&self, index: u16, bytes: &[u8; N]) -> [u8; N] {
+        self.fill(&[index], bytes, &mut [MaybeUninit::uninit()])[0]
+    }
+
+    /// Calls `visit` with each of `indices` and `bytes` rearranged in that way, which is faster
+    /// than calling [`apply`](Self::apply) for each.
+    ///
+    /// # Panics
+    ///
+    /// Panics if there is no such rearrangement.
+    #[inline(always)]
+    pub fn apply_each(
+        &self,
+        indices: &[u16],
+        bytes: &[u8; N],
+        mut visit: impl FnMut(u16, [u8; N]),
+    ) {
+        let mut buffer = [MaybeUninit::uninit(); BATCH];
+        for batch in indices.chunks(BATCH) {
+            for (&index, &result) in batch.iter().zip(self.fill(batch, bytes, &mut buffer)) {
+                visit(index, result);
+            }
+        }
+    }
+
+    /// Writes a result for each of `indices` at the start of `buffer`, and returns those.
+    #[inline(always)]
+    fn fill<'a>(
+        &self,
+        indices: &[u16],
+        bytes: &[u8; N],
+        buffer: &'a mut [MaybeUninit<[u8; N]>],
+    ) -> &'a [[u8; N]] {
+        let results = &mut buffer[..indices.len()];
+        match self.has_byte_shuffle {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `new` found SSSE3 on this processor.
+            true => unsafe { self.fill_by_blocks(indices, bytes, results) },
+            _ => self.fill_by_bytes(indices, bytes, results),
+        }
+        // SAFETY: both ways write one result for each index.
+        unsafe { results.assume_init_ref() }
+    }
+
+    #[inline(never)]
+    fn fill_by_bytes(
+        &self,
+        indices: &[u16],
+        bytes: &[u8; N],
+        results: &mut [MaybeUninit<[u8; N]>],
+    ) {
+        for (&index, result) in indices.iter().zip(results) {
+            let sources = &self.sources[usize::from(index)][..self.reach];
+            for (byte, &from) in result.write(*bytes).iter_mut().zip(sources) {
+                *byte = bytes[usize::from(from) % N];
+            }
+        }
+    }
+
+    /// The instruction reaches 16 bytes, so each block of the result is gathered from each block
+    /// of `bytes` in turn.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "ssse3")]
+    fn fill_by_blocks(
+        &self,
+        indices: &[u16],
+        bytes: &[u8; N],
+        results: &mut [MaybeUninit<[u8; N]>],
+    ) {
+        use std::arch::x86_64::{
+            __m128i, _mm_adds_epu8, _mm_or_si128, _mm_set1_epi8, _mm_setzero_si128,
+            _mm_shuffle_epi8, _mm_xor_si128,
+        };
+        use std::mem::transmute;
+
+        // SAFETY: any 16 bytes are a vector.
+        let vector = |block: [u8; BLOCK]| unsafe { transmute::<[u8; BLOCK], __m128i>(block) };
+        // A count that is known when compiling unrolls the loops, which gains more than skipping.
+        let blocks = if N <= 2 * BLOCK { N } else { self.reach }.div_ceil(BLOCK);
+        let original = *bytes;
+        for (&index, result) in indices.iter().zip(results) {
+            let sources = self.sources[usize::from(index)];
+            let targets = result.write(original).as_chunks_mut::<BLOCK>().0;
+            for (target, &sources) in targets[..blocks].iter_mut().zip(sources.as_chunks().0) {
+                let mut gathered = _mm_setzero_si128();
+                for (number, &block) in original.as_chunks().0[..blocks].iter().enumerate() {
+                    // An index into another block ends with its top bit set, which gathers zero.
+                    let first = _mm_set1_epi8((number * BLOCK) as i8);
+                    let within = _mm_xor_si128(vector(sources), first);
+                    let within = _mm_adds_epu8(within, _mm_set1_epi8(0x70));
+                    gathered = _mm_or_si128(gathered, _mm_shuffle_epi8(vector(block), within));
+                }
+                // SAFETY: any vector is 16 bytes.
+                *target = unsafe { transmute::<__m128i, [u8; BLOCK]>(gathered) };
+            }
+        }
+    }
+}
+
+fn has_byte_shuffle() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("ssse3");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn both_ways_match_indexing<const N: usize>(reach: u8) {
+        let mut random = fastrand::Rng::with_seed(N as u64);
+        let mut source = |to: usize| match to <= reach.into() {
+            true => random.u8(..=reach),
+            false => to as u8,
+        };
+        let sources: Vec<[u8; N]> = (0..50).map(|_| std::array::from_fn(&mut source)).collect();
+        let bytes: [u8; N] = std::array::from_fn(|_| random.u8(..));
+        let indices: Vec<u16> = (0..50).rev().collect();
+        let mut shuffles = Shuffles::new(sources.clone()).unwrap();
+        for has_byte_shuffle in [shuffles.has_byte_shuffle, false] {
+            shuffles.has_byte_shuffle = has_byte_shuffle;
+            let mut visited = Vec::new();
+            shuffles.apply_each(&indices, &bytes, |index, result| {
+                let expected = sources[usize::from(index)].map(|from| bytes[usize::from(from)]);
+                assert_eq!(result, expected);
+                visited.push(index);
+            });
+            assert_eq!(visited, indices);
+        }
+    }
+
+    #[test]
+    fn the_byte_shuffle_and_the_loop_agree_at_every_width() {
+        both_ways_match_indexing::<5>(4);
+        both_ways_match_indexing::<16>(15);
+        both_ways_match_indexing::<32>(20);
+        both_ways_match_indexing::<256>(53);
+        both_ways_match_indexing::<256>(255);
+    }
+
+    #[test]
+    fn an_index_past_the_end_is_refused() {
+        assert!(Shuffles::new([[0, 3, 1]]).is_none());
+    }
+}

@@ -1,0 +1,185 @@
+//! What a permutation puzzle's file holds, and the faults that it can have.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+
+use super::mapping::{Mapping, identity};
+use super::{LARGE, Label, Layout};
+use crate::config::{InputError, Place};
+
+/// A move's name and its cycles.
+type NamedMove = (String, Vec<Vec<usize>>);
+
+const MOST_MOVES: usize = 1 << 15;
+
+/// A permutation puzzle, as its file gives it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename = "Permutation", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PermutationConfig {
+    /// The legal moves, each with its name and its cycles of positions. The cycle `[a, b, c]`
+    /// sends what is at `a` to `b`, `b` to `c` and `c` to `a`. A file gives them as a map.
+    #[serde(deserialize_with = "moves_in_order")]
+    pub moves: Vec<(String, Vec<Vec<usize>>)>,
+    /// The label at each position, counting from 0. Labels may repeat.
+    pub start: Vec<Label>,
+    /// The labels to reach. The default is `start`, sorted.
+    #[serde(default)]
+    pub goal: Option<Vec<Label>>,
+    /// Where the positions are drawn.
+    #[serde(default)]
+    pub layout: Layout,
+}
+
+impl PermutationConfig {
+    /// A puzzle with no moves yet, whose goal is to sort `start`.
+    pub fn new(start: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        Self {
+            moves: Vec::new(),
+            start: start.into_iter().map(Into::into).collect(),
+            goal: None,
+            layout: Layout::default(),
+        }
+    }
+
+    /// Adds a legal move. Its inverse is not added with it.
+    #[must_use]
+    pub fn with_move(
+        mut self,
+        name: impl Into<String>,
+        cycles: impl IntoIterator<Item = impl IntoIterator<Item = usize>>,
+    ) -> Self {
+        let cycles = cycles.into_iter().map(Vec::from_iter);
+        self.moves.push((name.into(), cycles.collect()));
+        self
+    }
+
+    /// Sets the labels to reach.
+    #[must_use]
+    pub fn goal(mut self, goal: impl IntoIterator<Item = impl Into<Label>>) -> Self {
+        self.goal = Some(goal.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Sets where the positions are drawn.
+    #[must_use]
+    pub fn layout(mut self, layout: Layout) -> Self {
+        self.layout = layout;
+        self
+    }
+
+    /// The number of positions, if a state of `room` bytes holds them.
+    pub(super) fn checked_positions(&self, room: usize) -> Result<usize, InputError> {
+        let positions = self.start.len();
+        let too_many = |most| format!("there are {positions} positions, but the most is {most}");
+        let error = match positions {
+            0 => InputError::new("`start` is empty").help("list the label at each position"),
+            _ if positions > LARGE => InputError::new(too_many(LARGE)),
+            _ if positions > room => {
+                InputError::new(too_many(room)).help("build it with `Permutation::<256>::sized`")
+            }
+            _ => return Ok(positions),
+        };
+        Err(error.at("start"))
+    }
+
+    /// The goal, if it has the same labels as the start.
+    pub(super) fn checked_goal(&self) -> Result<Vec<Label>, InputError> {
+        let Some(goal) = &self.goal else {
+            let mut sorted = self.start.clone();
+            sorted.sort();
+            return Ok(sorted);
+        };
+        if goal.len() != self.start.len() {
+            let (goal, start) = (goal.len(), self.start.len());
+            let cause = format!("`goal` has {goal} labels, but `start` has {start}");
+            let mend = "give each a label for every position";
+            return Err(InputError::new(cause).at("goal").help(mend));
+        }
+        let mut counts: BTreeMap<&Label, [usize; 2]> = BTreeMap::new();
+        for (first, last) in self.start.iter().zip(goal) {
+            counts.entry(first).or_default()[0] += 1;
+            counts.entry(last).or_default()[1] += 1;
+        }
+        let is_extra = |label: &Label| counts[label][1] > counts[label][0];
+        let Some(index) = goal.iter().rposition(is_extra) else {
+            return Ok(goal.clone());
+        };
+        let (label, [first, last]) = (&goal[index], counts[&goal[index]]);
+        let cause = format!("`goal` has {last} of the label `{label}`, but `start` has {first}");
+        Err(InputError::new(cause)
+            .at(Place::field("goal").index(index))
+            .help("moves only rearrange labels, so both need the same ones"))
+    }
+
+    /// For each move, the position that each position takes its label from.
+    pub(super) fn checked_moves<const N: usize>(&self) -> Result<Vec<Mapping<N>>, InputError> {
+        if self.moves.len() > MOST_MOVES {
+            let moves = self.moves.len();
+            let cause = format!("there are {moves} moves, but the most is {MOST_MOVES}");
+            return Err(InputError::new(cause).at("moves"));
+        }
+        let mut names = HashSet::new();
+        let checked = self.moves.iter().map(|(name, cycles)| {
+            let is_separator = |character: char| character.is_whitespace() || character == ',';
+            let fault = if name.is_empty() || name.trim_matches(is_separator) != name {
+                "is empty, or has a space or a comma at one end"
+            } else if !names.insert(name) {
+                "is used twice"
+            } else {
+                return sources(name, cycles, self.start.len());
+            };
+            Err(InputError::new(format!("the move name `{name}` {fault}"))
+                .at(Place::field("moves").key(name))
+                .help("give each move a name of its own, such as `flip2`"))
+        });
+        checked.collect()
+    }
+}
+
+fn sources<const N: usize>(
+    name: &str,
+    cycles: &[Vec<usize>],
+    positions: usize,
+) -> Result<Mapping<N>, InputError> {
+    let (mut sources, mut used) = (identity(), [false; N]);
+    for (number, cycle) in cycles.iter().enumerate() {
+        for (index, &position) in cycle.iter().enumerate() {
+            let place = || Place::field("moves").key(name).index(number).index(index);
+            if position >= positions {
+                let cause = format!("`{name}` moves position {position}, which does not exist");
+                let mend = format!("`start` has positions 0 to {}", positions - 1);
+                return Err(InputError::new(cause).at(place()).help(mend));
+            }
+            if std::mem::replace(&mut used[position], true) {
+                let cause = format!("the cycles of `{name}` overlap at position {position}");
+                let mend = "name each position at most once in a move";
+                return Err(InputError::new(cause).at(place()).help(mend));
+            }
+            sources[position] = cycle[(index + cycle.len() - 1) % cycle.len()] as u8;
+        }
+    }
+    Ok(sources)
+}
+
+/// Reads a map and keeps its order, which is the order in which moves are tried.
+fn moves_in_order<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<NamedMove>, D::Error> {
+    struct InOrder;
+
+    impl<'de> Visitor<'de> for InOrder {
+        type Value = Vec<NamedMove>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(r#"names with their cycles, as in `{"swap": [[0, 1]]}`"#)
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            std::iter::from_fn(|| map.next_entry().transpose()).collect()
+        }
+    }
+
+    deserializer.deserialize_map(InOrder)
+}

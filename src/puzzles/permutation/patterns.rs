@@ -1,0 +1,134 @@
+//! Choosing what to build tables for.
+//!
+//! A pattern follows a run of neighbouring labels, as many as its share of the room allows, and
+//! forgets the rest. The next begins with the first label still unwatched. Every move counts in
+//! every pattern, so the estimate is the greatest of their distances.
+
+use std::sync::Arc;
+
+use super::chain::Chain;
+use super::cosets::Cosets;
+use super::mapping::{image, inverse};
+use super::moves::Moves;
+use super::multinomial::Multinomial;
+use super::setup::base_order;
+use super::simplified::{Merged, Tracked};
+use super::{Arrangement, Permutation};
+use crate::Ranking;
+use crate::abstraction::{Pattern, Plan};
+
+/// Each table costs a cache miss for each state, and takes room from the others.
+const MOST_TABLES: u64 = 4;
+
+pub(super) fn choose<const N: usize>(puzzle: &Permutation<N>, plan: &mut Plan<Arrangement<N>>) {
+    let Ok(goal) = &puzzle.goal else { return };
+    for tables in 1..=MOST_TABLES {
+        let mut unwatched = base_order(&puzzle.orbits);
+        let views: Vec<_> = (0..tables)
+            .map_while(|_| View::next(puzzle, &goal.0, &mut unwatched, plan.room() / tables))
+            .collect();
+        if unwatched.is_empty() || tables == MOST_TABLES {
+            let is_exact = unwatched.is_empty() && views.len() == 1;
+            for view in views {
+                view.add_to(plan, &puzzle.moves, &goal.0, is_exact);
+            }
+            return;
+        }
+    }
+}
+
+/// The labels that one pattern follows.
+enum View<const N: usize> {
+    Tracked(Cosets<N>),
+    Merged(Multinomial<N>),
+}
+
+impl<const N: usize> View<N> {
+    /// The largest view within `room` that begins with the first of the `unwatched` positions of
+    /// the goal, from which it removes those that it watches.
+    fn next(
+        puzzle: &Permutation<N>,
+        goal: &[u8; N],
+        unwatched: &mut Vec<u8>,
+        room: u64,
+    ) -> Option<Self> {
+        let first = *unwatched.first()?;
+        let mut order = base_order(&puzzle.orbits);
+        let start = order.iter().position(|&position| position == first)?;
+        order.rotate_left(start);
+
+        let Moves { positions, .. } = *puzzle.moves;
+        let moves = puzzle.moves.forward.sources();
+        let rebase = |known| Chain::new(moves, positions, &order, Some(known));
+        if let Some(chain) = puzzle.chain.as_ref().and_then(rebase) {
+            let sizes = chain.levels.iter().scan(1u64, |size, level| {
+                *size = size.checked_mul(level.members.len() as u64)?;
+                Some(*size)
+            });
+            let depth = sizes.take_while(|&size| size <= room).count();
+            unwatched.retain(|&position| !chain.decides(depth, position));
+            return Cosets::new(&chain, depth)
+                .filter(|_| depth > 0)
+                .map(Self::Tracked);
+        }
+
+        let (mut watched, mut best) = (Vec::new(), None);
+        let mut tried = [false; N];
+        for label in order.iter().map(|&position| image(goal, position)) {
+            if !std::mem::replace(&mut tried[usize::from(label)], true) {
+                let matters = |other| other == label || watched.contains(&other);
+                let ranks = Multinomial::new(&puzzle.orbits, goal, matters);
+                if let Some(ranks) = ranks.filter(|ranks| ranks.size() <= room) {
+                    watched.push(label);
+                    best = Some(ranks);
+                }
+            }
+        }
+        // A view that misses the first label would be chosen again and again, unless that goes.
+        let skipped = image(goal, first);
+        unwatched.retain(|&at| image(goal, at) != skipped && !watched.contains(&image(goal, at)));
+        best.filter(|ranks| ranks.size() > 1).map(Self::Merged)
+    }
+
+    fn add_to(
+        self,
+        plan: &mut Plan<Arrangement<N>>,
+        moves: &Arc<Moves<N>>,
+        goal: &[u8; N],
+        is_exact: bool,
+    ) {
+        let (sources, positions) = (moves.forward.sources(), moves.positions);
+        match self {
+            Self::Tracked(ranks) => {
+                let (points, ranks) = (ranks.points().collect::<Vec<_>>(), Arc::new(ranks));
+                let name = format!("{} labels of {positions}", points.len());
+                let pattern = Tracked {
+                    moves: moves.clone(),
+                    ranks: ranks.clone(),
+                    points: points.clone(),
+                };
+                let table = plan.table(Pattern::new(name, (sources, points), pattern));
+                // Where moves undo, a state is as far from the goal as its inverse is, and the
+                // same table sees other labels there.
+                if moves.is_reversible && !is_exact {
+                    let ranks = ranks.clone();
+                    plan.admissible_sum(move |state, sum| sum.add(table, ranks.rank(&state.0)));
+                }
+                plan.sum(move |state, sum| {
+                    sum.add(table, ranks.rank(&inverse(&state.0, positions)));
+                });
+            }
+            Self::Merged(ranks) => {
+                let (goal, ranks) = (ranks.unrank(ranks.rank(goal)), Arc::new(ranks));
+                let pattern = Merged {
+                    moves: moves.clone(),
+                    ranks: ranks.clone(),
+                    goal,
+                };
+                let name = format!("some labels of {positions}");
+                let table = plan.table(Pattern::new(name, (sources, goal), pattern));
+                plan.sum(move |state, sum| sum.add(table, ranks.rank(&state.0)));
+            }
+        }
+    }
+}
