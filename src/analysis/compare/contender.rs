@@ -11,7 +11,7 @@ pub(super) struct Contender<'a, P: Puzzle> {
     pub engine: &'a dyn DynEngine<P>,
     info: EngineInfo,
     label: String,
-    heuristic: HeuristicChoice,
+    pub heuristic: HeuristicChoice,
     /// The reports of each run, quickest run first.
     runs: Vec<Vec<Report<P>>>,
     refusal: Option<String>,
@@ -53,18 +53,13 @@ impl<'a, P: Puzzle> Contender<'a, P> {
         field
     }
 
-    pub fn heuristic(&self) -> HeuristicChoice {
-        self.heuristic
-    }
-
     pub fn wants_run(&self, repeats: usize) -> bool {
         self.refusal.is_none() && !self.has_stopped && self.runs.len() < repeats
     }
 
-    pub fn waits_for_tables(&self, puzzle: &P) -> bool {
-        self.heuristic == HeuristicChoice::Tables
-            && self.wants_run(1)
-            && self.info.admit(puzzle).is_ok()
+    /// Whether it can run `puzzle`, and is set to do so with `heuristic`.
+    pub fn waits_for(&self, heuristic: HeuristicChoice, puzzle: &P) -> bool {
+        self.heuristic == heuristic && self.info.admit(puzzle).is_ok()
     }
 
     pub fn record(&mut self, run: Result<Vec<Report<P>>, Error>) -> Result<(), Error> {
@@ -94,22 +89,6 @@ impl<'a, P: Puzzle> Contender<'a, P> {
         self.has_stopped = true;
     }
 
-    /// The time of a run in which `auto` chose tables, if there was one.
-    pub fn chose_tables_in(&self) -> Option<Duration> {
-        let used_tables = |report: &Report<P>| report.heuristic == HeuristicChoice::Tables;
-        let run = self.runs.iter().find(|run| run.iter().any(used_tables))?;
-        (self.heuristic == HeuristicChoice::Auto).then(|| time_of(run))
-    }
-
-    /// Starts afresh with tables, if the choice of heuristic was left open.
-    pub fn settle_on_tables(&mut self) {
-        if self.heuristic == HeuristicChoice::Auto {
-            self.heuristic = HeuristicChoice::Tables;
-            self.runs.clear();
-            self.has_stopped = false;
-        }
-    }
-
     /// What each run says about each start.
     pub fn claims(&self) -> impl Iterator<Item = Claim<'_>> {
         let reports = self.runs.iter().flat_map(|run| run.iter().enumerate());
@@ -117,13 +96,8 @@ impl<'a, P: Puzzle> Contender<'a, P> {
     }
 
     /// The row of the run of median time, and that run's reports.
-    pub fn result(&self, puzzle: &P) -> (Row, &[Report<P>]) {
-        let heuristic = match self.heuristic {
-            HeuristicChoice::Auto if puzzle.heuristic().is_some() => HeuristicChoice::Basic,
-            HeuristicChoice::Auto => HeuristicChoice::None,
-            chosen => chosen,
-        };
-        let mut row = Row::blank(&self.label, &self.info.name, heuristic);
+    pub fn result(&self) -> (Row, &[Report<P>]) {
+        let mut row = Row::blank(&self.label, &self.info.name, self.heuristic);
         if let Some(reason) = &self.refusal {
             row.status = Status::Unsupported(reason.clone());
             return (row, &[]);

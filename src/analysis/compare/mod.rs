@@ -22,15 +22,14 @@
 
 mod contender;
 mod disagreement;
+mod heuristics;
 mod row;
 mod summary;
 
 use std::time::Duration;
 
 use crate::puzzle::Puzzle;
-use crate::run::{
-    DynEngine, Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Report, Run, StopReason,
-};
+use crate::run::{DynEngine, Error, HeuristicChoice, Report};
 use crate::search::Search;
 use contender::Contender;
 
@@ -75,6 +74,9 @@ impl Compare {
     }
 
     /// Runs each engine that uses a heuristic with each of `choices`. No choices change nothing.
+    ///
+    /// [`Auto`](HeuristicChoice::Auto) is decided once for each puzzle, and for all engines alike:
+    /// tables, unless [`Ida`](crate::engines::Ida) needs only a few million expansions without.
     pub fn heuristics(mut self, choices: impl IntoIterator<Item = HeuristicChoice>) -> Self {
         let mut distinct = Vec::new();
         for choice in choices {
@@ -137,17 +139,19 @@ impl Compare {
         let _ = (idle.threads(), idle.spare_bytes());
 
         let mut field = Contender::line_up(engines, &self.heuristics);
-        let mut table_time = self.prepare_tables(puzzle, &mut field)?;
-        while let Some(cold_run) = self.take_turns(puzzle, &mut field)? {
-            // `auto` chose tables. Whoever ran before went without them and this run paid for
-            // them, so they become everyone's choice and the race starts again.
-            field.iter_mut().for_each(Contender::settle_on_tables);
-            table_time += cold_run + self.prepare_tables(puzzle, &mut field)?;
+        let table_time = self.settle_heuristics(puzzle, &mut field)?;
+        let mut search = self.search.clone();
+        search.limits.time = search.limits.time.or(self.default_limit());
+        while field.iter().any(|entry| entry.wants_run(self.repeats)) {
+            for contender in field.iter_mut().filter(|it| it.wants_run(self.repeats)) {
+                search.heuristic = contender.heuristic;
+                contender.record(self.solve(&search, puzzle, contender.engine))?;
+            }
         }
 
         let disagreements = disagreement::find(field.iter().flat_map(Contender::claims));
         let rows = field.iter().map(|contender| {
-            let (row, reports) = contender.result(puzzle);
+            let (row, reports) = contender.result();
             inspect(&row, reports);
             row
         });
@@ -156,54 +160,6 @@ impl Compare {
             disagreements,
             table_time,
         })
-    }
-
-    /// Runs everyone until they have enough runs, or gives the time of the first run in which
-    /// `auto` chose tables.
-    fn take_turns<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        field: &mut [Contender<'_, P>],
-    ) -> Result<Option<Duration>, Error> {
-        let mut search = self.search.clone();
-        search.limits.time = search.limits.time.or(self.default_limit());
-        while field.iter().any(|entry| entry.wants_run(self.repeats)) {
-            for contender in field.iter_mut() {
-                if contender.wants_run(self.repeats) {
-                    search.heuristic = contender.heuristic();
-                    contender.record(self.solve(&search, puzzle, contender.engine))?;
-                    if let Some(time) = contender.chose_tables_in() {
-                        return Ok(Some(time));
-                    }
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Loads the tables that anyone wants. Building always ends, so it needs no default limit;
-    /// if the user's own limits stop it, those who wanted the tables stop with it.
-    fn prepare_tables<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        field: &mut [Contender<'_, P>],
-    ) -> Result<Duration, Error> {
-        let waits = |entry: &Contender<'_, P>| entry.waits_for_tables(puzzle);
-        if !field.iter().any(waits) {
-            return Ok(Duration::ZERO);
-        }
-        let search = self.search.clone().heuristic(HeuristicChoice::Tables);
-        let reports = match self.solve(&search, puzzle, &WarmUp) {
-            Err(Error::Unsupported(_)) => return Ok(Duration::ZERO),
-            other => other?,
-        };
-        let mut stops = reports.iter().filter_map(Report::stop_reason);
-        if stops.any(|reason| reason != StopReason::Incomplete) {
-            for contender in field.iter_mut().filter(|entry| waits(entry)) {
-                contender.stop_as(&reports);
-            }
-        }
-        Ok(reports.iter().map(|report| report.stats.elapsed).sum())
     }
 
     fn solve<P: Puzzle>(
@@ -217,18 +173,5 @@ impl Compare {
         } else {
             search.solve(puzzle, engine).map(|report| vec![report])
         }
-    }
-}
-
-/// Asks for a heuristic and then gives up, which leaves the tables loaded.
-struct WarmUp;
-
-impl Engine for WarmUp {
-    fn info(&self) -> EngineInfo {
-        EngineInfo::new("warm-up", "Loads the tables").using_heuristic()
-    }
-
-    fn solve<P: Puzzle>(&self, _: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        Err(StopReason::Incomplete.into())
     }
 }

@@ -28,7 +28,7 @@ mod survey;
 use std::fmt;
 
 use crate::puzzle::Puzzle;
-use crate::run::{Error, Outcome, Report};
+use crate::run::{Error, Guidance, Outcome, Report, Run};
 use crate::search::Search;
 use graph::Graph;
 use survey::Survey;
@@ -48,13 +48,10 @@ pub fn optimal_solutions<'a, P: Puzzle>(
 ) -> Result<OptimalSolutions<'a, P>, Error> {
     let survey = Survey::default();
     let report = search.solve(puzzle, &survey)?;
-    Ok(OptimalSolutions {
-        puzzle,
-        search: search.clone(),
-        starts: puzzle.starts().into_iter().collect(),
-        graph: survey.into_graphs().pop(),
-        report,
-    })
+    let starts = puzzle.starts().into_iter().collect();
+    Ok(OptimalSolutions::new(
+        search, puzzle, starts, report, &survey,
+    ))
 }
 
 /// Finds the optimal solutions from each start in turn, as [`Search::solve_each`] does.
@@ -68,21 +65,20 @@ pub fn optimal_solutions_each<'a, P: Puzzle>(
 ) -> Result<Vec<OptimalSolutions<'a, P>>, Error> {
     let survey = Survey::default();
     let reports = search.solve_each(puzzle, &survey)?;
-    let mut graphs = survey.into_graphs().into_iter();
-    let starts = puzzle.starts().into_iter();
-    let each = starts.zip(reports).map(|(start, report)| OptimalSolutions {
-        puzzle,
-        search: search.clone(),
-        starts: vec![start],
-        graph: report.solution().and_then(|_| graphs.next()),
-        report,
-    });
-    Ok(each.collect())
+    let gather =
+        |(start, report)| OptimalSolutions::new(search, puzzle, vec![start], report, &survey);
+    Ok(puzzle
+        .starts()
+        .into_iter()
+        .zip(reports)
+        .map(gather)
+        .collect())
 }
 
 /// All the optimal solutions of a puzzle, in far less room than a list of them would take.
 pub struct OptimalSolutions<'a, P: Puzzle> {
     puzzle: &'a P,
+    /// Has what is left of the time limit.
     search: Search,
     starts: Vec<P::State>,
     /// `None` unless the puzzle was solved.
@@ -90,7 +86,41 @@ pub struct OptimalSolutions<'a, P: Puzzle> {
     report: Report<P>,
 }
 
-impl<P: Puzzle> OptimalSolutions<'_, P> {
+impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
+    fn new(
+        search: &Search,
+        puzzle: &'a P,
+        starts: Vec<P::State>,
+        mut report: Report<P>,
+        survey: &Survey,
+    ) -> Self {
+        let mut search = search.clone();
+        if let Some(time) = &mut search.limits.time {
+            *time = time.saturating_sub(report.stats.elapsed);
+        }
+        // No engine runs when a start is a goal, but other starts and free moves may tie with it.
+        let graph = if starts.iter().any(|start| puzzle.is_goal(start)) {
+            let budget = search.budget();
+            let surveyed = survey::search(&Run::new(puzzle, &starts, Guidance::None, &budget));
+            surveyed.map_or_else(
+                |reason| {
+                    report.outcome = Outcome::Stopped(reason);
+                    None
+                },
+                |found| found.map(|(_, graph)| graph),
+            )
+        } else {
+            report.solution().and_then(|_| survey.next_graph())
+        };
+        Self {
+            puzzle,
+            search,
+            starts,
+            graph,
+            report,
+        }
+    }
+
     /// The search that found them: one of the solutions or why there is none, and the work done.
     pub fn report(&self) -> &Report<P> {
         &self.report
@@ -119,11 +149,7 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
                     .to_owned(),
             ));
         }
-        let mut search = self.search.clone();
-        if let Some(time) = &mut search.limits.time {
-            *time = time.saturating_sub(self.report.stats.elapsed);
-        }
-        Ok(Listing::new(self, search.budget()))
+        Ok(Listing::new(self, self.search.budget()))
     }
 }
 
