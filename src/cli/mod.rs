@@ -1,1 +1,102 @@
-//! The `search` program.
+//! The whole command line, for any puzzles and engines.
+//!
+//! A [`Program`] erases each puzzle's type as soon as the puzzle is built. Only `subject` is
+//! compiled once for each puzzle; the commands and the output formats see plain records.
+
+mod arguments;
+mod commands;
+mod engines;
+mod exit;
+mod html;
+mod inputs;
+mod interrupt;
+mod output;
+mod panics;
+mod processes;
+mod registry;
+mod session;
+mod sources;
+mod subject;
+
+use std::marker::PhantomData;
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use crate::plugin::Plugin;
+use crate::run::Engine;
+use engines::EngineList;
+use registry::{PuzzleList, Registry};
+
+/// A program with every command, engine, format and limit of `search`, for the puzzles that you
+/// register.
+///
+/// ```no_run
+/// use puzzle_search::{CountingAllocator, cli::Program};
+/// # use puzzle_search::puzzles::corners::CornersConfig as MyConfig;
+///
+/// // Optional: it lets memory limits and statistics cover everything that a search allocates.
+/// #[global_allocator]
+/// static ALLOCATOR: CountingAllocator = CountingAllocator;
+///
+/// fn main() -> std::process::ExitCode {
+///     Program::new("my-solver").puzzle::<MyConfig>().run()
+/// }
+/// ```
+///
+/// The type parameters list what has been registered, and never need writing.
+#[derive(Debug)]
+#[must_use]
+pub struct Program<Puzzles = (), Engines = ()> {
+    name: &'static str,
+    version: &'static str,
+    puzzles: PhantomData<Puzzles>,
+    engines: Engines,
+}
+
+impl Program {
+    /// A program that calls itself `name` in help and completions, with no puzzle yet.
+    pub fn new(name: &'static str) -> Self {
+        Self {
+            name,
+            version: env!("CARGO_PKG_VERSION"),
+            puzzles: PhantomData,
+            engines: (),
+        }
+    }
+}
+
+impl<Puzzles: PuzzleList, Engines: EngineList> Program<Puzzles, Engines> {
+    /// Sets what `--version` prints. The default is this library's version.
+    pub fn version(mut self, version: &'static str) -> Self {
+        self.version = version;
+        self
+    }
+
+    /// Adds the puzzle whose config is `C`. A program with one puzzle needs no `--puzzle`.
+    pub fn puzzle<C: Plugin>(self) -> Program<(Puzzles, C), Engines> {
+        Program {
+            name: self.name,
+            version: self.version,
+            puzzles: PhantomData,
+            engines: self.engines,
+        }
+    }
+
+    /// Adds an engine, for every puzzle. It appears in `list`, `--engine` and `compare`.
+    pub fn engine<E: Engine + 'static>(self, engine: E) -> Program<Puzzles, (Engines, E)> {
+        Program {
+            name: self.name,
+            version: self.version,
+            puzzles: PhantomData,
+            engines: (self.engines, engine),
+        }
+    }
+
+    /// Reads the process's arguments, runs their command, and returns the code to exit with.
+    ///
+    /// It takes over Ctrl-C and the panic hook, so call it once, from `main`.
+    pub fn run(self) -> ExitCode {
+        let registry = Registry::new::<Puzzles, _>(self.name, Rc::new(self.engines));
+        commands::run(&registry, self.version).into()
+    }
+}

@@ -20,8 +20,8 @@ pub fn find<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
         .copied()
 }
 
-/// What to write in place of `typed`, which is none of `names`.
-pub fn suggest(typed: &str, names: &[&str]) -> String {
+/// The one of `names` that `typed` most nearly spells, if any is near.
+pub fn nearest<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
     let typed: String = folded(typed).take(SHOWN).collect();
     let distance = |name: &str| {
         let name: String = folded(name).collect();
@@ -33,8 +33,13 @@ pub fn suggest(typed: &str, names: &[&str]) -> String {
     let near = names
         .iter()
         .filter_map(|&name| Some((distance(name)?, name)));
-    match near.min_by_key(|&(edits, _)| edits) {
-        Some((_, name)) => format!("did you mean `{name}`?"),
+    near.min_by_key(|&(edits, _)| edits).map(|(_, name)| name)
+}
+
+/// What to write in place of `typed`, which is none of `names`.
+pub fn suggest(typed: &str, names: &[&str]) -> String {
+    match nearest(typed, names) {
+        Some(name) => format!("did you mean `{name}`?"),
         None if names.is_empty() => "remove it".to_owned(),
         None => format!("write one of `{}`", names.join("`, `")),
     }

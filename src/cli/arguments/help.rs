@@ -1,0 +1,81 @@
+//! The command line as clap presents it: the first screen of help, and what shells complete.
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Subcommand};
+
+use super::{Command, Solve};
+use crate::cli::output::style::HEADING;
+use crate::cli::registry::{Entry, Registry};
+
+const COMMON_OPTIONS: &str =
+    "  --puzzle NAME  --instance N  --engine NAME  --heuristic auto|none|basic|tables
+  --time-limit 10s  --memory-limit 512MiB  --node-limit N  --threads N
+  --format text|json|csv|answer  --count  --all  --steps  --html FILE";
+
+/// Options that a script may pass to every command, but that these have no use for.
+const IDLE: [(&str, &[&str]); 3] = [
+    ("explore", &["table_memory", "cache_dir", "weight", "width"]),
+    ("check", &["table_memory", "cache_dir"]),
+    (
+        "verify",
+        &[
+            "table_memory",
+            "cache_dir",
+            "time_limit",
+            "memory_limit",
+            "node_limit",
+            "threads",
+        ],
+    ),
+];
+
+pub fn command_line(registry: &Registry, version: &'static str) -> clap::Command {
+    let name = registry.name;
+    let puzzle = registry.puzzles.first().map_or("PUZZLE", Entry::name);
+    let template = format!(
+        "{HEADING}Examples:{HEADING:#}
+  {name} example {puzzle} > board.ron
+  {name} board.ron
+  {name} --puzzle {puzzle} board.ron --engine astar --time-limit 10s
+  {name} compare board.ron --html report.html
+
+{HEADING}Commands:{HEADING:#}
+{{subcommands}}
+
+{HEADING}Options{HEADING:#} (`{name} COMMAND --help` explains these and the rest):
+{COMMON_OPTIONS}
+"
+    );
+    let mut line = Command::augment_subcommands(clap::Command::new(name))
+        .bin_name(name)
+        .version(version)
+        .help_template(template)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .max_term_width(100)
+        .mut_subcommands(|command| command.args_override_self(true));
+    for (command, options) in IDLE {
+        let hide = |option: clap::Arg| {
+            let is_idle = options.contains(&option.get_id().as_str()) || option.is_hide_set();
+            option.hide(is_idle)
+        };
+        line = line.mut_subcommand(command, |command| command.mut_args(hide));
+    }
+    line
+}
+
+/// The command line with `solve`'s options at the top too, and this program's names as values.
+pub fn for_completions(registry: &Registry, version: &'static str) -> clap::Command {
+    // Clap wants names that last for ever, and the program is about to end.
+    let engines = registry.engine_names().into_iter();
+    let engines: Vec<&'static str> = engines.map(|name| &*name.to_owned().leak()).collect();
+    let offer = |option: clap::Arg| match option.get_id().as_str() {
+        "puzzle" => option.value_parser(PossibleValuesParser::new(registry.puzzle_names())),
+        "engine" | "engines" => option.value_parser(PossibleValuesParser::new(&engines)),
+        _ => option,
+    };
+    Solve::augment_args(command_line(registry, version))
+        .subcommand_negates_reqs(true)
+        .mut_args(offer)
+        .mut_subcommands(|command| command.mut_args(offer))
+}

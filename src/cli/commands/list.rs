@@ -1,0 +1,116 @@
+//! `search list`: the puzzles and the engines, and what each offers or needs.
+
+use serde::Serialize;
+
+use crate::cli::engines::CLUSTER;
+use crate::cli::output::style::{self, FAINT};
+use crate::cli::registry::{Entry, Registry};
+use crate::config::Text;
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Listed<'a> {
+    Puzzle {
+        name: &'a str,
+        summary: &'a str,
+        offers: Option<Vec<&'a str>>,
+    },
+    Engine {
+        name: &'a str,
+        summary: &'a str,
+        needs: Vec<String>,
+        uses_heuristic: bool,
+        explores: bool,
+    },
+}
+
+pub fn describe(registry: &Registry, as_json: bool) -> String {
+    let puzzles = registry.puzzles.iter().map(|entry| Listed::Puzzle {
+        name: entry.name(),
+        summary: entry.summary,
+        offers: offers(entry),
+    });
+    let engines = registry.engines.iter().map(|engine| Listed::Engine {
+        name: &engine.name,
+        summary: &engine.summary,
+        needs: engine.needs.iter().map(ToString::to_string).collect(),
+        uses_heuristic: engine.uses_heuristic,
+        explores: engine.explores,
+    });
+    if as_json {
+        let lines = puzzles
+            .chain(engines)
+            .filter_map(|listed| serde_json::to_string(&listed).ok());
+        return lines.collect::<Vec<_>>().join("\n");
+    }
+    let mut text = format!(
+        "{}\n\n{}",
+        style::table(
+            &["puzzle", "what it is, and what its example offers"],
+            puzzles.flat_map(Listed::rows)
+        ),
+        style::table(
+            &["engine", "needs", "heuristic", "explores", "what it finds"],
+            engines.flat_map(Listed::rows)
+        ),
+    );
+    if !registry.engine_names().contains(&CLUSTER) {
+        text += &format!(
+            "\n{FAINT}{CLUSTER} needs packing, and a build with `--features cluster`{FAINT:#}"
+        );
+    }
+    text
+}
+
+/// Capabilities may depend on the board, so they are read from the example's.
+fn offers(entry: &Entry) -> Option<Vec<&'static str>> {
+    let text = Text::decode(entry.example.as_bytes()).ok()?;
+    let subject = (entry.read(&text).ok()?.into_iter().next()?.config)().ok()?;
+    let offers = subject.offers().into_iter();
+    Some(
+        offers
+            .filter_map(|(name, is_offered)| is_offered.then_some(name))
+            .collect(),
+    )
+}
+
+impl Listed<'_> {
+    fn rows(self) -> Vec<Vec<String>> {
+        let mark = |is_so| if is_so { "yes" } else { "-" }.to_owned();
+        match self {
+            Self::Puzzle {
+                name,
+                summary,
+                offers,
+            } => {
+                let offers = offers.filter(|offers| !offers.is_empty());
+                let offers =
+                    offers.map(|offers| vec![String::new(), format!("  {}", offers.join(", "))]);
+                [vec![name.to_owned(), summary.to_owned()]]
+                    .into_iter()
+                    .chain(offers)
+                    .collect()
+            }
+            Self::Engine {
+                name,
+                summary,
+                needs,
+                uses_heuristic,
+                explores,
+            } => {
+                let needs = if needs.is_empty() {
+                    mark(false)
+                } else {
+                    needs.join(", ")
+                };
+                vec![vec![
+                    name.to_owned(),
+                    needs,
+                    mark(uses_heuristic),
+                    mark(explores),
+                    summary.to_owned(),
+                ]]
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A module for each command, with the record that it prints.
+
+mod cache;
+pub mod check;
+pub mod compare;
+pub mod explore;
+mod list;
+mod setup;
+pub mod solve;
+pub mod verify;
+
+use std::io::{self, Write};
+
+use super::arguments::{self, Command};
+use super::exit::{Exit, Failure};
+use super::output::messages;
+use super::panics;
+use super::registry::Registry;
+
+/// Runs the command that the process's arguments ask for.
+pub fn run(registry: &Registry, version: &'static str) -> Exit {
+    panics::install_hook();
+    panics::contain(|| dispatch(registry, version)).unwrap_or_else(|failure| {
+        messages::error(&failure);
+        failure.exit
+    })
+}
+
+fn dispatch(registry: &Registry, version: &'static str) -> Result<Exit, Failure> {
+    registry.check_names()?;
+    let command = match arguments::parse(registry, version) {
+        Ok(command) => command,
+        Err(error) if error.use_stderr() => {
+            let _ = error.print();
+            return Ok(Exit::BadInput);
+        }
+        Err(help) => return Ok(help.print().map(|()| Exit::Success)?),
+    };
+    match command {
+        Command::Solve(options) => solve::run(registry, &options),
+        Command::Explore(options) => explore::run(registry, &options),
+        Command::Compare(options) => compare::run(registry, &options),
+        Command::Verify(options) => verify::run(registry, &options),
+        Command::Check(options) => check::run(registry, &options),
+        Command::List { format } => print(list::describe(registry, format == "json")),
+        Command::Example { puzzle } => print(example(registry, puzzle.as_deref())?),
+        Command::Cache { action, cache_dir } => print(cache::run(action, cache_dir)?),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            let mut line = arguments::for_completions(registry, version);
+            clap_complete::generate(shell, &mut line, registry.name, &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn example(registry: &Registry, puzzle: Option<&str>) -> Result<&'static str, Failure> {
+    let names = registry.puzzle_names().join("`, `");
+    let entry = registry.puzzle(puzzle).map_err(|error| match puzzle {
+        Some(_) => error,
+        None => error.help(format!("add one of `{names}`")),
+    })?;
+    match entry.example {
+        "" => Err(Failure::usage(
+            format!("`{}` has no example", entry.name()),
+            "its plug-in can set `Plugin::EXAMPLE`",
+        )),
+        example => Ok(example),
+    }
+}
+
+fn print(text: impl AsRef<str>) -> Result<Exit, Failure> {
+    let mut out = anstream::AutoStream::auto(io::stdout());
+    writeln!(out, "{}", text.as_ref().trim_end())?;
+    out.flush()?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,189 @@
+//! A solve as text and as CSV.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::{Path, Solved};
+use crate::analysis::compare::Status;
+use crate::cli::exit::Exit;
+use crate::cli::output::csv::Row;
+use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE, printable};
+use crate::cli::output::{Record, units};
+
+impl Record for Solved {
+    fn exit(&self) -> Exit {
+        match self.status {
+            Status::Solved => Exit::Success,
+            Status::Unsolvable(_) => Exit::Negative,
+            Status::Unsupported(_) => Exit::BadInput,
+            Status::Stopped(reason) => reason.into(),
+        }
+    }
+
+    fn answer(&self) -> Option<String> {
+        self.answer.clone()
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        let has_steps = self.paths().iter().any(|path| path.steps.is_some());
+        if let Some(board) = self.board.as_ref().filter(|_| !has_steps) {
+            style::drawing(out, board)?;
+        }
+        self.paths()
+            .iter()
+            .try_for_each(|path| path.draw_steps(out))?;
+        let style = match self.status {
+            Status::Solved => GOOD,
+            Status::Unsolvable(_) => BAD,
+            Status::Stopped(_) | Status::Unsupported(_) => UNSURE,
+        };
+        writeln!(out, "{style}{}{style:#}", printable(&self.verdict()))?;
+        self.paths()
+            .iter()
+            .try_for_each(|path| path.write_moves(out))?;
+        if let Some(count) = &self.count {
+            writeln!(out, "Optimal solutions: {count}")?;
+        }
+        let (engine, heuristic, work) = (&self.engine, &self.heuristic, units::work(&self.stats));
+        writeln!(
+            out,
+            "{FAINT}{engine}, heuristic {heuristic}: {work}{FAINT:#}"
+        )?;
+        match &self.chosen_because {
+            Some(because) => writeln!(
+                out,
+                "{FAINT}auto chose {engine}, because {because}{FAINT:#}"
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn objects(&self) -> impl Iterator<Item = impl Serialize> {
+        std::iter::once(self)
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        // A list that was printed whole needs no last row; one that was cut short must say so.
+        let is_listed = self.solutions.is_none() && self.status == Status::Solved;
+        if is_listed {
+            Vec::new()
+        } else {
+            vec![self.row(self.paths())]
+        }
+    }
+}
+
+impl Solved {
+    /// The outcome in a sentence.
+    pub fn verdict(&self) -> String {
+        let (answer, bound) = (self.answer.as_deref().unwrap_or_default(), self.lower_bound);
+        match (&self.status, self.cost) {
+            (Status::Solved, Some(cost)) => {
+                let what = if answer == cost.to_string() {
+                    format!("cost {cost}")
+                } else {
+                    format!("{answer}, cost {cost}")
+                };
+                if self.optimal {
+                    format!("Solved: {what}, optimal")
+                } else {
+                    format!(
+                        "Solved: {what}, not proved optimal; the least cost is at least {bound}"
+                    )
+                }
+            }
+            (Status::Stopped(reason), _) => format!(
+                "Stopped {}; no solution costs less than {bound}",
+                units::stop(*reason)
+            ),
+            (status, _) => format!(
+                "Unsolvable ({answer}): {}",
+                status.reason().unwrap_or_default()
+            ),
+        }
+    }
+
+    /// Several solutions share a cell, apart by `;`.
+    pub fn row(&self, paths: &[Path]) -> Row {
+        let joined = |cells: Vec<String>| (!cells.is_empty()).then(|| cells.join("; "));
+        Row::new()
+            .text("engine", Some(&self.engine))
+            .text("heuristic", Some(self.heuristic))
+            .text("status", Some(&self.status))
+            .text("reason", self.status.reason())
+            .text("answer", self.answer.as_ref())
+            .number("cost", self.cost)
+            .number("optimal", Some(self.optimal))
+            .number("lower_bound", Some(self.lower_bound))
+            .number("count", self.count.as_ref())
+            .stats(&self.stats)
+            .text(
+                "start",
+                joined(paths.iter().filter_map(|path| path.start.clone()).collect()),
+            )
+            .text(
+                "moves",
+                joined(paths.iter().map(|path| path.moves.join(" ")).collect()),
+            )
+    }
+}
+
+impl Path {
+    /// The moves on one line, ready to paste into `verify`.
+    pub fn write_moves(&self, out: &mut dyn Write) -> io::Result<()> {
+        let moves = if self.moves.is_empty() {
+            "(no moves)".to_owned()
+        } else {
+            self.moves.join(" ")
+        };
+        let start = self.start.as_ref().map(|start| format!("{start}: "));
+        writeln!(out, "{}", printable(&(start.unwrap_or_default() + &moves)))
+    }
+
+    pub fn draw_steps(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some((start, later)) = self.steps.as_deref().and_then(<[_]>::split_first) else {
+            return Ok(());
+        };
+        style::drawing(out, start)?;
+        for (number, (played, position)) in (1..).zip(self.moves.iter().zip(later)) {
+            writeln!(out, "\n{number}. {}", printable(played))?;
+            style::drawing(out, position)?;
+        }
+        writeln!(out)
+    }
+}
+
+/// One of the solutions that `--all` lists.
+pub struct Listed<'a> {
+    pub path: Path,
+    pub record: &'a Solved,
+    /// The board to draw above it, if it is the first.
+    pub board: Option<String>,
+}
+
+impl Record for Listed<'_> {
+    fn exit(&self) -> Exit {
+        self.record.exit()
+    }
+
+    fn answer(&self) -> Option<String> {
+        self.record.answer()
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(board) = self.board.as_ref().filter(|_| self.path.steps.is_none()) {
+            style::drawing(out, board)?;
+        }
+        self.path.draw_steps(out)?;
+        self.path.write_moves(out)
+    }
+
+    fn objects(&self) -> impl Iterator<Item = impl Serialize> {
+        std::iter::once(&self.path)
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        vec![self.record.row(std::slice::from_ref(&self.path))]
+    }
+}

@@ -1,0 +1,121 @@
+//! Starting, briefing and reaping the other processes of `--processes`.
+//!
+//! A child is this program with the same arguments. It writes its address on standard error, and
+//! on standard input gets every address, a fresh token and the input files. That pipe closes
+//! however the parent ends, and the child ends with it.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{self, Child, Command, Stdio};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{env, thread};
+
+use serde::{Deserialize, Serialize};
+
+/// The variable that tells a process that it is a child, and which.
+const CHILD: &str = "SEARCH_CLUSTER_CHILD";
+const ANNOUNCEMENT: &str = "listening on ";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Briefing {
+    pub hosts: Vec<String>,
+    pub token: [u8; 32],
+}
+
+/// Dropping them ends and reaps them.
+#[derive(Default)]
+pub(super) struct Children(Vec<Child>);
+
+impl Children {
+    /// Starts processes 1 to `count - 1`. This one, at `address`, is process 0.
+    pub fn start(
+        &mut self,
+        count: usize,
+        address: String,
+        inputs: Vec<u8>,
+        timeout: Duration,
+    ) -> io::Result<Briefing> {
+        let mut minders = Vec::new();
+        for index in 1..count {
+            let mut command = Command::new(env::current_exe()?);
+            command
+                .args(env::args_os().skip(1))
+                .env(CHILD, index.to_string());
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::null())
+                .stderr(Stdio::piped());
+            self.0.push(command.spawn()?);
+            minders.push(mind(&mut self.0[index - 1])?);
+        }
+        let mut briefing = Briefing {
+            hosts: vec![address],
+            token: [0; 32],
+        };
+        getrandom::fill(&mut briefing.token)
+            .map_err(|cause| io::Error::other(cause.to_string()))?;
+        for (index, minder) in (1..).zip(&minders) {
+            let address = minder.address.recv_timeout(timeout);
+            let silent = |_| io::Error::other(format!("process {index} did not come up"));
+            briefing.hosts.push(address.map_err(silent)?);
+        }
+        let header = serde_json::to_string(&(&briefing, inputs.len()))?;
+        let message: Arc<[u8]> = [header.as_bytes(), b"\n", &inputs].concat().into();
+        for minder in minders {
+            let _ = minder.message.send(Arc::clone(&message));
+        }
+        Ok(briefing)
+    }
+}
+
+impl Drop for Children {
+    fn drop(&mut self) {
+        // By now a child has committed all that it ever will, or it is frozen.
+        for child in &mut self.0 {
+            let _ = child.kill();
+            let _ = child.wait();
+        }
+    }
+}
+
+/// The ends of a thread that works one child's pipes, so that a frozen child blocks nothing else.
+struct Minder {
+    address: mpsc::Receiver<String>,
+    message: mpsc::Sender<Arc<[u8]>>,
+}
+
+fn mind(child: &mut Child) -> io::Result<Minder> {
+    let pipes = child.stdin.take().zip(child.stderr.take());
+    let (mut stdin, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
+    let (tell_address, address) = mpsc::channel();
+    let (message, await_message) = mpsc::channel::<Arc<[u8]>>();
+    thread::Builder::new().spawn(move || -> Option<u64> {
+        let mut stderr = BufReader::new(stderr);
+        let mut lines = stderr.by_ref().lines().map_while(Result::ok);
+        let address = lines.find_map(|line| line.strip_prefix(ANNOUNCEMENT).map(str::to_owned))?;
+        tell_address.send(address).ok()?;
+        stdin.write_all(&await_message.recv().ok()?).ok()?;
+        // Whatever goes wrong in a child, the parent hears of it over the network, and says so.
+        io::copy(&mut stderr, &mut io::sink()).ok()
+    })?;
+    Ok(Minder { address, message })
+}
+
+pub(super) fn child_index() -> Option<usize> {
+    env::var(CHILD).ok()?.parse().ok()
+}
+
+/// A child's side of [`Children::start`]. Returns the briefing and the inputs.
+pub(super) fn meet_parent(address: &str) -> io::Result<(Briefing, Vec<u8>)> {
+    writeln!(io::stderr(), "{ANNOUNCEMENT}{address}")?;
+    let mut header = String::new();
+    io::stdin().read_line(&mut header)?;
+    let (briefing, length) = serde_json::from_str(&header)?;
+    let mut inputs = vec![0; length];
+    io::stdin().read_exact(&mut inputs)?;
+    thread::Builder::new().spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        process::exit(4);
+    })?;
+    Ok((briefing, inputs))
+}

@@ -1,0 +1,154 @@
+//! The puzzles of a program, with their types erased.
+
+use std::rc::Rc;
+
+use super::engines::{self, EngineList};
+use super::exit::Failure;
+use super::subject::{Built, Subject};
+use crate::config::{InputError, Instance, Names, Text, spelling};
+use crate::plugin::{self, Host, Plugin, Presentation};
+use crate::run::EngineInfo;
+
+/// What a program has to offer.
+pub struct Registry {
+    /// The program's name.
+    pub name: &'static str,
+    pub puzzles: Vec<Entry>,
+    pub engines: Vec<EngineInfo>,
+}
+
+/// A plug-in.
+pub struct Entry {
+    pub names: Names,
+    pub summary: &'static str,
+    pub example: &'static str,
+    read: Box<Read>,
+}
+
+type Read = dyn Fn(&Text) -> Result<Vec<Instance<Recipe>>, InputError>;
+
+/// A config that is waiting to be built.
+pub type Recipe = Box<dyn FnOnce() -> Result<Box<dyn Subject>, InputError>>;
+
+/// The puzzles that a [`Program`](super::Program) has registered.
+pub trait PuzzleList {
+    #[doc(hidden)]
+    fn entries<E: EngineList>(engines: &Rc<E>) -> Entries;
+}
+
+/// Keeps what an entry is made of out of the public interface.
+pub struct Entries(Vec<Entry>);
+
+impl PuzzleList for () {
+    fn entries<E: EngineList>(_: &Rc<E>) -> Entries {
+        Entries(Vec::new())
+    }
+}
+
+impl<Rest: PuzzleList, Last: Plugin> PuzzleList for (Rest, Last) {
+    fn entries<E: EngineList>(engines: &Rc<E>) -> Entries {
+        let mut entries = Rest::entries(engines);
+        entries.0.push(Entry::of::<Last, E>(Rc::clone(engines)));
+        entries
+    }
+}
+
+struct Eraser<E>(Rc<E>);
+
+impl<E: EngineList> Host for Eraser<E> {
+    type Output = Box<dyn Subject>;
+
+    fn accept<P: Presentation + 'static>(self, puzzle: P) -> Box<dyn Subject> {
+        Box::new(Built {
+            puzzle,
+            registered: self.0,
+        })
+    }
+}
+
+impl Entry {
+    fn of<C: Plugin, E: EngineList>(engines: Rc<E>) -> Self {
+        let recipe = move |config: C| -> Recipe {
+            let eraser = Eraser(Rc::clone(&engines));
+            Box::new(move || config.build(eraser))
+        };
+        Self {
+            names: Names::of::<C>(C::NAME),
+            summary: C::SUMMARY,
+            example: C::EXAMPLE,
+            read: Box::new(move |text| {
+                let instances = plugin::read::<C>(text)?.into_iter();
+                Ok(instances.map(|instance| instance.map(&recipe)).collect())
+            }),
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.names.puzzle
+    }
+
+    pub fn read(&self, text: &Text) -> Result<Vec<Instance<Recipe>>, InputError> {
+        (self.read)(text)
+    }
+}
+
+impl Registry {
+    pub fn new<Puzzles: PuzzleList, E: EngineList>(name: &'static str, engines: Rc<E>) -> Self {
+        Self {
+            name,
+            puzzles: Puzzles::entries(&engines).0,
+            engines: engines::describe_all(&*engines),
+        }
+    }
+
+    pub fn puzzle_names(&self) -> Vec<&'static str> {
+        self.puzzles.iter().map(Entry::name).collect()
+    }
+
+    pub fn engine_names(&self) -> Vec<&str> {
+        self.engines
+            .iter()
+            .map(|engine| engine.name.as_str())
+            .collect()
+    }
+
+    /// The puzzle called `name`, or else the only puzzle that there is.
+    pub fn puzzle(&self, name: Option<&str>) -> Result<&Entry, InputError> {
+        let names = self.puzzle_names();
+        match (name, &self.puzzles[..]) {
+            (None, [only]) => Ok(only),
+            (None, _) => Err(InputError::new("no puzzle is named").help(format!(
+                "add `--puzzle` and one of `{}`",
+                names.join("`, `")
+            ))),
+            (Some(name), all) => all
+                .iter()
+                .find(|entry| entry.names.include(name))
+                .ok_or_else(|| {
+                    InputError::new(format!("unknown puzzle {}", spelling::quoted(name)))
+                        .help(spelling::suggest(name, &names))
+                }),
+        }
+    }
+
+    /// Refuses a program in which a name would reach only the first of its two bearers.
+    pub fn check_names(&self) -> Result<(), Failure> {
+        for (names, kind) in [
+            (self.puzzle_names(), "puzzles"),
+            (self.engine_names(), "engines"),
+        ] {
+            let is_taken = |&(at, name): &(usize, &&str)| {
+                names[..at]
+                    .iter()
+                    .any(|earlier| spelling::same_name(earlier, name))
+            };
+            if let Some((_, name)) = names.iter().enumerate().find(is_taken) {
+                return Err(Failure::usage(
+                    format!("this program has two {kind} called `{name}`"),
+                    "rename one of them",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
