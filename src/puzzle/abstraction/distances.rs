@@ -35,7 +35,8 @@ impl<'a> Distances<'a> {
             return None;
         }
         let bit = entry * self.bits;
-        let word = self.bytes.get((bit / 8) as usize..)?.first_chunk()?;
+        let byte = (bit / 8) as usize;
+        let word = self.bytes.get(byte..byte + 8)?.first_chunk()?;
         Some(u64::from_le_bytes(*word) >> (bit % 8) & self.mask)
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Po
     }
 }
 
-/// Where each square goes in a reflection that moves some square, but not `fixed`.
+/// Where each square goes in a reflection that leaves `fixed` in place.
 fn reflection(frame: Frame, fixed: usize) -> Option<Vec<usize>> {
     let (bottom, right) = (frame.height - 1, frame.width - 1);
     let reflect = |axis, square| {
@@ -79,9 +79,13 @@ fn sum_in_one_word<const WORDS: usize>(
         fields.push((table, shift, (1 << bits) - 1));
         shift += bits;
     }
+    let pair_terms = |pair: usize| -> [u64; 256] {
+        std::array::from_fn(|tiles| terms[2 * pair][tiles % 16] + terms[2 * pair + 1][tiles / 16])
+    };
+    let by_pair: [_; 8] = std::array::from_fn(pair_terms);
     plan.sum(move |position, sum| {
-        let term = |square: usize| terms[square][usize::from(position.tile(square) % 16)];
-        let entries: u64 = (0..16).map(term).sum();
+        let pairs = position.cells()[0].to_le_bytes().into_iter().zip(&by_pair);
+        let entries: u64 = pairs.map(|(tiles, terms)| terms[usize::from(tiles)]).sum();
         for &(table, shift, mask) in &fields {
             sum.add(table, entries >> shift & mask);
         }
