@@ -1,0 +1,11 @@
+//! Pattern databases, and the two puzzles that they were made for.
+
+mod auditing;
+mod building;
+mod caching;
+mod choosing;
+mod hanoi;
+mod published;
+mod support;
+mod tiles;
+mod tiles_input;
