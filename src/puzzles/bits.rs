@@ -40,9 +40,17 @@ impl<const N: usize> Bits<N> {
         (0..N).fold(0, |shared, word| shared | self.0[word] & other.0[word]) != 0
     }
 
+    /// Removes the smallest item.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<usize> {
+        let item = self.iter().next()?;
+        self.remove(item);
+        Some(item)
+    }
+
     /// The items, smallest first.
     #[inline(always)]
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
+    pub fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         let (mut word, mut rest) = (0, self.0[0]);
         std::iter::from_fn(move || {
             while rest == 0 {

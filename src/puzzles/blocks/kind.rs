@@ -112,11 +112,10 @@ impl Kind {
     #[inline(always)]
     fn roam(&self, from: u8, others: &Mask, mut visit: impl FnMut(u8)) {
         let mut seen = Mask::from_iter([from.into()]);
-        let mut waiting = Mask::EMPTY;
-        let mut at = Some(from);
-        while let Some(anchor) = at {
+        let mut waiting = seen;
+        while let Some(anchor) = waiting.pop() {
             for way in Direction::ALL {
-                if let Some(next) = self.step(anchor, way, others)
+                if let Some(next) = self.step(anchor as u8, way, others)
                     && !seen.contains(next.into())
                 {
                     seen.insert(next.into());
@@ -124,8 +123,6 @@ impl Kind {
                     visit(next);
                 }
             }
-            at = waiting.iter().next().map(|next| next as u8);
-            waiting.remove(at.unwrap_or(from).into());
         }
     }
 }

@@ -1,50 +1,103 @@
-//! Boxes that can never all reach targets, wherever the player is.
+//! Positions from which the boxes can never all reach targets.
+//!
+//! The main test is generous to the player: any box that can be pushed without a plain loss is
+//! simply lifted off the board, which may let the player reach others. Those that remain will never
+//! move, since the first to do so would have been lifted. They must be on targets already, and they
+//! are walls to the rest.
 
-use super::Sokoban;
+use super::{Position, Sokoban, moved};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 
 impl<const N: usize> Sokoban<N> {
-    pub(super) fn is_deadlocked(&self, boxes: &Bits<N>) -> bool {
-        boxes.intersects(&self.dead)
-            || self.frozen_off_target(boxes).is_some()
-            || !self.to_targets.can_pair(boxes.iter())
+    pub(super) fn is_deadlocked(&self, position: &Position<N>) -> bool {
+        if !self.to_targets.can_pair(self.stances(position)) {
+            return true;
+        }
+        let stuck = self.stuck_boxes(position);
+        stuck != Bits::EMPTY
+            && (self.first_off_target(&stuck).is_some() || self.is_cut_off(&position.boxes, &stuck))
     }
 
-    pub(super) fn explain_deadlock(&self, boxes: &Bits<N>) -> Option<String> {
-        let dead = boxes.iter().find(|&square| self.dead.contains(square));
-        match dead.or_else(|| self.frozen_off_target(boxes)) {
+    pub(super) fn explain_deadlock(&self, position: &Position<N>) -> Option<String> {
+        let mut boxes = position.boxes.iter();
+        let dead = boxes.find(|&square| self.dead.contains(square));
+        match dead.or_else(|| self.first_off_target(&self.stuck_boxes(position))) {
             Some(square) => {
                 let square = self.level.name(square);
                 Some(format!("the box on {square} can never reach a target"))
             }
             None => self
-                .is_deadlocked(boxes)
+                .is_deadlocked(position)
                 .then(|| "the boxes cannot each reach a target of their own".to_owned()),
         }
     }
 
-    /// A box that is off target and can never be pushed to any use.
-    ///
-    /// All boxes are taken to be frozen, and any that could move among the rest is released, until
-    /// none is. Whichever of those left moved first would have needed another to move before it.
-    fn frozen_off_target(&self, boxes: &Bits<N>) -> Option<usize> {
-        let mut frozen = *boxes;
+    /// The boxes that no solution moves.
+    fn stuck_boxes(&self, position: &Position<N>) -> Bits<N> {
+        let mut stuck = position.boxes;
+        let mut reach = self.region(&stuck, position.player.into());
         loop {
-            let before = frozen;
+            let before = stuck;
             for square in before.iter() {
-                let can_slide = |way: Direction| {
-                    let ends = [way, way.opposite()].map(|way| self.vacant(&frozen, square, way));
-                    matches!(ends, [Some(a), Some(b)] if !(self.dead.contains(a) && self.dead.contains(b)))
+                let can_push = |way: Direction| {
+                    let behind = self.level.next(square, way.opposite());
+                    behind.is_some_and(|behind| reach.contains(behind))
+                        && self.vacant(&stuck, square, way).is_some_and(|to| {
+                            !self.dead.contains(to) && !self.freezes(moved(stuck, square, to), to)
+                        })
                 };
-                if can_slide(Direction::Up) || can_slide(Direction::Left) {
-                    frozen.remove(square);
+                if Direction::ALL.into_iter().any(can_push) {
+                    stuck.remove(square);
+                    reach = reach.union(&self.region(&stuck.union(&reach), square));
                 }
             }
-            let stuck = frozen.difference(&self.targets).iter().next();
-            if stuck.is_none() || frozen == before {
+            if stuck == before {
                 return stuck;
             }
         }
+    }
+
+    /// Whether the box on `last` is frozen, wherever the player goes, along with one off target.
+    fn freezes(&self, mut frozen: Bits<N>, last: usize) -> bool {
+        let is_loose = |frozen: &Bits<N>, square| {
+            [Direction::Up, Direction::Left].into_iter().any(|way| {
+                let ends = [way, way.opposite()].map(|way| self.vacant(frozen, square, way));
+                matches!(ends, [Some(a), Some(b)] if !self.dead.contains(a) || !self.dead.contains(b))
+            })
+        };
+        while !is_loose(&frozen, last) {
+            let before = frozen;
+            for square in before.iter() {
+                if square != last && is_loose(&frozen, square) {
+                    frozen.remove(square);
+                }
+            }
+            if frozen == before {
+                return self.first_off_target(&frozen).is_some();
+            }
+        }
+        false
+    }
+
+    /// Whether, with `walls` in the way, some target can be reached by none of the other boxes.
+    fn is_cut_off(&self, boxes: &Bits<N>, walls: &Bits<N>) -> bool {
+        let (mut reached, mut waiting) = (*boxes, boxes.difference(walls));
+        while let Some(square) = waiting.pop() {
+            for way in Direction::ALL {
+                if let Some(next) = self.vacant(walls, square, way)
+                    && !reached.contains(next)
+                    && self.vacant(walls, square, way.opposite()).is_some()
+                {
+                    reached.insert(next);
+                    waiting.insert(next);
+                }
+            }
+        }
+        self.targets.difference(&reached) != Bits::EMPTY
+    }
+
+    fn first_off_target(&self, boxes: &Bits<N>) -> Option<usize> {
+        boxes.difference(&self.targets).iter().next()
     }
 }

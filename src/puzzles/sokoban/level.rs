@@ -30,7 +30,7 @@ pub(super) const XSB: Legend<Mark> = Legend::new(
 .max_side(128);
 
 /// In place of a neighbour.
-pub(super) const WALL: u16 = u16::MAX;
+const WALL: u16 = u16::MAX;
 
 #[derive(Clone, Debug)]
 pub(super) struct Level {
@@ -39,7 +39,7 @@ pub(super) struct Level {
     pub square_of: Vec<Option<usize>>,
     pub player: usize,
     /// Each square's neighbours, by direction.
-    pub neighbours: Vec<[u16; 4]>,
+    neighbours: Vec<[u16; 4]>,
     cell_of: Vec<usize>,
 }
 
@@ -85,6 +85,11 @@ impl Level {
     pub fn next(&self, square: usize, way: Direction) -> Option<usize> {
         let next = self.neighbours[square][way as usize];
         (next != WALL).then_some(usize::from(next))
+    }
+
+    pub fn around(&self, square: usize) -> impl Iterator<Item = usize> {
+        let ways = Direction::ALL.into_iter();
+        ways.filter_map(move |way| self.next(square, way))
     }
 
     pub fn name(&self, square: usize) -> Square {

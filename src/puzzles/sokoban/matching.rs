@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use super::level::Level;
+use super::sides::{SIDES, Sides};
 use crate::Cost;
 use crate::puzzles::direction::Direction;
 
@@ -23,9 +24,9 @@ pub(super) enum Travel {
 pub(super) struct Matching {
     /// The number of ends, or 0 if they are too many to pair.
     paired: usize,
-    /// For each square, the pushes between it and each end.
+    /// For each stance, the pushes between it and each end.
     pushes: Vec<u16>,
-    /// For each square, a bit for each end that it connects with.
+    /// For each stance, a bit for each end that it connects with.
     options: Vec<u64>,
     nearest: Vec<u16>,
     /// More than any real distance, in place of none.
@@ -33,48 +34,55 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    pub fn new(level: &Level, ends: &[usize], travel: Travel) -> Self {
-        let (squares, far) = (level.squares(), level.squares() as u16);
+    pub fn new(level: &Level, sides: &Sides, ends: &[usize], travel: Travel) -> Self {
+        let (stances, far) = (SIDES * level.squares(), (SIDES * level.squares()) as u16);
         let paired = if ends.len() <= MOST_PAIRED {
             ends.len()
         } else {
             0
         };
-        let (mut pushes, mut options) = (vec![0; squares * paired], vec![0; squares]);
+        let links = links(level, sides, travel);
+        let (mut pushes, mut options) = (vec![0; stances * paired], vec![0; stances]);
         for end in 0..paired {
-            let distances = distances(level, &ends[end..=end], travel, far);
-            for (square, distance) in distances.into_iter().enumerate() {
-                pushes[square * paired + end] = distance;
-                options[square] |= u64::from(distance < far) << end;
+            let distances = distances(&links, &ends[end..=end], far);
+            for (stance, distance) in distances.into_iter().enumerate() {
+                pushes[stance * paired + end] = distance;
+                options[stance] |= u64::from(distance < far) << end;
             }
         }
         Self {
             paired,
             pushes,
             options,
-            nearest: distances(level, ends, travel, far),
+            nearest: distances(&links, ends, far),
             far,
         }
     }
 
-    /// Whether a lone box can travel between `square` and some end.
+    /// Whether a lone box can travel between `square` and some end, from any side.
     pub fn connects(&self, square: usize) -> bool {
-        self.nearest[square] < self.far
+        let nearest = &self.nearest[SIDES * square..][..SIDES];
+        nearest.iter().any(|&pushes| pushes < self.far)
     }
 
     /// Whether each box might have an end of its own.
-    pub fn can_pair(&self, boxes: impl Iterator<Item = usize>) -> bool {
+    pub fn can_pair(&self, mut boxes: impl Iterator<Item = usize>) -> bool {
+        if self.paired == 0 {
+            return boxes.all(|stance| self.nearest[stance] < self.far);
+        }
         let mut pairing = Pairing {
             options_of_owner: [0; MOST_PAIRED],
             taken: 0,
         };
-        let mut boxes = boxes.take(self.paired);
-        boxes.all(|square| pairing.seat(self.options[square], &mut 0))
+        boxes.all(|stance| pairing.seat(self.options[stance], &mut 0))
     }
 
-    pub fn fewest_pushes(&self, boxes: impl Iterator<Item = usize>) -> Cost {
+    /// Takes the stance of each box.
+    pub fn fewest_pushes(&self, boxes: impl Iterator<Item = usize> + Clone) -> Cost {
         match self.paired {
-            0 => boxes.map(|square| Cost::from(self.nearest[square])).sum(),
+            // Most pushes lose a box outright, and then any estimate will do.
+            _ if boxes.clone().any(|stance| self.nearest[stance] == self.far) => self.far.into(),
+            0 => boxes.map(|stance| Cost::from(self.nearest[stance])).sum(),
             ..=16 => self.cheapest_pairing::<16>(boxes),
             _ => self.cheapest_pairing::<MOST_PAIRED>(boxes),
         }
@@ -83,13 +91,13 @@ impl Matching {
     /// The Hungarian method: each box in turn gets an end by a shortest augmenting path.
     fn cheapest_pairing<const MOST: usize>(&self, boxes: impl Iterator<Item = usize>) -> Cost {
         let ends = self.paired.min(MOST);
-        let row = |square: usize| &self.pushes[square * ends..][..ends];
+        let row = |stance: usize| &self.pushes[stance * ends..][..ends];
         let (mut owner, mut price) = ([None; MOST], [0_i32; MOST]);
-        for square in boxes.take(ends) {
+        for stance in boxes.take(ends) {
             let mut distance = [i32::MAX; MOST];
             let mut reached_from = [None; MOST];
             let mut settled = 0_u64;
-            let (mut mover, mut via, mut base) = (square, None, 0);
+            let (mut mover, mut via, mut base) = (stance, None, 0);
             let mut end = loop {
                 let mut closest = (i32::MAX, true, 0);
                 for (end, &pushes) in row(mover).iter().enumerate() {
@@ -116,9 +124,9 @@ impl Matching {
                 owner[end] = owner[earlier];
                 end = earlier;
             }
-            owner[end] = Some(square);
+            owner[end] = Some(stance);
         }
-        let pushes = |end: usize| owner[end].map(|square| Cost::from(row(square)[end]));
+        let pushes = |end: usize| owner[end].map(|stance| Cost::from(row(stance)[end]));
         (0..ends).filter_map(pushes).sum()
     }
 }
@@ -150,22 +158,35 @@ impl Pairing {
     }
 }
 
-/// The pushes of a lone box between each square and the nearest of `ends`.
-fn distances(level: &Level, ends: &[usize], travel: Travel, far: u16) -> Vec<u16> {
-    let mut distances = vec![far; level.squares()];
-    ends.iter().for_each(|&end| distances[end] = 0);
-    let mut frontier: VecDeque<_> = ends.iter().copied().collect();
-    while let Some(square) = frontier.pop_front() {
+/// For each stance, those that are one push further from the ends.
+fn links(level: &Level, sides: &Sides, travel: Travel) -> Vec<Vec<usize>> {
+    let mut links = vec![Vec::new(); SIDES * level.squares()];
+    for square in 0..level.squares() {
         for way in Direction::ALL {
-            let Some(next) = level.next(square, way) else {
-                continue;
-            };
-            let pusher = match travel {
-                Travel::To => level.next(next, way),
-                Travel::From => level.next(square, way.opposite()),
-            };
-            if pusher.is_some() && distances[next] == far {
-                distances[next] = distances[square] + 1;
+            if let Some(behind) = level.next(square, way.opposite())
+                && let Some(ahead) = level.next(square, way)
+            {
+                let (before, after) = (sides.stance(square, behind), sides.stance(ahead, square));
+                match travel {
+                    Travel::To => links[after].push(before),
+                    Travel::From => links[before].push(after),
+                }
+            }
+        }
+    }
+    links
+}
+
+/// The pushes of a lone box between each stance and the nearest of `ends`.
+fn distances(links: &[Vec<usize>], ends: &[usize], far: u16) -> Vec<u16> {
+    let stances = ends.iter().flat_map(|end| SIDES * end..SIDES * (end + 1));
+    let mut frontier: VecDeque<_> = stances.collect();
+    let mut distances = vec![far; links.len()];
+    frontier.iter().for_each(|&stance| distances[stance] = 0);
+    while let Some(stance) = frontier.pop_front() {
+        for &next in &links[stance] {
+            if distances[next] == far {
+                distances[next] = distances[stance] + 1;
                 frontier.push_back(next);
             }
         }

@@ -18,6 +18,7 @@ mod level;
 mod lurd;
 mod matching;
 mod pulls;
+mod sides;
 mod walking;
 
 pub use config::{Metric, SokobanConfig};
@@ -28,6 +29,7 @@ use crate::config::InputError;
 use crate::{Backward, Costs, Heuristic, Packing, Puzzle};
 use level::Level;
 use matching::{Matching, Travel};
+use sides::Sides;
 
 /// The words of a state: enough for nearly every published level, and for the largest allowed.
 const SMALL: usize = 4;
@@ -42,6 +44,9 @@ pub struct Sokoban<const N: usize = SMALL> {
     targets: Bits<N>,
     /// The squares from which no box can be pushed to any target.
     dead: Bits<N>,
+    /// The neighbours of each square.
+    around: Vec<Bits<N>>,
+    sides: Sides,
     to_targets: Matching,
     from_start: Matching,
     stranded: Option<String>,
@@ -104,7 +109,8 @@ impl<const N: usize> Sokoban<N> {
         }
         let boxes: Vec<_> = level.marked(|mark| mark.has_box).collect();
         let targets: Vec<_> = level.marked(|mark| mark.is_target).collect();
-        let to_targets = Matching::new(&level, &targets, Travel::To);
+        let sides = Sides::new(&level);
+        let to_targets = Matching::new(&level, &sides, &targets, Travel::To);
         let dead = (0..squares).filter(|&square| !to_targets.connects(square));
         let mut sokoban = Self {
             metric,
@@ -115,7 +121,9 @@ impl<const N: usize> Sokoban<N> {
             targets: targets.iter().copied().collect(),
             dead: dead.collect(),
             to_targets,
-            from_start: Matching::new(&level, &boxes, Travel::From),
+            from_start: Matching::new(&level, &sides, &boxes, Travel::From),
+            around: (0..squares).map(|s| level.around(s).collect()).collect(),
+            sides,
             stranded: level.stranded(),
             level,
         };
@@ -127,7 +135,7 @@ impl<const N: usize> Sokoban<N> {
     #[inline]
     fn position(&self, boxes: Bits<N>, player: usize) -> Position<N> {
         let player = match self.metric {
-            Metric::Pushes => self.region(&boxes, player).iter().next().unwrap_or(player),
+            Metric::Pushes => self.region(&boxes, player).pop().unwrap_or(player),
             Metric::Moves => player,
         };
         Position {
@@ -143,10 +151,16 @@ impl<const N: usize> Sokoban<N> {
         next.filter(|&next| !boxes.contains(next))
     }
 
+    #[inline(always)]
+    fn stances(&self, position: &Position<N>) -> impl Iterator<Item = usize> + Clone {
+        let boxes = position.boxes.iter();
+        boxes.map(|square| self.sides.stance(square, position.player.into()))
+    }
+
     fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<N>> + 'a {
         crate::Consistent(move |position: &Position<N>| match self.stranded {
             Some(_) => 0,
-            None => matching.fewest_pushes(position.boxes.iter()),
+            None => matching.fewest_pushes(self.stances(position)),
         })
     }
 }
@@ -168,21 +182,36 @@ impl<const N: usize> Puzzle for Sokoban<N> {
 
     fn successors(&self, position: &Position<N>, mut visit: impl FnMut(Push, Position<N>)) {
         let boxes = &position.boxes;
-        self.walk(boxes, position.player.into(), |square, steps| {
+        let player = position.player.into();
+        let region = (self.metric == Metric::Pushes).then(|| self.region(boxes, player));
+        let mut push = |from: usize, way, steps| {
+            let Some(to) = self.vacant(boxes, from, way) else {
+                return;
+            };
+            let boxes = moved(*boxes, from, to);
+            let after = region.map(|before| self.region_after(&boxes, &before, from, to));
+            let player = after.and_then(|mut after| after.pop()).unwrap_or(from) as u16;
+            let from = from as u16;
+            visit(Push { from, way, steps }, Position { boxes, player });
+        };
+        let Some(region) = region else {
+            return self.walk(boxes, player, |square, steps| {
+                for way in Direction::ALL {
+                    match self.level.next(square, way) {
+                        Some(from) if boxes.contains(from) => push(from, way, steps + 1),
+                        _ => {}
+                    }
+                }
+            });
+        };
+        for from in boxes.iter() {
             for way in Direction::ALL {
-                if let Some(from) = self.level.next(square, way)
-                    && boxes.contains(from)
-                    && let Some(to) = self.vacant(boxes, from, way)
-                {
-                    let push = Push {
-                        from: from as u16,
-                        way,
-                        steps: steps + 1,
-                    };
-                    visit(push, self.position(moved(*boxes, from, to), from));
+                let behind = self.level.next(from, way.opposite());
+                if behind.is_some_and(|behind| region.contains(behind)) {
+                    push(from, way, 1);
                 }
             }
-        });
+        }
     }
 
     fn is_goal(&self, position: &Position<N>) -> bool {
@@ -190,12 +219,12 @@ impl<const N: usize> Puzzle for Sokoban<N> {
     }
 
     fn is_dead_end(&self, position: &Position<N>) -> bool {
-        self.stranded.is_some() || self.is_deadlocked(&position.boxes)
+        self.stranded.is_some() || self.is_deadlocked(position)
     }
 
     fn why_unsolvable(&self) -> Option<String> {
         let stranded = self.stranded.clone();
-        stranded.or_else(|| self.explain_deadlock(&self.start.boxes))
+        stranded.or_else(|| self.explain_deadlock(&self.start))
     }
 
     fn costs(&self) -> Option<impl Costs<Position<N>, Push>> {

@@ -1,44 +1,70 @@
 //! Where the player can go without pushing.
 
 use super::Sokoban;
-use super::level::WALL;
 use crate::puzzles::bits::Bits;
 
 impl<const N: usize> Sokoban<N> {
     /// Calls `visit` with each square that the player can walk to and the steps that it takes,
-    /// nearest first. Returns those squares.
+    /// nearest first.
     #[inline(always)]
-    pub(super) fn walk(
-        &self,
-        boxes: &Bits<N>,
-        player: usize,
-        mut visit: impl FnMut(usize, u32),
-    ) -> Bits<N> {
-        let mut queue = [[0_u16; 64]; N];
-        let queue = queue.as_flattened_mut();
+    pub(super) fn walk(&self, boxes: &Bits<N>, player: usize, mut visit: impl FnMut(usize, u32)) {
         let mut closed = *boxes;
         closed.insert(player);
-        queue[0] = player as u16;
-        let (mut head, mut tail, mut steps) = (0, 1, 0);
-        while head < tail {
-            for place in std::mem::replace(&mut head, tail)..head {
-                let square = usize::from(queue[place]);
+        let mut layer = Bits::<N>::from_iter([player]);
+        for steps in 0.. {
+            let mut next = Bits::EMPTY;
+            for square in layer.iter() {
                 visit(square, steps);
-                for next in self.level.neighbours[square] {
-                    if next != WALL && !closed.contains(next.into()) {
-                        closed.insert(next.into());
-                        queue[tail] = next;
-                        tail += 1;
-                    }
-                }
+                next = next.union(&self.around[square]);
             }
-            steps += 1;
+            layer = next.difference(&closed);
+            if layer == Bits::EMPTY {
+                break;
+            }
+            closed = closed.union(&layer);
         }
-        closed.difference(boxes)
     }
 
     /// The squares that the player can walk to.
     pub(super) fn region(&self, boxes: &Bits<N>, player: usize) -> Bits<N> {
-        self.walk(boxes, player, |_, _| {})
+        self.flood(boxes, player, |_| false)
+    }
+
+    /// The region of a player who was in `before`, and has pushed a box `from` a square `to` the
+    /// next. A box seldom cuts a region in two, and a few steps around it show that it has not.
+    #[inline]
+    pub(super) fn region_after(
+        &self,
+        boxes: &Bits<N>,
+        before: &Bits<N>,
+        from: usize,
+        to: usize,
+    ) -> Bits<N> {
+        if before.contains(to) {
+            let parted = self.around[to].difference(boxes);
+            let is_rejoined = |reached: &Bits<N>| parted.difference(reached) == Bits::EMPTY;
+            let reached = self.flood(boxes, from, is_rejoined);
+            if !is_rejoined(&reached) {
+                return reached;
+            }
+        }
+        let opened = self.region(&boxes.union(before), from);
+        before.difference(boxes).union(&opened)
+    }
+
+    /// Spreads from `player` until the squares reached are `enough`, or are all that there are.
+    #[inline(always)]
+    fn flood(&self, boxes: &Bits<N>, player: usize, enough: impl Fn(&Bits<N>) -> bool) -> Bits<N> {
+        let mut reached = Bits::from_iter([player]);
+        let mut layer = reached;
+        while layer != Bits::EMPTY && !enough(&reached) {
+            let next = layer.iter().map(|square| &self.around[square]);
+            layer = next
+                .fold(Bits::EMPTY, Bits::union)
+                .difference(&reached)
+                .difference(boxes);
+            reached = reached.union(&layer);
+        }
+        reached
     }
 }
