@@ -163,6 +163,12 @@ fn packing_that_loses_or_adds_something_is_caught() {
 }
 
 #[test]
+fn tables_that_charge_a_move_twice_or_are_looked_up_out_of_range_are_caught() {
+    assert_caught(Fault::TablesChargeTwice, &[Contract::Abstraction], "FAILED");
+    assert_caught(Fault::LookUpStrays, &[Contract::Abstraction], "FAILED");
+}
+
+#[test]
 fn a_panic_is_reported_with_its_state_and_message() {
     assert_caught(Fault::UnrankPanics, &[Contract::Ranking], "no such rank");
     assert_caught(Fault::SuccessorsPanic, &[Contract::Successors], "is stuck");

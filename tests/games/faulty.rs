@@ -3,8 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use puzzle_search::ranking::Permutations;
-use puzzle_search::{Backward, Consistent, Cost, Heuristic, Packing, Puzzle, Ranking};
+use puzzle_search::abstraction::{Pattern, Plan};
+use puzzle_search::ranking::{MixedRadix, Permutations};
+use puzzle_search::{
+    Abstraction, Backward, Consistent, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -31,6 +34,8 @@ pub enum Fault {
     UnrankPanics,
     PackingLossy,
     PackingSeesLastMove,
+    TablesChargeTwice,
+    LookUpStrays,
 }
 
 /// The tile in each cell, and the tile that moved last, which equality ignores.
@@ -202,6 +207,52 @@ impl<const N: usize> Puzzle for Tiles<N> {
 
     fn packing(&self) -> Option<impl Packing<Board<N>>> {
         Some(self)
+    }
+
+    fn abstraction(&self) -> Option<impl Abstraction<Board<N>>> {
+        let (fault, width) = (self.fault, self.width);
+        Some(move |plan: &mut Plan<Board<N>>| {
+            let rows = plan.table(Pattern::new("rows", (), Ladder));
+            plan.sum(move |board, sum| {
+                // Tiles 1 and 2 belong in the top row.
+                let row = |tile| (cell_of(&board.tiles, tile) / width) as u64;
+                sum.add(rows, row(1));
+                match fault {
+                    Fault::TablesChargeTwice => sum.add(rows, row(1)),
+                    Fault::LookUpStrays => sum.add(rows, 4 * row(2)),
+                    _ => sum.add(rows, row(2)),
+                }
+            });
+        })
+    }
+}
+
+/// The row of one tile, out of four.
+struct Ladder;
+
+impl Puzzle for Ladder {
+    type State = [u8; 1];
+    type Move = u8;
+
+    fn starts(&self) -> impl IntoIterator<Item = [u8; 1]> {
+        [[0]]
+    }
+
+    fn successors(&self, &[row]: &[u8; 1], mut visit: impl FnMut(u8, [u8; 1])) {
+        let nearby = (0..4_u8).filter(|next| next.abs_diff(row) == 1);
+        nearby.for_each(|next| visit(next, [next]));
+    }
+
+    fn is_goal(&self, row: &[u8; 1]) -> bool {
+        *row == [0]
+    }
+
+    fn backward(&self) -> Option<impl Backward<[u8; 1]>> {
+        Some(Reversed::new(self, [[0]]))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<[u8; 1]>> {
+        MixedRadix::new([4])
     }
 }
 

@@ -32,10 +32,12 @@ pub enum Contract {
     Ranking,
     /// Packing round-trips, and equal states pack alike.
     Packing,
+    /// Look-ups in pattern databases follow the moves, and no sum of them charges a move twice.
+    Abstraction,
 }
 
 impl Contract {
-    pub(super) const ALL: [Self; 13] = [
+    pub(super) const ALL: [Self; 14] = [
         Self::Successors,
         Self::Hashing,
         Self::Admissible,
@@ -49,6 +51,7 @@ impl Contract {
         Self::Goals,
         Self::Ranking,
         Self::Packing,
+        Self::Abstraction,
     ];
 
     /// The promise in words, such as "equal states hash alike".
@@ -77,6 +80,7 @@ impl Contract {
             Self::Goals => ("goals", "the listed goals agree with the goal test"),
             Self::Ranking => ("ranking", "ranks are distinct, in range and round-trip"),
             Self::Packing => ("packing", "packing round-trips"),
+            Self::Abstraction => ("abstraction", "pattern databases never overestimate"),
         }
     }
 }

@@ -80,6 +80,7 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
             Contract::Goals => self.goals(),
             Contract::Ranking => self.ranking(),
             Contract::Packing => self.packing(),
+            Contract::Abstraction => self.abstraction(),
         }
     }
 

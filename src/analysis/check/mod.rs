@@ -40,6 +40,7 @@ mod contract;
 mod examiner;
 mod graph;
 mod identity;
+mod patterns;
 mod pruning;
 mod report;
 mod survey;

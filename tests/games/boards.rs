@@ -1,0 +1,46 @@
+//! Every ready board under `puzzles/` passes `check` with its default settings.
+
+use std::fs;
+use std::path::Path;
+use std::time::Instant;
+
+use puzzle_search::analysis::check::check;
+use puzzle_search::plugin::{self, Host, Plugin, Presentation};
+use puzzle_search::puzzles::{blocks, checkers, corners, hanoi, permutation, sokoban, tiles};
+
+struct Checker<'a>(&'a Path);
+
+impl Host for Checker<'_> {
+    type Output = ();
+
+    fn accept<P: Presentation + 'static>(self, puzzle: P) {
+        let (file, began) = (self.0.display(), Instant::now());
+        let report = check(&puzzle);
+        println!("{file}: {} in {:.1?}", report.coverage, began.elapsed());
+        assert!(report.passed(), "{file}: {report}");
+    }
+}
+
+fn check_boards<C: Plugin>() {
+    let folder = Path::new("puzzles").join(C::NAME);
+    let files: Vec<_> = fs::read_dir(folder).unwrap().collect();
+    assert!(!files.is_empty());
+    for file in files {
+        let path = file.unwrap().path();
+        for instance in plugin::load::<C>(&fs::read(&path).unwrap()).unwrap() {
+            instance.config.build(Checker(&path)).unwrap();
+        }
+    }
+}
+
+#[test]
+#[ignore = "takes a while unoptimised"]
+fn every_ready_board_passes_the_default_check() {
+    check_boards::<blocks::BlocksConfig>();
+    check_boards::<checkers::CheckersConfig>();
+    check_boards::<corners::CornersConfig>();
+    check_boards::<hanoi::HanoiConfig>();
+    check_boards::<permutation::PermutationConfig>();
+    check_boards::<sokoban::SokobanConfig>();
+    check_boards::<tiles::TilesConfig>();
+}
