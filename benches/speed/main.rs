@@ -1,3 +1,17 @@
-//! Benchmarks.
+//! The speed and memory table of `docs/performance.md`.
+//!
+//! ```text
+//! PUZZLE_DATA=DIR cargo bench --bench speed -- [--rounds N] [NAME…]
+//! ```
+//!
+//! `DIR` holds `korf100.tsv`; without it the 15-puzzle races are left out. A `NAME` picks the races
+//! whose names contain it.
 
-fn main() {}
+mod harness;
+mod peers;
+mod races;
+mod specialist;
+
+fn main() {
+    harness::main(&races::all());
+}
