@@ -134,7 +134,7 @@ fn corners() -> Corners {
 }
 
 fn cube() -> Permutation {
-    let config: PermutationConfig = config(include_bytes!("../../puzzles/permutation/cube-2x2x2.ron"));
+    let config: PermutationConfig = config(include_bytes!("../../puzzles/permutation/cube.ron"));
     Permutation::new(&config).expect("a shipped puzzle")
 }
 

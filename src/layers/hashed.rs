@@ -9,7 +9,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use super::{Arrival, Graph, find_polling};
+use super::gathered::Gathered;
+use super::{Expansion, Graph, find_polling};
 use crate::run::{Budget, Halt, StopReason, lock};
 use crate::store::{LeasedVec, StateSet, hash_of, shard_of};
 
@@ -24,8 +25,8 @@ pub(super) struct Hashed<'a, G: Graph> {
 /// States that a thread takes to expand at a time.
 const CHUNK: usize = 512;
 
-/// Successors that a thread gathers, over all shards, before it inserts any.
-const GATHERED: usize = 2048;
+/// Successors that a thread gathers for each shard, on average, before it inserts any.
+const GATHERED_A_SHARD: usize = 256;
 
 impl<'a, G: Graph> Hashed<'a, G> {
     pub fn new(
@@ -91,8 +92,8 @@ impl<'a, G: Graph> Hashed<'a, G> {
         Ok(find_polling(self.layer(depth), leads_there, self.budget)?.cloned())
     }
 
-    /// Expands the newest layer. Also returns how many states that added, however it ended.
-    pub fn advance(&mut self, threads: usize) -> (Result<Option<Arrival<G::State>>, Halt>, u64) {
+    /// Expands the newest layer.
+    pub fn advance(&mut self, threads: usize) -> Expansion<G::State> {
         let before = self.len();
         let depth = self.layer_count() - 1;
         let mut chunks = Vec::new();
@@ -107,14 +108,14 @@ impl<'a, G: Graph> Hashed<'a, G> {
             shards: self.shards.iter_mut().map(Mutex::new).collect(),
             chunks,
             next_chunk: AtomicUsize::new(0),
-            arrival: OnceLock::new(),
+            target: OnceLock::new(),
         };
         let result = self.budget.in_parallel(threads, &|| step.work());
-        let result = match step.arrival.into_inner() {
+        let target = match step.target.into_inner() {
             None => result.and_then(|()| self.finish_layer()).map(|()| None),
-            arrival => Ok(arrival),
+            target => Ok(target),
         };
-        (result.map_err(Halt::from), self.len() - before)
+        Expansion { added: self.len() - before, target: target.map_err(Halt::from) }
     }
 
     fn len(&self) -> u64 {
@@ -145,68 +146,54 @@ struct Step<'s, 'a, G: Graph> {
     shards: Vec<Mutex<&'s mut StateSet<'a, G::State>>>,
     chunks: Vec<(usize, Range<usize>)>,
     next_chunk: AtomicUsize,
-    arrival: OnceLock<Arrival<G::State>>,
+    target: OnceLock<G::State>,
 }
 
 impl<G: Graph> Step<'_, '_, G> {
     fn work(&self) -> Result<(), StopReason> {
         let mut meter = self.budget.meter();
-        let mut states = Vec::new();
+        let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut batches = vec![Vec::new(); self.shards.len()];
-        let full = GATHERED.max(64 * batches.len());
-        let mut gathered = 0;
         while let Some((shard, range)) = self.chunks.get(self.next_chunk.fetch_add(1, Relaxed)) {
             // Copied, because the arena may move while others add to it.
             states.clear();
-            states.extend_from_slice(&lock(&self.shards[*shard]).entries()[range.clone()]);
-            for (state, ()) in &states {
-                if self.graph.is_dead_end(state) {
-                    continue;
+            let shard = lock(&self.shards[*shard]);
+            states.extend(shard.entries()[range.clone()].iter().map(|(state, ())| state.clone()));
+            drop(shard);
+            for few in states.chunks(32) {
+                successors.expand(self.graph, few, &mut meter)?;
+                if successors.len() >= GATHERED_A_SHARD * batches.len().max(4) {
+                    self.insert(successors.take(), &mut batches)?;
                 }
-                meter.expand()?;
-                let generated = self.gather(state, &mut batches);
-                meter.generate(generated as u64);
-                if self.arrival.get().is_some() {
+                if self.target.get().is_some() {
                     return Ok(());
                 }
-                gathered += generated;
-                if gathered >= full {
-                    self.insert(&mut batches)?;
-                    gathered = 0;
-                }
             }
         }
-        self.insert(&mut batches)
+        self.insert(successors.take(), &mut batches)
     }
 
-    #[inline(always)]
-    fn gather(&self, state: &G::State, batches: &mut [Vec<(u64, G::State)>]) -> usize {
-        let mut generated = 0;
-        self.graph.neighbours(
-            state,
-            #[inline(always)]
-            |next| {
-                generated += 1;
-                if self.graph.is_target(&next) {
-                    return Arrival::record(&self.arrival, state, next);
-                }
-                let hash = hash_of(&next);
-                batches[shard_of(hash, batches.len())].push((hash, next));
-            },
-        );
-        generated
-    }
-
-    fn insert(&self, batches: &mut [Vec<(u64, G::State)>]) -> Result<(), StopReason> {
+    /// `batches` is room for each shard's share of `states`, as their hashes and places.
+    fn insert(&self, states: &[G::State], batches: &mut [Vec<(u64, usize)>]) -> Result<(), StopReason> {
+        for (place, state) in states.iter().enumerate() {
+            let hash = hash_of(state);
+            batches[shard_of(hash, batches.len())].push((hash, place));
+        }
         // Shards that are free come first, so that threads do not queue behind each other.
-        for (shard, batch) in self.shards.iter().zip(&mut *batches) {
-            if let Ok(mut shard) = shard.try_lock() {
-                shard.insert_batch(batch)?;
-            }
-        }
-        for (shard, batch) in self.shards.iter().zip(batches) {
-            if !batch.is_empty() {
-                lock(shard).insert_batch(batch)?;
+        for may_wait in [false, true] {
+            for (shard, batch) in self.shards.iter().zip(&mut *batches) {
+                if batch.is_empty() {
+                    continue;
+                }
+                let shard = if may_wait { Some(lock(shard)) } else { shard.try_lock().ok() };
+                let Some(mut shard) = shard else { continue };
+                let known = shard.len();
+                shard.insert_batch(states, batch)?;
+                batch.clear();
+                let mut new = shard.entries()[known..].iter();
+                if let Some((target, ())) = new.find(|(state, ())| self.graph.is_target(state)) {
+                    self.target.get_or_init(|| target.clone());
+                }
             }
         }
         Ok(())

@@ -4,14 +4,13 @@
 //! soon as it has seen enough states to pay for those, so that a small search of a huge space
 //! stays small. Neither form stores parents: the path is found afterwards, from the layers.
 
+mod gathered;
 mod graph;
 mod hashed;
 mod ranked;
 mod trail;
 
 pub(crate) use graph::{Backwards, Forwards, Graph};
-
-use std::sync::OnceLock;
 
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, StopReason};
@@ -25,19 +24,12 @@ pub(crate) enum Paths {
     Unwanted,
 }
 
-/// A move into a target, from a state of the newest layer.
-struct Arrival<S> {
-    from: S,
-    target: S,
-}
-
-impl<S: Clone> Arrival<S> {
-    /// Keeps the first arrival of any thread.
-    #[cold]
-    fn record(first: &OnceLock<Self>, from: &S, target: S) {
-        let from = from.clone();
-        let _ = first.set(Self { from, target });
-    }
+/// How expanding a layer ended.
+struct Expansion<S> {
+    /// How many states were new, however it ended.
+    added: u64,
+    /// A target among them, if there is one.
+    target: Result<Option<S>, Halt>,
 }
 
 pub(crate) struct Sweep<'a, G: Graph, R> {
@@ -109,25 +101,21 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
             0 | 1 => 1,
             shares => self.budget.threads().min(shares as usize),
         };
-        let (result, added) = match &mut self.layers {
+        let Expansion { added, target } = match &mut self.layers {
             Layers::Hashed(hashed) => hashed.advance(threads),
             Layers::Ranked(ranked) => ranked.advance(threads),
         };
         self.stored += added;
         self.budget.record_stored(self.stored);
-        if let Some(Arrival { from, target }) = result? {
-            let mut path = self.path_to(from)?;
-            path.push(target);
-            return Ok(Some(path));
-        }
+        let target = target?;
         self.depth += 1;
         self.layer_len = added;
-        Ok(None)
+        target.map(|target| self.path_to(target)).transpose()
     }
 
     /// The first few states of the newest layer.
-    pub fn examples(&mut self, count: usize) -> Vec<G::State> {
-        match &mut self.layers {
+    pub fn examples(&self, count: usize) -> Vec<G::State> {
+        match &self.layers {
             Layers::Hashed(hashed) => hashed.newest().take(count).cloned().collect(),
             Layers::Ranked(ranked) => ranked.newest().take(count).collect(),
         }
@@ -135,14 +123,14 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
 
     /// A state of the newest layer that `other` has seen too.
     pub fn meeting<H: Graph<State = G::State>>(
-        &mut self,
+        &self,
         other: &Sweep<'_, H, R>,
     ) -> Result<Option<G::State>, StopReason> {
         let is_shared = |state: &G::State| match &other.layers {
             Layers::Hashed(hashed) => hashed.contains(state),
             Layers::Ranked(ranked) => ranked.contains(state),
         };
-        match (&mut self.layers, &other.layers) {
+        match (&self.layers, &other.layers) {
             (Layers::Ranked(ours), Layers::Ranked(theirs)) => Ok(ours.meeting(theirs)),
             (Layers::Ranked(ours), _) => find_polling(ours.newest(), is_shared, self.budget),
             (Layers::Hashed(ours), _) => {

@@ -10,12 +10,13 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 
 use fixedbitset::FixedBitSet;
 
+use super::gathered::Gathered;
 use super::hashed::Hashed;
 use super::trail::Trail;
-use super::{Arrival, Graph, Paths, find_polling};
+use super::{Expansion, Graph, Paths, find_polling};
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, Meter, StopReason};
-use crate::store::{BLOCK_WORDS, RankSet, ones};
+use crate::store::{RankSet, WORD_BITS, ones};
 
 pub(super) struct Ranked<'a, G, R> {
     graph: &'a G,
@@ -28,8 +29,8 @@ pub(super) struct Ranked<'a, G, R> {
     _seen_lease: Lease<'a>,
 }
 
-/// Successors that a thread gathers before it sifts them.
-const GATHERED: usize = 1024;
+/// Enough states to keep the loops long, and few enough that their successors stay in the cache.
+const EXPANDED_TOGETHER: usize = 64;
 
 impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
     /// Takes over the layers of `hashed`, or returns `None` if the tables do not fit.
@@ -84,7 +85,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         Ok(Some(ranked))
     }
 
-    pub fn newest(&mut self) -> impl Iterator<Item = G::State> {
+    pub fn newest(&self) -> impl Iterator<Item = G::State> {
         self.newest
             .ranks()
             .map(|rank| self.ranking.unrank(rank as u64))
@@ -95,7 +96,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
     }
 
     /// A state of the newest layer that `other` has seen too.
-    pub fn meeting<H>(&mut self, other: &Ranked<'_, H, R>) -> Option<G::State> {
+    pub fn meeting<H>(&self, other: &Ranked<'_, H, R>) -> Option<G::State> {
         let theirs = other.seen.as_slice();
         let shared = |(index, word)| ones(index, word & theirs.get(index)?).next();
         let rank = self.newest.used_words().find_map(shared)?;
@@ -120,27 +121,29 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         }
     }
 
-    /// Expands the newest layer. Also returns how many states that added, however it ended.
-    pub fn advance(&mut self, threads: usize) -> (Result<Option<Arrival<G::State>>, Halt>, u64) {
-        let (blocks, words) = self.newest.blocks();
+    /// Expands the newest layer.
+    pub fn advance(&mut self, threads: usize) -> Expansion<G::State> {
+        let blocks = self.newest.blocks();
         let step = Step {
             graph: self.graph,
             ranking: self.ranking,
             seen: &self.seen,
             next: &self.next,
-            blocks,
-            words,
+            newest: &self.newest,
+            blocks: &blocks,
             threads,
-            next_block: AtomicUsize::new(0),
+            next_run: AtomicUsize::new(0),
             added: AtomicU64::new(0),
-            arrival: OnceLock::new(),
+            target: OnceLock::new(),
             stray_rank: OnceLock::new(),
         };
         let result = self
             .budget
             .in_parallel(threads, &|| step.work(&mut self.budget.meter()));
-        let added = step.added.into_inner();
-        let result = match (step.stray_rank.into_inner(), step.arrival.into_inner()) {
+        let Step { added, stray_rank, target, .. } = step;
+        drop(blocks);
+        let added = added.into_inner();
+        let target = match (stray_rank.into_inner(), target.into_inner()) {
             (Some(rank), _) => {
                 let size = self.ranking.size();
                 Err(
@@ -152,9 +155,9 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
                 Ok(()) => Ok(None),
                 Err(reason) => Err(reason.into()),
             },
-            (None, arrival) => Ok(arrival),
+            (None, target) => Ok(target),
         };
-        (result, added)
+        Expansion { added, target }
     }
 
     fn finish_layer(&mut self) -> Result<(), StopReason> {
@@ -162,7 +165,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         std::mem::swap(&mut self.newest, &mut self.next);
         self.newest.add_to(&mut self.seen);
         match &mut self.trail {
-            Some(trail) => trail.add_layer(&mut self.newest),
+            Some(trail) => trail.add_layer(&self.newest),
             None => Ok(()),
         }
     }
@@ -174,83 +177,66 @@ struct Step<'s, 'b, G: Graph, R> {
     ranking: &'s R,
     seen: &'s FixedBitSet,
     next: &'s RankSet<'b>,
+    newest: &'s RankSet<'b>,
     blocks: &'s [u32],
-    words: &'s [AtomicUsize],
     threads: usize,
-    next_block: AtomicUsize,
+    next_run: AtomicUsize,
     added: AtomicU64,
-    arrival: OnceLock<Arrival<G::State>>,
-    stray_rank: OnceLock<usize>,
+    target: OnceLock<G::State>,
+    stray_rank: OnceLock<u64>,
 }
 
 impl<G: Graph, R: Ranking<G::State>> Step<'_, '_, G, R> {
     fn work(&self, meter: &mut Meter<'_>) -> Result<(), StopReason> {
-        let mut frontier = Vec::new();
-        let mut successors = Vec::new();
+        let (mut ranks, mut states, mut successors) = (Vec::new(), Vec::new(), Gathered::new());
+        let (mut unseen, mut added) = (Vec::new(), 0);
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
-        let run = self.blocks.len().div_ceil(self.threads * 32);
-        loop {
-            let first = self.next_block.fetch_add(run, Relaxed);
-            if first >= self.blocks.len() {
-                break;
-            }
-            for &block in self.blocks[first..].iter().take(run) {
-                let first_word = block as usize * BLOCK_WORDS;
-                for (index, word) in (first_word..).zip(&self.words[first_word..][..BLOCK_WORDS]) {
-                    frontier.extend(ones(index, word.load(Relaxed)));
+        let run_len = self.blocks.len().div_ceil(self.threads * 32);
+        let claim = || self.blocks.chunks(run_len.max(1)).nth(self.next_run.fetch_add(1, Relaxed));
+        let mut blocks = std::iter::from_fn(claim).flatten().peekable();
+        let mut work = || {
+            while blocks.peek().is_some() && self.target.get().is_none() {
+                ranks.clear();
+                while let Some(&block) = blocks.next_if(|_| ranks.len() < EXPANDED_TOGETHER) {
+                    self.newest.append_block(block, &mut ranks);
                 }
-                if frontier.len() >= 64 {
-                    self.expand(&mut frontier, &mut successors, meter)?;
-                    if self.arrival.get().is_some() {
-                        return Ok(());
-                    }
+                for few in ranks.chunks(2 * EXPANDED_TOGETHER) {
+                    states.clear();
+                    states.extend(few.iter().map(|&rank| self.ranking.unrank(rank as u64)));
+                    successors.expand(self.graph, &states, meter)?;
+                    added += self.sift(successors.take(), &mut unseen);
                 }
             }
-        }
-        self.expand(&mut frontier, &mut successors, meter)?;
-        self.sift(&mut successors);
-        Ok(())
+            Ok(())
+        };
+        let result = work();
+        self.added.fetch_add(added, Relaxed);
+        result
     }
 
+    /// Adds the states that are new to the next layer, and says how many they were.
     #[inline(never)]
-    fn expand(
-        &self,
-        frontier: &mut Vec<usize>,
-        successors: &mut Vec<usize>,
-        meter: &mut Meter<'_>,
-    ) -> Result<(), StopReason> {
-        let (graph, ranking) = (self.graph, self.ranking);
-        for rank in frontier.drain(..) {
-            let state = ranking.unrank(rank as u64);
-            if graph.is_dead_end(&state) {
-                continue;
-            }
-            meter.expand()?;
-            let before = successors.len();
-            graph.neighbours(
-                &state,
-                #[inline(always)]
-                |next| {
-                    successors.push(ranking.rank(&next) as usize);
-                    if graph.is_target(&next) {
-                        Arrival::record(&self.arrival, &state, next);
-                    }
-                },
-            );
-            meter.generate((successors.len() - before) as u64);
-            if successors.len() >= GATHERED {
-                self.sift(successors);
-            }
+    fn sift(&self, states: &[G::State], unseen: &mut Vec<usize>) -> u64 {
+        if unseen.len() < states.len() {
+            unseen.resize(states.len(), 0);
         }
-        Ok(())
-    }
-
-    /// Moves the ranks that are new into the next layer.
-    fn sift(&self, ranks: &mut Vec<usize>) {
-        match self.next.insert_unseen(ranks, self.seen, self.threads == 1) {
-            Ok(added) => drop(self.added.fetch_add(added, Relaxed)),
-            Err(stray) => drop(self.stray_rank.set(stray)),
+        let (size, seen) = (self.seen.len() as u64, self.seen.as_slice());
+        let (ranking, next, unseen) = (self.ranking, &self.next.words()[..seen.len()], &mut unseen[..]);
+        // Whether a rank is new cannot be predicted, so arithmetic keeps it, not a branch.
+        let mut kept = 0;
+        for state in states {
+            let rank = ranking.rank(state);
+            if rank >= size {
+                self.stray_rank.get_or_init(|| rank);
+                return 0;
+            }
+            let (word, bit) = (rank as usize / WORD_BITS, rank as usize % WORD_BITS);
+            unseen[kept] = rank as usize;
+            kept += !(seen[word] | next[word].load(Relaxed)) >> bit & 1;
         }
-        ranks.clear();
+        if let Some(target) = states.iter().find(|state| self.graph.is_target(state)) {
+            self.target.get_or_init(|| target.clone());
+        }
+        self.next.insert_all(&unseen[..kept], self.threads == 1)
     }
 }

@@ -30,7 +30,7 @@ impl<'b> Trail<'b> {
         })
     }
 
-    pub fn add_layer(&mut self, layer: &mut RankSet<'_>) -> Result<(), StopReason> {
+    pub fn add_layer(&mut self, layer: &RankSet<'_>) -> Result<(), StopReason> {
         match self {
             Self::Labels(labels) => {
                 labels.add_layer(layer);
@@ -56,7 +56,7 @@ impl Labels<'_> {
         self.bits.each_ref().map(|bits| bits.contains(rank)) == label(depth)
     }
 
-    fn add_layer(&mut self, layer: &mut RankSet<'_>) {
+    fn add_layer(&mut self, layer: &RankSet<'_>) {
         for (bits, is_set) in self.bits.iter_mut().zip(label(self.layers)) {
             if is_set {
                 layer.add_to(bits);
@@ -90,7 +90,7 @@ impl Lists<'_> {
         })
     }
 
-    fn add_layer(&mut self, layer: &mut RankSet<'_>) -> Result<(), StopReason> {
+    fn add_layer(&mut self, layer: &RankSet<'_>) -> Result<(), StopReason> {
         let mut previous = 0;
         layer.ranks().try_for_each(|rank| {
             let mut gap = rank - std::mem::replace(&mut previous, rank);

@@ -10,6 +10,6 @@ mod tree;
 
 pub(crate) use bucket_queue::BucketQueue;
 pub(crate) use leased_vec::LeasedVec;
-pub(crate) use rank_set::{BLOCK_WORDS, RankSet, ones};
+pub(crate) use rank_set::{RankSet, WORD_BITS, ones};
 pub(crate) use state_set::{Id, StateSet, hash_of, shard_of};
 pub(crate) use tree::Tree;

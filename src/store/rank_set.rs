@@ -5,15 +5,15 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fixedbitset::FixedBitSet;
 
 use super::LeasedVec;
 use crate::run::{Budget, StopReason, lock};
 
-const WORD_BITS: usize = usize::BITS as usize;
-pub(crate) const BLOCK_WORDS: usize = 16;
+pub(crate) const WORD_BITS: usize = usize::BITS as usize;
+const BLOCK_WORDS: usize = 16;
 const BLOCK_BITS: usize = BLOCK_WORDS * WORD_BITS;
 
 pub(crate) struct RankSet<'b> {
@@ -51,29 +51,9 @@ impl<'b> RankSet<'b> {
         })
     }
 
-    /// Adds those of `ranks` that are not in `seen`, and says how many were new, or which rank
-    /// is out of range. It leaves `ranks` in disorder.
-    pub fn insert_unseen(
-        &self,
-        ranks: &mut [usize],
-        seen: &FixedBitSet,
-        alone: bool,
-    ) -> Result<u64, usize> {
-        let size = seen.len();
-        let seen = seen.as_slice();
-        let words = &self.words[..seen.len()];
-        // Whether a rank is new cannot be predicted, so arithmetic keeps it, not a branch.
-        let mut kept = 0;
-        for index in 0..ranks.len() {
-            let rank = ranks[index];
-            if rank >= size {
-                return Err(rank);
-            }
-            let known = seen[rank / WORD_BITS] | words[rank / WORD_BITS].load(Relaxed);
-            ranks[kept] = rank;
-            kept += !known >> (rank % WORD_BITS) & 1;
-        }
-        Ok(self.insert_all(&ranks[..kept], alone))
+    #[inline(always)]
+    pub fn words(&self) -> &[AtomicUsize] {
+        &self.words
     }
 
     /// Adds `ranks`, which must be in range, and says how many were new. A thread that is `alone`
@@ -106,45 +86,52 @@ impl<'b> RankSet<'b> {
         }
     }
 
-    /// The blocks that hold any rank, in order, and all the words.
-    pub fn blocks(&mut self) -> (&[u32], &[AtomicUsize]) {
-        let listed = self
-            .listed
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
+    /// The blocks that hold any rank, in order. No rank can be added while they are held.
+    pub fn blocks(&self) -> MutexGuard<'_, LeasedVec<'b, u32>> {
+        let mut listed = lock(&self.listed);
         listed.sort_unstable();
-        (listed, &self.words)
+        listed
     }
 
-    /// Each word of those blocks, with its index.
-    pub fn used_words(&mut self) -> impl Iterator<Item = (usize, usize)> {
-        let (blocks, words) = self.blocks();
-        blocks.iter().flat_map(move |&block| {
-            let first = block as usize * BLOCK_WORDS;
-            (first..).zip(
-                words[first..first + BLOCK_WORDS]
-                    .iter()
-                    .map(|word| word.load(Relaxed)),
-            )
+    /// Appends the ranks of one block to `ranks`.
+    #[inline]
+    pub fn append_block(&self, block: u32, ranks: &mut Vec<usize>) {
+        let (first, words) = self.block(block);
+        // Many words are empty, and a mask of the others saves an unpredictable branch on each.
+        let is_used = words.iter().rev().map(|word| word.load(Relaxed) != 0);
+        let used = is_used.fold(0, |mask, is_used| mask << 1 | usize::from(is_used));
+        for word in ones(0, used) {
+            ranks.extend(ones(first + word, words[word].load(Relaxed)));
+        }
+    }
+
+    /// The index of a block's first word, and its words.
+    #[inline(always)]
+    fn block(&self, block: u32) -> (usize, &[AtomicUsize; BLOCK_WORDS]) {
+        (block as usize * BLOCK_WORDS, &self.words.as_chunks().0[block as usize])
+    }
+
+    /// Each word of the blocks that hold any rank, with its index.
+    pub fn used_words(&self) -> impl Iterator<Item = (usize, usize)> {
+        let blocks = self.blocks();
+        (0..blocks.len()).flat_map(move |place| {
+            let (first, words) = self.block(blocks[place]);
+            (first..).zip(words.iter().map(|word| word.load(Relaxed)))
         })
     }
 
     /// The ranks, in order.
-    pub fn ranks(&mut self) -> impl Iterator<Item = usize> {
+    pub fn ranks(&self) -> impl Iterator<Item = usize> {
         self.used_words()
             .flat_map(|(index, word)| ones(index, word))
     }
 
     /// Adds every rank to `table`.
-    pub fn add_to(&mut self, table: &mut FixedBitSet) {
-        let (blocks, words) = self.blocks();
+    pub fn add_to(&self, table: &mut FixedBitSet) {
         let table = table.as_mut_slice();
-        for &block in blocks {
-            let first = block as usize * BLOCK_WORDS;
-            for (theirs, ours) in table[first..]
-                .iter_mut()
-                .zip(&words[first..][..BLOCK_WORDS])
-            {
+        for &block in self.blocks().iter() {
+            let (first, words) = self.block(block);
+            for (theirs, ours) in table[first..].iter_mut().zip(words) {
                 *theirs |= ours.load(Relaxed);
             }
         }

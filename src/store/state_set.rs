@@ -150,18 +150,22 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     }
 }
 
-impl<S: Eq + Hash> StateSet<'_, S> {
-    /// Inserts and empties a batch of states, overlapping their waits for memory.
-    pub fn insert_batch(&mut self, batch: &mut Vec<(u64, S)>) -> Result<(), StopReason> {
+impl<S: Clone + Eq + Hash> StateSet<'_, S> {
+    /// Inserts the states that `batch` names by hash and place, overlapping their waits for memory.
+    pub fn insert_batch(&mut self, states: &[S], batch: &[(u64, usize)]) -> Result<(), StopReason> {
         for (hash, _) in batch.iter().take(LOOKAHEAD) {
             self.prefetch_slot(*hash);
         }
-        let mut rest = batch.drain(..);
-        while let Some((hash, state)) = rest.next() {
-            if let Some((ahead, _)) = rest.as_slice().get(LOOKAHEAD) {
-                self.prefetch_slot(*ahead);
+        for (index, &(hash, place)) in batch.iter().enumerate() {
+            if let Some(&(far, _)) = batch.get(index + LOOKAHEAD) {
+                self.prefetch_slot(far);
             }
-            self.insert(hash, state, ())?;
+            if let Some(&(near, _)) = batch.get(index + LOOKAHEAD / 3) {
+                self.prefetch_match(near);
+            }
+            if self.find(hash, &states[place]).is_none() {
+                self.add(hash, states[place].clone(), ())?;
+            }
         }
         Ok(())
     }

@@ -16,48 +16,56 @@ use super::Ranking;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Combinations {
-    /// Row `k` holds, for each item, what it adds to the rank as the `k`th smallest: C(item, k+1).
-    binomials: Vec<u64>,
-    row_len: usize,
+    /// One for the smallest item of a choice, one for the next, and so on.
+    places: Vec<Place>,
     count: u64,
 }
 
-/// Rows are at least as long as a bitboard, so that any bit indexes them.
-const BITBOARD: usize = 64;
+#[derive(Clone, Debug)]
+struct Place {
+    /// What each item adds to the rank in this place: a binomial coefficient. Past the last item
+    /// come values that no rank reaches.
+    values: Vec<u64>,
+    /// The same for the items of a bitboard, with no length to check.
+    bit_values: [u64; 64],
+    /// For the top bits of a rank, the least item that it could have here. A binary search would
+    /// take most of the time of a breadth-first search.
+    guesses: [u16; GUESSES],
+    guess_shift: u32,
+}
 
-/// Beyond this, the table would be slower than hashing the states.
-const LARGEST_TABLE: usize = 1 << 22;
+const GUESSES: usize = 512;
+
+/// Beyond these, the tables would be slower than hashing the states.
+const MOST_ITEMS: usize = u16::MAX as usize;
+const LARGEST_TABLE: usize = 1 << 20;
 
 impl Combinations {
-    /// Returns `None` if `chosen` exceeds `items`, their product exceeds four million, or the
-    /// choices do not fit a `u64`.
+    /// Returns `None` if `chosen` exceeds `items`, `items` exceeds 65,535, their product exceeds
+    /// a million, or the choices do not fit a `u64`.
     pub fn new(items: usize, chosen: usize) -> Option<Self> {
-        let row_len = items.max(BITBOARD);
-        if chosen > items || row_len.checked_mul(chosen)? > LARGEST_TABLE {
+        if chosen > items || items > MOST_ITEMS || items.checked_mul(chosen)? > LARGEST_TABLE {
             return None;
         }
-        // Entries that saturate belong to no choice, as long as the count itself fits.
-        let mut binomials = Vec::with_capacity(row_len * chosen);
-        let mut count = 1;
-        for row in 0..chosen {
+        // Each row of binomials is the running sum of the one before. Those that saturate belong
+        // to no choice, as long as the count itself fits.
+        let mut binomials = vec![1u64; items + 1];
+        let mut places = Vec::new();
+        for place in 0..chosen {
             let mut sum = 0u64;
-            for item in 0..row_len {
-                binomials.push(sum);
-                let above = match row {
-                    0 => 1,
-                    _ => binomials[(row - 1) * row_len + item],
-                };
-                sum = sum.saturating_add(above);
-                if item + 1 == items {
-                    count = sum;
-                }
+            for binomial in &mut binomials {
+                let next = sum.saturating_add(*binomial);
+                *binomial = std::mem::replace(&mut sum, next);
             }
+            // Larger items are needed for the later places.
+            let usable = items - (chosen - 1 - place);
+            if binomials[usable] == u64::MAX {
+                return None;
+            }
+            places.push(Place::new(&binomials[..=usable]));
         }
-        (count < u64::MAX).then_some(Self {
-            binomials,
-            row_len,
-            count,
-        })
+        let count = binomials[items];
+        Some(Self { places, count })
     }
 
     /// How many choices there are.
@@ -68,18 +76,39 @@ impl Combinations {
     /// The number of a choice, whose items come smallest first.
     #[inline]
     pub fn rank_of(&self, ascending: impl IntoIterator<Item = usize>) -> u64 {
-        let rows = self.binomials.chunks_exact(self.row_len);
-        rows.zip(ascending).map(|(row, item)| row[item]).sum()
+        let places = self.places.iter().zip(ascending);
+        places.map(|(place, item)| place.values[item]).sum()
     }
 
     /// The items of the choice numbered `rank`, largest first.
     #[inline]
-    pub fn items(&self, mut rank: u64) -> impl Iterator<Item = usize> {
-        self.binomials.rchunks_exact(self.row_len).map(move |row| {
-            let item = row.partition_point(|&binomial| binomial <= rank) - 1;
-            rank -= row[item];
+    pub fn items(&self, rank: u64) -> impl Iterator<Item = usize> {
+        let mut rank = rank.min(self.count - 1);
+        self.places.iter().rev().map(move |place| {
+            let mut item = usize::from(place.guesses[(rank >> place.guess_shift) as usize % GUESSES]);
+            while place.values[item + 1] <= rank {
+                item += 1;
+            }
+            rank -= place.values[item];
             item
         })
+    }
+}
+
+impl Place {
+    fn new(values: &[u64]) -> Self {
+        let ranks = values[values.len() - 1];
+        let guess_shift = (ranks / GUESSES as u64).checked_ilog2().map_or(0, |log| log + 1);
+        let least_item = |top_bits: usize| {
+            let least_rank = (top_bits as u64) << guess_shift;
+            (values.partition_point(|&value| value <= least_rank) - 1) as u16
+        };
+        Self {
+            values: values.to_vec(),
+            bit_values: std::array::from_fn(|item| values.get(item).copied().unwrap_or(0)),
+            guesses: std::array::from_fn(least_item),
+            guess_shift,
+        }
     }
 }
 
@@ -90,18 +119,27 @@ impl Ranking<u64> for Combinations {
 
     #[inline(always)]
     fn rank(&self, bitboard: &u64) -> u64 {
-        let mut rest = *bitboard;
-        let mut rank = 0;
-        for row in self.binomials.as_chunks::<BITBOARD>().0 {
-            rank += row[rest.trailing_zeros() as usize % BITBOARD];
-            rest &= rest.wrapping_sub(1);
+        #[inline(always)]
+        fn sum(places: &[Place], mut bits: u64) -> u64 {
+            let mut rank = 0;
+            for place in places {
+                // The top bit changes no count but that of an empty board, which needs no test.
+                rank += place.bit_values[(bits | 1 << 63).trailing_zeros() as usize];
+                bits &= bits.wrapping_sub(1);
+            }
+            rank
         }
-        rank
+        // Knowing the length lets the compiler unroll the loop for the usual small armies.
+        match &self.places[..] {
+            places @ [_, _, _, _] => sum(places, *bitboard),
+            places @ [_, _, _, _, _] => sum(places, *bitboard),
+            places @ [_, _, _, _, _, _] => sum(places, *bitboard),
+            places => sum(places, *bitboard),
+        }
     }
 
     #[inline]
     fn unrank(&self, rank: u64) -> u64 {
-        self.items(rank)
-            .fold(0, |bitboard, item| bitboard | 1 << (item % BITBOARD))
+        self.items(rank).fold(0, |bitboard, item| bitboard | 1 << (item % 64))
     }
 }

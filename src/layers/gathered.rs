@@ -1,0 +1,69 @@
+//! Successors that wait to be looked up together.
+
+use super::Graph;
+use crate::run::{Meter, StopReason};
+
+/// A buffer whose slots are overwritten, not pushed, so that its length can stay in a register.
+pub(super) struct Gathered<S> {
+    slots: Vec<S>,
+    len: usize,
+    overflow: Vec<S>,
+}
+
+impl<S> Gathered<S> {
+    pub fn new() -> Self {
+        Self { slots: Vec::new(), len: 0, overflow: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Empties the buffer, and returns what it held.
+    pub fn take(&mut self) -> &[S] {
+        &self.slots[..std::mem::take(&mut self.len)]
+    }
+
+    /// Adds the neighbours of each of `states` that is not a dead end.
+    #[inline(never)]
+    pub fn expand<G: Graph<State = S>>(
+        &mut self,
+        graph: &G,
+        mut states: &[S],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), StopReason> {
+        while !states.is_empty() {
+            let allowed;
+            (allowed, states) = states.split_at(meter.expand_up_to(states.len())?);
+            let (slots, overflow) = (&mut self.slots[..], &mut self.overflow);
+            let mut len = self.len;
+            for state in allowed {
+                if graph.is_dead_end(state) {
+                    meter.refund(1);
+                    continue;
+                }
+                graph.neighbours(
+                    state,
+                    #[inline(always)]
+                    |next| {
+                        match slots.get_mut(len) {
+                            Some(slot) => *slot = next,
+                            None => spill(overflow, next),
+                        }
+                        len += 1;
+                    },
+                );
+            }
+            meter.generate((len - self.len) as u64);
+            self.len = len;
+            self.slots.append(&mut self.overflow);
+        }
+        Ok(())
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn spill<S>(overflow: &mut Vec<S>, state: S) {
+    overflow.push(state);
+}
