@@ -29,7 +29,10 @@ pub struct Entrant {
 
 impl Entrant {
     pub fn new(name: &'static str, run: impl Fn() -> Work + 'static) -> Self {
-        Self { name, run: Box::new(run) }
+        Self {
+            name,
+            run: Box::new(run),
+        }
     }
 }
 
@@ -71,10 +74,17 @@ pub fn main(races: &[Race]) {
         return;
     }
     let (mut rounds, mut names) = (5, Vec::new());
-    let mut arguments = arguments.into_iter().filter(|&argument| argument != "--bench");
+    let mut arguments = arguments
+        .into_iter()
+        .filter(|&argument| argument != "--bench");
     while let Some(argument) = arguments.next() {
         match argument {
-            "--rounds" => rounds = arguments.next().and_then(|n| n.parse().ok()).expect("a number of rounds"),
+            "--rounds" => {
+                rounds = arguments
+                    .next()
+                    .and_then(|n| n.parse().ok())
+                    .expect("a number of rounds")
+            }
             name => names.push(name),
         }
     }
@@ -89,13 +99,23 @@ pub fn main(races: &[Race]) {
 }
 
 fn report(race: &Race, rounds: usize, idle_bytes: f64) {
-    let round = |_| Vec::from_iter(race.entrants.iter().map(|entrant| measure_child(race.name, entrant.name)));
+    let round = |_| {
+        Vec::from_iter(
+            race.entrants
+                .iter()
+                .map(|entrant| measure_child(race.name, entrant.name)),
+        )
+    };
     let rounds: Vec<Vec<Measure>> = (0..rounds).map(round).collect();
     for (index, entrant) in race.entrants.iter().enumerate() {
         let runs = || rounds.iter().map(|round| (&round[index], &round[0]));
         let speed = median(runs().map(|(run, yardstick)| {
             let agrees = run.answer == yardstick.answer || matches!(race.scoring, Scoring::Growth);
-            assert!(agrees, "{} gives another answer in {}", entrant.name, race.name);
+            assert!(
+                agrees,
+                "{} gives another answer in {}",
+                entrant.name, race.name
+            );
             match race.scoring {
                 Scoring::Time => yardstick.seconds / run.seconds,
                 _ => yardstick.seconds / run.seconds * run.nodes as f64 / yardstick.nodes as f64,
@@ -122,8 +142,15 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 fn measure_child(race: &str, entrant: &str) -> Measure {
     let program = std::env::current_exe().expect("this program's path");
-    let output = Command::new(program).args(["--entrant", race, entrant]).output().expect("a child process");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let output = Command::new(program)
+        .args(["--entrant", race, entrant])
+        .output()
+        .expect("a child process");
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     serde_json::from_slice(&output.stdout).expect("the child's figures")
 }
 
@@ -132,8 +159,16 @@ fn measure_this_process(entrant: Option<&Entrant>) {
     let began = Instant::now();
     let Work { answer, nodes } = entrant.map_or_else(Work::default, |entrant| (entrant.run)());
     let seconds = began.elapsed().as_secs_f64();
-    let measure = Measure { answer, nodes, seconds, peak_bytes: peak_resident_bytes() };
-    println!("{}", serde_json::to_string(&measure).expect("plain numbers"));
+    let measure = Measure {
+        answer,
+        nodes,
+        seconds,
+        peak_bytes: peak_resident_bytes(),
+    };
+    println!(
+        "{}",
+        serde_json::to_string(&measure).expect("plain numbers")
+    );
 }
 
 /// Zero where there is no `/proc`.

@@ -49,13 +49,23 @@ impl<'a, P: Puzzle<State: Copy>> Generator<'a, P> {
 pub fn exhaust<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
     let moves = Generator::new(puzzle);
     assert!(peer::bfs(&moves.start, |state| moves.successors(state), |_| false).is_none());
-    Work { answer: moves.expanded.get(), nodes: moves.expanded.get() }
+    Work {
+        answer: moves.expanded.get(),
+        nodes: moves.expanded.get(),
+    }
 }
 
 pub fn bfs<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
     let moves = Generator::new(puzzle);
-    let path = peer::bfs(&moves.start, |state| moves.successors(state), |state| puzzle.is_goal(state));
-    Work { answer: path.expect("a solution").len() as u64 - 1, nodes: moves.expanded.get() }
+    let path = peer::bfs(
+        &moves.start,
+        |state| moves.successors(state),
+        |state| puzzle.is_goal(state),
+    );
+    Work {
+        answer: path.expect("a solution").len() as u64 - 1,
+        nodes: moves.expanded.get(),
+    }
 }
 
 /// For a puzzle whose moves can all be undone.
@@ -65,22 +75,34 @@ pub fn bidirectional<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
     let goal = backward.goals().into_iter().next().expect("a goal");
     let neighbours = |state: &P::State| moves.successors(state);
     let path = peer::bfs_bidirectional(&moves.start, &goal, neighbours, neighbours);
-    Work { answer: path.expect("a solution").len() as u64 - 1, nodes: moves.expanded.get() }
+    Work {
+        answer: path.expect("a solution").len() as u64 - 1,
+        nodes: moves.expanded.get(),
+    }
 }
 
 pub fn astar<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
-    let (moves, heuristic) = (Generator::new(puzzle), puzzle.heuristic().expect("a heuristic"));
+    let (moves, heuristic) = (
+        Generator::new(puzzle),
+        puzzle.heuristic().expect("a heuristic"),
+    );
     let found = peer::astar(
         &moves.start,
         |state| moves.successors(state).map(|next| (next, 1u8)),
         |state| heuristic.estimate(state) as u8,
         |state| puzzle.is_goal(state),
     );
-    Work { answer: found.expect("a solution").1.into(), nodes: moves.expanded.get() }
+    Work {
+        answer: found.expect("a solution").1.into(),
+        nodes: moves.expanded.get(),
+    }
 }
 
 pub fn ida<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
-    let (moves, heuristic) = (Generator::new(puzzle), puzzle.heuristic().expect("a heuristic"));
+    let (moves, heuristic) = (
+        Generator::new(puzzle),
+        puzzle.heuristic().expect("a heuristic"),
+    );
     let found = peer::idastar(
         &moves.start,
         |state| moves.successors(state).map(|next| (next, 1u8)),
@@ -88,5 +110,8 @@ pub fn ida<P: Puzzle<State: Copy>>(puzzle: &P) -> Work {
         |state| puzzle.is_goal(state),
     );
     // Each expansion makes the move back too, which the others never count.
-    Work { answer: found.expect("a solution").1.into(), nodes: moves.generated.get() - moves.expanded.get() }
+    Work {
+        answer: found.expect("a solution").1.into(),
+        nodes: moves.generated.get() - moves.expanded.get(),
+    }
 }

@@ -15,52 +15,96 @@ use crate::peers;
 use crate::specialist::{self, Board};
 
 pub fn all() -> Vec<Race> {
-    let race = |name, scoring, entrants| Race { name, scoring, entrants };
+    let race = |name, scoring, entrants| Race {
+        name,
+        scoring,
+        entrants,
+    };
     let mut races = vec![
-        race("exhaust corners", Scoring::Time, vec![
-            Entrant::new("pathfinding", || peers::exhaust(&corners())),
-            Entrant::new("bfs", || exhaust(&corners(), 1)),
-            Entrant::new("bfs, two threads", || exhaust(&corners(), 2)),
-            Entrant::new("bfs, three methods", || exhaust(&ThreeMethods(corners()), 1)),
-            Entrant::new("bfs, three methods, two threads", || exhaust(&ThreeMethods(corners()), 2)),
-        ]),
-        race("solve corners", Scoring::Time, vec![
-            Entrant::new("pathfinding", || peers::bfs(&corners())),
-            Entrant::new("bfs", || solve(&corners(), &Bfs)),
-            Entrant::new("bfs, three methods", || solve(&ThreeMethods(corners()), &Bfs)),
-        ]),
+        race(
+            "exhaust corners",
+            Scoring::Time,
+            vec![
+                Entrant::new("pathfinding", || peers::exhaust(&corners())),
+                Entrant::new("bfs", || exhaust(&corners(), 1)),
+                Entrant::new("bfs, two threads", || exhaust(&corners(), 2)),
+                Entrant::new("bfs, three methods", || {
+                    exhaust(&ThreeMethods(corners()), 1)
+                }),
+                Entrant::new("bfs, three methods, two threads", || {
+                    exhaust(&ThreeMethods(corners()), 2)
+                }),
+            ],
+        ),
+        race(
+            "solve corners",
+            Scoring::Time,
+            vec![
+                Entrant::new("pathfinding", || peers::bfs(&corners())),
+                Entrant::new("bfs", || solve(&corners(), &Bfs)),
+                Entrant::new("bfs, three methods", || {
+                    solve(&ThreeMethods(corners()), &Bfs)
+                }),
+            ],
+        ),
         exhausting("exhaust hanoi 4x12", || hanoi(12)),
         exhausting("exhaust tiles 2x5", || tiles(&Vec::from_iter(0..10), 5)),
         exhausting("exhaust cube 2x2x2", cube),
-        race("solve hanoi 4x14", Scoring::Time, vec![
-            Entrant::new("pathfinding", || peers::bidirectional(&hanoi(14))),
-            Entrant::new("bidirectional", || solve(&hanoi(14), &Bidirectional)),
-        ]),
-        race("growth of hanoi", Scoring::Growth, vec![
-            Entrant::new("12 discs", || exhaust(&hanoi(12), 1)),
-            Entrant::new("14 discs", || exhaust(&hanoi(14), 1)),
-            Entrant::new("10 discs, three methods", || exhaust(&ThreeMethods(hanoi(10)), 1)),
-            Entrant::new("12 discs, three methods", || exhaust(&ThreeMethods(hanoi(12)), 1)),
-        ]),
-        race("growth of tiles", Scoring::Growth, vec![
-            Entrant::new("3x3", || exhaust(&tiles(&Vec::from_iter(0..9), 3), 1)),
-            Entrant::new("2x5", || exhaust(&tiles(&Vec::from_iter(0..10), 5), 1)),
-            Entrant::new("3x4", || exhaust(&tiles(&Vec::from_iter(0..12), 4), 1)),
-        ]),
+        race(
+            "solve hanoi 4x14",
+            Scoring::Time,
+            vec![
+                Entrant::new("pathfinding", || peers::bidirectional(&hanoi(14))),
+                Entrant::new("bidirectional", || solve(&hanoi(14), &Bidirectional)),
+            ],
+        ),
+        race(
+            "growth of hanoi",
+            Scoring::Growth,
+            vec![
+                Entrant::new("12 discs", || exhaust(&hanoi(12), 1)),
+                Entrant::new("14 discs", || exhaust(&hanoi(14), 1)),
+                Entrant::new("10 discs, three methods", || {
+                    exhaust(&ThreeMethods(hanoi(10)), 1)
+                }),
+                Entrant::new("12 discs, three methods", || {
+                    exhaust(&ThreeMethods(hanoi(12)), 1)
+                }),
+            ],
+        ),
+        race(
+            "growth of tiles",
+            Scoring::Growth,
+            vec![
+                Entrant::new("3x3", || exhaust(&tiles(&Vec::from_iter(0..9), 3), 1)),
+                Entrant::new("2x5", || exhaust(&tiles(&Vec::from_iter(0..10), 5), 1)),
+                Entrant::new("3x4", || exhaust(&tiles(&Vec::from_iter(0..12), 4), 1)),
+            ],
+        ),
     ];
     if std::env::var_os("PUZZLE_DATA").is_some() {
-        races.push(race("ida on ten boards", Scoring::Rate, vec![
-            Entrant::new("pathfinding", || ten_puzzles(peers::ida)),
-            Entrant::new("specialist, recursive", || ten_boards(specialist::recursive)),
-            Entrant::new("specialist, batched", || ten_boards(specialist::batched)),
-            Entrant::new("ida", || ten_puzzles(|tiles| deepen(tiles, 1))),
-            Entrant::new("ida, two threads", || ten_puzzles(|tiles| deepen(tiles, 2))),
-        ]));
-        races.push(race("astar on ten boards", Scoring::Time, vec![
-            Entrant::new("pathfinding", || ten_puzzles(peers::astar)),
-            Entrant::new("astar", || ten_puzzles(|tiles| solve(tiles, &AStar))),
-            Entrant::new("bae", || ten_puzzles(|tiles| solve(tiles, &Bae))),
-        ]));
+        races.push(race(
+            "ida on ten boards",
+            Scoring::Rate,
+            vec![
+                Entrant::new("pathfinding", || ten_puzzles(peers::ida)),
+                Entrant::new("specialist, recursive", || {
+                    ten_boards(specialist::recursive)
+                }),
+                Entrant::new("specialist, batched", || ten_boards(specialist::batched)),
+                Entrant::new("ida", || ten_puzzles(|tiles| deepen(tiles, 1))),
+                Entrant::new("ida, two threads", || ten_puzzles(|tiles| deepen(tiles, 2))),
+            ],
+        ));
+        races.push(race(
+            "astar on ten boards",
+            Scoring::Time,
+            vec![
+                Entrant::new("pathfinding", || ten_puzzles(peers::astar)),
+                Entrant::new("astar", || ten_puzzles(|tiles| solve(tiles, &AStar))),
+                Entrant::new("bae", || ten_puzzles(|tiles| solve(tiles, &Bae))),
+            ],
+        ));
     }
     races
 }
@@ -71,7 +115,11 @@ fn exhausting<P: Puzzle<State: Copy> + 'static>(name: &'static str, puzzle: fn()
         Entrant::new("bfs", move || exhaust(&puzzle(), 1)),
         Entrant::new("bfs, two threads", move || exhaust(&puzzle(), 2)),
     ];
-    Race { name, scoring: Scoring::Time, entrants }
+    Race {
+        name,
+        scoring: Scoring::Time,
+        entrants,
+    }
 }
 
 /// Every limit is switched on, and none is reached.
@@ -85,8 +133,14 @@ fn search(threads: usize) -> Search {
 }
 
 fn exhaust<P: Puzzle>(puzzle: &P, threads: usize) -> Work {
-    let states = search(threads).explore(puzzle, &Bfs).expect("an exploration").states();
-    Work { answer: states, nodes: states }
+    let states = search(threads)
+        .explore(puzzle, &Bfs)
+        .expect("an exploration")
+        .states();
+    Work {
+        answer: states,
+        nodes: states,
+    }
 }
 
 fn solved<P: Puzzle>(puzzle: &P, engine: &dyn DynEngine<P>, threads: usize) -> (u64, Report<P>) {
@@ -96,12 +150,18 @@ fn solved<P: Puzzle>(puzzle: &P, engine: &dyn DynEngine<P>, threads: usize) -> (
 
 fn solve<P: Puzzle>(puzzle: &P, engine: &dyn DynEngine<P>) -> Work {
     let (answer, report) = solved(puzzle, engine, 1);
-    Work { answer, nodes: report.stats.expanded }
+    Work {
+        answer,
+        nodes: report.stats.expanded,
+    }
 }
 
 fn deepen(tiles: &Tiles, threads: usize) -> Work {
     let (answer, report) = solved(tiles, &Ida, threads);
-    Work { answer, nodes: report.stats.generated }
+    Work {
+        answer,
+        nodes: report.stats.generated,
+    }
 }
 
 /// A puzzle's rules with none of its capabilities.
@@ -156,9 +216,18 @@ fn ten_boards(solve: impl Fn(&Board) -> Work) -> Work {
     let folder = std::path::PathBuf::from(std::env::var_os("PUZZLE_DATA").expect("PUZZLE_DATA"));
     let table = std::fs::read_to_string(folder.join("korf100.tsv")).expect("Korf's boards");
     let board = |number: usize| {
-        let tiles = table.lines().nth(number).and_then(|line| line.split('\t').nth(1));
-        let mut tiles = tiles.expect("a board").split(' ').map(|tile| tile.parse().expect("a tile"));
+        let tiles = table
+            .lines()
+            .nth(number)
+            .and_then(|line| line.split('\t').nth(1));
+        let mut tiles = tiles
+            .expect("a board")
+            .split(' ')
+            .map(|tile| tile.parse().expect("a tile"));
         std::array::from_fn(|_| tiles.next().expect("16 tiles"))
     };
-    [2, 4, 5, 6, 8, 13, 16, 18, 20, 23].iter().map(|&number| solve(&board(number))).sum()
+    [2, 4, 5, 6, 8, 13, 16, 18, 20, 23]
+        .iter()
+        .map(|&number| solve(&board(number)))
+        .sum()
 }

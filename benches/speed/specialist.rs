@@ -44,7 +44,9 @@ const fn distance(a: usize, b: usize) -> u8 {
 
 fn manhattan(board: &Board) -> u8 {
     let tiles = board.iter().enumerate().filter(|(_, tile)| **tile != 0);
-    tiles.map(|(square, &tile)| distance(square, tile.into())).sum()
+    tiles
+        .map(|(square, &tile)| distance(square, tile.into()))
+        .sum()
 }
 
 /// Raises the bound until `search`, which is given the blank's square, finds the goal.
@@ -54,20 +56,34 @@ fn deepen(board: &Board, mut search: impl FnMut(u8, u8, &mut u64) -> bool) -> Wo
     while !search(blank, bound, &mut nodes) {
         bound += 2;
     }
-    Work { answer: bound.into(), nodes }
+    Work {
+        answer: bound.into(),
+        nodes,
+    }
 }
 
 pub fn recursive(board: &Board) -> Work {
-    fn dive(board: &mut Board, blank: u8, back: u8, estimate: u8, moves_left: u8, nodes: &mut u64) -> bool {
+    fn dive(
+        board: &mut Board,
+        blank: u8,
+        back: u8,
+        estimate: u8,
+        moves_left: u8,
+        nodes: &mut u64,
+    ) -> bool {
         if estimate == 0 {
             return true;
         }
-        let (here, onward) = (usize::from(blank & 15), &ONWARD[usize::from(blank & 15)][usize::from(back & 31)]);
+        let (here, onward) = (
+            usize::from(blank & 15),
+            &ONWARD[usize::from(blank & 15)][usize::from(back & 31)],
+        );
         for &to in onward[1..].iter().take(onward[0].into()) {
             *nodes += 1;
             let there = usize::from(to & 15);
             let tile = board[there];
-            let estimate = estimate.wrapping_add_signed(CHANGE[here][there][usize::from(tile & 15)]);
+            let estimate =
+                estimate.wrapping_add_signed(CHANGE[here][there][usize::from(tile & 15)]);
             if estimate < moves_left {
                 board[here] = tile;
                 if dive(board, to, blank, estimate, moves_left - 1, nodes) {
@@ -78,7 +94,16 @@ pub fn recursive(board: &Board) -> Work {
         }
         false
     }
-    deepen(board, |blank, bound, nodes| dive(&mut board.clone(), blank, NOWHERE, manhattan(board), bound, nodes))
+    deepen(board, |blank, bound, nodes| {
+        dive(
+            &mut board.clone(),
+            blank,
+            NOWHERE,
+            manhattan(board),
+            bound,
+            nodes,
+        )
+    })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,10 +120,19 @@ const BATCH: usize = 64;
 const LEVEL: usize = 256;
 
 pub fn batched(board: &Board) -> Work {
-    let tiles = board.iter().rev().fold(0, |tiles, &tile| tiles << 4 | u64::from(tile));
+    let tiles = board
+        .iter()
+        .rev()
+        .fold(0, |tiles, &tile| tiles << 4 | u64::from(tile));
     deepen(board, |blank, bound, nodes| {
         let mut levels = vec![[Node::default(); LEVEL]; usize::from(bound) + 2];
-        levels[0][0] = Node { tiles, blank, back: NOWHERE, estimate: manhattan(board), parent: 0 };
+        levels[0][0] = Node {
+            tiles,
+            blank,
+            back: NOWHERE,
+            estimate: manhattan(board),
+            parent: 0,
+        };
         let mut pending = Vec::new();
         pending.push(0..1);
         while let Some(depth) = pending.len().checked_sub(1) {
@@ -122,7 +156,9 @@ pub fn batched(board: &Board) -> Work {
                 for &to in onward[1..].iter().take(onward[0].into()) {
                     let there = usize::from(to & 15);
                     let tile = node.tiles >> (4 * there) & 15;
-                    let estimate = node.estimate.wrapping_add_signed(CHANGE[here][there][tile as usize]);
+                    let estimate = node
+                        .estimate
+                        .wrapping_add_signed(CHANGE[here][there][tile as usize]);
                     below[0][kept % LEVEL] = Node {
                         tiles: node.tiles ^ tile << (4 * there) ^ tile << (4 * here),
                         blank: to,

@@ -7,7 +7,7 @@
 use super::batch_width;
 use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Run, StopReason};
-use crate::store::{BucketQueue, Id, Tree, hash_of};
+use crate::store::{BucketQueue, Id, Key, Tree, hash_of};
 
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
 ///
@@ -91,18 +91,12 @@ impl Engine for WeightedAStar {
     }
 }
 
-/// An open state's place in the order: the smaller estimate goes first on ties.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Key {
-    priority: Cost,
-    estimate: Cost,
-}
-
 struct BestFirst<'a, P: Puzzle> {
     run: &'a Run<'a, P>,
     weight: WeightedAStar,
     tree: Tree<'a, P::State>,
-    open: BucketQueue<'a, Key>,
+    /// The estimate breaks ties, so that the deepest state goes first.
+    open: BucketQueue<'a>,
     /// States taken from `open` whose successors are not all in it yet.
     batch: Vec<(Key, Id)>,
 }
@@ -209,12 +203,18 @@ impl<P: Puzzle> BestFirst<'_, P> {
     ) -> Result<(), StopReason> {
         let estimate = heuristic.estimate(self.tree.states().state(id));
         let priority = cost + self.weight.weigh(estimate);
-        self.open.push(Key { priority, estimate }, id)
+        self.open.push(
+            Key {
+                priority,
+                tie_break: estimate,
+            },
+            id,
+        )
     }
 
     #[inline(always)]
     fn cost_in(&self, key: Key) -> Cost {
-        key.priority - self.weight.weigh(key.estimate)
+        key.priority - self.weight.weigh(key.tie_break)
     }
 
     /// Some open state lies on a cheapest path, so the least unweighted estimate is a lower bound.
@@ -223,6 +223,6 @@ impl<P: Puzzle> BestFirst<'_, P> {
             .open
             .keys()
             .chain(self.batch.iter().map(|&(key, _)| key));
-        keys.map(|key| self.cost_in(key) + key.estimate).min()
+        keys.map(|key| self.cost_in(key) + key.tie_break).min()
     }
 }

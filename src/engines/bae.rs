@@ -5,13 +5,11 @@
 //! at least the mean of the two least priorities. With none, this is Dijkstra's algorithm from
 //! both ends.
 
-use std::cmp::Reverse;
-
 use crate::puzzle::{Backward, Consistent, Cost, Heuristic, Puzzle, cheapest_move};
 use crate::run::{
     Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, StopReason,
 };
-use crate::store::{BucketQueue, Id, Tree, hash_of};
+use crate::store::{BucketQueue, Id, Key, Tree, hash_of};
 
 /// Heuristic search from both ends: the least cost, often in fewer states than
 /// [`AStar`](super::AStar).
@@ -67,8 +65,8 @@ const BEHIND: usize = 1;
 
 struct Side<'a, S> {
     tree: Tree<'a, S>,
-    /// By priority, and the deepest first on ties.
-    open: BucketQueue<'a, (Cost, Reverse<Cost>)>,
+    /// The complement of the cost breaks ties, so that the deepest state goes first.
+    open: BucketQueue<'a>,
     /// Estimates the cost to the far end.
     heuristic: &'a dyn Heuristic<S>,
 }
@@ -148,7 +146,8 @@ impl<P: Puzzle> Frontiers<'_, P> {
             let [ahead, behind] = &self.sides;
             let stored = ahead.tree.states().len() + behind.tree.states().len();
             self.budget.record_stored(stored as u64);
-            let bound = (ahead.open.least_key()?.0 + behind.open.least_key()?.0).div_ceil(2);
+            let bound =
+                (ahead.open.least_key()?.priority + behind.open.least_key()?.priority).div_ceil(2);
             if self.best.is_some_and(|best| best.cost <= bound) {
                 return None;
             }
@@ -158,13 +157,15 @@ impl<P: Puzzle> Frontiers<'_, P> {
             } else {
                 BEHIND
             };
-            let ((_, Reverse(cost)), id) = self.sides[side].open.pop()?;
+            let (key, id) = self.sides[side].open.pop()?;
+            let cost = !key.tie_break;
             if self.sides[side].tree.cost(id) == cost {
                 return Some((side, id, cost));
             }
         }
     }
 
+    #[inline(never)]
     fn reach(
         &mut self,
         side: usize,
@@ -199,7 +200,13 @@ impl<P: Puzzle> Frontiers<'_, P> {
             return Ok(());
         }
         let error = cost.saturating_sub(theirs.heuristic.estimate(state));
-        ours.open.push((estimate + error, Reverse(cost)), id)
+        ours.open.push(
+            Key {
+                priority: estimate + error,
+                tie_break: !cost,
+            },
+            id,
+        )
     }
 
     fn path(&self) -> Option<Vec<P::State>> {

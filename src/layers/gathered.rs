@@ -12,7 +12,11 @@ pub(super) struct Gathered<S> {
 
 impl<S> Gathered<S> {
     pub fn new() -> Self {
-        Self { slots: Vec::new(), len: 0, overflow: Vec::new() }
+        Self {
+            slots: Vec::new(),
+            len: 0,
+            overflow: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -115,7 +115,10 @@ impl<'a, G: Graph> Hashed<'a, G> {
             None => result.and_then(|()| self.finish_layer()).map(|()| None),
             target => Ok(target),
         };
-        Expansion { added: self.len() - before, target: target.map_err(Halt::from) }
+        Expansion {
+            added: self.len() - before,
+            target: target.map_err(Halt::from),
+        }
     }
 
     fn len(&self) -> u64 {
@@ -158,7 +161,11 @@ impl<G: Graph> Step<'_, '_, G> {
             // Copied, because the arena may move while others add to it.
             states.clear();
             let shard = lock(&self.shards[*shard]);
-            states.extend(shard.entries()[range.clone()].iter().map(|(state, ())| state.clone()));
+            states.extend(
+                shard.entries()[range.clone()]
+                    .iter()
+                    .map(|(state, ())| state.clone()),
+            );
             drop(shard);
             for few in states.chunks(32) {
                 successors.expand(self.graph, few, &mut meter)?;
@@ -174,7 +181,11 @@ impl<G: Graph> Step<'_, '_, G> {
     }
 
     /// `batches` is room for each shard's share of `states`, as their hashes and places.
-    fn insert(&self, states: &[G::State], batches: &mut [Vec<(u64, usize)>]) -> Result<(), StopReason> {
+    fn insert(
+        &self,
+        states: &[G::State],
+        batches: &mut [Vec<(u64, usize)>],
+    ) -> Result<(), StopReason> {
         for (place, state) in states.iter().enumerate() {
             let hash = hash_of(state);
             batches[shard_of(hash, batches.len())].push((hash, place));
@@ -185,7 +196,11 @@ impl<G: Graph> Step<'_, '_, G> {
                 if batch.is_empty() {
                     continue;
                 }
-                let shard = if may_wait { Some(lock(shard)) } else { shard.try_lock().ok() };
+                let shard = if may_wait {
+                    Some(lock(shard))
+                } else {
+                    shard.try_lock().ok()
+                };
                 let Some(mut shard) = shard else { continue };
                 let known = shard.len();
                 shard.insert_batch(states, batch)?;

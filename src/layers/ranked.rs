@@ -140,7 +140,12 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         let result = self
             .budget
             .in_parallel(threads, &|| step.work(&mut self.budget.meter()));
-        let Step { added, stray_rank, target, .. } = step;
+        let Step {
+            added,
+            stray_rank,
+            target,
+            ..
+        } = step;
         drop(blocks);
         let added = added.into_inner();
         let target = match (stray_rank.into_inner(), target.into_inner()) {
@@ -192,7 +197,11 @@ impl<G: Graph, R: Ranking<G::State>> Step<'_, '_, G, R> {
         let (mut unseen, mut added) = (Vec::new(), 0);
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = self.blocks.len().div_ceil(self.threads * 32);
-        let claim = || self.blocks.chunks(run_len.max(1)).nth(self.next_run.fetch_add(1, Relaxed));
+        let claim = || {
+            self.blocks
+                .chunks(run_len.max(1))
+                .nth(self.next_run.fetch_add(1, Relaxed))
+        };
         let mut blocks = std::iter::from_fn(claim).flatten().peekable();
         let mut work = || {
             while blocks.peek().is_some() && self.target.get().is_none() {
@@ -221,7 +230,11 @@ impl<G: Graph, R: Ranking<G::State>> Step<'_, '_, G, R> {
             unseen.resize(states.len(), 0);
         }
         let (size, seen) = (self.seen.len() as u64, self.seen.as_slice());
-        let (ranking, next, unseen) = (self.ranking, &self.next.words()[..seen.len()], &mut unseen[..]);
+        let (ranking, next, unseen) = (
+            self.ranking,
+            &self.next.words()[..seen.len()],
+            &mut unseen[..],
+        );
         // Whether a rank is new cannot be predicted, so arithmetic keeps it, not a branch.
         let mut kept = 0;
         for state in states {

@@ -18,6 +18,7 @@ pub(crate) fn default_memory_limit() -> u64 {
 }
 
 /// The physical memory that the process holds now, or 0 where the system does not say.
+#[cfg(feature = "cli")]
 pub(crate) fn resident_bytes() -> u64 {
     System::new().map_or(0, |mut system| {
         this_process(&mut system).map_or(0, Process::memory)

@@ -11,19 +11,23 @@ mod machine;
 mod meter;
 mod outcome;
 mod progress;
+mod settings;
 mod solution;
 
 pub use allocator::CountingAllocator;
 pub(crate) use allocator::heap_in_use;
-pub use budget::{Budget, Cancel, Lease};
-pub(crate) use budget::{Limits, Observers, lock};
+pub(crate) use budget::lock;
+pub use budget::{Budget, Lease};
 pub use context::Run;
 pub(crate) use context::{Delegate, Guidance, HIGHEST_ESTIMATE};
 pub use engine::{DynEngine, Engine, EngineInfo, Finding, Need};
 pub use error::{Error, Halt};
 pub use exploration::{Census, Exploration};
+#[cfg(feature = "cli")]
 pub(crate) use machine::{default_memory_limit, resident_bytes};
 pub use meter::Meter;
 pub use outcome::{HeuristicChoice, Outcome, Report, Stats, StopReason};
 pub use progress::{Chore, Progress};
+pub use settings::Cancel;
+pub(crate) use settings::{Limits, Observers};
 pub use solution::Solution;

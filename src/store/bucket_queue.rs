@@ -10,10 +10,19 @@ use std::hash::Hash;
 use hashbrown::HashTable;
 
 use super::{Id, LeasedVec, hash_of};
+use crate::puzzle::Cost;
 use crate::run::{Budget, Lease, StopReason};
 
+/// An item's place in the order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Key {
+    pub priority: Cost,
+    /// Decides between equal priorities.
+    pub tie_break: Cost,
+}
+
 /// Gives out the least key first, and of its items the newest.
-pub(crate) struct BucketQueue<'b, K> {
+pub(crate) struct BucketQueue<'b, K = Key> {
     /// Each key that has items, with the number of its bucket.
     order: BinaryHeap<Reverse<(K, usize)>>,
     bucket_of: HashTable<(K, usize)>,
@@ -53,7 +62,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         self.order.iter().map(|Reverse((key, _))| *key)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, key: K, item: Id) -> Result<(), StopReason> {
         let bucket = match self.bucket_of.find(hash_of(&key), |(it, _)| *it == key) {
             Some(&(_, bucket)) => bucket,
@@ -63,7 +72,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         self.buckets[bucket].push(item)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn pop(&mut self) -> Option<(K, Id)> {
         let &Reverse((key, bucket)) = self.order.peek()?;
         let item = self.buckets[bucket].pop()?;

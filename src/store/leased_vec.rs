@@ -61,15 +61,25 @@ impl<'b, T> LeasedVec<'b, T> {
         self.grow(more)
     }
 
-    #[cold]
-    fn grow(&mut self, more: usize) -> Result<(), StopReason> {
+    /// How many more bytes the next [`push`](Self::push) will take.
+    pub fn growth_bytes(&self) -> u64 {
+        let is_full = self.items.len() == self.items.capacity();
+        (usize::from(is_full) * self.step() * size_of::<T>()) as u64
+    }
+
+    fn step(&self) -> usize {
         let len = self.items.len();
-        let step = if len * size_of::<T>() < DOUBLING_BYTES {
+        if len * size_of::<T>() < DOUBLING_BYTES {
             len.max(4)
         } else {
             len / 8
-        };
-        let more = more.max(step);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, more: usize) -> Result<(), StopReason> {
+        let (len, more) = (self.items.len(), more.max(self.step()));
         let bytes = len.saturating_add(more).saturating_mul(size_of::<T>());
         self.lease.resize(bytes as u64)?;
         self.items

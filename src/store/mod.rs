@@ -2,13 +2,14 @@
 //! stops the search instead of the system.
 
 mod bucket_queue;
+mod index;
 mod leased_vec;
 mod pages;
 mod rank_set;
 mod state_set;
 mod tree;
 
-pub(crate) use bucket_queue::BucketQueue;
+pub(crate) use bucket_queue::{BucketQueue, Key};
 pub(crate) use leased_vec::LeasedVec;
 pub(crate) use rank_set::{RankSet, WORD_BITS, ones};
 pub(crate) use state_set::{Id, StateSet, hash_of, shard_of};

@@ -108,7 +108,10 @@ impl<'b> RankSet<'b> {
     /// The index of a block's first word, and its words.
     #[inline(always)]
     fn block(&self, block: u32) -> (usize, &[AtomicUsize; BLOCK_WORDS]) {
-        (block as usize * BLOCK_WORDS, &self.words.as_chunks().0[block as usize])
+        (
+            block as usize * BLOCK_WORDS,
+            &self.words.as_chunks().0[block as usize],
+        )
     }
 
     /// Each word of the blocks that hold any rank, with its index.

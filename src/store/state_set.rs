@@ -1,16 +1,16 @@
 //! States, each stored once, in the order of their arrival.
 //!
 //! The states lie in an arena and the hash table holds only their four-byte numbers. When the
-//! table fills, it is freed and rebuilt from the arena, so two tables never exist at once.
+//! table fills, it is rebuilt from the arena, which can be read in order.
 
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
-use hashbrown::HashTable;
 
 use super::LeasedVec;
-use super::pages::{TablePages, prefetch};
-use crate::run::{Budget, Lease, StopReason};
+use super::index::Index;
+use super::pages::prefetch;
+use crate::run::{Budget, StopReason};
 
 /// A state's place in the order of arrival.
 pub(crate) type Id = u32;
@@ -29,8 +29,7 @@ pub(crate) fn shard_of(hash: u64, shards: usize) -> usize {
 /// A set of states, each with a value `V` beside it.
 pub(crate) struct StateSet<'b, S, V = ()> {
     entries: LeasedVec<'b, (S, V)>,
-    index: HashTable<Id, TablePages>,
-    index_lease: Lease<'b>,
+    index: Index<'b>,
     budget: &'b Budget,
 }
 
@@ -41,8 +40,7 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     pub fn new(budget: &'b Budget) -> Self {
         Self {
             entries: LeasedVec::new(budget),
-            index: HashTable::new_in(TablePages::default()),
-            index_lease: budget.lease(),
+            index: Index::new(budget),
             budget,
         }
     }
@@ -74,25 +72,23 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     pub fn find(&self, hash: u64, state: &S) -> Option<Id> {
         let entries = &*self.entries;
         let is_it = |&id: &Id| entries[id as usize].0 == *state;
-        self.index.find(hash, is_it).copied()
+        self.index.find(hash, is_it)
     }
 
     /// Adds a state that [`find`](Self::find) did not find.
-    #[inline(always)]
+    #[inline]
     pub fn add(&mut self, hash: u64, state: S, value: V) -> Result<Id, StopReason> {
         self.entries.reserve(1)?;
-        if self.index.len() == self.index.capacity() {
+        if self.index.is_full() {
             self.rebuild_index()?;
         }
         let id = self.entries.len() as Id;
         self.entries.push_reserved((state, value));
-        // There is room, so the table never asks for a hash again.
-        self.index.insert_unique(hash, id, |_| 0);
+        self.index.insert(hash, id);
         Ok(id)
     }
 
     /// Adds a state unless it is here already, and says whether it was new.
-    #[inline(always)]
     pub fn insert(&mut self, hash: u64, state: S, value: V) -> Result<bool, StopReason> {
         if self.find(hash, &state).is_some() {
             return Ok(false);
@@ -100,21 +96,26 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
         self.add(hash, state, value).map(|_| true)
     }
 
-    /// Starts loading the slots that `hash` leads to. It relies on hashbrown keeping its slots in
-    /// reverse before their tags; under another layout it would only stop helping.
+    /// At most how many more bytes the next [`add`](Self::add) will take.
+    pub fn growth_bytes(&self) -> u64 {
+        let index = if self.index.is_full() {
+            self.index.bytes()
+        } else {
+            0
+        };
+        index + self.entries.growth_bytes()
+    }
+
+    /// Starts loading the slots that `hash` leads to.
     #[inline(always)]
     pub fn prefetch_slot(&self, hash: u64) {
-        let slots = self.index.num_buckets();
-        let slot = hash as usize & (slots - 1);
-        let tags = self.index.allocator().address() + slots * size_of::<Id>();
-        prefetch(tags + slot);
-        prefetch(tags - (slot + 1) * size_of::<Id>());
+        self.index.prefetch(hash);
     }
 
     /// Starts loading the state that `hash` probably leads to, once its slot has arrived.
     #[inline(always)]
     pub fn prefetch_match(&self, hash: u64) {
-        if let Some(&id) = self.index.iter_hash(hash).next() {
+        if let Some(id) = self.index.likely_match(hash) {
             self.prefetch_entry(id);
         }
     }
@@ -126,16 +127,7 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
 
     #[cold]
     fn rebuild_index(&mut self) -> Result<(), StopReason> {
-        let slots = (self.index.num_buckets() * 2).max(32);
-        if slots - 1 > Id::MAX as usize {
-            return Err(StopReason::Memory);
-        }
-        let tag_and_id = 1 + size_of::<Id>();
-        self.index_lease.resize((slots * tag_and_id) as u64)?;
-        self.index = HashTable::new_in(TablePages::default());
-        self.index
-            .try_reserve((slots / 8 * 7).max(self.len() + 1), |_| 0)
-            .map_err(|_| StopReason::Memory)?;
+        self.index.clear_with_room_for(self.len())?;
         for id in 0..self.len() {
             if id % (1 << 16) == (1 << 16) - 1 {
                 self.budget.poll()?;
@@ -144,7 +136,7 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
                 self.prefetch_slot(hash_of(ahead));
             }
             let hash = hash_of(&self.entries[id].0);
-            self.index.insert_unique(hash, id as Id, |_| 0);
+            self.index.insert(hash, id as Id);
         }
         Ok(())
     }

@@ -40,7 +40,7 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
     }
 
     /// Records a path to `state`, and returns the state's number if it is the cheapest so far.
-    #[inline(always)]
+    #[inline]
     pub fn relax(
         &mut self,
         hash: u64,

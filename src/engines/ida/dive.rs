@@ -87,14 +87,15 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
         self.ancestors = task.ancestors;
         self.put(0, task.root)?;
         self.levels.push(0..1)?;
+        // With the table, wide batches gain little, and their stack would take its memory.
+        let widest = self.iteration.table.map_or(usize::MAX, |_| 4);
         while let Some(level) = self.levels.last_mut() {
             if level.start == level.end {
                 self.levels.pop();
                 continue;
             }
-            let width = self
-                .meter
-                .expand_up_to(level.len().min(batch_width(self.visited)))?;
+            let width = batch_width(self.visited).min(widest).min(level.len());
+            let width = self.meter.expand_up_to(width)?;
             let (batch, height) = (level.start..level.start + width, level.end);
             level.start = batch.end;
             let new_height = match self.iteration.table {
@@ -129,12 +130,26 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
                 // The commonest case gets a loop of its own, with nothing to decide in it.
                 (None, Some(own)) if plain => {
                     let estimate = |state: &_| own.estimate(state).min(HIGHEST_ESTIMATE);
-                    expand(puzzle, nodes, first, room, bound, |_, _| 1, estimate)
+                    let cost = nodes[0].cost + 1;
+                    expand(
+                        puzzle,
+                        nodes,
+                        first,
+                        room,
+                        bound,
+                        |_, _| (cost, false),
+                        estimate,
+                    )
                 }
                 _ => {
                     let heuristic = run.heuristic();
                     let estimate = |state: &_| heuristic.estimate(state);
-                    expand(puzzle, nodes, first, room, bound, run.costs(), estimate)
+                    let cost_of = run.costs();
+                    let cost_after = |node: &Node<P>, played: &P::Move| {
+                        let step = cost_of(&node.state, played);
+                        (node.cost + step, step == 0)
+                    };
+                    expand(puzzle, nodes, first, room, bound, cost_after, estimate)
                 }
             };
             if result.kept <= room.len() {
@@ -291,7 +306,7 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
 }
 
 /// The inner loop: writes the children of `nodes` that are within `bound` into `room`. If there
-/// are more than fit, it only counts the rest.
+/// are more than fit, it only counts the rest. `cost_after` also says whether the move was free.
 #[inline(never)]
 fn expand<P: Puzzle>(
     puzzle: &P,
@@ -299,7 +314,7 @@ fn expand<P: Puzzle>(
     first_index: usize,
     room: &mut [Node<P>],
     bound: Cost,
-    cost_of: impl Fn(&P::State, &P::Move) -> Cost,
+    cost_after: impl Fn(&Node<P>, &P::Move) -> (Cost, bool),
     estimate: impl Fn(&P::State) -> Cost,
 ) -> Yield {
     let (mut skipped, mut generated, mut kept) = (0, 0, 0);
@@ -314,12 +329,11 @@ fn expand<P: Puzzle>(
         let visit = inlined(
             #[inline(always)]
             |played: P::Move, state: P::State| {
-                let step = cost_of(&node.state, &played);
-                let cost = node.cost + step;
+                let (cost, is_free) = cost_after(node, &played);
                 // Within the bound this wraps round to a huge number, which `min` passes over.
                 let (excess, is_within) = (cost + estimate(&state)).overflowing_sub(bound + 1);
                 least_excess = least_excess.min(excess);
-                met_free_move |= step == 0;
+                met_free_move |= is_free;
                 generated += 1;
                 if let Some(slot) = room.get_mut(kept) {
                     *slot = Node {

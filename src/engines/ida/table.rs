@@ -84,7 +84,7 @@ impl<'b, S: Clone + Eq + Hash> Table<'b, S> {
             *shard.value_mut(id) = visit;
             return Ok(Verdict::Recorded);
         }
-        if !self.is_full.load(Relaxed) && self.leaves_room() {
+        if !self.is_full.load(Relaxed) && self.leaves_room(shard.growth_bytes()) {
             match shard.add(hash, state.clone(), visit) {
                 Ok(_) => return Ok(Verdict::Recorded),
                 Err(StopReason::Memory) => {}
@@ -138,7 +138,8 @@ impl<'b, S: Clone + Eq + Hash> Table<'b, S> {
     }
 
     /// The stacks need memory too, so the table stops short of the limit.
-    fn leaves_room(&self) -> bool {
-        self.budget.has_room_for(self.budget.held_bytes() / 3)
+    fn leaves_room(&self, growth: u64) -> bool {
+        let margin = (self.budget.held_bytes() + growth) / 4;
+        self.budget.has_room_for(growth + margin)
     }
 }

@@ -85,7 +85,8 @@ impl Combinations {
     pub fn items(&self, rank: u64) -> impl Iterator<Item = usize> {
         let mut rank = rank.min(self.count - 1);
         self.places.iter().rev().map(move |place| {
-            let mut item = usize::from(place.guesses[(rank >> place.guess_shift) as usize % GUESSES]);
+            let mut item =
+                usize::from(place.guesses[(rank >> place.guess_shift) as usize % GUESSES]);
             while place.values[item + 1] <= rank {
                 item += 1;
             }
@@ -98,7 +99,9 @@ impl Combinations {
 impl Place {
     fn new(values: &[u64]) -> Self {
         let ranks = values[values.len() - 1];
-        let guess_shift = (ranks / GUESSES as u64).checked_ilog2().map_or(0, |log| log + 1);
+        let guess_shift = (ranks / GUESSES as u64)
+            .checked_ilog2()
+            .map_or(0, |log| log + 1);
         let least_item = |top_bits: usize| {
             let least_rank = (top_bits as u64) << guess_shift;
             (values.partition_point(|&value| value <= least_rank) - 1) as u16
@@ -140,6 +143,7 @@ impl Ranking<u64> for Combinations {
 
     #[inline]
     fn unrank(&self, rank: u64) -> u64 {
-        self.items(rank).fold(0, |bitboard, item| bitboard | 1 << (item % 64))
+        self.items(rank)
+            .fold(0, |bitboard, item| bitboard | 1 << (item % 64))
     }
 }

@@ -1,61 +1,16 @@
 //! The limits of one search and the work counted against them, shared by all its threads.
 
-use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+mod memory;
+mod team;
+
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Chore, Meter, Progress, Stats, StopReason, allocator, machine};
+use super::{Chore, Limits, Meter, Observers, Progress, Stats, StopReason, allocator};
 use crate::puzzle::Cost;
-
-/// Stops searches from another thread. Clones share one switch, which stays on.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    /// A switch that is off.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Stops every search that holds this switch, as [`StopReason::Interrupted`].
-    pub fn cancel(&self) {
-        self.0.store(true, Relaxed);
-    }
-
-    /// Whether [`cancel`](Self::cancel) was called.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed)
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Limits {
-    pub time: Option<Duration>,
-    /// `None` is most of what the process can get.
-    pub memory: Option<u64>,
-    pub nodes: Option<u64>,
-    /// `None` is every core.
-    pub threads: Option<usize>,
-    pub cancel: Cancel,
-}
-
-type Callback<T> = Option<Arc<dyn Fn(&T) + Send + Sync>>;
-
-#[derive(Clone, Default)]
-pub(crate) struct Observers {
-    pub progress: Callback<Progress>,
-    pub note: Callback<str>,
-}
-
-impl fmt::Debug for Observers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Observers").finish_non_exhaustive()
-    }
-}
+pub use memory::Lease;
 
 /// The limits of one search and the work counted against them.
 #[derive(Debug)]
@@ -84,14 +39,8 @@ pub struct Budget {
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Any process can get this much, so small searches never pay for asking the system.
-const SURELY_AVAILABLE: u64 = 8 << 20;
-
 /// A low guess at how fast the system takes memory back, which a time limit must leave time for.
 const BYTES_FREED_A_SECOND: f64 = 16e9;
-
-/// More threads than any machine has cores would only exhaust the system's.
-const MOST_THREADS: usize = 1024;
 
 impl Budget {
     pub(crate) fn new(limits: Limits, observers: Observers) -> Self {
@@ -118,12 +67,6 @@ impl Budget {
     /// A counter for one thread.
     pub fn meter(&self) -> Meter<'_> {
         Meter::new(self)
-    }
-
-    /// How many threads the engine may use.
-    pub fn threads(&self) -> usize {
-        let threads = self.limits.threads.unwrap_or_else(machine::cores);
-        threads.clamp(1, MOST_THREADS)
     }
 
     /// Records a proof that no solution costs less than `bound`.
@@ -157,46 +100,6 @@ impl Budget {
         self.poll_at(Instant::now())
     }
 
-    /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
-    pub fn lease(&self) -> Lease<'_> {
-        Lease {
-            budget: self,
-            account: &self.leased_bytes,
-            bytes: 0,
-        }
-    }
-
-    /// How many more bytes the search may take.
-    pub fn spare_bytes(&self) -> u64 {
-        self.memory_limit().saturating_sub(self.held_bytes())
-    }
-
-    /// A claim on memory that no allocator sees, such as a mapped file.
-    pub(crate) fn lease_mapped(&self) -> Lease<'_> {
-        Lease {
-            budget: self,
-            account: &self.mapped_bytes,
-            bytes: 0,
-        }
-    }
-
-    /// Whether `bytes` more would stay within the memory limit.
-    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
-        let total = self.held_bytes().saturating_add(bytes);
-        (self.limits.memory.is_none() && total <= SURELY_AVAILABLE) || total <= self.memory_limit()
-    }
-
-    pub(crate) fn memory_limit(&self) -> u64 {
-        self.limits
-            .memory
-            .unwrap_or_else(machine::default_memory_limit)
-    }
-
-    pub(crate) fn held_bytes(&self) -> u64 {
-        let heap = allocator::heap_in_use().saturating_sub(self.heap_at_start);
-        heap.max(self.leased_bytes.load(Relaxed)) + self.mapped_bytes.load(Relaxed)
-    }
-
     /// The time until the time limit, if there is one.
     pub(crate) fn time_left(&self) -> Option<Duration> {
         Some(self.limits.time?.saturating_sub(self.began.elapsed()))
@@ -210,12 +113,6 @@ impl Budget {
             peak_bytes: self.own_peak_bytes() + self.peer_bytes.load(Relaxed),
             elapsed: self.began.elapsed(),
         }
-    }
-
-    /// The most memory that this process has held.
-    pub(crate) fn own_peak_bytes(&self) -> u64 {
-        self.record_peak();
-        self.peak_bytes.load(Relaxed)
     }
 
     /// Counts what the other processes of a cluster have done since the last call, and the sum of
@@ -265,42 +162,6 @@ impl Budget {
             .saturating_sub(self.expanded())
     }
 
-    /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops
-    /// or panics, the others' meters stop too. Threads that the system refuses are done without.
-    pub(crate) fn in_parallel(
-        &self,
-        threads: usize,
-        work: &(dyn Fn() -> Result<(), StopReason> + Sync),
-    ) -> Result<(), StopReason> {
-        if threads <= 1 {
-            return work();
-        }
-        let panic = Mutex::new(None);
-        let member = || {
-            let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-                lock(&panic).get_or_insert(payload);
-                Err(StopReason::Interrupted)
-            });
-            if let Err(reason) = result {
-                lock(&self.team_failure).get_or_insert(reason);
-            }
-            allocator::flush_thread();
-        };
-        thread::scope(|scope| {
-            for _ in 1..threads {
-                if thread::Builder::new().spawn_scoped(scope, member).is_err() {
-                    break;
-                }
-            }
-            member();
-        });
-        let failure = lock(&self.team_failure).take();
-        if let Some(payload) = lock(&panic).take() {
-            resume_unwind(payload);
-        }
-        failure.map_or(Ok(()), Err)
-    }
-
     pub(super) fn poll_at(&self, now: Instant) -> Result<(), StopReason> {
         let elapsed = now.saturating_duration_since(self.began);
         self.show_progress(elapsed);
@@ -340,12 +201,6 @@ impl Budget {
         self.generated.fetch_add(generated, Relaxed);
     }
 
-    fn record_peak(&self) {
-        let heap = allocator::heap_peak().saturating_sub(self.heap_at_start);
-        self.peak_bytes
-            .fetch_max(heap.max(self.held_bytes()), Relaxed);
-    }
-
     fn show_progress(&self, elapsed: Duration) {
         let Some(show) = &self.observers.progress else {
             return;
@@ -364,44 +219,6 @@ impl Budget {
                 chore,
             });
         }
-    }
-}
-
-/// A store's claim on the memory limit, given back when dropped.
-///
-/// Claiming before allocating is what keeps a search within its limit while a table doubles.
-#[derive(Debug)]
-pub struct Lease<'a> {
-    budget: &'a Budget,
-    account: &'a AtomicU64,
-    bytes: u64,
-}
-
-impl Lease<'_> {
-    /// Changes the claim to `bytes`, unless growing to that would pass the limit.
-    pub fn resize(&mut self, bytes: u64) -> Result<(), StopReason> {
-        if bytes <= self.bytes {
-            self.budget.record_peak();
-            self.account.fetch_sub(self.bytes - bytes, Relaxed);
-        } else if self.budget.has_room_for(bytes - self.bytes) {
-            self.account.fetch_add(bytes - self.bytes, Relaxed);
-        } else {
-            return Err(StopReason::Memory);
-        }
-        self.bytes = bytes;
-        Ok(())
-    }
-
-    /// The size of the claim.
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        self.budget.record_peak();
-        self.account.fetch_sub(self.bytes, Relaxed);
     }
 }
 
