@@ -1,0 +1,210 @@
+//! Any directed graph as a puzzle, with whichever capabilities a test asks for.
+
+use pathfinding::prelude::dijkstra_all;
+use puzzle_search::{Backward, Cost, Costs, Heuristic, Puzzle, Ranking};
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    /// For each node, its arrows as `(head, cost)`.
+    arrows: Vec<Vec<(usize, u32)>>,
+    tails: Vec<Vec<usize>>,
+    pub starts: Vec<usize>,
+    pub goals: Vec<usize>,
+    pub weighted: bool,
+    pub reversible: bool,
+    /// How far apart the ranks lie, or `None` for no ranking.
+    pub rank_spacing: Option<u64>,
+    pub estimates: Option<Estimates>,
+    pub estimates_from_start: Option<Estimates>,
+    pub dead_ends: Vec<usize>,
+    /// Whether to skip the move back.
+    pub prunes: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Estimates {
+    pub values: Vec<Cost>,
+    pub consistent: bool,
+}
+
+impl Graph {
+    /// A weighted graph from node 0 to its last node.
+    pub fn new(nodes: usize, arrows: impl IntoIterator<Item = (usize, usize, u32)>) -> Self {
+        let mut graph = Self {
+            arrows: vec![Vec::new(); nodes],
+            tails: vec![Vec::new(); nodes],
+            starts: vec![0],
+            goals: vec![nodes - 1],
+            weighted: true,
+            ..Self::default()
+        };
+        for (tail, head, cost) in arrows {
+            graph.arrows[tail].push((head, cost));
+            graph.tails[head].push(tail);
+        }
+        graph
+    }
+
+    pub fn unweighted(self) -> Self {
+        Self {
+            weighted: false,
+            ..self
+        }
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.arrows.len()
+    }
+
+    /// By `pathfinding`'s Dijkstra: each node's distance from the starts, in moves or in cost.
+    pub fn distances_from_starts(&self, in_moves: bool) -> Vec<Option<Cost>> {
+        self.distances(&self.starts, in_moves, |tail| self.arrows[tail].clone())
+    }
+
+    pub fn distances_to_goals(&self) -> Vec<Option<Cost>> {
+        self.distances(&self.goals, false, |head| {
+            let from = |&tail: &usize| {
+                let arrows = self.arrows[tail]
+                    .iter()
+                    .filter(move |arrow| arrow.0 == head);
+                arrows.map(move |&(_, cost)| (tail, cost))
+            };
+            self.tails[head].iter().flat_map(from).collect()
+        })
+    }
+
+    pub fn least(&self, in_moves: bool) -> Option<Cost> {
+        let distances = self.distances_from_starts(in_moves);
+        self.goals.iter().filter_map(|&goal| distances[goal]).min()
+    }
+
+    fn distances(
+        &self,
+        roots: &[usize],
+        in_moves: bool,
+        arrows: impl Fn(usize) -> Vec<(usize, u32)>,
+    ) -> Vec<Option<Cost>> {
+        let price = |cost| {
+            if self.weighted && !in_moves {
+                Cost::from(cost)
+            } else {
+                1
+            }
+        };
+        let reached = dijkstra_all(&None, |node: &Option<usize>| match *node {
+            None => Vec::from_iter(roots.iter().map(|&root| (Some(root), 0))),
+            Some(node) => Vec::from_iter(
+                arrows(node)
+                    .into_iter()
+                    .map(|(to, cost)| (Some(to), price(cost))),
+            ),
+        });
+        (0..self.nodes())
+            .map(|node| Some(reached.get(&Some(node))?.1))
+            .collect()
+    }
+}
+
+impl Puzzle for Graph {
+    type State = usize;
+    /// The arrow's tail and cost.
+    type Move = (usize, u32);
+
+    fn starts(&self) -> impl IntoIterator<Item = usize> {
+        self.starts.clone()
+    }
+
+    fn successors(&self, &tail: &usize, mut visit: impl FnMut(Self::Move, usize)) {
+        self.arrows[tail]
+            .iter()
+            .for_each(|&(head, cost)| visit((tail, cost), head));
+    }
+
+    fn successors_after(
+        &self,
+        node: &usize,
+        last: &Self::Move,
+        mut visit: impl FnMut(Self::Move, usize),
+    ) {
+        self.successors(node, |arrow, head| {
+            if !self.prunes || head != last.0 {
+                visit(arrow, head);
+            }
+        });
+    }
+
+    fn is_goal(&self, node: &usize) -> bool {
+        self.goals.contains(node)
+    }
+
+    fn is_dead_end(&self, node: &usize) -> bool {
+        self.dead_ends.contains(node)
+    }
+
+    fn is_reversible(&self) -> bool {
+        self.reversible
+    }
+
+    fn costs(&self) -> Option<impl Costs<usize, Self::Move>> {
+        self.weighted
+            .then_some(|_: &usize, arrow: &Self::Move| arrow.1)
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<usize>> {
+        self.estimates.as_ref()
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<usize>> {
+        self.estimates_from_start.as_ref()
+    }
+
+    fn backward(&self) -> Option<impl Backward<usize>> {
+        Some(self)
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<usize>> {
+        self.rank_spacing.map(|spacing| Spaced {
+            spacing,
+            nodes: self.nodes() as u64,
+        })
+    }
+}
+
+impl Heuristic<usize> for Estimates {
+    fn estimate(&self, &node: &usize) -> Cost {
+        self.values[node]
+    }
+
+    fn is_consistent(&self) -> bool {
+        self.consistent
+    }
+}
+
+impl Backward<usize> for Graph {
+    fn goals(&self) -> impl IntoIterator<Item = usize> {
+        self.goals.clone()
+    }
+
+    fn predecessors(&self, &head: &usize, visit: impl FnMut(usize)) {
+        self.tails[head].iter().copied().for_each(visit);
+    }
+}
+
+struct Spaced {
+    spacing: u64,
+    nodes: u64,
+}
+
+impl Ranking<usize> for Spaced {
+    fn size(&self) -> u64 {
+        self.nodes * self.spacing
+    }
+
+    fn rank(&self, &node: &usize) -> u64 {
+        node as u64 * self.spacing
+    }
+
+    fn unrank(&self, rank: u64) -> usize {
+        (rank / self.spacing) as usize
+    }
+}
