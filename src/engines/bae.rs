@@ -21,12 +21,12 @@ pub struct Bae;
 
 impl Engine for Bae {
     fn info(&self) -> EngineInfo {
-        EngineInfo::new(
-            "bae",
-            "BAE*, heuristic search from both ends: the least cost",
-        )
-        .needing(Need::Backward)
-        .using_heuristic()
+        let summary = "BAE*, heuristic search from both ends: the least cost";
+        let mut info = EngineInfo::new("bae", summary)
+            .needing(Need::Backward)
+            .using_heuristic();
+        info.needs_consistency = true;
+        info
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {

@@ -90,6 +90,8 @@ pub struct EngineInfo {
     pub uses_heuristic: bool,
     /// Whether it implements [`Engine::explore`].
     pub explores: bool,
+    /// Whether it ignores a heuristic that is not declared consistent.
+    pub(crate) needs_consistency: bool,
     /// Whether it only passes its work to another engine.
     pub(crate) chooses: bool,
 }
@@ -103,6 +105,7 @@ impl EngineInfo {
             needs: Vec::new(),
             uses_heuristic: false,
             explores: false,
+            needs_consistency: false,
             chooses: false,
         }
     }
