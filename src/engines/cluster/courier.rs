@@ -203,7 +203,9 @@ fn carry(
     let (mut builders, _guard) =
         initialize_networking_from_sockets(local, links, process, 1, hooks)?;
     let config = WorkerConfig::default().idle_spin(Duration::ZERO);
-    let mut worker = Worker::new(config, Allocator::Tcp(builders.remove(0).build()), None);
+    let allocator = Allocator::Tcp(builders.remove(0).build());
+    // Without a clock, a worker spins instead of parking.
+    let mut worker = Worker::new(config, allocator, Some(Instant::now()));
 
     let mut input = InputHandleVec::<u64, Letter>::new();
     worker.dataflow(|scope| {
