@@ -5,3 +5,9 @@ mod cluster;
 mod disk;
 mod folder;
 mod graph;
+#[cfg(all(feature = "cli", unix))]
+mod kills;
+#[cfg(all(feature = "cli", feature = "cluster", unix))]
+mod processes;
+#[cfg(all(feature = "cli", unix))]
+mod program;

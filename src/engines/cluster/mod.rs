@@ -67,7 +67,7 @@ impl Default for ClusterBfs {
             process: 0,
             listener: None,
             token: Token::default(),
-            timeout: Duration::from_secs(20),
+            timeout: Self::DEFAULT_TIMEOUT,
             work_dir: None,
             identity: Vec::new(),
         }
@@ -75,6 +75,8 @@ impl Default for ClusterBfs {
 }
 
 impl ClusterBfs {
+    pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
+
     /// Process number `process`, from 0, of a cluster with one `host:port` for each process.
     ///
     /// # Errors

@@ -1,0 +1,98 @@
+//! `disk-bfs` in a real process, which is killed, interrupted or runs out of disk.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use crate::folder::contents;
+use crate::program::{Desk, Running, SEARCH};
+
+const ON_DISK: &str = "--engine disk-bfs --work-dir work";
+
+#[test]
+fn a_run_killed_at_random_moments_ends_as_an_unbroken_one_does() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for (verb, result) in [("solve", "/solutions"), ("explore", "/depths")] {
+        let (desk, unbroken) = (Desk::new(), Desk::new());
+        let command = format!("{verb} small.ron {ON_DISK}");
+        let mut killed = 0;
+        for depth in (0..36).step_by(2) {
+            let running = desk.start(&command);
+            desk.await_layer(0, depth);
+            sleep(Duration::from_micros(random.u64(..4000)));
+            running.signal(libc::SIGKILL);
+            killed += u32::from(running.finish().code.is_none());
+        }
+        assert!(killed > 0);
+        assert_eq!(desk.run(&command).field(result), unbroken.run(&command).field(result));
+        assert!(contents(desk.path()) == contents(unbroken.path()));
+    }
+}
+
+#[test]
+fn a_folder_in_use_is_refused_and_an_interrupted_run_resumes() {
+    let desk = Desk::new();
+    let command = format!("explore endless.ron {ON_DISK}");
+    let running = desk.start(&command);
+    desk.await_layer(0, 10);
+    desk.run(&command).assert_failed(2, "work is in use by another process");
+
+    running.signal(libc::SIGINT);
+    let ended = running.finish();
+    assert_eq!(ended.code, Some(130));
+    assert!(ended.stdout.contains("interrupted") && ended.stdout.contains("[1,3,6,12,"));
+    let resumed = desk.run(&format!("{command} --node-limit 1"));
+    assert_eq!(resumed.code, Some(3));
+    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    assert!(resumed.stdout.contains("[1,3,6,12,"), "{resumed:?}");
+}
+
+#[test]
+fn a_full_disk_exits_with_4_and_can_be_resumed() {
+    let desk = Desk::new();
+    let command = format!("explore small.ron {ON_DISK}");
+    let mut cramped = desk.command("sh", "-c");
+    cramped.args([&format!("ulimit -f 8; exec \"$0\" {command}"), SEARCH]);
+    Running::of(&mut cramped).finish().assert_failed(4, "cannot write in work");
+
+    let resumed = desk.run(&command);
+    let in_memory = desk.run("explore small.ron --engine bfs");
+    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    assert_eq!(resumed.field("/depths"), in_memory.field("/depths"));
+}
+
+#[test]
+fn a_folder_knows_its_puzzle_by_meaning_and_not_by_spelling() {
+    let desk = Desk::new();
+    let explore = |text: &str| {
+        desk.write("board.ron", text);
+        desk.run(&format!("explore board.ron {ON_DISK}"))
+    };
+    let states = explore("Hanoi(pegs: 3, discs: 4)").field("/states");
+    let again = explore("// The same.\nHanoi(\n    pegs: 3,\n    discs: 4\n)\n");
+    assert_eq!(again.field("/states"), states);
+    explore("Hanoi(pegs: 3, discs: 4, goal: [2, 2, 2, 2])").assert_failed(2, "another puzzle");
+}
+
+#[test]
+fn a_folder_is_refused_for_a_stone_too_far_away_to_be_met() {
+    let desk = Desk::new();
+    let mut rows = vec![".".repeat(32); 32];
+    for code in [3, 2] {
+        desk.write("board.txt", &rows.join("\n"));
+        let ended = desk.run(&format!("--puzzle corners board.txt --node-limit 10 {ON_DISK}"));
+        assert_eq!(ended.code, Some(code), "{ended:?}");
+        rows[3].replace_range(3..4, "s");
+    }
+}
+
+#[test]
+fn one_folder_serves_several_files_and_a_search_for_each_king() {
+    let desk = Desk::new();
+    desk.write("tiny.ron", "Hanoi(pegs: 3, discs: 3)");
+    desk.write("king.ron", r#"Checkers(board: ["B._._", ".W._.", "_._._", "._._.", "_._.B"])"#);
+    desk.write("two.ron", r#"Checkers(board: ["B.B._", ".W._.", "_._._", "._._.", "_._._"])"#);
+    for _ in 0..2 {
+        let ended = desk.run(&format!("tiny.ron king.ron two.ron {ON_DISK}"));
+        assert_eq!(ended.field("/answer"), ["7", "a5", "Multiple"]);
+    }
+}

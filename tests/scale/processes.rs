@@ -1,0 +1,143 @@
+//! `cluster-bfs` in real processes on 127.0.0.1.
+
+use std::fs::File;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+
+use crate::program::{Desk, Running, eventually};
+
+const CLUSTER: &str = "--engine cluster-bfs --threads 1";
+
+/// Writes `hosts.txt` with ports that were free a moment ago, and returns its addresses.
+fn write_hosts(desk: &Desk, count: usize) -> Vec<String> {
+    let listeners: Vec<_> = (0..count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+    let address = |listener: &TcpListener| listener.local_addr().unwrap().to_string();
+    let hosts: Vec<_> = listeners.iter().map(address).collect();
+    desk.write("hosts.txt", &format!("\u{feff}# One a line.\r\n{}\r\n\r\n", hosts.join("\r\n")));
+    hosts
+}
+
+fn join(desk: &Desk, arguments: &str, process: usize, token: &str) -> Running {
+    let arguments = format!("{arguments} {CLUSTER} --hosts hosts.txt --process {process}");
+    Running::of(desk.search(&arguments).env("SEARCH_CLUSTER_TOKEN", token))
+}
+
+#[test]
+fn local_processes_match_bfs_and_print_one_record_an_instance() {
+    let desk = Desk::new();
+    desk.write("eight.ron", "Tiles(board: [[8, 6, 7], [2, 5, 4], [3, 0, 1]])");
+    for (verb, field) in [("solve", "/cost"), ("explore", "/depths")] {
+        let expected = desk.run(&format!("{verb} small.ron eight.ron --engine bfs"));
+        for count in [1, 3] {
+            let mut command = desk.search(&format!("{verb} small.ron - {CLUSTER} --processes {count}"));
+            command.stdin(File::open(desk.path().join("eight.ron")).unwrap());
+            let ended = Running::of(&mut command).finish();
+            assert_eq!(ended.field(field), expected.field(field));
+            assert_eq!(ended.stderr, "");
+            if verb == "explore" {
+                assert_eq!(ended.field("/stats/expanded"), [262_144, 181_440]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stray_and_a_wrong_token_do_no_harm() {
+    let desk = Desk::new();
+    let hosts = write_hosts(&desk, 2);
+    let first = join(&desk, "small.ron", 0, "the secret");
+    let mut stray = None;
+    eventually(|| {
+        stray = TcpStream::connect(&hosts[0]).ok();
+        stray.is_some()
+    });
+    stray.unwrap().write_all(&[0xff; 100]).unwrap();
+    join(&desk, "small.ron", 1, "a guess").finish().assert_failed(2, "another token");
+
+    let second = join(&desk, "small.ron", 1, "the secret").finish();
+    assert_eq!((second.code, &*second.stdout), (Some(0), ""));
+    assert_eq!(first.finish().field("/cost"), [41]);
+}
+
+#[test]
+fn peers_with_different_boards_both_refuse() {
+    let desk = Desk::new();
+    write_hosts(&desk, 2);
+    let peers = [join(&desk, "small.ron", 0, ""), join(&desk, "endless.ron", 1, "")];
+    for peer in peers {
+        peer.finish().assert_failed(2, "holds another puzzle");
+    }
+}
+
+#[test]
+fn a_missing_peer_ends_the_others_with_its_name() {
+    let desk = Desk::new();
+    let hosts = write_hosts(&desk, 3);
+    for peer in [0, 1].map(|process| join(&desk, "small.ron --peer-timeout 1", process, "")) {
+        peer.finish().assert_failed(4, &format!("process 2 ({}) did not join", hosts[2]));
+    }
+}
+
+#[test]
+fn a_killed_or_frozen_peer_ends_the_others_with_its_name() {
+    for signal in [libc::SIGKILL, libc::SIGSTOP] {
+        let desk = Desk::new();
+        let hosts = write_hosts(&desk, 3);
+        let arguments = "explore endless.ron --work-dir work --peer-timeout 3";
+        let [first, victim, last] = [0, 1, 2].map(|process| join(&desk, arguments, process, ""));
+        desk.await_layer(1, 20);
+        victim.signal(signal);
+        for peer in [first, last] {
+            peer.finish().assert_failed(4, &format!("lost process 1 ({})", hosts[1]));
+        }
+    }
+}
+
+#[test]
+fn a_cluster_whose_processes_are_killed_at_random_resumes_to_the_same_moves() {
+    let desk = Desk::new();
+    let mut random = fastrand::Rng::with_seed(3);
+    let start = || {
+        write_hosts(&desk, 3);
+        [0, 1, 2].map(|process| join(&desk, "small.ron --work-dir work", process, ""))
+    };
+    for depth in (5..35).step_by(5) {
+        let peers = start();
+        let victim = random.usize(..3);
+        desk.await_layer(victim, depth);
+        peers[victim].signal(libc::SIGKILL);
+    }
+    let [resumed, ..] = start().map(Running::finish);
+    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    let unbroken = desk.run("small.ron --engine disk-bfs");
+    assert_eq!(resumed.field("/solutions"), unbroken.field("/solutions"));
+}
+
+#[test]
+fn no_child_outlives_a_parent_that_is_killed_or_interrupted() {
+    for (signal, code) in [(libc::SIGKILL, None), (libc::SIGINT, Some(130))] {
+        let desk = Desk::new();
+        let parent = desk.start(&format!("explore endless.ron {CLUSTER} --processes 3 --work-dir work"));
+        (0..3).for_each(|process| desk.await_layer(process, 10));
+        // A process holds its lock for as long as it searches.
+        let lock = |process| File::open(desk.path().join(format!("work/process-{process}/lock")));
+        assert!(lock(2).unwrap().try_lock().is_err());
+        parent.signal(signal);
+        assert_eq!(parent.finish().code, code);
+        eventually(|| (0..3).all(|process| lock(process).unwrap().try_lock().is_ok()));
+    }
+}
+
+#[test]
+fn cluster_flags_without_the_engine_or_each_other_are_refused() {
+    let desk = Desk::new();
+    for (flags, words) in [
+        ("--engine bfs --processes 2", "needs `--engine cluster-bfs`"),
+        ("--engine cluster-bfs --processes 0", "--processes"),
+        ("--engine cluster-bfs --process 0", "--hosts"),
+        ("--engine cluster-bfs --hosts nowhere.txt --process 0", "nowhere.txt"),
+        ("--engine cluster-bfs --hosts small.ron --process 0", "host:port"),
+    ] {
+        desk.run(&format!("small.ron {flags}")).assert_failed(2, words);
+    }
+}
