@@ -15,9 +15,14 @@ fn main() {}
 #[cfg(all(target_os = "linux", feature = "cli"))]
 fn main() {
     let words: Vec<_> = std::env::args().skip(1).collect();
-    let discs = words.iter().find_map(|word| word.parse().ok()).unwrap_or(14);
+    let discs = words
+        .iter()
+        .find_map(|word| word.parse().ok())
+        .unwrap_or(14);
     let all = ["disk", "cluster", "peg"].map(String::from);
-    let wants = |part: &str| words.iter().any(|word| word == part) || !all.iter().any(|part| words.contains(part));
+    let wants = |part: &str| {
+        words.iter().any(|word| word == part) || !all.iter().any(|part| words.contains(part))
+    };
     // `cargo test --benches` runs this too, without the flag.
     if !words.iter().any(|word| word == "--bench") {
         return;
@@ -52,7 +57,8 @@ mod parts {
         let reference = hanoi(discs - 2, "solve --engine pathfinding-bfs", None);
         for threads in [1, 2] {
             let folder = work_folder();
-            let arguments = format!("explore --engine disk-bfs --memory-limit 64MiB --threads {threads}");
+            let arguments =
+                format!("explore --engine disk-bfs --memory-limit 64MiB --threads {threads}");
             let run = hanoi(discs, &arguments, Some(folder.path()));
             println!(
                 "  {:.1}x the states a second of pathfinding-bfs (target 1x), {:.2} B a state on disk",
@@ -64,20 +70,33 @@ mod parts {
 
     pub fn cluster(discs: u32) {
         let [one, two, four] = [1, 2, 4].map(|processes| {
-            let arguments = format!("explore --engine cluster-bfs --threads 1 --processes {processes}");
+            let arguments =
+                format!("explore --engine cluster-bfs --threads 1 --processes {processes}");
             let before = loopback_bytes();
             let run = hanoi(discs, &arguments, None);
-            println!("  {:.2} B a state on the wire", (loopback_bytes() - before) / run.states);
+            println!(
+                "  {:.2} B a state on the wire",
+                (loopback_bytes() - before) / run.states
+            );
             run
         });
-        println!("2 processes: {:.2}x as fast as one (target 1.4x)", one.seconds / two.seconds);
-        println!("4 processes: {:.0}% of its memory each (target 35%)", 100.0 * four.peak_mib / one.peak_mib);
+        println!(
+            "2 processes: {:.2}x as fast as one (target 1.4x)",
+            one.seconds / two.seconds
+        );
+        println!(
+            "4 processes: {:.0}% of its memory each (target 35%)",
+            100.0 * four.peak_mib / one.peak_mib
+        );
     }
 
     pub fn peg() {
         let folder = work_folder();
         let engine = DiskBfs::new().work_dir(folder.path());
-        let found = Search::new().memory_limit(256 << 20).explore(&PegSolitaire, &engine).unwrap();
+        let found = Search::new()
+            .memory_limit(256 << 20)
+            .explore(&PegSolitaire, &engine)
+            .unwrap();
         println!(
             "peg solitaire: {} states, {:.1?}, {:.1} MiB, {:.2} B a state on disk",
             found.states(),
@@ -91,9 +110,16 @@ mod parts {
         assert_eq!(found.states(), 187_636_299, "OEIS A335656");
         if let Some(data) = std::env::var_os("PUZZLE_DATA") {
             let table = fs::read_to_string(Path::new(&data).join("depth-counts.tsv")).unwrap();
-            let row = table.lines().find(|row| row.starts_with("peg-english")).unwrap();
+            let row = table
+                .lines()
+                .find(|row| row.starts_with("peg-english"))
+                .unwrap();
             let counts = row.rsplit('\t').next().unwrap().split(' ');
-            assert!(counts.map(|count| count.parse::<u64>().unwrap()).eq(found.depths));
+            assert!(
+                counts
+                    .map(|count| count.parse::<u64>().unwrap())
+                    .eq(found.depths)
+            );
             println!("  every depth matches the published count");
         }
     }
@@ -115,21 +141,39 @@ mod parts {
     #[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
     fn hanoi(discs: u32, arguments: &str, work_dir: Option<&Path>) -> Measured {
         let mut command = Command::new(env!("CARGO_BIN_EXE_search"));
-        command.args(arguments.split(' ')).args(["-", "--format", "json"]);
+        command
+            .args(arguments.split(' '))
+            .args(["-", "--format", "json"]);
         if let Some(folder) = work_dir {
             command.arg("--work-dir").arg(folder);
         }
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        write!(child.stdin.take().unwrap(), "Hanoi(pegs: 4, discs: {discs})").unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        write!(
+            child.stdin.take().unwrap(),
+            "Hanoi(pegs: 4, discs: {discs})"
+        )
+        .unwrap();
         let record: Value = serde_json::from_reader(child.stdout.take().unwrap()).unwrap();
         let peak_mib = usage(|usage| {
             // SAFETY: both pointers are valid for writing, and the child is not yet reaped.
             unsafe { libc::wait4(child.id() as i32, &mut 0, 0, usage) };
         });
-        assert!(record["status"] == "solved" || record["states"] == 4u64.pow(discs), "{record}");
-        let [states, seconds] = ["stored", "seconds"].map(|name| record["stats"][name].as_f64().unwrap());
+        assert!(
+            record["status"] == "solved" || record["states"] == 4u64.pow(discs),
+            "{record}"
+        );
+        let [states, seconds] =
+            ["stored", "seconds"].map(|name| record["stats"][name].as_f64().unwrap());
         println!("{discs} discs, {arguments}: {states} states, {seconds:.1} s, {peak_mib:.1} MiB");
-        Measured { states, seconds, peak_mib }
+        Measured {
+            states,
+            seconds,
+            peak_mib,
+        }
     }
 
     /// The peak resident memory, in MiB, that `ask` fills in.
@@ -146,7 +190,9 @@ mod parts {
     }
 
     fn size_of_folder(path: &Path) -> u64 {
-        let entries = fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path());
+        let entries = fs::read_dir(path)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
         let size = |path: std::path::PathBuf| match path.is_dir() {
             true => size_of_folder(&path),
             false => path.metadata().unwrap().len(),
@@ -157,7 +203,15 @@ mod parts {
     /// All that has crossed loopback, TCP's own headers included.
     fn loopback_bytes() -> f64 {
         let devices = fs::read_to_string("/proc/net/dev").unwrap();
-        let counters = devices.lines().find_map(|line| line.trim().strip_prefix("lo:"));
-        counters.unwrap().split_whitespace().next().unwrap().parse().unwrap()
+        let counters = devices
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("lo:"));
+        counters
+            .unwrap()
+            .split_whitespace()
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
     }
 }

@@ -179,3 +179,14 @@ fn a_packing_that_loses_part_of_a_state_is_caught() {
         .unwrap_err();
     assert!(error.to_string().contains("turn 259 into 3"), "{error}");
 }
+
+#[test]
+#[ignore = "searches 200,000 layers"]
+fn a_solution_of_200_000_moves_needs_no_deep_call_stack() {
+    const MOVES: u32 = 200_000;
+    let neighbours = |at: u32| vec![at.saturating_sub(1), (at + 1).min(MOVES)];
+    let mut line = Graph::new((0..=MOVES).map(neighbours).collect());
+    line.reversible = true;
+    let report = Search::new().solve(&line, &DiskBfs::new()).unwrap();
+    assert_eq!(report.cost(), Some(MOVES.into()));
+}

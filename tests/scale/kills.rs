@@ -23,7 +23,10 @@ fn a_run_killed_at_random_moments_ends_as_an_unbroken_one_does() {
             killed += u32::from(running.finish().code.is_none());
         }
         assert!(killed > 0);
-        assert_eq!(desk.run(&command).field(result), unbroken.run(&command).field(result));
+        assert_eq!(
+            desk.run(&command).field(result),
+            unbroken.run(&command).field(result)
+        );
         assert!(contents(desk.path()) == contents(unbroken.path()));
     }
 }
@@ -34,7 +37,8 @@ fn a_folder_in_use_is_refused_and_an_interrupted_run_resumes() {
     let command = format!("explore endless.ron {ON_DISK}");
     let running = desk.start(&command);
     desk.await_layer(0, 10);
-    desk.run(&command).assert_failed(2, "work is in use by another process");
+    desk.run(&command)
+        .assert_failed(2, "work is in use by another process");
 
     running.signal(libc::SIGINT);
     let ended = running.finish();
@@ -42,7 +46,10 @@ fn a_folder_in_use_is_refused_and_an_interrupted_run_resumes() {
     assert!(ended.stdout.contains("interrupted") && ended.stdout.contains("[1,3,6,12,"));
     let resumed = desk.run(&format!("{command} --node-limit 1"));
     assert_eq!(resumed.code, Some(3));
-    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    assert!(
+        resumed.stderr.contains("resuming from depth"),
+        "{resumed:?}"
+    );
     assert!(resumed.stdout.contains("[1,3,6,12,"), "{resumed:?}");
 }
 
@@ -52,11 +59,16 @@ fn a_full_disk_exits_with_4_and_can_be_resumed() {
     let command = format!("explore small.ron {ON_DISK}");
     let mut cramped = desk.command("sh", "-c");
     cramped.args([&format!("ulimit -f 8; exec \"$0\" {command}"), SEARCH]);
-    Running::of(&mut cramped).finish().assert_failed(4, "cannot write in work");
+    Running::of(&mut cramped)
+        .finish()
+        .assert_failed(4, "cannot write in work");
 
     let resumed = desk.run(&command);
     let in_memory = desk.run("explore small.ron --engine bfs");
-    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    assert!(
+        resumed.stderr.contains("resuming from depth"),
+        "{resumed:?}"
+    );
     assert_eq!(resumed.field("/depths"), in_memory.field("/depths"));
 }
 
@@ -79,7 +91,9 @@ fn a_folder_is_refused_for_a_stone_too_far_away_to_be_met() {
     let mut rows = vec![".".repeat(32); 32];
     for code in [3, 2] {
         desk.write("board.txt", &rows.join("\n"));
-        let ended = desk.run(&format!("--puzzle corners board.txt --node-limit 10 {ON_DISK}"));
+        let ended = desk.run(&format!(
+            "--puzzle corners board.txt --node-limit 10 {ON_DISK}"
+        ));
         assert_eq!(ended.code, Some(code), "{ended:?}");
         rows[3].replace_range(3..4, "s");
     }
@@ -89,8 +103,14 @@ fn a_folder_is_refused_for_a_stone_too_far_away_to_be_met() {
 fn one_folder_serves_several_files_and_a_search_for_each_king() {
     let desk = Desk::new();
     desk.write("tiny.ron", "Hanoi(pegs: 3, discs: 3)");
-    desk.write("king.ron", r#"Checkers(board: ["B._._", ".W._.", "_._._", "._._.", "_._.B"])"#);
-    desk.write("two.ron", r#"Checkers(board: ["B.B._", ".W._.", "_._._", "._._.", "_._._"])"#);
+    desk.write(
+        "king.ron",
+        r#"Checkers(board: ["B._._", ".W._.", "_._._", "._._.", "_._.B"])"#,
+    );
+    desk.write(
+        "two.ron",
+        r#"Checkers(board: ["B.B._", ".W._.", "_._._", "._._.", "_._._"])"#,
+    );
     for _ in 0..2 {
         let ended = desk.run(&format!("tiny.ron king.ron two.ron {ON_DISK}"));
         assert_eq!(ended.field("/answer"), ["7", "a5", "Multiple"]);

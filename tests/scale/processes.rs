@@ -10,10 +10,15 @@ const CLUSTER: &str = "--engine cluster-bfs --threads 1";
 
 /// Writes `hosts.txt` with ports that were free a moment ago, and returns its addresses.
 fn write_hosts(desk: &Desk, count: usize) -> Vec<String> {
-    let listeners: Vec<_> = (0..count).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+    let listeners: Vec<_> = (0..count)
+        .map(|_| TcpListener::bind("127.0.0.1:0").unwrap())
+        .collect();
     let address = |listener: &TcpListener| listener.local_addr().unwrap().to_string();
     let hosts: Vec<_> = listeners.iter().map(address).collect();
-    desk.write("hosts.txt", &format!("\u{feff}# One a line.\r\n{}\r\n\r\n", hosts.join("\r\n")));
+    desk.write(
+        "hosts.txt",
+        &format!("\u{feff}# One a line.\r\n{}\r\n\r\n", hosts.join("\r\n")),
+    );
     hosts
 }
 
@@ -25,11 +30,15 @@ fn join(desk: &Desk, arguments: &str, process: usize, token: &str) -> Running {
 #[test]
 fn local_processes_match_bfs_and_print_one_record_an_instance() {
     let desk = Desk::new();
-    desk.write("eight.ron", "Tiles(board: [[8, 6, 7], [2, 5, 4], [3, 0, 1]])");
+    desk.write(
+        "eight.ron",
+        "Tiles(board: [[8, 6, 7], [2, 5, 4], [3, 0, 1]])",
+    );
     for (verb, field) in [("solve", "/cost"), ("explore", "/depths")] {
         let expected = desk.run(&format!("{verb} small.ron eight.ron --engine bfs"));
         for count in [1, 3] {
-            let mut command = desk.search(&format!("{verb} small.ron - {CLUSTER} --processes {count}"));
+            let mut command =
+                desk.search(&format!("{verb} small.ron - {CLUSTER} --processes {count}"));
             command.stdin(File::open(desk.path().join("eight.ron")).unwrap());
             let ended = Running::of(&mut command).finish();
             assert_eq!(ended.field(field), expected.field(field));
@@ -52,7 +61,9 @@ fn a_stray_and_a_wrong_token_do_no_harm() {
         stray.is_some()
     });
     stray.unwrap().write_all(&[0xff; 100]).unwrap();
-    join(&desk, "small.ron", 1, "a guess").finish().assert_failed(2, "another token");
+    join(&desk, "small.ron", 1, "a guess")
+        .finish()
+        .assert_failed(2, "another token");
 
     let second = join(&desk, "small.ron", 1, "the secret").finish();
     assert_eq!((second.code, &*second.stdout), (Some(0), ""));
@@ -63,7 +74,10 @@ fn a_stray_and_a_wrong_token_do_no_harm() {
 fn peers_with_different_boards_both_refuse() {
     let desk = Desk::new();
     write_hosts(&desk, 2);
-    let peers = [join(&desk, "small.ron", 0, ""), join(&desk, "endless.ron", 1, "")];
+    let peers = [
+        join(&desk, "small.ron", 0, ""),
+        join(&desk, "endless.ron", 1, ""),
+    ];
     for peer in peers {
         peer.finish().assert_failed(2, "holds another puzzle");
     }
@@ -74,7 +88,8 @@ fn a_missing_peer_ends_the_others_with_its_name() {
     let desk = Desk::new();
     let hosts = write_hosts(&desk, 3);
     for peer in [0, 1].map(|process| join(&desk, "small.ron --peer-timeout 1", process, "")) {
-        peer.finish().assert_failed(4, &format!("process 2 ({}) did not join", hosts[2]));
+        peer.finish()
+            .assert_failed(4, &format!("process 2 ({}) did not join", hosts[2]));
     }
 }
 
@@ -88,7 +103,8 @@ fn a_killed_or_frozen_peer_ends_the_others_with_its_name() {
         desk.await_layer(1, 20);
         victim.signal(signal);
         for peer in [first, last] {
-            peer.finish().assert_failed(4, &format!("lost process 1 ({})", hosts[1]));
+            peer.finish()
+                .assert_failed(4, &format!("lost process 1 ({})", hosts[1]));
         }
     }
 }
@@ -108,7 +124,10 @@ fn a_cluster_whose_processes_are_killed_at_random_resumes_to_the_same_moves() {
         peers[victim].signal(libc::SIGKILL);
     }
     let [resumed, ..] = start().map(Running::finish);
-    assert!(resumed.stderr.contains("resuming from depth"), "{resumed:?}");
+    assert!(
+        resumed.stderr.contains("resuming from depth"),
+        "{resumed:?}"
+    );
     let unbroken = desk.run("small.ron --engine disk-bfs");
     assert_eq!(resumed.field("/solutions"), unbroken.field("/solutions"));
 }
@@ -117,7 +136,9 @@ fn a_cluster_whose_processes_are_killed_at_random_resumes_to_the_same_moves() {
 fn no_child_outlives_a_parent_that_is_killed_or_interrupted() {
     for (signal, code) in [(libc::SIGKILL, None), (libc::SIGINT, Some(130))] {
         let desk = Desk::new();
-        let parent = desk.start(&format!("explore endless.ron {CLUSTER} --processes 3 --work-dir work"));
+        let parent = desk.start(&format!(
+            "explore endless.ron {CLUSTER} --processes 3 --work-dir work"
+        ));
         (0..3).for_each(|process| desk.await_layer(process, 10));
         // A process holds its lock for as long as it searches.
         let lock = |process| File::open(desk.path().join(format!("work/process-{process}/lock")));
@@ -129,15 +150,31 @@ fn no_child_outlives_a_parent_that_is_killed_or_interrupted() {
 }
 
 #[test]
-fn cluster_flags_without_the_engine_or_each_other_are_refused() {
+fn cluster_flags_that_cannot_work_are_refused() {
     let desk = Desk::new();
+    // Process 0 calls nobody, so even a broken guard would not look the name up.
+    desk.write(
+        "far.txt",
+        &format!("{}\npeer.invalid:7000", write_hosts(&desk, 1)[0]),
+    );
     for (flags, words) in [
+        (
+            "--engine cluster-bfs --hosts far.txt --process 0",
+            "SEARCH_CLUSTER_TOKEN",
+        ),
         ("--engine bfs --processes 2", "needs `--engine cluster-bfs`"),
         ("--engine cluster-bfs --processes 0", "--processes"),
         ("--engine cluster-bfs --process 0", "--hosts"),
-        ("--engine cluster-bfs --hosts nowhere.txt --process 0", "nowhere.txt"),
-        ("--engine cluster-bfs --hosts small.ron --process 0", "host:port"),
+        (
+            "--engine cluster-bfs --hosts nowhere.txt --process 0",
+            "nowhere.txt",
+        ),
+        (
+            "--engine cluster-bfs --hosts small.ron --process 0",
+            "host:port",
+        ),
     ] {
-        desk.run(&format!("small.ron {flags}")).assert_failed(2, words);
+        desk.run(&format!("small.ron {flags}"))
+            .assert_failed(2, words);
     }
 }

@@ -13,7 +13,7 @@ use crate::run::Error;
 const TOKEN: &str = "SEARCH_CLUSTER_TOKEN";
 
 pub(super) fn form(flags: &ClusterFlags, inputs: impl FnOnce() -> Vec<u8>) -> Result<Team, Error> {
-    let timeout = flags.peer_timeout.unwrap_or(Duration::from_secs(20));
+    let timeout = flags.peer_timeout.unwrap_or(ClusterBfs::DEFAULT_TIMEOUT);
     let mut team = match (flags.processes, &flags.hosts, flags.process) {
         (Some(count @ 2..), ..) => on_this_machine(count.into(), timeout, inputs)?,
         (_, Some(hosts), Some(process)) => among_hosts(hosts, process)?,
@@ -34,9 +34,12 @@ fn among_hosts(path: &Path, process: usize) -> Result<Team, Error> {
     let engine = ClusterBfs::new(hosts.filter(|host| !host.is_empty()), process);
     let engine = engine.map_err(|error| invalid(error.to_string()))?;
     let token = env::var_os(TOKEN).unwrap_or_default();
+    let engine = engine.token(token.as_encoded_bytes());
+    let checked = engine.require_token();
+    checked.map_err(|error| invalid(format!("{error}; set it in {TOKEN}")))?;
     Ok(Team {
         process,
-        engine: engine.token(token.as_encoded_bytes()),
+        engine,
         ..Team::default()
     })
 }

@@ -148,7 +148,7 @@ impl ClusterBfs {
         format!("process {process} ({})", self.hosts[process])
     }
 
-    fn require_token(&self) -> Result<(), Error> {
+    pub(crate) fn require_token(&self) -> Result<(), Error> {
         match self.hosts.iter().find(|host| !is_loopback(host)) {
             Some(host) if self.token.is_none() => Err(Error::Invalid(format!(
                 "{host} is not a loopback address, so the cluster needs a token: \

@@ -18,6 +18,9 @@ const SMALLEST_PIECE: u64 = 1 << 15;
 /// A sort cannot be interrupted, so it must not take long.
 const LARGEST_PIECE_BYTES: u64 = 64 << 20;
 
+/// Keeps the open files of a search under the 256 that some systems allow.
+const WIDEST_MERGE: u64 = 32;
+
 /// The successors that this process owns, from every process's share of a layer.
 pub(super) struct Successors<'s, 'a> {
     shard: &'s Shard<'a>,
@@ -29,7 +32,7 @@ impl<'s, 'a> Successors<'s, 'a> {
     pub fn new<K: Key>(shard: &'s Shard<'a>) -> Self {
         Self {
             shard,
-            pile: Mutex::new(Pile::new::<K>(shard)),
+            pile: Mutex::new(Pile::new::<K>(shard, WIDEST_MERGE)),
             generated: AtomicU64::new(0),
         }
     }
@@ -50,7 +53,6 @@ impl<'s, 'a> Successors<'s, 'a> {
             .min(LARGEST_PIECE_BYTES / K::footprint(width) as u64)
             .min(room / threads)
             .max(1);
-        let _lease = self.shard.lease((threads * piece * bytes_a_key) as usize)?;
 
         let layer = Mutex::new(Reader::<K>::new(self.shard, layer)?);
         let first_halt = Mutex::new(None);
@@ -67,6 +69,7 @@ impl<'s, 'a> Successors<'s, 'a> {
     fn work<K: Key>(&self, layer: &Mutex<Reader<'_, K>>, piece: usize) -> Result<(), Halt> {
         let shard = self.shard;
         let mut meter = shard.budget.meter();
+        let _lease = shard.lease(2 * piece * K::footprint(shard.width))?;
         let (mut parents, mut children) = (shard.batch::<K>(), shard.batch::<K>());
         let (mut keys, mut spare) = (Vec::with_capacity(piece), Vec::with_capacity(piece));
         let mut block = Vec::new();
@@ -129,6 +132,7 @@ impl<'s, 'a> Successors<'s, 'a> {
         let shard = self.shard;
         // The lock also makes this process's threads take turns with the peers.
         let mut pile = lock(&self.pile);
+        let _lease = shard.lease(parcels.iter().map(Vec::capacity).sum())?;
         let mut parcels = shard.peers.exchange(parcels, shard.budget)?;
         parcels.retain(|parcel| !parcel.is_empty());
         let busy = !parcels.is_empty();

@@ -62,7 +62,7 @@ fn probe(rules: &dyn Rules, identity: &[u8], poll: Poll<'_>) -> Result<u64, Halt
         hash.number(kinds[0] as u64);
 
         let mut moves = rules.moves(&state)?;
-        moves.sort();
+        moves.sort_unstable();
         for (successor, cost) in &moves {
             hash.bytes(successor);
             hash.number(*cost);
@@ -94,7 +94,7 @@ impl Hash {
     }
 
     fn set(&mut self, states: &mut Vec<State>) {
-        states.sort();
+        states.sort_unstable();
         states.dedup();
         self.number(states.len() as u64);
         states.iter().for_each(|state| self.bytes(state));

@@ -113,7 +113,7 @@ impl Folder {
         &self.path
     }
 
-    fn is_kept(&self) -> bool {
+    pub(super) fn is_kept(&self) -> bool {
         matches!(self.tenure, Tenure::Locked { .. })
     }
 

@@ -3,6 +3,7 @@
 //! A gap is written as an unsigned LEB128 number: seven bits a byte, lowest first, with the top
 //! bit set on all but the last. Every type of key writes the same bytes.
 
+use std::cmp::Ordering;
 use std::iter;
 use std::sync::Arc;
 
@@ -43,6 +44,11 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
     fn zero(width: usize) -> Self {
         Self::load(&vec![0; Self::slot(width)])
     }
+}
+
+/// Compares states as their keys would.
+pub(super) fn order(one: &State, other: &State) -> Ordering {
+    one.iter().rev().cmp(other.iter().rev())
 }
 
 const MORE: u8 = 0x80;

@@ -15,16 +15,14 @@ pub(super) struct Pile<'a> {
     fan_in: usize,
 }
 
-/// Keeps the open files of a search under the 256 that some systems allow.
-const WIDEST_MERGE: usize = 32;
-
 impl<'a> Pile<'a> {
-    pub fn new<K: Key>(shard: &Shard<'_>) -> Self {
+    /// Merges `widest` runs at a time, or fewer if memory is short.
+    pub fn new<K: Key>(shard: &Shard<'_>, widest: u64) -> Self {
         // Two piles of four generations then take a quarter of the memory.
         let readers = shard.budget.spare_bytes() / Reader::<K>::footprint(shard.width) as u64;
         Self {
             runs: Vec::new(),
-            fan_in: (readers / 32).clamp(2, WIDEST_MERGE as u64) as usize,
+            fan_in: (readers / 32).clamp(2, widest) as usize,
         }
     }
 

@@ -2,7 +2,7 @@
 //! of the layer before that leads to it.
 
 use super::job::State;
-use super::key::Key;
+use super::key::{Key, order};
 use super::runs::{Reader, SortedRun};
 use super::shard::{Shard, fill};
 use crate::run::{Error, Halt};
@@ -23,7 +23,7 @@ pub(super) fn trace_back<K: Key>(
         };
         let found = shard.gather(&own.map(|key| key.to_state(shard.width)))?;
         let parents = found.into_iter().flatten();
-        let Some(parent) = parents.min_by_key(|parent| K::from_state(parent)) else {
+        let Some(parent) = parents.min_by(order) else {
             let fault = "a state that was reached has no way back; `check` tests the predecessors";
             return Err(Error::BrokenContract(fault.into()).into());
         };
@@ -44,7 +44,7 @@ fn possible_parents(shard: &Shard<'_>, child: &[u8]) -> Result<Option<Vec<State>
 
 fn first_among<K: Key>(mut layer: Reader<'_, K>, states: &[State]) -> Result<Option<K>, Halt> {
     let mut keys: Vec<K> = states.iter().map(|state| K::from_state(state)).collect();
-    keys.sort();
+    K::sort(&mut keys, &mut Vec::new());
     for key in keys {
         if layer.peek(Some(&key))?.binary_search(&key).is_ok() {
             return Ok(Some(key));

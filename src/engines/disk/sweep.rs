@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::expand::Successors;
 use super::folder::Summary;
 use super::job::{Aim, Job, State};
-use super::key::Key;
+use super::key::{Key, order};
 use super::merge::{Pile, merge, open_all};
 use super::path::trace_back;
 use super::rules::Kind;
@@ -21,6 +21,10 @@ use crate::run::{Halt, StopReason};
 
 /// How many states of each layer are kept to be shown.
 const EXAMPLES: usize = 4;
+/// A layer of fewer states takes about the memory of its file's name.
+const WORTH_A_FILE: u64 = 16;
+/// Old layers are merged early, as each run of them is read again at every depth.
+const HISTORY_MERGE: u64 = 6;
 
 /// What one process tells the others about a layer.
 #[derive(Serialize, Deserialize)]
@@ -47,7 +51,7 @@ pub(super) fn sweep<K: Key>(shard: &Shard<'_>, job: &mut Job<'_>) -> Result<(), 
         shard,
         solves: job.solves(),
         layers: Vec::new(),
-        history: Pile::new::<K>(shard),
+        history: Pile::new::<K>(shard, HISTORY_MERGE),
         piled: 0,
     };
     let mut saved = saved_layers(shard)?.into_iter();
@@ -64,7 +68,7 @@ pub(super) fn sweep<K: Key>(shard: &Shard<'_>, job: &mut Job<'_>) -> Result<(), 
         };
         sweep.layers.push(Some(Arc::new(layer)));
         own_states = news.summary.states;
-        let whole = share::<K>(shard, &news)?;
+        let whole = share(shard, &news)?;
         all_states = whole.states;
         stored += all_states;
         budget.record_stored(stored);
@@ -106,7 +110,7 @@ fn saved_layers<'a>(shard: &Shard<'a>) -> Result<Vec<(SortedRun<'a>, Summary)>, 
 }
 
 /// Trades news with the other processes, counts their work, and sums up the whole layer.
-fn share<K: Key>(shard: &Shard<'_>, own: &News) -> Result<Summary, Halt> {
+fn share(shard: &Shard<'_>, own: &News) -> Result<Summary, Halt> {
     let mut all = shard.gather(own)?;
     let others = |count: fn(&News) -> u64| all.iter().map(count).sum::<u64>() - count(own);
     shard.budget.add_peer_work(
@@ -121,8 +125,8 @@ fn share<K: Key>(shard: &Shard<'_>, own: &News) -> Result<Summary, Halt> {
         whole.examples.append(&mut summary.examples);
         goals.extend(summary.goal.take());
     }
-    whole.examples.sort_by_key(|state| K::from_state(state));
-    whole.goal = goals.into_iter().min_by_key(|goal| K::from_state(goal));
+    whole.examples.sort_unstable_by(order);
+    whole.goal = goals.into_iter().min_by(order);
     Ok(whole)
 }
 
@@ -155,7 +159,9 @@ impl<'a> Sweep<'_, 'a> {
         }
         let (candidates, generated) = successors.finish::<K>()?;
 
-        let (layer, summary) = if let Some(folder) = shard.folder {
+        let folder = shard.folder;
+        let folder = folder.filter(|folder| folder.is_kept() || states >= WORTH_A_FILE);
+        let (layer, summary) = if let Some(folder) = folder {
             let mut draft = folder.draft(self.layers.len())?;
             let label = draft.label();
             let summary = self.sift::<K>(&candidates, label, &mut |bytes| draft.write(bytes))?;
