@@ -80,7 +80,7 @@ impl<P: Puzzle> Examiner<'_, P> {
     /// will do for a dead end, so those are left out.
     fn changes_slowly(
         &self,
-        heuristic: &impl Heuristic<P::State>,
+        heuristic: &dyn Heuristic<P::State>,
         verb: &str,
         change: fn(Cost, Cost) -> Cost,
     ) -> Tested<P> {

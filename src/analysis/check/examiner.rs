@@ -120,8 +120,17 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     /// Runs `test` on each of `nodes` within the limits. A panic is that node's failure.
     pub fn each(
         &self,
-        nodes: impl Iterator<Item = Node>,
+        mut nodes: impl Iterator<Item = Node>,
         mut test: impl FnMut(Node, &'a P::State) -> Tested<P, ()>,
+    ) -> Tested<P> {
+        self.each_of(&mut nodes, &mut test)
+    }
+
+    #[inline(never)]
+    fn each_of(
+        &self,
+        nodes: &mut dyn Iterator<Item = Node>,
+        test: &mut dyn FnMut(Node, &'a P::State) -> Tested<P, ()>,
     ) -> Tested<P> {
         let (mut meter, mut tested) = (self.budget.meter(), 0);
         for node in nodes {
@@ -133,6 +142,8 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
         Ok(tested)
     }
 
+    #[cold]
+    #[inline(never)]
     pub fn blame(&self, node: Node, message: impl Into<String>) -> Evidence<P> {
         let mut evidence = Counterexample::new(self.state(node).clone(), message.into());
         evidence.reached_by = self.from_start.trail(self.graph, node).map(|mut trail| {
@@ -144,6 +155,8 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     }
 
     /// Blames `node`, with its solution as the proof.
+    #[cold]
+    #[inline(never)]
     pub fn blame_solvable(&self, node: Node, message: impl Into<String>) -> Evidence<P> {
         let mut evidence = self.blame(node, message);
         let trail = self.to_goal.trail(self.graph, node);
@@ -152,10 +165,13 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     }
 
     /// Blames `node`, and shows `other` beside it.
+    #[cold]
+    #[inline(never)]
     pub fn blame_pair(&self, node: Node, other: &P::State, message: String) -> Tested<P, ()> {
         Err(self.blame(node, message).with_other(other.clone()).into())
     }
 
+    #[inline(never)]
     fn route(&self, first: Node, edges: &[usize]) -> Route<P::State, P::Move> {
         let later = edges.iter().map(|&edge| self.graph.edges[edge].to);
         let nodes = [first].into_iter().chain(later);

@@ -3,7 +3,7 @@
 use super::Counterexample;
 use super::examiner::{Examiner, Setback, Tested};
 use super::graph::Node;
-use super::survey::hash_of;
+use super::survey::{hash_of, successors};
 use crate::puzzle::{Cost, Packing, Puzzle, Ranking, move_cost};
 
 /// This many of the first states are compared with each other, and this many others with all.
@@ -24,7 +24,7 @@ impl<P: Puzzle> Examiner<'_, P> {
         self.each(self.expanded(), |node, state| {
             let mut recorded = self.graph.outgoing(node);
             let mut same = true;
-            self.puzzle.successors(state, |played, next| {
+            successors(self.puzzle, state, &mut |played, next| {
                 same &= recorded.next().is_some_and(|place| {
                     let edge = self.graph.edges[place];
                     played == self.survey.moves[place]
@@ -68,6 +68,7 @@ impl<P: Puzzle> Examiner<'_, P> {
     /// Ranks that round-trip are distinct, so nothing needs remembering.
     pub fn ranking(&self) -> Tested<P> {
         let ranking = self.puzzle.ranking().ok_or(Setback::NotOffered)?;
+        let ranking: &dyn Ranking<P::State> = &ranking;
         let size = ranking.size();
         let tested = self.each(self.reachable(), |node, state| {
             let rank = ranking.rank(state);
@@ -87,12 +88,13 @@ impl<P: Puzzle> Examiner<'_, P> {
             };
             self.blame_pair(node, &back, message)
         })?;
-        self.equal_states_agree("rank", |a, b| ranking.rank(a) == ranking.rank(b))?;
+        self.equal_states_agree("rank", &mut |a, b| ranking.rank(a) == ranking.rank(b))?;
         Ok(tested)
     }
 
     pub fn packing(&self) -> Tested<P> {
         let packing = self.puzzle.packing().ok_or(Setback::NotOffered)?;
+        let packing: &dyn Packing<P::State> = &packing;
         let pack = |state: &P::State, bytes: &mut Vec<u8>| {
             bytes.clear();
             bytes.resize(packing.packed_len(), 0);
@@ -109,7 +111,7 @@ impl<P: Puzzle> Examiner<'_, P> {
                 format!("this state packs as {bytes:?}, which unpacks to the other state");
             self.blame_pair(node, &back, message)
         })?;
-        self.equal_states_agree("pack", |a, b| {
+        self.equal_states_agree("pack", &mut |a, b| {
             pack(a, &mut bytes);
             pack(b, &mut others);
             bytes == others
@@ -121,13 +123,13 @@ impl<P: Puzzle> Examiner<'_, P> {
     fn equal_states_agree(
         &self,
         verb: &str,
-        mut agree: impl FnMut(&P::State, &P::State) -> bool,
+        agree: &mut dyn FnMut(&P::State, &P::State) -> bool,
     ) -> Tested<P> {
         self.each(self.reachable(), |node, state| {
             let mut recorded = self.neighbours(node);
             let mut result = Ok(());
             if self.graph.is_expanded(node) {
-                self.puzzle.successors(state, |_, next| {
+                successors(self.puzzle, state, &mut |_, next| {
                     if let Some(twin) = recorded.next()
                         && result.is_ok()
                         && !agree(self.state(twin), &next)

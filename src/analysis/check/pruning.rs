@@ -18,7 +18,7 @@ impl<P: Puzzle> Examiner<'_, P> {
         let per_state = MOVES_FOLLOWED.div_ceil(self.survey.states.len().max(1));
         self.each(self.expanded(), |node, _| {
             let mut ways_in = self.incoming.to(node).take(per_state);
-            ways_in.try_for_each(|edge| self.follow(edge, |_| {}))
+            ways_in.try_for_each(|edge| self.follow(edge, &mut |_| {}))
         })?;
         self.require_a_goal()?;
 
@@ -36,7 +36,7 @@ impl<P: Puzzle> Examiner<'_, P> {
                     }
                     let mut keep = goals[self.graph.edges[edge].to as usize];
                     if !keep {
-                        self.follow(edge, |next| keep |= kept[next])?;
+                        self.follow(edge, &mut |next| keep |= kept[next])?;
                     }
                     kept.set(edge, keep);
                     grew |= keep;
@@ -59,7 +59,8 @@ impl<P: Puzzle> Examiner<'_, P> {
     }
 
     /// Calls `visit` with each edge that pruning lets follow `edge`.
-    fn follow(&self, edge: usize, mut visit: impl FnMut(usize)) -> Tested<P, ()> {
+    #[inline(never)]
+    fn follow(&self, edge: usize, visit: &mut dyn FnMut(usize)) -> Tested<P, ()> {
         let (node, last) = (self.graph.edges[edge].to, &self.survey.moves[edge]);
         let legal = self.graph.outgoing(node);
         let (mut resume, mut result) = (legal.start, Ok(()));

@@ -65,12 +65,14 @@ impl<'a, P: Puzzle> Survey<'a, P> {
         &self.states[node as usize]
     }
 
+    #[inline(never)]
     pub fn find(&self, state: &P::State) -> Option<Node> {
         let same = |&node: &Node| self.state(node) == state;
         self.index.find(hash_of(state), same).copied()
     }
 
     /// The node of `state`, which is added if it is new.
+    #[inline(never)]
     pub fn intern(&mut self, state: P::State) -> Node {
         if let Some(node) = self.find(&state) {
             return node;
@@ -88,6 +90,7 @@ impl<'a, P: Puzzle> Survey<'a, P> {
     }
 
     /// Adds the moves from `node`, unless they are known.
+    #[inline(never)]
     pub fn expand(&mut self, node: Node) -> Result<(), StopReason> {
         if self.graph.is_expanded(node) {
             return Ok(());
@@ -96,7 +99,7 @@ impl<'a, P: Puzzle> Survey<'a, P> {
         let puzzle = self.puzzle;
         let (state, costs) = (self.state(node).clone(), puzzle.costs());
         let first = self.moves.len();
-        puzzle.successors(&state, |played, next| {
+        successors(puzzle, &state, &mut |played, next| {
             let edge = Edge {
                 from: node,
                 to: self.intern(next),
@@ -111,6 +114,7 @@ impl<'a, P: Puzzle> Survey<'a, P> {
     }
 
     /// Counts a call to the puzzle that is about to happen, unless a limit forbids it.
+    #[inline(never)]
     pub fn step(&mut self, contract: Contract, node: Node) -> Result<(), StopReason> {
         self.running = Some((contract, node));
         let bytes = self.bytes() as u64;
@@ -135,6 +139,18 @@ impl<'a, P: Puzzle> Survey<'a, P> {
     }
 }
 
+/// Keeps a puzzle's move generator from being compiled again for each test. The other
+/// `inline(never)` and `dyn` in this module are there for build time too.
+#[inline(never)]
+pub(super) fn successors<P: Puzzle>(
+    puzzle: &P,
+    state: &P::State,
+    visit: &mut dyn FnMut(P::Move, P::State),
+) {
+    puzzle.successors(state, visit);
+}
+
+#[inline(never)]
 pub(super) fn hash_of(state: &impl std::hash::Hash) -> u64 {
     FixedState::default().hash_one(state)
 }

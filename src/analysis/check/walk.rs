@@ -15,6 +15,8 @@ use super::survey::Survey;
 use crate::puzzle::{Backward, Heuristic, Puzzle};
 use crate::run::StopReason;
 
+type Neighbours<'a, S> = dyn Fn(&mut S, Node) -> Result<Vec<Node>, StopReason> + 'a;
+
 const LONGEST_WALK: usize = 500;
 
 impl<P: Puzzle> Survey<'_, P> {
@@ -30,14 +32,14 @@ impl<P: Puzzle> Survey<'_, P> {
         }
         let (share, mut rng) = (size.div_ceil(4), Rng::with_seed(seed));
         self.head_for_a_goal(share)?;
-        self.wander(&self.starts.clone(), share, &mut rng, |survey, node| {
+        self.wander(&self.starts.clone(), share, &mut rng, &|survey, node| {
             survey.expand(node)?;
             let edges = survey.graph.edges_from(node);
             Ok(edges.iter().map(|edge| edge.to).collect())
         })?;
         if let Some(backward) = self.puzzle.backward() {
             self.spread_from_goals(&backward, share)?;
-            self.wander(&self.goals.clone(), share, &mut rng, |survey, node| {
+            self.wander(&self.goals.clone(), share, &mut rng, &|survey, node| {
                 survey.expand(node)?;
                 survey.predecessors(&backward, node)
             })?;
@@ -115,7 +117,7 @@ impl<P: Puzzle> Survey<'_, P> {
         origins: &[Node],
         share: usize,
         rng: &mut Rng,
-        neighbours: impl Fn(&mut Self, Node) -> Result<Vec<Node>, StopReason>,
+        neighbours: &Neighbours<'_, Self>,
     ) -> Result<(), StopReason> {
         let enough = self.size() + share;
         let (mut at, mut steps_left) = (None, 0);
@@ -133,6 +135,7 @@ impl<P: Puzzle> Survey<'_, P> {
         Ok(())
     }
 
+    #[inline(never)]
     fn predecessors(
         &mut self,
         backward: &impl Backward<P::State>,

@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::Counterexample;
 use super::examiner::{Examiner, Setback, Tested, describe};
 use super::graph::Node;
+use super::survey::successors;
 use crate::puzzle::{Backward, Puzzle};
 
 /// A list of goals may be endless, so no more are read than this, or than there are states.
@@ -116,7 +117,7 @@ impl<P: Puzzle> Examiner<'_, P> {
 
     fn leads_to(&self, from: &P::State, to: &P::State) -> bool {
         let mut found = false;
-        self.puzzle.successors(from, |_, next| found |= next == *to);
+        successors(self.puzzle, from, &mut |_, next| found |= next == *to);
         found
     }
 }
