@@ -35,13 +35,14 @@ fn main() {
                 let p = Tiles::<8>::sized(&TilesConfig::new((0..5).map(|r| (5*r..5*r+5).map(|x| (x+1)%25)))).unwrap();
                 let mut rng = fastrand::Rng::with_seed(seed as u64);
                 let mut st = p.starts().into_iter().next().unwrap(); let mut prev = st;
-                for _ in 0..n(4) { let mut v=vec![]; p.successors(&st, |_,x| if x!=prev {v.push(x)}); prev=st; st=v[rng.usize(..v.len())]; }
+                for _ in 0..n(4) { let mut v=vec![]; p.successors(&st, |_,x| if x!=prev {v.push(x)}); prev=st; rng.shuffle(&mut v); if rng.usize(..100) < n(6) {v.sort_by_key(|x| !p.heuristic().unwrap().estimate(x))} st=v[0]; }
                 let b = p.tiles(&st); let t=cpu();
                 let p = Tiles::<8>::sized(&TilesConfig::new(b.chunks(5).map(<[u8]>::to_vec))).unwrap();
                 let r = s.solve(&p,&Ida).unwrap();
-                println!("{seed} {b:?} {:?} lb {} gen {} cpu {:.1}", r.cost(), r.lower_bound, r.stats.generated, cpu()-t);
+                println!("{seed} {b:?} md {} {:?} lb {} gen {} cpu {:.1}", p.heuristic().unwrap().estimate(&p.starts().into_iter().next().unwrap()), r.cost(), r.lower_bound, r.stats.generated, cpu()-t);
             } }
         "fix" => { support::estimates(&s.heuristic(HeuristicChoice::Tables).cache_dir("tests/tables/format-1"), &support::Graph::chain(600, |node| (node % 3) as u32)); }
+        "ron" => { let c = plugin::load::<TilesConfig>(&std::fs::read(&a[2]).unwrap()).unwrap().remove(0).config; let r = s.heuristic(h(3)).solve(&Tiles::new(&c).unwrap(), &Auto).unwrap(); println!("{:?} {} {} {:?}", r.cost(), r.engine, r.heuristic, r.stats) }
         _ => {}
     }
     println!("cpu {:.3}", cpu()-t);
