@@ -18,6 +18,7 @@ mod session;
 mod sources;
 mod subject;
 
+use std::ffi::OsString;
 use std::marker::PhantomData;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -96,7 +97,14 @@ impl<Puzzles: PuzzleList, Engines: EngineList> Program<Puzzles, Engines> {
     ///
     /// It takes over Ctrl-C and the panic hook, so call it once, from `main`.
     pub fn run(self) -> ExitCode {
+        self.run_from(std::env::args_os())
+    }
+
+    /// As [`run`](Self::run), with other arguments, of which the first is the program's name.
+    /// `--processes` still starts its children with the process's own.
+    pub fn run_from(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        let arguments = arguments.into_iter().map(Into::into).collect();
         let registry = Registry::new::<Puzzles, _>(self.name, Rc::new(self.engines));
-        commands::run(&registry, self.version).into()
+        commands::run(&registry, self.version, arguments).into()
     }
 }

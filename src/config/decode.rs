@@ -24,7 +24,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
     if text.contains('\0') {
         return Err(InputError::new("the file is not text").help("save it as plain text in UTF-8"));
     }
-    let text = tidy(&text);
+    let text = tidy(&without_colours(&text));
     if text.bytes().filter(|&byte| byte == b'\n').count() > limits::LINES {
         let cause = format!(
             "the file has more than the limit of {} lines",
@@ -67,6 +67,22 @@ fn utf8_or_windows(bytes: &[u8]) -> Cow<'_, str> {
         );
     }
     text.into()
+}
+
+/// Drops the colour codes that come with text copied from a terminal.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split('\u{1b}');
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let code = piece
+            .strip_prefix('[')
+            .map(|code| code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
+        match code.and_then(|code| code.strip_prefix('m')) {
+            Some(after) => plain.push_str(after),
+            None => plain.extend(["\u{1b}", piece]),
+        }
+    }
+    plain
 }
 
 /// Leaves one kind of line end and of space, and drops what has no width.

@@ -78,15 +78,19 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 pub(super) fn number(word: &str) -> Result<u32, InputError> {
     match word {
         "_" | "__" | "." | ".." => Ok(0),
-        _ => word.parse().map_err(|_| {
-            let is_whole = word.bytes().all(|byte| byte.is_ascii_digit());
-            let fault = if is_whole {
-                "too large"
-            } else {
-                "not a whole number"
-            };
-            InputError::new(format!("{} is {fault}", quoted(word)))
-                .help("write whole numbers, and `0`, `_` or `.` for a blank")
-        }),
+        _ => word
+            .strip_suffix(".0")
+            .unwrap_or(word)
+            .parse()
+            .map_err(|_| {
+                let is_whole = word.bytes().all(|byte| byte.is_ascii_digit());
+                let fault = if is_whole {
+                    "too large"
+                } else {
+                    "not a whole number"
+                };
+                InputError::new(format!("{} is {fault}", quoted(word)))
+                    .help("write whole numbers, and `0`, `_` or `.` for a blank")
+            }),
     }
 }

@@ -1,3 +1,8 @@
 //! The loader, and the program as a script or a person meets it.
 
+mod exercise;
 mod loader;
+mod mutations;
+
+#[cfg(feature = "cli")]
+mod program;

@@ -53,7 +53,12 @@ pub fn command_line(registry: &Registry, version: &'static str) -> clap::Command
         .subcommand_required(true)
         .arg_required_else_help(true)
         .max_term_width(100)
-        .mut_subcommands(|command| command.args_override_self(true));
+        .mut_subcommands(|command| {
+            // With nothing kept back from `-h`, `--help` too takes one line an option.
+            command
+                .args_override_self(true)
+                .mut_args(|option| option.hide_short_help(false))
+        });
     for (command, options) in IDLE {
         let hide = |option: clap::Arg| {
             let is_idle = options.contains(&option.get_id().as_str()) || option.is_hide_set();

@@ -248,9 +248,12 @@ fn heuristic() -> impl TypedValueParser<Value = HeuristicChoice> {
     })
 }
 
-/// Reads the process's arguments. Those that name no command are `solve`'s.
-pub fn parse(registry: &Registry, version: &'static str) -> Result<Command, clap::Error> {
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+/// Reads arguments that begin with the program's name. Those that name no command are `solve`'s.
+pub fn parse(
+    registry: &Registry,
+    version: &'static str,
+    mut arguments: Vec<OsString>,
+) -> Result<Command, clap::Error> {
     let is_understood = |first: &str| {
         Command::has_subcommand(first)
             || ["help", "-h", "--help", "-V", "--version"].contains(&first)

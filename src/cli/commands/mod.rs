@@ -9,6 +9,7 @@ mod setup;
 pub mod solve;
 pub mod verify;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use super::arguments::{self, Command};
@@ -17,18 +18,22 @@ use super::output::messages;
 use super::panics;
 use super::registry::Registry;
 
-/// Runs the command that the process's arguments ask for.
-pub fn run(registry: &Registry, version: &'static str) -> Exit {
+/// Runs the command that `arguments` ask for.
+pub fn run(registry: &Registry, version: &'static str, arguments: Vec<OsString>) -> Exit {
     panics::install_hook();
-    panics::contain(|| dispatch(registry, version)).unwrap_or_else(|failure| {
+    panics::contain(|| dispatch(registry, version, arguments)).unwrap_or_else(|failure| {
         messages::error(&failure);
         failure.exit
     })
 }
 
-fn dispatch(registry: &Registry, version: &'static str) -> Result<Exit, Failure> {
+fn dispatch(
+    registry: &Registry,
+    version: &'static str,
+    arguments: Vec<OsString>,
+) -> Result<Exit, Failure> {
     registry.check_names()?;
-    let command = match arguments::parse(registry, version) {
+    let command = match arguments::parse(registry, version, arguments) {
         Ok(command) => command,
         Err(error) if error.use_stderr() => {
             let _ = error.print();

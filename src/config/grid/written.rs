@@ -9,6 +9,7 @@ use serde::de::{
 };
 
 use super::{Grid, Row, Spot};
+use crate::config::limits;
 
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -76,6 +77,13 @@ impl<'de> Visitor<'de> for Level {
                 "this row has a line break in it; give each row its own quotes",
             ));
         }
+        // Escaped line breaks are not lines of the file.
+        if text.matches('\n').nth(limits::LINES).is_some() {
+            return Err(E::custom(format!(
+                "the board is too large; no string may hold more than {} lines",
+                limits::LINES
+            )));
+        }
         Ok(Written::Text(text.to_owned()))
     }
 
@@ -84,6 +92,14 @@ impl<'de> Visitor<'de> for Level {
             Self::Cell => Ok(Written::Text(number.to_string())),
             // A flat list of numbers would otherwise pass for a board of one column.
             _ => Err(E::invalid_type(Unexpected::Unsigned(number), &self)),
+        }
+    }
+
+    /// Numerical libraries write whole numbers as `8.0`.
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Written, E> {
+        match self {
+            Self::Cell if f64::from(number as u32) == number => self.visit_u64(number as u64),
+            _ => Err(E::invalid_type(Unexpected::Float(number), &self)),
         }
     }
 

@@ -30,7 +30,8 @@ pub(super) struct Alphabet<'a> {
 }
 
 pub(in crate::config) fn is_comment(line: &str) -> bool {
-    line.starts_with([';', '#', '%']) || line.starts_with("//")
+    // Text copied from Markdown brings its fences along.
+    line.starts_with([';', '#', '%']) || line.starts_with("//") || line.starts_with("```")
 }
 
 /// Whether a character may surround or separate rows, as in `{"..", ".."}`.
@@ -178,7 +179,8 @@ impl<'a> Alphabet<'a> {
         let symbols = self
             .marks(written)
             .filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
-        let reads_as_words = letters.len() >= 3 && symbols.count() * 3 < marks;
+        let is_spelt_out = !self.has_words || words(written).any(|(_, word)| word.len() > 2);
+        let reads_as_words = is_spelt_out && letters.len() >= 3 && symbols.count() * 3 < marks;
         let has_its_shape = line.width.abs_diff(row.width) <= 1;
         holds_a_row
             || !written.contains(char::is_alphanumeric)

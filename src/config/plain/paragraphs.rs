@@ -111,7 +111,8 @@ fn give_titles<'a>(paragraphs: &mut [Paragraph<'a>], tail: &[Line<'a>]) {
             .trim()
             .trim_start_matches([';', '#', '%', '/'])
             .trim();
-        (line.kind == Kind::Prose && words.contains(char::is_alphanumeric)).then_some(words)
+        let has_words = words.contains(char::is_alphanumeric) && !words.starts_with("```");
+        (line.kind == Kind::Prose && has_words).then_some(words)
     };
     let under = |gap: &[Line<'a>]| {
         let mut attached = gap

@@ -46,10 +46,12 @@ fn is_title(line: &str) -> bool {
     let is_field = line
         .split_once(':')
         .is_some_and(|(name, _)| name.chars().all(char::is_lowercase));
-    is_rule
-        || (line.starts_with(char::is_alphanumeric)
-            && line.contains(char::is_alphabetic)
-            && !is_field)
+    let has_word = line
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| word.len() > 3);
+    let is_words =
+        has_word || (line.starts_with(char::is_alphanumeric) && line.contains(char::is_alphabetic));
+    is_rule || (is_words && !is_field && !line.starts_with(['"', '[', '{']))
 }
 
 fn opens_config(text: &str, mut tokens: Tokens<'_>) -> bool {

@@ -133,6 +133,10 @@ impl<'a> Scanner<'a> {
                         format!("add the missing `{}`", closer(open)),
                     ));
                 }
+                Kind::Comma | Kind::Colon if item.is_none() => {
+                    let cause = format!("nothing comes before this `{}`", token.text);
+                    return Err(fault(cause, token.bytes(), "remove it, or fill the gap"));
+                }
                 Kind::Comma => item = None,
                 Kind::Colon => {
                     if let Some(key) = item.take() {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::config::plain::is_comment;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Open,
@@ -85,7 +87,16 @@ impl<'a> Iterator for Tokens<'a> {
         loop {
             let rest = self.text.get(self.at..)?.trim_ascii_start();
             let start = self.text.len() - rest.len();
-            let (kind, length) = measure(rest)?;
+            // RON has no such comments, but people bring them from plain text.
+            let is_borrowed_comment = is_comment(rest) && !rest.starts_with("#![") && {
+                let before = self.text[..start].trim_end_matches([' ', '\t']);
+                before.is_empty() || before.ends_with('\n') || rest.starts_with("# ")
+            };
+            let (kind, length) = if is_borrowed_comment {
+                (None, line_length(rest))
+            } else {
+                measure(rest)?
+            };
             self.at = start + length;
             if let Some(kind) = kind {
                 let text = &rest[..length];
@@ -115,8 +126,7 @@ fn measure(text: &str) -> Option<(Option<Kind>, usize)> {
         '/' if text.starts_with("/*") => closed(None, block_comment_length(text)),
         '/' if text.starts_with("//") => (None, line_length(text)),
         '#' if text.starts_with("#![") => (Some(Kind::Other), 2),
-        // RON has no such comments, but people bring them from plain text.
-        '#' | ';' if text[1..].starts_with([' ', '\n', first]) => (None, line_length(text)),
+
         'r' if text[1..].trim_start_matches('#').starts_with('"') => {
             closed(Some(Kind::Quoted), raw_string_length(text))
         }

@@ -1,0 +1,148 @@
+//! The commands other than solving.
+
+use serde_json::json;
+
+use super::{Desk, Ran, has, piped};
+
+const PUZZLES: [&str; 7] = [
+    "corners",
+    "checkers",
+    "tiles",
+    "hanoi",
+    "permutation",
+    "sokoban",
+    "blocks",
+];
+
+#[test]
+fn every_example_is_solved_and_its_solution_verifies() {
+    for puzzle in PUZZLES {
+        let example = Desk::with(&[]).run(&format!("example {puzzle}")).out;
+        assert!(example.contains("//"), "{puzzle}");
+        let desk = Desk::with(&[("board.ron", &example)]);
+        let solved = desk.record("board.ron");
+        has(&solved, json!({"puzzle": puzzle, "status": "solved"}));
+        let moves = solved["solutions"][0]["moves"].as_array().unwrap().iter();
+        let moves: Vec<_> = moves.map(|played| played.as_str().unwrap()).collect();
+        let mut verify = desk.command("verify board.ron --format json --moves");
+        let ran = Ran::from(verify.arg(moves.join(" ")).output().unwrap());
+        has(
+            &ran.records()[0],
+            json!({"status": "valid", "cost": solved["cost"]}),
+        );
+    }
+}
+
+#[test]
+fn verify_names_the_first_illegal_move_or_the_missed_goal() {
+    let desk = Desk::with(&[
+        ("hanoi.ron", super::HANOI),
+        ("moves.txt", "\u{feff}1-3\r\n1-2\r\n"),
+    ]);
+    let illegal = desk.record("verify hanoi.ron --moves 1-3,1-3,9-9");
+    has(
+        &illegal,
+        json!({"status": "invalid", "illegal_move": {"number": 2, "written": "1-3"}, "moves": ["1-3"]}),
+    );
+    let short = desk.record("verify hanoi.ron --moves-file moves.txt");
+    has(
+        &short,
+        json!({"status": "invalid", "illegal_move": null, "reason": "the goal is not reached after 2 legal moves"}),
+    );
+}
+
+#[test]
+fn check_says_whether_it_walked_the_whole_space() {
+    let desk = Desk::usual();
+    has(
+        &desk.record("check hanoi.ron"),
+        json!({"status": "passed", "whole": true, "states": 27}),
+    );
+    has(
+        &desk.record("check stones.ron --sample 200 --seed 3"),
+        json!({"status": "passed", "whole": false, "seed": 3}),
+    );
+}
+
+#[test]
+fn list_shows_what_each_puzzle_offers_and_each_engine_needs() {
+    let desk = Desk::with(&[]);
+    let listed = desk.records("list");
+    let named = |name: &str| listed.iter().find(|entry| entry["name"] == name).unwrap();
+    has(
+        named("bidirectional"),
+        json!({"kind": "engine", "needs": ["predecessors"]}),
+    );
+    assert!(
+        named("tiles")["offers"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("tables"))
+    );
+    let text = desk.run("list").out;
+    assert!(
+        PUZZLES
+            .iter()
+            .chain(&["disk-bfs", "cluster-bfs"])
+            .all(|name| text.contains(name)),
+        "{text}"
+    );
+}
+
+#[test]
+fn help_fits_a_screen_and_leads_with_examples() {
+    let desk = Desk::with(&[]);
+    let help = desk.run("--help");
+    assert!(help.code == 0 && help.out.starts_with("Examples:"));
+    assert!(
+        help.out.lines().count() <= 24 && help.out.lines().all(|line| line.len() <= 80),
+        "{}",
+        help.out
+    );
+    assert!(desk.run("solve --help").out.lines().count() <= 40);
+}
+
+#[test]
+fn completions_know_the_puzzles_and_the_engines() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Desk::with(&[]).run(&format!("completions {shell}")).out;
+        assert!(
+            ["time-limit", "sokoban", "bidirectional"]
+                .iter()
+                .all(|word| script.contains(word)),
+            "{shell}"
+        );
+    }
+}
+
+#[test]
+fn cache_lists_and_clears_only_its_own_files() {
+    let desk = Desk::with(&[("hanoi.ron", "Hanoi(pegs: 4, discs: 6)")]);
+    assert_eq!(
+        desk.run("hanoi.ron --heuristic tables --cache-dir . --format answer")
+            .out,
+        "17\n"
+    );
+    assert!(desk.run("cache --cache-dir .").out.contains("entries"));
+    assert!(
+        desk.run("cache clear --cache-dir .")
+            .out
+            .starts_with("Removed")
+    );
+    assert!(
+        desk.run("cache list --cache-dir .")
+            .out
+            .starts_with("No tables")
+    );
+    assert!(desk.0.path().join("hanoi.ron").exists());
+}
+
+#[test]
+fn instance_picks_one_of_many() {
+    let file = "Hanoi(pegs: 3, discs: 1)\nHanoi(pegs: 3, discs: 2)\nHanoi(pegs: 3, discs: 3)";
+    assert_eq!(piped("--format answer", file).out, "1\n3\n7\n");
+    has(
+        &piped("--format json --instance 2", file).records()[0],
+        json!({"instance": 2, "cost": 3}),
+    );
+}

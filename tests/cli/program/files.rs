@@ -1,0 +1,232 @@
+//! The fields and plain texts of the shipped puzzles, and the errors in them.
+
+use super::{STONES, piped};
+
+#[test]
+fn every_field_of_every_puzzle_is_read_from_ron_and_json() {
+    for (name, fields, answer) in [
+        (
+            "Corners",
+            r#"board: ["...", ".s.", "r.."], start: ["b1"], target: ["b3"]"#,
+            "1",
+        ),
+        (
+            "Checkers",
+            r#"board: ["._._.", "_._._", ".W._.", "B._._", "._._."]"#,
+            "a2",
+        ),
+        (
+            "Tiles",
+            "board: [[3, 1], [2, 0]], goal: [[3, 1], [0, 2]], heavy: true",
+            "2",
+        ),
+        (
+            "Hanoi",
+            "pegs: 4, discs: 2, start: [1, 2], goal: [3, 2]",
+            "1",
+        ),
+        (
+            "Permutation",
+            r#"moves: {"turn": [[0, 1, 2]]}, start: [0, 1, 2], goal: [1, 2, 0]"#,
+            "2",
+        ),
+        (
+            "Sokoban",
+            r########"board: ["######", "#@ $.#", "######"], metric: Pushes"########,
+            "1",
+        ),
+        (
+            "Sokoban",
+            r########"board: ["######", "#@ $.#", "######"], metric: Moves"########,
+            "2",
+        ),
+        (
+            "Blocks",
+            r#"board: ["A..", "..."], goal: ["...", "..A"], moves: Path"#,
+            "1",
+        ),
+        (
+            "Blocks",
+            r#"board: ["A..", "..."], goal: ["...", "..A"], moves: Slide"#,
+            "2",
+        ),
+        (
+            "Blocks",
+            r#"board: ["A..", "..."], goal: ["...", "..A"], moves: Step"#,
+            "3",
+        ),
+        (
+            "Blocks",
+            r#"board: ["AA..", "x#oo"], goal: ["..AA", "...."], moves: Lengthwise"#,
+            "1",
+        ),
+    ] {
+        let ron = format!("{name}({fields})");
+        let json = format!("{{\"puzzle\": \"{name}\", {}}}", quote_names(fields));
+        for file in [
+            ron.to_uppercase().replace('X', "x").replace("OO", "oo"),
+            ron,
+            json,
+        ] {
+            let ran = piped("--format answer", file.as_str());
+            assert_eq!(ran.out.trim(), answer, "{file}\n{}", ran.err);
+        }
+    }
+}
+
+/// Puts quotes around the bare names of RON fields, as JSON wants them.
+fn quote_names(fields: &str) -> String {
+    let quote = |word: &str| match word.trim_end_matches(':') {
+        name if name != "true" && name.chars().all(char::is_alphabetic) => {
+            word.replace(name, &format!("\"{name}\""))
+        }
+        _ => word.to_owned(),
+    };
+    fields.split(' ').map(quote).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_puzzle_reads_the_plain_text_of_its_field() {
+    for (puzzle, file, answers) in [
+        (
+            "corners",
+            "Example 2\n. . . . . S\n. . S . R .\nR . . . . .\n. S R S . .\n. . R . . .\n. . . . . .\n",
+            "19",
+        ),
+        (
+            "corners",
+            r#"{"......", "......", "......", "......", "......", "......"}"#,
+            "16",
+        ),
+        (
+            "checkers",
+            "Checkers\n5\n._._.\n_._._\n.w._.\nb._._\n._._.",
+            "a2",
+        ),
+        ("tiles", "The 8-puzzle\n1,2,3\n4,5,6\n_,7,8\n", "2"),
+        (
+            "tiles",
+            "id tiles\n1 1 0 2 3 4 5 6 7 8\n2 1 2 0 3 4 5 6 7 8\n",
+            "1 2",
+        ),
+        (
+            "tiles",
+            "```json\n{\"board\": [[1.0, 2.0], [0.0, 3.0]]}\n```\n",
+            "1",
+        ),
+        (
+            "sokoban",
+            "; Two\n\n#####\n#@$.#\n#####\n; 1\n\n######\n#@$ .#\n######\n; 2\n",
+            "1 2",
+        ),
+        (
+            "blocks",
+            "# moves board states\n02 oooooooooBooAAoBoooooooooooooooooooo 9\nooooooooooooAAoooooooooooooooooooooo",
+            "2 1",
+        ),
+        (
+            "hanoi",
+            "\u{1b}[1;32mHanoi\u{1b}[0m(pegs: 3, discs: 2) # copied from a terminal",
+            "3",
+        ),
+    ] {
+        let ran = piped(&format!("--puzzle {puzzle} --format answer"), file);
+        assert_eq!(
+            ran.out.trim().replace('\n', " "),
+            answers,
+            "{file}\n{}",
+            ran.err
+        );
+    }
+}
+
+#[test]
+fn an_error_quotes_its_line_and_gives_the_mend() {
+    let ran = piped(
+        "",
+        "Corners(\n    board: [\n        \"......\",\n        \"......\",\n        \"r....\",\n    ],\n)",
+    );
+    assert_eq!(
+        ran.err,
+        concat!(
+            "error: row 3 has 5 squares, but row 1 has 6\n",
+            " --> -:5:9\n",
+            "  |\n",
+            "5 |         \"r....\",\n",
+            "  |         ^^^^^^^ add 1 square\n",
+        )
+    );
+}
+
+#[test]
+fn a_fault_found_after_parsing_still_has_its_line_and_column() {
+    for (puzzle, file, place, words) in [
+        (
+            "corners",
+            "Corners(board: [\"....\", \"....\",\n\"....\", \"...s\"])",
+            "-:2:13",
+            "d1",
+        ),
+        (
+            "corners",
+            "(board: \"\n  ....\n  .x..\n  ....\n\")",
+            "-:3:4",
+            "`x`",
+        ),
+        (
+            "corners",
+            "{\"board\": \"....\\n.é..\\n....\"}",
+            "-:1:19",
+            "`é`",
+        ),
+        (
+            "corners",
+            "(board: [\"....\", \"....\"],\nstart: Some([\"a1\", \"z9\"]), target: [\"a2\", \"b2\"])",
+            "-:2:20",
+            "z9",
+        ),
+        ("corners", "oooo\n....\n....\n....", "-:1:1", "`o`"),
+        ("checkers", "4\n._.\n_W_\nB_.", "-:1:1", "3 rows"),
+        ("tiles", "1 2\n2 0", "-:2:1", "2"),
+        ("tiles", "x y z\n1 2 3\n4 5 0", "-:1:1", "`x`"),
+        (
+            "permutation",
+            "(start: [0, 1, 2],\nmoves: {\"m\": [[0, 1], [1, 2]]})",
+            "-:2:",
+            "1",
+        ),
+        (
+            "hanoi",
+            "(pegs: 3, discs: 1)\n(pegs: 3, discs: 1, start: [4])",
+            "-:2:29",
+            "instance 2",
+        ),
+        (
+            "hanoi",
+            "(pegs: 3, discs: 2; start: [2, 2]\n)",
+            "-:1:19",
+            "comma",
+        ),
+        ("hanoi", "pegs 3", "-:1:1", "RON"),
+        ("tiles", STONES, "-:1:1", "another puzzle"),
+    ] {
+        let ran = piped(&format!("--puzzle {puzzle}"), file);
+        ran.is_refused_with(place);
+        ran.is_refused_with(words);
+    }
+}
+
+#[test]
+fn a_file_must_name_a_known_puzzle_unless_the_flag_does() {
+    piped("", "....\n....").is_refused_with("--puzzle");
+    piped("", "Cornres(board: [])").is_refused_with("did you mean `corners`?");
+    piped("", "").is_refused_with("empty");
+}
+
+#[test]
+#[cfg(unix)]
+fn an_endless_file_is_refused_at_the_limit() {
+    super::Desk::with(&[])
+        .run("/dev/zero")
+        .is_refused_with("16 MiB");
+}

@@ -1,0 +1,93 @@
+//! Text and CSV.
+
+use super::{Desk, HANOI, Ran, piped};
+
+#[test]
+fn text_shows_the_board_the_answer_the_moves_and_the_work() {
+    let ran = Desk::usual().run("stones.ron");
+    for words in [
+        "stones.ron",
+        ". s r s . .",
+        "cost 19, optimal",
+        "-a6",
+        "expanded",
+        "auto chose",
+    ] {
+        assert!(ran.out.contains(words), "no `{words}` in:\n{}", ran.out);
+    }
+    assert!(piped("--steps", HANOI).out.contains("\n7. 1-3\n"));
+}
+
+#[test]
+fn only_text_has_a_summary() {
+    let desk = Desk::usual();
+    assert!(
+        desk.run("hanoi.ron walled.ron")
+            .out
+            .contains("1 solved, 1 unsolvable")
+    );
+    let compare = "compare hanoi.ron stones.ron --engines bfs,astar";
+    assert!(desk.run(compare).out.contains("Summary of 2 instances"));
+    assert_eq!(
+        desk.run(&format!("{compare} --format csv"))
+            .out
+            .lines()
+            .count(),
+        5
+    );
+    assert_eq!(
+        desk.run(&format!("{compare} --format answer")).out,
+        "7\n19\n"
+    );
+}
+
+#[test]
+fn colour_is_only_for_those_who_want_it() {
+    let desk = Desk::usual();
+    let is_coloured = |variables: &[&str], format: &str| {
+        let mut command = desk.command(&format!("hanoi.ron missing.ron --format {format}"));
+        let ran = Ran::from(
+            command
+                .envs(variables.iter().map(|name| (name, "1")))
+                .output()
+                .unwrap(),
+        );
+        [ran.out, ran.err].map(|text| text.contains('\u{1b}'))
+    };
+    assert_eq!(is_coloured(&[], "text"), [false, false]);
+    assert_eq!(is_coloured(&["CLICOLOR_FORCE"], "text"), [true, true]);
+    assert_eq!(is_coloured(&["CLICOLOR_FORCE"], "json"), [false, true]);
+    assert_eq!(
+        is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"], "text"),
+        [false, false]
+    );
+}
+
+#[test]
+fn csv_has_one_header_and_its_cells_stay_text() {
+    let desk = Desk::with(&[
+        ("=1+1.xsb", "@SUM(A1), \"hard\"\n#####\n#@$.#\n#####\n"),
+        (
+            "swap.ron",
+            r#"Permutation(moves: {"=cmd": [[0, 1]]}, start: [1, 0])"#,
+        ),
+        ("disc.ron", "Hanoi(pegs: 3, discs: 1)"),
+    ]);
+    let out = desk.run("--puzzle sokoban =1+1.xsb --format csv").out;
+    let (header, row) = out.split_once('\n').unwrap();
+    assert_eq!(
+        header,
+        "file,instance,title,puzzle,engine,heuristic,status,reason,answer,cost,optimal,lower_bound,count,expanded,generated,stored,peak_bytes,seconds,start,moves"
+    );
+    assert!(
+        row.starts_with("'=1+1.xsb,1,\"'@SUM(A1), \"\"hard\"\"\",sokoban,"),
+        "{row}"
+    );
+
+    let out = desk.run("swap.ron disc.ron --format csv").out;
+    let last_cells: Vec<_> = out
+        .lines()
+        .map(|line| line.rsplit(',').next().unwrap())
+        .collect();
+    assert_eq!(last_cells, ["moves", "'=cmd", "'1-3"]);
+}
