@@ -1,8 +1,4 @@
-//! Every file format and move notation. The ready boards make a good corpus:
-//!
-//! ```text
-//! cargo +nightly fuzz run files fuzz/corpus/files puzzles/*/ -- -max_total_time=180
-//! ```
+//! Every file format and move notation. `docs/files.md` has the command that runs it.
 
 #![no_main]
 

@@ -335,6 +335,7 @@ fn an_error_has_its_place_its_cause_and_a_mend() {
         ("(metric: Weighted(", "))", "`factor` is missing"),
         ("// é\n", "Tiles(board: [])", "another puzzle"),
         ("(heavy: true) ", "heavy", "outside any config"),
+        ("(board: [\"..\",", ", \"..\"])", "nothing comes before"),
     ] {
         let error = plugin::load::<Sample>(format!("{before}{after}").as_bytes()).unwrap_err();
         let line = before.split('\n').count();
@@ -368,6 +369,10 @@ fn input_past_a_limit_is_refused_with_the_limit() {
         (" ".repeat((16 << 20) + 1), "16 MiB"),
         (".\n".repeat(500_001), "500000 lines"),
         (".".repeat(70_000), "64 KiB"),
+        (
+            format!("(board: \"{}\")", ".\\n".repeat(500_001)),
+            "500000 lines",
+        ),
         (format!("(board: {}", "[".repeat(100_000)), "limit of 32"),
         (
             format!("(board: [[{}]])", "1,".repeat(1_000_000)),

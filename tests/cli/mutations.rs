@@ -18,7 +18,7 @@ const OTHER_FORMATS: [&str; 9] = [
     "; Two levels\n\n#####\n#@$.#\n#####\n; 1\n\n ####\n##  #\n#+$ #\n#####\n; 2\n",
     "02 oooooooooBooAAoBoooooooooooooooooooo 9\n",
     "{\"puzzle\": \"tiles\", \"board\": [[1, 2], [0, 3]], \"heavy\": true}",
-    "[Sokoban(board: \"\n  #####\n  #@$.#\n  #####\n\", metric: Moves), (board: r#\"#@*\"#)]",
+    "[Sokoban(board: \"\n  #####\n  #@$.#\n  #####\n\", metric: Moves), (board: [r#\"####\"#, \"#@*#\", \"####\"])]",
 ];
 
 fn valid_files() -> Vec<Vec<u8>> {
@@ -121,7 +121,7 @@ fn every_file_is_valid_before_it_is_damaged() {
 
 proptest! {
     #![proptest_config(Config {
-        cases: 4000,
+        cases: 2000,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()

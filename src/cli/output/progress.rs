@@ -49,6 +49,9 @@ fn show(progress: &Progress, bound: &str) {
             bar.set_pos(chore.done);
         });
         line.set_message(chore.label.clone());
+    } else if stats.expanded == 0 {
+        line.set_style(style("{wide_msg}"));
+        line.set_message(format!("preparing, {}", units::time(stats.elapsed)));
     } else {
         let rate = stats.expanded as f64 / stats.elapsed.as_secs_f64();
         line.set_style(style("{wide_msg}"));

@@ -51,16 +51,7 @@ impl Grid {
     /// A grid whose cells are excerpts of plain text, such as the [`words`](Excerpt::words) of one
     /// line in chunks.
     pub fn from_words<'a>(rows: impl IntoIterator<Item = impl AsRef<[Excerpt<'a>]>>) -> Self {
-        Self::of(rows.into_iter().map(|words| {
-            let words = words.as_ref();
-            let part = |word: &Excerpt<'_>| (word.as_str().to_owned(), Spot::Text(word.bytes()));
-            let start = words.first().map_or(0, |word| word.bytes().start);
-            let end = words.last().map_or(0, |word| word.bytes().end);
-            Row {
-                parts: words.iter().map(part).collect(),
-                spot: Spot::Text(start..end.max(start)),
-            }
-        }))
+        Self::of(rows.into_iter().map(|words| Row::of_words(words.as_ref())))
     }
 
     fn of(rows: impl Iterator<Item = Row>) -> Self {

@@ -2,15 +2,28 @@
 
 use std::ops::Range;
 
-use crate::config::Place;
 use crate::config::excerpt::words;
+use crate::config::{Excerpt, Place};
 
+/// A list of boards has millions of cells, so a row keeps all of its own in one string.
 #[derive(Clone, Debug)]
 pub(super) struct Row {
-    /// The whole row as one part, or a part for each cell.
-    pub parts: Vec<(String, Spot)>,
+    text: Box<str>,
+    parts: Parts,
     pub spot: Spot,
 }
+
+/// How a row's text is divided. Cells that were written apart each end in [`CELL_END`].
+#[derive(Clone, Debug)]
+enum Parts {
+    Whole,
+    /// The items of the list that is this row of the grid.
+    Listed(usize),
+    /// Words that start at these bytes of plain text.
+    Words(Box<[usize]>),
+}
+
+const CELL_END: char = '\0';
 
 /// Where a piece of a grid is, relative to the grid's field. Unlike a [`Place`], it owns nothing.
 #[derive(Clone, Debug)]
@@ -51,41 +64,83 @@ impl Spot {
 impl Row {
     pub fn whole(text: impl Into<String>, spot: Spot) -> Self {
         Self {
-            parts: vec![(text.into(), spot.clone())],
+            text: text.into().into(),
+            parts: Parts::Whole,
             spot,
         }
     }
 
     pub fn listed(row: usize, cells: impl IntoIterator<Item = String>) -> Self {
-        let cells = cells.into_iter().enumerate();
         Self {
-            parts: cells
-                .map(|(column, cell)| (cell, Spot::Cell(row, column)))
-                .collect(),
+            text: joined(cells),
+            parts: Parts::Listed(row),
             spot: Spot::Row(row, None),
+        }
+    }
+
+    pub fn of_words(words: &[Excerpt<'_>]) -> Self {
+        let start = words.first().map_or(0, |word| word.start);
+        let end = words.last().map_or(0, |word| word.bytes().end);
+        Self {
+            text: joined(words.iter().map(|word| word.text)),
+            parts: Parts::Words(words.iter().map(|word| word.start).collect()),
+            spot: Spot::Text(start..end.max(start)),
         }
     }
 
     /// Whether it is an empty line. An empty item of a list is not: someone wrote it.
     pub fn is_blank_line(&self) -> bool {
-        let is_line = matches!(self.spot, Spot::Text(_) | Spot::Block(_));
-        is_line && self.parts.iter().all(|(text, _)| text.trim().is_empty())
+        matches!(self.spot, Spot::Text(_) | Spot::Block(_)) && self.text.trim().is_empty()
     }
 
     pub fn text(&self) -> String {
-        self.parts.iter().map(|(text, _)| text.as_str()).collect()
+        self.parts().map(|(text, _)| text).collect()
     }
 
     pub fn characters(&self) -> impl Iterator<Item = (char, Spot)> {
-        self.parts.iter().flat_map(|(text, spot)| {
+        self.parts().flat_map(|(text, spot)| {
             let characters = text.char_indices();
             characters.map(move |(offset, c)| (c, spot.narrow(offset, c.len_utf8())))
         })
     }
 
     pub fn words(&self) -> impl Iterator<Item = (&str, Spot)> {
-        self.parts.iter().flat_map(|(text, spot)| {
+        self.parts().flat_map(|(text, spot)| {
             words(text).map(move |(offset, word)| (word, spot.narrow(offset, word.len())))
         })
     }
+
+    fn parts(&self) -> impl Iterator<Item = (&str, Spot)> {
+        let most = if matches!(self.parts, Parts::Whole) {
+            1
+        } else {
+            usize::MAX
+        };
+        let texts = self.text.splitn(most, CELL_END).enumerate();
+        texts
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(nth, text)| {
+                let spot = match &self.parts {
+                    Parts::Whole => self.spot.clone(),
+                    Parts::Listed(row) => Spot::Cell(*row, nth),
+                    Parts::Words(starts) => Spot::Text(starts[nth]..starts[nth] + text.len()),
+                };
+                (text, spot)
+            })
+    }
+}
+
+fn joined(cells: impl IntoIterator<Item = impl AsRef<str>>) -> Box<str> {
+    let mut text = String::new();
+    for cell in cells {
+        let visible = |c| {
+            if c == CELL_END {
+                char::REPLACEMENT_CHARACTER
+            } else {
+                c
+            }
+        };
+        text.extend(cell.as_ref().chars().map(visible).chain([CELL_END]));
+    }
+    text.into()
 }

@@ -83,7 +83,7 @@ impl<'a> Shape<'a> {
             .iter()
             .position(|&length| length > indent.saturating_add(self.max_side))
         {
-            return Err(self.too_large(wide, counted(width, "column")));
+            return Err(self.too_wide(wide));
         }
         let padded = self.rows.iter().zip(lengths).map(|(row, length)| {
             let padding = std::iter::repeat((' ', row.spot.clone()));
@@ -106,7 +106,15 @@ impl<'a> Shape<'a> {
         // A stray character explains a ragged row better than the row's length does.
         let bounded = self.rows.iter().map(|row| split(row).take(self.max_side));
         let (values, spots) = self.read_all(bounded, read)?;
-        let widths: Vec<_> = self.rows.iter().map(|row| split(row).count()).collect();
+        let most = self.max_side.saturating_add(1);
+        let widths: Vec<_> = self
+            .rows
+            .iter()
+            .map(|row| split(row).take(most).count())
+            .collect();
+        if let Some(wide) = widths.iter().position(|&width| width > self.max_side) {
+            return Err(self.too_wide(wide));
+        }
         let mut sorted = widths.clone();
         sorted.sort_unstable();
         let width = if widths.len() > 2 {
@@ -114,9 +122,7 @@ impl<'a> Shape<'a> {
         } else {
             widths[0]
         };
-        if width > self.max_side {
-            return Err(self.too_large(0, counted(width, "column")));
-        }
+
         if let Some(odd) = widths.iter().position(|&other| other != width) {
             let usual = widths.iter().take_while(|&&other| other != width).count();
             let cause = format!(
@@ -182,6 +188,10 @@ impl<'a> Shape<'a> {
         InputError::new("the board is empty")
             .at(self.field.clone())
             .help("list its rows, top row first")
+    }
+
+    fn too_wide(&self, row: usize) -> InputError {
+        self.too_large(row, format!("more than {} columns", self.max_side))
     }
 
     fn too_large(&self, row: usize, size: String) -> InputError {
