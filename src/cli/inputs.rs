@@ -8,6 +8,9 @@ use super::registry::{Entry, Recipe, Registry};
 use super::subject::Subject;
 use crate::config::{InputError, Instance, Place, Text};
 
+/// An instance, after its number in its file.
+type Numbered = (usize, Instance<Recipe>);
+
 /// A file, decoded, whose puzzle is known.
 pub struct Input<'a> {
     /// The file as it was typed.
@@ -80,10 +83,7 @@ impl<'a> Input<'a> {
     ///
     /// Every one is built once to see that it can be. A fault in one may mean that the file was
     /// split wrongly, and then the others could not be trusted.
-    pub fn instances(
-        &self,
-        options: &Inputs,
-    ) -> Result<(Vec<(usize, Instance<Recipe>)>, usize), Failure> {
+    pub fn instances(&self, options: &Inputs) -> Result<(Vec<Numbered>, usize), Failure> {
         let read = || {
             let instances = self.entry.read(&self.text);
             instances.map_err(|error| blame(&self.name, &self.text, error, &Place::default()))

@@ -258,6 +258,27 @@ fn a_title_belongs_to_the_board_that_it_is_written_with() {
 }
 
 #[test]
+fn a_ragged_board_keeps_a_mistyped_row_and_loses_a_title_of_any_length() {
+    let read = |first: &str| {
+        let text = Text::decode(format!("{first}\n  ###\n###@#\n#.$ #\n#####").as_bytes())?;
+        rows(&text.grids(&WALLED)?[0].config, &WALLED)
+    };
+    for title in [
+        "10",
+        "No. 1",
+        "# Level 1",
+        "To be continued...",
+        "### Level 12 ###",
+        "'Duh!'",
+    ] {
+        assert_eq!(read(title).unwrap(), "  ###/###@#/#.$ #/#####", "{title}");
+    }
+    for row in ["  #x#", "  #33", "  ### is the top wall"] {
+        assert!(read(row).is_err(), "{row}");
+    }
+}
+
+#[test]
 fn spaces_that_are_cells_keep_their_columns() {
     let grid = Grid::from("\n\t  ##\n\t###@#  \n\t####\n\t");
     assert_eq!(rows(&grid, &WALLED).unwrap(), "  ## /###@#/#### ");

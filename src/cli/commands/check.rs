@@ -193,7 +193,7 @@ impl Record for Checked {
             ),
             (broken, _) => writeln!(
                 out,
-                "{BAD}Failed on {coverage}{extent}: {}{BAD:#}",
+                "{BAD}Failed: {} (walked {coverage}{extent}){BAD:#}",
                 broken.join(", ")
             ),
         }

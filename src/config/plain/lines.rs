@@ -160,30 +160,43 @@ impl<'a> Alphabet<'a> {
             // A ruled line, unless it could be a row of the wrong character.
             return line.width == row.width && !is_under_prose;
         }
-        let is_stray = |c: char| !c.is_whitespace() && !is_punctuation(c) && !(self.is_cell)(c);
-        let ends = [
+        let is_stray = |c| self.is_stray(c);
+        let [head, tail] = [
             written.split(is_stray).next(),
             written.rsplit(is_stray).next(),
-        ];
-        let holds_a_row = ends
-            .into_iter()
-            .flatten()
-            .any(|end| self.width(end) >= row.width.max(3) - usize::from(!self.has_words));
-
-        let mut letters: Vec<_> = written
-            .chars()
-            .filter(|&c| c.is_alphanumeric() && is_stray(c))
-            .collect();
-        letters.sort_unstable();
-        letters.dedup();
-        let symbols = self
-            .marks(written)
-            .filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
-        let is_spelt_out = !self.has_words || words(written).any(|(_, word)| word.len() > 2);
-        let reads_as_words = is_spelt_out && letters.len() >= 3 && symbols.count() * 3 < marks;
+        ]
+        .map(|end| self.width(end.unwrap_or_default()));
+        let reads_as_words = self.reads_as_words(written);
+        if (self.is_cell)(' ') {
+            // Such rows differ in length, so a line's length says nothing.
+            let has_cells = self.marks(written).any(self.is_cell);
+            // Cells at both ends are ornament, as in `*** Level 1 ***`.
+            return (head >= 3 && tail < 3)
+                || (has_cells && !reads_as_words && line.width.abs_diff(row.width) <= 1);
+        }
+        let holds_a_row = head.max(tail) + 1 >= row.width.max(3);
         let has_its_shape = line.width.abs_diff(row.width) <= 1;
         holds_a_row
             || !written.contains(char::is_alphanumeric)
             || (has_its_shape && !reads_as_words)
+    }
+
+    fn is_stray(&self, c: char) -> bool {
+        !c.is_whitespace() && !is_punctuation(c) && !(self.is_cell)(c)
+    }
+
+    /// Whether a line has more kinds of letter than a slip of the hand would give it.
+    fn reads_as_words(&self, line: &str) -> bool {
+        let mut letters: Vec<_> = line
+            .chars()
+            .filter(|&c| c.is_alphanumeric() && self.is_stray(c))
+            .collect();
+        letters.sort_unstable();
+        letters.dedup();
+        let symbols = self
+            .marks(line)
+            .filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
+        let is_spelt_out = !self.has_words || words(line).any(|(_, word)| word.len() > 2);
+        is_spelt_out && letters.len() >= 3 && symbols.count() * 3 < self.marks(line).count()
     }
 }

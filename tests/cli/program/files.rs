@@ -189,6 +189,7 @@ fn a_fault_found_after_parsing_still_has_its_line_and_column() {
         ("checkers", "4\n._.\n_W_\nB_.", "-:1:1", "3 rows"),
         ("tiles", "1 2\n2 0", "-:2:1", "2"),
         ("tiles", "x y z\n1 2 3\n4 5 0", "-:1:1", "`x`"),
+        ("tiles", "eight 7 6\n1 2 3\n4 5 0", "-:1:1", "`eight`"),
         (
             "permutation",
             "(start: [0, 1, 2],\nmoves: {\"m\": [[0, 1], [1, 2]]})",
