@@ -1,29 +1,29 @@
 //! One engine with one heuristic, and the runs that it has made.
 
-use std::time::Duration;
-
 use super::disagreement::Claim;
+use super::track::Lap;
 use super::{Row, Status};
-use crate::puzzle::Puzzle;
-use crate::run::{DynEngine, EngineInfo, Error, HeuristicChoice, Report, StopReason};
+use crate::run::{EngineInfo, Error, HeuristicChoice, StopReason};
 
-pub(super) struct Contender<'a, P: Puzzle> {
-    pub engine: &'a dyn DynEngine<P>,
-    info: EngineInfo,
-    label: String,
+pub(super) struct Contender {
+    pub engine: usize,
     pub heuristic: HeuristicChoice,
-    /// The reports of each run, quickest run first.
-    runs: Vec<Vec<Report<P>>>,
+    name: String,
+    label: String,
+    /// Quickest first.
+    laps: Vec<Lap>,
     refusal: Option<String>,
     has_stopped: bool,
 }
 
-impl<'a, P: Puzzle> Contender<'a, P> {
+impl Contender {
     /// Pairs each engine with each heuristic that would make a difference to it.
-    pub fn line_up(engines: &[&'a dyn DynEngine<P>], heuristics: &[HeuristicChoice]) -> Vec<Self> {
+    pub fn line_up(
+        engines: &[(EngineInfo, Option<Error>)],
+        heuristics: &[HeuristicChoice],
+    ) -> Vec<Self> {
         let mut field: Vec<Self> = Vec::new();
-        for &engine in engines {
-            let info = engine.describe();
+        for (engine, (info, refusal)) in engines.iter().enumerate() {
             let choices = match info.uses_heuristic {
                 true => heuristics,
                 false => &[HeuristicChoice::None],
@@ -41,11 +41,11 @@ impl<'a, P: Puzzle> Contender<'a, P> {
                 }
                 field.push(Self {
                     engine,
-                    info: info.clone(),
-                    label,
                     heuristic,
-                    runs: Vec::new(),
-                    refusal: None,
+                    name: info.name.clone(),
+                    label,
+                    laps: Vec::new(),
+                    refusal: refusal.as_ref().map(Error::to_string),
                     has_stopped: false,
                 });
             }
@@ -54,63 +54,61 @@ impl<'a, P: Puzzle> Contender<'a, P> {
     }
 
     pub fn wants_run(&self, repeats: usize) -> bool {
-        self.refusal.is_none() && !self.has_stopped && self.runs.len() < repeats
+        self.refusal.is_none() && !self.has_stopped && self.laps.len() < repeats
     }
 
-    /// Whether it can run `puzzle`, and is set to do so with `heuristic`.
-    pub fn waits_for(&self, heuristic: HeuristicChoice, puzzle: &P) -> bool {
-        self.heuristic == heuristic && self.info.admit(puzzle).is_ok()
+    /// Whether it can run, and is set to do so with `heuristic`.
+    pub fn waits_for(&self, heuristic: HeuristicChoice) -> bool {
+        self.heuristic == heuristic && self.refusal.is_none()
     }
 
-    pub fn record(&mut self, run: Result<Vec<Report<P>>, Error>) -> Result<(), Error> {
-        match run {
+    pub fn record(&mut self, lap: Result<Lap, Error>) -> Result<(), Error> {
+        match lap {
             Err(Error::Unsupported(reason)) => self.refusal = Some(reason),
             Err(error) => return Err(error),
-            Ok(reports) => {
-                let stop = reports.iter().find_map(Report::stop_reason);
+            Ok(lap) => {
+                let stop = lap.stops().next();
                 self.has_stopped = stop.is_some();
                 // A run that the user cut short says nothing about the engine's speed.
-                if stop != Some(StopReason::Interrupted) || self.runs.is_empty() {
-                    self.runs.push(reports);
-                    self.runs.sort_by_key(|run| time_of(run));
+                if stop != Some(StopReason::Interrupted) || self.laps.is_empty() {
+                    let place = self.laps.partition_point(|it| it.time() <= lap.time());
+                    self.laps.insert(place, lap);
                 }
             }
         }
         Ok(())
     }
 
-    /// Takes the reports of another engine's stopped run as its own.
-    pub fn stop_as(&mut self, reports: &[Report<P>]) {
-        let mut reports = reports.to_vec();
-        for report in &mut reports {
-            report.engine.clone_from(&self.info.name);
+    /// Takes another engine's stopped run as its own.
+    pub fn stop_as(&mut self, mut lap: Lap) {
+        for part in &mut lap.parts {
+            part.engine.clone_from(&self.name);
         }
-        self.runs = vec![reports];
+        self.laps = vec![lap];
         self.has_stopped = true;
     }
 
     /// What each run says about each start.
     pub fn claims(&self) -> impl Iterator<Item = Claim<'_>> {
-        let reports = self.runs.iter().flat_map(|run| run.iter().enumerate());
-        reports.map(|(start, report)| Claim::of(&self.label, start, report))
+        let parts = self
+            .laps
+            .iter()
+            .flat_map(|lap| lap.parts.iter().enumerate());
+        parts.map(|(start, part)| Claim::of(&self.label, start, part))
     }
 
-    /// The row of the run of median time, and that run's reports.
-    pub fn result(&self) -> (Row, &[Report<P>]) {
-        let mut row = Row::blank(&self.label, &self.info.name, self.heuristic);
+    /// The row of the run of median time, and that run's number.
+    pub fn result(&self) -> (Row, Option<usize>) {
+        let mut row = Row::blank(&self.label, &self.name, self.heuristic);
         if let Some(reason) = &self.refusal {
             row.status = Status::Unsupported(reason.clone());
-            return (row, &[]);
+            return (row, None);
         }
-        let median = &self.runs[(self.runs.len() - 1) / 2];
-        row.fill_from(median);
-        row.runs = self.runs.len();
-        row.fastest = time_of(&self.runs[0]);
-        row.slowest = time_of(&self.runs[self.runs.len() - 1]);
-        (row, median)
+        let last = self.laps.len() - 1;
+        let median = &self.laps[last / 2];
+        row.fill_from(&median.parts);
+        row.runs = self.laps.len();
+        (row.fastest, row.slowest) = (self.laps[0].time(), self.laps[last].time());
+        (row, Some(median.number))
     }
-}
-
-fn time_of<P: Puzzle>(run: &[Report<P>]) -> Duration {
-    run.iter().map(|report| report.stats.elapsed).sum()
 }

@@ -6,8 +6,8 @@
 
 use std::fmt;
 
-use crate::puzzle::{Cost, Puzzle};
-use crate::run::Report;
+use super::Row;
+use crate::puzzle::Cost;
 
 /// One row found a solution that another says cannot exist. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +43,12 @@ pub(super) struct Claim<'a> {
 }
 
 impl<'a> Claim<'a> {
-    pub fn of<P: Puzzle>(label: &'a str, start: usize, report: &Report<P>) -> Self {
+    pub fn of(label: &'a str, start: usize, result: &Row) -> Self {
         Self {
             label,
             start,
-            floor: (!report.is_unsolvable()).then_some(report.lower_bound),
-            ceiling: report.cost(),
+            floor: (!result.is_unsolvable()).then_some(result.lower_bound),
+            ceiling: result.cost,
         }
     }
 }

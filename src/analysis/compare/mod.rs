@@ -25,6 +25,7 @@ mod disagreement;
 mod heuristics;
 mod row;
 mod summary;
+mod track;
 
 use std::time::Duration;
 
@@ -32,6 +33,7 @@ use crate::puzzle::Puzzle;
 use crate::run::{DynEngine, Error, HeuristicChoice, Report};
 use crate::search::Search;
 use contender::Contender;
+use track::{PuzzleTrack, Runner, Track};
 
 pub use disagreement::Disagreement;
 pub use row::{Row, Status};
@@ -134,44 +136,37 @@ impl Compare {
         engines: &[&dyn DynEngine<P>],
         mut inspect: impl FnMut(&Row, &[Report<P>]),
     ) -> Result<Comparison, Error> {
+        let mut track = PuzzleTrack::new(puzzle, engines, self.each_start);
+        let (comparison, medians) = self.race(&mut track)?;
+        for (row, median) in comparison.rows.iter().zip(medians) {
+            inspect(row, track.reports(median, &row.engine));
+        }
+        Ok(comparison)
+    }
+
+    /// Gives the comparison, and the number of the run behind each row.
+    fn race(&self, track: &mut dyn Track) -> Result<(Comparison, Vec<Option<usize>>), Error> {
         // The machine is asked about itself only once, which the first run must not pay for.
         let idle = self.search.budget();
         let _ = (idle.threads(), idle.spare_bytes());
 
-        let mut field = Contender::line_up(engines, &self.heuristics);
-        let table_time = self.settle_heuristics(puzzle, &mut field)?;
+        let mut field = Contender::line_up(&track.engines(), &self.heuristics);
+        let table_time = self.settle_heuristics(track, &mut field)?;
         let mut search = self.search.clone();
         search.limits.time = search.limits.time.or(self.default_limit());
         while field.iter().any(|entry| entry.wants_run(self.repeats)) {
             for contender in field.iter_mut().filter(|it| it.wants_run(self.repeats)) {
                 search.heuristic = contender.heuristic;
-                contender.record(self.solve(&search, puzzle, contender.engine))?;
+                contender.record(track.run(&search, Runner::Listed(contender.engine)))?;
             }
         }
 
-        let disagreements = disagreement::find(field.iter().flat_map(Contender::claims));
-        let rows = field.iter().map(|contender| {
-            let (row, reports) = contender.result();
-            inspect(&row, reports);
-            row
-        });
-        Ok(Comparison {
-            rows: rows.collect(),
-            disagreements,
+        let (rows, medians) = field.iter().map(Contender::result).unzip();
+        let comparison = Comparison {
+            rows,
+            disagreements: disagreement::find(field.iter().flat_map(Contender::claims)),
             table_time,
-        })
-    }
-
-    fn solve<P: Puzzle>(
-        &self,
-        search: &Search,
-        puzzle: &P,
-        engine: &dyn DynEngine<P>,
-    ) -> Result<Vec<Report<P>>, Error> {
-        if self.each_start {
-            search.solve_each(puzzle, engine)
-        } else {
-            search.solve(puzzle, engine).map(|report| vec![report])
-        }
+        };
+        Ok((comparison, medians))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::puzzle::{Cost, Puzzle};
-use crate::run::{HeuristicChoice, Outcome, Report, Stats, StopReason};
+use crate::puzzle::Cost;
+use crate::run::{HeuristicChoice, Stats, StopReason};
 
 /// How one engine did with one heuristic.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Row {
     pub optimal: bool,
     /// No solution costs less than this.
     pub lower_bound: Cost,
-    /// The work of the run of median time.
+    /// The work of the run of median time, or of the quicker of two in the middle.
     pub stats: Stats,
     /// How many runs were made.
     pub runs: usize,
@@ -89,27 +89,27 @@ impl Row {
         }
     }
 
-    /// Joins the reports of one run. A stop from any start leaves the whole answer unknown.
-    pub(super) fn fill_from<P: Puzzle>(&mut self, reports: &[Report<P>]) {
-        let telling = (reports.iter().find(|report| report.stop_reason().is_some()))
-            .or_else(|| reports.iter().find(|report| report.solution().is_some()))
-            .or(reports.first());
-        let Some(telling) = telling else { return };
+    pub(super) fn is_unsolvable(&self) -> bool {
+        matches!(self.status, Status::Unsolvable(_))
+    }
+
+    /// Joins the results of one run. A stop from any start leaves the whole answer unknown.
+    pub(super) fn fill_from(&mut self, parts: &[Self]) {
+        let open = || parts.iter().filter(|part| !part.is_unsolvable());
+        let stopped = open().find(|part| part.status != Status::Solved);
+        let Some(telling) = stopped.or(open().next()).or(parts.first()) else {
+            return;
+        };
         self.engine.clone_from(&telling.engine);
         self.heuristic = telling.heuristic;
-        self.status = match &telling.outcome {
-            Outcome::Solved(_) => Status::Solved,
-            Outcome::Unsolvable(reason) => Status::Unsolvable(reason.clone()),
-            Outcome::Stopped(reason) => Status::Stopped(*reason),
-        };
-        let open = || reports.iter().filter(|report| !report.is_unsolvable());
-        let bounds = open().map(|report| report.lower_bound);
+        self.status = telling.status.clone();
+        let bounds = open().map(|part| part.lower_bound);
         self.lower_bound = bounds.min().unwrap_or(telling.lower_bound);
         if self.status == Status::Solved {
-            self.cost = open().filter_map(Report::cost).min();
-            self.optimal = open().all(Report::is_optimal);
+            self.cost = open().filter_map(|part| part.cost).min();
+            self.optimal = open().all(|part| part.optimal);
         }
-        for Report { stats, .. } in reports {
+        for Self { stats, .. } in parts {
             self.stats.expanded += stats.expanded;
             self.stats.generated += stats.generated;
             self.stats.elapsed += stats.elapsed;

@@ -95,7 +95,7 @@ fn tally<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Standing> {
         let standing = &mut standings[index];
         standing.solved += usize::from(row.status == Status::Solved);
         standing.optimal += usize::from(row.optimal);
-        standing.unsolvable += usize::from(matches!(row.status, Status::Unsolvable(_)));
+        standing.unsolvable += usize::from(row.is_unsolvable());
     }
     standings
 }

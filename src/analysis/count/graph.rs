@@ -81,12 +81,14 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Keeps the ways that lead on to `goals`, which come sorted, and counts the paths.
+    /// Keeps the ways that lead on to `goals`, and counts the paths.
     pub fn leading_to(
-        goals: Vec<Id>,
+        mut goals: Vec<Id>,
         ways: &Ways<'_>,
         budget: &Budget,
     ) -> Result<Self, StopReason> {
+        goals.sort_unstable();
+        goals.dedup();
         let mut graph = Self {
             edges: Vec::new(),
             goals,

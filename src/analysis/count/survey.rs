@@ -109,8 +109,6 @@ impl<P: Puzzle> Frontier<'_, P> {
             budget.record_stored(self.visits.len() as u64);
         }
         goals.retain(|&goal| Some(self.visits.value(goal).cost) == self.least);
-        goals.sort_unstable();
-        goals.dedup();
         Ok(goals)
     }
 

@@ -1,0 +1,142 @@
+//! The only part of a comparison that knows the puzzle's type, and so is compiled for each one.
+
+use super::{Row, Status};
+use crate::engines::Ida;
+use crate::puzzle::Puzzle;
+use crate::run::{
+    DynEngine, Engine, EngineInfo, Error, Finding, Halt, Outcome, Report, Run, StopReason,
+};
+use crate::search::Search;
+
+/// A puzzle and the engines to run on it.
+pub(super) trait Track {
+    /// Each engine, and why it cannot run the puzzle if it cannot.
+    fn engines(&self) -> Vec<(EngineInfo, Option<Error>)>;
+
+    fn has_basic_heuristic(&self) -> bool;
+
+    fn has_abstraction(&self) -> bool;
+
+    fn run(&mut self, search: &Search, runner: Runner) -> Result<Lap, Error>;
+}
+
+pub(super) enum Runner {
+    Listed(usize),
+    Ida,
+    /// Asks for a heuristic and then gives up as incomplete, which leaves the tables loaded.
+    WarmUp,
+}
+
+/// One run.
+#[derive(Clone)]
+pub(super) struct Lap {
+    pub number: usize,
+    /// One row with no label, or one for each start.
+    pub parts: Vec<Row>,
+}
+
+impl Lap {
+    pub fn stops(&self) -> impl Iterator<Item = StopReason> {
+        self.parts.iter().filter_map(|part| match part.status {
+            Status::Stopped(reason) => Some(reason),
+            _ => None,
+        })
+    }
+
+    pub fn time(&self) -> std::time::Duration {
+        self.parts.iter().map(|part| part.stats.elapsed).sum()
+    }
+}
+
+pub(super) struct PuzzleTrack<'a, P: Puzzle> {
+    puzzle: &'a P,
+    engines: &'a [&'a dyn DynEngine<P>],
+    each_start: bool,
+    laps: Vec<Vec<Report<P>>>,
+    warm_up: Option<usize>,
+}
+
+impl<'a, P: Puzzle> PuzzleTrack<'a, P> {
+    pub fn new(puzzle: &'a P, engines: &'a [&'a dyn DynEngine<P>], each_start: bool) -> Self {
+        Self {
+            puzzle,
+            engines,
+            each_start,
+            laps: Vec::new(),
+            warm_up: None,
+        }
+    }
+
+    /// The reports of a lap. A stopped warm-up stands for the run of `engine`, and takes its name.
+    pub fn reports(&mut self, lap: Option<usize>, engine: &str) -> &[Report<P>] {
+        let Some(lap) = lap else { return &[] };
+        if self.warm_up == Some(lap) {
+            for report in &mut self.laps[lap] {
+                engine.clone_into(&mut report.engine);
+            }
+        }
+        &self.laps[lap]
+    }
+}
+
+impl<P: Puzzle> Track for PuzzleTrack<'_, P> {
+    fn engines(&self) -> Vec<(EngineInfo, Option<Error>)> {
+        let mut all = Vec::new();
+        for engine in self.engines {
+            let info = engine.describe();
+            let refusal = info.admit(self.puzzle).err();
+            all.push((info, refusal));
+        }
+        all
+    }
+
+    fn has_basic_heuristic(&self) -> bool {
+        self.puzzle.heuristic().is_some()
+    }
+
+    fn has_abstraction(&self) -> bool {
+        self.puzzle.abstraction().is_some()
+    }
+
+    fn run(&mut self, search: &Search, runner: Runner) -> Result<Lap, Error> {
+        let engine: &dyn DynEngine<P> = match runner {
+            Runner::Listed(index) => self.engines[index],
+            Runner::Ida => &Ida,
+            Runner::WarmUp => &WarmUp,
+        };
+        let reports = match self.each_start {
+            true => search.solve_each(self.puzzle, engine)?,
+            false => vec![search.solve(self.puzzle, engine)?],
+        };
+        let (number, parts) = (self.laps.len(), reports.iter().map(row_of).collect());
+        self.laps.push(reports);
+        if let Runner::WarmUp = runner {
+            self.warm_up = Some(number);
+        }
+        Ok(Lap { number, parts })
+    }
+}
+
+fn row_of<P: Puzzle>(report: &Report<P>) -> Row {
+    let mut row = Row::blank("", &report.engine, report.heuristic);
+    row.status = match &report.outcome {
+        Outcome::Solved(_) => Status::Solved,
+        Outcome::Unsolvable(reason) => Status::Unsolvable(reason.clone()),
+        Outcome::Stopped(reason) => Status::Stopped(*reason),
+    };
+    (row.cost, row.optimal) = (report.cost(), report.is_optimal());
+    (row.lower_bound, row.stats) = (report.lower_bound, report.stats);
+    row
+}
+
+struct WarmUp;
+
+impl Engine for WarmUp {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("warm-up", "Loads the tables").using_heuristic()
+    }
+
+    fn solve<P: Puzzle>(&self, _: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        Err(StopReason::Incomplete.into())
+    }
+}
