@@ -7,8 +7,8 @@ use std::mem::MaybeUninit;
 
 /// A list of ways to rearrange `N` bytes, for puzzles whose moves only move things about.
 ///
-/// It is several times faster than a loop on x86-64 when `N` is a multiple of 16, and gives the
-/// same results everywhere.
+/// On x86-64 it is several times faster than a loop when `N` is 16 or 32, and gains less at larger
+/// multiples of 16. The results are the same everywhere.
 ///
 /// ```
 /// use puzzle_search::Shuffles;
@@ -28,6 +28,9 @@ pub struct Shuffles<const N: usize> {
 const BLOCK: usize = 16;
 const BATCH: usize = 20;
 
+/// Gathering by blocks takes quadratic time, and from about here on a plain loop is as fast.
+const LONGEST_REACH: usize = 6 * BLOCK;
+
 impl<const N: usize> Shuffles<N> {
     /// Each rearrangement gives, for each byte of the result, the index of the byte that it comes
     /// from. Returns `None` if an index is not below `N`.
@@ -41,7 +44,9 @@ impl<const N: usize> Shuffles<N> {
         (reach <= N).then(|| Self {
             sources,
             reach,
-            has_byte_shuffle: N.is_multiple_of(BLOCK) && has_byte_shuffle(),
+            has_byte_shuffle: N.is_multiple_of(BLOCK)
+                && reach <= LONGEST_REACH
+                && has_byte_shuffle(),
         })
     }
 
@@ -176,7 +181,7 @@ mod tests {
         let bytes: [u8; N] = std::array::from_fn(|_| random.u8(..));
         let indices: Vec<u16> = (0..50).rev().collect();
         let mut shuffles = Shuffles::new(sources.clone()).unwrap();
-        for has_byte_shuffle in [shuffles.has_byte_shuffle, false] {
+        for has_byte_shuffle in [N.is_multiple_of(BLOCK) && has_byte_shuffle(), false] {
             shuffles.has_byte_shuffle = has_byte_shuffle;
             let mut visited = Vec::new();
             shuffles.apply_each(&indices, &bytes, |index, result| {

@@ -20,12 +20,21 @@ use crate::abstraction::{Pattern, Plan};
 /// Each table costs a cache miss for each state, and takes room from the others.
 const MOST_TABLES: u64 = 4;
 
+/// A table larger than this power of the space takes longer to build than its searches save.
+const WORTHWHILE_POWER: f64 = 0.6;
+
+/// Any table may still take this share of the room, so that more room buys larger tables.
+const LEAST_SHARE: u64 = 16;
+
 pub(super) fn choose<const N: usize>(puzzle: &Permutation<N>, plan: &mut Plan<Arrangement<N>>) {
     let Ok(goal) = &puzzle.goal else { return };
+    let space = (puzzle.ranks.as_ref()).map_or(f64::INFINITY, |ranks| ranks.size() as f64);
+    let worthwhile = (space.powf(WORTHWHILE_POWER) as u64).max(plan.room() / LEAST_SHARE);
     for tables in 1..=MOST_TABLES {
+        let room = worthwhile.min(plan.room() / tables);
         let mut unwatched = base_order(&puzzle.orbits);
         let views: Vec<_> = (0..tables)
-            .map_while(|_| View::next(puzzle, &goal.0, &mut unwatched, plan.room() / tables))
+            .map_while(|_| View::next(puzzle, &goal.0, &mut unwatched, room))
             .collect();
         if unwatched.is_empty() || tables == MOST_TABLES {
             let is_exact = unwatched.is_empty() && views.len() == 1;

@@ -1,6 +1,7 @@
 mod files;
 mod groups;
 mod random;
+mod searching;
 
 use puzzle_search::Puzzle;
 use puzzle_search::plugin;
