@@ -32,7 +32,7 @@ pub(crate) struct Replay {
     pub(super) cost: Cost,
     /// The moves that are drawn.
     pub(super) moves: Vec<String>,
-    pub(super) undrawn: usize,
+    pub(super) undrawn: u64,
 }
 
 impl Board {
@@ -97,7 +97,7 @@ impl Replay {
             start: puzzle.start_name(&states[0]),
             cost,
             moves: puzzle.write_moves(states, drawn_moves),
-            undrawn: moves.len() - drawn,
+            undrawn: (moves.len() - drawn) as u64,
         }
     }
 }

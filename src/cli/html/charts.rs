@@ -9,7 +9,7 @@ use plotters::coord::combinators::WithKeyPoints;
 use plotters::coord::types::RangedCoordi32;
 use plotters::prelude::*;
 
-use super::figures;
+use crate::cli::output::units;
 
 const WIDTH: u32 = 500;
 const HEIGHT: u32 = 280;
@@ -51,7 +51,10 @@ impl Measure {
             Self::States => &["", "k", "M", "G", "T"],
             Self::Bytes => &[" B", " kB", " MB", " GB", " TB"],
         };
-        figures::scaled(value, 1e3, units)
+        let unit = (log(value) / (3 * DECADE)).min(units.len() as i32 - 1);
+        // A tick is a round number, and this removes what floating point adds to it.
+        let scaled = (value / 1e3f64.powi(unit) * 100.0).round() / 100.0;
+        format!("{scaled}{}", units[unit as usize])
     }
 
     fn name_log(self, tick: i32) -> String {
@@ -69,7 +72,7 @@ pub(super) fn bars(all: &[Series<'_>], measure: Measure) -> String {
     let longest = all.iter().map(|series| series.label.chars().count()).max();
     let plot = Plot {
         height: (rows.max(1) * ROW + 44) as u32,
-        gutter: (longest.unwrap_or(0) as u32 * 13 / 2 + 14).min(WIDTH / 2),
+        gutter: (longest.unwrap_or(0) as u32 * 6 + 12).min(WIDTH / 2),
         x: Axis::log(decades.clone(), &name_log),
         y: Axis {
             range: 0..rows.max(1) * ROW,
@@ -144,7 +147,7 @@ pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> String {
     let x = Axis {
         range: -BAR..(last + 1) * BAR,
         ticks: ticks(last).map(|bar| bar * BAR).collect(),
-        name: &|tick| figures::count((tick / BAR) as usize * depths_a_bar),
+        name: &|tick| units::count((tick / BAR) as u64 * depths_a_bar as u64),
     };
     let plot = Plot {
         height: HEIGHT,
