@@ -39,7 +39,7 @@ fn a_cube_in_six_colours_is_numbered_with_no_gaps() {
 #[test]
 fn the_mathieu_group_on_twelve_points_has_95_040_members() {
     let config = PermutationConfig::new(0..12)
-        .with_move("a", [0..11])
+        .with_move("a", [Vec::from_iter(0..11)])
         .with_move("b", [[2, 6, 10, 7], [3, 9, 4, 5]])
         .with_move("c", [[0, 11], [1, 10], [2, 5], [3, 7], [4, 8], [6, 9]]);
     assert_eq!(ranks(&config), Some(95_040));
@@ -73,8 +73,8 @@ fn each_kind_of_impossible_cube_is_explained() {
 #[test]
 fn parity_is_noticed_even_where_the_group_is_too_large_to_find() {
     let mut config = PermutationConfig::new(0..255)
-        .with_move("turn", [0..255])
-        .with_move("three", [0..3]);
+        .with_move("turn", [Vec::from_iter(0..255)])
+        .with_move("three", [Vec::from_iter(0..3)]);
     assert_eq!(obstacle(&config), "");
     config.start.swap(0, 1);
     assert!(obstacle(&config).contains("odd number of swaps"));
