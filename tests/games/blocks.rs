@@ -204,7 +204,8 @@ fn the_largest_boards_are_solved_and_a_wall_in_the_way_is_explained() {
 #[test]
 fn a_rush_hour_line_may_lack_its_numbers_but_not_a_cell() {
     let cells = "ooooooooooooAAoBoooooBoooooooooooooo";
-    let text = format!("My boards\n{cells}\n02 {cells} 14\n{cells} 14\n");
+    let spaced = "oooooo oooooo AAoBoo oooBoo oooooo oooooo";
+    let text = format!("My boards\n{cells}\nSET 2\n02 {cells} 14\n{spaced} 14\n");
     let instances = plugin::load::<BlocksConfig>(text.as_bytes()).unwrap();
     let costs = instances
         .iter()

@@ -8,6 +8,8 @@ use puzzle_search::analysis::check::check;
 use puzzle_search::plugin::{self, Host, Plugin, Presentation};
 use puzzle_search::puzzles::{blocks, checkers, corners, hanoi, permutation, sokoban, tiles};
 
+use crate::support::least_cost;
+
 struct Checker<'a>(&'a Path);
 
 impl Host for Checker<'_> {
@@ -43,4 +45,20 @@ fn every_ready_board_passes_the_default_check() {
     check_boards::<permutation::PermutationConfig>();
     check_boards::<sokoban::SokobanConfig>();
     check_boards::<tiles::TilesConfig>();
+}
+
+#[test]
+fn the_ready_sokoban_and_blocks_boards_have_solutions() {
+    for file in fs::read_dir("puzzles/sokoban").unwrap() {
+        let path = file.unwrap().path();
+        let config = &plugin::load(&fs::read(&path).unwrap()).unwrap()[0].config;
+        let cost = least_cost(&sokoban::Sokoban::new(config).unwrap());
+        assert!(cost > Some(5), "{}: {cost:?}", path.display());
+    }
+    for file in fs::read_dir("puzzles/blocks").unwrap() {
+        let path = file.unwrap().path();
+        let config = &plugin::load(&fs::read(&path).unwrap()).unwrap()[0].config;
+        let cost = least_cost(&blocks::Blocks::new(config).unwrap());
+        assert!(cost > Some(5), "{}: {cost:?}", path.display());
+    }
 }

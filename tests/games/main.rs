@@ -6,4 +6,5 @@ mod check;
 mod faulty;
 mod sokoban;
 mod support;
+mod tutorial;
 mod verify;

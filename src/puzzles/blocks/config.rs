@@ -71,12 +71,18 @@ impl Plugin for BlocksConfig {
         let is_cell = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || ".ox#".contains(c);
         let mut instances = Vec::new();
         for paragraph in text.paragraphs(is_cell)? {
-            let title = paragraph.title.filter(|_| paragraph.config.len() == 1);
-            for line in paragraph.config {
+            let (titles, boards): (Vec<_>, Vec<_>) =
+                paragraph.config.into_iter().partition(is_title);
+            let shouted = titles.first().map(|line| line.as_str().trim().to_owned());
+            let title = shouted.or(paragraph.title).filter(|_| boards.len() == 1);
+            for line in boards {
                 let mut instance = Instance::new(rush_hour(line)?).at(line.place());
                 instance.title.clone_from(&title);
                 instances.push(instance);
             }
+        }
+        if instances.is_empty() {
+            return Err(InputError::new("there is no board").help(PLAIN_TEXT));
         }
         Ok(instances)
     }
@@ -86,24 +92,29 @@ impl Plugin for BlocksConfig {
     }
 }
 
-const RUSH_HOUR_SIDE: usize = 6;
+const SIDE: usize = 6;
+
+const PLAIN_TEXT: &str =
+    "write a Rush Hour board as its 36 cells on one line, and any other as RON";
+
+/// A title in capitals is made of cells too, but is short, and has no empty cell or wall.
+fn is_title(line: &Excerpt<'_>) -> bool {
+    let text = line.as_str();
+    !text.contains(['.', 'o', 'x', '#']) && text.matches(char::is_alphabetic).count() < 5 * SIDE
+}
 
 /// Reads a line of Michael Fogleman's Rush Hour database: the cells, perhaps between two numbers.
 fn rush_hour(line: Excerpt<'_>) -> Result<BlocksConfig, InputError> {
-    let mend = "write a Rush Hour board as its 36 cells on one line, and any other as RON";
     let is_number = |word: &Excerpt<'_>| word.as_str().bytes().all(|byte| byte.is_ascii_digit());
-    let mut words = line.words().filter(|word| !is_number(word));
-    let (Some(cells), None) = (words.next(), words.next()) else {
-        let cause = "this line is not one board";
-        return Err(InputError::new(cause).at(line.place()).help(mend));
-    };
-    let count = cells.as_str().chars().count();
-    if count != RUSH_HOUR_SIDE * RUSH_HOUR_SIDE {
+    let words = || line.words().filter(|word| !is_number(word));
+    let count: usize = words().map(|word| word.as_str().chars().count()).sum();
+    if count != SIDE * SIDE {
         let cause = format!("this board has {count} cells");
-        return Err(InputError::new(cause).at(cells.place()).help(mend));
+        return Err(InputError::new(cause).at(line.place()).help(PLAIN_TEXT));
     }
+    let cells: Vec<_> = words().flat_map(|word| word.chunks(1)).collect();
     Ok(BlocksConfig {
-        board: Grid::from_excerpts(cells.chunks(RUSH_HOUR_SIDE)),
+        board: Grid::from_words(cells.chunks(SIDE)),
         goal: None,
         moves: Moves::Lengthwise,
     })
