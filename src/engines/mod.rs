@@ -10,7 +10,8 @@
 //! | [`Bae`] | The least cost, from both ends with a heuristic | Predecessors |
 //! | [`WeightedAStar`] | A cost within a factor of the least | |
 //! | [`Beam`] | Some solution, quickly, or none | |
-//! | `DiskBfs`, `ClusterBfs` | The fewest moves, past one machine's memory | Packing |
+//! | [`DiskBfs`] | The fewest moves, past memory | Packing |
+//! | `ClusterBfs`, with the feature `cluster` | The fewest moves, past one machine | Packing |
 //! | [`PathfindingBfs`] and its kin | What the `pathfinding` crate finds, as a yardstick | |
 //!
 //! Run one with [`Search`](crate::Search).
@@ -35,8 +36,8 @@ pub use beam::Beam;
 pub use bfs::Bfs;
 pub use bidirectional::Bidirectional;
 #[cfg(feature = "cluster")]
-pub use cluster::*;
-pub use disk::*;
+pub use cluster::ClusterBfs;
+pub use disk::DiskBfs;
 pub use ida::Ida;
 pub use reference::{PathfindingAStar, PathfindingBfs, PathfindingBidirectional, PathfindingIda};
 

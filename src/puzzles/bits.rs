@@ -1,8 +1,10 @@
 //! A set of squares that owns no heap, so that a state made of it is `Copy`.
 
-/// A set of numbers below `64 * N`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Bits<const N: usize>([u64; N]);
+use std::hash::{Hash, Hasher};
+
+/// A set of numbers below `64 * N`. With one word, each operation is a single instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Bits<const N: usize>(pub [u64; N]);
 
 impl<const N: usize> Bits<N> {
     pub const CAPACITY: usize = 64 * N;
@@ -30,6 +32,12 @@ impl<const N: usize> Bits<N> {
     }
 
     #[inline(always)]
+    pub fn intersection(mut self, other: &Self) -> Self {
+        (0..N).for_each(|word| self.0[word] &= other.0[word]);
+        self
+    }
+
+    #[inline(always)]
     pub fn difference(mut self, other: &Self) -> Self {
         (0..N).for_each(|word| self.0[word] &= !other.0[word]);
         self
@@ -38,6 +46,28 @@ impl<const N: usize> Bits<N> {
     #[inline(always)]
     pub fn intersects(&self, other: &Self) -> bool {
         (0..N).fold(0, |shared, word| shared | self.0[word] & other.0[word]) != 0
+    }
+
+    /// The set without `from`, and with `to`.
+    #[inline(always)]
+    pub fn moved(mut self, from: usize, to: usize) -> Self {
+        self.remove(from);
+        self.insert(to);
+        self
+    }
+
+    /// The numbers `n` for which `n + offset` is in the set. The offset is from 1 to 63 either way.
+    #[inline(always)]
+    pub fn seen_from(self, offset: isize) -> Self {
+        let by = offset.unsigned_abs() as u32;
+        let word = |index: usize| self.0.get(index).copied().unwrap_or(0);
+        Self(std::array::from_fn(|index| {
+            if offset > 0 {
+                word(index) >> by | word(index + 1) << (64 - by)
+            } else {
+                word(index) << by | word(index.wrapping_sub(1)) >> (64 - by)
+            }
+        }))
     }
 
     /// Removes the smallest item.
@@ -81,7 +111,16 @@ impl<const N: usize> Bits<N> {
     }
 }
 
+// Hashing the array would hash its length too, and take the hasher's slow path for bytes.
+impl<const N: usize> Hash for Bits<N> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.iter().for_each(|&word| hasher.write_u64(word));
+    }
+}
+
 impl<const N: usize> FromIterator<usize> for Bits<N> {
+    #[inline(always)]
     fn from_iter<I: IntoIterator<Item = usize>>(items: I) -> Self {
         let mut set = Self::EMPTY;
         items.into_iter().for_each(|item| set.insert(item));

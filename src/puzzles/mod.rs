@@ -2,7 +2,6 @@
 
 pub mod blocks;
 pub mod checkers;
-mod chessboard;
 pub mod corners;
 pub mod hanoi;
 pub mod permutation;
@@ -10,4 +9,5 @@ pub mod sokoban;
 pub mod tiles;
 
 mod bits;
+mod chessboard;
 mod direction;

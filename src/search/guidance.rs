@@ -105,6 +105,9 @@ impl<P: Puzzle> Guide<'_, P> {
         let Ok(database) = Database::plan(abstraction, &self.search.tables, budget)? else {
             return self.without_tables();
         };
+        if self.attempt.info.needs_consistency && !database.is_consistent() {
+            return self.without_tables();
+        }
         if let Some(work) = database.work_to_build()? {
             let time_to_build = Duration::from_millis(work / (WORK_A_SECOND / 1000));
             if budget.time_left().is_some_and(|left| left < time_to_build) {

@@ -51,6 +51,11 @@ fn entries<S>(plan: &Plan<S>) -> u64 {
     entries.fold(0, u64::saturating_add)
 }
 
+fn is_consistent<S>(plan: &Plan<S>) -> bool {
+    plan.sums.iter().all(|sum| sum.follows_moves)
+        && plan.patterns.iter().all(|pattern| pattern.merge.is_none())
+}
+
 impl<'a, S> Database<'a, S> {
     /// Plans the largest tables that both the settings and the memory limit allow.
     pub fn plan(
@@ -134,6 +139,11 @@ impl<'a, S> Database<'a, S> {
             .into_iter()
             .map(work)
             .reduce(u64::saturating_add))
+    }
+
+    /// Whether the tables' estimates will be consistent.
+    pub fn is_consistent(&self) -> bool {
+        is_consistent(&self.plan)
     }
 
     /// Adds to the work that this process has done without these tables, and returns the total.
@@ -243,8 +253,6 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     }
 
     fn is_consistent(&self) -> bool {
-        self.own.as_ref().is_none_or(H::is_consistent)
-            && self.plan.sums.iter().all(|sum| sum.follows_moves)
-            && self.plan.patterns.iter().all(|it| it.merge.is_none())
+        self.own.as_ref().is_none_or(H::is_consistent) && is_consistent(self.plan)
     }
 }

@@ -16,7 +16,7 @@ mod sweep;
 
 use std::path::PathBuf;
 
-pub(crate) use audit::{Fault, audit};
+pub(crate) use audit::audit;
 pub use cache::{Cache, CachedTable};
 pub(crate) use database::{Database, Unfit};
 

@@ -5,4 +5,7 @@ mod loader;
 mod mutations;
 
 #[cfg(feature = "cli")]
+#[path = "../common/data.rs"]
+mod data;
+#[cfg(feature = "cli")]
 mod program;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use puzzle_search::HeuristicChoice::{Basic, Tables};
-use puzzle_search::engines::{AStar, Bfs, Ida};
+use puzzle_search::engines::{AStar, Bae, Bfs, Ida};
 use puzzle_search::puzzles::corners::{Corners, CornersConfig};
 use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
 use puzzle_search::puzzles::tiles::Tiles;
@@ -110,4 +110,15 @@ fn asking_for_tables_of_a_puzzle_with_no_abstraction_is_refused() {
     let corners = Corners::new(&CornersConfig::new(["......"; 6])).unwrap();
     let result = Sandbox::new().tables().solve(&corners, &AStar);
     assert!(matches!(result, Err(Error::Unsupported(_))));
+}
+
+#[test]
+fn an_engine_that_would_ignore_the_tables_is_not_given_them() {
+    let sandbox = Sandbox::new();
+    let hard = [0, 12, 9, 13, 15, 11, 10, 14, 3, 7, 2, 5, 4, 8, 6, 1];
+    let tiles = Tiles::new(&board(4, &hard)).unwrap();
+    let search = sandbox.auto().table_memory(1 << 16).node_limit(400_000);
+    assert_eq!(search.solve(&tiles, &Bae).unwrap().heuristic, Basic);
+    assert_eq!(sandbox.notes(), "");
+    assert_eq!(search.solve(&tiles, &AStar).unwrap().heuristic, Tables);
 }

@@ -4,6 +4,8 @@ mod auditing;
 mod building;
 mod caching;
 mod choosing;
+#[path = "../common/data.rs"]
+mod data;
 mod hanoi;
 mod published;
 mod support;

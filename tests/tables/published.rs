@@ -1,17 +1,11 @@
 //! Sliding tiles against published answers, which are read from the folder in `PUZZLE_DATA`.
 
-use std::path::Path;
-
 use puzzle_search::engines::{Bfs, Ida};
 use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
 use puzzle_search::{HeuristicChoice, Search, Stats, plugin};
 
+use crate::data::data;
 use crate::support::{Sandbox, board};
-
-fn data(name: &str) -> String {
-    let folder = std::env::var_os("PUZZLE_DATA").expect("PUZZLE_DATA names the data folder");
-    std::fs::read_to_string(Path::new(&folder).join(name)).unwrap()
-}
 
 fn assert_depth_counts(height: usize, width: usize) -> Stats {
     let (table, name) = (

@@ -164,7 +164,9 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
             self.iteration.cut_off(bound + 1 + result.least_excess);
         }
         if result.met_goal {
-            batch.for_each(|index| drop(self.offer_if_goal(index)));
+            for index in batch {
+                self.offer_if_goal(index);
+            }
         }
         if result.met_free_move {
             self.iteration.abandon_for_free_move();

@@ -103,6 +103,18 @@ impl Blocks {
         })
     }
 
+    /// Takes a `dyn` so that it is compiled once. A shift costs far more than the call.
+    fn shifts(&self, position: &Position, visit: &mut dyn FnMut(Shift, Position)) {
+        let occupied = self.occupied(position);
+        for (slot, kind) in self.slots() {
+            let from = position.0[slot];
+            let others = occupied.difference(kind.cells(from));
+            kind.destinations(from, &others, |to| {
+                visit(Shift { from, to }, position.with(kind, slot, to));
+            });
+        }
+    }
+
     fn square(&self, anchor: u8) -> Square {
         Square::from_index(anchor.into(), self.layout.width, self.layout.height)
     }
@@ -127,14 +139,7 @@ impl Puzzle for Blocks {
     }
 
     fn successors(&self, position: &Position, mut visit: impl FnMut(Shift, Position)) {
-        let occupied = self.occupied(position);
-        for (slot, kind) in self.slots() {
-            let from = position.0[slot];
-            let others = occupied.difference(kind.cells(from));
-            kind.destinations(from, &others, |to| {
-                visit(Shift { from, to }, position.with(kind, slot, to));
-            });
-        }
+        self.shifts(position, &mut visit);
     }
 
     fn is_goal(&self, position: &Position) -> bool {

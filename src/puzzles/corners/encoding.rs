@@ -1,7 +1,7 @@
 //! A set of draughts as a number, and as bytes.
 
 use super::Draughts;
-use super::bitboard::Bitboard;
+use crate::puzzles::bits::Bits;
 use crate::ranking::Combinations;
 use crate::{Packing, Ranking};
 
@@ -16,14 +16,14 @@ impl<const WORDS: usize> Ranking<Draughts<WORDS>> for Ranks<'_> {
     fn rank(&self, Draughts(draughts): &Draughts<WORDS>) -> u64 {
         match draughts.0[..] {
             [word] => self.0.rank(&word),
-            _ => self.0.rank_of(draughts.squares()),
+            _ => self.0.rank_of(draughts.iter()),
         }
     }
 
     #[inline(always)]
     fn unrank(&self, rank: u64) -> Draughts<WORDS> {
         Draughts(match WORDS {
-            1 => Bitboard([self.0.unrank(rank); WORDS]),
+            1 => Bits([self.0.unrank(rank); WORDS]),
             _ => self.0.items(rank).collect(),
         })
     }
@@ -40,13 +40,10 @@ impl<const WORDS: usize> Packing<Draughts<WORDS>> for Bytes {
     }
 
     fn pack(&self, Draughts(draughts): &Draughts<WORDS>, bytes: &mut [u8]) {
-        let all = draughts.0.map(u64::to_le_bytes);
-        bytes.copy_from_slice(&all.as_flattened()[..bytes.len()]);
+        draughts.pack(bytes);
     }
 
     fn unpack(&self, bytes: &[u8]) -> Draughts<WORDS> {
-        let mut all = [[0; 8]; WORDS];
-        all.as_flattened_mut()[..bytes.len()].copy_from_slice(bytes);
-        Draughts(Bitboard(all.map(u64::from_le_bytes)))
+        Draughts(Bits::unpack(bytes))
     }
 }

@@ -12,7 +12,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod bitboard;
 mod board;
 mod config;
 mod encoding;
@@ -20,10 +19,10 @@ mod presentation;
 
 use std::fmt;
 
+use super::bits::Bits;
 use crate::config::InputError;
 use crate::ranking::Combinations;
 use crate::{Backward, Consistent, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed};
-use bitboard::Bitboard;
 use board::{Board, DIRECTIONS, Terrain};
 pub use config::CornersConfig;
 use config::Setup;
@@ -33,10 +32,10 @@ use encoding::{Bytes, Ranks};
 #[derive(Clone)]
 pub struct Corners<const WORDS: usize = 1> {
     board: Board,
-    free: Bitboard<WORDS>,
-    stones: Bitboard<WORDS>,
+    free: Bits<WORDS>,
+    stones: Bits<WORDS>,
     /// For each direction, the squares that have a neighbour there.
-    inland: [Bitboard<WORDS>; 4],
+    inland: [Bits<WORDS>; 4],
     start: Draughts<WORDS>,
     target: Draughts<WORDS>,
     moves_to_target: Vec<u16>,
@@ -46,7 +45,7 @@ pub struct Corners<const WORDS: usize = 1> {
 
 /// Where the draughts stand.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Draughts<const WORDS: usize = 1>(Bitboard<WORDS>);
+pub struct Draughts<const WORDS: usize = 1>(Bits<WORDS>);
 
 /// One draught's step or jump.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,15 +119,15 @@ impl<const WORDS: usize> Corners<WORDS> {
     #[inline(always)]
     fn hops(
         &self,
-        draughts: Bitboard<WORDS>,
-        inland: Bitboard<WORDS>,
+        draughts: Bits<WORDS>,
+        inland: Bits<WORDS>,
         offset: isize,
         visit: &mut impl FnMut(Hop, Draughts<WORDS>),
     ) {
-        let before = |squares: Bitboard<WORDS>| squares.seen_from(offset) & inland;
-        let can_step = before(self.free & !draughts);
-        let can_jump = before((self.stones | draughts) & can_step);
-        for from in (draughts & (can_step | can_jump)).squares() {
+        let before = |squares: Bits<WORDS>| squares.seen_from(offset).intersection(&inland);
+        let can_step = before(self.free.difference(&draughts));
+        let can_jump = before(self.stones.union(&draughts).intersection(&can_step));
+        for from in can_step.union(&can_jump).intersection(&draughts).iter() {
             let distance = if can_step.contains(from) {
                 offset
             } else {
@@ -139,10 +138,7 @@ impl<const WORDS: usize> Corners<WORDS> {
                 from: from as u16,
                 to: to as u16,
             };
-            visit(
-                hop,
-                Draughts(draughts ^ Bitboard::of(from) ^ Bitboard::of(to)),
-            );
+            visit(hop, Draughts(draughts.moved(from, to)));
         }
     }
 }
@@ -152,7 +148,7 @@ fn total_distance<const WORDS: usize>(distances: &[u16]) -> impl Heuristic<Draug
     Consistent(|draughts: &Draughts<WORDS>| {
         draughts
             .0
-            .squares()
+            .iter()
             .map(|square| Cost::from(distances[square]))
             .sum()
     })
@@ -186,8 +182,7 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
     }
 
     fn why_unsolvable(&self) -> Option<String> {
-        let [start, target] =
-            [self.start, self.target].map(|army| Vec::from_iter(army.0.squares()));
+        let [start, target] = [self.start, self.target].map(|army| Vec::from_iter(army.0.iter()));
         self.board.why_cut_off(&start, &target)
     }
 
@@ -230,6 +225,6 @@ impl<const WORDS: usize> fmt::Debug for Corners<WORDS> {
 
 impl<const WORDS: usize> fmt::Debug for Draughts<WORDS> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.squares()).finish()
+        self.0.fmt(f)
     }
 }

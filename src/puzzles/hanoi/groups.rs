@@ -43,7 +43,7 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Hanoi<WORDS>, plan: &mut Plan<To
     let starts = (0..layout.discs).step_by(size);
     let from_smallest = starts.map(|start| start..layout.discs.min(start + size));
     let mut partitions = vec![from_largest];
-    if layout.discs % size != 0 {
+    if !layout.discs.is_multiple_of(size) {
         partitions.push(from_smallest.collect());
     }
     for groups in partitions {

@@ -5,7 +5,7 @@
 //! move, since the first to do so would have been lifted. They must be on targets already, and they
 //! are walls to the rest.
 
-use super::{Position, Sokoban, moved};
+use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 
@@ -44,7 +44,7 @@ impl<const N: usize> Sokoban<N> {
                     let behind = self.level.next(square, way.opposite());
                     behind.is_some_and(|behind| reach.contains(behind))
                         && self.vacant(&stuck, square, way).is_some_and(|to| {
-                            !self.dead.contains(to) && !self.freezes(moved(stuck, square, to), to)
+                            !self.dead.contains(to) && !self.freezes(stuck.moved(square, to), to)
                         })
                 };
                 if Direction::ALL.into_iter().any(can_push) {

@@ -1,6 +1,6 @@
 //! Solutions in LURD letters: lower case for a step, upper case for a push.
 
-use super::{Position, Push, Sokoban, moved};
+use super::{Position, Push, Sokoban};
 use crate::plugin::BadMove;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::{Direction, shortest_route};
@@ -61,7 +61,7 @@ impl<const N: usize> Sokoban<N> {
                     .map_err(|reason| BadMove::new(&written, reason))?;
                 (player, steps) = (next, steps.saturating_add(1));
                 if let Some(beyond) = beyond {
-                    (boxes, has_pushed) = (moved(boxes, next, beyond), true);
+                    (boxes, has_pushed) = (boxes.moved(next, beyond), true);
                     pushes.push(Push {
                         from: next as u16,
                         way,

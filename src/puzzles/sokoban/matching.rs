@@ -83,7 +83,7 @@ impl Matching {
             // Most pushes lose a box outright, and then any estimate will do.
             _ if boxes.clone().any(|stance| self.nearest[stance] == self.far) => self.far.into(),
             0 => boxes.map(|stance| Cost::from(self.nearest[stance])).sum(),
-            ..=16 => self.cheapest_pairing::<16>(boxes),
+            1..=16 => self.cheapest_pairing::<16>(boxes),
             _ => self.cheapest_pairing::<MOST_PAIRED>(boxes),
         }
     }

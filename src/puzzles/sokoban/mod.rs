@@ -157,30 +157,8 @@ impl<const N: usize> Sokoban<N> {
         boxes.map(|square| self.sides.stance(square, position.player.into()))
     }
 
-    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<N>> + 'a {
-        crate::Consistent(move |position: &Position<N>| match self.stranded {
-            Some(_) => 0,
-            None => matching.fewest_pushes(self.stances(position)),
-        })
-    }
-}
-
-#[inline(always)]
-fn moved<const N: usize>(mut boxes: Bits<N>, from: usize, to: usize) -> Bits<N> {
-    boxes.remove(from);
-    boxes.insert(to);
-    boxes
-}
-
-impl<const N: usize> Puzzle for Sokoban<N> {
-    type State = Position<N>;
-    type Move = Push;
-
-    fn starts(&self) -> impl IntoIterator<Item = Position<N>> {
-        [self.start]
-    }
-
-    fn successors(&self, position: &Position<N>, mut visit: impl FnMut(Push, Position<N>)) {
+    /// Takes a `dyn` so that it is compiled once. A push costs far more than the call.
+    fn pushes(&self, position: &Position<N>, visit: &mut dyn FnMut(Push, Position<N>)) {
         let boxes = &position.boxes;
         let player = position.player.into();
         let region = (self.metric == Metric::Pushes).then(|| self.region(boxes, player));
@@ -188,7 +166,7 @@ impl<const N: usize> Puzzle for Sokoban<N> {
             let Some(to) = self.vacant(boxes, from, way) else {
                 return;
             };
-            let boxes = moved(*boxes, from, to);
+            let boxes = boxes.moved(from, to);
             let after = region.map(|before| self.region_after(&boxes, &before, from, to));
             let player = after.and_then(|mut after| after.pop()).unwrap_or(from) as u16;
             let from = from as u16;
@@ -212,6 +190,26 @@ impl<const N: usize> Puzzle for Sokoban<N> {
                 }
             }
         }
+    }
+
+    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<N>> + 'a {
+        crate::Consistent(move |position: &Position<N>| match self.stranded {
+            Some(_) => 0,
+            None => matching.fewest_pushes(self.stances(position)),
+        })
+    }
+}
+
+impl<const N: usize> Puzzle for Sokoban<N> {
+    type State = Position<N>;
+    type Move = Push;
+
+    fn starts(&self) -> impl IntoIterator<Item = Position<N>> {
+        [self.start]
+    }
+
+    fn successors(&self, position: &Position<N>, mut visit: impl FnMut(Push, Position<N>)) {
+        self.pushes(position, &mut visit);
     }
 
     fn is_goal(&self, position: &Position<N>) -> bool {

@@ -1,6 +1,6 @@
 //! Sokoban backwards: the boxes start on the targets, and the player pulls them.
 
-use super::{Metric, Position, Sokoban, moved};
+use super::{Metric, Position, Sokoban};
 use crate::Backward;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
@@ -8,9 +8,22 @@ use crate::puzzles::direction::Direction;
 pub(super) struct Pulls<'a, const N: usize>(pub &'a Sokoban<N>);
 
 impl<const N: usize> Pulls<'_, N> {
+    fn each_predecessor(&self, position: &Position<N>, visit: &mut dyn FnMut(Position<N>)) {
+        let (boxes, player) = (&position.boxes, position.player.into());
+        let stands = match self.0.metric {
+            Metric::Pushes => self.0.region(boxes, player),
+            Metric::Moves => Bits::from_iter([player]),
+        };
+        for square in stands.iter() {
+            for (pulled, behind) in self.pulls(boxes, square) {
+                self.placings(boxes.moved(pulled, square), behind, visit);
+            }
+        }
+    }
+
     /// Calls `visit` with each position that has these boxes and the player within a walk of
     /// `square`, leaving out those that neither a push nor the start could be.
-    fn placings(&self, boxes: Bits<N>, square: usize, visit: &mut impl FnMut(Position<N>)) {
+    fn placings(&self, boxes: Bits<N>, square: usize, visit: &mut dyn FnMut(Position<N>)) {
         let sokoban = self.0;
         if sokoban.metric == Metric::Pushes {
             return visit(sokoban.position(boxes, square));
@@ -47,15 +60,6 @@ impl<const N: usize> Backward<Position<N>> for Pulls<'_, N> {
     }
 
     fn predecessors(&self, position: &Position<N>, mut visit: impl FnMut(Position<N>)) {
-        let (boxes, player) = (&position.boxes, position.player.into());
-        let stands = match self.0.metric {
-            Metric::Pushes => self.0.region(boxes, player),
-            Metric::Moves => Bits::from_iter([player]),
-        };
-        for square in stands.iter() {
-            for (pulled, behind) in self.pulls(boxes, square) {
-                self.placings(moved(*boxes, pulled, square), behind, &mut visit);
-            }
-        }
+        self.each_predecessor(position, &mut visit);
     }
 }

@@ -122,12 +122,11 @@ fn checkers_has_a_solution_for_each_king_and_an_answer_of_its_own() {
 #[test]
 #[ignore = "reads PUZZLE_DATA"]
 fn the_contest_samples_of_checkers_give_their_answers() {
-    let data = std::path::PathBuf::from(std::env::var_os("PUZZLE_DATA").unwrap());
     for (file, answer) in [("checkers-1.txt", "None\n"), ("checkers-2.txt", "d2\n")] {
         for engine in ["auto", "bfs", "bidirectional", "ida", "astar"] {
             let arguments = format!("--puzzle checkers --format answer --engine {engine}");
             assert_eq!(
-                piped(&arguments, std::fs::read(data.join(file)).unwrap()).out,
+                piped(&arguments, crate::data::data(file)).out,
                 answer,
                 "{engine}"
             );

@@ -55,7 +55,15 @@ fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize
             (row, column)
         };
         let band = across / depth;
-        (band, if band % 2 == 0 { along } else { !along }, across)
+        (
+            band,
+            if band.is_multiple_of(2) {
+                along
+            } else {
+                !along
+            },
+            across,
+        )
     });
     homes
 }

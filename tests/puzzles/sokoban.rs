@@ -9,7 +9,8 @@ use puzzle_search::plugin::{self, Host, Plugin, Presentation};
 use puzzle_search::puzzles::sokoban::{Metric, Sokoban, SokobanConfig};
 use puzzle_search::{Cost, Heuristic, Puzzle, Search};
 
-use crate::support::{assert_sound, data, least_cost, replay, written};
+use crate::data::data;
+use crate::support::{assert_sound, least_cost, replay, written};
 
 fn level(rows: &[&str], metric: Metric) -> Sokoban {
     Sokoban::new(&SokobanConfig::new(rows.iter().copied()).metric(metric)).unwrap()

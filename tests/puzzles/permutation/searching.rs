@@ -27,8 +27,7 @@ fn scrambled(config: PermutationConfig, moves: usize, seed: u64) -> PermutationC
 #[test]
 #[ignore = "needs PUZZLE_DATA"]
 fn the_cube_and_the_pancakes_have_their_published_depth_counts() {
-    let folder = std::env::var("PUZZLE_DATA").unwrap();
-    let table = std::fs::read_to_string(format!("{folder}/depth-counts.tsv")).unwrap();
+    let table = crate::data::data("depth-counts.tsv");
     for (name, config) in [
         ("cube222-htm\t", shipped("cube")),
         ("pancake-8\t", shipped("pancakes")),

@@ -1,18 +1,10 @@
-//! What the tests of both games share.
-
-use std::path::PathBuf;
+//! What the tests of Sokoban and sliding blocks share.
 
 use puzzle_search::analysis::check::check;
 use puzzle_search::analysis::verify::{Replay, verify};
 use puzzle_search::engines::{AStar, Bae, Bfs, Bidirectional, DynEngine};
 use puzzle_search::plugin::{BadMove, Presentation};
 use puzzle_search::{Cost, Report, Search};
-
-/// A file of public instances.
-pub fn data(name: &str) -> String {
-    let folder = std::env::var_os("PUZZLE_DATA").expect("PUZZLE_DATA names the data folder");
-    std::fs::read_to_string(PathBuf::from(folder).join(name)).unwrap()
-}
 
 /// Reads a solution as `search verify` does.
 pub fn replay<P: Presentation>(puzzle: &P, text: &str) -> Result<Replay<P::State>, BadMove> {

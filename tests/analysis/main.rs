@@ -1,0 +1,8 @@
+//! Checking rules, verifying solutions, counting them, and comparing engines.
+
+mod check;
+mod compare;
+mod count;
+mod faulty;
+mod graphs;
+mod verify;

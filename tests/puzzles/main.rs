@@ -1,0 +1,10 @@
+//! Sokoban, sliding blocks, permutations, the tutorial's puzzle, and every ready board.
+
+mod blocks;
+mod boards;
+#[path = "../common/data.rs"]
+mod data;
+mod permutation;
+mod sokoban;
+mod support;
+mod tutorial;
