@@ -23,7 +23,8 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn each_folder_imports_only_those_below_it() {
-    let table_rows = include_str!("../docs/architecture.md").lines();
+    let lines = include_str!("../docs/architecture.md").lines();
+    let table_rows = lines.take_while(|line| !line.starts_with("## Where"));
     let order = Vec::from_iter(
         table_rows.filter_map(|row| Some(row.strip_prefix("| `")?.split_once("/` |")?.0)),
     );

@@ -1,45 +1,33 @@
 //! The memory limit as the system sees it, on a 24-puzzle.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-const BOARD: &str = "17 1 20 9 16\n2 22 19 14 5\n15 21 0 3 24\n23 18 13 12 7\n10 8 6 4 11\n";
-const GOAL_FIRST: &str = "Tiles(board: \"BOARD\", goal: \"0 1 2 3 4\n5 6 7 8 9\n10 11 12 13 14\n15 16 17 18 19\n20 21 22 23 24\")";
+const BOARD: &str = "1 17 1 20 9 16 2 22 19 14 5 15 21 0 3 24 23 18 13 12 7 10 8 6 4 11";
 
 /// Runs the program after the shell command `setup`, and returns its record and peak memory.
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps it")]
 fn run(setup: &str, arguments: &str) -> (serde_json::Value, u64) {
-    let command = format!("{setup}; exec \"$0\" - --format json --heuristic basic {arguments}");
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("board"), BOARD).unwrap();
+    // Waiting for a second file keeps the process alive to be measured. What `wait4` reports
+    // would include the memory of this one.
+    let options = "--puzzle tiles --format json --heuristic basic";
+    let command = format!("{setup}; exec \"$0\" board - {options} {arguments}");
     let mut child = Command::new("sh")
         .args(["-c", &command, env!("CARGO_BIN_EXE_search")])
+        .current_dir(&folder)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    child
-        .stdin
-        .take()
-        .unwrap()
-        .write_all(GOAL_FIRST.replace("BOARD", BOARD).as_bytes())
-        .unwrap();
-    let mut output = String::new();
-    child
-        .stdout
-        .take()
-        .unwrap()
-        .read_to_string(&mut output)
-        .unwrap();
-    // SAFETY: zeros are a valid `rusage`, and both pointers are valid for the call.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(child.id() as i32, &mut 0, 0, &raw mut usage);
-        usage
-    };
-    (
-        serde_json::from_str(&output).unwrap(),
-        usage.ru_maxrss as u64 * 1024,
-    )
+    let mut records = BufReader::new(child.stdout.take().unwrap()).lines();
+    let record = serde_json::from_str(&records.next().unwrap().unwrap()).unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    child.wait().unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+    let kibibytes: u64 = peak.unwrap().trim_end_matches("kB").trim().parse().unwrap();
+    (record, kibibytes * 1024)
 }
 
 const STORING_ENGINES: [&str; 8] = [

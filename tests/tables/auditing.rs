@@ -33,7 +33,7 @@ fn tables_that_both_charge_for_a_move_are_caught_and_named() {
     let message = fault(|plan| two_tables(plan, [2, 1])).unwrap();
     assert!(message.contains("not additive"), "{message}");
     assert!(
-        message.contains("`a` from 18 to 16, `b` from 9 to 8"),
+        message.contains("`a` from 2 to 0, `b` from 1 to 0"),
         "{message}"
     );
 }
@@ -44,7 +44,7 @@ fn a_look_up_outside_its_table_is_caught() {
         let table = plan.table(row("a", 1));
         plan.sum(move |&node, sum| sum.add(table, node * 2));
     });
-    assert!(message.unwrap().contains("entry 18 of `a`"));
+    assert!(message.unwrap().contains("entry 10 of `a`"));
 }
 
 #[test]
@@ -65,5 +65,5 @@ fn an_admissible_sum_may_jump_but_not_overestimate() {
         })
     };
     assert_eq!(odd_only(2), None);
-    assert!(odd_only(3).unwrap().contains("27, but 18"));
+    assert!(odd_only(3).unwrap().contains("state 3, but 2"));
 }

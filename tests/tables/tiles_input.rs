@@ -77,7 +77,10 @@ fn a_wrong_board_is_refused_with_its_cause() {
             "Tiles(board: [[1, 0]], goal: [[1], [0]])",
             "the goal is 2x1",
         ),
-        ("Tiles(board: [[1, 2, 3, 4, 5, 6, 7, 8, 0]])", "9 columns"),
+        (
+            "Tiles(board: [[1, 2, 3, 4, 5, 6, 7, 8, 0]])",
+            "more than 8 columns",
+        ),
         ("1 1 0 2 3 4 5 6 7 8 1", "11 numbers"),
         ("1 1 0 2 3 4 5 6 7 8\n2 3 1 0 4 5 6 7 8", "unlike the first"),
     ];

@@ -83,7 +83,9 @@ fn partial_tables_agree_with_blind_search_on_cubes_and_on_repeated_labels() {
 #[test]
 fn tables_serve_a_group_too_large_to_find() {
     let folder = tempfile::tempdir().unwrap();
-    let ring = PermutationConfig::new(0..200).with_move("turn", [Vec::from_iter(0..200)]);
+    let ring = PermutationConfig::new(0..200)
+        .with_move("turn", [Vec::from_iter(0..200)])
+        .with_move("back", [Vec::from_iter((0..200).rev())]);
     let config = scrambled(
         ring.with_move("swap", [Vec::from_iter(0..2)]).goal(0..200),
         12,
