@@ -114,13 +114,18 @@ impl<P: Puzzle> BestFirst<'_, P> {
         let (heuristic, cost_of) = (self.run.heuristic(), self.run.costs());
         self.open_starts(&heuristic)?;
         let mut meter = budget.meter();
-        let mut successors = Vec::new();
+        let (mut successors, is_reversible) = (Vec::new(), puzzle.is_reversible());
         let (mut taken, mut last_priority) = (0, 0);
         while let Some(priority) = self.take_batch(batch_width(taken)) {
             taken += self.batch.len() as u64;
             if priority != last_priority {
                 last_priority = priority;
                 budget.raise_lower_bound(self.weight.bound_from(priority));
+            }
+            // Where moves undo, one successor is the state before, which needs no look-up.
+            let before = |id| self.tree.parent(id).filter(|_| is_reversible);
+            for before in self.batch.iter().filter_map(|&(_, id)| before(id)) {
+                self.tree.states().prefetch_entry(before);
             }
             for &(key, parent) in &self.batch {
                 let (states, cost) = (self.tree.states(), self.cost_in(key));
@@ -133,11 +138,15 @@ impl<P: Puzzle> BestFirst<'_, P> {
                     return Ok(Some(parent));
                 }
                 meter.expand()?;
-                let before = successors.len();
+                let (before, mut generated) = (before(parent).map(|id| states.state(id)), 0);
                 puzzle.successors(
                     state,
                     #[inline(always)]
                     |played, next| {
+                        generated += 1;
+                        if before == Some(&next) {
+                            return;
+                        }
                         let hash = hash_of(&next);
                         states.prefetch_slot(hash);
                         successors.push(Successor {
@@ -148,7 +157,7 @@ impl<P: Puzzle> BestFirst<'_, P> {
                         });
                     },
                 );
-                meter.generate((successors.len() - before) as u64);
+                meter.generate(generated);
             }
             for next in &successors {
                 self.tree.states().prefetch_match(next.hash);
@@ -188,7 +197,7 @@ impl<P: Puzzle> BestFirst<'_, P> {
                 .is_some_and(|key| key.priority == priority)
         {
             let (key, id) = self.open.pop()?;
-            self.tree.states().prefetch_entry(id);
+            self.tree.prefetch(id);
             self.batch.push((key, id));
         }
         Some(priority)

@@ -13,8 +13,13 @@ pub(crate) trait Graph: Sync {
     /// Whether every arrow has its opposite.
     fn is_symmetric(&self) -> bool;
 
-    /// Whether reaching `state` ends the sweep.
-    fn is_target(&self, state: &Self::State) -> bool;
+    /// The first of `states` that ends the sweep.
+    fn find_target<'s>(
+        &self,
+        states: impl IntoIterator<Item = &'s Self::State>,
+    ) -> Option<&'s Self::State>
+    where
+        Self::State: 's;
 
     /// Whether `state` is not worth expanding.
     fn is_dead_end(&self, state: &Self::State) -> bool;
@@ -79,8 +84,12 @@ impl<P: Puzzle> Graph for Forwards<'_, P> {
     }
 
     #[inline(always)]
-    fn is_target(&self, state: &P::State) -> bool {
-        self.solving && self.puzzle.is_goal(state)
+    fn find_target<'s>(
+        &self,
+        states: impl IntoIterator<Item = &'s P::State>,
+    ) -> Option<&'s P::State> {
+        let mut states = self.solving.then_some(states)?.into_iter();
+        states.find(|state| self.puzzle.is_goal(state))
     }
 
     #[inline(always)]
@@ -108,8 +117,8 @@ impl<P: Puzzle, B: Backward<P::State>> Graph for Backwards<'_, P, B> {
     }
 
     #[inline(always)]
-    fn is_target(&self, _: &P::State) -> bool {
-        false
+    fn find_target<'s>(&self, _: impl IntoIterator<Item = &'s P::State>) -> Option<&'s P::State> {
+        None
     }
 
     #[inline(always)]

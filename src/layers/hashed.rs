@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
 use super::gathered::Gathered;
+use super::recent::Recent;
 use super::{Expansion, Graph, find_polling};
 use crate::run::{Budget, Halt, StopReason, lock};
 use crate::store::{LeasedVec, StateSet, hash_of, shard_of};
@@ -26,7 +27,10 @@ pub(super) struct Hashed<'a, G: Graph> {
 const CHUNK: usize = 512;
 
 /// Successors that a thread gathers for each shard, on average, before it inserts any.
-const GATHERED_A_SHARD: usize = 256;
+const GATHERED_A_SHARD: usize = 1024;
+
+/// A thread holds no more than this of them, however large they are.
+const MOST_GATHERED_BYTES: usize = 256 << 10;
 
 impl<'a, G: Graph> Hashed<'a, G> {
     pub fn new(
@@ -157,6 +161,9 @@ impl<G: Graph> Step<'_, '_, G> {
         let mut meter = self.budget.meter();
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut batches = vec![Vec::new(); self.shards.len()];
+        let enough = (GATHERED_A_SHARD * batches.len().max(4))
+            .min(MOST_GATHERED_BYTES / size_of::<G::State>().max(1));
+        let mut recent = Recent::new(self.chunks.len() * CHUNK / 2, self.budget);
         while let Some((shard, range)) = self.chunks.get(self.next_chunk.fetch_add(1, Relaxed)) {
             // Copied, because the arena may move while others add to it.
             states.clear();
@@ -169,26 +176,30 @@ impl<G: Graph> Step<'_, '_, G> {
             drop(shard);
             for few in states.chunks(32) {
                 successors.expand(self.graph, few, &mut meter)?;
-                if successors.len() >= GATHERED_A_SHARD * batches.len().max(4) {
-                    self.insert(successors.take(), &mut batches)?;
+                if successors.len() >= enough {
+                    self.insert(successors.take(), &mut recent, &mut batches)?;
                 }
                 if self.target.get().is_some() {
                     return Ok(());
                 }
             }
         }
-        self.insert(successors.take(), &mut batches)
+        self.insert(successors.take(), &mut recent, &mut batches)
     }
 
     /// `batches` is room for each shard's share of `states`, as their hashes and places.
     fn insert(
         &self,
         states: &[G::State],
+        recent: &mut Recent<'_, G::State>,
         batches: &mut [Vec<(u64, usize)>],
     ) -> Result<(), StopReason> {
         for (place, state) in states.iter().enumerate() {
             let hash = hash_of(state);
-            batches[shard_of(hash, batches.len())].push((hash, place));
+            // Whether it is news cannot be predicted, so arithmetic keeps it, not a branch.
+            let batch = &mut batches[shard_of(hash, batches.len())];
+            batch.push((hash, place));
+            batch.truncate(batch.len() - usize::from(!recent.is_news(hash, state)));
         }
         // Shards that are free come first, so that threads do not queue behind each other.
         for may_wait in [false, true] {
@@ -205,8 +216,8 @@ impl<G: Graph> Step<'_, '_, G> {
                 let known = shard.len();
                 shard.insert_batch(states, batch)?;
                 batch.clear();
-                let mut new = shard.entries()[known..].iter();
-                if let Some((target, ())) = new.find(|(state, ())| self.graph.is_target(state)) {
+                let new = shard.entries()[known..].iter().map(|(state, ())| state);
+                if let Some(target) = self.graph.find_target(new) {
                     self.target.get_or_init(|| target.clone());
                 }
             }

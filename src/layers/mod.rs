@@ -8,6 +8,7 @@ mod gathered;
 mod graph;
 mod hashed;
 mod ranked;
+mod recent;
 mod trail;
 
 pub(crate) use graph::{Backwards, Forwards, Graph};

@@ -1,12 +1,12 @@
-//! Layers as bit tables over ranks: three bits a rank, and no hashing.
+//! Layers as bit tables over ranks: a few bits a rank, and no hashing.
 //!
-//! The table of states seen does not change during a layer, so threads share it freely. A layer
-//! is walked in the order of its ranks, which keeps its successors close together in memory, and
-//! the successors are sifted in batches, without a branch that depends on the table.
+//! Expanding a layer only marks the rank of each successor, in a set that no other thread is using.
+//! That takes no test and no atomic instruction. The states seen before are dropped afterwards, a
+//! word at a time. A layer is walked in the order of its ranks, which keeps the marks close together.
 
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use fixedbitset::FixedBitSet;
 
@@ -15,8 +15,8 @@ use super::hashed::Hashed;
 use super::trail::Trail;
 use super::{Expansion, Graph, Paths, find_polling};
 use crate::puzzle::Ranking;
-use crate::run::{Budget, Error, Halt, Lease, Meter, StopReason};
-use crate::store::{RankSet, WORD_BITS, ones};
+use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
+use crate::store::{RankSet, Stray};
 
 pub(super) struct Ranked<'a, G, R> {
     graph: &'a G,
@@ -24,13 +24,17 @@ pub(super) struct Ranked<'a, G, R> {
     budget: &'a Budget,
     seen: FixedBitSet,
     newest: RankSet<'a>,
-    next: RankSet<'a>,
+    /// The successors of the newest layer, so far.
+    marks: Vec<Mutex<RankSet<'a>>>,
     trail: Option<Trail<'a>>,
     _seen_lease: Lease<'a>,
 }
 
 /// Enough states to keep the loops long, and few enough that their successors stay in the cache.
 const EXPANDED_TOGETHER: usize = 64;
+
+/// Marking is a small part of the work, so any more threads can take turns at this many sets.
+const MOST_MARK_SETS: usize = 8;
 
 impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
     /// Takes over the layers of `hashed`, or returns `None` if the tables do not fit.
@@ -56,9 +60,9 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             graph,
             ranking,
             budget,
-            seen: FixedBitSet::with_capacity(size),
+            seen: RankSet::table(size),
             newest: RankSet::new(size, budget)?,
-            next: RankSet::new(size, budget)?,
+            marks: vec![Mutex::new(RankSet::new(size, budget)?)],
             trail: match paths {
                 Paths::Wanted if labels_depths => Some(Trail::labels(size, budget)?),
                 Paths::Wanted => Some(Trail::lists(budget)),
@@ -70,11 +74,11 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             // These first states also test the ranking, which could not fail visibly later.
             let is_misranked = |state: &&G::State| {
                 let rank = ranking.rank(state);
-                if rank >= ranking.size() || ranking.unrank(rank) != **state {
-                    return true;
-                }
-                ranked.next.insert_all(&[rank as usize], true);
-                false
+                rank >= ranking.size()
+                    || ranking.unrank(rank) != **state
+                    || lock(&ranked.marks[0])
+                        .insert_all([rank].into_iter())
+                        .is_err()
             };
             if let Some(state) = find_polling(hashed.layer(depth), is_misranked, budget)? {
                 let fault = format!("the rank of {state:?} is out of range or does not round-trip");
@@ -97,9 +101,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
 
     /// A state of the newest layer that `other` has seen too.
     pub fn meeting<H>(&self, other: &Ranked<'_, H, R>) -> Option<G::State> {
-        let theirs = other.seen.as_slice();
-        let shared = |(index, word)| ones(index, word & theirs.get(index)?).next();
-        let rank = self.newest.used_words().find_map(shared)?;
+        let rank = self.newest.shared_with(&other.seen)?;
         Some(self.ranking.unrank(rank as u64))
     }
 
@@ -123,133 +125,132 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
 
     /// Expands the newest layer.
     pub fn advance(&mut self, threads: usize) -> Expansion<G::State> {
-        let blocks = self.newest.blocks();
-        let step = Step {
-            graph: self.graph,
-            ranking: self.ranking,
-            seen: &self.seen,
-            next: &self.next,
-            newest: &self.newest,
-            blocks: &blocks,
-            threads,
-            next_run: AtomicUsize::new(0),
-            added: AtomicU64::new(0),
-            target: OnceLock::new(),
-            stray_rank: OnceLock::new(),
-        };
-        let result = self
-            .budget
-            .in_parallel(threads, &|| step.work(&mut self.budget.meter()));
-        let Step {
-            added,
-            stray_rank,
-            target,
-            ..
-        } = step;
-        drop(blocks);
-        let added = added.into_inner();
-        let target = match (stray_rank.into_inner(), target.into_inner()) {
-            (Some(rank), _) => {
-                let size = self.ranking.size();
-                Err(
-                    Error::BrokenContract(format!("rank {rank} is not below the size, {size}"))
-                        .into(),
-                )
-            }
-            (None, None) => match result.and_then(|()| self.finish_layer()) {
-                Ok(()) => Ok(None),
-                Err(reason) => Err(reason.into()),
+        let (added, target) = match self.mark_successors(threads) {
+            Ok(None) => match self.finish_layer() {
+                Ok(added) => (added, Ok(None)),
+                Err(halt) => (0, Err(halt)),
             },
-            (None, target) => Ok(target),
+            ending => (0, ending),
         };
         Expansion { added, target }
     }
 
-    fn finish_layer(&mut self) -> Result<(), StopReason> {
-        self.newest.clear();
-        std::mem::swap(&mut self.newest, &mut self.next);
-        self.newest.add_to(&mut self.seen);
-        match &mut self.trail {
-            Some(trail) => trail.add_layer(&self.newest),
-            None => Ok(()),
+    /// Marks them all, unless it meets a target and returns that.
+    fn mark_successors(&mut self, threads: usize) -> Result<Option<G::State>, Halt> {
+        let size = self.ranking.size();
+        // More sets only gain speed, so they leave room for another sweep and for the trail.
+        while self.marks.len() < threads.min(MOST_MARK_SETS)
+            && self.budget.has_room_for(RankSet::bytes_for(size) * 6)
+        {
+            let marks = RankSet::new(size as usize, self.budget)?;
+            self.marks.push(Mutex::new(marks));
+        }
+        let step = Step {
+            ranked: self,
+            threads,
+            next_thread: AtomicUsize::new(0),
+            next_run: AtomicUsize::new(0),
+            ending: OnceLock::new(),
+        };
+        let result = self.budget.in_parallel(threads, &|| step.work());
+        match step.ending.into_inner() {
+            Some(ending) => Ok(Some(ending.map_err(|stray| out_of_range(stray, size))?)),
+            None => Ok(result.map(|()| None)?),
         }
     }
+
+    /// Makes a layer of the marks that are new, and counts it.
+    fn finish_layer(&mut self) -> Result<u64, Halt> {
+        self.newest.clear();
+        let mut added = 0;
+        for marks in &self.marks {
+            added += lock(marks)
+                .drain_unseen(&mut self.seen, &mut self.newest)
+                .map_err(|stray| out_of_range(stray, self.ranking.size()))?;
+        }
+        self.newest.sort();
+        if let Some(trail) = &mut self.trail {
+            trail.add_layer(&self.newest)?;
+        }
+        Ok(added)
+    }
+}
+
+fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
+    Error::BrokenContract(format!("rank {rank} is not below the size, {size}"))
 }
 
 /// The expansion of one layer, shared by its threads.
-struct Step<'s, 'b, G: Graph, R> {
-    graph: &'s G,
-    ranking: &'s R,
-    seen: &'s FixedBitSet,
-    next: &'s RankSet<'b>,
-    newest: &'s RankSet<'b>,
-    blocks: &'s [u32],
+struct Step<'s, 'a, G: Graph, R> {
+    ranked: &'s Ranked<'a, G, R>,
     threads: usize,
+    next_thread: AtomicUsize,
     next_run: AtomicUsize,
-    added: AtomicU64,
-    target: OnceLock<G::State>,
-    stray_rank: OnceLock<u64>,
+    /// What cut the layer short: a target, or a fault of the ranking.
+    ending: OnceLock<Result<G::State, Stray>>,
 }
 
-impl<G: Graph, R: Ranking<G::State>> Step<'_, '_, G, R> {
-    fn work(&self, meter: &mut Meter<'_>) -> Result<(), StopReason> {
+impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
+    fn work(&self) -> Result<(), StopReason> {
+        let Ranked {
+            graph,
+            ranking,
+            newest,
+            budget,
+            ..
+        } = self.ranked;
+        let (thread, mut meter) = (self.next_thread.fetch_add(1, Relaxed), budget.meter());
         let (mut ranks, mut states, mut successors) = (Vec::new(), Vec::new(), Gathered::new());
-        let (mut unseen, mut added) = (Vec::new(), 0);
+        let mut waiting_ranks = Vec::new();
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
-        let run_len = self.blocks.len().div_ceil(self.threads * 32);
-        let claim = || {
-            self.blocks
-                .chunks(run_len.max(1))
-                .nth(self.next_run.fetch_add(1, Relaxed))
-        };
+        let run_len = newest.blocks().len().div_ceil(self.threads * 32).max(1);
+        let claim = || (newest.blocks().chunks(run_len)).nth(self.next_run.fetch_add(1, Relaxed));
         let mut blocks = std::iter::from_fn(claim).flatten().peekable();
-        let mut work = || {
-            while blocks.peek().is_some() && self.target.get().is_none() {
-                ranks.clear();
-                while let Some(&block) = blocks.next_if(|_| ranks.len() < EXPANDED_TOGETHER) {
-                    self.newest.append_block(block, &mut ranks);
-                }
-                for few in ranks.chunks(2 * EXPANDED_TOGETHER) {
-                    states.clear();
-                    states.extend(few.iter().map(|&rank| self.ranking.unrank(rank as u64)));
-                    successors.expand(self.graph, &states, meter)?;
-                    added += self.sift(successors.take(), &mut unseen);
+        while blocks.peek().is_some() && self.ending.get().is_none() {
+            ranks.clear();
+            while let Some(&block) = blocks.next_if(|_| ranks.len() < EXPANDED_TOGETHER) {
+                newest.append_block(block, &mut ranks);
+            }
+            for few in ranks.chunks(2 * EXPANDED_TOGETHER) {
+                states.clear();
+                states.extend(few.iter().map(|&rank| ranking.unrank(rank as u64)));
+                successors.expand(*graph, &states, &mut meter)?;
+                let successors = successors.take();
+                if let Some(target) = graph.find_target(successors) {
+                    self.ending.get_or_init(|| Ok(target.clone()));
+                } else if let Err(stray) = self.mark(successors, thread, &mut waiting_ranks) {
+                    self.ending.get_or_init(|| Err(stray));
                 }
             }
-            Ok(())
-        };
-        let result = work();
-        self.added.fetch_add(added, Relaxed);
-        result
+        }
+        Ok(())
     }
 
-    /// Adds the states that are new to the next layer, and says how many they were.
     #[inline(never)]
-    fn sift(&self, states: &[G::State], unseen: &mut Vec<usize>) -> u64 {
-        if unseen.len() < states.len() {
-            unseen.resize(states.len(), 0);
-        }
-        let (size, seen) = (self.seen.len() as u64, self.seen.as_slice());
-        let (ranking, next, unseen) = (
-            self.ranking,
-            &self.next.words()[..seen.len()],
-            &mut unseen[..],
+    fn mark(
+        &self,
+        states: &[G::State],
+        thread: usize,
+        waiting: &mut Vec<u64>,
+    ) -> Result<(), Stray> {
+        let (marks, ranking) = (&self.ranked.marks, self.ranked.ranking);
+        let ranks = states.iter().map(
+            #[inline(always)]
+            |state| ranking.rank(state),
         );
-        // Whether a rank is new cannot be predicted, so arithmetic keeps it, not a branch.
-        let mut kept = 0;
-        for state in states {
-            let rank = ranking.rank(state);
-            if rank >= size {
-                self.stray_rank.get_or_init(|| rank);
-                return 0;
-            }
-            let (word, bit) = (rank as usize / WORD_BITS, rank as usize % WORD_BITS);
-            unseen[kept] = rank as usize;
-            kept += !(seen[word] | next[word].load(Relaxed)) >> bit & 1;
+        if self.threads <= marks.len() {
+            return lock(&marks[thread]).insert_all(ranks);
         }
-        if let Some(target) = states.iter().find(|state| self.graph.is_target(state)) {
-            self.target.get_or_init(|| target.clone());
-        }
-        self.next.insert_all(&unseen[..kept], self.threads == 1)
+        // Threads that share a set do their ranking before they take it.
+        waiting.clear();
+        waiting.extend(ranks);
+        any_free(marks, thread).insert_all(waiting.iter().copied())
     }
+}
+
+/// Locks the first of `sets` that is free, counting from `first`, or else waits for that one.
+fn any_free<T>(sets: &[Mutex<T>], first: usize) -> MutexGuard<'_, T> {
+    let set = |offset| &sets[(first + offset) % sets.len()];
+    let free = (0..sets.len()).find_map(|offset| set(offset).try_lock().ok());
+    free.unwrap_or_else(|| lock(set(0)))
 }

@@ -16,7 +16,7 @@ impl<'b> Trail<'b> {
         let mut lease = budget.lease();
         lease.resize(size as u64 / 4)?;
         Ok(Self::Labels(Labels {
-            bits: [(); 2].map(|()| FixedBitSet::with_capacity(size)),
+            bits: [(); 2].map(|()| RankSet::table(size)),
             layers: 0,
             _lease: lease,
         }))

@@ -40,7 +40,7 @@ impl<'b> Index<'b> {
     /// The first number whose tag matches, which is nearly always the one sought if that is here.
     #[inline(always)]
     pub fn likely_match(&self, hash: u64) -> Option<Id> {
-        self.table.iter_hash(hash).next().copied()
+        self.find(hash, |_| true)
     }
 
     /// Adds to an index that is not full, which therefore never asks for another entry's hash.

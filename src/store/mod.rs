@@ -4,6 +4,7 @@
 mod bucket_queue;
 mod index;
 mod leased_vec;
+mod narrow_vec;
 mod pages;
 mod rank_set;
 mod state_set;
@@ -11,6 +12,6 @@ mod tree;
 
 pub(crate) use bucket_queue::{BucketQueue, Key};
 pub(crate) use leased_vec::LeasedVec;
-pub(crate) use rank_set::{RankSet, WORD_BITS, ones};
+pub(crate) use rank_set::{RankSet, Stray};
 pub(crate) use state_set::{Id, StateSet, hash_of, shard_of};
 pub(crate) use tree::Tree;

@@ -10,6 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use allocator_api2::alloc::{AllocError, Allocator, Global};
 
+/// From this size, a block is worth a call to the system.
+const LARGE_BLOCK: usize = 4 << 20;
+
 /// Starts loading the memory at `address`, which need not be valid.
 #[inline(always)]
 pub(super) fn prefetch(address: usize) {
@@ -26,7 +29,7 @@ pub(super) fn prefetch(address: usize) {
 /// Asks for huge pages behind a block, if it is large enough to gain from them.
 pub(super) fn prefer_huge_pages(address: usize, bytes: usize) {
     #[cfg(target_os = "linux")]
-    if bytes >= 4 << 20 {
+    if bytes >= LARGE_BLOCK {
         // The advice must cover the allocator's whole mapping, header and padding included.
         // Advising a part would split the mapping, and a split one is copied when it grows.
         let first_page = address & !4095;
@@ -37,6 +40,15 @@ pub(super) fn prefer_huge_pages(address: usize, bytes: usize) {
     }
     #[cfg(not(target_os = "linux"))]
     let _ = (address, bytes);
+}
+
+/// Asks the allocator to give back the holes that growing vectors have left, which no limit counts.
+fn release_holes() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 /// The global allocator, for one hash table: it prefers huge pages, and remembers where the table
@@ -56,6 +68,9 @@ impl TablePages {
 // SAFETY: every block comes from `Global` and goes back to it.
 unsafe impl Allocator for TablePages {
     fn allocate(&self, layout: Layout) -> Result<NonNull<[u8]>, AllocError> {
+        if layout.size() >= LARGE_BLOCK {
+            release_holes();
+        }
         let block = Global.allocate(layout)?;
         self.address.store(block.addr().get(), Relaxed);
         prefer_huge_pages(block.addr().get(), layout.size());

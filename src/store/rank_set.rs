@@ -1,26 +1,36 @@
-//! A set of ranks, a bit each, that many threads can add to.
+//! A set of ranks, a bit each.
 //!
 //! The bits come in blocks, and the set lists the blocks that hold any. Walking or clearing it
 //! then takes time for what it holds, not for the size of the space.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use fixedbitset::FixedBitSet;
 
 use super::LeasedVec;
-use crate::run::{Budget, StopReason, lock};
+use crate::run::{Budget, StopReason};
 
-pub(crate) const WORD_BITS: usize = usize::BITS as usize;
+const WORD_BITS: usize = usize::BITS as usize;
 const BLOCK_WORDS: usize = 16;
 const BLOCK_BITS: usize = BLOCK_WORDS * WORD_BITS;
 
+/// Looking a bit up is quicker than shifting by a variable, on plain x86-64.
+static BIT: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+
+type Block = [usize; BLOCK_WORDS];
+
+/// A block as little-endian bytes.
+type StoredBlock = [[u8; WORD_BITS / 8]; BLOCK_WORDS];
+
 pub(crate) struct RankSet<'b> {
-    words: LeasedVec<'b, AtomicUsize>,
-    is_listed: LeasedVec<'b, AtomicBool>,
-    listed: Mutex<LeasedVec<'b, u32>>,
+    size: usize,
+    blocks: LeasedVec<'b, StoredBlock>,
+    is_listed: LeasedVec<'b, bool>,
+    /// The list is the first `listed_len` of these.
+    listed: LeasedVec<'b, u32>,
+    listed_len: usize,
 }
+
+/// A rank that is not below the size of its set.
+pub(crate) struct Stray(pub u64);
 
 impl<'b> RankSet<'b> {
     /// The memory that a set of ranks below `size` takes.
@@ -28,135 +38,187 @@ impl<'b> RankSet<'b> {
         size.div_ceil(BLOCK_BITS as u64) * (BLOCK_BITS as u64 / 8 + 5)
     }
 
+    /// An empty table that sets of this `size` can be added to.
+    pub fn table(size: usize) -> FixedBitSet {
+        FixedBitSet::with_capacity(size.next_multiple_of(BLOCK_BITS))
+    }
+
     /// An empty set for ranks below `size`.
     pub fn new(size: usize, budget: &'b Budget) -> Result<Self, StopReason> {
-        let blocks = size.div_ceil(BLOCK_BITS);
-        u32::try_from(blocks).map_err(|_| StopReason::Memory)?;
-        let mut words = LeasedVec::new(budget);
-        words.reserve(blocks * BLOCK_WORDS)?;
+        let count = size.div_ceil(BLOCK_BITS);
+        u32::try_from(count).map_err(|_| StopReason::Memory)?;
+        let mut blocks = LeasedVec::new(budget);
+        blocks.reserve(count)?;
         // Zeroing gigabytes takes seconds, which a time limit cannot wait for.
-        while words.len() < blocks * BLOCK_WORDS {
+        while blocks.len() < count {
             budget.poll()?;
-            let len = (words.len() + (1 << 20)).min(blocks * BLOCK_WORDS);
-            words.resize_with(len, AtomicUsize::default)?;
+            blocks.resize_with((blocks.len() + (1 << 16)).min(count), StoredBlock::default)?;
         }
         let mut is_listed = LeasedVec::new(budget);
-        is_listed.resize_with(blocks, AtomicBool::default)?;
+        is_listed.resize_with(count, || false)?;
         let mut listed = LeasedVec::new(budget);
-        listed.reserve(blocks)?;
+        listed.resize_with(count, || 0)?;
         Ok(Self {
-            words,
+            size,
+            blocks,
             is_listed,
-            listed: Mutex::new(listed),
+            listed,
+            listed_len: 0,
         })
     }
 
+    /// Adds `ranks`. Those in the spare end of the last block pass, until they are [`drained`].
+    ///
+    /// [`drained`]: Self::drain_unseen
     #[inline(always)]
-    pub fn words(&self) -> &[AtomicUsize] {
-        &self.words
+    pub fn insert_all(&mut self, ranks: impl Iterator<Item = u64>) -> Result<(), Stray> {
+        let (bytes, is_listed) = (
+            self.blocks.as_flattened_mut().as_flattened_mut(),
+            &mut self.is_listed,
+        );
+        insert_all(
+            ranks,
+            bytes,
+            is_listed,
+            &mut self.listed,
+            &mut self.listed_len,
+        )
     }
 
-    /// Adds `ranks`, which must be in range, and says how many were new. A thread that is `alone`
-    /// with the set does without atomic instructions.
-    #[inline]
-    pub fn insert_all(&self, ranks: &[usize], alone: bool) -> u64 {
-        let (words, is_listed) = (&*self.words, &*self.is_listed);
-        let mut added = 0;
-        for &rank in ranks {
-            let (word, bit) = (&words[rank / WORD_BITS], 1 << (rank % WORD_BITS));
-            let before = if alone {
-                let before = word.load(Relaxed);
-                word.store(before | bit, Relaxed);
-                before & bit
-            } else {
-                word.fetch_or(bit, Relaxed) & bit
-            };
-            added += u64::from(before == 0);
-            if !is_listed[rank / BLOCK_BITS].load(Relaxed) {
-                self.list(rank / BLOCK_BITS);
+    /// Becomes empty. The ranks that `seen` lacks go to both it and `fresh`, and are counted.
+    pub fn drain_unseen(&mut self, seen: &mut FixedBitSet, fresh: &mut Self) -> Result<u64, Stray> {
+        let last = self.blocks.len().checked_sub(1);
+        let last = last.filter(|&last| self.is_listed[last]);
+        let words = last.into_iter().flat_map(|last| self.words(last as u32));
+        if let Some(rank) = words.flat_map(ones).find(|&rank| rank >= self.size) {
+            return Err(Stray(rank as u64));
+        }
+        let (seen, mut count) = (seen.as_mut_slice().as_chunks_mut().0, 0);
+        for &block in &self.listed[..self.listed_len] {
+            let block = block as usize;
+            let (ours, seen): (_, &mut Block) = (
+                words_of(&std::mem::take(&mut self.blocks[block])),
+                &mut seen[block],
+            );
+            self.is_listed[block] = false;
+            let unseen: Block = std::array::from_fn(|word| ours[word] & !seen[word]);
+            if unseen.iter().fold(0, |any, word| any | word) == 0 {
+                continue;
+            }
+            count += unseen
+                .iter()
+                .map(|word| u64::from(word.count_ones()))
+                .sum::<u64>();
+            add(seen, &unseen);
+            let mut words = words_of(&fresh.blocks[block]);
+            add(&mut words, &unseen);
+            fresh.blocks[block] = words.map(usize::to_le_bytes);
+            if !std::mem::replace(&mut fresh.is_listed[block], true) {
+                fresh.listed[fresh.listed_len] = block as u32;
+                fresh.listed_len += 1;
             }
         }
-        added
+        self.listed_len = 0;
+        Ok(count)
     }
 
-    #[cold]
-    fn list(&self, block: usize) {
-        if !self.is_listed[block].swap(true, Relaxed) {
-            lock(&self.listed).push_reserved(block as u32);
-        }
+    /// Puts the blocks, and so the ranks, in order.
+    pub fn sort(&mut self) {
+        self.listed[..self.listed_len].sort_unstable();
     }
 
-    /// The blocks that hold any rank, in order. No rank can be added while they are held.
-    pub fn blocks(&self) -> MutexGuard<'_, LeasedVec<'b, u32>> {
-        let mut listed = lock(&self.listed);
-        listed.sort_unstable();
-        listed
+    /// The blocks that hold any rank.
+    pub fn blocks(&self) -> &[u32] {
+        &self.listed[..self.listed_len]
     }
 
     /// Appends the ranks of one block to `ranks`.
     #[inline]
     pub fn append_block(&self, block: u32, ranks: &mut Vec<usize>) {
-        let (first, words) = self.block(block);
+        let (first, words) = (
+            block as usize * BLOCK_WORDS,
+            words_of(&self.blocks[block as usize]),
+        );
         // Many words are empty, and a mask of the others saves an unpredictable branch on each.
-        let is_used = words.iter().rev().map(|word| word.load(Relaxed) != 0);
-        let used = is_used.fold(0, |mask, is_used| mask << 1 | usize::from(is_used));
-        for word in ones(0, used) {
-            ranks.extend(ones(first + word, words[word].load(Relaxed)));
+        let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
+        for word in ones((0, used)) {
+            ranks.extend(ones((first + word, words[word])));
         }
     }
 
-    /// The index of a block's first word, and its words.
-    #[inline(always)]
-    fn block(&self, block: u32) -> (usize, &[AtomicUsize; BLOCK_WORDS]) {
-        (
-            block as usize * BLOCK_WORDS,
-            &self.words.as_chunks().0[block as usize],
-        )
+    /// Each word of a block, with its index.
+    fn words(&self, block: u32) -> impl Iterator<Item = (usize, usize)> {
+        (block as usize * BLOCK_WORDS..).zip(words_of(&self.blocks[block as usize]))
     }
 
-    /// Each word of the blocks that hold any rank, with its index.
-    pub fn used_words(&self) -> impl Iterator<Item = (usize, usize)> {
-        let blocks = self.blocks();
-        (0..blocks.len()).flat_map(move |place| {
-            let (first, words) = self.block(blocks[place]);
-            (first..).zip(words.iter().map(|word| word.load(Relaxed)))
-        })
-    }
-
-    /// The ranks, in order.
     pub fn ranks(&self) -> impl Iterator<Item = usize> {
-        self.used_words()
-            .flat_map(|(index, word)| ones(index, word))
+        let words = self.blocks().iter().flat_map(|&block| self.words(block));
+        words.flat_map(ones)
+    }
+
+    /// Some rank that `table` holds too.
+    pub fn shared_with(&self, table: &FixedBitSet) -> Option<usize> {
+        let mut words = self.blocks().iter().flat_map(|&block| self.words(block));
+        words.find_map(|(index, word)| ones((index, word & table.as_slice().get(index)?)).next())
     }
 
     /// Adds every rank to `table`.
     pub fn add_to(&self, table: &mut FixedBitSet) {
-        let table = table.as_mut_slice();
-        for &block in self.blocks().iter() {
-            let (first, words) = self.block(block);
-            for (theirs, ours) in table[first..].iter_mut().zip(words) {
-                *theirs |= ours.load(Relaxed);
-            }
+        let table = table.as_mut_slice().as_chunks_mut().0;
+        for &block in &self.listed[..self.listed_len] {
+            add(
+                &mut table[block as usize],
+                &words_of(&self.blocks[block as usize]),
+            );
         }
     }
 
     pub fn clear(&mut self) {
-        let listed = self
-            .listed
-            .get_mut()
-            .unwrap_or_else(PoisonError::into_inner);
-        for &block in listed.iter() {
-            let block = block as usize;
-            self.words[block * BLOCK_WORDS..][..BLOCK_WORDS].fill_with(AtomicUsize::default);
-            *self.is_listed[block].get_mut() = false;
+        for &block in &self.listed[..self.listed_len] {
+            self.blocks[block as usize] = StoredBlock::default();
+            self.is_listed[block as usize] = false;
         }
-        listed.truncate(0);
+        self.listed_len = 0;
     }
+}
+
+/// As arguments, the slices are known to be apart from whatever `ranks` reads.
+#[inline(never)]
+fn insert_all(
+    ranks: impl Iterator<Item = u64>,
+    bytes: &mut [u8],
+    is_listed: &mut [bool],
+    listed: &mut [u32],
+    listed_len: &mut usize,
+) -> Result<(), Stray> {
+    for rank in ranks {
+        let place = usize::try_from(rank).unwrap_or(usize::MAX);
+        // Successors often share a word, and then each would wait for the one before.
+        let byte = bytes.get_mut(place / 8).ok_or(Stray(rank))?;
+        *byte |= BIT[place % 8];
+        if !is_listed[place / BLOCK_BITS] {
+            std::hint::cold_path();
+            is_listed[place / BLOCK_BITS] = true;
+            listed[*listed_len] = (place / BLOCK_BITS) as u32;
+            *listed_len += 1;
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn words_of(block: &StoredBlock) -> Block {
+    block.map(usize::from_le_bytes)
+}
+
+#[inline(always)]
+fn add(block: &mut Block, more: &Block) {
+    (0..BLOCK_WORDS).for_each(|word| block[word] |= more[word]);
 }
 
 /// The ranks that the word at `index` holds.
 #[inline(always)]
-pub(crate) fn ones(index: usize, mut word: usize) -> impl Iterator<Item = usize> {
+fn ones((index, mut word): (usize, usize)) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         (word != 0).then(|| {
             let bit = word.trailing_zeros() as usize;

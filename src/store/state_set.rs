@@ -34,7 +34,7 @@ pub(crate) struct StateSet<'b, S, V = ()> {
 }
 
 /// How many insertions ahead a slot is prefetched.
-const LOOKAHEAD: usize = 24;
+const LOOKAHEAD: usize = 48;
 
 impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     pub fn new(budget: &'b Budget) -> Self {

@@ -2,20 +2,15 @@
 
 use std::hash::Hash;
 
-use super::{Id, LeasedVec, StateSet};
+use super::narrow_vec::NarrowVec;
+use super::{Id, StateSet};
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
 pub(crate) struct Tree<'b, S> {
-    states: StateSet<'b, S, Link>,
-    /// The upper halves of the costs. It stays empty until some cost needs one, which saves a
-    /// sixth of the memory of most searches.
-    high_costs: LeasedVec<'b, u32>,
-}
-
-pub(crate) struct Link {
-    low_cost: u32,
-    parent: Id,
+    /// Each with its parent.
+    states: StateSet<'b, S, Id>,
+    costs: NarrowVec<'b>,
 }
 
 const NO_PARENT: Id = Id::MAX;
@@ -24,19 +19,30 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
     pub fn new(budget: &'b Budget) -> Self {
         Self {
             states: StateSet::new(budget),
-            high_costs: LeasedVec::new(budget),
+            costs: NarrowVec::new(budget),
         }
     }
 
     #[inline(always)]
-    pub fn states(&self) -> &StateSet<'b, S, Link> {
+    pub fn states(&self) -> &StateSet<'b, S, Id> {
         &self.states
     }
 
     #[inline(always)]
     pub fn cost(&self, id: Id) -> Cost {
-        let high = self.high_costs.get(id as usize).copied().unwrap_or(0);
-        Cost::from(high) << 32 | Cost::from(self.states.value(id).low_cost)
+        self.costs.get(id as usize)
+    }
+
+    #[inline(always)]
+    pub fn parent(&self, id: Id) -> Option<Id> {
+        Some(*self.states.value(id)).filter(|&parent| parent != NO_PARENT)
+    }
+
+    /// Starts loading a state, its parent's number and its cost.
+    #[inline(always)]
+    pub fn prefetch(&self, id: Id) {
+        self.states.prefetch_entry(id);
+        self.costs.prefetch(id as usize);
     }
 
     /// Records a path to `state`, and returns the state's number if it is the cheapest so far.
@@ -48,30 +54,24 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
         cost: Cost,
         parent: Option<Id>,
     ) -> Result<Option<Id>, StopReason> {
-        let link = Link {
-            low_cost: cost as u32,
-            parent: parent.unwrap_or(NO_PARENT),
-        };
-        let id = match self.states.find(hash, &state) {
-            Some(id) if self.cost(id) <= cost => return Ok(None),
+        let parent = parent.unwrap_or(NO_PARENT);
+        match self.states.find(hash, &state) {
+            Some(id) if self.cost(id) <= cost => Ok(None),
             Some(id) => {
-                *self.states.value_mut(id) = link;
-                id
+                self.costs.set(id as usize, cost)?;
+                *self.states.value_mut(id) = parent;
+                Ok(Some(id))
             }
-            None => self.states.add(hash, state, link)?,
-        };
-        let high = (cost >> 32) as u32;
-        if high > 0 || (id as usize) < self.high_costs.len() {
-            self.high_costs.resize_with(self.states.len(), || 0)?;
-            self.high_costs[id as usize] = high;
+            None => {
+                self.costs.set(self.states.len(), cost)?;
+                self.states.add(hash, state, parent).map(Some)
+            }
         }
-        Ok(Some(id))
     }
 
     /// The states from a root to `id`.
     pub fn path_to(&self, id: Id) -> Vec<S> {
-        let parent = |&id: &Id| Some(self.states.value(id).parent).filter(|&id| id != NO_PARENT);
-        let mut path: Vec<S> = std::iter::successors(Some(id), parent)
+        let mut path: Vec<S> = std::iter::successors(Some(id), |&id| self.parent(id))
             .map(|id| self.states.state(id).clone())
             .collect();
         path.reverse();

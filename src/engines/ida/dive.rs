@@ -127,29 +127,33 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
             let (nodes, room) = self.stack.split_at_mut(height);
             let (first, nodes) = (batch.start, &nodes[batch.clone()]);
             let result = match (puzzle.costs(), puzzle.heuristic()) {
-                // The commonest case gets a loop of its own, with nothing to decide in it.
+                // The commonest case gets a loop of its own, with nothing to decide in it. The
+                // children all cost the same, so that is left out of it too.
                 (None, Some(own)) if plain => {
-                    let estimate = |state: &_| own.estimate(state).min(HIGHEST_ESTIMATE);
                     let cost = nodes[0].cost + 1;
-                    expand(
-                        puzzle,
-                        nodes,
-                        first,
-                        room,
-                        bound,
-                        |_, _| (cost, false),
-                        estimate,
-                    )
+                    let beyond = (bound + 1).saturating_sub(cost);
+                    let appraise = inlined(
+                        #[inline(always)]
+                        |_: &Node<P>, _: &P::Move, state: &P::State| {
+                            (None, own.estimate(state).min(HIGHEST_ESTIMATE))
+                        },
+                    );
+                    let result = expand(puzzle, nodes, first, room, beyond, appraise);
+                    room.iter_mut()
+                        .take(result.kept)
+                        .for_each(|child| child.cost = cost);
+                    result
                 }
                 _ => {
-                    let heuristic = run.heuristic();
-                    let estimate = |state: &_| heuristic.estimate(state);
-                    let cost_of = run.costs();
-                    let cost_after = |node: &Node<P>, played: &P::Move| {
-                        let step = cost_of(&node.state, played);
-                        (node.cost + step, step == 0)
-                    };
-                    expand(puzzle, nodes, first, room, bound, cost_after, estimate)
+                    let (heuristic, cost_of) = (run.heuristic(), run.costs());
+                    let appraise = inlined(
+                        #[inline(always)]
+                        |node: &Node<P>, played: &P::Move, state: &P::State| {
+                            let cost = node.cost + cost_of(&node.state, played);
+                            (Some(cost), cost + heuristic.estimate(state))
+                        },
+                    );
+                    expand(puzzle, nodes, first, room, bound + 1, appraise)
                 }
             };
             if result.kept <= room.len() {
@@ -307,17 +311,16 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
     }
 }
 
-/// The inner loop: writes the children of `nodes` that are within `bound` into `room`. If there
-/// are more than fit, it only counts the rest. `cost_after` also says whether the move was free.
+/// The inner loop: writes the children of `nodes` whose totals are below `beyond` into `room`. If
+/// there are more than fit, it only counts the rest. `appraise` gives a child's cost and total.
 #[inline(never)]
 fn expand<P: Puzzle>(
     puzzle: &P,
     nodes: &[Node<P>],
     first_index: usize,
     room: &mut [Node<P>],
-    bound: Cost,
-    cost_after: impl Fn(&Node<P>, &P::Move) -> (Cost, bool),
-    estimate: impl Fn(&P::State) -> Cost,
+    beyond: Cost,
+    appraise: impl Fn(&Node<P>, &P::Move, &P::State) -> (Option<Cost>, Cost),
 ) -> Yield {
     let (mut skipped, mut generated, mut kept) = (0, 0, 0);
     let (mut least_excess, mut met_goal, mut met_free_move) = (Cost::MAX, false, false);
@@ -331,19 +334,15 @@ fn expand<P: Puzzle>(
         let visit = inlined(
             #[inline(always)]
             |played: P::Move, state: P::State| {
-                let (cost, is_free) = cost_after(node, &played);
+                let (cost, total) = appraise(node, &played, &state);
                 // Within the bound this wraps round to a huge number, which `min` passes over.
-                let (excess, is_within) = (cost + estimate(&state)).overflowing_sub(bound + 1);
+                let (excess, is_within) = total.overflowing_sub(beyond);
                 least_excess = least_excess.min(excess);
-                met_free_move |= is_free;
+                met_free_move |= cost == Some(node.cost);
                 generated += 1;
                 if let Some(slot) = room.get_mut(kept) {
-                    *slot = Node {
-                        state,
-                        last: Some(played),
-                        cost,
-                        parent,
-                    };
+                    (slot.state, slot.last, slot.parent) = (state, Some(played), parent);
+                    slot.cost = cost.unwrap_or(slot.cost);
                 }
                 kept += usize::from(is_within);
             },

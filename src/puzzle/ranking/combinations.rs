@@ -26,8 +26,8 @@ struct Place {
     /// What each item adds to the rank in this place: a binomial coefficient. Past the last item
     /// come values that no rank reaches.
     values: Vec<u64>,
-    /// The same for the items of a bitboard, with no length to check.
-    bit_values: [u64; 64],
+    /// The same for the items of a bitboard, and for none left, with no length to check.
+    bit_values: [u64; 65],
     /// For the top bits of a rank, the least item that it could have here. A binary search would
     /// take most of the time of a breadth-first search.
     guesses: [u16; GUESSES],
@@ -122,22 +122,20 @@ impl Ranking<u64> for Combinations {
 
     #[inline(always)]
     fn rank(&self, bitboard: &u64) -> u64 {
-        #[inline(always)]
-        fn sum(places: &[Place], mut bits: u64) -> u64 {
-            let mut rank = 0;
-            for place in places {
-                // The top bit changes no count but that of an empty board, which needs no test.
-                rank += place.bit_values[(bits | 1 << 63).trailing_zeros() as usize];
-                bits &= bits.wrapping_sub(1);
+        let mut bits = *bitboard;
+        let mut value_in = |place: &Place| {
+            let item = bits.trailing_zeros() as usize;
+            bits &= bits.wrapping_sub(1);
+            place.bit_values[item]
+        };
+        // A known length lets the compiler unroll the loop, which is all of it for a small army.
+        match self.places.split_first_chunk::<4>() {
+            Some((first, [])) => first.iter().map(value_in).sum(),
+            Some((first, [fifth, rest @ ..])) => {
+                let five = first.iter().map(&mut value_in).sum::<u64>() + value_in(fifth);
+                rest.iter().fold(five, |rank, place| rank + value_in(place))
             }
-            rank
-        }
-        // Knowing the length lets the compiler unroll the loop for the usual small armies.
-        match &self.places[..] {
-            places @ [_, _, _, _] => sum(places, *bitboard),
-            places @ [_, _, _, _, _] => sum(places, *bitboard),
-            places @ [_, _, _, _, _, _] => sum(places, *bitboard),
-            places => sum(places, *bitboard),
+            None => self.places.iter().map(value_in).sum(),
         }
     }
 

@@ -133,9 +133,13 @@ impl Manhattan {
 
     #[inline(always)]
     pub fn total<const WORDS: usize>(&self, position: &Position<WORDS>) -> u32 {
-        let squares = self.by_square.iter().enumerate();
-        squares.fold(0, |total, (square, costs)| {
-            total + u32::from(costs[usize::from(position.tile(square))])
-        })
+        let (bits, mut total) = (Position::<WORDS>::CELL_BITS, 0);
+        for (squares, mut word) in self.by_square.chunks(64 / bits).zip(position.cells()) {
+            for costs in squares {
+                total += u32::from(costs[word as usize % Position::<WORDS>::TILES]);
+                word >>= bits;
+            }
+        }
+        total
     }
 }

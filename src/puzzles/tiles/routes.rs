@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::frame::{Frame, MAX_SQUARES};
+use super::frame::Frame;
 use super::position::{Manhattan, Position, summary};
 
 /// One tile sliding into the blank. It is written as the tile's number.
@@ -36,92 +36,70 @@ impl fmt::Display for Slide {
 }
 
 /// Four from each square, so that a byte numbers them all.
-const ROUTES: usize = 4 * MAX_SQUARES;
+const ROUTES_A_SQUARE: usize = 4;
 
 /// The blank's way from one square to the next.
-#[derive(Clone, Copy, Debug, Default)]
-struct Route {
+#[derive(Clone, Copy, Debug)]
+struct Route<const WORDS: usize> {
     /// Times the tile, this is what the move adds to a state of one word.
     factor: u64,
+    /// For each tile, the change in the state's summary.
+    changes: [[i16; 16]; WORDS],
     /// The first bit of the square that the tile leaves, and of the one that it enters.
     from_bit: u16,
     to_bit: u16,
     number: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Choices {
-    routes: [Route; 4],
-    count: usize,
-}
-
-impl FromIterator<Route> for Choices {
-    fn from_iter<I: IntoIterator<Item = Route>>(routes: I) -> Self {
-        let mut choices = Self::default();
-        for route in routes {
-            choices.routes[choices.count] = route;
-            choices.count += 1;
-        }
-        choices
-    }
-}
+/// The routes that are open, and then `None`.
+type Choices<const WORDS: usize> = [Option<Route<WORDS>>; ROUTES_A_SQUARE];
 
 #[derive(Clone, Debug)]
 pub(super) struct Routes<const WORDS: usize> {
-    from_square: Box<[Choices; MAX_SQUARES]>,
-    after_route: Box<[Choices; ROUTES]>,
-    /// For each route and then each tile, the change in the state's summary.
-    changes: Box<[u32; ROUTES * MAX_SQUARES]>,
+    from_square: Vec<Choices<WORDS>>,
+    after_route: Vec<Choices<WORDS>>,
 }
 
 impl<const WORDS: usize> Routes<WORDS> {
     pub fn new(frame: Frame, to_goal: &Manhattan) -> Self {
         let bit = |square| square * Position::<WORDS>::CELL_BITS;
-        let routes_from = |blank| {
-            frame
-                .neighbours(blank)
-                .enumerate()
-                .map(move |(side, next)| {
-                    let route = Route {
-                        factor: (1u64 << (bit(blank) % 64)).wrapping_sub(1 << (bit(next) % 64)),
-                        from_bit: bit(next) as u16,
-                        to_bit: bit(blank) as u16,
-                        number: (4 * blank + side) as u8,
-                    };
-                    (next, route)
-                })
-        };
-        let mut routes = Self {
-            from_square: Box::new([Choices::default(); _]),
-            after_route: Box::new([Choices::default(); _]),
-            changes: Box::new([0; _]),
-        };
-        for blank in 0..frame.squares() {
-            routes.from_square[blank] = routes_from(blank).map(|(_, route)| route).collect();
-            for (next, route) in routes_from(blank) {
-                let onward = routes_from(next).filter(|&(beyond, _)| beyond != blank);
-                routes.after_route[usize::from(route.number)] =
-                    onward.map(|(_, route)| route).collect();
-                for tile in 1..frame.squares() {
-                    let before = summary(to_goal.of(next, tile), blank);
-                    let after = summary(to_goal.of(blank, tile), next);
-                    routes.changes[Self::slot(route.number, tile as u8)] =
-                        after.wrapping_sub(before);
-                }
+        let route = |blank: usize, side: usize, next: usize| {
+            let mut changes = [[0; 16]; WORDS];
+            for tile in 1..frame.squares() {
+                let before = summary(to_goal.of(next, tile), blank);
+                let after = summary(to_goal.of(blank, tile), next);
+                changes.as_flattened_mut()[tile] = after.wrapping_sub(before) as i16;
             }
+            Route {
+                factor: (1u64 << (bit(blank) % 64)).wrapping_sub(1 << (bit(next) % 64)),
+                changes,
+                from_bit: bit(next) as u16,
+                to_bit: bit(blank) as u16,
+                number: (ROUTES_A_SQUARE * blank + side) as u8,
+            }
+        };
+        let choices = |blank, back: Option<usize>| {
+            let sides = frame.neighbours(blank).enumerate();
+            let mut open = sides.filter(|&(_, next)| Some(next) != back);
+            std::array::from_fn(|_| open.next().map(|(side, next)| route(blank, side, next)))
+        };
+        let after = |number| {
+            let blank = number / ROUTES_A_SQUARE;
+            let next = frame.neighbours(blank).nth(number % ROUTES_A_SQUARE);
+            next.map_or([None; _], |next| choices(next, Some(blank)))
+        };
+        Self {
+            from_square: (0..frame.squares())
+                .map(|blank| choices(blank, None))
+                .collect(),
+            after_route: (0..ROUTES_A_SQUARE * frame.squares()).map(after).collect(),
         }
-        routes
-    }
-
-    #[inline(always)]
-    fn slot(route: u8, tile: u8) -> usize {
-        usize::from(route) * Position::<WORDS>::TILES + usize::from(tile)
     }
 
     #[inline(always)]
     pub fn all(&self, position: &Position<WORDS>, visit: impl FnMut(Slide, Position<WORDS>)) {
-        let choices = &self.from_square[position.blank() % MAX_SQUARES];
-        self.take(choices, *position, visit);
+        let choices = &self.from_square[position.blank()];
+        Self::take(choices, *position, visit);
     }
 
     #[inline(always)]
@@ -131,18 +109,16 @@ impl<const WORDS: usize> Routes<WORDS> {
         last: Slide,
         visit: impl FnMut(Slide, Position<WORDS>),
     ) {
-        self.take(&self.after_route[usize::from(last.route)], *position, visit);
+        Self::take(&self.after_route[usize::from(last.route)], *position, visit);
     }
 
     #[inline(always)]
     fn take(
-        &self,
-        choices: &Choices,
+        choices: &Choices<WORDS>,
         position: Position<WORDS>,
         mut visit: impl FnMut(Slide, Position<WORDS>),
     ) {
-        let changes = &*self.changes;
-        for route in &choices.routes[..choices.count.min(4)] {
+        for route in choices.iter().map_while(Option::as_ref) {
             let (from, to) = (usize::from(route.from_bit), usize::from(route.to_bit));
             let tile = position.tile_at_bit(from);
             let mut cells = position.cells();
@@ -152,8 +128,8 @@ impl<const WORDS: usize> Routes<WORDS> {
                 cells[from / 64 % WORDS] ^= u64::from(tile) << (from % 64);
                 cells[to / 64 % WORDS] ^= u64::from(tile) << (to % 64);
             }
-            let route = route.number;
-            let next = position.changed(cells, changes[Self::slot(route, tile)]);
+            let change = route.changes.as_flattened()[usize::from(tile) % (16 * WORDS)];
+            let (route, next) = (route.number, position.changed(cells, change as u32));
             visit(Slide { tile, route }, next);
         }
     }

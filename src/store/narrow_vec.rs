@@ -1,0 +1,91 @@
+//! A vector of numbers, each in as few bytes as the largest needs.
+
+use super::LeasedVec;
+use super::pages::prefetch;
+use crate::run::{Budget, StopReason};
+
+pub(super) struct NarrowVec<'b> {
+    /// Little-endian numbers, and then zeros, so that a whole word can be read at any of them.
+    bytes: LeasedVec<'b, u8>,
+    width: usize,
+    largest: u64,
+}
+
+const WORD: usize = size_of::<u64>();
+
+impl<'b> NarrowVec<'b> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Self {
+            bytes: LeasedVec::new(budget),
+            width: 1,
+            largest: u8::MAX.into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> u64 {
+        let word = self.bytes[index * self.width..].first_chunk();
+        word.map_or(0, |&word| u64::from_le_bytes(word)) & self.largest
+    }
+
+    /// Grows, with zeros, if `index` is past the end.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, value: u64) -> Result<(), StopReason> {
+        if value > self.largest || index * self.width + WORD > self.bytes.len() {
+            self.make_room(index, value)?;
+        }
+        match self.width {
+            1 => self.bytes[index] = value as u8,
+            width => {
+                self.bytes[index * width..][..width].copy_from_slice(&value.to_le_bytes()[..width])
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.bytes.as_ptr().addr() + index * self.width);
+    }
+
+    #[cold]
+    fn make_room(&mut self, index: usize, value: u64) -> Result<(), StopReason> {
+        let old = self.width;
+        let new = old.max(value.max(1).ilog2() as usize / 8 + 1);
+        let len = self.bytes.len().saturating_sub(WORD - old) / old;
+        self.bytes
+            .resize_with(len.max(index + 64) * new + WORD - new, || 0)?;
+        if new > old {
+            for at in (0..len).rev() {
+                let number = self.get(at).to_le_bytes();
+                self.bytes[at * new..][..new].copy_from_slice(&number[..new]);
+            }
+            (self.width, self.largest) = (new, u64::MAX >> (8 * (WORD - new)));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_survive_every_widening() {
+        let budget = Budget::new(Default::default(), Default::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        for bits_a_step in [1, 7, 21, 63] {
+            let (mut narrow, mut plain) = (NarrowVec::new(&budget), Vec::new());
+            for bits in (1..=64).step_by(bits_a_step) {
+                for _ in 0..100 {
+                    plain.push(0);
+                    for index in [plain.len() - 1, random.usize(..plain.len())] {
+                        plain[index] = random.u64(..) >> (64 - bits);
+                        narrow.set(index, plain[index]).unwrap();
+                    }
+                }
+                assert!((0..plain.len()).all(|index| narrow.get(index) == plain[index]));
+            }
+        }
+    }
+}
