@@ -1,4 +1,18 @@
 //! Replaying anyone's solution against the rules.
+//!
+//! ```
+//! use puzzle_search::analysis::verify::{Validity, verify};
+//! use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
+//!
+//! let hanoi = Hanoi::new(&HanoiConfig::new(3, 3))?;
+//! let report = puzzle_search::solve(&hanoi)?;
+//! let moves = report.solution().unwrap().moves();
+//!
+//! assert!(verify(&hanoi, moves).is_valid());
+//! assert_eq!(verify(&hanoi, &moves[..6]).validity, Validity::GoalNotReached);
+//! assert_eq!(verify(&hanoi, &[moves[0], moves[0]]).validity, Validity::IllegalMove(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 use crate::puzzle::{Cost, Puzzle, move_cost};
 
@@ -9,7 +23,7 @@ use crate::puzzle::{Cost, Puzzle, move_cost};
 pub struct Replay<S> {
     /// Whether the moves are a solution.
     pub validity: Validity,
-    /// The start, and then the state after each legal move.
+    /// The start, and then the state after each legal move. Empty if the puzzle has no start.
     pub states: Vec<S>,
     /// What the legal moves cost.
     pub cost: Cost,

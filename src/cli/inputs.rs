@@ -21,10 +21,10 @@ pub struct Input<'a> {
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
-        let mend = error.mend().map(str::to_owned);
+        let mend = error.help_text().map(str::to_owned);
         Self {
             mend,
-            ..Self::new(Exit::BadInput, error.cause())
+            ..Self::new(Exit::BadInput, error.message())
         }
     }
 }

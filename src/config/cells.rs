@@ -37,11 +37,7 @@ impl<T> Cells<T> {
         self.values
     }
 
-    /// The name of a cell.
-    ///
-    /// # Panics
-    ///
-    /// Panics if there is no such cell.
+    /// The name of a cell, as [`Square::from_index`] gives it.
     pub fn square(&self, index: usize) -> Square {
         Square::from_index(index, self.width, self.height())
     }

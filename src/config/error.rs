@@ -60,12 +60,12 @@ impl InputError {
     }
 
     /// What is wrong.
-    pub fn cause(&self) -> &str {
+    pub fn message(&self) -> &str {
         &self.0.cause
     }
 
     /// How to mend it, if that is known.
-    pub fn mend(&self) -> Option<&str> {
+    pub fn help_text(&self) -> Option<&str> {
         self.0.mend.as_deref()
     }
 
@@ -96,8 +96,9 @@ impl fmt::Display for InputError {
             (None, Some(place)) if !place.path.is_empty() => write!(f, "{place}: ")?,
             (None, _) => {}
         }
-        f.write_str(self.cause())?;
-        self.mend().map_or(Ok(()), |mend| write!(f, "; {mend}"))
+        f.write_str(self.message())?;
+        self.help_text()
+            .map_or(Ok(()), |mend| write!(f, "; {mend}"))
     }
 }
 

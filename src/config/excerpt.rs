@@ -23,13 +23,12 @@ impl<'a> Excerpt<'a> {
         Place::in_text(self.bytes())
     }
 
-    /// These bytes of it.
-    ///
-    /// # Panics
-    ///
-    /// Panics where slicing its text would.
-    #[must_use]
-    pub fn slice(self, bytes: Range<usize>) -> Self {
+    /// These bytes of it, or `None` if they pass its end or split a character.
+    pub fn get(self, bytes: Range<usize>) -> Option<Self> {
+        self.text.get(bytes.clone()).map(|_| self.slice(bytes))
+    }
+
+    pub(super) fn slice(self, bytes: Range<usize>) -> Self {
         Self {
             start: self.start + bytes.start,
             text: &self.text[bytes],
@@ -75,6 +74,18 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
+/// Refuses `1 2; 3 0`, whose semicolon parts rows and not numbers.
+pub(super) fn check_is_one_row(text: &str) -> Result<(), InputError> {
+    let lists = text.split(';').filter(|part| words(part).nth(1).is_some());
+    if lists.count() < 2 {
+        return Ok(());
+    }
+    Err(
+        InputError::new("this line holds several rows, apart by `;`")
+            .help("put each row on a line of its own"),
+    )
+}
+
 pub(super) fn number(word: &str) -> Result<u32, InputError> {
     match word {
         "_" | "__" | "." | ".." => Ok(0),
@@ -89,8 +100,12 @@ pub(super) fn number(word: &str) -> Result<u32, InputError> {
                 } else {
                     "not a whole number"
                 };
-                InputError::new(format!("{} is {fault}", quoted(word)))
-                    .help("write whole numbers, and `0`, `_` or `.` for a blank")
+                let mend = if word.contains(['[', ']']) {
+                    "leave out the brackets, and put each row on a line of its own"
+                } else {
+                    "write whole numbers, and `0`, `_` or `.` for a blank"
+                };
+                InputError::new(format!("{} is {fault}", quoted(word))).help(mend)
             }),
     }
 }

@@ -24,13 +24,10 @@ impl Square {
     }
 
     /// The square of cell `index`, on a board whose cells count row by row from the top left.
-    ///
-    /// # Panics
-    ///
-    /// Panics if the board has no such cell.
-    pub const fn from_index(index: usize, width: usize, height: usize) -> Self {
-        assert!(index < width * height, "the cell is off the board");
-        Self::new(index % width, height - 1 - index / width)
+    /// Cells past the end count as in the bottom row.
+    pub fn from_index(index: usize, width: usize, height: usize) -> Self {
+        let (row, column) = (index / width.max(1), index % width.max(1));
+        Self::new(column, height.saturating_sub(row).saturating_sub(1))
     }
 
     /// The reverse of [`from_index`](Self::from_index), or `None` if the square is off the board.

@@ -43,9 +43,14 @@ impl Text {
         name: &'static str,
         from_text: fn(&Self) -> Result<Vec<Instance<C>>, InputError>,
     ) -> Result<Vec<Instance<C>>, InputError> {
+        let names = Names::of::<C>(name);
+        // The first field is taken to be the board, which a line may well announce.
+        let settings = names.fields.get(1..).unwrap_or_default();
         let instances = self.document().and_then(|document| match document {
-            Some(document) => document.instances(Names::of::<C>(name)),
-            None => from_text(self),
+            Some(document) => document.instances(names),
+            None => from_text(self).and_then(|instances| {
+                super::plain::check_sets_no_field(self, name, settings).map(|()| instances)
+            }),
         });
         match instances {
             Ok(instances) if instances.is_empty() => Err(holds_nothing()),

@@ -1,7 +1,7 @@
 //! Choosing an engine.
 
-use super::{AStar, Bfs, Bidirectional, Ida};
-use crate::puzzle::Puzzle;
+use super::{AStar, Bae, Bfs, Bidirectional, Ida};
+use crate::puzzle::{Heuristic, Puzzle};
 use crate::run::{
     Census, Delegate, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run, StopReason,
 };
@@ -9,8 +9,9 @@ use crate::run::{
 /// Chooses an engine that finds the least cost, from what the puzzle offers. The report names the
 /// engine that ran, and says why.
 ///
-/// With a heuristic it starts [`Ida`], turns to [`AStar`] if many paths lead to the same states,
-/// and turns back if that runs out of memory. Without one it runs [`Bidirectional`] if there are
+/// With a heuristic it starts [`Ida`], and turns to [`AStar`] if many paths lead to the same states.
+/// If that takes long and there are consistent estimates both ways, it turns to [`Bae`]. It turns
+/// back to `Ida` if memory runs out. Without a heuristic it runs [`Bidirectional`] if there are
 /// predecessors, and otherwise [`Bfs`], or [`AStar`] where moves have costs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Auto;
@@ -22,8 +23,23 @@ enum Choice {
     Bfs,
     Dijkstra,
     AStarForRepeats,
+    BaeForLength,
     IdaForMemory,
     BfsToExplore,
+}
+
+/// After this many expansions of `astar`, listing the goals and starting again costs little.
+const LONG_SEARCH: u64 = 50_000;
+
+/// Tables are left to `astar`: nothing guides the way back as well as they guide the way there.
+fn is_guided_both_ways<P: Puzzle>(run: &Run<'_, P>) -> bool {
+    run.heuristic_choice() == HeuristicChoice::Basic
+        && run.heuristic().is_consistent()
+        && run
+            .puzzle()
+            .heuristic_from_start()
+            .is_some_and(|back| back.is_consistent())
+        && run.puzzle().backward().is_some()
 }
 
 impl Choice {
@@ -49,7 +65,11 @@ impl Choice {
             Self::Bfs => (Bfs.info(), "there is no heuristic and no predecessors"),
             Self::Dijkstra => (AStar.info(), "moves have costs, and there is no heuristic"),
             Self::AStarForRepeats => (AStar.info(), "there is a heuristic, and many paths meet"),
-            Self::IdaForMemory => (Ida.info(), "`astar` ran out of memory"),
+            Self::BaeForLength => (
+                Bae.info(),
+                "the search is long, and there are estimates both ways",
+            ),
+            Self::IdaForMemory => (Ida.info(), "storing every state took too much memory"),
             Self::BfsToExplore => (Bfs.info(), "it explores in memory"),
         };
         Delegate { engine, because }
@@ -74,22 +94,36 @@ impl Engine for Auto {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let mut choice = Choice::first(run.puzzle(), run.heuristic_choice());
+        let (mut choice, budget) = (
+            Choice::first(run.puzzle(), run.heuristic_choice()),
+            run.budget(),
+        );
         loop {
             run.hand_over(choice.explained());
-            choice = match choice {
+            let result = match choice {
                 Choice::Ida => match Ida::solve_if_tree_like(run)? {
                     Some(finding) => return Ok(finding),
-                    None => Choice::AStarForRepeats,
+                    None => {
+                        choice = Choice::AStarForRepeats;
+                        continue;
+                    }
                 },
-                Choice::AStarForRepeats => match AStar.solve(run) {
-                    Err(Halt::Stopped(StopReason::Memory)) => Choice::IdaForMemory,
-                    result => return result,
-                },
+                Choice::AStarForRepeats if is_guided_both_ways(run) => {
+                    budget.trial(LONG_SEARCH, || AStar.solve(run))
+                }
+                Choice::AStarForRepeats => AStar.solve(run),
+                Choice::BaeForLength => Bae.solve(run),
                 Choice::IdaForMemory => return Ida.solve(run),
                 Choice::Bidirectional => return Bidirectional.solve(run),
                 Choice::Bfs | Choice::BfsToExplore => return Bfs.solve(run),
                 Choice::Dijkstra => return AStar.solve(run),
+            };
+            choice = match result {
+                Err(Halt::Stopped(StopReason::Nodes)) if budget.has_nodes_left() => {
+                    Choice::BaeForLength
+                }
+                Err(Halt::Stopped(StopReason::Memory)) => Choice::IdaForMemory,
+                result => return result,
             };
         }
     }

@@ -67,6 +67,7 @@ pub trait Plugin: DeserializeOwned + 'static {
     const EXAMPLE: &'static str = "";
 
     /// Reads a file that is neither RON nor JSON. By default, there is no such format.
+    /// [`Text::grids`] does the work for a board of characters.
     ///
     /// # Errors
     ///

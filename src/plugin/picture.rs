@@ -3,10 +3,18 @@
 //! A page draws every puzzle from these few shapes, and marks the last move by comparing two
 //! pictures, so a plug-in needs no drawing code.
 
-use serde::Serialize;
-
 /// A rectangle of cells, top row first.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+///
+/// ```
+/// use puzzle_search::plugin::{Cell, Ground, Picture};
+///
+/// let is_wall = [[false, true, false], [false, false, false]];
+/// let picture = Picture::from_fn(3, 2, |row, column| {
+///     Cell::new(if is_wall[row][column] { Ground::Wall } else { Ground::Floor })
+/// });
+/// assert_eq!(picture.width(), 3);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Picture {
     width: usize,
     height: usize,
@@ -59,7 +67,7 @@ impl Picture {
 }
 
 /// One square of a [`Picture`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Cell {
     /// What the square is.
@@ -86,8 +94,7 @@ impl Cell {
 }
 
 /// What a square is, whatever stands on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Ground {
     /// Not part of the board.
@@ -106,7 +113,7 @@ pub enum Ground {
 }
 
 /// Something that stands on a square.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Piece {
     /// How it is drawn.
@@ -153,8 +160,7 @@ impl Piece {
 }
 
 /// How a piece is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shape {
     /// A round counter.
@@ -174,8 +180,7 @@ pub enum Shape {
 }
 
 /// The colour of a piece. The page chooses the shades.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Colour {
     /// Whatever suits the shape.

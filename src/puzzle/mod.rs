@@ -28,7 +28,7 @@ pub use shuffle::Shuffles;
 ///
 /// Three methods are required, and the [crate's first example](crate) uses no others. Each of the
 /// rest makes the engines faster or unlocks another, in return for a promise that the engines
-/// trust. [`check`](mod@crate::analysis) tests those promises.
+/// trust. [`check`](mod@crate::analysis::check) tests those promises.
 pub trait Puzzle: Send + Sync {
     /// A position. Small states that own no heap memory search fastest.
     type State: Clone + Eq + Hash + Debug + Send + Sync;

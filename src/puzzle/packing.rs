@@ -3,6 +3,25 @@
 /// A fixed run of bytes for each state.
 ///
 /// Equal states must give equal bytes, on every machine, and unpacking must give the state back.
+///
+/// ```
+/// use puzzle_search::Packing;
+///
+/// /// Two numbers below 16, in one byte.
+/// struct Nibbles;
+///
+/// impl Packing<(u8, u8)> for Nibbles {
+///     fn packed_len(&self) -> usize {
+///         1
+///     }
+///     fn pack(&self, &(low, high): &(u8, u8), bytes: &mut [u8]) {
+///         bytes[0] = high << 4 | low;
+///     }
+///     fn unpack(&self, bytes: &[u8]) -> (u8, u8) {
+///         (bytes[0] & 15, bytes[0] >> 4)
+///     }
+/// }
+/// ```
 pub trait Packing<S>: Sync {
     /// How many bytes each state takes.
     fn packed_len(&self) -> usize;

@@ -55,11 +55,7 @@ impl<const N: usize> Shuffles<N> {
         &self.sources
     }
 
-    /// Rearranges `bytes` in the way numbered `index`.
-    ///
-    /// # Panics
-    ///
-    /// Panics if there is no such rearrangement.
+    /// Rearranges `bytes` in the way numbered `index`. If there is none, they stay as they are.
     #[inline(always)]
     pub fn apply(&self, index: u16, bytes: &[u8; N]) -> [u8; N] {
         self.fill(&[index], bytes, &mut [MaybeUninit::uninit()])[0]
@@ -67,10 +63,6 @@ impl<const N: usize> Shuffles<N> {
 
     /// Calls `visit` with each of `indices` and `bytes` rearranged in that way, which is faster
     /// than calling [`apply`](Self::apply) for each.
-    ///
-    /// # Panics
-    ///
-    /// Panics if there is no such rearrangement.
     #[inline(always)]
     pub fn apply_each(
         &self,
@@ -113,7 +105,8 @@ impl<const N: usize> Shuffles<N> {
         results: &mut [MaybeUninit<[u8; N]>],
     ) {
         for (&index, result) in indices.iter().zip(results) {
-            let sources = &self.sources[usize::from(index)][..self.reach];
+            let sources = self.sources.get(usize::from(index));
+            let sources = sources.map_or(&[][..], |sources| &sources[..self.reach]);
             for (byte, &from) in result.write(*bytes).iter_mut().zip(sources) {
                 *byte = bytes[usize::from(from) % N];
             }
@@ -142,8 +135,10 @@ impl<const N: usize> Shuffles<N> {
         let blocks = if N <= 2 * BLOCK { N } else { self.reach }.div_ceil(BLOCK);
         let original = *bytes;
         for (&index, result) in indices.iter().zip(results) {
-            let sources = self.sources[usize::from(index)];
             let targets = result.write(original).as_chunks_mut::<BLOCK>().0;
+            let Some(&sources) = self.sources.get(usize::from(index)) else {
+                continue;
+            };
             for (target, &sources) in targets[..blocks].iter_mut().zip(sources.as_chunks().0) {
                 let mut gathered = _mm_setzero_si128();
                 for (number, &block) in original.as_chunks().0[..blocks].iter().enumerate() {
@@ -190,6 +185,7 @@ mod tests {
                 visited.push(index);
             });
             assert_eq!(visited, indices);
+            assert_eq!(shuffles.apply(50, &bytes), bytes);
         }
     }
 

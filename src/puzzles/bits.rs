@@ -2,50 +2,50 @@
 
 use std::hash::{Hash, Hasher};
 
-/// A set of numbers below `64 * N`. With one word, each operation is a single instruction.
+/// A set of numbers below `64 * WORDS`. With one word, each operation is a single instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Bits<const N: usize>(pub [u64; N]);
+pub(super) struct Bits<const WORDS: usize>(pub [u64; WORDS]);
 
-impl<const N: usize> Bits<N> {
-    pub const CAPACITY: usize = 64 * N;
-    pub const EMPTY: Self = Self([0; N]);
+impl<const WORDS: usize> Bits<WORDS> {
+    pub const CAPACITY: usize = 64 * WORDS;
+    pub const EMPTY: Self = Self([0; WORDS]);
 
     #[inline(always)]
     pub fn contains(&self, item: usize) -> bool {
-        self.0[item / 64 % N] >> (item % 64) & 1 == 1
+        self.0[item / 64 % WORDS] >> (item % 64) & 1 == 1
     }
 
     #[inline(always)]
     pub fn insert(&mut self, item: usize) {
-        self.0[item / 64 % N] |= 1 << (item % 64);
+        self.0[item / 64 % WORDS] |= 1 << (item % 64);
     }
 
     #[inline(always)]
     pub fn remove(&mut self, item: usize) {
-        self.0[item / 64 % N] &= !(1 << (item % 64));
+        self.0[item / 64 % WORDS] &= !(1 << (item % 64));
     }
 
     #[inline(always)]
     pub fn union(mut self, other: &Self) -> Self {
-        (0..N).for_each(|word| self.0[word] |= other.0[word]);
+        (0..WORDS).for_each(|word| self.0[word] |= other.0[word]);
         self
     }
 
     #[inline(always)]
     pub fn intersection(mut self, other: &Self) -> Self {
-        (0..N).for_each(|word| self.0[word] &= other.0[word]);
+        (0..WORDS).for_each(|word| self.0[word] &= other.0[word]);
         self
     }
 
     #[inline(always)]
     pub fn difference(mut self, other: &Self) -> Self {
-        (0..N).for_each(|word| self.0[word] &= !other.0[word]);
+        (0..WORDS).for_each(|word| self.0[word] &= !other.0[word]);
         self
     }
 
     #[inline(always)]
     pub fn intersects(&self, other: &Self) -> bool {
-        (0..N).fold(0, |shared, word| shared | self.0[word] & other.0[word]) != 0
+        (0..WORDS).fold(0, |shared, word| shared | self.0[word] & other.0[word]) != 0
     }
 
     /// The set without `from`, and with `to`.
@@ -112,14 +112,14 @@ impl<const N: usize> Bits<N> {
 }
 
 // Hashing the array would hash its length too, and take the hasher's slow path for bytes.
-impl<const N: usize> Hash for Bits<N> {
+impl<const WORDS: usize> Hash for Bits<WORDS> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         self.0.iter().for_each(|&word| hasher.write_u64(word));
     }
 }
 
-impl<const N: usize> FromIterator<usize> for Bits<N> {
+impl<const WORDS: usize> FromIterator<usize> for Bits<WORDS> {
     #[inline(always)]
     fn from_iter<I: IntoIterator<Item = usize>>(items: I) -> Self {
         let mut set = Self::EMPTY;
@@ -128,7 +128,7 @@ impl<const N: usize> FromIterator<usize> for Bits<N> {
     }
 }
 
-impl<const N: usize> std::fmt::Debug for Bits<N> {
+impl<const WORDS: usize> std::fmt::Debug for Bits<WORDS> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_set().entries(self.iter()).finish()
     }

@@ -5,6 +5,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::Once;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,6 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 ///
 /// Without it, engines count their own stores but not what states hold on the heap. With it, a
 /// search is charged for all that the process allocates while it runs, other searches included.
+/// On glibc it also has large blocks go back to the system as soon as they are freed.
 ///
 /// ```
 /// #[global_allocator]
@@ -63,8 +65,23 @@ pub(super) fn heap_peak() -> u64 {
 /// Forgets the peak so far, and returns the bytes allocated now.
 pub(super) fn restart_peak() -> u64 {
     let in_use = heap_in_use();
+    if in_use > 0 {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(map_large_blocks);
+    }
     PEAK.store(in_use as i64, Relaxed);
     in_use
+}
+
+/// Left alone, glibc comes to keep blocks of up to 32 MiB on its heap, where those that are freed
+/// stay in memory uncounted. That took a process a fifth past its limit.
+fn map_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: these settings change where later blocks are put, and nothing else.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 2 << 20);
+    }
 }
 
 // SAFETY: every call goes unchanged to the system allocator, and counting allocates nothing.

@@ -1,12 +1,13 @@
 //! The run that an engine is handed.
 
+use std::fmt;
 use std::sync::Mutex;
 
 use super::budget::lock;
 use super::{Budget, EngineInfo, HeuristicChoice};
 use crate::puzzle::{Cost, Heuristic, Puzzle, move_cost};
 
-/// One search, as an [`Engine`] sees it: the puzzle, where to begin, the heuristic that the user
+/// One search, as an [`Engine`](super::Engine) sees it: the puzzle, where to begin, the heuristic that the user
 /// chose, and the budget to work within.
 pub struct Run<'a, P: Puzzle> {
     puzzle: &'a P,
@@ -103,6 +104,15 @@ impl<'a, P: Puzzle> Run<'a, P> {
 
     pub(crate) fn delegate(&self) -> Option<Delegate> {
         lock(&self.delegate).clone()
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for Run<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run")
+            .field("starts", &self.starts)
+            .field("heuristic", &self.heuristic_choice())
+            .finish_non_exhaustive()
     }
 }
 

@@ -24,23 +24,19 @@ pub enum Error {
 }
 
 /// Why an engine returns early. `?` makes one from either cause.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Halt {
     /// A limit was reached, or the engine gave up.
+    #[error("the search stopped: {0}")]
     Stopped(StopReason),
     /// The search failed.
-    Failed(Error),
+    #[error(transparent)]
+    Failed(#[from] Error),
 }
 
 impl From<StopReason> for Halt {
     fn from(reason: StopReason) -> Self {
         Self::Stopped(reason)
-    }
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
     }
 }

@@ -9,6 +9,17 @@ use std::time::Duration;
 use super::Progress;
 
 /// Stops searches from another thread. Clones share one switch, which stays on.
+///
+/// ```
+/// use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
+/// use puzzle_search::{Cancel, Search, StopReason, engines::Bfs};
+///
+/// let (hanoi, cancel) = (Hanoi::new(&HanoiConfig::new(3, 30))?, Cancel::new());
+/// let search = Search::new().cancel_with(&cancel);
+/// std::thread::spawn(move || cancel.cancel());
+/// assert_eq!(search.solve(&hanoi, &Bfs)?.stop_reason(), Some(StopReason::Interrupted));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
@@ -18,7 +29,7 @@ impl Cancel {
         Self::default()
     }
 
-    /// Stops every search that holds this switch, as [`StopReason::Interrupted`].
+    /// Stops every search that holds this switch, as [`Interrupted`](super::StopReason::Interrupted).
     pub fn cancel(&self) {
         self.0.store(true, Relaxed);
     }

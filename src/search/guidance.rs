@@ -90,7 +90,7 @@ impl<P: Puzzle> Guide<'_, P> {
             Ok(database) => self.with_tables(&database),
             Err(Unfit::MemoryLimit) => Err(StopReason::Memory.into()),
             Err(Unfit::TableMemory) => Err(Halt::Failed(Error::Unsupported(format!(
-                "this puzzle offers no tables that fit in {} bytes; allow more table memory",
+                "this puzzle offers no tables within {} bytes: either it is too simple for any, or they need more table memory",
                 settings.memory()
             )))),
         }

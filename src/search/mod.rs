@@ -99,7 +99,7 @@ impl Search {
         self
     }
 
-    /// Lets the pattern databases of one puzzle take up to `bytes`.
+    /// Lets the pattern databases of one puzzle take up to `bytes`. The default is 64 MiB.
     pub fn table_memory(mut self, bytes: u64) -> Self {
         self.tables.memory = Some(bytes);
         self

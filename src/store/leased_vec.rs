@@ -39,10 +39,6 @@ impl<'b, T> LeasedVec<'b, T> {
         self.items.pop()
     }
 
-    pub fn truncate(&mut self, len: usize) {
-        self.items.truncate(len);
-    }
-
     pub fn resize_with(&mut self, len: usize, fill: impl FnMut() -> T) -> Result<(), StopReason> {
         self.reserve(len.saturating_sub(self.len()))?;
         self.items.resize_with(len, fill);

@@ -78,7 +78,7 @@ mod tests {
             let (mut narrow, mut plain) = (NarrowVec::new(&budget), Vec::new());
             for bits in (1..=64).step_by(bits_a_step) {
                 for _ in 0..100 {
-                    plain.push(0);
+                    plain.resize(plain.len() + 1, 0);
                     for index in [plain.len() - 1, random.usize(..plain.len())] {
                         plain[index] = random.u64(..) >> (64 - bits);
                         narrow.set(index, plain[index]).unwrap();

@@ -22,7 +22,7 @@ pub(crate) use database::{Database, Unfit};
 
 /// The bytes that one puzzle's tables may take, unless
 /// [`Search::table_memory`](crate::Search::table_memory) says otherwise.
-pub const DEFAULT_MEMORY: u64 = 64 << 20;
+const DEFAULT_MEMORY: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TableSettings {

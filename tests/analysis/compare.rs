@@ -49,7 +49,7 @@ fn repeats_take_turns_and_leave_out_whoever_stopped_or_cannot_run() {
     let mut needy = walker("d", 0, &log);
     needy.info = needy.info.needing(Need::Ranking);
     let (east, north) = (walker("a", 0, &log), walker("b", 1, &log));
-    let compare = Compare::new(Search::new().node_limit(50)).repeat(3);
+    let compare = Compare::new(&Search::new().node_limit(50)).repeat(3);
     let rows = (compare.run(&Lattice(5, 0), &[&east, &north, &east, &needy]))
         .unwrap()
         .rows;
@@ -70,7 +70,7 @@ fn only_engines_that_use_a_heuristic_get_a_row_for_each() {
     let log = Mutex::default();
     let mut guided = walker("guided", 0, &log);
     guided.info = guided.info.using_heuristic();
-    let compare = Compare::new(Search::new()).heuristics([None, Basic, Tables, Basic]);
+    let compare = Compare::new(&Search::new()).heuristics([None, Basic, Tables, Basic]);
     let comparison = compare.run(&Lattice(2, 0), &[&walker("blind", 0, &log), &guided]);
     let rows = comparison.unwrap().rows;
     let rows: Vec<_> = (rows.iter().map(|r| (&*r.label, r.heuristic, r.cost))).collect();
@@ -85,7 +85,7 @@ fn only_engines_that_use_a_heuristic_get_a_row_for_each() {
 
 #[test]
 fn the_default_limit_applies_only_when_nothing_else_would_end_a_run() {
-    let default_of = |search| Compare::new(search).default_limit();
+    let default_of = |search| Compare::new(&search).default_limit();
     let ten_seconds = Some(Duration::from_secs(10));
     assert_eq!(default_of(Search::new().memory_limit(1 << 30)), ten_seconds);
     assert_eq!(default_of(Search::new().node_limit(5)), None);
@@ -97,7 +97,7 @@ fn a_dearer_optimum_and_a_false_proof_of_no_solution_are_both_disagreements() {
     let log = Mutex::default();
     let graph = Graph::new(&[0], &[(0, 3, 1), (0, 1, 1), (0, 2, 1), (1, 3, 1)], &[3]);
     let [a, b, c] = [("a", 0), ("b", 1), ("c", 2)].map(|(name, edge)| walker(name, edge, &log));
-    let compare = Compare::new(Search::new()).repeat(2);
+    let compare = Compare::new(&Search::new()).repeat(2);
     let found = compare.run(&graph, &[&c, &b, &a]).unwrap().disagreements;
     let sentences: Vec<_> = found.iter().map(ToString::to_string).collect();
     let expected = [
@@ -115,7 +115,7 @@ fn starts_solved_separately_make_one_row_and_are_checked_one_by_one() {
     let graph = Graph::new(&[2, 0, 1], &edges, &[4]);
     let (a, b) = (walker("a", 0, &log), walker("b", 1, &log));
     let mut costs = Vec::new();
-    let comparison = Compare::new(Search::new())
+    let comparison = Compare::new(&Search::new())
         .each_start(true)
         .run_with(&graph, &[&a, &b], |_, reports| {
             costs.push(reports.iter().map(|it| it.cost()).collect::<Vec<_>>());
@@ -141,7 +141,7 @@ fn the_summary_takes_geometric_means_over_the_instances_that_all_solved() {
     let mut needy = walker("needy", 0, &log);
     needy.info = needy.info.needing(Need::Packing);
     let (quick, slow) = (walker("quick", 0, &log), walker("slow", 1, &log));
-    let compare = Compare::new(Search::new().node_limit(20));
+    let compare = Compare::new(&Search::new().node_limit(20));
     let run = |steps| compare.run(&detour(steps), &[&slow, &quick, &needy]);
     let summary = Summary::of(&[2, 8, 100].map(|steps| run(steps).unwrap()));
 

@@ -26,7 +26,7 @@ fn as_puzzle<C: Plugin>(file: &[u8], moves: &str) -> bool {
         instances.try_for_each(|instance| instance.config.build(FirstSteps(moves)))
     });
     if let Err(error) = &built {
-        assert!(!error.cause().is_empty());
+        assert!(!error.message().is_empty());
     }
     built.is_ok()
 }

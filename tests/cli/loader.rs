@@ -184,6 +184,11 @@ fn a_mistyped_row_is_never_dropped() {
         ",,,,,,",
         "------",
         "#.....",
+        "######",
+        "##..##",
+        "# . # . # .",
+        ".x",
+        "..xxxxxx",
         ";.....",
         "..xyz.",
         "……",
@@ -202,6 +207,30 @@ fn a_mistyped_row_is_never_dropped() {
                 assert!(boards(lines.join(gap)).is_err(), "{row} as row {at}");
             }
         }
+    }
+}
+
+#[test]
+fn a_rule_as_wide_as_the_board_is_a_row_unless_it_fits_the_title() {
+    assert!(boards(format!("Title\n------\n{}", plain())).is_err());
+    assert_eq!(
+        boards(format!("Puzzle\n------\n{}", plain())),
+        Ok(vec![BOARD.to_owned()])
+    );
+}
+
+#[test]
+fn settings_and_broken_configs_never_pass_for_titles() {
+    for line in ["heavy: true", "Metric = Pushes", "start squares: a1"] {
+        let error = boards(format!("{}{line}", plain())).unwrap_err();
+        assert!(
+            error.message().starts_with("plain text cannot set"),
+            "{error}"
+        );
+    }
+    assert!(boards(format!("Board: the first\n{}; heavy: true", plain())).is_ok());
+    for line in ["MySample[limit: 3]", "MySample limit: 3)"] {
+        assert!(boards(format!("{line}\n{}", ron())).is_err(), "{line}");
     }
 }
 
@@ -225,7 +254,7 @@ fn rows_that_could_be_one_board_or_two_are_refused() {
     assert!(
         boards("....\n....\n\n....\n....\n....\n")
             .unwrap_err()
-            .cause()
+            .message()
             .contains("second board")
     );
     assert_eq!(
@@ -370,7 +399,7 @@ fn an_error_has_its_place_its_cause_and_a_mend() {
             error.to_string().contains(words),
             "{before}{after}: {error}"
         );
-        assert!(error.mend().is_some(), "{before}{after}: {error}");
+        assert!(error.help_text().is_some(), "{before}{after}: {error}");
     }
 }
 
@@ -378,7 +407,7 @@ fn an_error_has_its_place_its_cause_and_a_mend() {
 fn a_file_with_nothing_in_it_is_called_empty() {
     for file in ["", "\u{feff}", " \n\n", "// only a comment\n"] {
         assert!(
-            boards(file).unwrap_err().cause().contains("empty"),
+            boards(file).unwrap_err().message().contains("empty"),
             "{file:?}"
         );
     }

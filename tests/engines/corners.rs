@@ -188,3 +188,17 @@ fn a_wrong_army_is_refused_by_name() {
         assert!(error.contains(fault), "{error}");
     }
 }
+
+#[test]
+fn auto_turns_to_both_ends_when_the_search_is_long() {
+    let file = include_bytes!("../../puzzles/corners/five-draughts.ron");
+    let config = puzzle_search::plugin::load(file).unwrap().remove(0).config;
+    let corners = Corners::new(&config).unwrap();
+    let report = puzzle_search::solve(&corners).unwrap();
+    assert!(report.is_optimal() && report.engine == "bae");
+    let by_astar = search_for(&corners)
+        .solve(&corners, &puzzle_search::engines::AStar)
+        .unwrap();
+    assert_eq!(report.cost(), by_astar.cost());
+    assert!(report.stats.expanded < by_astar.stats.expanded / 2);
+}

@@ -203,6 +203,17 @@ fn the_largest_boards_are_solved_and_a_wall_in_the_way_is_explained() {
 }
 
 #[test]
+fn a_rush_hour_line_of_the_wrong_characters_is_not_dropped_from_its_list() {
+    let good = "ooooooooooooAAoBoooooBoooooooooooooo";
+    for empty in ["0", "_", "-"] {
+        let file = format!("{good}\n{}\n{good}", good.replace('o', empty));
+        let second = plugin::load::<BlocksConfig>(file.as_bytes())
+            .and_then(|all| Blocks::new(&all[1].config));
+        assert!(second.is_err(), "{file}");
+    }
+}
+
+#[test]
 fn a_rush_hour_line_may_lack_its_numbers_but_not_a_cell() {
     let cells = "ooooooooooooAAoBoooooBoooooooooooooo";
     let spaced = "oooooo oooooo AAoBoo oooBoo oooooo oooooo";
@@ -213,7 +224,7 @@ fn a_rush_hour_line_may_lack_its_numbers_but_not_a_cell() {
         .map(|i| least_cost(&Blocks::new(&i.config).unwrap()));
     assert_eq!(Vec::from_iter(costs), [Some(2); 3]);
     let error = plugin::load::<BlocksConfig>(&cells.as_bytes()[1..]).unwrap_err();
-    assert!(error.cause().contains("35 cells"), "{error}");
+    assert!(error.message().contains("35 cells"), "{error}");
 }
 
 #[test]

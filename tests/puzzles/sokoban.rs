@@ -230,7 +230,7 @@ fn a_large_level_takes_a_wider_state_up_to_the_limit() {
     assert!(advice.contains("Sokoban::<5>::sized"), "{advice}");
     assert_eq!(hall(64, 5).build(Solver(Search::new())), Ok(Some(5)));
     let refusal = hall(65, 5).build(Solver(Search::new())).unwrap_err();
-    assert!(refusal.cause().contains("limit is 4096"), "{refusal}");
+    assert!(refusal.message().contains("limit is 4096"), "{refusal}");
 }
 
 #[test]
@@ -272,13 +272,6 @@ fn microban_unsolved_within(nodes: u64) -> Vec<usize> {
 #[test]
 #[ignore = "reads PUZZLE_DATA"]
 fn microban_takes_the_published_pushes() {
-    let unsolved = microban_unsolved_within(250_000);
-    assert!(unsolved.len() <= 4, "{unsolved:?}");
-}
-
-#[test]
-#[ignore = "reads PUZZLE_DATA, and is slow unoptimised"]
-fn long_microban_is_solved_but_for_three_levels() {
-    let unsolved = microban_unsolved_within(2_000_000);
-    assert!(unsolved.len() <= 3, "{unsolved:?}");
+    let unsolved = microban_unsolved_within(320_000);
+    assert!(unsolved.len() <= 2, "{unsolved:?}");
 }

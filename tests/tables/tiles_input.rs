@@ -69,6 +69,10 @@ fn a_list_has_the_blank_first_in_its_goal_numbered_or_not() {
 fn a_wrong_board_is_refused_with_its_cause() {
     let cases = [
         ("1 2\n2 0", "tile 2 is repeated; tile 3 is missing"),
+        ("1 2 0; 4 5 3", "several rows"),
+        ("1 2 3; 4 5 6; 7 0 8", "several rows"),
+        ("Tiles(board: \"1 2 0; 4 5 3\")", "several rows"),
+        ("1 2 3\n4 0 5\ngoal:\n0 1 2\n3 4 5", "cannot set `goal`"),
         ("1 2\n3 4", "there is no tile 4"),
         ("1 0\n0 3", "the blank, 0, is repeated"),
         ("1 2 3\n4 0", "row 2 has 2"),

@@ -10,7 +10,7 @@
 //! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
 //!
 //! let corners = Corners::new(&CornersConfig::new(["......"; 6]))?;
-//! let comparison = Compare::new(Search::new()).run(&corners, &[&Bfs, &AStar])?;
+//! let comparison = Compare::new(&Search::new()).run(&corners, &[&Bfs, &AStar])?;
 //!
 //! assert!(comparison.disagreements.is_empty());
 //! for row in &comparison.rows {
@@ -65,11 +65,12 @@ pub struct Comparison {
 }
 
 impl Compare {
-    /// One run of each engine, with the limits, threads and heuristic of `search`.
-    pub fn new(search: Search) -> Self {
+    /// One run of each engine, with the limits, threads and heuristic of `search`. If that limits
+    /// neither time nor nodes, each run gets 10 seconds.
+    pub fn new(search: &Search) -> Self {
         Self {
             heuristics: vec![search.heuristic],
-            search,
+            search: search.clone(),
             repeats: 1,
             each_start: false,
         }

@@ -96,7 +96,12 @@ impl Grid {
         field: impl Into<Place>,
         max_side: usize,
     ) -> Result<Cells<u32>, InputError> {
-        Shape::new(&self.rows, field.into(), max_side)?.words(excerpt::number)
+        let field = field.into();
+        for row in &self.rows {
+            excerpt::check_is_one_row(&row.text())
+                .map_err(|error| error.at(row.spot.place(&field)))?;
+        }
+        Shape::new(&self.rows, field, max_side)?.words(excerpt::number)
     }
 }
 

@@ -175,7 +175,7 @@ impl<'a> Shape<'a> {
 
     /// Adds the other mend to an error in the first row of plain text, which may be a title.
     fn unless_title(&self, row: usize, error: InputError) -> InputError {
-        match (row, &self.rows[row].spot, error.mend()) {
+        match (row, &self.rows[row].spot, error.help_text()) {
             (0, Spot::Text(_), Some(mend)) => {
                 let mend = format!("{mend}; if this line is a title, start it with `;`");
                 error.help(mend)

@@ -34,6 +34,10 @@ pub(in crate::config) fn is_comment(line: &str) -> bool {
     line.starts_with([';', '#', '%']) || line.starts_with("//") || line.starts_with("```")
 }
 
+fn is_rule(line: &str) -> bool {
+    line.chars().all(|c| matches!(c, '-' | '=' | '~' | '*'))
+}
+
 /// Whether a character may surround or separate rows, as in `{"..", ".."}`.
 pub(super) fn is_punctuation(character: char) -> bool {
     matches!(character, '{' | '}' | '[' | ']' | '"' | '“' | '”' | ',')
@@ -69,13 +73,16 @@ impl<'a> Alphabet<'a> {
         let mistyped = filled.iter().enumerate().filter(|&(nth, &at)| {
             let beside = |nth: usize| filled.get(nth).map(|&at| lines[at]);
             let (above, below) = (beside(nth.wrapping_sub(1)), beside(nth + 1));
-            let is_under_prose = above.is_some_and(|above| above.kind == Kind::Prose);
+            let length = |line: Line<'_>| line.excerpt.text.trim().chars().count();
+            let fits_title = above.is_some_and(|above| {
+                above.kind == Kind::Prose && length(above) == length(lines[at])
+            });
             let mut rows = [above, below]
                 .into_iter()
                 .flatten()
                 .filter(|line| line.kind == Kind::Row);
             lines[at].kind == Kind::Prose
-                && rows.any(|row| self.could_be_row(lines[at], row, is_under_prose))
+                && rows.any(|row| self.could_be_row(lines[at], row, fits_title))
         });
         for at in mistyped.map(|(_, &at)| at).collect::<Vec<_>>() {
             lines[at].kind = Kind::Row;
@@ -95,6 +102,9 @@ impl<'a> Alphabet<'a> {
             Kind::Blank
         } else if self.is_counted && data.text.trim().bytes().all(|byte| byte.is_ascii_digit()) {
             Kind::Count
+        } else if (self.is_cell)(' ') && written.chars().all(|c| c == '-') {
+            // Where this is bare floor, it rules off a level and is no part of one.
+            Kind::Prose
         } else if !is_comment && self.is_mostly_cells(data.text) {
             Kind::Row
         } else {
@@ -150,15 +160,24 @@ impl<'a> Alphabet<'a> {
     }
 
     /// Whether a line that is not mostly cells could still be a mistyped neighbour of `row`.
-    fn could_be_row(&self, line: Line<'_>, row: Line<'_>, is_under_prose: bool) -> bool {
+    fn could_be_row(&self, line: Line<'_>, row: Line<'_>, fits_title: bool) -> bool {
         let written = line.excerpt.text.trim();
         let marks = self.marks(written).count();
+        let is_one_word = !self.has_words && !written.contains(char::is_whitespace);
+        let reads_as_words = self.reads_as_words(written);
         if is_comment(written) && !written.starts_with(self.is_cell) {
-            return marks == self.marks(row.excerpt.text).count() && self.is_mostly_cells(written);
+            // A `#` is a likely slip for a wall.
+            let is_walled = !self.has_words
+                && written.starts_with('#')
+                && !reads_as_words
+                && (is_one_word
+                    || !written.contains(|c: char| c.is_alphanumeric() && self.is_stray(c)));
+            return marks == self.marks(row.excerpt.text).count()
+                && (is_walled || self.is_mostly_cells(written));
         }
-        if written.chars().all(|c| matches!(c, '-' | '=' | '~' | '*')) {
-            // A ruled line, unless it could be a row of the wrong character.
-            return line.width == row.width && !is_under_prose;
+        if is_rule(written) {
+            // It could be a row of the wrong character, unless it underlines a title.
+            return line.width == row.width && !fits_title;
         }
         let is_stray = |c| self.is_stray(c);
         let [head, tail] = [
@@ -166,7 +185,6 @@ impl<'a> Alphabet<'a> {
             written.rsplit(is_stray).next(),
         ]
         .map(|end| self.width(end.unwrap_or_default()));
-        let reads_as_words = self.reads_as_words(written);
         if (self.is_cell)(' ') {
             // Such rows differ in length, so a line's length says nothing.
             let has_cells = self.marks(written).any(self.is_cell);
@@ -176,7 +194,10 @@ impl<'a> Alphabet<'a> {
         }
         let holds_a_row = head.max(tail) + 1 >= row.width.max(3);
         let has_its_shape = line.width.abs_diff(row.width) <= 1;
+        let opens_as_one =
+            is_one_word && written.starts_with(|c: char| !c.is_alphanumeric() && (self.is_cell)(c));
         holds_a_row
+            || opens_as_one
             || !written.contains(char::is_alphanumeric)
             || (has_its_shape && !reads_as_words)
     }

@@ -8,6 +8,8 @@ mod boards;
 mod lines;
 mod paragraphs;
 
+use super::excerpt::check_is_one_row;
+use super::spelling::find;
 use super::{Excerpt, Grid, InputError, Instance, Legend, Text};
 use lines::Alphabet;
 pub(super) use lines::is_comment;
@@ -36,14 +38,29 @@ impl Text {
     ///
     /// # Errors
     ///
-    /// Fails if there are no numbers.
+    /// Fails if there are no numbers, or a line holds several rows apart by `;`.
     pub fn number_paragraphs(&self) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
-        self.runs(&Alphabet::numbers(), "write rows of whole numbers")
+        let runs = self.runs(&Alphabet::numbers(), "write rows of whole numbers")?;
+        for line in runs.iter().flat_map(|run| &run.config) {
+            check_is_one_row(line.text).map_err(|error| error.at(line.place()))?;
+        }
+        Ok(runs)
     }
 
     /// The boards of characters in the text, each with its title.
     ///
     /// A board is its rows, one a line; or its rows in quotes, as in `{"..s", "r.."}`.
+    ///
+    /// ```
+    /// use puzzle_search::config::{Legend, Text};
+    ///
+    /// const MAZE: Legend<bool> = Legend::new("`.` or `x`", |c| ".x".find(c).map(|at| at == 1));
+    ///
+    /// let boards = Text::decode(b"Small maze\n.x.\n...\n")?.grids(&MAZE)?;
+    /// assert_eq!(boards[0].title.as_deref(), Some("Small maze"));
+    /// assert_eq!(boards[0].config.characters("board", &MAZE)?.width(), 3);
+    /// # Ok::<(), puzzle_search::config::InputError>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -76,6 +93,27 @@ pub(super) fn significant_lines(text: &Text) -> impl Iterator<Item = Excerpt<'_>
         // In some puzzles a `#` is a wall.
         !line.is_empty() && (line.starts_with('#') || !is_comment(line))
     })
+}
+
+/// Refuses a line such as `heavy: true`, which would otherwise pass for a title.
+pub(super) fn check_sets_no_field(
+    text: &Text,
+    puzzle: &str,
+    fields: &[&str],
+) -> Result<(), InputError> {
+    for line in text.lines() {
+        let name = line
+            .text
+            .split_once([':', '='])
+            .map(|(name, _)| name.trim());
+        let name = name.filter(|name| name.starts_with(char::is_alphabetic));
+        if let Some(field) = name.and_then(|name| find(name, fields)) {
+            return Err(InputError::new(format!("plain text cannot set `{field}`"))
+                .at(line.place())
+                .help(format!("write the file as `{puzzle}(…, {field}: …)`; or if this line is a title, start it with `;`")));
+        }
+    }
+    Ok(())
 }
 
 #[cfg(feature = "cli")]

@@ -5,19 +5,24 @@ use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
 use crate::config::spelling::same_name;
 
-/// A plug-in's name, and the one that serde writes before its config.
+/// A plug-in's name, and those that serde writes: before its config, and for the fields.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Names {
     pub puzzle: &'static str,
     config: &'static str,
+    pub fields: &'static [&'static str],
 }
 
 impl Names {
     pub fn of<C: DeserializeOwned>(puzzle: &'static str) -> Self {
-        let mut config = puzzle;
-        // The probe always fails, once it has heard the name.
-        drop(C::deserialize(Probe(&mut config)));
-        Self { puzzle, config }
+        let mut names = Self {
+            puzzle,
+            config: puzzle,
+            fields: &[],
+        };
+        // The probe always fails, once it has heard the names.
+        drop(C::deserialize(Probe(&mut names)));
+        names
     }
 
     pub fn include(self, written: &str) -> bool {
@@ -25,7 +30,7 @@ impl Names {
     }
 }
 
-struct Probe<'a>(&'a mut &'static str);
+struct Probe<'a>(&'a mut Names);
 
 impl<'de> Deserializer<'de> for Probe<'_> {
     type Error = Error;
@@ -37,10 +42,10 @@ impl<'de> Deserializer<'de> for Probe<'_> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
-        _: &'static [&'static str],
+        fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        *self.0 = name;
+        (self.0.config, self.0.fields) = (name, fields);
         self.deserialize_any(visitor)
     }
 

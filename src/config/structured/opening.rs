@@ -51,7 +51,9 @@ fn is_title(line: &str) -> bool {
         .any(|word| word.len() > 3);
     let is_words =
         has_word || (line.starts_with(char::is_alphanumeric) && line.contains(char::is_alphabetic));
-    is_rule || (is_words && !is_field && !line.starts_with(['"', '[', '{']))
+    let is_unbalanced = line.matches('(').count() != line.matches(')').count();
+    let is_broken_config = line.contains(':') && (is_unbalanced || line.contains(['[', '{']));
+    is_rule || (is_words && !is_field && !is_broken_config && !line.starts_with(['"', '[', '{']))
 }
 
 fn opens_config(text: &str, mut tokens: Tokens<'_>) -> bool {

@@ -120,8 +120,13 @@ impl<'a> Source<'a> {
                 } else {
                     behind
                 };
+                let mend = if number.text.starts_with('-') {
+                    "write a number that is not negative"
+                } else {
+                    "write a smaller number"
+                };
                 return fault(format!("{} is out of range", quoted(number.text)), number)
-                    .help("write a smaller whole number, with no sign");
+                    .help(mend);
             }
             Ron::ExpectedDifferentLength { .. } => return self.explain(&error.to_string(), behind),
             Ron::ExpectedComma
@@ -143,6 +148,9 @@ impl<'a> Source<'a> {
             Ron::ExpectedMap => ("a map", "write `{\"key\": value, …}`"),
             Ron::ExpectedString => ("a string", "put it in straight double quotes"),
             Ron::ExpectedBoolean => ("`true` or `false`", "write one of them, with no quotes"),
+            Ron::SuggestRawIdentifier(_) => {
+                ("the name of a field", "write each field as `name: value`")
+            }
             Ron::ExpectedIdentifier => (
                 "a name",
                 "write the name of a field or a choice, with no quotes",
@@ -200,6 +208,11 @@ impl<'a> Source<'a> {
             .strip_prefix("invalid ")
             .and_then(|rest| rest.rsplit_once(", expected "))
         {
+            let expected = if expected == "a boolean" {
+                "`true` or `false`"
+            } else {
+                expected
+            };
             return mismatch(expected, token).help(format!("write {expected}"));
         }
         let mut message = message.to_owned();

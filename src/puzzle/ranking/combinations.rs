@@ -4,7 +4,7 @@ use super::Ranking;
 
 /// Numbers the ways to choose `chosen` items out of `0..items`.
 ///
-/// For states that are `u64` bitboards it is a [`Ranking`] as it stands.
+/// For states that are `u64` bitboards, and so at most 64 items, it is a [`Ranking`] as it stands.
 ///
 /// ```
 /// use puzzle_search::ranking::Combinations;
@@ -77,7 +77,8 @@ impl Combinations {
     #[inline]
     pub fn rank_of(&self, ascending: impl IntoIterator<Item = usize>) -> u64 {
         let places = self.places.iter().zip(ascending);
-        places.map(|(place, item)| place.values[item]).sum()
+        let values = places.filter_map(|(place, item)| place.values.get(item));
+        values.fold(0, |rank, &value| rank.wrapping_add(value))
     }
 
     /// The items of the choice numbered `rank`, largest first.

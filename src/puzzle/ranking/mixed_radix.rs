@@ -5,7 +5,7 @@ use super::Ranking;
 /// Numbers the tuples whose `i`th digit is below `radices[i]`. The first digit changes fastest.
 ///
 /// Digits may be ranks themselves, which joins several rankings into one. For states that are
-/// arrays of bytes it is a [`Ranking`] as it stands.
+/// arrays of bytes, with a radix of at most 256 for each, it is a [`Ranking`] as it stands.
 ///
 /// ```
 /// use puzzle_search::ranking::MixedRadix;
@@ -40,9 +40,9 @@ impl MixedRadix {
     #[inline]
     pub fn rank_of(&self, digits: impl IntoIterator<Item = u64>) -> u64 {
         let mut weight = 1;
-        let mut rank = 0;
+        let mut rank = 0u64;
         for (digit, radix) in digits.into_iter().zip(&self.radices) {
-            rank += digit * weight;
+            rank = rank.wrapping_add(digit.wrapping_mul(weight));
             weight *= radix;
         }
         rank

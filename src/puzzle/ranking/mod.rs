@@ -7,7 +7,8 @@
 //! | Independent parts, each with a few values | [`MixedRadix`] |
 //!
 //! Each constructor returns `None` when the states are too many to number, which is what
-//! [`Puzzle::ranking`](crate::Puzzle::ranking) should then return.
+//! [`Puzzle::ranking`](crate::Puzzle::ranking) should then return. What is not one of its states gets
+//! an unspecified number, which `check` reports.
 
 mod combinations;
 mod mixed_radix;

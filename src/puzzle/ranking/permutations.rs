@@ -67,7 +67,8 @@ impl Permutations {
         list.enumerate().fold(0, |rank, (place, (item, weight))| {
             let used_below = earlier[..place].iter().filter(|&&used| used < item).count();
             earlier[place] = item;
-            rank + (u64::from(item) - used_below as u64) * weight
+            let digit = u64::from(item).wrapping_sub(used_below as u64);
+            rank.wrapping_add(digit.wrapping_mul(*weight))
         })
     }
 

@@ -8,7 +8,7 @@ use crate::plugin::{Host, Plugin};
 
 /// A board, its goal, and what counts as one move.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(rename = "Blocks")]
+#[serde(rename = "Blocks", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BlocksConfig {
     /// A capital letter for each piece, `.` or `o` for an empty cell, and `#` or `x` for a wall.
@@ -68,7 +68,7 @@ impl Plugin for BlocksConfig {
     const EXAMPLE: &'static str = include_str!("../../../puzzles/blocks/klotski.ron");
 
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
-        let is_cell = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || ".ox#".contains(c);
+        let is_cell = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || ".ox#_".contains(c);
         let mut instances = Vec::new();
         for paragraph in text.paragraphs(is_cell)? {
             let (titles, boards): (Vec<_>, Vec<_>) =
@@ -97,10 +97,12 @@ const SIDE: usize = 6;
 const PLAIN_TEXT: &str =
     "write a Rush Hour board as its 36 cells on one line, and any other as RON";
 
-/// A title in capitals is made of cells too, but is short, and has no empty cell or wall.
+/// A title in capitals is made of cells too, but has no empty cell or wall, and short words.
 fn is_title(line: &Excerpt<'_>) -> bool {
     let text = line.as_str();
-    !text.contains(['.', 'o', 'x', '#']) && text.matches(char::is_alphabetic).count() < 5 * SIDE
+    !text.contains(['.', 'o', 'x', '#', '_'])
+        && text.matches(char::is_alphanumeric).count() < 5 * SIDE
+        && line.words().all(|word| word.as_str().len() < 3 * SIDE)
 }
 
 /// Reads a line of Michael Fogleman's Rush Hour database: the cells, perhaps between two numbers.

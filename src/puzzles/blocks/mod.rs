@@ -56,7 +56,7 @@ pub struct Blocks {
 pub struct Position([u8; MOST_PIECES]);
 
 /// One piece going from one place to another, by whichever route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shift {
     from: u8,
     to: u8,

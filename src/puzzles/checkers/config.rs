@@ -8,7 +8,7 @@ use crate::plugin::{Host, Plugin};
 
 /// A position of [`Checkers`], as a file gives it.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(rename = "Checkers")]
+#[serde(rename = "Checkers", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CheckersConfig {
     /// The rows, top first: `B` is a black king, `W` a white piece, and `.` and `_` are empty.

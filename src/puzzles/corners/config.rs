@@ -9,7 +9,7 @@ use crate::plugin::{Host, Plugin};
 
 /// A board of [`Corners`], as a file gives it.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(rename = "Corners")]
+#[serde(rename = "Corners", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CornersConfig {
     /// The rows, top first: `.` is free, `s` a stone and `r` a red flag.
@@ -99,7 +99,7 @@ impl CornersConfig {
                 "start"
             };
             return Err(InputError::new(format!(
-                "`start` has {starts} squares, but `target` has {targets}"
+                "`start` and `target` differ in length: {starts} and {targets}"
             ))
             .at(given)
             .help("give both, with one target square for each draught"));

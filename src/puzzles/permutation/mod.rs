@@ -52,7 +52,7 @@ const LARGE: usize = 256;
 
 /// A permutation puzzle of up to `N` positions, where `N` is at most 256 and best a power of two.
 #[derive(Debug)]
-pub struct Permutation<const N: usize = SMALL> {
+pub struct Permutation<const N: usize = 32> {
     moves: Arc<Moves<N>>,
     names: Vec<String>,
     /// What each byte of a state stands for. Several bytes may stand for one label.
@@ -93,12 +93,14 @@ impl<const N: usize> Permutation<N> {
     /// The label at each position of `state`.
     pub fn labels(&self, state: &Arrangement<N>) -> impl Iterator<Item = &Label> {
         let bytes = state.0.into_iter().take(self.moves.positions);
-        bytes.map(|byte| &self.labels[usize::from(byte)])
+        bytes.filter_map(|byte| self.labels.get(usize::from(byte)))
     }
 
-    /// The name that the config gives to a move.
+    /// The name that the config gives to a move, which is empty for one that it does not have.
     pub fn move_name(&self, played: Move) -> &str {
-        &self.names[usize::from(played.0)]
+        self.names
+            .get(usize::from(played.0))
+            .map_or("", String::as_str)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Abstraction, Backward, Packing, Puzzle, Ranking};
 
 /// Which label is where. [`Permutation::labels`] reads it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Arrangement<const N: usize = { super::SMALL }>(pub(super) [u8; N]);
+pub struct Arrangement<const N: usize = 32>(pub(super) [u8; N]);
 
 /// One of the config's moves. [`Permutation::move_name`] names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

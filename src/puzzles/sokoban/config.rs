@@ -9,7 +9,7 @@ use crate::plugin::{Host, Plugin};
 
 /// A level, and what to count.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(rename = "Sokoban")]
+#[serde(rename = "Sokoban", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SokobanConfig {
     /// The level, in the characters of XSB.

@@ -9,8 +9,8 @@ use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 
-impl<const N: usize> Sokoban<N> {
-    pub(super) fn is_deadlocked(&self, position: &Position<N>) -> bool {
+impl<const WORDS: usize> Sokoban<WORDS> {
+    pub(super) fn is_deadlocked(&self, position: &Position<WORDS>) -> bool {
         if !self.to_targets.can_pair(self.stances(position)) {
             return true;
         }
@@ -19,7 +19,7 @@ impl<const N: usize> Sokoban<N> {
             && (self.first_off_target(&stuck).is_some() || self.is_cut_off(&position.boxes, &stuck))
     }
 
-    pub(super) fn explain_deadlock(&self, position: &Position<N>) -> Option<String> {
+    pub(super) fn explain_deadlock(&self, position: &Position<WORDS>) -> Option<String> {
         let mut boxes = position.boxes.iter();
         let dead = boxes.find(|&square| self.dead.contains(square));
         match dead.or_else(|| self.first_off_target(&self.stuck_boxes(position))) {
@@ -34,7 +34,7 @@ impl<const N: usize> Sokoban<N> {
     }
 
     /// The boxes that no solution moves.
-    fn stuck_boxes(&self, position: &Position<N>) -> Bits<N> {
+    fn stuck_boxes(&self, position: &Position<WORDS>) -> Bits<WORDS> {
         let mut stuck = position.boxes;
         let mut reach = self.region(&stuck, position.player.into());
         loop {
@@ -59,8 +59,8 @@ impl<const N: usize> Sokoban<N> {
     }
 
     /// Whether the box on `last` is frozen, wherever the player goes, along with one off target.
-    fn freezes(&self, mut frozen: Bits<N>, last: usize) -> bool {
-        let is_loose = |frozen: &Bits<N>, square| {
+    fn freezes(&self, mut frozen: Bits<WORDS>, last: usize) -> bool {
+        let is_loose = |frozen: &Bits<WORDS>, square| {
             [Direction::Up, Direction::Left].into_iter().any(|way| {
                 let ends = [way, way.opposite()].map(|way| self.vacant(frozen, square, way));
                 matches!(ends, [Some(a), Some(b)] if !self.dead.contains(a) || !self.dead.contains(b))
@@ -81,7 +81,7 @@ impl<const N: usize> Sokoban<N> {
     }
 
     /// Whether, with `walls` in the way, some target can be reached by none of the other boxes.
-    fn is_cut_off(&self, boxes: &Bits<N>, walls: &Bits<N>) -> bool {
+    fn is_cut_off(&self, boxes: &Bits<WORDS>, walls: &Bits<WORDS>) -> bool {
         let (mut reached, mut waiting) = (*boxes, boxes.difference(walls));
         while let Some(square) = waiting.pop() {
             for way in Direction::ALL {
@@ -97,7 +97,7 @@ impl<const N: usize> Sokoban<N> {
         self.targets.difference(&reached) != Bits::EMPTY
     }
 
-    fn first_off_target(&self, boxes: &Bits<N>) -> Option<usize> {
+    fn first_off_target(&self, boxes: &Bits<WORDS>) -> Option<usize> {
         boxes.difference(&self.targets).iter().next()
     }
 }

@@ -3,8 +3,8 @@
 use super::{Position, Push, Sokoban};
 use crate::plugin::{BadMove, Cell, Ground, Picture, Piece, Presentation, Shape};
 
-impl<const N: usize> Sokoban<N> {
-    fn picture_with(&self, position: &Position<N>, player: usize) -> Picture {
+impl<const WORDS: usize> Sokoban<WORDS> {
+    fn picture_with(&self, position: &Position<WORDS>, player: usize) -> Picture {
         let cells = &self.level.cells;
         Picture::from_fn(cells.width(), cells.height(), |row, column| {
             let cell = row * cells.width() + column;
@@ -24,7 +24,11 @@ impl<const N: usize> Sokoban<N> {
         })
     }
 
-    fn pictures(&self, states: &[Position<N>], pushes: &[Push]) -> impl Iterator<Item = Picture> {
+    fn pictures(
+        &self,
+        states: &[Position<WORDS>],
+        pushes: &[Push],
+    ) -> impl Iterator<Item = Picture> {
         let scenes = states.iter().zip(self.players(states, pushes));
         scenes.map(|(position, player)| self.picture_with(position, player))
     }
@@ -49,29 +53,29 @@ fn xsb(picture: &Picture) -> String {
     lines.join("\n")
 }
 
-impl<const N: usize> Presentation for Sokoban<N> {
-    fn draw(&self, position: &Position<N>) -> String {
+impl<const WORDS: usize> Presentation for Sokoban<WORDS> {
+    fn draw(&self, position: &Position<WORDS>) -> String {
         xsb(&self.picture_with(position, self.player(position)))
     }
 
-    fn picture(&self, position: &Position<N>) -> Option<Picture> {
+    fn picture(&self, position: &Position<WORDS>) -> Option<Picture> {
         Some(self.picture_with(position, self.player(position)))
     }
 
-    fn draw_path(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<String> {
+    fn draw_path(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Vec<String> {
         let pictures = self.pictures(states, pushes);
         pictures.map(|picture| xsb(&picture)).collect()
     }
 
-    fn picture_path(&self, states: &[Position<N>], pushes: &[Push]) -> Option<Vec<Picture>> {
+    fn picture_path(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Option<Vec<Picture>> {
         Some(self.pictures(states, pushes).collect())
     }
 
-    fn write_move(&self, position: &Position<N>, push: &Push) -> String {
+    fn write_move(&self, position: &Position<WORDS>, push: &Push) -> String {
         self.write_push(&position.boxes, self.player(position), push)
     }
 
-    fn write_moves(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<String> {
+    fn write_moves(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Vec<String> {
         let steps = states.iter().zip(self.players(states, pushes)).zip(pushes);
         steps
             .map(|((position, player), push)| self.write_push(&position.boxes, player, push))
@@ -80,7 +84,7 @@ impl<const N: usize> Presentation for Sokoban<N> {
 
     fn read_moves(
         &self,
-        start: &Position<N>,
+        start: &Position<WORDS>,
         text: &str,
         pushes: &mut Vec<Push>,
     ) -> Result<(), BadMove> {

@@ -5,16 +5,16 @@ use crate::plugin::BadMove;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::{Direction, shortest_route};
 
-impl<const N: usize> Sokoban<N> {
+impl<const WORDS: usize> Sokoban<WORDS> {
     /// Where the player really stands in each of `states`, which a state alone may not say.
-    pub(super) fn players(&self, states: &[Position<N>], pushes: &[Push]) -> Vec<usize> {
+    pub(super) fn players(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Vec<usize> {
         let first = states.first().map(|first| self.player(first));
         let later = pushes.iter().map(|push| push.from.into());
         first.into_iter().chain(later).collect()
     }
 
     /// Where the player stands when no earlier move is known.
-    pub(super) fn player(&self, position: &Position<N>) -> usize {
+    pub(super) fn player(&self, position: &Position<WORDS>) -> usize {
         if *position == self.start {
             self.level.player
         } else {
@@ -23,7 +23,7 @@ impl<const N: usize> Sokoban<N> {
     }
 
     /// The shortest walk from `player` to the box, and then the push.
-    pub(super) fn write_push(&self, boxes: &Bits<N>, player: usize, push: &Push) -> String {
+    pub(super) fn write_push(&self, boxes: &Bits<WORDS>, player: usize, push: &Push) -> String {
         let behind = self.level.next(push.from.into(), push.way.opposite());
         let step = |square, way| self.vacant(boxes, square, way);
         let squares = self.level.squares();
@@ -35,7 +35,7 @@ impl<const N: usize> Sokoban<N> {
     /// Plays `text` a letter at a time, so that any walk will do and spaces mean nothing.
     pub(super) fn read_lurd(
         &self,
-        start: &Position<N>,
+        start: &Position<WORDS>,
         text: &str,
         pushes: &mut Vec<Push>,
     ) -> Result<(), BadMove> {
@@ -86,7 +86,7 @@ impl<const N: usize> Sokoban<N> {
     /// The direction of a letter, the square that it leads to, and where it pushes a box.
     fn read_step(
         &self,
-        boxes: &Bits<N>,
+        boxes: &Bits<WORDS>,
         player: usize,
         letter: char,
         case_counts: bool,

@@ -35,17 +35,17 @@ use sides::Sides;
 const SMALL: usize = 4;
 const LARGE: usize = 64;
 
-/// A level with up to `64 * N` squares of floor inside its walls.
+/// A level with up to `64 * WORDS` squares of floor inside its walls.
 #[derive(Clone, Debug)]
-pub struct Sokoban<const N: usize = SMALL> {
+pub struct Sokoban<const WORDS: usize = 4> {
     level: Level,
     metric: Metric,
-    start: Position<N>,
-    targets: Bits<N>,
+    start: Position<WORDS>,
+    targets: Bits<WORDS>,
     /// The squares from which no box can be pushed to any target.
-    dead: Bits<N>,
+    dead: Bits<WORDS>,
     /// The neighbours of each square.
-    around: Vec<Bits<N>>,
+    around: Vec<Bits<WORDS>>,
     sides: Sides,
     to_targets: Matching,
     from_start: Matching,
@@ -54,8 +54,8 @@ pub struct Sokoban<const N: usize = SMALL> {
 
 /// Where the boxes and the player are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Position<const N: usize = SMALL> {
-    boxes: Bits<N>,
+pub struct Position<const WORDS: usize = 4> {
+    boxes: Bits<WORDS>,
     player: u16,
 }
 
@@ -86,8 +86,8 @@ impl Sokoban {
     }
 }
 
-impl<const N: usize> Sokoban<N> {
-    /// Reads a level of up to `64 * N` squares of floor.
+impl<const WORDS: usize> Sokoban<WORDS> {
+    /// Reads a level of up to `64 * WORDS` squares of floor.
     ///
     /// # Errors
     ///
@@ -97,7 +97,7 @@ impl<const N: usize> Sokoban<N> {
     }
 
     fn on(level: Level, metric: Metric) -> Result<Self, InputError> {
-        let (squares, most) = (level.squares(), Bits::<N>::CAPACITY);
+        let (squares, most) = (level.squares(), Bits::<WORDS>::CAPACITY);
         if squares > most {
             let mend = match squares.div_ceil(64) {
                 words @ ..=LARGE => format!("build it with `Sokoban::<{words}>::sized`"),
@@ -133,7 +133,7 @@ impl<const N: usize> Sokoban<N> {
 
     /// The one position that stands for all those that the metric cannot tell from this one.
     #[inline]
-    fn position(&self, boxes: Bits<N>, player: usize) -> Position<N> {
+    fn position(&self, boxes: Bits<WORDS>, player: usize) -> Position<WORDS> {
         let player = match self.metric {
             Metric::Pushes => self.region(&boxes, player).pop().unwrap_or(player),
             Metric::Moves => player,
@@ -146,19 +146,19 @@ impl<const N: usize> Sokoban<N> {
 
     /// The next square this way, unless a wall or a box is there.
     #[inline(always)]
-    fn vacant(&self, boxes: &Bits<N>, square: usize, way: Direction) -> Option<usize> {
+    fn vacant(&self, boxes: &Bits<WORDS>, square: usize, way: Direction) -> Option<usize> {
         let next = self.level.next(square, way);
         next.filter(|&next| !boxes.contains(next))
     }
 
     #[inline(always)]
-    fn stances(&self, position: &Position<N>) -> impl Iterator<Item = usize> + Clone {
+    fn stances(&self, position: &Position<WORDS>) -> impl Iterator<Item = usize> + Clone {
         let boxes = position.boxes.iter();
         boxes.map(|square| self.sides.stance(square, position.player.into()))
     }
 
     /// Takes a `dyn` so that it is compiled once. A push costs far more than the call.
-    fn pushes(&self, position: &Position<N>, visit: &mut dyn FnMut(Push, Position<N>)) {
+    fn pushes(&self, position: &Position<WORDS>, visit: &mut dyn FnMut(Push, Position<WORDS>)) {
         let boxes = &position.boxes;
         let player = position.player.into();
         let region = (self.metric == Metric::Pushes).then(|| self.region(boxes, player));
@@ -192,31 +192,31 @@ impl<const N: usize> Sokoban<N> {
         }
     }
 
-    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<N>> + 'a {
-        crate::Consistent(move |position: &Position<N>| match self.stranded {
+    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<WORDS>> + 'a {
+        crate::Consistent(move |position: &Position<WORDS>| match self.stranded {
             Some(_) => 0,
             None => matching.fewest_pushes(self.stances(position)),
         })
     }
 }
 
-impl<const N: usize> Puzzle for Sokoban<N> {
-    type State = Position<N>;
+impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
+    type State = Position<WORDS>;
     type Move = Push;
 
-    fn starts(&self) -> impl IntoIterator<Item = Position<N>> {
+    fn starts(&self) -> impl IntoIterator<Item = Position<WORDS>> {
         [self.start]
     }
 
-    fn successors(&self, position: &Position<N>, mut visit: impl FnMut(Push, Position<N>)) {
+    fn successors(&self, position: &Position<WORDS>, mut visit: impl FnMut(Push, Position<WORDS>)) {
         self.pushes(position, &mut visit);
     }
 
-    fn is_goal(&self, position: &Position<N>) -> bool {
+    fn is_goal(&self, position: &Position<WORDS>) -> bool {
         position.boxes == self.targets && self.stranded.is_none()
     }
 
-    fn is_dead_end(&self, position: &Position<N>) -> bool {
+    fn is_dead_end(&self, position: &Position<WORDS>) -> bool {
         self.stranded.is_some() || self.is_deadlocked(position)
     }
 
@@ -225,23 +225,23 @@ impl<const N: usize> Puzzle for Sokoban<N> {
         stranded.or_else(|| self.explain_deadlock(&self.start))
     }
 
-    fn costs(&self) -> Option<impl Costs<Position<N>, Push>> {
-        (self.metric == Metric::Moves).then_some(|_: &Position<N>, push: &Push| push.steps)
+    fn costs(&self) -> Option<impl Costs<Position<WORDS>, Push>> {
+        (self.metric == Metric::Moves).then_some(|_: &Position<WORDS>, push: &Push| push.steps)
     }
 
-    fn heuristic(&self) -> Option<impl Heuristic<Position<N>>> {
+    fn heuristic(&self) -> Option<impl Heuristic<Position<WORDS>>> {
         Some(self.estimator(&self.to_targets))
     }
 
-    fn heuristic_from_start(&self) -> Option<impl Heuristic<Position<N>>> {
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Position<WORDS>>> {
         Some(self.estimator(&self.from_start))
     }
 
-    fn backward(&self) -> Option<impl Backward<Position<N>>> {
+    fn backward(&self) -> Option<impl Backward<Position<WORDS>>> {
         Some(pulls::Pulls(self))
     }
 
-    fn packing(&self) -> Option<impl Packing<Position<N>>> {
+    fn packing(&self) -> Option<impl Packing<Position<WORDS>>> {
         Some(Bytes {
             squares: self.level.squares(),
         })
@@ -253,17 +253,17 @@ struct Bytes {
     squares: usize,
 }
 
-impl<const N: usize> Packing<Position<N>> for Bytes {
+impl<const WORDS: usize> Packing<Position<WORDS>> for Bytes {
     fn packed_len(&self) -> usize {
         2 + self.squares.div_ceil(8)
     }
 
-    fn pack(&self, position: &Position<N>, bytes: &mut [u8]) {
+    fn pack(&self, position: &Position<WORDS>, bytes: &mut [u8]) {
         bytes[..2].copy_from_slice(&position.player.to_le_bytes());
         position.boxes.pack(&mut bytes[2..]);
     }
 
-    fn unpack(&self, bytes: &[u8]) -> Position<N> {
+    fn unpack(&self, bytes: &[u8]) -> Position<WORDS> {
         Position {
             player: u16::from_le_bytes([bytes[0], bytes[1]]),
             boxes: Bits::unpack(&bytes[2..]),

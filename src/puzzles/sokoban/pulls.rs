@@ -5,10 +5,10 @@ use crate::Backward;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 
-pub(super) struct Pulls<'a, const N: usize>(pub &'a Sokoban<N>);
+pub(super) struct Pulls<'a, const WORDS: usize>(pub &'a Sokoban<WORDS>);
 
-impl<const N: usize> Pulls<'_, N> {
-    fn each_predecessor(&self, position: &Position<N>, visit: &mut dyn FnMut(Position<N>)) {
+impl<const WORDS: usize> Pulls<'_, WORDS> {
+    fn each_predecessor(&self, position: &Position<WORDS>, visit: &mut dyn FnMut(Position<WORDS>)) {
         let (boxes, player) = (&position.boxes, position.player.into());
         let stands = match self.0.metric {
             Metric::Pushes => self.0.region(boxes, player),
@@ -23,7 +23,7 @@ impl<const N: usize> Pulls<'_, N> {
 
     /// Calls `visit` with each position that has these boxes and the player within a walk of
     /// `square`, leaving out those that neither a push nor the start could be.
-    fn placings(&self, boxes: Bits<N>, square: usize, visit: &mut dyn FnMut(Position<N>)) {
+    fn placings(&self, boxes: Bits<WORDS>, square: usize, visit: &mut dyn FnMut(Position<WORDS>)) {
         let sokoban = self.0;
         if sokoban.metric == Metric::Pushes {
             return visit(sokoban.position(boxes, square));
@@ -37,7 +37,7 @@ impl<const N: usize> Pulls<'_, N> {
     }
 
     /// The pulls open to a player on `square`, as the box's square and the one backed on to.
-    fn pulls(&self, boxes: &Bits<N>, square: usize) -> impl Iterator<Item = (usize, usize)> {
+    fn pulls(&self, boxes: &Bits<WORDS>, square: usize) -> impl Iterator<Item = (usize, usize)> {
         Direction::ALL.into_iter().filter_map(move |way| {
             let ahead = self.0.level.next(square, way);
             let pulled = ahead.filter(|&ahead| boxes.contains(ahead))?;
@@ -46,8 +46,8 @@ impl<const N: usize> Pulls<'_, N> {
     }
 }
 
-impl<const N: usize> Backward<Position<N>> for Pulls<'_, N> {
-    fn goals(&self) -> impl IntoIterator<Item = Position<N>> {
+impl<const WORDS: usize> Backward<Position<WORDS>> for Pulls<'_, WORDS> {
+    fn goals(&self) -> impl IntoIterator<Item = Position<WORDS>> {
         let (sokoban, mut goals) = (self.0, Vec::new());
         let mut covered = sokoban.targets;
         for square in 0..sokoban.level.squares() {
@@ -59,7 +59,7 @@ impl<const N: usize> Backward<Position<N>> for Pulls<'_, N> {
         goals
     }
 
-    fn predecessors(&self, position: &Position<N>, mut visit: impl FnMut(Position<N>)) {
+    fn predecessors(&self, position: &Position<WORDS>, mut visit: impl FnMut(Position<WORDS>)) {
         self.each_predecessor(position, &mut visit);
     }
 }

@@ -3,14 +3,19 @@
 use super::Sokoban;
 use crate::puzzles::bits::Bits;
 
-impl<const N: usize> Sokoban<N> {
+impl<const WORDS: usize> Sokoban<WORDS> {
     /// Calls `visit` with each square that the player can walk to and the steps that it takes,
     /// nearest first.
     #[inline(always)]
-    pub(super) fn walk(&self, boxes: &Bits<N>, player: usize, mut visit: impl FnMut(usize, u32)) {
+    pub(super) fn walk(
+        &self,
+        boxes: &Bits<WORDS>,
+        player: usize,
+        mut visit: impl FnMut(usize, u32),
+    ) {
         let mut closed = *boxes;
         closed.insert(player);
-        let mut layer = Bits::<N>::from_iter([player]);
+        let mut layer = Bits::<WORDS>::from_iter([player]);
         for steps in 0.. {
             let mut next = Bits::EMPTY;
             for square in layer.iter() {
@@ -26,7 +31,7 @@ impl<const N: usize> Sokoban<N> {
     }
 
     /// The squares that the player can walk to.
-    pub(super) fn region(&self, boxes: &Bits<N>, player: usize) -> Bits<N> {
+    pub(super) fn region(&self, boxes: &Bits<WORDS>, player: usize) -> Bits<WORDS> {
         self.flood(boxes, player, |_| false)
     }
 
@@ -35,14 +40,14 @@ impl<const N: usize> Sokoban<N> {
     #[inline]
     pub(super) fn region_after(
         &self,
-        boxes: &Bits<N>,
-        before: &Bits<N>,
+        boxes: &Bits<WORDS>,
+        before: &Bits<WORDS>,
         from: usize,
         to: usize,
-    ) -> Bits<N> {
+    ) -> Bits<WORDS> {
         if before.contains(to) {
             let parted = self.around[to].difference(boxes);
-            let is_rejoined = |reached: &Bits<N>| parted.difference(reached) == Bits::EMPTY;
+            let is_rejoined = |reached: &Bits<WORDS>| parted.difference(reached) == Bits::EMPTY;
             let reached = self.flood(boxes, from, is_rejoined);
             if !is_rejoined(&reached) {
                 return reached;
@@ -54,7 +59,12 @@ impl<const N: usize> Sokoban<N> {
 
     /// Spreads from `player` until the squares reached are `enough`, or are all that there are.
     #[inline(always)]
-    fn flood(&self, boxes: &Bits<N>, player: usize, enough: impl Fn(&Bits<N>) -> bool) -> Bits<N> {
+    fn flood(
+        &self,
+        boxes: &Bits<WORDS>,
+        player: usize,
+        enough: impl Fn(&Bits<WORDS>) -> bool,
+    ) -> Bits<WORDS> {
         let mut reached = Bits::from_iter([player]);
         let mut layer = reached;
         while layer != Bits::EMPTY && !enough(&reached) {

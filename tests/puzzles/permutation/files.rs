@@ -59,7 +59,7 @@ fn each_fault_is_named_with_its_place() {
         ),
     ] {
         let error = Permutation::new(&parse(&format!("Permutation({fields})"))).unwrap_err();
-        assert!(error.cause().contains(expected), "{error}");
+        assert!(error.message().contains(expected), "{error}");
         assert!(error.place().is_some());
     }
 }
@@ -67,10 +67,10 @@ fn each_fault_is_named_with_its_place() {
 #[test]
 fn too_many_positions_and_a_repeated_name_are_refused() {
     let small = Permutation::new(&PermutationConfig::new(0..33)).unwrap_err();
-    assert!(small.mend().unwrap().contains("sized"));
+    assert!(small.help_text().unwrap().contains("sized"));
     let large = Permutation::<256>::sized(&PermutationConfig::new(0..257)).unwrap_err();
-    assert!(large.cause().contains("the most is 256"));
+    assert!(large.message().contains("the most is 256"));
     let twice = (PermutationConfig::new(0..2).with_move("a", [[0, 1]])).with_move("a", [[1, 0]]);
     let error = Permutation::new(&twice).unwrap_err();
-    assert!(error.cause().contains("used twice"));
+    assert!(error.message().contains("used twice"));
 }

@@ -51,7 +51,7 @@ fn tables_of_any_size_give_the_naive_optimum_on_random_move_sets() {
         let expected = naive_distances(&config).remove(config.goal.as_ref().unwrap());
         let puzzle = Permutation::new(&config).unwrap();
         let search = with_tables(&folder, [100, 300, 10_000][random.usize(..3)]).threads(1);
-        let comparison = Compare::new(search).run(&puzzle, &[&Bfs, &Bidirectional, &AStar, &Ida]);
+        let comparison = Compare::new(&search).run(&puzzle, &[&Bfs, &Bidirectional, &AStar, &Ida]);
         for row in comparison.unwrap().rows.iter().filter(|row| row.runs > 0) {
             assert_eq!(row.cost, expected, "{row:?} {config:?}");
             assert_eq!(row.optimal, expected.is_some());
@@ -105,7 +105,7 @@ fn a_comparison_builds_its_tables_before_the_first_run_and_not_in_it() {
     let search = with_tables(&folder, 100_000)
         .threads(1)
         .node_limit(1_000_000);
-    let compare = Compare::new(search).heuristics([HeuristicChoice::Auto]);
+    let compare = Compare::new(&search).heuristics([HeuristicChoice::Auto]);
     let comparison = compare.run(&puzzle, &[&Ida, &Ida]).unwrap();
     let [first, second] = [0, 1].map(|index| &comparison.rows[index]);
     assert_eq!(first.heuristic, HeuristicChoice::Tables);

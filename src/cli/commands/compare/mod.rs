@@ -33,7 +33,7 @@ pub fn run(registry: &Registry, options: &arguments::Compare) -> Result<Exit, Fa
     let mut default_limit = None;
     session.run(
         |job, _| {
-            let terms = Compare::new(job.search.clone())
+            let terms = Compare::new(&job.search)
                 .heuristics(options.heuristics.iter().copied())
                 .repeat(options.repeat.get());
             default_limit = terms.default_limit().map(|limit| {
