@@ -221,7 +221,7 @@ fn a_rule_as_wide_as_the_board_is_a_row_unless_it_fits_the_title() {
 
 #[test]
 fn settings_and_broken_configs_never_pass_for_titles() {
-    for line in ["heavy: true", "Metric = Pushes", "start squares: a1"] {
+    for line in ["heavy: true", "Metric = Pushes", "start_squares: a1"] {
         let error = boards(format!("{}{line}", plain())).unwrap_err();
         assert!(
             error.message().starts_with("plain text cannot set"),

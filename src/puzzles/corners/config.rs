@@ -93,13 +93,14 @@ impl CornersConfig {
         )?;
         if start.len() != target.len() {
             let (starts, targets) = (start.len(), target.len());
+            let plural = if starts == 1 { "" } else { "s" };
             let given = if self.target.is_some() {
                 "target"
             } else {
                 "start"
             };
             return Err(InputError::new(format!(
-                "`start` and `target` differ in length: {starts} and {targets}"
+                "`start` has {starts} square{plural}, but `target` has {targets}"
             ))
             .at(given)
             .help("give both, with one target square for each draught"));
