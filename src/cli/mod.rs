@@ -4,6 +4,7 @@
 //! compiled once for each puzzle; the commands and the output formats see plain records.
 
 mod arguments;
+mod batch;
 mod commands;
 mod engines;
 mod exit;
@@ -14,7 +15,6 @@ mod output;
 mod panics;
 mod processes;
 mod registry;
-mod session;
 mod sources;
 mod subject;
 

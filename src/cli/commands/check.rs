@@ -6,13 +6,13 @@ use serde::Serialize;
 
 use crate::analysis::check::{Check, Contract, Coverage};
 use crate::cli::arguments;
+use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::output::csv::Row;
 use crate::cli::output::messages::note;
 use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE, printable};
 use crate::cli::output::{Record, units};
 use crate::cli::registry::Registry;
-use crate::cli::session::Session;
 use crate::run::StopReason;
 
 pub fn run(registry: &Registry, options: &arguments::Check) -> Result<Exit, Failure> {
@@ -23,12 +23,12 @@ pub fn run(registry: &Registry, options: &arguments::Check) -> Result<Exit, Fail
     if let Some(states) = options.sample {
         check = check.sample_size(states.get());
     }
-    let mut session = Session::new(registry, &options.inputs, &options.limits, "depth")?;
-    session.run(
+    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "depth")?;
+    batch.run(
         |job, _| Ok(job.subject.check(&check.clone().within(&job.search))),
         |_, _| (),
     );
-    Ok(session.finish(|_| Ok(())))
+    Ok(batch.finish(|_| Ok(())))
 }
 
 #[derive(Serialize)]

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::setup::{Setup, suggest_after_memory};
 use crate::cli::arguments::Explore;
+use crate::cli::batch::Batch;
 use crate::cli::engines::CLUSTER;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html;
@@ -15,7 +16,6 @@ use crate::cli::output::page::Page;
 use crate::cli::output::style::{self, FAINT, GOOD, UNSURE};
 use crate::cli::output::{Record, serialize_stats, units};
 use crate::cli::registry::Registry;
-use crate::cli::session::Session;
 use crate::run::{Stats, StopReason};
 
 pub fn run(registry: &Registry, options: &Explore) -> Result<Exit, Failure> {
@@ -28,9 +28,9 @@ pub fn run(registry: &Registry, options: &Explore) -> Result<Exit, Failure> {
     }
     let mut page = Page::new(options.html.as_deref(), &options.inputs.files)?;
     let has_page = page.is_wanted();
-    let mut session = Session::new(registry, &options.inputs, &options.limits, "depth")?
+    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "depth")?
         .join(&options.tuning.cluster, setup.includes(CLUSTER))?;
-    session.run(
+    batch.run(
         |job, _| {
             let heading = has_page.then(|| (&job.heading).into());
             let record = job
@@ -43,7 +43,7 @@ pub fn run(registry: &Registry, options: &Explore) -> Result<Exit, Failure> {
         },
         |_, record| page.add(|| record.section),
     );
-    Ok(session.finish(|_| page.write(html::explorations)))
+    Ok(batch.finish(|_| page.write(html::explorations)))
 }
 
 #[derive(Serialize)]

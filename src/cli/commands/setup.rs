@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use crate::cli::arguments::{Limits, Tuning};
+use crate::cli::batch::Job;
 use crate::cli::engines::{self, CLUSTER, DISK, Lineup, Shipped};
 use crate::cli::exit::Failure;
 use crate::cli::output::messages::note;
 use crate::cli::registry::Registry;
-use crate::cli::session::Job;
 use crate::engines::{Beam, DiskBfs, WeightedAStar};
 use crate::run::{EngineInfo, HeuristicChoice};
 

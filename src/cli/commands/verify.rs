@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::solve::{Detail, Path};
 use crate::cli::arguments::Verify;
+use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::output::Record;
 use crate::cli::output::csv::Row;
@@ -13,7 +14,6 @@ use crate::cli::output::messages::note;
 use crate::cli::output::page::Page;
 use crate::cli::output::style::{self, BAD, GOOD, printable};
 use crate::cli::registry::Registry;
-use crate::cli::session::Session;
 use crate::cli::{html, sources};
 use crate::config::Text;
 use crate::config::spelling::{counted, quoted};
@@ -38,8 +38,8 @@ pub fn run(registry: &Registry, options: &Verify) -> Result<Exit, Failure> {
     }
     let mut page = Page::new(options.html.as_deref(), &options.inputs.files)?;
     let detail = Detail::for_format(options.steps, page.is_wanted(), options.inputs.format);
-    let mut session = Session::new(registry, &options.inputs, limits, "move")?;
-    session.run(
+    let mut batch = Batch::new(registry, &options.inputs, limits, "move")?;
+    batch.run(
         |job, _| {
             // Of the starts that get equally far, the first is shown.
             let each = job.subject.verify(moves.as_str(), detail).into_iter().rev();
@@ -61,7 +61,7 @@ pub fn run(registry: &Registry, options: &Verify) -> Result<Exit, Failure> {
             });
         },
     );
-    Ok(session.finish(|_| page.write(html::solutions)))
+    Ok(batch.finish(|_| page.write(html::solutions)))
 }
 
 #[derive(Serialize)]

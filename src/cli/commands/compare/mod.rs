@@ -9,13 +9,13 @@ use serde::Serialize;
 use super::setup::Setup;
 use super::solve::Solved;
 use crate::analysis::compare::{Compare, Comparison, Status, Summary};
+use crate::cli::batch::Batch;
 use crate::cli::engines::{CLUSTER, DISK};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::output::csv::Row;
 use crate::cli::output::page::Page;
 use crate::cli::output::{Record, messages, units};
 use crate::cli::registry::Registry;
-use crate::cli::session::Session;
 use crate::cli::{arguments, html};
 
 pub fn run(registry: &Registry, options: &arguments::Compare) -> Result<Exit, Failure> {
@@ -27,11 +27,11 @@ pub fn run(registry: &Registry, options: &arguments::Compare) -> Result<Exit, Fa
     let setup = Setup::new(registry, &names, &options.tuning)?;
     setup.note_idle_heuristics(&options.heuristics, &options.limits);
     let mut page = Page::new(options.html.as_deref(), &options.inputs.files)?;
-    let mut session = Session::new(registry, &options.inputs, &options.limits, "bound")?
+    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "bound")?
         .join(&options.tuning.cluster, setup.includes(CLUSTER))?;
     let mut comparisons = Vec::new();
     let mut default_limit = None;
-    session.run(
+    batch.run(
         |job, _| {
             let terms = Compare::new(&job.search)
                 .heuristics(options.heuristics.iter().copied())
@@ -63,7 +63,7 @@ pub fn run(registry: &Registry, options: &arguments::Compare) -> Result<Exit, Fa
             comparisons.push(comparison);
         },
     );
-    Ok(session.finish(|output| {
+    Ok(batch.finish(|output| {
         page.write(|sections| html::comparisons(sections, default_limit.as_deref()))?;
         if comparisons.len() > 1 {
             output.paragraph(tables::summary(&Summary::of(&comparisons)))?;

@@ -9,6 +9,7 @@ use super::setup::{Setup, suggest_after_memory};
 use crate::analysis::compare::Status;
 use crate::analysis::count::Count;
 use crate::cli::arguments::{Format, Solve};
+use crate::cli::batch::{Batch, Job};
 use crate::cli::engines::CLUSTER;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html;
@@ -16,7 +17,6 @@ use crate::cli::output::messages::note;
 use crate::cli::output::page::Page;
 use crate::cli::output::{Output, units};
 use crate::cli::registry::Registry;
-use crate::cli::session::{Job, Session};
 use crate::run::{Error, StopReason};
 use crate::search::Search;
 pub use record::{Detail, Ending, Part, Path, Solved};
@@ -51,11 +51,11 @@ pub fn run(registry: &Registry, options: &Solve) -> Result<Exit, Failure> {
     if options.inputs.format == Format::Answer && (options.count || options.all) {
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
-    let mut session = Session::new(registry, &options.inputs, &options.limits, "bound")?
+    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "bound")?
         .join(&options.tuning.cluster, setup.includes(CLUSTER))?;
     let mut tally = Tally::default();
     let listed = RefCell::new(Vec::new());
-    session.run(
+    batch.run(
         |job, output| {
             let search = job
                 .search
@@ -82,7 +82,7 @@ pub fn run(registry: &Registry, options: &Solve) -> Result<Exit, Failure> {
             page.add(|| Some(section(job, record, listed.take())));
         },
     );
-    Ok(session.finish(|output| {
+    Ok(batch.finish(|output| {
         page.write(html::solutions)?;
         Ok(tally
             .summary()

@@ -17,6 +17,9 @@ use super::subject::Subject;
 use crate::run::{self, Cancel};
 use crate::search::Search;
 
+/// What a search takes that no allocator sees: its code, its stacks, and gaps in the heap.
+const UNCOUNTED_BYTES: u64 = 3 << 20;
+
 /// One instance, built and ready for a command.
 pub struct Job<'a> {
     pub heading: Heading,
@@ -45,7 +48,7 @@ impl Job<'_> {
     }
 }
 
-pub struct Session<'a> {
+pub struct Batch<'a> {
     registry: &'a Registry,
     inputs: &'a Inputs,
     sources: Sources,
@@ -60,7 +63,7 @@ pub struct Session<'a> {
     exit: Exit,
 }
 
-impl<'a> Session<'a> {
+impl<'a> Batch<'a> {
     /// `bound` is what the progress line calls the search's lower bound.
     pub fn new(
         registry: &'a Registry,
@@ -212,7 +215,7 @@ impl<'a> Session<'a> {
         let overhead = self
             .overhead
             .get_or_init(|| run::resident_bytes().saturating_sub(run::heap_in_use()));
-        let held = overhead + run::heap_in_use();
+        let held = overhead + UNCOUNTED_BYTES + run::heap_in_use();
         self.search
             .clone()
             .memory_limit(limit - held.min(limit / 2))
