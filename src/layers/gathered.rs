@@ -1,5 +1,7 @@
 //! Successors that wait to be looked up together.
 
+use multiversion::multiversion;
+
 use super::Graph;
 use crate::run::{Meter, StopReason};
 
@@ -39,31 +41,50 @@ impl<S> Gathered<S> {
         while !states.is_empty() {
             let allowed;
             (allowed, states) = states.split_at(meter.expand_up_to(states.len())?);
-            let (slots, overflow) = (&mut self.slots[..], &mut self.overflow);
-            let mut len = self.len;
-            for state in allowed {
-                if graph.is_dead_end(state) {
-                    meter.refund(1);
-                    continue;
-                }
-                graph.neighbours(
-                    state,
-                    #[inline(always)]
-                    |next| {
-                        match slots.get_mut(len) {
-                            Some(slot) => *slot = next,
-                            None => spill(overflow, next),
-                        }
-                        len += 1;
-                    },
-                );
-            }
+            let (len, dead_ends) = gather(
+                graph,
+                allowed,
+                &mut self.slots,
+                self.len,
+                &mut self.overflow,
+            );
+            meter.refund(dead_ends);
             meter.generate((len - self.len) as u64);
             self.len = len;
             self.slots.append(&mut self.overflow);
         }
         Ok(())
     }
+}
+
+/// Writes from slot `len` on. Returns the new length, and how many of `states` were dead ends.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn gather<G: Graph>(
+    graph: &G,
+    states: &[G::State],
+    slots: &mut [G::State],
+    len: usize,
+    overflow: &mut Vec<G::State>,
+) -> (usize, usize) {
+    let (mut len, mut dead_ends) = (len, 0);
+    for state in states {
+        if graph.is_dead_end(state) {
+            dead_ends += 1;
+            continue;
+        }
+        graph.neighbours(
+            state,
+            #[inline(always)]
+            |next| {
+                match slots.get_mut(len) {
+                    Some(slot) => *slot = next,
+                    None => spill(overflow, next),
+                }
+                len += 1;
+            },
+        );
+    }
+    (len, dead_ends)
 }
 
 #[cold]

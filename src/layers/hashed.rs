@@ -23,8 +23,8 @@ pub(super) struct Hashed<'a, G: Graph> {
     ends: LeasedVec<'a, u32>,
 }
 
-/// States that a thread takes to expand at a time.
-const CHUNK: usize = 512;
+/// States that a thread takes from each shard at a time, on average.
+const SLICE_A_SHARD: usize = 256;
 
 /// Successors that a thread gathers for each shard, on average, before it inserts any.
 const GATHERED_A_SHARD: usize = 1024;
@@ -100,18 +100,16 @@ impl<'a, G: Graph> Hashed<'a, G> {
     pub fn advance(&mut self, threads: usize) -> Expansion<G::State> {
         let before = self.len();
         let depth = self.layer_count() - 1;
-        let mut chunks = Vec::new();
-        for shard in 0..self.shards.len() {
-            let layer = self.range(shard, depth);
-            let chunk = |first: usize| (shard, first..layer.end.min(first + CHUNK));
-            chunks.extend(layer.clone().step_by(CHUNK).map(chunk));
-        }
+        let layer = Vec::from_iter((0..self.shards.len()).map(|shard| self.range(shard, depth)));
+        let layer_len = self.layer_len() as usize;
         let step = Step {
             graph: self.graph,
             budget: self.budget,
             shards: self.shards.iter_mut().map(Mutex::new).collect(),
-            chunks,
-            next_chunk: AtomicUsize::new(0),
+            slices: layer_len.div_ceil(SLICE_A_SHARD * layer.len()),
+            layer,
+            layer_len,
+            next_slice: AtomicUsize::new(0),
             target: OnceLock::new(),
         };
         let result = self.budget.in_parallel(threads, &|| step.work());
@@ -151,8 +149,11 @@ struct Step<'s, 'a, G: Graph> {
     graph: &'a G,
     budget: &'a Budget,
     shards: Vec<Mutex<&'s mut StateSet<'a, G::State>>>,
-    chunks: Vec<(usize, Range<usize>)>,
-    next_chunk: AtomicUsize,
+    /// The layer's range in each shard.
+    layer: Vec<Range<usize>>,
+    layer_len: usize,
+    slices: usize,
+    next_slice: AtomicUsize,
     target: OnceLock<G::State>,
 }
 
@@ -163,17 +164,11 @@ impl<G: Graph> Step<'_, '_, G> {
         let mut batches = vec![Vec::new(); self.shards.len()];
         let enough = (GATHERED_A_SHARD * batches.len().max(4))
             .min(MOST_GATHERED_BYTES / size_of::<G::State>().max(1));
-        let mut recent = Recent::new(self.chunks.len() * CHUNK / 2, self.budget);
-        while let Some((shard, range)) = self.chunks.get(self.next_chunk.fetch_add(1, Relaxed)) {
-            // Copied, because the arena may move while others add to it.
-            states.clear();
-            let shard = lock(&self.shards[*shard]);
-            states.extend(
-                shard.entries()[range.clone()]
-                    .iter()
-                    .map(|(state, ())| state.clone()),
-            );
-            drop(shard);
+        let mut recent = Recent::new(self.layer_len, self.budget);
+        while let slice = self.next_slice.fetch_add(1, Relaxed)
+            && slice < self.slices
+        {
+            self.copy_slice(slice, &mut states);
             for few in states.chunks(32) {
                 successors.expand(self.graph, few, &mut meter)?;
                 if successors.len() >= enough {
@@ -185,6 +180,20 @@ impl<G: Graph> Step<'_, '_, G> {
             }
         }
         self.insert(successors.take(), &mut recent, &mut batches)
+    }
+
+    /// Takes the same part of every shard: states that were found together, and so have successors
+    /// in common. They are copied because an arena may move while others add to it.
+    fn copy_slice(&self, slice: usize, states: &mut Vec<G::State>) {
+        states.clear();
+        for (shard, layer) in self.shards.iter().zip(&self.layer) {
+            let edge = |slice| {
+                layer.start + (layer.len() as u64 * slice as u64 / self.slices as u64) as usize
+            };
+            let shard = lock(shard);
+            let entries = &shard.entries()[edge(slice)..edge(slice + 1)];
+            states.extend(entries.iter().map(|(state, ())| state.clone()));
+        }
     }
 
     /// `batches` is room for each shard's share of `states`, as their hashes and places.

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use multiversion::multiversion;
 
 use super::gathered::Gathered;
 use super::hashed::Hashed;
@@ -200,21 +201,27 @@ impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
             ..
         } = self.ranked;
         let (thread, mut meter) = (self.next_thread.fetch_add(1, Relaxed), budget.meter());
-        let (mut ranks, mut states, mut successors) = (Vec::new(), Vec::new(), Gathered::new());
+        let mut ranks = [0; EXPANDED_TOGETHER + RankSet::ROOM_FOR_A_BLOCK];
+        let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut waiting_ranks = Vec::new();
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = newest.blocks().len().div_ceil(self.threads * 32).max(1);
         let claim = || (newest.blocks().chunks(run_len)).nth(self.next_run.fetch_add(1, Relaxed));
         let mut blocks = std::iter::from_fn(claim).flatten().peekable();
         while blocks.peek().is_some() && self.ending.get().is_none() {
-            ranks.clear();
-            while let Some(&block) = blocks.next_if(|_| ranks.len() < EXPANDED_TOGETHER) {
-                newest.append_block(block, &mut ranks);
+            let mut len = 0;
+            while let Some(room) = ranks[len..].first_chunk_mut()
+                && let Some(&block) = blocks.next()
+            {
+                len += newest.write_block(block, room);
             }
-            for few in ranks.chunks(2 * EXPANDED_TOGETHER) {
-                states.clear();
-                states.extend(few.iter().map(|&rank| ranking.unrank(rank as u64)));
-                successors.expand(*graph, &states, &mut meter)?;
+            for few in ranks[..len].chunks(2 * EXPANDED_TOGETHER) {
+                if states.len() < few.len() {
+                    states.resize(few.len(), ranking.unrank(few[0] as u64));
+                }
+                let states = &mut states[..few.len()];
+                unrank_all(*ranking, few, states);
+                successors.expand(*graph, states, &mut meter)?;
                 let successors = successors.take();
                 if let Some(target) = graph.find_target(successors) {
                     self.ending.get_or_init(|| Ok(target.clone()));
@@ -245,6 +252,13 @@ impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
         waiting.clear();
         waiting.extend(ranks);
         any_free(marks, thread).insert_all(waiting.iter().copied())
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn unrank_all<S, R: Ranking<S>>(ranking: &R, ranks: &[usize], states: &mut [S]) {
+    for (state, &rank) in states.iter_mut().zip(ranks) {
+        *state = ranking.unrank(rank as u64);
     }
 }
 

@@ -62,7 +62,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         self.order.iter().map(|Reverse((key, _))| *key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, key: K, item: Id) -> Result<(), StopReason> {
         let bucket = match self.bucket_of.find(hash_of(&key), |(it, _)| *it == key) {
             Some(&(_, bucket)) => bucket,
@@ -72,7 +72,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         self.buckets[bucket].push(item)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<(K, Id)> {
         let &Reverse((key, bucket)) = self.order.peek()?;
         let item = self.buckets[bucket].pop()?;
@@ -83,6 +83,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         Some((key, item))
     }
 
+    #[inline(never)]
     fn open(&mut self, key: K) -> Result<usize, StopReason> {
         let bucket = match self.unused_buckets.pop() {
             Some(bucket) => bucket,
@@ -103,6 +104,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
         Ok(self.buckets.len() - 1)
     }
 
+    #[inline(never)]
     fn close(&mut self, key: K, bucket: usize) {
         self.order.pop();
         if let Ok(entry) = self

@@ -1,9 +1,11 @@
 //! A set of ranks, a bit each.
 //!
 //! The bits come in blocks, and the set lists the blocks that hold any. Walking or clearing it
-//! then takes time for what it holds, not for the size of the space.
+//! then takes time for what it holds, not for the size of the space. The inner loops are free
+//! functions, each also compiled for the bit instructions of newer processors.
 
 use fixedbitset::FixedBitSet;
+use multiversion::multiversion;
 
 use super::LeasedVec;
 use crate::run::{Budget, StopReason};
@@ -11,6 +13,10 @@ use crate::run::{Budget, StopReason};
 const WORD_BITS: usize = usize::BITS as usize;
 const BLOCK_WORDS: usize = 16;
 const BLOCK_BITS: usize = BLOCK_WORDS * WORD_BITS;
+
+/// Ranks are written this many at a time, needed or not, which spares most words a wrong guess.
+const STRIDE: usize = 8;
+const ROOM_FOR_A_BLOCK: usize = BLOCK_BITS + STRIDE;
 
 /// Looking a bit up is quicker than shifting by a variable, on plain x86-64.
 static BIT: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
@@ -33,6 +39,8 @@ pub(crate) struct RankSet<'b> {
 pub(crate) struct Stray(pub u64);
 
 impl<'b> RankSet<'b> {
+    pub const ROOM_FOR_A_BLOCK: usize = ROOM_FOR_A_BLOCK;
+
     /// The memory that a set of ranks below `size` takes.
     pub fn bytes_for(size: u64) -> u64 {
         size.div_ceil(BLOCK_BITS as u64) * (BLOCK_BITS as u64 / 8 + 5)
@@ -93,33 +101,11 @@ impl<'b> RankSet<'b> {
         if let Some(rank) = words.flat_map(ones).find(|&rank| rank >= self.size) {
             return Err(Stray(rank as u64));
         }
-        let (seen, mut count) = (seen.as_mut_slice().as_chunks_mut().0, 0);
-        for &block in &self.listed[..self.listed_len] {
-            let block = block as usize;
-            let (ours, seen): (_, &mut Block) = (
-                words_of(&std::mem::take(&mut self.blocks[block])),
-                &mut seen[block],
-            );
-            self.is_listed[block] = false;
-            let unseen: Block = std::array::from_fn(|word| ours[word] & !seen[word]);
-            if unseen.iter().fold(0, |any, word| any | word) == 0 {
-                continue;
-            }
-            count += unseen
-                .iter()
-                .map(|word| u64::from(word.count_ones()))
-                .sum::<u64>();
-            add(seen, &unseen);
-            let mut words = words_of(&fresh.blocks[block]);
-            add(&mut words, &unseen);
-            fresh.blocks[block] = words.map(usize::to_le_bytes);
-            if !std::mem::replace(&mut fresh.is_listed[block], true) {
-                fresh.listed[fresh.listed_len] = block as u32;
-                fresh.listed_len += 1;
-            }
-        }
-        self.listed_len = 0;
-        Ok(count)
+        Ok(drain_unseen(
+            self,
+            seen.as_mut_slice().as_chunks_mut().0,
+            fresh,
+        ))
     }
 
     /// Puts the blocks, and so the ranks, in order.
@@ -132,18 +118,14 @@ impl<'b> RankSet<'b> {
         &self.listed[..self.listed_len]
     }
 
-    /// Appends the ranks of one block to `ranks`.
+    /// Writes the ranks of one block at the start of `room`, and counts them.
     #[inline]
-    pub fn append_block(&self, block: u32, ranks: &mut Vec<usize>) {
-        let (first, words) = (
-            block as usize * BLOCK_WORDS,
-            words_of(&self.blocks[block as usize]),
-        );
-        // Many words are empty, and a mask of the others saves an unpredictable branch on each.
-        let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
-        for word in ones((0, used)) {
-            ranks.extend(ones((first + word, words[word])));
-        }
+    pub fn write_block(&self, block: u32, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
+        write_ranks(
+            block as usize * BLOCK_BITS,
+            &self.blocks[block as usize],
+            room,
+        )
     }
 
     /// Each word of a block, with its index.
@@ -183,27 +165,74 @@ impl<'b> RankSet<'b> {
 }
 
 /// As arguments, the slices are known to be apart from whatever `ranks` reads.
-#[inline(never)]
-fn insert_all(
-    ranks: impl Iterator<Item = u64>,
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn insert_all<I: Iterator<Item = u64>>(
+    ranks: I,
     bytes: &mut [u8],
     is_listed: &mut [bool],
     listed: &mut [u32],
     listed_len: &mut usize,
 ) -> Result<(), Stray> {
+    let bytes = &mut bytes[..is_listed.len() * (BLOCK_BITS / 8)];
     for rank in ranks {
         let place = usize::try_from(rank).unwrap_or(usize::MAX);
+        let is_listed = is_listed.get_mut(place / BLOCK_BITS).ok_or(Stray(rank))?;
         // Successors often share a word, and then each would wait for the one before.
-        let byte = bytes.get_mut(place / 8).ok_or(Stray(rank))?;
-        *byte |= BIT[place % 8];
-        if !is_listed[place / BLOCK_BITS] {
+        bytes[place / 8] |= BIT[place % 8];
+        if !*is_listed {
             std::hint::cold_path();
-            is_listed[place / BLOCK_BITS] = true;
+            *is_listed = true;
             listed[*listed_len] = (place / BLOCK_BITS) as u32;
             *listed_len += 1;
         }
     }
     Ok(())
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn drain_unseen(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet<'_>) -> u64 {
+    let mut count = 0;
+    for &block in &marks.listed[..std::mem::take(&mut marks.listed_len)] {
+        let block = block as usize;
+        let mut unseen = words_of(&std::mem::take(&mut marks.blocks[block]));
+        marks.is_listed[block] = false;
+        let mut new = 0;
+        for (unseen, seen) in unseen.iter_mut().zip(&mut seen[block]) {
+            *unseen &= !*seen;
+            *seen |= *unseen;
+            new += u64::from(unseen.count_ones());
+        }
+        if new == 0 {
+            continue;
+        }
+        count += new;
+        add(&mut unseen, &words_of(&fresh.blocks[block]));
+        fresh.blocks[block] = unseen.map(usize::to_le_bytes);
+        if !std::mem::replace(&mut fresh.is_listed[block], true) {
+            fresh.listed[fresh.listed_len] = block as u32;
+            fresh.listed_len += 1;
+        }
+    }
+    count
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn write_ranks(first: usize, block: &StoredBlock, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
+    let (words, mut len) = (words_of(block), 0);
+    // Many words are empty, and a mask of the others saves an unpredictable branch on each.
+    let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
+    for index in ones((0, used)) {
+        let (mut word, mut at) = (words[index % BLOCK_WORDS], len);
+        len += word.count_ones() as usize;
+        while word != 0 {
+            for rank in &mut room[at..at + STRIDE] {
+                *rank = first + index * WORD_BITS + word.trailing_zeros() as usize;
+                word &= word.wrapping_sub(1);
+            }
+            at += STRIDE;
+        }
+    }
+    len
 }
 
 #[inline(always)]

@@ -14,7 +14,7 @@ const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --di
 pub struct Browser {
     process: Child,
     replies: BufReader<ChildStdout>,
-    session: Option<Value>,
+    tab: Option<Value>,
     last_id: u64,
     events: Vec<Value>,
     _profile: TempDir,
@@ -39,14 +39,14 @@ impl Browser {
         let mut browser = Self {
             replies: BufReader::new(process.stdout.take().unwrap()),
             process,
-            session: None,
+            tab: None,
             last_id: 0,
             events: Vec::new(),
             _profile: profile,
         };
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let attach = json!({"targetId": tab["targetId"], "flatten": true});
-        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        browser.tab = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
         for domain in ["Page", "Runtime", "Network", "Log"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
@@ -139,8 +139,8 @@ impl Browser {
     fn send(&mut self, method: &str, params: &Value) -> std::io::Result<()> {
         self.last_id += 1;
         let mut request = json!({"id": self.last_id, "method": method, "params": params});
-        if let Some(session) = &self.session {
-            request["sessionId"] = session.clone();
+        if let Some(tab) = &self.tab {
+            request["sessionId"] = tab.clone();
         }
         let pipe = self.process.stdin.as_mut().unwrap();
         pipe.write_all(format!("{request}\0").as_bytes())
@@ -164,7 +164,7 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        self.session = None;
+        self.tab = None;
         let _ = self.send("Browser.close", &json!({}));
         let _ = self.process.wait();
     }

@@ -140,7 +140,7 @@ impl Ranking<u64> for Combinations {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unrank(&self, rank: u64) -> u64 {
         self.items(rank)
             .fold(0, |bitboard, item| bitboard | 1 << (item % 64))
