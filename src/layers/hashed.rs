@@ -24,7 +24,7 @@ pub(super) struct Hashed<'a, G: Graph> {
 }
 
 /// States that a thread takes from each shard at a time, on average.
-const SLICE_A_SHARD: usize = 256;
+const SLICE_A_SHARD: usize = 64;
 
 /// Successors that a thread gathers for each shard, on average, before it inserts any.
 const GATHERED_A_SHARD: usize = 1024;
@@ -40,7 +40,7 @@ impl<'a, G: Graph> Hashed<'a, G> {
     ) -> Result<Self, StopReason> {
         let shards = match budget.threads() {
             1 => 1,
-            threads => (4 * threads).next_power_of_two().min(256),
+            threads => (2 * threads).next_power_of_two().min(256),
         };
         let mut layers = Self {
             graph,
