@@ -62,3 +62,7 @@ pub use run::{
     Report, Solution, Stats, StopReason,
 };
 pub use search::{Search, solve};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct TheReadmeCompiles;
