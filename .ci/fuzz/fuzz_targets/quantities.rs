@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../src/cli/arguments/quantities.rs"]
+#[path = "../../../src/cli/arguments/quantities.rs"]
 mod quantities;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../tests/cli/exercise.rs"]
+#[path = "../../../tests/cli/exercise.rs"]
 mod exercise;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
