@@ -48,7 +48,9 @@ impl<'s, 'a> Successors<'s, 'a> {
             .min(room / SMALLEST_PIECE)
             .max(1);
         // Pieces grow with the layer, so that there are only about as many as a state has moves.
-        let piece = (states / threads)
+        // Among peers they are halved, to leave room for the parcels on their way.
+        let shares = threads * self.shard.peers.count().min(2) as u64;
+        let piece = (states / shares)
             .max(SMALLEST_PIECE)
             .min(LARGEST_PIECE_BYTES / K::footprint(width) as u64)
             .min(room / threads)
