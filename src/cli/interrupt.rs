@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::exit::Exit;
 use super::output::{messages, progress};
-use crate::run::Cancel;
+use crate::run::{self, Cancel};
 
 /// Set while the program waits for input, when Ctrl-C has no record to wait for.
 static IS_WAITING: AtomicBool = AtomicBool::new(false);
@@ -21,6 +21,7 @@ pub fn install() -> Cancel {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
+    run::make_room_for_threads();
     let cancel = Cancel::new();
     let (switch, mut first) = (cancel.clone(), None);
     let handler = ctrlc::set_handler(move || {

@@ -13,40 +13,74 @@ pub(super) fn cores() -> usize {
 
 /// Most of the memory that the process could get when first asked.
 pub(crate) fn default_memory_limit() -> u64 {
-    static LIMIT: LazyLock<u64> = LazyLock::new(|| obtainable_bytes().unwrap_or(GUESS) / 5 * 4);
+    static LIMIT: LazyLock<u64> = LazyLock::new(|| most_of(obtainable_bytes().unwrap_or(GUESS)));
+    LIMIT.min(highest_memory_limit())
+}
+
+/// Under `ulimit -v`, a search allowed more than this would abort before it reached its limit.
+pub(super) fn highest_memory_limit() -> u64 {
+    static LIMIT: LazyLock<u64> = LazyLock::new(|| {
+        address_space_cap().map_or(u64::MAX, |cap| {
+            let taken = measure(Process::virtual_memory) + 2 * (cap / THREAD_SHARE);
+            most_of(cap.saturating_sub(taken))
+        })
+    });
     *LIMIT
+}
+
+/// Keeps threads from using up a capped address space, and says how many there is room for.
+///
+/// Call it before starting one. glibc reserves an arena for each thread, which no limit counts.
+pub(crate) fn make_room_for_threads() -> usize {
+    static THREADS: LazyLock<usize> = LazyLock::new(|| {
+        let Some(share) = address_space_cap().map(|cap| cap / THREAD_SHARE) else {
+            return usize::MAX;
+        };
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        {
+            const ARENA_BYTES: u64 = 64 << 20;
+            // The first thread's arena reserves nothing.
+            let arenas = (1 + share / ARENA_BYTES).min(8 * cores() as u64);
+            // SAFETY: this setting changes where later blocks are put, and nothing else.
+            unsafe { libc::mallopt(libc::M_ARENA_MAX, arenas as libc::c_int) };
+        }
+        usize::try_from(1 + share / STACK_BYTES).unwrap_or(usize::MAX)
+    });
+    *THREADS
 }
 
 /// The physical memory that the process holds now, or 0 where the system does not say.
 #[cfg(feature = "cli")]
 pub(crate) fn resident_bytes() -> u64 {
-    System::new().map_or(0, |mut system| {
-        this_process(&mut system).map_or(0, Process::memory)
-    })
+    measure(Process::memory)
 }
 
 /// For a system that cannot tell how much memory it has.
 const GUESS: u64 = 2 << 30;
 
-/// The address space that a thread may take for its stack and its own `malloc` arena.
-const ADDRESSES_A_THREAD: u64 = 72 << 20;
+/// Stacks may take one part in this many of a capped address space, and arenas another.
+const THREAD_SHARE: u64 = 16;
+const STACK_BYTES: u64 = 2 << 20;
+
+/// The rest is for gaps in the heap, and for what is allocated between two looks at the limit.
+fn most_of(bytes: u64) -> u64 {
+    bytes / 5 * 4
+}
 
 fn obtainable_bytes() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     let mut bytes = Some(system.available_memory()).filter(|&bytes| bytes > 0)?;
-    let process = this_process(&mut system);
     // The system's own `cgroup_limits` reads only the root group. A group's cache can be
     // reclaimed, so its free memory would be too low a figure.
-    if let Some(group) = process.and_then(Process::cgroup_limits) {
+    if let Some(group) = this_process(&mut system).and_then(Process::cgroup_limits) {
         bytes = bytes.min(group.total_memory.saturating_sub(group.rss));
     }
-    if let Some(cap) = address_space_cap() {
-        let free = cap.saturating_sub(process.map_or(0, Process::virtual_memory));
-        let for_threads = (cores() as u64 * ADDRESSES_A_THREAD).min(free / 2);
-        bytes = bytes.min(free - for_threads);
-    }
     Some(bytes)
+}
+
+fn measure(figure: fn(&Process) -> u64) -> u64 {
+    System::new().map_or(0, |mut system| this_process(&mut system).map_or(0, figure))
 }
 
 fn this_process(system: &mut System) -> Option<&Process> {

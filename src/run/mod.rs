@@ -24,7 +24,7 @@ pub use engine::{DynEngine, Engine, EngineInfo, Finding, Need};
 pub use error::{Error, Halt};
 pub use exploration::{Census, Exploration};
 #[cfg(feature = "cli")]
-pub(crate) use machine::{default_memory_limit, resident_bytes};
+pub(crate) use machine::{default_memory_limit, make_room_for_threads, resident_bytes};
 pub use meter::Meter;
 pub use outcome::{HeuristicChoice, Outcome, Report, Stats, StopReason};
 pub use progress::{Chore, Progress};

@@ -5,8 +5,15 @@ use std::process::{Command, Stdio};
 
 const BOARD: &str = "1 17 1 20 9 16 2 22 19 14 5 15 21 0 3 24 23 18 13 12 7 10 8 6 4 11";
 
-/// Runs the program after the shell command `setup`, and returns its record and peak memory.
-fn run(setup: &str, arguments: &str) -> (serde_json::Value, u64) {
+/// What a run printed, and the most that it took.
+struct Measured {
+    record: serde_json::Value,
+    resident_bytes: u64,
+    address_bytes: u64,
+}
+
+/// Runs the program after the shell command `setup`.
+fn run(setup: &str, arguments: &str) -> Measured {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("board"), BOARD).unwrap();
     // Waiting for a second file keeps the process alive to be measured. What `wait4` reports
@@ -18,16 +25,26 @@ fn run(setup: &str, arguments: &str) -> (serde_json::Value, u64) {
         .current_dir(&folder)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::null())
+        .stderr(Stdio::piped())
         .spawn()
         .unwrap();
     let mut records = BufReader::new(child.stdout.take().unwrap()).lines();
-    let record = serde_json::from_str(&records.next().unwrap().unwrap()).unwrap();
+    let Some(Ok(line)) = records.next() else {
+        let output = child.wait_with_output();
+        panic!("`{arguments}` ended with no record: {output:?}");
+    };
     let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-    child.wait().unwrap();
-    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-    let kibibytes: u64 = peak.unwrap().trim_end_matches("kB").trim().parse().unwrap();
-    (record, kibibytes * 1024)
+    child.wait_with_output().unwrap();
+    let bytes = |field| {
+        let value = status.lines().find_map(|line| line.strip_prefix(field));
+        let kibibytes = value.unwrap().trim_end_matches("kB").trim();
+        kibibytes.parse::<u64>().unwrap() * 1024
+    };
+    Measured {
+        record: serde_json::from_str(&line).unwrap(),
+        resident_bytes: bytes("VmHWM:"),
+        address_bytes: bytes("VmPeak:"),
+    }
 }
 
 const STORING_ENGINES: [&str; 8] = [
@@ -44,16 +61,35 @@ const STORING_ENGINES: [&str; 8] = [
 #[test]
 fn peak_memory_stays_within_a_tenth_of_the_limit_while_tables_double() {
     for engine in STORING_ENGINES {
-        let (record, peak) = run("true", &format!("--engine {engine} --memory-limit 96MiB"));
-        assert_eq!(record["reason"], "memory", "{engine}");
+        let run = run("true", &format!("--engine {engine} --memory-limit 96MiB"));
+        assert_eq!(run.record["reason"], "memory", "{engine}");
+        let peak = run.resident_bytes;
         assert!(peak <= (96 << 20) * 11 / 10, "{engine} took {peak} bytes");
     }
+}
+
+/// A run that came near the cap would abort now and then, so this asks for a margin as well.
+fn assert_stops_short_of_the_cap(arguments: &str) {
+    const CAP: u64 = 256 << 20;
+    let run = run(&format!("ulimit -v {}", CAP / 1024), arguments);
+    assert_eq!(run.record["reason"], "memory", "{arguments}");
+    let peak = run.address_bytes;
+    assert!(peak <= CAP * 9 / 10, "`{arguments}` reserved {peak} bytes");
 }
 
 #[test]
 fn with_no_limit_given_a_search_that_outgrows_memory_stops_with_its_record() {
     for engine in STORING_ENGINES {
-        let (record, _) = run("ulimit -v 262144", &format!("--engine {engine}"));
-        assert_eq!(record["reason"], "memory", "{engine}");
+        assert_stops_short_of_the_cap(&format!("--engine {engine}"));
     }
+}
+
+#[test]
+fn many_threads_do_not_use_up_a_capped_address_space() {
+    assert_stops_short_of_the_cap("--engine bfs --threads 200");
+}
+
+#[test]
+fn a_limit_above_the_cap_on_addresses_gives_way_to_it() {
+    assert_stops_short_of_the_cap("--engine pathfinding-bfs --memory-limit 8GiB");
 }

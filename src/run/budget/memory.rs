@@ -41,9 +41,10 @@ impl Budget {
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {
-        self.limits
-            .memory
-            .unwrap_or_else(machine::default_memory_limit)
+        match self.limits.memory {
+            Some(limit) => limit.min(machine::highest_memory_limit()),
+            None => machine::default_memory_limit(),
+        }
     }
 
     pub(crate) fn held_bytes(&self) -> u64 {

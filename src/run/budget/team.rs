@@ -14,7 +14,7 @@ impl Budget {
     /// How many threads the engine may use.
     pub fn threads(&self) -> usize {
         let threads = self.limits.threads.unwrap_or_else(machine::cores);
-        threads.clamp(1, MOST_THREADS)
+        threads.clamp(1, MOST_THREADS.min(machine::make_room_for_threads()))
     }
 
     /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops
@@ -39,12 +39,13 @@ impl Budget {
             allocator::flush_thread();
         };
         thread::scope(|scope| {
-            for _ in 1..threads {
-                if thread::Builder::new().spawn_scoped(scope, member).is_err() {
-                    break;
-                }
-            }
+            let others: Vec<_> = (1..threads)
+                .map_while(|_| thread::Builder::new().spawn_scoped(scope, member).ok())
+                .collect();
             member();
+            // The scope alone does not wait for them to exit, so the next team could not take
+            // over their stacks and arenas. `member` catches its own panics.
+            others.into_iter().for_each(|other| drop(other.join()));
         });
         let failure = lock(&self.team_failure).take();
         if let Some(payload) = lock(&panic).take() {
