@@ -25,6 +25,7 @@ pub(super) struct Ranked<'a, G, R> {
     budget: &'a Budget,
     seen: FixedBitSet,
     newest: RankSet<'a>,
+    newest_len: u64,
     /// The successors of the newest layer, so far.
     marks: Vec<Mutex<RankSet<'a>>>,
     trail: Option<Trail<'a>>,
@@ -63,6 +64,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             budget,
             seen: RankSet::table(size),
             newest: RankSet::new(size, budget)?,
+            newest_len: 0,
             marks: vec![Mutex::new(RankSet::new(size, budget)?)],
             trail: match paths {
                 Paths::Wanted if labels_depths => Some(Trail::labels(size, budget)?),
@@ -77,9 +79,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
                 let rank = ranking.rank(state);
                 rank >= ranking.size()
                     || ranking.unrank(rank) != **state
-                    || lock(&ranked.marks[0])
-                        .insert_all([rank].into_iter())
-                        .is_err()
+                    || lock(&ranked.marks[0]).insert_all(&[rank]).is_err()
             };
             if let Some(state) = find_polling(hashed.layer(depth), is_misranked, budget)? {
                 let fault = format!("the rank of {state:?} is out of range or does not round-trip");
@@ -146,6 +146,9 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             let marks = RankSet::new(size as usize, self.budget)?;
             self.marks.push(Mutex::new(marks));
         }
+        for marks in &self.marks {
+            lock(marks).expect(self.newest_len / self.marks.len() as u64);
+        }
         let step = Step {
             ranked: self,
             threads,
@@ -170,6 +173,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
                 .map_err(|stray| out_of_range(stray, self.ranking.size()))?;
         }
         self.newest.sort();
+        self.newest_len = added;
         if let Some(trail) = &mut self.trail {
             trail.add_layer(&self.newest)?;
         }
@@ -203,7 +207,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
         let (thread, mut meter) = (self.next_thread.fetch_add(1, Relaxed), budget.meter());
         let mut ranks = [0; EXPANDED_TOGETHER + RankSet::ROOM_FOR_A_BLOCK];
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
-        let mut waiting_ranks = Vec::new();
+        let (mut waiting, mut waiting_len) = (Vec::new(), 0);
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = newest.blocks().len().div_ceil(self.threads * 32).max(1);
         let claim = || (newest.blocks().chunks(run_len)).nth(self.next_run.fetch_add(1, Relaxed));
@@ -225,33 +229,32 @@ impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
                 let successors = successors.take();
                 if let Some(target) = graph.find_target(successors) {
                     self.ending.get_or_init(|| Ok(target.clone()));
-                } else if let Err(stray) = self.mark(successors, thread, &mut waiting_ranks) {
-                    self.ending.get_or_init(|| Err(stray));
+                }
+                let len = waiting_len + successors.len();
+                waiting.resize(waiting.len().max(len), 0);
+                rank_all(*ranking, successors, &mut waiting[waiting_len..len]);
+                waiting_len = len % RankSet::BATCH;
+                if len > waiting_len {
+                    self.mark(&waiting[..len - waiting_len], thread);
+                    waiting.copy_within(len - waiting_len..len, 0);
                 }
             }
         }
+        self.mark(&waiting[..waiting_len], thread);
         Ok(())
     }
 
-    #[inline(never)]
-    fn mark(
-        &self,
-        states: &[G::State],
-        thread: usize,
-        waiting: &mut Vec<u64>,
-    ) -> Result<(), Stray> {
-        let (marks, ranking) = (&self.ranked.marks, self.ranked.ranking);
-        let ranks = states.iter().map(
-            #[inline(always)]
-            |state| ranking.rank(state),
-        );
-        if self.threads <= marks.len() {
-            return lock(&marks[thread]).insert_all(ranks);
+    fn mark(&self, ranks: &[u64], thread: usize) {
+        if let Err(stray) = any_free(&self.ranked.marks, thread).insert_all(ranks) {
+            self.ending.get_or_init(|| Err(stray));
         }
-        // Threads that share a set do their ranking before they take it.
-        waiting.clear();
-        waiting.extend(ranks);
-        any_free(marks, thread).insert_all(waiting.iter().copied())
+    }
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn rank_all<S, R: Ranking<S>>(ranking: &R, states: &[S], ranks: &mut [u64]) {
+    for (rank, state) in ranks.iter_mut().zip(states) {
+        *rank = ranking.rank(state);
     }
 }
 

@@ -18,21 +18,24 @@ const BLOCK_BITS: usize = BLOCK_WORDS * WORD_BITS;
 const STRIDE: usize = 8;
 const ROOM_FOR_A_BLOCK: usize = BLOCK_BITS + STRIDE;
 
-/// Looking a bit up is quicker than shifting by a variable, on plain x86-64.
-static BIT: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+/// A batch of ranks is read from this many places in turn.
+const LANES: usize = 8;
+const LANE_LEN: usize = 200;
+
+/// Keeping the list for this many ranks takes as long as looking at one block.
+const RANKS_PAYING_FOR_A_BLOCK: u64 = 4;
 
 type Block = [usize; BLOCK_WORDS];
 
-/// A block as little-endian bytes.
-type StoredBlock = [[u8; WORD_BITS / 8]; BLOCK_WORDS];
-
 pub(crate) struct RankSet<'b> {
     size: usize,
-    blocks: LeasedVec<'b, StoredBlock>,
+    blocks: LeasedVec<'b, Block>,
     is_listed: LeasedVec<'b, bool>,
     /// The list is the first `listed_len` of these.
     listed: LeasedVec<'b, u32>,
     listed_len: usize,
+    /// Whether `insert_all` keeps the list. If not, draining looks at every block.
+    keeps_list: bool,
 }
 
 /// A rank that is not below the size of its set.
@@ -40,6 +43,9 @@ pub(crate) struct Stray(pub u64);
 
 impl<'b> RankSet<'b> {
     pub const ROOM_FOR_A_BLOCK: usize = ROOM_FOR_A_BLOCK;
+
+    /// Ranks are inserted fastest in multiples of this many.
+    pub const BATCH: usize = LANES * LANE_LEN;
 
     /// The memory that a set of ranks below `size` takes.
     pub fn bytes_for(size: u64) -> u64 {
@@ -60,7 +66,7 @@ impl<'b> RankSet<'b> {
         // Zeroing gigabytes takes seconds, which a time limit cannot wait for.
         while blocks.len() < count {
             budget.poll()?;
-            blocks.resize_with((blocks.len() + (1 << 16)).min(count), StoredBlock::default)?;
+            blocks.resize_with((blocks.len() + (1 << 16)).min(count), Block::default)?;
         }
         let mut is_listed = LeasedVec::new(budget);
         is_listed.resize_with(count, || false)?;
@@ -72,31 +78,41 @@ impl<'b> RankSet<'b> {
             is_listed,
             listed,
             listed_len: 0,
+            keeps_list: true,
         })
+    }
+
+    /// Tells an empty set about how many ranks it will hold when it is next drained.
+    pub fn expect(&mut self, ranks: u64) {
+        self.keeps_list = ranks < self.blocks.len() as u64 * RANKS_PAYING_FOR_A_BLOCK;
     }
 
     /// Adds `ranks`. Those in the spare end of the last block pass, until they are [`drained`].
     ///
     /// [`drained`]: Self::drain_unseen
+    pub fn insert_all(&mut self, ranks: &[u64]) -> Result<(), Stray> {
+        set_bits(ranks, self.blocks.as_flattened_mut())?;
+        if self.keeps_list {
+            for &rank in ranks {
+                self.list(rank as usize / BLOCK_BITS);
+            }
+        }
+        Ok(())
+    }
+
     #[inline(always)]
-    pub fn insert_all(&mut self, ranks: impl Iterator<Item = u64>) -> Result<(), Stray> {
-        let (bytes, is_listed) = (
-            self.blocks.as_flattened_mut().as_flattened_mut(),
-            &mut self.is_listed,
-        );
-        insert_all(
-            ranks,
-            bytes,
-            is_listed,
-            &mut self.listed,
-            &mut self.listed_len,
-        )
+    fn list(&mut self, block: usize) {
+        if !self.is_listed[block] {
+            std::hint::cold_path();
+            self.is_listed[block] = true;
+            self.listed[self.listed_len] = block as u32;
+            self.listed_len += 1;
+        }
     }
 
     /// Becomes empty. The ranks that `seen` lacks go to both it and `fresh`, and are counted.
     pub fn drain_unseen(&mut self, seen: &mut FixedBitSet, fresh: &mut Self) -> Result<u64, Stray> {
         let last = self.blocks.len().checked_sub(1);
-        let last = last.filter(|&last| self.is_listed[last]);
         let words = last.into_iter().flat_map(|last| self.words(last as u32));
         if let Some(rank) = words.flat_map(ones).find(|&rank| rank >= self.size) {
             return Err(Stray(rank as u64));
@@ -130,7 +146,7 @@ impl<'b> RankSet<'b> {
 
     /// Each word of a block, with its index.
     fn words(&self, block: u32) -> impl Iterator<Item = (usize, usize)> {
-        (block as usize * BLOCK_WORDS..).zip(words_of(&self.blocks[block as usize]))
+        (block as usize * BLOCK_WORDS..).zip(self.blocks[block as usize])
     }
 
     pub fn ranks(&self) -> impl Iterator<Item = usize> {
@@ -148,53 +164,59 @@ impl<'b> RankSet<'b> {
     pub fn add_to(&self, table: &mut FixedBitSet) {
         let table = table.as_mut_slice().as_chunks_mut().0;
         for &block in &self.listed[..self.listed_len] {
-            add(
-                &mut table[block as usize],
-                &words_of(&self.blocks[block as usize]),
-            );
+            add(&mut table[block as usize], &self.blocks[block as usize]);
         }
     }
 
     pub fn clear(&mut self) {
         for &block in &self.listed[..self.listed_len] {
-            self.blocks[block as usize] = StoredBlock::default();
+            self.blocks[block as usize] = Block::default();
             self.is_listed[block as usize] = false;
         }
         self.listed_len = 0;
     }
 }
 
-/// As arguments, the slices are known to be apart from whatever `ranks` reads.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn insert_all<I: Iterator<Item = u64>>(
-    ranks: I,
-    bytes: &mut [u8],
-    is_listed: &mut [bool],
-    listed: &mut [u32],
-    listed_len: &mut usize,
-) -> Result<(), Stray> {
-    let bytes = &mut bytes[..is_listed.len() * (BLOCK_BITS / 8)];
-    for rank in ranks {
-        let place = usize::try_from(rank).unwrap_or(usize::MAX);
-        let is_listed = is_listed.get_mut(place / BLOCK_BITS).ok_or(Stray(rank))?;
-        // Successors often share a word, and then each would wait for the one before.
-        bytes[place / 8] |= BIT[place % 8];
-        if !*is_listed {
-            std::hint::cold_path();
-            *is_listed = true;
-            listed[*listed_len] = (place / BLOCK_BITS) as u32;
-            *listed_len += 1;
+fn set_bits(ranks: &[u64], words: &mut [usize]) -> Result<(), Stray> {
+    // Neighbours in the list often share a word, and then each would wait for the one before.
+    let (batches, rest) = ranks.as_chunks::<{ RankSet::BATCH }>();
+    for batch in batches {
+        for index in 0..LANE_LEN {
+            for lane in 0..LANES {
+                set_bit(batch[lane * LANE_LEN + index], words)?;
+            }
         }
     }
+    rest.iter().try_for_each(|&rank| set_bit(rank, words))
+}
+
+#[inline(always)]
+fn set_bit(rank: u64, words: &mut [usize]) -> Result<(), Stray> {
+    let place = usize::try_from(rank).unwrap_or(usize::MAX);
+    *words.get_mut(place / WORD_BITS).ok_or(Stray(rank))? |= 1 << (place % WORD_BITS);
     Ok(())
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn drain_unseen(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet<'_>) -> u64 {
     let mut count = 0;
-    for &block in &marks.listed[..std::mem::take(&mut marks.listed_len)] {
-        let block = block as usize;
-        let mut unseen = words_of(&std::mem::take(&mut marks.blocks[block]));
+    let listed_len = std::mem::take(&mut marks.listed_len);
+    let candidates = if marks.keeps_list {
+        listed_len
+    } else {
+        marks.blocks.len()
+    };
+    for index in 0..candidates {
+        let block = if marks.keeps_list {
+            marks.listed[index] as usize
+        } else {
+            index
+        };
+        if marks.blocks[block].iter().fold(0, |any, word| any | word) == 0 {
+            continue;
+        }
+        let mut unseen = std::mem::take(&mut marks.blocks[block]);
         marks.is_listed[block] = false;
         let mut new = 0;
         for (unseen, seen) in unseen.iter_mut().zip(&mut seen[block]) {
@@ -202,23 +224,18 @@ fn drain_unseen(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet
             *seen |= *unseen;
             new += u64::from(unseen.count_ones());
         }
-        if new == 0 {
-            continue;
-        }
-        count += new;
-        add(&mut unseen, &words_of(&fresh.blocks[block]));
-        fresh.blocks[block] = unseen.map(usize::to_le_bytes);
-        if !std::mem::replace(&mut fresh.is_listed[block], true) {
-            fresh.listed[fresh.listed_len] = block as u32;
-            fresh.listed_len += 1;
+        if new > 0 {
+            count += new;
+            add(&mut fresh.blocks[block], &unseen);
+            fresh.list(block);
         }
     }
     count
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn write_ranks(first: usize, block: &StoredBlock, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
-    let (words, mut len) = (words_of(block), 0);
+fn write_ranks(first: usize, words: &Block, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
+    let mut len = 0;
     // Many words are empty, and a mask of the others saves an unpredictable branch on each.
     let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
     for index in ones((0, used)) {
@@ -233,11 +250,6 @@ fn write_ranks(first: usize, block: &StoredBlock, room: &mut [usize; ROOM_FOR_A_
         }
     }
     len
-}
-
-#[inline(always)]
-fn words_of(block: &StoredBlock) -> Block {
-    block.map(usize::from_le_bytes)
 }
 
 #[inline(always)]

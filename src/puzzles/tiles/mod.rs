@@ -47,8 +47,8 @@ pub struct Tiles<const WORDS: usize = 1> {
     start: Position<WORDS>,
     goal: Position<WORDS>,
     routes: Routes<WORDS>,
-    to_goal: Manhattan,
-    from_start: Manhattan,
+    to_goal: Manhattan<WORDS>,
+    from_start: Manhattan<WORDS>,
     /// What [`solvability::parity`] gives for every state that the start reaches.
     parity: bool,
     obstacle: Option<String>,

@@ -7,7 +7,7 @@ use crate::{Packing, Ranking};
 
 pub(super) struct Packer<'a, const WORDS: usize> {
     puzzle: &'a Tiles<WORDS>,
-    ranks: Option<Ranks<'a>>,
+    ranks: Option<Ranks<'a, WORDS>>,
     tile_bits: usize,
 }
 

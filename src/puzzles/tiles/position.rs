@@ -22,7 +22,7 @@ impl<const WORDS: usize> Position<WORDS> {
     /// A power of two above every tile's number.
     pub(super) const TILES: usize = if WORDS == 1 { 16 } else { MAX_SQUARES };
 
-    pub(super) fn new(tiles: &[u8], to_goal: &Manhattan) -> Self {
+    pub(super) fn new(tiles: &[u8], to_goal: &Manhattan<WORDS>) -> Self {
         let mut cells = [0; WORDS];
         for (square, &tile) in tiles.iter().enumerate() {
             let bit = square * Self::CELL_BITS;
@@ -33,7 +33,11 @@ impl<const WORDS: usize> Position<WORDS> {
     }
 
     #[inline(always)]
-    pub(super) fn from_cells(cells: [u64; WORDS], blank: usize, to_goal: &Manhattan) -> Self {
+    pub(super) fn from_cells(
+        cells: [u64; WORDS],
+        blank: usize,
+        to_goal: &Manhattan<WORDS>,
+    ) -> Self {
         let distance = to_goal.total(&Self { cells, summary: 0 });
         let summary = summary(distance, blank);
         Self { cells, summary }
@@ -107,13 +111,16 @@ impl<const WORDS: usize> fmt::Debug for Position<WORDS> {
 /// What it costs to bring each tile from each square to its place on one board, with no other
 /// tile in the way.
 #[derive(Clone, Debug)]
-pub(super) struct Manhattan {
-    by_square: Vec<[u16; MAX_SQUARES]>,
+pub(super) struct Manhattan<const WORDS: usize> {
+    /// For each byte of a state's cells, the cost of the tiles that each value of it stands for.
+    by_byte: Box<[[[u16; 256]; 8]; WORDS]>,
 }
 
-impl Manhattan {
+impl<const WORDS: usize> Manhattan<WORDS> {
     pub fn new(frame: Frame, board: &[u8], heavy: bool) -> Self {
-        let costs_from = |square| {
+        let mut by_byte = Box::new([[[0; 256]; 8]; WORDS]);
+        let (bits, tiles) = (Position::<WORDS>::CELL_BITS, Position::<WORDS>::TILES);
+        for square in 0..frame.squares() {
             let mut costs = [0; MAX_SQUARES];
             for (home, &tile) in board.iter().enumerate() {
                 // The blank is no tile, so it weighs nothing.
@@ -121,23 +128,25 @@ impl Manhattan {
                 let steps = frame.steps_between(square, home) as u16;
                 costs[usize::from(tile)] = steps * u16::from(weight);
             }
-            costs
-        };
-        let by_square = (0..frame.squares()).map(costs_from).collect();
-        Self { by_square }
+            let bit = square * bits;
+            for (value, cost) in by_byte.as_flattened_mut()[bit / 8].iter_mut().enumerate() {
+                *cost += costs[(value >> (bit % 8)) % tiles];
+            }
+        }
+        Self { by_byte }
     }
 
     pub fn of(&self, square: usize, tile: usize) -> u32 {
-        self.by_square[square][tile].into()
+        let bit = square * Position::<WORDS>::CELL_BITS;
+        self.by_byte.as_flattened()[bit / 8][tile << (bit % 8)].into()
     }
 
     #[inline(always)]
-    pub fn total<const WORDS: usize>(&self, position: &Position<WORDS>) -> u32 {
-        let (bits, mut total) = (Position::<WORDS>::CELL_BITS, 0);
-        for (squares, mut word) in self.by_square.chunks(64 / bits).zip(position.cells()) {
-            for costs in squares {
-                total += u32::from(costs[word as usize % Position::<WORDS>::TILES]);
-                word >>= bits;
+    pub fn total(&self, position: &Position<WORDS>) -> u32 {
+        let mut total = 0;
+        for (word, by_byte) in position.cells().into_iter().zip(&*self.by_byte) {
+            for (byte, costs) in word.to_le_bytes().into_iter().zip(by_byte) {
+                total += u32::from(costs[usize::from(byte)]);
             }
         }
         total

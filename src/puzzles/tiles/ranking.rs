@@ -18,17 +18,21 @@ const IN_ORDER: u64 = 0xFEDC_BA98_7654_3210;
 const HEAD: usize = 3;
 const TAIL: usize = 4;
 
-pub(super) struct Ranks<'a> {
+/// Going from a rank, a look-up needs no entry for each choice of tiles, so it covers more.
+const LONG_TAIL: usize = 6;
+const LONG_TAIL_ORDERS: usize = 720;
+
+pub(super) struct Ranks<'a, const WORDS: usize> {
     orders: &'static Orders,
     squares: Divisor,
     /// Bit `i` says whether the order is odd when the blank is on square `i`.
     odd_by_blank: u32,
-    to_goal: &'a Manhattan,
+    to_goal: &'a Manhattan<WORDS>,
 }
 
-impl<'a> Ranks<'a> {
+impl<'a, const WORDS: usize> Ranks<'a, WORDS> {
     /// A line has too few states to need numbers, and a wide state far too many.
-    pub fn new<const WORDS: usize>(puzzle: &'a Tiles<WORDS>) -> Option<Self> {
+    pub fn new(puzzle: &'a Tiles<WORDS>) -> Option<Self> {
         static ORDERS: [OnceLock<Orders>; 16] = [const { OnceLock::new() }; 16];
         let (frame, squares) = (puzzle.frame, puzzle.frame.squares());
         if WORDS != 1 || frame.is_line() {
@@ -48,7 +52,7 @@ impl<'a> Ranks<'a> {
     }
 }
 
-impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_> {
+impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_, WORDS> {
     fn size(&self) -> u64 {
         self.count()
     }
@@ -83,17 +87,20 @@ struct Orders {
     heads: Vec<(u64, u64, u64)>,
     head_weight: Divisor,
     middle_weights: Vec<Divisor>,
-    tail_mask: u64,
     /// For the nibbles of a tail, its share of the rank.
     tail_ranks: Box<[u8; 1 << (4 * TAIL)]>,
-    /// For each share of the rank and each parity, where the tail's tiles are among those unused.
-    tails: [[u8; TAIL]; 32],
+    /// The weights of the places between the head and the long tail.
+    short_middle_weights: Vec<Divisor>,
+    /// For each share of the rank and each parity, where the long tail's tiles are among those
+    /// unused, in bits. Places past the last tile point at an empty nibble.
+    long_tails: Box<[[u8; LONG_TAIL]; LONG_TAIL_ORDERS]>,
 }
 
 impl Orders {
     fn new(tiles: usize) -> Self {
         let tail = tiles.min(TAIL);
         let head = (tiles - tail).min(HEAD);
+        let long_tail = (tiles - head).min(LONG_TAIL);
         let weight = |place: usize| (3..(tiles - place) as u64).product::<u64>();
         let mut orders = Self {
             count: (3..=tiles as u64).product(),
@@ -103,9 +110,12 @@ impl Orders {
             heads: Vec::new(),
             head_weight: Divisor::new((3..=(tiles - head) as u64).product()),
             middle_weights: (head..tiles - tail).map(weight).map(Divisor::new).collect(),
-            tail_mask: nibbles_below(tail as u64),
             tail_ranks: Box::new([0; _]),
-            tails: [[0; TAIL]; _],
+            short_middle_weights: (head..tiles - long_tail)
+                .map(weight)
+                .map(Divisor::new)
+                .collect(),
+            long_tails: Box::new([[0; LONG_TAIL]; _]),
         };
         for_each_list(tiles, head, &mut Vec::new(), &mut |list| {
             let (mut unused, mut below, mut digits) = (IN_ORDER >> 4, IN_ORDER << 4, 0);
@@ -119,15 +129,12 @@ impl Orders {
             orders.heads.push((nibbles(list), unused, digits));
         });
         for_each_list(tiles, tail, &mut Vec::new(), &mut |list| {
-            let smaller = |among: &[u64], tile| among.iter().filter(|&&t| t < tile).count();
-            let digits = (0..tail).map(|place| smaller(&list[place..], list[place]));
-            let (code, sum) = digits.enumerate().fold((0, 0), |(code, sum), (at, digit)| {
-                (code * (tail - at) + digit, sum + digit)
-            });
-            orders.tail_ranks[nibbles(list) as usize] = (code / 2) as u8;
-            orders.tails[code / 2 * 2 + sum % 2] = std::array::from_fn(|place| {
-                4 * list.get(place).map_or(tail, |&tile| smaller(list, tile)) as u8
-            });
+            orders.tail_ranks[nibbles(list) as usize] = (lehmer_code(list).0 / 2) as u8;
+        });
+        for_each_list(long_tail, long_tail, &mut Vec::new(), &mut |list| {
+            let (code, digits) = lehmer_code(list);
+            orders.long_tails[code / 2 * 2 + digits % 2] =
+                std::array::from_fn(|place| 4 * list.get(place).map_or(15, |&tile| tile as u8 - 1));
         });
         orders
     }
@@ -150,7 +157,7 @@ impl Orders {
         let (head, mut rank) = self.head_weight.divide(rank);
         let (mut order, mut unused, mut digits) = self.heads[head as usize];
         let mut bits = self.head_bits;
-        for weight in &self.middle_weights {
+        for weight in &self.short_middle_weights {
             let digit;
             (digit, rank) = weight.divide(rank);
             order |= (unused >> (4 * digit) & 15) << bits;
@@ -158,10 +165,19 @@ impl Orders {
             digits += digit;
             bits += 4;
         }
-        let shifts = self.tails[(rank * 2 + ((digits ^ odd) & 1)) as usize % self.tails.len()];
-        let tail = nibbles(&shifts.map(|shift| unused >> shift & 15));
-        order | (tail & self.tail_mask) << bits
+        let shifts = &self.long_tails[(rank * 2 + ((digits ^ odd) & 1)) as usize];
+        let tail = (shifts.iter()).rfold(0, |tail, shift| tail << 4 | unused >> shift & 15);
+        order | tail << bits
     }
+}
+
+/// The place of `list` among the orders of its own tiles, and the sum of that code's digits.
+fn lehmer_code(list: &[u64]) -> (usize, usize) {
+    (0..list.len()).fold((0, 0), |(code, digits), place| {
+        let rest = &list[place..];
+        let digit = rest.iter().filter(|&&tile| tile < rest[0]).count();
+        (code * rest.len() + digit, digits + digit)
+    })
 }
 
 /// Visits every list of `length` different tiles that opens with `list`, in dictionary order.

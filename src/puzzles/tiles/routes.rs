@@ -61,7 +61,7 @@ pub(super) struct Routes<const WORDS: usize> {
 }
 
 impl<const WORDS: usize> Routes<WORDS> {
-    pub fn new(frame: Frame, to_goal: &Manhattan) -> Self {
+    pub fn new(frame: Frame, to_goal: &Manhattan<WORDS>) -> Self {
         let bit = |square| square * Position::<WORDS>::CELL_BITS;
         let route = |blank: usize, side: usize, next: usize| {
             let mut changes = [[0; 16]; WORDS];
