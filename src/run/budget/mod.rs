@@ -5,12 +5,13 @@ mod team;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{Chore, Limits, Meter, Observers, Progress, Stats, StopReason, allocator};
 use crate::puzzle::Cost;
 pub use memory::Lease;
+use team::Helpers;
 
 /// The limits of one search and the work counted against them.
 #[derive(Debug)]
@@ -31,6 +32,7 @@ pub struct Budget {
     peak_bytes: AtomicU64,
     /// The sum of the peaks of the other processes of a cluster.
     peer_bytes: AtomicU64,
+    helpers: OnceLock<Helpers>,
     /// Set while a team of threads winds down because one of them failed.
     team_failure: Mutex<Option<StopReason>>,
     chore: Mutex<Option<Chore>>,
@@ -58,6 +60,7 @@ impl Budget {
             mapped_bytes: AtomicU64::new(0),
             peak_bytes: AtomicU64::new(0),
             peer_bytes: AtomicU64::new(0),
+            helpers: OnceLock::new(),
             team_failure: Mutex::new(None),
             chore: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
