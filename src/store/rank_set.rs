@@ -20,7 +20,7 @@ const ROOM_FOR_A_BLOCK: usize = BLOCK_BITS + STRIDE;
 
 /// A batch of ranks is read from this many places in turn.
 const LANES: usize = 8;
-const LANE_LEN: usize = 200;
+const LANE_LEN: usize = 400;
 
 /// Keeping the list for this many ranks takes as long as looking at one block.
 const RANKS_PAYING_FOR_A_BLOCK: u64 = 4;

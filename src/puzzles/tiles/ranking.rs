@@ -14,8 +14,10 @@ use crate::Ranking;
 /// Nibble `i` holds `i`: the tiles in order, or how many are below each.
 const IN_ORDER: u64 = 0xFEDC_BA98_7654_3210;
 
-/// The most tiles that a look-up covers, at the head of the order and at its tail.
-const HEAD: usize = 3;
+/// The head of the order is as long as it can be with no more than this many different heads.
+const MOST_HEADS: usize = 8192;
+
+/// The most tiles that a look-up covers at the tail of the order.
 const TAIL: usize = 4;
 
 /// Going from a rank, a look-up needs no entry for each choice of tiles, so it covers more.
@@ -82,7 +84,7 @@ struct Orders {
     head_bits: u32,
     head_mask: u64,
     /// For the nibbles of a head: its share of the rank, and the unused tiles below each tile.
-    head_ranks: Box<[(u64, u64); 1 << (4 * HEAD)]>,
+    head_ranks: Vec<(u64, u64)>,
     /// For each head in turn: its nibbles, the unused tiles, and the sum of its digits.
     heads: Vec<(u64, u64, u64)>,
     head_weight: Divisor,
@@ -99,14 +101,15 @@ struct Orders {
 impl Orders {
     fn new(tiles: usize) -> Self {
         let tail = tiles.min(TAIL);
-        let head = (tiles - tail).min(HEAD);
+        let heads = |head: usize| (tiles - head + 1..=tiles).product::<usize>();
+        let head = (0..=tiles - tail).rfind(|&head| heads(head) <= MOST_HEADS).unwrap_or(0);
         let long_tail = (tiles - head).min(LONG_TAIL);
         let weight = |place: usize| (3..(tiles - place) as u64).product::<u64>();
         let mut orders = Self {
             count: (3..=tiles as u64).product(),
             head_bits: 4 * head as u32,
             head_mask: nibbles_below(head as u64),
-            head_ranks: Box::new([(0, 0); _]),
+            head_ranks: vec![(0, 0); 1 << (4 * head)],
             heads: Vec::new(),
             head_weight: Divisor::new((3..=(tiles - head) as u64).product()),
             middle_weights: (head..tiles - tail).map(weight).map(Divisor::new).collect(),
@@ -141,8 +144,7 @@ impl Orders {
 
     #[inline(always)]
     fn rank(&self, order: u64) -> u64 {
-        let head = (order & self.head_mask) as usize % self.head_ranks.len();
-        let (mut rank, mut below) = self.head_ranks[head];
+        let (mut rank, mut below) = self.head_ranks[(order & self.head_mask) as usize];
         let mut rest = order >> self.head_bits;
         for weight in &self.middle_weights {
             rank += take(&mut below, rest & 15) * weight.value;
