@@ -147,7 +147,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             self.marks.push(Mutex::new(marks));
         }
         for marks in &self.marks {
-            lock(marks).expect(self.newest_len / self.marks.len() as u64);
+            lock(marks).prepare_for(self.newest_len / self.marks.len() as u64);
         }
         let step = Step {
             ranked: self,
@@ -207,6 +207,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
         let (thread, mut meter) = (self.next_thread.fetch_add(1, Relaxed), budget.meter());
         let mut ranks = [0; EXPANDED_TOGETHER + RankSet::ROOM_FOR_A_BLOCK];
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
+        // The ranks of successors wait here until they make a whole batch.
         let (mut waiting, mut waiting_len) = (Vec::new(), 0);
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = newest.blocks().len().div_ceil(self.threads * 32).max(1);

@@ -1,8 +1,11 @@
 //! A set of ranks, a bit each.
 //!
 //! The bits come in blocks, and the set lists the blocks that hold any. Walking or clearing it
-//! then takes time for what it holds, not for the size of the space. The inner loops are free
-//! functions, each also compiled for the bit instructions of newer processors.
+//! then takes time for what it holds, not for the size of the space. A set that will hold many
+//! ranks for each block does without the list, and can then only be drained.
+//!
+//! The inner loops are free functions, each also compiled for the bit instructions of newer
+//! processors.
 
 use fixedbitset::FixedBitSet;
 use multiversion::multiversion;
@@ -83,7 +86,7 @@ impl<'b> RankSet<'b> {
     }
 
     /// Tells an empty set about how many ranks it will hold when it is next drained.
-    pub fn expect(&mut self, ranks: u64) {
+    pub fn prepare_for(&mut self, ranks: u64) {
         self.keeps_list = ranks < self.blocks.len() as u64 * RANKS_PAYING_FOR_A_BLOCK;
     }
 

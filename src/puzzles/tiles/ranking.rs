@@ -1,9 +1,11 @@
 //! Numbering exactly the half of the boards that the start reaches.
 //!
-//! A rank is the order of the tiles, read without the blank, and then the blank's square, so a
-//! move sideways changes it by one. The order is its Lehmer code less the last two digits, which
-//! the parity fixes. The first digits depend on the first tiles alone and the last digits on the
-//! last tiles alone, so each end is one look-up, and only the tiles between are counted.
+//! A rank is the blank's square, and then the order of the tiles, read without the blank. Boards
+//! that are expanded in turn thus have the same moves, which the processor can predict.
+//!
+//! The order is its Lehmer code less the last two digits, which the parity fixes. The first digits
+//! depend on the first tiles alone and the last digits on the last tiles alone, so each end is one
+//! look-up, and only the tiles between are counted.
 
 use std::sync::OnceLock;
 
@@ -26,7 +28,7 @@ const LONG_TAIL_ORDERS: usize = 720;
 
 pub(super) struct Ranks<'a, const WORDS: usize> {
     orders: &'static Orders,
-    squares: Divisor,
+    squares: u64,
     /// Bit `i` says whether the order is odd when the blank is on square `i`.
     odd_by_blank: u32,
     to_goal: &'a Manhattan<WORDS>,
@@ -43,14 +45,14 @@ impl<'a, const WORDS: usize> Ranks<'a, WORDS> {
         let is_odd = |blank| puzzle.parity ^ solvability::blank_parity(frame, blank);
         Some(Self {
             orders: ORDERS[squares - 1].get_or_init(|| Orders::new(squares - 1)),
-            squares: Divisor::new(squares as u64),
+            squares: squares as u64,
             odd_by_blank: (0..squares).map(|at| u32::from(is_odd(at)) << at).sum(),
             to_goal: &puzzle.to_goal,
         })
     }
 
     pub fn count(&self) -> u64 {
-        self.orders.count * self.squares.value
+        self.orders.count.value * self.squares
     }
 }
 
@@ -63,12 +65,12 @@ impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_, WORDS> {
     fn rank(&self, position: &Position<WORDS>) -> u64 {
         let blank = position.blank() as u64;
         let order = without_nibble(position.cells()[0], blank);
-        self.orders.rank(order) * self.squares.value + blank
+        blank * self.orders.count.value + self.orders.rank(order)
     }
 
     #[inline(always)]
     fn unrank(&self, rank: u64) -> Position<WORDS> {
-        let (rank, blank) = self.squares.divide(rank);
+        let (blank, rank) = self.orders.count.divide(rank);
         let order = self
             .orders
             .unrank(rank, (self.odd_by_blank >> blank).into());
@@ -80,7 +82,7 @@ impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_, WORDS> {
 
 /// Numbers the orders of one parity of the tiles from 1 up, held as nibbles from the lowest.
 struct Orders {
-    count: u64,
+    count: Divisor,
     head_bits: u32,
     head_mask: u64,
     /// For the nibbles of a head: its share of the rank, and the unused tiles below each tile.
@@ -102,11 +104,13 @@ impl Orders {
     fn new(tiles: usize) -> Self {
         let tail = tiles.min(TAIL);
         let heads = |head: usize| (tiles - head + 1..=tiles).product::<usize>();
-        let head = (0..=tiles - tail).rfind(|&head| heads(head) <= MOST_HEADS).unwrap_or(0);
+        let head = (0..=tiles - tail)
+            .rfind(|&head| heads(head) <= MOST_HEADS)
+            .unwrap_or(0);
         let long_tail = (tiles - head).min(LONG_TAIL);
         let weight = |place: usize| (3..(tiles - place) as u64).product::<u64>();
         let mut orders = Self {
-            count: (3..=tiles as u64).product(),
+            count: Divisor::new((3..=tiles as u64).product()),
             head_bits: 4 * head as u32,
             head_mask: nibbles_below(head as u64),
             head_ranks: vec![(0, 0); 1 << (4 * head)],
