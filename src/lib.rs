@@ -58,8 +58,8 @@ pub use puzzle::{
     Ranking, Reversed, Shuffles, abstraction, ranking,
 };
 pub use run::{
-    Cancel, Chore, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome, Progress,
-    Report, Solution, Stats, StopReason,
+    Cancel, Cause, Chore, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome,
+    Progress, Report, Solution, Stats, StopReason,
 };
 pub use search::{Search, solve};
 

@@ -103,3 +103,17 @@ impl fmt::Display for InputError {
 }
 
 impl std::error::Error for InputError {}
+
+/// Lets one function load a puzzle and solve it, with `?` after both.
+///
+/// ```
+/// use puzzle_search::{Error, config::InputError};
+///
+/// let error = Error::from(InputError::new("there are no pegs"));
+/// assert_eq!(error, Error::invalid("there are no pegs"));
+/// ```
+impl From<InputError> for crate::Error {
+    fn from(error: InputError) -> Self {
+        Self::invalid(error.to_string())
+    }
+}

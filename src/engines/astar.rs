@@ -46,7 +46,7 @@ impl WeightedAStar {
     pub fn new(weight: f64) -> Result<Self, Error> {
         if !weight.is_finite() || weight < 1.0 {
             let message = format!("the weight must be a finite number, at least 1, not {weight}");
-            return Err(Error::Invalid(message));
+            return Err(Error::invalid(message));
         }
         let scaled_weight = (weight * ONE as f64) as u64;
         Ok(Self { scaled_weight })

@@ -120,7 +120,7 @@ pub(super) fn search<P: Puzzle>(
                 (_, *step) = cheapest_move(puzzle, previous, state).ok_or_else(|| {
                     let fault =
                         format!("no move leads to {state:?} from its predecessor {previous:?}");
-                    Error::BrokenContract(fault)
+                    Error::broken_contract(fault)
                 })?;
             }
         }

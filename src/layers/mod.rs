@@ -151,7 +151,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
                 Layers::Ranked(ranked) => ranked.parent(child, depth)?,
             };
             path.push(parent.ok_or_else(|| {
-                Error::BrokenContract(format!(
+                Error::broken_contract(format!(
                     "there is no way back from {child:?}, so a move declared reversible is not, \
                      or successors or ranks are unreliable"
                 ))

@@ -83,7 +83,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
             };
             if let Some(state) = find_polling(hashed.layer(depth), is_misranked, budget)? {
                 let fault = format!("the rank of {state:?} is out of range or does not round-trip");
-                return Err(Error::BrokenContract(fault).into());
+                return Err(Error::broken_contract(fault).into());
             }
             ranked.finish_layer()?;
         }
@@ -182,7 +182,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
 }
 
 fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
-    Error::BrokenContract(format!("rank {rank} is not below the size, {size}"))
+    Error::broken_contract(format!("rank {rank} is not below the size, {size}"))
 }
 
 /// The expansion of one layer, shared by its threads.

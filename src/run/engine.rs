@@ -141,13 +141,13 @@ impl EngineInfo {
 
     pub(crate) fn lacks(&self, need: Need) -> Error {
         let name = &self.name;
-        Error::Unsupported(format!(
+        Error::unsupported(format!(
             "`{name}` needs {need}, which this puzzle does not offer"
         ))
     }
 
     pub(crate) fn cannot_explore(&self) -> Error {
-        Error::Unsupported(format!("`{}` cannot explore; use `bfs`", self.name))
+        Error::unsupported(format!("`{}` cannot explore; use `bfs`", self.name))
     }
 }
 

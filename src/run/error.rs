@@ -1,5 +1,7 @@
 //! The ways in which a search can fail to give an outcome.
 
+use std::fmt;
+
 use super::StopReason;
 
 /// Why a search could not run, or could not be trusted. Reaching a limit is not an error.
@@ -8,19 +10,66 @@ use super::StopReason;
 pub enum Error {
     /// The engine or heuristic needs something that the puzzle does not offer.
     #[error("{0}")]
-    Unsupported(String),
+    Unsupported(Cause),
 
     /// A setting is wrong, or names a file or folder that cannot be used.
     #[error("{0}")]
-    Invalid(String),
+    Invalid(Cause),
 
     /// The puzzle broke one of the promises of the [`Puzzle`](crate::Puzzle) trait.
     #[error("the puzzle breaks its contract: {0}")]
-    BrokenContract(String),
+    BrokenContract(Cause),
 
     /// The world outside failed, as with a full disk or a lost peer.
     #[error("{0}")]
-    Environment(String),
+    Environment(Cause),
+}
+
+impl Error {
+    /// An [`Error::Unsupported`] with this message.
+    pub fn unsupported(message: impl Into<String>) -> Self {
+        Self::Unsupported(Cause::new(message))
+    }
+
+    /// An [`Error::Invalid`] with this message.
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::Invalid(Cause::new(message))
+    }
+
+    /// An [`Error::BrokenContract`] with this message.
+    pub fn broken_contract(message: impl Into<String>) -> Self {
+        Self::BrokenContract(Cause::new(message))
+    }
+
+    /// An [`Error::Environment`] with this message.
+    pub fn environment(message: impl Into<String>) -> Self {
+        Self::Environment(Cause::new(message))
+    }
+}
+
+/// What an [`Error`] says went wrong. It displays as its message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    message: String,
+}
+
+impl Cause {
+    fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+        }
+    }
+
+    /// The cause in words, for people to read. The wording may change in any release.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.message)
+    }
 }
 
 /// Why an engine returns early. `?` makes one from either cause.

@@ -21,7 +21,7 @@ pub use budget::{Budget, Lease};
 pub use context::Run;
 pub(crate) use context::{Delegate, Guidance, HIGHEST_ESTIMATE};
 pub use engine::{DynEngine, Engine, EngineInfo, Finding, Need};
-pub use error::{Error, Halt};
+pub use error::{Cause, Error, Halt};
 pub use exploration::{Census, Exploration};
 #[cfg(feature = "cli")]
 pub(crate) use machine::{default_memory_limit, make_room_for_threads, resident_bytes};

@@ -19,7 +19,7 @@ impl<P: Puzzle> Solution<P> {
         starts: &[P::State],
         states: Vec<P::State>,
     ) -> Result<Self, Error> {
-        let broken = |fault: String| Err(Error::BrokenContract(fault));
+        let broken = |fault: String| Err(Error::broken_contract(fault));
         let (Some(first), Some(last)) = (states.first(), states.last()) else {
             return broken("the path found is empty".into());
         };
@@ -38,11 +38,16 @@ impl<P: Puzzle> Solution<P> {
             moves.push(played);
             cost += step;
         }
-        Ok(Self {
+        Ok(Self::played(states, moves, cost))
+    }
+
+    /// A solution whose maker has just played these moves by the rules.
+    pub(crate) fn played(states: Vec<P::State>, moves: Vec<P::Move>, cost: Cost) -> Self {
+        Self {
             states,
             moves,
             cost,
-        })
+        }
     }
 
     /// The total cost, which is the number of moves unless the puzzle has costs.

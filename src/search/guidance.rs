@@ -38,7 +38,7 @@ pub(super) fn solve<P: Puzzle>(
         Auto | None => None,
         Tables if abstraction.is_some() => Tables,
         missing => {
-            return Err(Error::Unsupported(format!(
+            return Err(Error::unsupported(format!(
                 "this puzzle offers no `{missing}` heuristic"
             )));
         }
@@ -89,7 +89,7 @@ impl<P: Puzzle> Guide<'_, P> {
         match Database::plan(abstraction, settings, self.attempt.budget)? {
             Ok(database) => self.with_tables(&database),
             Err(Unfit::MemoryLimit) => Err(StopReason::Memory.into()),
-            Err(Unfit::TableMemory) => Err(Halt::Failed(Error::Unsupported(format!(
+            Err(Unfit::TableMemory) => Err(Halt::Failed(Error::unsupported(format!(
                 "this puzzle offers no tables within {} bytes: either it is too simple for any, or they need more table memory",
                 settings.memory()
             )))),

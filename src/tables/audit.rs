@@ -40,7 +40,7 @@ pub(crate) fn audit<P: Puzzle>(
             sample: None,
             other: None,
             message: match error {
-                Error::BrokenContract(fault) => fault,
+                Error::BrokenContract(fault) => fault.to_string(),
                 other => other.to_string(),
             },
         })),

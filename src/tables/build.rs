@@ -58,7 +58,7 @@ fn merge<'a, C: Cell>(
     })?;
     match stray {
         None => Ok(merged),
-        Some((rank, entry)) => Err(Halt::Failed(Error::BrokenContract(format!(
+        Some((rank, entry)) => Err(Halt::Failed(Error::broken_contract(format!(
             "the pattern `{}` merges rank {rank} into entry {entry}, but has {} entries",
             order.pattern.name, merge.entries
         )))),

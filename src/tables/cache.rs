@@ -185,5 +185,5 @@ fn describe(path: PathBuf) -> Option<CachedTable> {
 }
 
 fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
-    Error::Environment(format!("cannot {verb} {}: {error}", path.display()))
+    Error::environment(format!("cannot {verb} {}: {error}", path.display()))
 }

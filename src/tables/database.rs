@@ -41,7 +41,7 @@ pub(super) fn plan_within<S>(
     abstraction.plan(&mut plan);
     if let Some(Pattern { name, .. }) = plan.patterns.iter().find(|it| it.ranks() == 0) {
         let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
-        return Err(Error::BrokenContract(fault));
+        return Err(Error::broken_contract(fault));
     }
     Ok((!plan.sums.is_empty() && entries(&plan) <= room).then_some(plan))
 }

@@ -110,7 +110,7 @@ impl Probe<'_> {
 
 pub(super) fn rank_out_of_range(pattern: &Pattern, rank: u64) -> Error {
     let (name, size) = (&pattern.name, pattern.ranks());
-    Error::BrokenContract(format!(
+    Error::broken_contract(format!(
         "the pattern `{name}` gives a state rank {rank}, but its ranking's size is {size}"
     ))
 }

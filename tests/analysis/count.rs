@@ -69,6 +69,7 @@ fn counts_and_lists_match_brute_force_with_free_moves_and_inconsistent_estimates
         let total = Count::from(expected.len() as u128);
         assert_eq!(optimal.count(), Some(total), "{graph:?}");
         let listed = optimal.list().unwrap().map(Result::unwrap);
+        let listed = listed.inspect(|it| assert_eq!(Some(it.cost()), optimal.report().cost()));
         let mut listed: Vec<_> = (listed.map(|it| (it.states()[0], it.moves().to_vec()))).collect();
         listed.sort();
         assert_eq!(listed, expected, "{graph:?}");
@@ -116,7 +117,7 @@ fn each_start_is_counted_at_its_own_least_cost() {
     assert_eq!(counts, [1, 0, 2].map(Count::from));
     assert_eq!(counts.into_iter().sum::<Count>(), Count::from(3));
     let first = each[2].list().unwrap().next().unwrap().unwrap();
-    assert_eq!(first.states(), [2, 3]);
+    assert_eq!((first.states(), first.cost()), (&[2, 3][..], 4));
 }
 
 #[test]

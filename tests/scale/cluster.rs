@@ -149,7 +149,7 @@ fn a_puzzle_that_panics_in_one_process_ends_the_others() {
     });
     let survivors: Vec<_> = results.into_iter().flatten().collect();
     assert!(
-        matches!(&survivors[..], [Err(Error::Environment(fault))] if fault.contains("panicked"))
+        matches!(&survivors[..], [Err(Error::Environment(fault))] if fault.message().contains("panicked"))
     );
 }
 
@@ -177,9 +177,10 @@ fn peers_that_differ_in_puzzle_search_or_threads_are_refused_by_name() {
             }
         });
         for (index, error) in errors.into_iter().enumerate() {
-            let Some(Error::Invalid(message)) = error else {
+            let Some(Error::Invalid(cause)) = error else {
                 panic!("{error:?}")
             };
+            let message = cause.message();
             assert!(message.contains(words), "{message}");
             assert!(index == 1 || message.contains(&hosts[1]), "{message}");
         }
@@ -239,7 +240,7 @@ fn a_missing_peer_is_named_when_the_time_is_up() {
         let engine = engine.timeout(Duration::from_secs(1));
         let error = Search::new().explore(&Graph::any(0), &engine).unwrap_err();
         let message = format!("process 2 ({}) did not join within 1s", hosts[2]);
-        assert_eq!(error, Error::Environment(message));
+        assert_eq!(error, Error::environment(message));
     });
 }
 
@@ -255,7 +256,7 @@ fn any_host_off_loopback_needs_a_token() {
     for engine in [engine.clone(), engine.token("")] {
         let error = Search::new().explore(&Graph::any(0), &engine).unwrap_err();
         assert!(
-            matches!(&error, Error::Invalid(fault) if fault.contains("needs a token")),
+            matches!(&error, Error::Invalid(fault) if fault.message().contains("needs a token")),
             "{error}"
         );
     }

@@ -47,9 +47,10 @@ fn new_folder() -> (TempDir, DiskBfs) {
 #[track_caller]
 fn assert_refused(graph: &Graph, engine: &DiskBfs, root: &Path, words: &[&str]) {
     let before = contents(root);
-    let Err(Error::Invalid(message)) = Search::new().explore(graph, engine) else {
+    let Err(Error::Invalid(cause)) = Search::new().explore(graph, engine) else {
         panic!("not refused");
     };
+    let message = cause.message();
     assert!(message.contains(root.to_str().unwrap()), "{message}");
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
     assert!(contents(root) == before, "the folder was changed");

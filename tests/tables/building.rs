@@ -119,7 +119,7 @@ fn a_pattern_that_breaks_its_contract_is_an_error() {
             plan.sum(move |_, sum| sum.add(table, 0));
         });
         match Sandbox::new().tables().solve(&puzzle, &AStar) {
-            Err(Error::BrokenContract(fault)) => fault,
+            Err(Error::BrokenContract(fault)) => fault.to_string(),
             other => panic!("{other:?}"),
         }
     };
@@ -191,5 +191,5 @@ fn table_memory_buys_larger_tables() {
         .tables()
         .table_memory(0)
         .solve(&sixteen_discs(), &AStar);
-    assert!(matches!(none, Err(Error::Unsupported(why)) if why.contains("table memory")));
+    assert!(matches!(none, Err(Error::Unsupported(why)) if why.message().contains("table memory")));
 }

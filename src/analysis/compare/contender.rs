@@ -64,7 +64,7 @@ impl Contender {
 
     pub fn record(&mut self, lap: Result<Lap, Error>) -> Result<(), Error> {
         match lap {
-            Err(Error::Unsupported(reason)) => self.refusal = Some(reason),
+            Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
             Err(error) => return Err(error),
             Ok(lap) => {
                 let stop = lap.stops().next();

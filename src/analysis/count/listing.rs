@@ -5,19 +5,14 @@ use std::fmt;
 use super::OptimalSolutions;
 use super::graph::{Edge, ROOT};
 use crate::puzzle::Puzzle;
-use crate::run::{Budget, StopReason};
+use crate::run::{Budget, Solution, StopReason};
 
 /// The optimal solutions, one at a time. If a limit ends the list early, the last item says so.
 pub struct Listing<'a, P: Puzzle> {
     solutions: &'a OptimalSolutions<'a, P>,
     budget: Budget,
-    /// For the root and each state of `path`, the edges not yet followed.
+    /// For the root and each of `states`, the edges not yet followed.
     untried: Vec<&'a [Edge]>,
-    path: Sequence<P>,
-}
-
-/// One optimal solution.
-pub struct Sequence<P: Puzzle> {
     states: Vec<P::State>,
     moves: Vec<P::Move>,
 }
@@ -31,18 +26,6 @@ pub struct Unlisted {
     pub reason: StopReason,
 }
 
-impl<P: Puzzle> Sequence<P> {
-    /// The moves, in order.
-    pub fn moves(&self) -> &[P::Move] {
-        &self.moves
-    }
-
-    /// The start, and then the state after each move.
-    pub fn states(&self) -> &[P::State] {
-        &self.states
-    }
-}
-
 impl<'a, P: Puzzle> Listing<'a, P> {
     pub(super) fn new(solutions: &'a OptimalSolutions<'a, P>, budget: Budget) -> Self {
         let graph = solutions.graph.as_ref();
@@ -50,30 +33,33 @@ impl<'a, P: Puzzle> Listing<'a, P> {
             solutions,
             budget,
             untried: vec![graph.map_or(&[], |graph| graph.edges_from(ROOT))],
-            path: Sequence {
-                states: Vec::new(),
-                moves: Vec::new(),
-            },
+            states: Vec::new(),
+            moves: Vec::new(),
         }
     }
 
-    fn advance(&mut self) -> Result<Option<Sequence<P>>, StopReason> {
+    fn advance(&mut self) -> Result<Option<Solution<P>>, StopReason> {
         self.solutions.report.stop_reason().map_or(Ok(()), Err)?;
-        let Some(graph) = &self.solutions.graph else {
+        let (Some(graph), Some(first)) = (&self.solutions.graph, self.solutions.report.solution())
+        else {
             return Ok(None);
         };
         while let Some(edges) = self.untried.last_mut() {
             let Some(edge) = edges.split_off_first() else {
                 self.untried.pop();
-                self.path.states.pop();
-                self.path.moves.pop();
+                self.states.pop();
+                self.moves.pop();
                 continue;
             };
             self.follow(edge)?;
             self.untried.push(graph.edges_from(edge.to));
             if graph.is_goal(edge.to) {
                 self.budget.poll()?;
-                return Ok(Some(self.path.clone()));
+                return Ok(Some(Solution::played(
+                    self.states.clone(),
+                    self.moves.clone(),
+                    first.cost(),
+                )));
             }
         }
         Ok(None)
@@ -81,9 +67,10 @@ impl<'a, P: Puzzle> Listing<'a, P> {
 
     /// Extends the path by playing an edge's move again.
     fn follow(&mut self, edge: &Edge) -> Result<(), StopReason> {
-        let Some(state) = self.path.states.last() else {
+        let Some(state) = self.states.last() else {
             let start = self.solutions.starts.get(edge.choice as usize);
-            (self.path.states).push(start.ok_or(StopReason::Incomplete)?.clone());
+            self.states
+                .push(start.ok_or(StopReason::Incomplete)?.clone());
             return Ok(());
         };
         let (mut choice, mut chosen) = (0, None);
@@ -95,14 +82,14 @@ impl<'a, P: Puzzle> Listing<'a, P> {
         });
         // Only a puzzle that offers other moves the second time can lose one.
         let (played, next) = chosen.ok_or(StopReason::Incomplete)?;
-        self.path.moves.push(played);
-        self.path.states.push(next);
+        self.moves.push(played);
+        self.states.push(next);
         Ok(())
     }
 }
 
 impl<P: Puzzle> Iterator for Listing<'_, P> {
-    type Item = Result<Sequence<P>, Unlisted>;
+    type Item = Result<Solution<P>, Unlisted>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.untried.first()?;
@@ -111,26 +98,6 @@ impl<P: Puzzle> Iterator for Listing<'_, P> {
             Unlisted { reason }
         });
         next.transpose()
-    }
-}
-
-// Deriving these would ask the puzzle itself to be `Clone` and `Debug`.
-
-impl<P: Puzzle> Clone for Sequence<P> {
-    fn clone(&self) -> Self {
-        Self {
-            states: self.states.clone(),
-            moves: self.moves.clone(),
-        }
-    }
-}
-
-impl<P: Puzzle> fmt::Debug for Sequence<P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sequence")
-            .field("start", &self.states.first())
-            .field("moves", &self.moves)
-            .finish()
     }
 }
 

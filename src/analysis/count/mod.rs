@@ -33,7 +33,7 @@ use crate::search::Search;
 use graph::Graph;
 use survey::Survey;
 
-pub use listing::{Listing, Sequence, Unlisted};
+pub use listing::{Listing, Unlisted};
 pub use number::Count;
 
 /// Finds every optimal solution from any of the puzzle's starts, within the limits of `search`
@@ -143,10 +143,9 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
     /// Fails if there are infinitely many.
     pub fn list(&self) -> Result<Listing<'_, P>, Error> {
         if self.count().is_some_and(|count| count.is_infinite()) {
-            return Err(Error::Unsupported(
+            return Err(Error::unsupported(
                 "the optimal solutions cannot be listed: a cycle of moves that cost nothing lies \
-                 on one, so there are infinitely many"
-                    .to_owned(),
+                 on one, so there are infinitely many",
             ));
         }
         Ok(Listing::new(self, self.search.budget()))

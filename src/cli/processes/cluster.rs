@@ -24,7 +24,7 @@ pub(super) fn form(flags: &ClusterFlags, inputs: impl FnOnce() -> Vec<u8>) -> Re
 }
 
 fn among_hosts(path: &Path, process: usize) -> Result<Team, Error> {
-    let invalid = |cause: String| Error::Invalid(format!("{}: {cause}", path.display()));
+    let invalid = |cause: String| Error::invalid(format!("{}: {cause}", path.display()));
     let bytes = fs::read(path).map_err(|cause| invalid(cause.to_string()))?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let lines = text.split(['\n', '\r']);
@@ -50,7 +50,7 @@ fn on_this_machine(
     inputs: impl FnOnce() -> Vec<u8>,
 ) -> Result<Team, Error> {
     let failed =
-        |cause: io::Error| Error::Environment(format!("cannot start the cluster: {cause}"));
+        |cause: io::Error| Error::environment(format!("cannot start the cluster: {cause}"));
     // Each process keeps the port that the system gave it, so nothing else can take it.
     let listener = TcpListener::bind("127.0.0.1:0").map_err(failed)?;
     let address = listener.local_addr().map_err(failed)?.to_string();

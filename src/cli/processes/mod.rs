@@ -76,7 +76,7 @@ impl Team {
             return cluster::form(flags, inputs);
         }
         let _ = (wants_cluster, inputs);
-        Err(Error::Invalid(match cfg!(feature = "cluster") {
+        Err(Error::invalid(match cfg!(feature = "cluster") {
             true => format!("{flag} needs `--engine cluster-bfs`"),
             false => format!("{flag} needs a build with `--features cluster`"),
         }))

@@ -78,7 +78,7 @@ impl Courier {
         let sorter = Sorter::new(parcels, Arc::clone(&verdict));
         let (outbox, letters) = mpsc::channel();
 
-        let failed = |cause| Error::Environment(format!("cannot start the cluster: {cause}"));
+        let failed = |cause| Error::environment(format!("cannot start the cluster: {cause}"));
         let failure = Arc::clone(&verdict);
         let thread = thread::Builder::new().spawn(move || {
             let pulse = timeout / PULSES_A_TIMEOUT;
@@ -136,7 +136,7 @@ impl Courier {
             budget.poll()?;
             if failure == RecvTimeoutError::Disconnected {
                 let fault = format!("{} left before the search was over", self.names[peer]);
-                return Err(Error::Environment(fault).into());
+                return Err(Error::environment(fault).into());
             }
         }
     }
@@ -145,9 +145,7 @@ impl Courier {
 /// Only a panic, in the puzzle most likely, drops a courier that has not left.
 impl Drop for Courier {
     fn drop(&mut self) {
-        self.say_goodbye(Some(
-            &Error::Environment("its search panicked".into()).into(),
-        ));
+        self.say_goodbye(Some(&Error::environment("its search panicked").into()));
     }
 }
 
@@ -282,5 +280,5 @@ fn loss(name: &str, cause: &io::Error, timeout: Duration) -> Halt {
         ErrorKind::UnexpectedEof => "its connection closed".to_owned(),
         _ => cause.to_string(),
     };
-    Error::Environment(format!("lost {name}: {cause}")).into()
+    Error::environment(format!("lost {name}: {cause}")).into()
 }

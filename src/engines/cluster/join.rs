@@ -44,7 +44,7 @@ pub(super) fn join(
 ) -> Result<Vec<Option<TcpStream>>, Halt> {
     let (own, count) = (cluster.process, cluster.hosts.len());
     let listener = listen(cluster).map_err(|cause| {
-        Error::Environment(format!("cannot listen as {}: {cause}", cluster.name(own)))
+        Error::environment(format!("cannot listen as {}: {cause}", cluster.name(own)))
     })?;
     let (events, inbox) = mpsc::channel();
     let envoy = Envoy {
@@ -84,7 +84,7 @@ pub(super) fn join(
             // The token of process 0 is the right one. Any other may be an impostor's.
             Ok(Event::Unanswered(0, cause)) if cause.kind() == ErrorKind::PermissionDenied => {
                 let fault = format!("{} refused this process: {cause}", cluster.name(0));
-                return Err(Error::Invalid(fault).into());
+                return Err(Error::invalid(fault).into());
             }
             Ok(Event::Unanswered(peer, cause)) => excuses[peer] = Some(cause),
             Ok(Event::Stranger(from, cause)) => {
@@ -94,7 +94,7 @@ pub(super) fn join(
         }
     }
     if let Some(objection) = objection {
-        return Err(Error::Invalid(objection).into());
+        return Err(Error::invalid(objection).into());
     }
     if missing.is_empty() {
         return Ok(sockets);
@@ -107,7 +107,7 @@ pub(super) fn join(
             excuse.unwrap_or_default()
         )
     });
-    Err(Error::Environment(absences.collect::<Vec<_>>().join("; ")).into())
+    Err(Error::environment(absences.collect::<Vec<_>>().join("; ")).into())
 }
 
 fn listen(cluster: &ClusterBfs) -> io::Result<Arc<TcpListener>> {

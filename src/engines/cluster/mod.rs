@@ -90,15 +90,15 @@ impl ClusterBfs {
         for (index, host) in hosts.iter().enumerate() {
             if host_name(host).is_none() {
                 let fault = format!("`{host}` is not an address; write it as `host:port`");
-                return Err(Error::Invalid(fault));
+                return Err(Error::invalid(fault));
             }
             if hosts[..index].contains(host) {
                 let fault = format!("`{host}` is listed twice; give each process its own port");
-                return Err(Error::Invalid(fault));
+                return Err(Error::invalid(fault));
             }
         }
         if process >= hosts.len() {
-            return Err(Error::Invalid(format!(
+            return Err(Error::invalid(format!(
                 "there is no process {process} among {} hosts, which count from 0",
                 hosts.len()
             )));
@@ -150,7 +150,7 @@ impl ClusterBfs {
 
     pub(crate) fn require_token(&self) -> Result<(), Error> {
         match self.hosts.iter().find(|host| !is_loopback(host)) {
-            Some(host) if self.token.is_none() => Err(Error::Invalid(format!(
+            Some(host) if self.token.is_none() => Err(Error::invalid(format!(
                 "{host} is not a loopback address, so the cluster needs a token: \
                  a long random secret that every process is given"
             ))),

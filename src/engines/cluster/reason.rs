@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Error, Halt, StopReason};
+use crate::run::{Cause, Error, Halt, StopReason};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) enum Reason {
@@ -18,9 +18,9 @@ pub(super) enum Reason {
 impl Reason {
     /// An error gains the name of the process where it began, if that is given.
     pub fn new(halt: &Halt, origin: Option<&str>) -> Self {
-        let signed = |fault: &String| match origin {
+        let signed = |fault: &Cause| match origin {
             Some(name) => format!("{name}: {fault}"),
-            None => fault.clone(),
+            None => fault.to_string(),
         };
         match halt {
             Halt::Stopped(StopReason::Time) => Self::Time,
@@ -43,9 +43,9 @@ impl From<Reason> for Halt {
             Reason::Memory => StopReason::Memory.into(),
             Reason::Nodes => StopReason::Nodes.into(),
             Reason::Interrupted => StopReason::Interrupted.into(),
-            Reason::Invalid(fault) => Error::Invalid(fault).into(),
-            Reason::BrokenContract(fault) => Error::BrokenContract(fault).into(),
-            Reason::Environment(fault) => Error::Environment(fault).into(),
+            Reason::Invalid(fault) => Error::invalid(fault).into(),
+            Reason::BrokenContract(fault) => Error::broken_contract(fault).into(),
+            Reason::Environment(fault) => Error::environment(fault).into(),
         }
     }
 }

@@ -72,7 +72,7 @@ fn probe(rules: &dyn Rules, identity: &[u8], poll: Poll<'_>) -> Result<u64, Halt
         if rules.is_reversible() && !before.is_none_or(undone) {
             let fault =
                 "it says that every move can be undone, but one cannot; `check` shows which";
-            return Err(Error::BrokenContract(fault.into()).into());
+            return Err(Error::broken_contract(fault).into());
         }
         next = hash.pick(&moves).map(|(successor, _)| successor.clone());
         before = next.is_some().then_some(state);

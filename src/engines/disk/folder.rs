@@ -187,7 +187,7 @@ impl Folder {
             "choose a work folder with more room"
         };
         let path = self.path.display();
-        Error::Environment(format!("cannot write in {path}: {cause}; {advice}"))
+        Error::environment(format!("cannot write in {path}: {cause}; {advice}"))
     }
 }
 
@@ -281,7 +281,7 @@ fn sync_folder(path: &Path) -> io::Result<()> {
 
 fn refusal(root: &Path, fault: &str) -> Error {
     let root = root.display();
-    Error::Invalid(format!(
+    Error::invalid(format!(
         "the work folder {root} {fault}; choose another folder"
     ))
 }
@@ -291,8 +291,8 @@ fn unusable(path: &Path, cause: &io::Error) -> Error {
     use ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied};
     let message = format!("cannot use {} as a work folder: {cause}", path.display());
     match cause.kind() {
-        AlreadyExists | NotADirectory | NotFound | PermissionDenied => Error::Invalid(message),
-        _ => Error::Environment(message),
+        AlreadyExists | NotADirectory | NotFound | PermissionDenied => Error::invalid(message),
+        _ => Error::environment(message),
     }
 }
 
@@ -301,9 +301,9 @@ pub(super) fn unreadable(path: &Path, cause: &io::Error) -> Error {
     let fault = match cause.kind() {
         ErrorKind::InvalidData | ErrorKind::UnexpectedEof => "is damaged",
         ErrorKind::NotFound => "is missing",
-        _ => return Error::Environment(format!("cannot read {path}: {cause}")),
+        _ => return Error::environment(format!("cannot read {path}: {cause}")),
     };
-    Error::Invalid(format!(
+    Error::invalid(format!(
         "{path} {fault}; delete that layer and the deeper ones to search them again"
     ))
 }

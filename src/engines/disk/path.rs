@@ -25,7 +25,7 @@ pub(super) fn trace_back<K: Key>(
         let parents = found.into_iter().flatten();
         let Some(parent) = parents.min_by(order) else {
             let fault = "a state that was reached has no way back; `check` tests the predecessors";
-            return Err(Error::BrokenContract(fault.into()).into());
+            return Err(Error::broken_contract(fault).into());
         };
         path.push(parent);
     }

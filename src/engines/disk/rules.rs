@@ -92,7 +92,7 @@ impl<P: Puzzle, K: Packing<P::State>> Packed<'_, P, K> {
         let back = self.packing.unpack(&bytes);
         if back != *state {
             let fault = format!("packing and unpacking turn {state:?} into {back:?}");
-            return Err(Error::BrokenContract(fault));
+            return Err(Error::broken_contract(fault));
         }
         Ok(bytes)
     }

@@ -49,7 +49,7 @@ impl<'a> Shard<'a> {
 
     /// Tells every process `value`, and returns what each of them told.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>, Halt> {
-        let garbled = |cause| Error::Environment(format!("a peer's message is garbled: {cause}"));
+        let garbled = |cause| Error::environment(format!("a peer's message is garbled: {cause}"));
         let parcel = serde_json::to_vec(value).map_err(garbled)?;
         let parcels = vec![parcel; self.peers.count()];
         let mut values = Vec::new();
