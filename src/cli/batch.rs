@@ -170,7 +170,7 @@ impl<'a> Batch<'a> {
     ) -> Result<bool, Failure> {
         let input = Input::decode(path, &self.sources.next(path)?, self.inputs, self.registry)?;
         let (instances, held) = input.instances(self.inputs)?;
-        let is_alone = self.inputs.files.len() == 1 && instances.len() == 1;
+        let is_alone = self.inputs.files.len() == 1 && held == 1;
         let gist = OnceCell::new();
         for (number, instance) in instances {
             let heading = Heading {

@@ -143,3 +143,17 @@ fn a_work_folder_knows_its_instance_whatever_the_comments() {
     assert_eq!(run("other.ron", "work").code, 2);
     assert_eq!(run("one.ron other.ron", "both").out, "15\n31\n");
 }
+
+#[test]
+fn one_instance_of_many_resumes_in_the_folder_that_the_whole_file_gave_it() {
+    let both = "Hanoi(pegs: 3, discs: 4)\nHanoi(pegs: 3, discs: 5)";
+    let desk = Desk::with(&[("both.ron", both)]);
+    let run = |choice: &str| {
+        desk.run(&format!(
+            "both.ron {choice} --engine disk-bfs --work-dir work --format answer"
+        ))
+    };
+    assert_eq!(run("--instance 2").out, "31\n");
+    assert_eq!(run("--instance 1").out, "15\n");
+    assert_eq!(run("").out, "15\n31\n");
+}

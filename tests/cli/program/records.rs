@@ -202,5 +202,6 @@ fn a_comparison_has_a_record_for_each_instance_engine_and_heuristic() {
     );
     has(&records[0], json!({"answer": "19", "runs": 2}));
     has(&records[2], json!({"answer": null, "optimal": false}));
+    has(&records[2], json!({"runs": 0, "fastest_seconds": null}));
     assert!(records[2]["reason"].is_string());
 }

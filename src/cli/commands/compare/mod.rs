@@ -84,8 +84,10 @@ struct Run {
     solved: Solved,
     label: String,
     runs: usize,
-    fastest_seconds: f64,
-    slowest_seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fastest_seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    slowest_seconds: Option<f64>,
 }
 
 impl Raced {
@@ -108,8 +110,8 @@ impl Raced {
                 },
                 label: row.label.clone(),
                 runs: row.runs,
-                fastest_seconds: units::seconds(row.fastest),
-                slowest_seconds: units::seconds(row.slowest),
+                fastest_seconds: (row.runs > 0).then(|| units::seconds(row.fastest)),
+                slowest_seconds: (row.runs > 0).then(|| units::seconds(row.slowest)),
             });
         Self {
             runs: runs.collect(),
@@ -152,8 +154,8 @@ impl Record for Raced {
                 .row(run.solved.paths())
                 .text("label", Some(&run.label))
                 .number("runs", Some(run.runs))
-                .number("fastest_seconds", Some(run.fastest_seconds))
-                .number("slowest_seconds", Some(run.slowest_seconds))
+                .number("fastest_seconds", run.fastest_seconds)
+                .number("slowest_seconds", run.slowest_seconds)
         };
         self.runs.iter().map(row).collect()
     }
