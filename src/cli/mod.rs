@@ -1,7 +1,9 @@
 //! The whole command line, for any puzzles and engines.
 //!
-//! A [`Program`] erases each puzzle's type as soon as the puzzle is built. Only `subject` is
-//! compiled once for each puzzle; the commands and the output formats see plain records.
+//! Register them with a [`Program`], and call it from `main`.
+
+// A puzzle's type is erased as soon as it is built. Only `subject` is compiled once for each
+// puzzle; the commands and the output formats see plain records.
 
 mod arguments;
 mod batch;

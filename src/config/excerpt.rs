@@ -81,7 +81,7 @@ pub(super) fn check_is_one_row(text: &str) -> Result<(), InputError> {
         return Ok(());
     }
     Err(
-        InputError::new("this line holds several rows, apart by `;`")
+        InputError::new("this line holds several rows, separated by `;`")
             .help("put each row on a line of its own"),
     )
 }

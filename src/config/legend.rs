@@ -2,7 +2,7 @@
 
 /// What the characters of a board mean, and how large the board may be.
 ///
-/// By default, cells may be apart by spaces or tabs, a letter may be in the other case, and every
+/// By default, cells may be separated by spaces or tabs, a letter may be in the other case, and every
 /// row must have the same length.
 ///
 /// ```

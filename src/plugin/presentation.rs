@@ -53,7 +53,7 @@ pub trait Presentation: Puzzle + Sized {
     /// Reads a path from `start`, and pushes each of its moves on to `moves`.
     ///
     /// The default matches the text against what [`write_moves`](Self::write_moves) gives for each
-    /// legal move. Moves are apart by spaces or commas, and may be in another letter case.
+    /// legal move. Moves are separated by spaces or commas, and may be in another letter case.
     ///
     /// # Errors
     ///

@@ -21,7 +21,8 @@ pub struct CheckReport<S, M> {
 }
 
 impl<S, M> CheckReport<S, M> {
-    /// Whether the check ran to its end and found no fault.
+    /// Whether the check ran to its end and found no fault. A contract may still be
+    /// [untested](Verdict::Untested), as `admissible` is when a sample meets no goal.
     pub fn passed(&self) -> bool {
         self.stopped.is_none() && self.failures().next().is_none()
     }
@@ -43,7 +44,8 @@ impl<S, M> CheckReport<S, M> {
 pub struct Coverage {
     /// How many states were met.
     pub states: u64,
-    /// Whether those are all that the starts can reach, which makes a pass a proof.
+    /// Whether those are all that the starts can reach, which makes a pass a proof, except for
+    /// [`Contract::Hashing`] and [`Contract::Abstraction`]: a large space gives them a sample.
     pub whole: bool,
     /// The seed that chose the sample, if the space was not walked whole.
     pub seed: u64,

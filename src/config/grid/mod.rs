@@ -84,7 +84,7 @@ impl Grid {
         }
     }
 
-    /// Reads whole numbers that are apart by spaces or commas, with `_` or `.` for 0. `field` is
+    /// Reads whole numbers that are separated by spaces or commas, with `_` or `.` for 0. `field` is
     /// the grid's place in the config.
     ///
     /// # Errors

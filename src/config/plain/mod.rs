@@ -38,7 +38,7 @@ impl Text {
     ///
     /// # Errors
     ///
-    /// Fails if there are no numbers, or a line holds several rows apart by `;`.
+    /// Fails if there are no numbers, or a line holds several rows separated by `;`.
     pub fn number_paragraphs(&self) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
         let runs = self.runs(&Alphabet::numbers(), "write rows of whole numbers")?;
         for line in runs.iter().flat_map(|run| &run.config) {

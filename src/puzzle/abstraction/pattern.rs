@@ -37,6 +37,7 @@ impl Pattern {
     /// that the distances depend on, such as the board and the goal, but not the start. The cache
     /// keys the table by both, and by how `puzzle` behaves in some thousands of states, which
     /// notices most edits to its code. After an edit that touches only rare states, change `rules`.
+    /// If another compiler hashes `rules` differently, the table is only built again.
     pub fn new(name: impl Into<String>, rules: impl Hash, puzzle: impl Puzzle + 'static) -> Self {
         let mut digest = Digest(Xxh3Default::new());
         rules.hash(&mut digest);

@@ -4,10 +4,13 @@
 //! two of them makes no new position.
 //!
 //! ```
+//! use puzzle_search::plugin::Presentation;
 //! use puzzle_search::puzzles::blocks::{Blocks, BlocksConfig};
 //!
-//! let config = BlocksConfig::new(["AAB", "..."]).goal([".AA", "..."]);
-//! assert_eq!(puzzle_search::solve(&Blocks::new(&config)?)?.cost(), Some(2));
+//! let blocks = Blocks::new(&BlocksConfig::new(["AAB", "..."]).goal([".AA", "..."]))?;
+//! let report = puzzle_search::solve(&blocks)?;
+//! let solution = report.solution().ok_or("no solution")?;
+//! assert_eq!(blocks.write_moves(solution.states(), solution.moves()), ["B:d", "A:r"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -6,6 +6,7 @@
 //!
 //! ```
 //! use puzzle_search::engines::Auto;
+//! use puzzle_search::plugin::Presentation;
 //! use puzzle_search::puzzles::checkers::{Checkers, CheckersConfig};
 //! use puzzle_search::Search;
 //!
@@ -14,6 +15,8 @@
 //! let reports = Search::new().solve_each(&checkers, &Auto)?;
 //! let jumps: Vec<_> = reports.iter().map(|king| king.cost()).collect();
 //! assert_eq!(jumps, [Some(1), None]);
+//! let win = reports[0].solution().ok_or("no solution")?;
+//! println!("{}", checkers.write_moves(win.states(), win.moves()).join(" "));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

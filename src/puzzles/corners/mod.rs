@@ -4,11 +4,15 @@
 //! state is a set of squares, and a few shifts find every move in one direction at once.
 //!
 //! ```
+//! use puzzle_search::plugin::Presentation;
 //! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
 //!
 //! let rows = [".....s", "..s.r.", "r.....", ".srs..", "..r...", "......"];
 //! let corners = Corners::new(&CornersConfig::new(rows))?;
-//! assert_eq!(puzzle_search::solve(&corners)?.cost(), Some(19));
+//! let report = puzzle_search::solve(&corners)?;
+//! let solution = report.solution().ok_or("no solution")?;
+//! assert_eq!(solution.cost(), 19);
+//! println!("{}", corners.write_moves(solution.states(), solution.moves()).join(" "));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

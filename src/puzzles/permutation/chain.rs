@@ -9,14 +9,14 @@ use super::mapping::{Mapping, compose, identity, image, inverse};
 /// The bytes that may be composed for one chain: some tens of milliseconds' worth.
 const MOST_WORK: usize = 1 << 26;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Chain<const N: usize> {
     /// Once built, only those whose point can move.
     pub levels: Vec<Level<N>>,
     pub points: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Level<const N: usize> {
     pub point: u8,
     /// Each takes the point somewhere else. The first is the identity.

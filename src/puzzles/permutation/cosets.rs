@@ -15,7 +15,7 @@ const LARGEST_STAGE: usize = 512;
 /// Each level at least doubles the count, which must fit a `u64`.
 const DEEPEST: usize = 64;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Cosets<const N: usize> {
     digits: Vec<Digit<N>>,
     /// The products of some levels' members, and what a step from one to the next adds to a rank.
@@ -24,7 +24,7 @@ pub(super) struct Cosets<const N: usize> {
 }
 
 /// One level, indexed by the image of its base point.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Digit<const N: usize> {
     undo: [Mapping<N>; N],
     worth: [u64; N],

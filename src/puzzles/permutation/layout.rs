@@ -15,14 +15,14 @@ pub enum Layout {
     Line,
     /// From the top down, each label as wide as its place in sorted order, like pancakes.
     Stack,
-    /// Rows of position numbers apart by spaces, with `.` for a gap.
+    /// Rows of position numbers separated by spaces, with `.` for a gap.
     Rows(Vec<String>),
 }
 
 const LINE_LENGTH: usize = 16;
 const LARGEST_SIDE: usize = 256;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Drawing {
     /// The position drawn in each cell, if any.
     rows: Vec<Vec<Option<usize>>>,

@@ -51,7 +51,7 @@ const SMALL: usize = 32;
 const LARGE: usize = 256;
 
 /// A permutation puzzle of up to `N` positions, where `N` is at most 256 and best a power of two.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Permutation<const N: usize = 32> {
     moves: Arc<Moves<N>>,
     names: Vec<String>,

@@ -9,7 +9,7 @@ use crate::ranking::Combinations;
 
 const IGNORED: u8 = u8::MAX;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Multinomial<const N: usize> {
     orbits: Vec<Orbit>,
     /// For each label, its turn to choose within its orbit.
@@ -19,13 +19,13 @@ pub(super) struct Multinomial<const N: usize> {
     size: u64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Orbit {
     positions: Vec<u8>,
     choosers: Vec<Chooser>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Chooser {
     label: u8,
     choices: Combinations,

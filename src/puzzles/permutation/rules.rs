@@ -164,7 +164,7 @@ impl<const N: usize> Packing<Arrangement<N>> for Capable<'_, N> {
 }
 
 /// The best numbering that the puzzle allows.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Ranks<const N: usize> {
     Cosets(Cosets<N>),
     Multinomial(Multinomial<N>),

@@ -4,10 +4,14 @@
 //! squares that the player can walk to are as good as each other, so a state keeps just the first.
 //!
 //! ```
+//! use puzzle_search::plugin::Presentation;
 //! use puzzle_search::puzzles::sokoban::{Sokoban, SokobanConfig};
 //!
 //! let level = Sokoban::new(&SokobanConfig::new(["#######", "#@ $ .#", "#######"]))?;
-//! assert_eq!(puzzle_search::solve(&level)?.cost(), Some(2));
+//! let report = puzzle_search::solve(&level)?;
+//! let solution = report.solution().ok_or("no solution")?;
+//! assert_eq!(solution.cost(), 2);
+//! assert_eq!(level.write_moves(solution.states(), solution.moves()), ["rR", "R"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -22,6 +26,8 @@ mod sides;
 mod walking;
 
 pub use config::{Metric, SokobanConfig};
+
+use std::hash::{Hash, Hasher};
 
 use super::bits::Bits;
 use super::direction::Direction;
@@ -72,6 +78,12 @@ pub struct Push {
 impl PartialEq for Push {
     fn eq(&self, other: &Self) -> bool {
         (self.from, self.way) == (other.from, other.way)
+    }
+}
+
+impl Hash for Push {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.from, self.way).hash(hasher);
     }
 }
 

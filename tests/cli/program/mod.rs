@@ -64,7 +64,7 @@ impl Desk {
         command
     }
 
-    /// The program with `arguments`, which are apart by spaces.
+    /// The program with `arguments`, which are separated by spaces.
     fn command(&self, arguments: &str) -> Command {
         let mut command = self.start(env!("CARGO_BIN_EXE_search"));
         command.args(arguments.split_whitespace());

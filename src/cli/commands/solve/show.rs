@@ -104,7 +104,7 @@ impl Solved {
         }
     }
 
-    /// Several solutions share a cell, apart by `;`.
+    /// Several solutions share a cell, separated by `;`.
     pub fn row(&self, paths: &[Path]) -> Row {
         let joined = |cells: Vec<String>| (!cells.is_empty()).then(|| cells.join("; "));
         Row::new()
