@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
 
 use puzzle_search::engines::DiskBfs;
 use puzzle_search::{Error, Search, StopReason};
@@ -234,6 +236,23 @@ fn a_locked_folder_is_refused_until_it_is_free() {
         Search::new().explore(&graph, &engine).unwrap().depths,
         graph.depths()
     );
+}
+
+#[test]
+fn a_folder_is_free_after_its_search_while_other_threads_start_programs() {
+    let graph = Graph::undirected(14, 20, 2);
+    let (_folder, engine) = new_folder();
+    let searches = thread::spawn(move || {
+        for _ in 0..2000 {
+            let found = Search::new().explore(&graph, &engine).unwrap();
+            assert_eq!(found.depths, graph.depths());
+        }
+    });
+    while !searches.is_finished() {
+        let mut program = Command::new(std::env::current_exe().unwrap());
+        program.arg("--list").output().unwrap();
+    }
+    searches.join().unwrap();
 }
 
 #[test]

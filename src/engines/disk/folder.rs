@@ -59,13 +59,21 @@ pub(crate) struct Folder {
 }
 
 enum Tenure {
-    Locked {
-        _lock: File,
-    },
+    Locked(File),
     /// Nothing in it will be read by another run, so nothing is synced.
     Temporary {
         _folder: TempDir,
     },
+}
+
+impl Drop for Tenure {
+    fn drop(&mut self) {
+        // Closing is not enough: a program that another thread is starting shares the open file,
+        // and with it the lock, until it has loaded.
+        if let Self::Locked(lock) = self {
+            lock.unlock().ok();
+        }
+    }
 }
 
 impl Folder {
@@ -95,7 +103,7 @@ impl Folder {
         Ok(Self {
             path,
             name: format!("{puzzle}/{}/{process}/{search}", peers.count()),
-            tenure: Tenure::Locked { _lock: lock },
+            tenure: Tenure::Locked(lock),
         })
     }
 
@@ -114,7 +122,7 @@ impl Folder {
     }
 
     pub(super) fn is_kept(&self) -> bool {
-        matches!(self.tenure, Tenure::Locked { .. })
+        matches!(self.tenure, Tenure::Locked(_))
     }
 
     fn layer_path(&self, depth: usize) -> PathBuf {
