@@ -113,11 +113,11 @@ struct Node {
     back: u8,
     estimate: u8,
     /// Its parent's place in the level above, from which the path could be read.
-    parent: u8,
+    parent: u16,
 }
 
-const BATCH: usize = 64;
-const LEVEL: usize = 256;
+const BATCH: usize = 256;
+const LEVEL: usize = 1024;
 
 pub fn batched(board: &Board) -> Work {
     let tiles = board
@@ -164,7 +164,7 @@ pub fn batched(board: &Board) -> Work {
                         blank: to,
                         back: node.blank,
                         estimate,
-                        parent: parent as u8,
+                        parent: parent as u16,
                     };
                     kept += usize::from(estimate < moves_left);
                 }

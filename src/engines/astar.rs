@@ -9,6 +9,8 @@ use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Run, StopReason};
 use crate::store::{BucketQueue, Id, Key, Tree, hash_of};
 
+const WIDEST_BATCH: usize = 64;
+
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
 ///
 /// It reopens a state that is reached more cheaply, so the heuristic need not be consistent.
@@ -116,7 +118,7 @@ impl<P: Puzzle> BestFirst<'_, P> {
         let mut meter = budget.meter();
         let (mut successors, is_reversible) = (Vec::new(), puzzle.is_reversible());
         let (mut taken, mut last_priority) = (0, 0);
-        while let Some(priority) = self.take_batch(batch_width(taken)) {
+        while let Some(priority) = self.take_batch(batch_width(taken, WIDEST_BATCH)) {
             taken += self.batch.len() as u64;
             if priority != last_priority {
                 last_priority = priority;

@@ -53,6 +53,6 @@ pub mod custom {
 /// A batch lets the processor overlap its waits. It starts at one so that a search that is led
 /// straight to its goal does no extra work.
 #[inline(always)]
-fn batch_width(expanded: u64) -> usize {
-    (expanded / 4096).clamp(1, 64) as usize
+fn batch_width(expanded: u64, widest: usize) -> usize {
+    (expanded / 4096).clamp(1, widest as u64) as usize
 }

@@ -66,6 +66,9 @@ struct Yield {
     met_free_move: bool,
 }
 
+/// Each batch ends in branches that cannot be predicted, so fewer batches are faster.
+const WIDEST_BATCH: usize = 256;
+
 /// One expansion in this many is sampled, to learn what the table saves.
 const SAMPLING_INTERVAL: u64 = 4;
 
@@ -88,13 +91,13 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
         self.put(0, task.root)?;
         self.levels.push(0..1)?;
         // With the table, wide batches gain little, and their stack would take its memory.
-        let widest = self.iteration.table.map_or(usize::MAX, |_| 4);
+        let widest = self.iteration.table.map_or(WIDEST_BATCH, |_| 4);
         while let Some(level) = self.levels.last_mut() {
             if level.start == level.end {
                 self.levels.pop();
                 continue;
             }
-            let width = batch_width(self.visited).min(widest).min(level.len());
+            let width = batch_width(self.visited, widest).min(level.len());
             let width = self.meter.expand_up_to(width)?;
             let (batch, height) = (level.start..level.start + width, level.end);
             level.start = batch.end;
@@ -128,21 +131,16 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
             let (first, nodes) = (batch.start, &nodes[batch.clone()]);
             let result = match (puzzle.costs(), puzzle.heuristic()) {
                 // The commonest case gets a loop of its own, with nothing to decide in it. The
-                // children all cost the same, so that is left out of it too.
+                // children all cost the same, so that is taken off the bound beforehand.
                 (None, Some(own)) if plain => {
-                    let cost = nodes[0].cost + 1;
-                    let beyond = (bound + 1).saturating_sub(cost);
+                    let beyond = bound.saturating_sub(nodes[0].cost);
                     let appraise = inlined(
                         #[inline(always)]
-                        |_: &Node<P>, _: &P::Move, state: &P::State| {
-                            (None, own.estimate(state).min(HIGHEST_ESTIMATE))
+                        |node: &Node<P>, _: &P::Move, state: &P::State| {
+                            (node.cost + 1, own.estimate(state).min(HIGHEST_ESTIMATE))
                         },
                     );
-                    let result = expand(puzzle, nodes, first, room, beyond, appraise);
-                    room.iter_mut()
-                        .take(result.kept)
-                        .for_each(|child| child.cost = cost);
-                    result
+                    expand(puzzle, nodes, first, room, beyond, appraise)
                 }
                 _ => {
                     let (heuristic, cost_of) = (run.heuristic(), run.costs());
@@ -150,7 +148,7 @@ impl<'a, 'b, P: Puzzle> Dive<'a, 'b, P> {
                         #[inline(always)]
                         |node: &Node<P>, played: &P::Move, state: &P::State| {
                             let cost = node.cost + cost_of(&node.state, played);
-                            (Some(cost), cost + heuristic.estimate(state))
+                            (cost, cost + heuristic.estimate(state))
                         },
                     );
                     expand(puzzle, nodes, first, room, bound + 1, appraise)
@@ -320,7 +318,7 @@ fn expand<P: Puzzle>(
     first_index: usize,
     room: &mut [Node<P>],
     beyond: Cost,
-    appraise: impl Fn(&Node<P>, &P::Move, &P::State) -> (Option<Cost>, Cost),
+    appraise: impl Fn(&Node<P>, &P::Move, &P::State) -> (Cost, Cost),
 ) -> Yield {
     let (mut skipped, mut generated, mut kept) = (0, 0, 0);
     let (mut least_excess, mut met_goal, mut met_free_move) = (Cost::MAX, false, false);
@@ -338,11 +336,11 @@ fn expand<P: Puzzle>(
                 // Within the bound this wraps round to a huge number, which `min` passes over.
                 let (excess, is_within) = total.overflowing_sub(beyond);
                 least_excess = least_excess.min(excess);
-                met_free_move |= cost == Some(node.cost);
+                met_free_move |= cost == node.cost;
                 generated += 1;
                 if let Some(slot) = room.get_mut(kept) {
                     (slot.state, slot.last, slot.parent) = (state, Some(played), parent);
-                    slot.cost = cost.unwrap_or(slot.cost);
+                    slot.cost = cost;
                 }
                 kept += usize::from(is_within);
             },
