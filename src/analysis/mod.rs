@@ -4,7 +4,4 @@ pub mod check;
 pub mod compare;
 pub mod count;
 pub mod generate;
-mod starts;
 pub mod verify;
-
-pub(crate) use starts::Starts;

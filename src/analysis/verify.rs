@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use crate::puzzle::{Cost, Puzzle, move_cost};
+use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
 
 /// How far some moves went, and whether they solve the puzzle.
 #[derive(Clone, Debug)]
@@ -73,15 +73,13 @@ pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) ->
     let costs = puzzle.costs();
     let (mut states, mut cost) = (vec![start], 0);
     for (index, played) in moves.iter().enumerate() {
-        let mut reached = None;
-        puzzle.successors(&states[index], |legal, next| {
-            if legal == *played {
-                reached.get_or_insert(next);
-            }
-        });
-        let Some(next) = reached else { break };
+        let mut legal = transitions(puzzle, &states[index]).into_iter();
+        let Some(step) = legal.find(|step| step.played == *played) else {
+            break;
+        };
+        // An equal move may cost more, as a push does after a longer walk.
         cost += move_cost(&costs, &states[index], played);
-        states.push(next);
+        states.push(step.next);
     }
     let legal = states.len() - 1;
     let validity = if legal < moves.len() {

@@ -16,6 +16,17 @@ pub struct Cells<T> {
     pub(super) field: Place,
 }
 
+impl Cells<()> {
+    pub(super) fn holding<T>(self, values: Vec<T>) -> Cells<T> {
+        Cells {
+            width: self.width,
+            values,
+            spots: self.spots,
+            field: self.field,
+        }
+    }
+}
+
 impl<T> Cells<T> {
     /// The number of columns.
     pub fn width(&self) -> usize {

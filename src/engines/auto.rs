@@ -4,7 +4,7 @@ use super::anytime::seeker;
 use super::astar::{BestFirst, OpenList, reduced_for_best_first};
 use super::trial::{Try, within};
 use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida};
-use crate::puzzle::{Heuristic, Puzzle, if_offered};
+use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run, StopReason};
 
 /// Chooses an engine that finds the least cost, from what the puzzle offers. The report names each
@@ -110,12 +110,18 @@ impl Auto {
 
     /// The exact search.
     pub(super) fn prove<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
-        match Choice::first(run.puzzle(), run.heuristic_choice()) {
-            choice @ Choice::Bidirectional => from_both_ends(choice.on(run)),
-            choice @ Choice::Bfs => Bfs.solve(choice.on(run)),
-            choice @ Choice::Dijkstra => AStar.solve(choice.on(run)),
-            first => or_if_out_of_memory(guided(run, first), || in_less_memory(run)),
-        }
+        let puzzle = run.puzzle();
+        let solved = match Choice::first(puzzle, run.heuristic_choice()) {
+            choice @ Choice::Bidirectional => return from_both_ends(choice.on(run)),
+            choice @ Choice::Bfs => return Bfs.solve(choice.on(run)),
+            choice @ Choice::Dijkstra => {
+                if_offered(puzzle.costs(), |_| AStar.solve(choice.on(run)))
+            }
+            first => if_guided(run, || {
+                or_if_out_of_memory(guided(run, first), || in_less_memory(run))
+            }),
+        };
+        solved.unwrap_or(Err(StopReason::Incomplete.into()))
     }
 
     /// The engine that a solve would begin with, and why.
@@ -241,7 +247,7 @@ fn or_if_out_of_memory<T>(
     }
 }
 
-// These two keep an engine from being compiled for a puzzle that could never use it.
+// These keep an engine from being compiled for a puzzle that could never use it.
 
 fn from_both_ends<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
     let solved = if_offered(run.puzzle().backward(), |_| Bidirectional.solve(run));
@@ -252,6 +258,10 @@ fn if_estimated<P: Puzzle, T>(run: &Run<'_, P>, work: impl Fn() -> T) -> Option<
     let puzzle = run.puzzle();
     if_offered(puzzle.heuristic(), |_| work())
         .or_else(|| if_offered(puzzle.abstraction(), |_| work()))
+}
+
+fn if_guided<P: Puzzle, T>(run: &Run<'_, P>, work: impl Fn() -> T) -> Option<T> {
+    if_estimated(run, &work).or_else(|| if_listed(run.puzzle().heuristics(), |_| work()))
 }
 
 /// Tables are left to `astar`: nothing guides the way back as well as they guide the way there.

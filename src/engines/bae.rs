@@ -5,7 +5,7 @@
 //! at least the mean of the two least priorities. With none, this is Dijkstra's algorithm from
 //! both ends.
 
-use crate::puzzle::{Backward, Consistent, Cost, Heuristic, Puzzle, cheapest_move};
+use crate::puzzle::{Backward, Consistent, Cost, Heuristic, Puzzle, cost_between};
 use crate::run::{
     Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, StopReason,
     least_gain,
@@ -124,7 +124,7 @@ pub(super) fn search<P: Puzzle>(
         } else {
             backward.predecessors(state, |previous| steps.push((previous, 1)));
             for (previous, step) in steps.iter_mut().filter(|_| puzzle.costs().is_some()) {
-                (_, *step) = cheapest_move(puzzle, previous, state).ok_or_else(|| {
+                *step = cost_between(puzzle, previous, state).ok_or_else(|| {
                     let fault =
                         format!("no move leads to {state:?} from its predecessor {previous:?}");
                     Error::broken_contract(fault)
@@ -186,12 +186,11 @@ impl<P: Puzzle> Frontiers<'_, P> {
         } else {
             (behind, ahead)
         };
-        let hash = hash_of(&state);
-        let Some(id) = ours.tree.relax(hash, state, cost, parent)? else {
+        let Some(id) = ours.tree.reach(state, cost, parent)? else {
             return Ok(());
         };
         let state = ours.tree.states().state(id);
-        if let Some(their_id) = theirs.tree.states().find(hash, state) {
+        if let Some(their_id) = theirs.tree.states().number_of(state) {
             let cost = cost + theirs.tree.cost(their_id);
             if self.best.is_none_or(|best| cost < best.cost) {
                 let ids = if side == AHEAD {
@@ -219,8 +218,10 @@ impl<P: Puzzle> Frontiers<'_, P> {
     fn path(&self) -> Option<Vec<P::State>> {
         let ids = self.best?.ids;
         let mut path = self.sides[AHEAD].tree.path_to(ids[AHEAD]);
-        let rest = self.sides[BEHIND].tree.path_to(ids[BEHIND]);
-        path.extend(rest.into_iter().rev().skip(1));
+        let mut rest = self.sides[BEHIND].tree.path_to(ids[BEHIND]);
+        rest.pop();
+        rest.reverse();
+        path.append(&mut rest);
         Some(path)
     }
 }

@@ -23,8 +23,8 @@ impl Engine for Bfs {
         let run = reduced_for_sweeping(run);
         let (puzzle, budget) = (run.puzzle(), run.budget());
         let (graph, ranking) = (Forwards::solving(run), puzzle.ranking());
-        let starts = run.starts().iter().cloned();
-        let mut sweep = Sweep::new(&graph, ranking.as_ref(), starts, Paths::Wanted, budget)?;
+        let starts = &mut run.starts().iter().cloned();
+        let mut sweep = Sweep::new(&graph, &ranking, starts, Paths::Wanted, budget)?;
         while sweep.layer_len() > 0 {
             if puzzle.costs().is_none() {
                 budget.raise_lower_bound(sweep.depth() as Cost + 1);
@@ -48,18 +48,22 @@ impl Engine for Bfs {
         let run = reduced_for_sweeping(run);
         let (puzzle, budget) = (run.puzzle(), run.budget());
         let (graph, ranking) = (Forwards::exploring(run), puzzle.ranking());
-        let starts = run.starts().iter().cloned();
-        let mut sweep = Sweep::new(&graph, ranking.as_ref(), starts, Paths::Unwanted, budget)?;
+        let starts = &mut run.starts().iter().cloned();
+        let mut sweep = Sweep::new(&graph, &ranking, starts, Paths::Unwanted, budget)?;
         while sweep.layer_len() > 0 {
             let (classes, mut states) = (sweep.layer_len(), sweep.layer_len());
             if run.is_reduced() {
                 states = 0;
-                sweep.any_newest(&mut |state| {
+                sweep.find_newest(&mut |state| {
                     states = run.class_size(state).saturating_add(states);
                     false
                 })?;
             }
-            census.add_classes(classes, states, sweep.examples(Census::<()>::EXAMPLES));
+            census.add_classes(
+                classes,
+                states,
+                &mut sweep.examples(Census::<()>::EXAMPLES).into_iter(),
+            );
             if let Some(reason) = census.cut_short {
                 return Err(reason.into());
             }

@@ -3,7 +3,7 @@
 use super::bae;
 use super::bfs::reduced_for_sweeping;
 use crate::layers::{Backwards, Forwards, Paths, Sweep};
-use crate::puzzle::{Backward, Consistent, Cost, Puzzle};
+use crate::puzzle::{Backward, Consistent, Cost, Puzzle, if_offered};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Need, Run};
 
 /// Searches from the starts and from the goals until the two meet, always growing the smaller side.
@@ -26,11 +26,11 @@ impl Engine for Bidirectional {
         let backward = puzzle
             .backward()
             .ok_or_else(|| self.info().lacks(Need::Backward))?;
-        if puzzle.costs().is_some() {
-            let zero = Consistent(|_: &P::State| 0);
-            return bae::search(run, &backward, &zero, &zero);
-        }
-        by_layers(run, &backward)
+        let zero = Consistent(|_: &P::State| 0);
+        if_offered(puzzle.costs(), |_| {
+            bae::search(run, &backward, &zero, &zero)
+        })
+        .unwrap_or_else(|| by_layers(run, &backward))
     }
 }
 
@@ -39,11 +39,18 @@ fn by_layers<P: Puzzle>(
     backward: &impl Backward<P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let (puzzle, budget) = (run.puzzle(), run.budget());
-    let (forwards, backwards) = (Forwards::solving(run), Backwards { puzzle, backward });
-    let ranking = puzzle.ranking();
-    let (ranking, starts) = (ranking.as_ref(), run.starts().iter().cloned());
-    let mut ahead = Sweep::new(&forwards, ranking, starts, Paths::Wanted, budget)?;
-    let mut behind = Sweep::new(&backwards, ranking, backward.goals(), Paths::Wanted, budget)?;
+    let (forwards, is_reversible) = (Forwards::solving(run), puzzle.is_reversible());
+    let (backwards, ranking) = (
+        Backwards {
+            backward,
+            is_reversible,
+        },
+        puzzle.ranking(),
+    );
+    let starts = &mut run.starts().iter().cloned();
+    let mut ahead = Sweep::new(&forwards, &ranking, starts, Paths::Wanted, budget)?;
+    let goals = &mut backward.goals().into_iter();
+    let mut behind = Sweep::new(&backwards, &ranking, goals, Paths::Wanted, budget)?;
 
     // The sides are compared after every layer, so they first meet in both their newest layers.
     let mut meeting = ahead.meeting(&behind)?;
@@ -51,7 +58,10 @@ fn by_layers<P: Puzzle>(
         budget.record_stored(ahead.stored() + behind.stored());
         if let Some(middle) = meeting {
             let mut path = ahead.path_to(middle.clone())?;
-            path.extend(behind.path_to(middle)?.into_iter().rev().skip(1));
+            let mut rest = behind.path_to(middle)?;
+            rest.pop();
+            rest.reverse();
+            path.append(&mut rest);
             return Ok(Finding::Optimal(path));
         }
         if ahead.layer_len() == 0 || behind.layer_len() == 0 {

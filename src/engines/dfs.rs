@@ -1,8 +1,8 @@
 //! Depth-first search.
 
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, list_transitions};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason, least_gain};
-use crate::store::{LeasedVec, StateSet, hash_of};
+use crate::store::{Id, LeasedVec, StateSet, hash_of};
 
 /// Depth-first search: some solution, however long, trying each state's moves in their order.
 ///
@@ -33,17 +33,17 @@ fn search<P: Puzzle>(
     let (puzzle, budget, limit) = (run.puzzle(), run.budget(), run.depth_limit());
     let (mut stack, mut path) = (LeasedVec::new(budget), LeasedVec::new(budget));
     for start in run.starts().iter().rev() {
-        stack.push((0, hash_of(start), start.clone()))?;
+        stack.push((0, start.clone()))?;
     }
-    let (mut meter, mut successors) = (budget.meter(), Vec::new());
-    while let Some((depth, hash, state)) = stack.pop() {
-        let id = match depths.find(hash, &state) {
-            None => depths.add(hash, state, depth)?,
-            Some(id) if limit.is_some() && depth < *depths.value(id) => id,
-            Some(_) => continue,
-        };
+    let (mut meter, mut steps) = (budget.meter(), Vec::new());
+    while let Some((depth, state)) = stack.pop() {
+        let unused = depths.len() as Id;
+        let id = depths.number(state, depth)?;
+        if id != unused && (limit.is_none() || depth >= *depths.value(id)) {
+            continue;
+        }
         *depths.value_mut(id) = depth;
-        path.resize_with(depth as usize, || id)?;
+        path.resize(depth as usize, id)?;
         path.push(id)?;
         let state = depths.state(id);
         if puzzle.is_goal(state) {
@@ -54,14 +54,11 @@ fn search<P: Puzzle>(
             continue;
         }
         meter.expand()?;
-        puzzle.successors(state, |_, next| {
-            let hash = hash_of(&next);
-            depths.prefetch_slot(hash);
-            successors.push((depth + 1, hash, next));
-        });
-        meter.generate(successors.len() as u64);
-        while let Some(successor) = successors.pop() {
-            stack.push(successor)?;
+        list_transitions(puzzle, state, &mut steps);
+        meter.generate(steps.len() as u64);
+        while let Some(step) = steps.pop() {
+            depths.prefetch_slot(hash_of(&step.next));
+            stack.push((depth + 1, step.next))?;
         }
     }
     let is_cut_off = |(state, depth): &(P::State, u32)| {

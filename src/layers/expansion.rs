@@ -1,6 +1,16 @@
 //! What both forms of layers share.
 
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use fixedbitset::FixedBitSet;
+
 use crate::run::{Budget, Halt, StopReason};
+
+/// What [`Puzzle::State`](crate::Puzzle::State) asks for.
+pub(crate) trait State: Clone + Eq + Hash + Debug + Send + Sync {}
+
+impl<S: Clone + Eq + Hash + Debug + Send + Sync> State for S {}
 
 /// Whether a sweep keeps what [`Sweep::path_to`](super::Sweep::path_to) needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -10,26 +20,43 @@ pub(crate) enum Paths {
 }
 
 /// How expanding a layer ended.
-pub(super) struct Expansion<S> {
+pub(crate) struct Expansion<S> {
     /// How many states were new, however it ended.
     pub added: u64,
     /// A target among them, if there is one.
     pub target: Result<Option<S>, Halt>,
 }
 
-/// Like [`Iterator::find`], but obeying the limits.
-pub(super) fn find_polling<T>(
-    items: impl Iterator<Item = T>,
-    mut is_wanted: impl FnMut(&T) -> bool,
-    budget: &Budget,
-) -> Result<Option<T>, StopReason> {
-    for (count, item) in (1u64..).zip(items) {
-        if is_wanted(&item) {
-            return Ok(Some(item));
-        }
-        if count % 256 == 0 {
-            budget.poll()?;
-        }
+/// A test of states, which may remember things.
+pub(crate) type Wanted<'a, S> = dyn FnMut(&S) -> bool + 'a;
+
+/// The layers of one search.
+pub(crate) trait Layers<S> {
+    /// Expands the newest layer.
+    fn advance(&mut self, threads: usize) -> Expansion<S>;
+
+    fn contains(&self, state: &S) -> bool;
+
+    /// A state at `depth` with an arrow to `child`.
+    fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason>;
+
+    /// The first state of the newest layer that `is_wanted` accepts.
+    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason>;
+
+    /// A state of the newest layer that `other` has seen too.
+    fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason>;
+
+    /// A bit for each rank that has been seen, if the layers are ranked.
+    fn seen_ranks(&self) -> Option<&FixedBitSet> {
+        None
     }
-    Ok(None)
+}
+
+/// Obeys the limits in a loop that has come to its `turn`, and expands nothing.
+#[inline]
+pub(super) fn poll_at_times(budget: &Budget, turn: usize) -> Result<(), StopReason> {
+    match turn % 256 {
+        255 => budget.poll(),
+        _ => Ok(()),
+    }
 }

@@ -1,25 +1,22 @@
 //! A puzzle as a sweep sees it: states and arrows, in either direction.
-
-use std::fmt::Debug;
-use std::hash::Hash;
+//!
+//! A sweep asks for many neighbours at a time, through `dyn`. So it is compiled once for both
+//! directions, and only the loops here are compiled for each.
 
 use crate::puzzle::{Backward, Puzzle, Symmetry};
 use crate::run::Run;
+use crate::store::with_bit_instructions;
 
-pub(crate) trait Graph: Sync {
-    type State: Clone + Eq + Hash + Debug + Send + Sync;
+pub(crate) trait Graph<S>: Sync {
+    /// Replaces `list` with the neighbours of `state`.
+    fn list_neighbours(&self, state: &S, list: &mut Vec<S>);
 
-    fn neighbours(&self, state: &Self::State, visit: impl FnMut(Self::State));
+    /// Writes the neighbours of each of `states` that is not a dead end into `slots`, and any that
+    /// do not fit into `overflow`. Returns how many there are, and how many were dead ends.
+    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize);
 
-    /// The neighbours as they are before [`reduce_all`](Self::reduce_all), which is faster on many
-    /// states at once.
-    #[inline(always)]
-    fn unreduced_neighbours(&self, state: &Self::State, visit: impl FnMut(Self::State)) {
-        self.neighbours(state, visit);
-    }
-
-    /// Replaces each state by its representative, if the sweep goes by symmetry.
-    fn reduce_all(&self, _: &mut [Self::State]) {}
+    /// Replaces gathered states by their representatives, if the sweep goes by symmetry.
+    fn reduce_all(&self, _: &mut [S]) {}
 
     /// Whether every arrow has its opposite.
     fn is_symmetric(&self) -> bool;
@@ -29,42 +26,49 @@ pub(crate) trait Graph: Sync {
         false
     }
 
-    /// The first of `states` that ends the sweep.
-    fn find_target<'s>(
-        &self,
-        states: impl IntoIterator<Item = &'s Self::State>,
-    ) -> Option<&'s Self::State>
-    where
-        Self::State: 's;
-
     /// Whether `state` is not worth expanding.
-    fn is_dead_end(&self, state: &Self::State) -> bool;
-
-    /// The first neighbour that `is_wanted` accepts.
-    fn find_neighbour(
-        &self,
-        state: &Self::State,
-        mut is_wanted: impl FnMut(&Self::State) -> bool,
-    ) -> Option<Self::State> {
-        let mut found = None;
-        self.neighbours(state, |neighbour| {
-            if found.is_none() && is_wanted(&neighbour) {
-                found = Some(neighbour);
-            }
-        });
-        found
+    fn is_dead_end(&self, _: &S) -> bool {
+        false
     }
 
-    fn has_arrow(&self, from: &Self::State, to: &Self::State) -> bool {
-        !self.is_dead_end(from) && self.find_neighbour(from, |next| next == to).is_some()
+    /// The first of some states that ends the sweep.
+    fn find_target<'s>(&self, _: &'s [S]) -> Option<&'s S> {
+        None
+    }
+
+    /// The same, among the entries of a set.
+    fn find_stored_target<'s>(&self, _: &'s [(S, ())]) -> Option<&'s S> {
+        None
+    }
+}
+
+impl<S> dyn Graph<S> + '_ {
+    /// The first neighbour that `is_wanted` accepts. `list` is room to work in.
+    pub(super) fn find_neighbour(
+        &self,
+        state: &S,
+        list: &mut Vec<S>,
+        is_wanted: impl Fn(&S) -> bool,
+    ) -> Option<S> {
+        self.list_neighbours(state, list);
+        let place = list.iter().position(is_wanted)?;
+        Some(list.swap_remove(place))
+    }
+
+    pub(super) fn has_arrow(&self, from: &S, to: &S, list: &mut Vec<S>) -> bool
+    where
+        S: Eq,
+    {
+        !self.is_dead_end(from) && self.find_neighbour(from, list, |next| next == to).is_some()
     }
 }
 
 /// A puzzle's moves.
 pub(crate) struct Forwards<'a, P: Puzzle> {
+    /// The puzzle before symmetry, which is faster applied to many states at once.
     puzzle: &'a P,
-    unreduced: &'a P,
     symmetry: Option<&'a dyn Symmetry<P::State>>,
+    is_one_way: bool,
     /// Exploring heeds neither goals nor dead ends.
     solving: bool,
 }
@@ -72,9 +76,9 @@ pub(crate) struct Forwards<'a, P: Puzzle> {
 impl<'a, P: Puzzle> Forwards<'a, P> {
     pub fn solving(run: &Run<'a, P>) -> Self {
         Self {
-            puzzle: run.puzzle(),
-            unreduced: run.unreduced,
+            puzzle: run.unreduced,
             symmetry: run.symmetry,
+            is_one_way: run.puzzle().is_one_way(),
             solving: true,
         }
     }
@@ -87,25 +91,24 @@ impl<'a, P: Puzzle> Forwards<'a, P> {
     }
 }
 
-impl<P: Puzzle> Graph for Forwards<'_, P> {
-    type State = P::State;
-
-    #[inline(always)]
-    fn neighbours(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
-        self.puzzle.successors(
+impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
+    fn list_neighbours(&self, state: &P::State, list: &mut Vec<P::State>) {
+        list.clear();
+        self.arrows(
             state,
             #[inline(always)]
-            |_, next| visit(next),
+            |next| list.push(next),
         );
+        self.reduce_all(list);
     }
 
-    #[inline(always)]
-    fn unreduced_neighbours(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
-        self.unreduced.successors(
-            state,
-            #[inline(always)]
-            |_, next| visit(next),
-        );
+    fn gather(
+        &self,
+        states: &[P::State],
+        slots: &mut [P::State],
+        overflow: &mut Vec<P::State>,
+    ) -> (usize, usize) {
+        gather(self, states, slots, overflow)
     }
 
     fn reduce_all(&self, states: &mut [P::State]) {
@@ -119,49 +122,105 @@ impl<P: Puzzle> Graph for Forwards<'_, P> {
     }
 
     fn is_one_way(&self) -> bool {
-        self.puzzle.is_one_way()
-    }
-
-    #[inline(always)]
-    fn find_target<'s>(
-        &self,
-        states: impl IntoIterator<Item = &'s P::State>,
-    ) -> Option<&'s P::State> {
-        let mut states = self.solving.then_some(states)?.into_iter();
-        states.find(|state| self.puzzle.is_goal(state))
+        self.is_one_way
     }
 
     #[inline(always)]
     fn is_dead_end(&self, state: &P::State) -> bool {
         self.solving && self.puzzle.is_dead_end(state)
     }
+
+    fn find_target<'s>(&self, states: &'s [P::State]) -> Option<&'s P::State> {
+        let mut states = self.solving.then_some(states)?.iter();
+        states.find(|state| self.puzzle.is_goal(state))
+    }
+
+    fn find_stored_target<'s>(&self, entries: &'s [(P::State, ())]) -> Option<&'s P::State> {
+        let mut entries = self.solving.then_some(entries)?.iter();
+        Some(&entries.find(|(state, ())| self.puzzle.is_goal(state))?.0)
+    }
 }
 
 /// A puzzle's moves, turned round.
-pub(crate) struct Backwards<'a, P, B> {
-    pub puzzle: &'a P,
+pub(crate) struct Backwards<'a, B> {
     pub backward: &'a B,
+    pub is_reversible: bool,
 }
 
-impl<P: Puzzle, B: Backward<P::State>> Graph for Backwards<'_, P, B> {
-    type State = P::State;
+impl<S, B: Backward<S>> Graph<S> for Backwards<'_, B> {
+    fn list_neighbours(&self, state: &S, list: &mut Vec<S>) {
+        list.clear();
+        self.arrows(
+            state,
+            #[inline(always)]
+            |next| list.push(next),
+        );
+    }
 
-    #[inline(always)]
-    fn neighbours(&self, state: &P::State, visit: impl FnMut(P::State)) {
-        self.backward.predecessors(state, visit);
+    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize) {
+        gather(self, states, slots, overflow)
     }
 
     fn is_symmetric(&self) -> bool {
-        self.puzzle.is_reversible()
+        self.is_reversible
     }
+}
 
-    #[inline(always)]
-    fn find_target<'s>(&self, _: impl IntoIterator<Item = &'s P::State>) -> Option<&'s P::State> {
-        None
-    }
+/// The part of a graph that is inlined into its loops.
+trait Arrows<S>: Graph<S> {
+    fn arrows(&self, state: &S, visit: impl FnMut(S));
+}
 
+impl<P: Puzzle> Arrows<P::State> for Forwards<'_, P> {
     #[inline(always)]
-    fn is_dead_end(&self, _: &P::State) -> bool {
-        false
+    fn arrows(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
+        self.puzzle.successors(
+            state,
+            #[inline(always)]
+            |_, next| visit(next),
+        );
     }
+}
+
+impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, B> {
+    #[inline(always)]
+    fn arrows(&self, state: &S, visit: impl FnMut(S)) {
+        self.backward.predecessors(state, visit);
+    }
+}
+
+with_bit_instructions! {
+    /// Slots are overwritten, not pushed, so that their count can stay in a register.
+    fn gather<S, G: Arrows<S>>(
+        graph: &G,
+        states: &[S],
+        slots: &mut [S],
+        overflow: &mut Vec<S>,
+    ) -> (usize, usize) {
+        let (mut len, mut dead_ends) = (0, 0);
+        for state in states {
+            if graph.is_dead_end(state) {
+                dead_ends += 1;
+                continue;
+            }
+            graph.arrows(
+                state,
+                #[inline(always)]
+                |next| {
+                    match slots.get_mut(len) {
+                        Some(slot) => *slot = next,
+                        None => spill(overflow, next),
+                    }
+                    len += 1;
+                },
+            );
+        }
+        (len, dead_ends)
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn spill<S>(overflow: &mut Vec<S>, state: S) {
+    overflow.push(state);
 }

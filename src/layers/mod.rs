@@ -14,6 +14,6 @@ mod step;
 mod sweep;
 mod trail;
 
-pub(crate) use expansion::Paths;
-pub(crate) use graph::{Backwards, Forwards, Graph};
+pub(crate) use expansion::{Paths, State};
+pub(crate) use graph::{Backwards, Forwards};
 pub(crate) use sweep::Sweep;

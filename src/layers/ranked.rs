@@ -10,7 +10,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use fixedbitset::FixedBitSet;
 
-use super::expansion::{Expansion, Paths, find_polling};
+use super::expansion::{Expansion, Layers, Paths, State, Wanted, poll_at_times};
 use super::gathered::Gathered;
 use super::graph::Graph;
 use super::hashed::Hashed;
@@ -20,8 +20,8 @@ use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
 use crate::store::with_bit_instructions;
 use crate::store::{RankSet, Stray};
 
-pub(super) struct Ranked<'a, G, R> {
-    graph: &'a G,
+struct Ranked<'a, S, R> {
+    graph: &'a dyn Graph<S>,
     ranking: &'a R,
     budget: &'a Budget,
     seen: FixedBitSet,
@@ -39,15 +39,21 @@ const EXPANDED_TOGETHER: usize = 64;
 /// Marking is a small part of the work, so any more threads can take turns at this many sets.
 const MOST_MARK_SETS: usize = 8;
 
-impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
+/// A ranking as a sweep holds it, so that none of this file is compiled for a puzzle without one.
+pub(crate) trait Ranks<S>: Ranking<S> {
     /// Takes over the layers of `hashed`, or returns `None` if the tables do not fit.
-    pub fn from_hashed(
-        graph: &'a G,
-        ranking: &'a R,
-        hashed: &Hashed<'a, G>,
-        paths: Paths,
-        budget: &'a Budget,
-    ) -> Result<Option<Self>, Halt> {
+    fn take_over<'a>(
+        &'a self,
+        hashed: &Hashed<'a, S>,
+    ) -> Result<Option<Box<dyn Layers<S> + 'a>>, Halt>;
+}
+
+impl<S: State, R: Ranking<S>> Ranks<S> for R {
+    fn take_over<'a>(
+        &'a self,
+        hashed: &Hashed<'a, S>,
+    ) -> Result<Option<Box<dyn Layers<S> + 'a>>, Halt> {
+        let (ranking, graph, paths, budget) = (self, hashed.graph, hashed.paths, hashed.budget);
         let table_bytes = RankSet::bytes_for(ranking.size());
         let labels_depths = paths == Paths::Wanted && graph.is_symmetric();
         let tables = if labels_depths { 5 } else { 3 };
@@ -59,7 +65,7 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         }
         let mut seen_lease = budget.lease();
         seen_lease.resize(table_bytes)?;
-        let mut ranked = Self {
+        let mut ranked = Ranked {
             graph,
             ranking,
             budget,
@@ -76,57 +82,24 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         };
         for depth in 0..hashed.layer_count() {
             // These first states also test the ranking, which could not fail visibly later.
-            let is_misranked = |state: &&G::State| {
+            let is_misranked = &mut |state: &S| {
                 let rank = ranking.rank(state);
                 rank >= ranking.size()
-                    || ranking.unrank(rank) != **state
+                    || ranking.unrank(rank) != *state
                     || lock(&ranked.marks[0]).insert_all(&[rank]).is_err()
             };
-            if let Some(state) = find_polling(hashed.layer(depth), is_misranked, budget)? {
+            if let Some(state) = hashed.find_at(depth, is_misranked)? {
                 let fault = format!("the rank of {state:?} is out of range or does not round-trip");
                 return Err(Error::broken_contract(fault).into());
             }
             ranked.finish_layer()?;
         }
-        Ok(Some(ranked))
+        Ok(Some(Box::new(ranked)))
     }
+}
 
-    pub fn newest(&self) -> impl Iterator<Item = G::State> {
-        self.newest
-            .ranks()
-            .map(|rank| self.ranking.unrank(rank as u64))
-    }
-
-    pub fn contains(&self, state: &G::State) -> bool {
-        self.seen.contains(self.ranking.rank(state) as usize)
-    }
-
-    /// A state of the newest layer that `other` has seen too.
-    pub fn meeting<H>(&self, other: &Ranked<'_, H, R>) -> Option<G::State> {
-        let rank = self.newest.shared_with(&other.seen)?;
-        Some(self.ranking.unrank(rank as u64))
-    }
-
-    /// A state at `depth` with an arrow to `child`.
-    pub fn parent(&self, child: &G::State, depth: usize) -> Result<Option<G::State>, StopReason> {
-        match &self.trail {
-            Some(Trail::Labels(labels)) => Ok(self.graph.find_neighbour(child, |state| {
-                labels.may_lie_at(self.ranking.rank(state) as usize, depth)
-            })),
-            Some(Trail::Lists(lists)) => {
-                let layer = lists.layer(depth).map(|rank| self.ranking.unrank(rank));
-                find_polling(
-                    layer,
-                    |state| self.graph.has_arrow(state, child),
-                    self.budget,
-                )
-            }
-            None => Ok(None),
-        }
-    }
-
-    /// Expands the newest layer.
-    pub fn advance(&mut self, threads: usize) -> Expansion<G::State> {
+impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
+    fn advance(&mut self, threads: usize) -> Expansion<S> {
         let (added, target) = match self.mark_successors(threads) {
             Ok(None) => match self.finish_layer() {
                 Ok(added) => (added, Ok(None)),
@@ -137,8 +110,62 @@ impl<'a, G: Graph, R: Ranking<G::State>> Ranked<'a, G, R> {
         Expansion { added, target }
     }
 
+    fn contains(&self, state: &S) -> bool {
+        self.seen.contains(self.ranking.rank(state) as usize)
+    }
+
+    fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
+        let list = &mut Vec::new();
+        match &self.trail {
+            Some(Trail::Labels(labels)) => Ok(self.graph.find_neighbour(child, list, |state| {
+                labels.may_lie_at(self.ranking.rank(state) as usize, depth)
+            })),
+            Some(Trail::Lists(lists)) => {
+                let leads_there = &mut |state: &S| self.graph.has_arrow(state, child, list);
+                self.find_among(&mut lists.layer(depth), leads_there)
+            }
+            None => Ok(None),
+        }
+    }
+
+    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
+        self.find_among(&mut widened(&self.newest), is_wanted)
+    }
+
+    fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
+        let Some(seen) = other.seen_ranks() else {
+            return self.find_newest(&mut |state| other.contains(state));
+        };
+        Ok((self.newest.shared_with(seen)).map(|rank| self.ranking.unrank(rank as u64)))
+    }
+
+    fn seen_ranks(&self) -> Option<&FixedBitSet> {
+        Some(&self.seen)
+    }
+}
+
+fn widened(set: &RankSet<'_>) -> impl Iterator<Item = u64> {
+    set.ranks().map(|rank| rank as u64)
+}
+
+impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
+    fn find_among(
+        &self,
+        ranks: &mut dyn Iterator<Item = u64>,
+        is_wanted: &mut Wanted<'_, S>,
+    ) -> Result<Option<S>, StopReason> {
+        for (turn, rank) in ranks.enumerate() {
+            let state = self.ranking.unrank(rank);
+            if is_wanted(&state) {
+                return Ok(Some(state));
+            }
+            poll_at_times(self.budget, turn)?;
+        }
+        Ok(None)
+    }
+
     /// Marks them all, unless it meets a target and returns that.
-    fn mark_successors(&mut self, threads: usize) -> Result<Option<G::State>, Halt> {
+    fn mark_successors(&mut self, threads: usize) -> Result<Option<S>, Halt> {
         let size = self.ranking.size();
         // More sets only gain speed, so they leave room for another sweep and for the trail.
         while self.marks.len() < threads.min(MOST_MARK_SETS)
@@ -187,16 +214,16 @@ fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
 }
 
 /// The expansion of one layer, shared by its threads.
-struct Step<'s, 'a, G: Graph, R> {
-    ranked: &'s Ranked<'a, G, R>,
+struct Step<'s, 'a, S, R> {
+    ranked: &'s Ranked<'a, S, R>,
     threads: usize,
     next_thread: AtomicUsize,
     next_run: AtomicUsize,
     /// What cut the layer short: a target, or a fault of the ranking.
-    ending: OnceLock<Result<G::State, Stray>>,
+    ending: OnceLock<Result<S, Stray>>,
 }
 
-impl<'a, G: Graph, R: Ranking<G::State>> Step<'_, 'a, G, R> {
+impl<'a, S: State, R: Ranking<S>> Step<'_, 'a, S, R> {
     fn work(&self) -> Result<(), StopReason> {
         let Ranked {
             graph,

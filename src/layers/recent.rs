@@ -43,7 +43,7 @@ impl<'b, S: Clone + Eq + std::hash::Hash> Recent<'b, S> {
         {
             // It does without slots if there is no memory for them.
             let wanted = std::mem::take(&mut self.wanted);
-            let _ = self.slots.resize_with(wanted, || state.clone());
+            let _ = self.slots.resize(wanted, state.clone());
             // Every slot now holds the first state, which is news all the same.
             (kept, first) = (1, 1);
         }

@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
+use super::expansion::State;
 use super::gathered::Gathered;
 use super::graph::Graph;
 use super::recent::Recent;
@@ -48,7 +49,8 @@ const GATHERED_A_SHARD: usize = 1024;
 const MOST_GATHERED_BYTES: usize = 256 << 10;
 
 impl Layer {
-    pub fn new(ranges: Vec<Range<usize>>) -> Self {
+    pub fn new(shards: usize, range_of: &dyn Fn(usize) -> Range<usize>) -> Self {
+        let ranges = Vec::from_iter((0..shards).map(range_of));
         let len: usize = ranges.iter().map(Range::len).sum();
         Self {
             slices: len.div_ceil(SLICE_A_SHARD * ranges.len()),
@@ -57,45 +59,61 @@ impl Layer {
         }
     }
 
-    /// The same part of every shard: states that were found together, and so have successors in
-    /// common.
-    pub fn slice(&self, slice: usize) -> impl Iterator<Item = Range<usize>> {
-        self.ranges.iter().map(move |range| {
-            let edge = |slice| {
-                range.start + (range.len() as u64 * slice as u64 / self.slices as u64) as usize
-            };
-            edge(slice)..edge(slice + 1)
-        })
+    /// A slice is the same part of every shard: states that were found together, and so have
+    /// successors in common.
+    pub fn slice(&self, slice: usize, shard: usize) -> Range<usize> {
+        let range = &self.ranges[shard];
+        let edge =
+            |slice| range.start + (range.len() as u64 * slice as u64 / self.slices as u64) as usize;
+        edge(slice)..edge(slice + 1)
     }
 }
 
-pub(super) struct Step<'s, 'a, G: Graph> {
-    pub graph: &'a G,
+/// The first slice that may hold the parent of a shard's state.
+pub(super) fn first_slice_for(id: usize, batches: &[(Id, u32)]) -> usize {
+    let batch = batches.get(batches.partition_point(|&(end, _)| end as usize <= id));
+    batch.map_or(0, |&(_, slice)| slice as usize)
+}
+
+/// Sorts the hashes and places of some states by their shards.
+fn share_out(news: &mut Vec<(u64, usize)>, shares: &mut [Vec<(u64, usize)>]) {
+    if let [only] = shares {
+        return std::mem::swap(only, news);
+    }
+    for &(hash, place) in &*news {
+        shares[shard_of(hash, shares.len())].push((hash, place));
+    }
+}
+
+pub(super) struct Step<'s, 'a, S> {
+    pub graph: &'a dyn Graph<S>,
     pub budget: &'a Budget,
-    pub shards: Vec<Mutex<&'s mut Shard<'a, G::State>>>,
+    pub shards: Vec<Mutex<&'s mut Shard<'a, S>>>,
     pub layer: Layer,
     pub wants_paths: bool,
     pub next_slice: AtomicUsize,
-    pub target: OnceLock<G::State>,
+    pub target: OnceLock<S>,
 }
 
 /// One thread's room to sort successors in.
 struct Sorter<'a, S> {
     recent: Recent<'a, S>,
-    /// Each shard's share, as hashes and places.
+    /// The hash and place of each successor that is not a recent one, and each shard's share of them.
+    news: Vec<(u64, usize)>,
     shares: Vec<Vec<(u64, usize)>>,
 }
 
-impl<G: Graph> Step<'_, '_, G> {
+impl<S: State> Step<'_, '_, S> {
     pub fn work(&self) -> Result<(), StopReason> {
         let mut meter = self.budget.meter();
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut sorter = Sorter {
             recent: Recent::new(self.layer.len, self.budget),
+            news: Vec::new(),
             shares: vec![Vec::new(); self.shards.len()],
         };
         let enough = (GATHERED_A_SHARD * self.shards.len().max(2))
-            .min(MOST_GATHERED_BYTES / size_of::<G::State>().max(1));
+            .min(MOST_GATHERED_BYTES / size_of::<S>().max(1));
         let mut first_slice = 0;
         while let slice = self.next_slice.fetch_add(1, Relaxed)
             && slice < self.layer.slices
@@ -118,33 +136,31 @@ impl<G: Graph> Step<'_, '_, G> {
     }
 
     /// The states are copied because an arena may move while others add to it.
-    fn copy_slice(&self, slice: usize, states: &mut Vec<G::State>) {
+    fn copy_slice(&self, slice: usize, states: &mut Vec<S>) {
         states.clear();
-        for (shard, range) in self.shards.iter().zip(self.layer.slice(slice)) {
-            let shard = lock(shard);
-            let entries = &shard.states.entries()[range];
+        for number in 0..self.shards.len() {
+            let shard = lock(&self.shards[number]);
+            let entries = &shard.states.entries()[self.layer.slice(slice, number)];
             states.extend(entries.iter().map(|(state, ())| state.clone()));
         }
     }
 
     fn insert(
         &self,
-        states: &[G::State],
+        states: &[S],
         first_slice: usize,
-        Sorter { recent, shares }: &mut Sorter<'_, G::State>,
+        Sorter {
+            recent,
+            news,
+            shares,
+        }: &mut Sorter<'_, S>,
     ) -> Result<(), StopReason> {
-        if let [share] = &mut shares[..] {
-            recent.keep_news(states, share);
-        } else {
-            let mut news = Vec::new();
-            recent.keep_news(states, &mut news);
-            for (hash, place) in news {
-                shares[shard_of(hash, self.shards.len())].push((hash, place));
-            }
-        }
+        recent.keep_news(states, news);
+        share_out(news, shares);
         // Shards that are free come first, so that threads do not queue behind each other.
         for may_wait in [false, true] {
-            for (shard, share) in self.shards.iter().zip(&mut *shares) {
+            for (number, share) in shares.iter_mut().enumerate() {
+                let shard = &self.shards[number];
                 if share.is_empty() {
                     continue;
                 }
@@ -160,8 +176,10 @@ impl<G: Graph> Step<'_, '_, G> {
                     let batch = (shard.states.len() as Id, first_slice as u32);
                     shard.batches.push(batch)?;
                 }
-                let new = shard.states.entries()[known..].iter();
-                if let Some(target) = self.graph.find_target(new.map(|(state, ())| state)) {
+                if let Some(target) = self
+                    .graph
+                    .find_stored_target(&shard.states.entries()[known..])
+                {
                     self.target.get_or_init(|| target.clone());
                 }
             }

@@ -1,27 +1,26 @@
 //! The layers of one search, in whichever form suits them now.
 
-use super::expansion::{Expansion, Paths, find_polling};
+use super::expansion::{Expansion, Layers, Paths, State, Wanted};
 use super::graph::Graph;
 use super::hashed::Hashed;
-use super::ranked::Ranked;
-use crate::puzzle::Ranking;
+use super::ranked::Ranks;
+use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
 
-pub(crate) struct Sweep<'a, G: Graph, R> {
-    graph: &'a G,
-    ranking: Option<&'a R>,
-    paths: Paths,
+pub(crate) struct Sweep<'a, S> {
+    graph: &'a dyn Graph<S>,
+    ranks: Option<&'a dyn Ranks<S>>,
     budget: &'a Budget,
-    layers: Layers<'a, G, R>,
+    form: Form<'a, S>,
     depth: usize,
     layer_len: u64,
     seen: u64,
 }
 
 #[allow(clippy::large_enum_variant, reason = "there is one a search")]
-enum Layers<'a, G: Graph, R> {
-    Hashed(Hashed<'a, G>),
-    Ranked(Ranked<'a, G, R>),
+enum Form<'a, S> {
+    Hashed(Hashed<'a, S>),
+    Ranked(Box<dyn Layers<S> + 'a>),
 }
 
 /// Hashing one state takes about as long as zeroing the tables for this many ranks.
@@ -30,12 +29,12 @@ const RANKS_PAID_BY_A_STATE: u64 = 512;
 /// Fewer states than this take less time than starting a thread does.
 const STATES_A_THREAD: u64 = 2048;
 
-impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
+impl<'a, S: State> Sweep<'a, S> {
     /// A sweep whose first layer is `roots`.
     pub fn new(
-        graph: &'a G,
-        ranking: Option<&'a R>,
-        roots: impl IntoIterator<Item = G::State>,
+        graph: &'a dyn Graph<S>,
+        ranking: &'a Option<impl Ranking<S>>,
+        roots: &mut dyn Iterator<Item = S>,
         paths: Paths,
         budget: &'a Budget,
     ) -> Result<Self, Halt> {
@@ -44,14 +43,20 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
         budget.record_stored(layer_len);
         Ok(Self {
             graph,
-            ranking,
-            paths,
+            ranks: if_offered_ref(ranking, |ranking| ranking as &dyn Ranks<S>),
             budget,
-            layers: Layers::Hashed(hashed),
+            form: Form::Hashed(hashed),
             depth: 0,
             layer_len,
             seen: layer_len,
         })
+    }
+
+    fn layers(&self) -> &dyn Layers<S> {
+        match &self.form {
+            Form::Hashed(hashed) => hashed,
+            Form::Ranked(ranked) => &**ranked,
+        }
     }
 
     /// The distance of the newest layer from the roots.
@@ -65,23 +70,23 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
     }
 
     pub fn stored(&self) -> u64 {
-        match &self.layers {
-            Layers::Hashed(hashed) => hashed.len(),
-            Layers::Ranked(_) => self.seen,
+        match &self.form {
+            Form::Hashed(hashed) => hashed.len(),
+            Form::Ranked(_) => self.seen,
         }
     }
 
     /// Makes the next layer, unless it meets a target first: then it returns the path there, and
     /// the sweep is over.
-    pub fn advance(&mut self) -> Result<Option<Vec<G::State>>, Halt> {
+    pub fn advance(&mut self) -> Result<Option<Vec<S>>, Halt> {
         self.rank_if_worthwhile()?;
         let threads = match self.layer_len / STATES_A_THREAD {
             0 | 1 => 1,
             shares => self.budget.threads().min(shares as usize),
         };
-        let Expansion { added, target } = match &mut self.layers {
-            Layers::Hashed(hashed) => hashed.advance(threads),
-            Layers::Ranked(ranked) => ranked.advance(threads),
+        let Expansion { added, target } = match &mut self.form {
+            Form::Hashed(hashed) => hashed.advance(threads),
+            Form::Ranked(ranked) => ranked.advance(threads),
         };
         self.seen += added;
         self.budget.record_stored(self.stored());
@@ -92,65 +97,43 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
     }
 
     /// The first few states of the newest layer.
-    pub fn examples(&self, count: usize) -> Vec<G::State> {
-        match &self.layers {
-            Layers::Hashed(hashed) => hashed.newest().take(count).cloned().collect(),
-            Layers::Ranked(ranked) => ranked.newest().take(count).collect(),
-        }
+    pub fn examples(&self, count: usize) -> Vec<S> {
+        let mut examples = Vec::new();
+        // A limit can only make the list shorter.
+        let _ = self.find_newest(&mut |state| {
+            examples.push(state.clone());
+            examples.len() == count
+        });
+        examples
     }
 
     /// A state of the newest layer that `other` has seen too.
-    pub fn meeting<H: Graph<State = G::State>>(
-        &self,
-        other: &Sweep<'_, H, R>,
-    ) -> Result<Option<G::State>, StopReason> {
-        match (&self.layers, &other.layers) {
-            (Layers::Ranked(ours), Layers::Ranked(theirs)) => Ok(ours.meeting(theirs)),
-            _ => self.any_newest(&mut |state| other.contains(state)),
-        }
+    pub fn meeting(&self, other: &Self) -> Result<Option<S>, StopReason> {
+        self.layers().meeting(other.layers())
     }
 
     /// The first state of the newest layer that `is_wanted` accepts.
-    pub fn any_newest(
-        &self,
-        is_wanted: &mut dyn FnMut(&G::State) -> bool,
-    ) -> Result<Option<G::State>, StopReason> {
-        match &self.layers {
-            Layers::Ranked(ranked) => find_polling(ranked.newest(), is_wanted, self.budget),
-            Layers::Hashed(hashed) => {
-                let found = find_polling(hashed.newest(), |state| is_wanted(state), self.budget)?;
-                Ok(found.cloned())
-            }
-        }
+    pub fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
+        self.layers().find_newest(is_wanted)
     }
 
     /// Stops at the depth limit, unless the newest layer is the last. It does not make the next
     /// layer, which may be many times larger than all before it.
     pub fn stop_if_deeper(&self) -> Result<(), StopReason> {
-        let leads_on = &mut |state: &G::State| {
-            let is_new = |next: &G::State| !self.contains(next);
-            !self.graph.is_dead_end(state) && self.graph.find_neighbour(state, is_new).is_some()
-        };
-        self.any_newest(leads_on)?
-            .map_or(Ok(()), |_| Err(StopReason::Depth))
-    }
-
-    fn contains(&self, state: &G::State) -> bool {
-        match &self.layers {
-            Layers::Hashed(hashed) => hashed.contains(state),
-            Layers::Ranked(ranked) => ranked.contains(state),
-        }
+        let (graph, list) = (self.graph, &mut Vec::new());
+        let is_new = |next: &S| !self.layers().contains(next);
+        let deeper = self.find_newest(&mut |state| {
+            !graph.is_dead_end(state) && graph.find_neighbour(state, list, is_new).is_some()
+        });
+        deeper?.map_or(Ok(()), |_| Err(StopReason::Depth))
     }
 
     /// The states from a root to `state`, which must be in the newest layer.
-    pub fn path_to(&self, state: G::State) -> Result<Vec<G::State>, Halt> {
+    pub fn path_to(&self, state: S) -> Result<Vec<S>, Halt> {
         let mut path = vec![state];
         for depth in (0..self.depth).rev() {
             let child = &path[path.len() - 1];
-            let parent = match &self.layers {
-                Layers::Hashed(hashed) => hashed.parent(child, depth)?,
-                Layers::Ranked(ranked) => ranked.parent(child, depth)?,
-            };
+            let parent = self.layers().parent(child, depth)?;
             path.push(parent.ok_or_else(|| {
                 Error::broken_contract(format!(
                     "there is no way back from {child:?}, so a move declared reversible is not, \
@@ -163,15 +146,15 @@ impl<'a, G: Graph, R: Ranking<G::State>> Sweep<'a, G, R> {
     }
 
     fn rank_if_worthwhile(&mut self) -> Result<(), Halt> {
-        let (Layers::Hashed(hashed), Some(ranking)) = (&self.layers, self.ranking) else {
+        let (Form::Hashed(hashed), Some(ranks)) = (&self.form, self.ranks) else {
             return Ok(());
         };
-        if self.seen.saturating_mul(RANKS_PAID_BY_A_STATE) < ranking.size() {
+        if self.seen.saturating_mul(RANKS_PAID_BY_A_STATE) < ranks.size() {
             return Ok(());
         }
-        match Ranked::from_hashed(self.graph, ranking, hashed, self.paths, self.budget)? {
-            Some(ranked) => self.layers = Layers::Ranked(ranked),
-            None => self.ranking = None,
+        match ranks.take_over(hashed)? {
+            Some(ranked) => self.form = Form::Ranked(ranked),
+            None => self.ranks = None,
         }
         Ok(())
     }

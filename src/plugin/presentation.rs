@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Picture;
 use super::configs::Configs;
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, transitions};
 use crate::run::Solution;
 
 /// How a puzzle is shown. Every method has a default, so `impl Presentation for Mine {}` will do.
@@ -68,17 +68,18 @@ pub trait Presentation: Puzzle + Sized {
         let mut state = start.clone();
         let mut rest = text.trim_start_matches(is_separator);
         while !rest.is_empty() {
-            let (mut names, mut steps) = (Vec::new(), Vec::new());
-            self.successors(&state, |played, next| {
-                let (states, played) = ([state.clone(), next], [played]);
-                names.push(self.write_moves(&states, &played).concat());
-                let ([_, next], [played]) = (states, played);
-                steps.push((played, next));
-            });
+            let (mut names, mut steps) = (Vec::new(), transitions(self, &state));
+            for step in &steps {
+                let states = [state.clone(), step.next.clone()];
+                names.push(
+                    self.write_moves(&states, std::slice::from_ref(&step.played))
+                        .concat(),
+                );
+            }
             let chosen = match_move(rest, &names)?;
-            let (played, next) = steps.swap_remove(chosen);
-            moves.push(played);
-            state = next;
+            let step = steps.swap_remove(chosen);
+            moves.push(step.played);
+            state = step.next;
             rest = rest[names[chosen].len()..].trim_start_matches(is_separator);
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The type behind a capability that a puzzle does not have.
 
-use super::{Backward, Cost, Costs, Heuristic, Packing, Ranking, Symmetry};
+use super::{Backward, Cost, Costs, Heuristic, Packing, Ranking, Reduction, Symmetry};
 
 /// The type for a capability that is not offered: write [`offer::NOTHING`](crate::offer::NOTHING).
 ///
@@ -19,6 +19,29 @@ pub(crate) fn can_exist<T>(_accessor: impl FnOnce() -> Option<T>) -> bool {
 pub(crate) fn if_offered<T, R>(capability: Option<T>, work: impl FnOnce(T) -> R) -> Option<R> {
     if const { size_of::<Option<T>>() > 0 } {
         capability.map(work)
+    } else {
+        None
+    }
+}
+
+/// Does `work`, which is not even compiled where `list` is of a type that holds nothing.
+#[inline(always)]
+pub(crate) fn if_listed<L: IntoIterator, R>(list: L, work: impl FnOnce(L) -> R) -> Option<R> {
+    if const { size_of::<L::IntoIter>() > 0 } {
+        Some(work(list))
+    } else {
+        None
+    }
+}
+
+/// As [`if_offered`], for a capability that is borrowed.
+#[inline(always)]
+pub(crate) fn if_offered_ref<'a, T, R>(
+    capability: &'a Option<T>,
+    work: impl FnOnce(&'a T) -> R,
+) -> Option<R> {
+    if const { size_of::<Option<T>>() > 0 } {
+        capability.as_ref().map(work)
     } else {
         None
     }
@@ -49,6 +72,10 @@ impl<S> Backward<S> for Absent {
 
     fn predecessors(&self, _: &S, _: impl FnMut(S)) {
         match *self {}
+    }
+
+    fn up_to_symmetry(self, _: Reduction<'_, S>) -> impl Backward<S> {
+        self
     }
 }
 

@@ -10,6 +10,7 @@ mod closures;
 mod costs;
 mod features;
 mod heuristic;
+mod move_list;
 pub mod offer;
 pub mod packing;
 mod problem;
@@ -20,17 +21,20 @@ mod shuffle;
 mod symmetry;
 
 pub use absent::Absent;
-pub(crate) use absent::{can_exist, if_offered};
+pub(crate) use absent::{can_exist, if_listed, if_offered, if_offered_ref};
 pub use abstraction::Abstraction;
 pub use backward::Backward;
+pub(crate) use backward::Reduction;
 pub use costs::{Cost, Costs};
 pub use features::*;
 pub use heuristic::{Admissible, Consistent, Heuristic, NamedHeuristic};
+pub(crate) use move_list::{
+    Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
+};
 pub use packing::Packing;
 pub use problem::{Problem, Step};
 pub use ranking::Ranking;
 pub use reversed::Reversed;
 pub use rules::Puzzle;
-pub(crate) use rules::{cheapest_move, move_cost};
 pub use shuffle::Shuffles;
 pub use symmetry::{Images, Representative, Symmetry};

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use super::{
-    Absent, Abstraction, Backward, Cost, Costs, Features, Heuristic, NamedHeuristic, Packing,
-    Ranking, Symmetry,
+    Absent, Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Ranking,
+    Symmetry,
 };
 
 /// The rules of a puzzle: where it starts, how it moves and when it is solved.
@@ -110,8 +110,8 @@ pub trait Puzzle: Send + Sync {
     }
 
     /// Heuristics that a user may choose by name, in place of [`heuristic`](Self::heuristic).
-    fn heuristics(&self) -> Vec<NamedHeuristic<'_, Self::State>> {
-        Vec::new()
+    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
+        std::iter::empty()
     }
 
     /// A lower bound on the cost from the nearest start to a state, for searching backwards.
@@ -167,31 +167,4 @@ pub trait Puzzle: Send + Sync {
     fn fault(&self) -> Option<String> {
         None
     }
-}
-
-/// The cost of playing `played` in `state`, whether or not the puzzle has costs.
-#[inline(always)]
-pub(crate) fn move_cost<S, M>(costs: &Option<impl Costs<S, M>>, state: &S, played: &M) -> Cost {
-    costs
-        .as_ref()
-        .map_or(1, |costs| Cost::from(costs.cost(state, played)))
-}
-
-/// The cheapest move from one state to another, with its cost.
-pub(crate) fn cheapest_move<P: Puzzle>(
-    puzzle: &P,
-    from: &P::State,
-    to: &P::State,
-) -> Option<(P::Move, Cost)> {
-    let costs = puzzle.costs();
-    let mut cheapest: Option<(P::Move, Cost)> = None;
-    puzzle.successors(from, |played, next| {
-        if next == *to {
-            let cost = move_cost(&costs, from, &played);
-            if cheapest.as_ref().is_none_or(|(_, least)| cost < *least) {
-                cheapest = Some((played, cost));
-            }
-        }
-    });
-    cheapest
 }

@@ -62,7 +62,7 @@ impl<S> Census<S> {
     /// Records that the next depth holds `count` states, and keeps the first few of `examples`.
     /// An empty depth is ignored.
     pub fn add_depth(&mut self, count: u64, examples: impl IntoIterator<Item = S>) {
-        self.add_classes(count, count, examples);
+        self.add_classes(count, count, &mut examples.into_iter());
     }
 
     /// As [`add_depth`](Self::add_depth), where `classes` representatives stand for `states`.
@@ -70,7 +70,7 @@ impl<S> Census<S> {
         &mut self,
         classes: u64,
         states: u64,
-        examples: impl IntoIterator<Item = S>,
+        examples: &mut dyn Iterator<Item = S>,
     ) {
         if classes == 0 || self.cut_short.is_some() {
             return;
@@ -84,8 +84,7 @@ impl<S> Census<S> {
             self.depths.push(states);
             self.classes.push(classes);
             self.farthest.clear();
-            self.farthest
-                .extend(examples.into_iter().take(Self::EXAMPLES));
+            self.farthest.extend(examples.take(Self::EXAMPLES));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Error;
-use crate::puzzle::{Cost, Puzzle, Symmetry, move_cost};
+use crate::puzzle::{Cost, Puzzle, Symmetry, cheapest, transitions};
 
 /// Legal moves from a start to a goal.
 pub struct Solution<P: Puzzle> {
@@ -34,26 +34,16 @@ impl<P: Puzzle> Solution<P> {
         let Some(start) = starts.iter().find(|start| is_alike(start, first)) else {
             return broken(format!("the path found begins at {first:?}, not a start"));
         };
-        let costs = puzzle.costs();
         let mut states = Vec::with_capacity(path.len());
         let (mut moves, mut cost, mut at) = (Vec::with_capacity(rest.len()), 0, start.clone());
         for to in rest {
-            let mut cheapest: Option<(Cost, P::Move, P::State)> = None;
-            puzzle.successors(&at, |played, next| {
-                if is_alike(&next, to) {
-                    let step = move_cost(&costs, &at, &played);
-                    if cheapest.as_ref().is_none_or(|(least, ..)| step < *least) {
-                        cheapest = Some((step, played, next));
-                    }
-                }
-            });
-            let Some((step, played, next)) = cheapest else {
+            let Some(step) = cheapest(transitions(puzzle, &at), |next| is_alike(next, to)) else {
                 let class = symmetry.map_or("", |_| " or its like, so the symmetry may be false");
                 return broken(format!("no move leads from {at:?} to {to:?}{class}"));
             };
-            states.push(std::mem::replace(&mut at, next));
-            moves.push(played);
-            cost += step;
+            states.push(std::mem::replace(&mut at, step.next));
+            moves.push(step.played);
+            cost += step.cost;
         }
         if !puzzle.is_goal(&at) {
             return broken(format!("the path found ends at {at:?}, not a goal"));

@@ -5,8 +5,8 @@
 //! the representative of its class.
 
 use crate::puzzle::{
-    Abstraction, Backward, Costs, Features, Heuristic, Packing, Puzzle, Ranking, Symmetry,
-    can_exist,
+    Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
+    Reduction, Symmetry, can_exist, transitions,
 };
 
 /// Public only because a sealed trait names it.
@@ -29,10 +29,7 @@ impl<P: Puzzle> View<'_, P> {
 
     #[inline(always)]
     fn reduce(&self, state: P::State) -> P::State {
-        match self.reduction() {
-            Some(symmetry) => symmetry.representative(&state),
-            None => state,
-        }
+        Reduction(self.reduction()).apply(state)
     }
 
     #[inline(always)]
@@ -42,23 +39,9 @@ impl<P: Puzzle> View<'_, P> {
         symmetry: &dyn Symmetry<P::State>,
         mut visit: impl FnMut(P::Move, P::State),
     ) {
-        for (played, next) in self.reduced_successors(state, symmetry) {
-            visit(played, next);
+        for step in transitions(self.puzzle, state) {
+            visit(step.played, symmetry.representative(&step.next));
         }
-    }
-
-    /// Out of line, so that the loops of a plain search stay as they would be without it.
-    #[inline(never)]
-    fn reduced_successors(
-        &self,
-        state: &P::State,
-        symmetry: &dyn Symmetry<P::State>,
-    ) -> Vec<(P::Move, P::State)> {
-        let mut steps = Vec::with_capacity(24);
-        self.puzzle.successors(state, |played, next| {
-            steps.push((played, symmetry.representative(&next)));
-        });
-        steps
     }
 }
 
@@ -148,17 +131,21 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
         self.puzzle.heuristic()
     }
 
+    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, P::State>> {
+        self.puzzle.heuristics()
+    }
+
     fn heuristic_from_start(&self) -> Option<impl Heuristic<P::State>> {
         let heuristic = self.puzzle.heuristic_from_start();
         heuristic.filter(|_| self.keeps_starts)
     }
 
     fn backward(&self) -> Option<impl Backward<P::State>> {
-        let backward = self.puzzle.backward()?;
-        Some(BackwardView {
-            view: self,
-            backward,
-        })
+        Some(
+            self.puzzle
+                .backward()?
+                .up_to_symmetry(Reduction(self.reduction())),
+        )
     }
 
     #[inline(always)]
@@ -178,35 +165,5 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     #[inline(always)]
     fn features(&self) -> Option<impl Features<P::State>> {
         self.puzzle.features().filter(|_| self.symmetry.is_none())
-    }
-}
-
-struct BackwardView<'a, P: Puzzle, B> {
-    view: &'a View<'a, P>,
-    backward: B,
-}
-
-impl<P: Puzzle, B: Backward<P::State>> BackwardView<'_, P, B> {
-    #[inline(never)]
-    fn reduced_predecessors(&self, state: &P::State) -> Vec<P::State> {
-        let mut states = Vec::with_capacity(24);
-        self.backward
-            .predecessors(state, |previous| states.push(self.view.reduce(previous)));
-        states
-    }
-}
-
-impl<P: Puzzle, B: Backward<P::State>> Backward<P::State> for BackwardView<'_, P, B> {
-    fn goals(&self) -> impl IntoIterator<Item = P::State> {
-        let goals = self.backward.goals().into_iter();
-        goals.map(|goal| self.view.reduce(goal))
-    }
-
-    #[inline(always)]
-    fn predecessors(&self, state: &P::State, visit: impl FnMut(P::State)) {
-        match self.view.reduction() {
-            None => self.backward.predecessors(state, visit),
-            Some(_) => self.reduced_predecessors(state).into_iter().for_each(visit),
-        }
     }
 }

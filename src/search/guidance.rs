@@ -8,7 +8,7 @@
 use std::time::{Duration, Instant};
 
 use super::attempt::Attempt;
-use crate::puzzle::{Abstraction, Heuristic, Puzzle, if_offered};
+use crate::puzzle::{Abstraction, Heuristic, Puzzle, if_listed, if_offered, transitions};
 use crate::run::{
     Error, Guidance, HIGHEST_ESTIMATE, Halt, HeuristicChoice, Outcome, Report, Stats, StopReason,
 };
@@ -40,7 +40,8 @@ pub(super) fn solve<P: Puzzle>(
 ) -> Result<Report<P>, Error> {
     use HeuristicChoice::{Auto, Basic, Named, None, Tables};
     if let (Named(name), true) = (choice, attempt.info.uses_heuristic) {
-        return with_named(name, attempt);
+        let named = if_listed(attempt.puzzle.heuristics(), |_| with_named(name, attempt));
+        return named.unwrap_or_else(|| Err(not_offered(name, &[])));
     }
     let has_basic = attempt.puzzle.heuristic().is_some();
     let abstraction = attempt.puzzle.abstraction();
@@ -79,20 +80,24 @@ pub(super) fn solve<P: Puzzle>(
 }
 
 fn with_named<P: Puzzle>(name: &'static str, attempt: &Attempt<'_, P>) -> Result<Report<P>, Error> {
-    let offered = attempt.puzzle.heuristics();
-    let Some(named) = offered.iter().find(|named| named.name() == name) else {
-        let names = Vec::from_iter(offered.iter().map(|named| named.name()));
-        let others = match names[..] {
-            [] => String::new(),
-            _ => format!("; it names `{}`", names.join("`, `")),
-        };
-        let message = format!("this puzzle offers no `{name}` heuristic{others}");
-        return Err(Error::unsupported(message));
-    };
+    let (mut names, mut found) = (Vec::new(), None);
+    for named in attempt.puzzle.heuristics() {
+        names.push(named.name());
+        found = found.or((named.name() == name).then_some(named));
+    }
+    let named = found.ok_or_else(|| not_offered(name, &names))?;
     match attempt.refutation() {
         Some(reason) => Ok(attempt.skip(Outcome::Unsolvable(reason), HeuristicChoice::Named(name))),
         None => attempt.run(Guidance::Named(name, named.heuristic())),
     }
+}
+
+fn not_offered(name: &str, names: &[&str]) -> Error {
+    let others = match names {
+        [] => String::new(),
+        _ => format!("; it names `{}`", names.join("`, `")),
+    };
+    Error::unsupported(format!("this puzzle offers no `{name}` heuristic{others}"))
 }
 
 /// Its methods halt as stopped only while they are getting tables ready.
@@ -209,11 +214,8 @@ impl<P: Puzzle> Guide<'_, P> {
 
     /// About how many moves a state has.
     fn branching(&self) -> u64 {
-        let mut moves = 0;
-        if let Some(start) = self.attempt.starts.first() {
-            self.attempt.puzzle.successors(start, |_, _| moves += 1);
-        }
-        moves.max(1)
+        let moves = |start| transitions(self.attempt.puzzle, start).len() as u64;
+        self.attempt.starts.first().map_or(0, moves).max(1)
     }
 
     fn would_ignore(&self, database: &Database<'_, P::State>) -> bool {

@@ -5,9 +5,11 @@ mod explore;
 mod guidance;
 mod settings;
 mod solve;
+mod starts;
 mod states;
 mod views;
 
 pub use settings::Search;
 pub use solve::solve;
+pub(crate) use starts::Starts;
 pub use states::{Distances, Visit};

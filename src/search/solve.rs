@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::views::Views;
-use super::{Search, explore, guidance};
+use super::{Search, Starts, explore, guidance};
 use crate::engines::Auto;
 use crate::puzzle::Puzzle;
 use crate::run::{DynEngine, Error, Exploration, Report};
@@ -45,9 +45,7 @@ impl Search {
         puzzle: &P,
         engine: &dyn DynEngine<P>,
     ) -> Result<Vec<Report<P>>, Error> {
-        let budget = self.budget_for(puzzle);
-        let solve_from = |start| self.attempt(Views::new(puzzle, &[start], true, &budget), engine);
-        puzzle.starts().into_iter().map(solve_from).collect()
+        self.solve_from(puzzle, &Starts::own(true), engine)
     }
 
     /// Counts, by depth, every state that legal moves reach, ignoring goals and dead ends.
@@ -60,44 +58,39 @@ impl Search {
         puzzle: &P,
         engine: &dyn DynEngine<P>,
     ) -> Result<Exploration<P::State>, Error> {
-        let (budget, starts) = (self.budget_for(puzzle), Vec::from_iter(puzzle.starts()));
-        let views = Views::new(puzzle, &starts, true, &budget);
-        explore::explore(views, engine, self.symmetry)
+        self.explore_from(puzzle, &Starts::own(false), engine)
     }
 
-    /// As [`solve`](Self::solve), from states that the puzzle's own starts can reach.
+    /// One report, or one for each start.
     pub(crate) fn solve_from<P: Puzzle>(
         &self,
         puzzle: &P,
-        starts: &[P::State],
-        engine: &dyn DynEngine<P>,
-    ) -> Result<Report<P>, Error> {
-        let budget = self.budget_for(puzzle);
-        self.attempt(Views::new(puzzle, starts, false, &budget), engine)
-    }
-
-    /// As [`solve_each`](Self::solve_each), from states that the puzzle's own starts can reach.
-    pub(crate) fn solve_each_from<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        starts: &[P::State],
+        starts: &Starts<'_, P>,
         engine: &dyn DynEngine<P>,
     ) -> Result<Vec<Report<P>>, Error> {
-        let budget = self.budget_for(puzzle);
-        let solve_from = |start| self.attempt(Views::new(puzzle, start, false, &budget), engine);
-        starts.chunks(1).map(solve_from).collect()
+        let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
+        let mut reports = Vec::new();
+        for search in 0..if starts.separately { states.len() } else { 1 } {
+            let views = Views::new(
+                puzzle,
+                starts.of_search(search, &states),
+                starts.others.is_none(),
+                &budget,
+            );
+            reports.push(self.attempt(views, engine)?);
+        }
+        Ok(reports)
     }
 
-    /// As [`explore`](Self::explore), from states that the puzzle's own starts can reach.
-    #[cfg(feature = "cli")]
+    /// Explores from all of `starts` together.
     pub(crate) fn explore_from<P: Puzzle>(
         &self,
         puzzle: &P,
-        starts: &[P::State],
+        starts: &Starts<'_, P>,
         engine: &dyn DynEngine<P>,
     ) -> Result<Exploration<P::State>, Error> {
-        let budget = self.budget_for(puzzle);
-        let views = Views::new(puzzle, starts, false, &budget);
+        let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
+        let views = Views::new(puzzle, &states, starts.others.is_none(), &budget);
         explore::explore(views, engine, self.symmetry)
     }
 

@@ -92,7 +92,7 @@ impl Search {
         let budget = self.budget_for(puzzle);
         let (mut reached, mut place_of) = (LeasedVec::new(&budget), LeasedVec::new(&budget));
         let stopped = walk(puzzle, &budget, &mut |id, tree| {
-            place_of.resize_with(tree.states().len(), || 0)?;
+            place_of.resize(tree.states().len(), 0)?;
             place_of[id as usize] = reached.len() as Id;
             let before = place_of[tree.parent(id).unwrap_or(id) as usize];
             reached.push((tree.states().state(id).clone(), tree.cost(id), before))?;

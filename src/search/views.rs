@@ -2,10 +2,9 @@
 
 use std::sync::OnceLock;
 
-use hashbrown::HashSet;
-
-use crate::puzzle::{Puzzle, Symmetry, if_offered};
-use crate::run::{Budget, Error, Guidance, Journal, Run, SymmetryChoice, View};
+use crate::puzzle::{Puzzle, Symmetry, if_offered, transitions};
+use crate::run::{Budget, Error, Guidance, Journal, Run, StopReason, SymmetryChoice, View};
+use crate::store::{Id, StateSet};
 
 /// How many states near the starts are looked at, to see how much smaller symmetry makes a search.
 const SAMPLE: usize = 400;
@@ -45,7 +44,7 @@ impl<'a, P: Puzzle> Views<'a, P> {
 
     /// Refuses to insist on a symmetry that the puzzle does not have.
     pub fn admit(&self, choice: SymmetryChoice) -> Result<(), Error> {
-        if choice == SymmetryChoice::On && self.with_symmetry(&mut |_| ()).is_none() {
+        if choice == SymmetryChoice::On && self.with_symmetry(|_| ()).is_none() {
             return Err(Error::unsupported("this puzzle offers no symmetry"));
         }
         Ok(())
@@ -53,10 +52,10 @@ impl<'a, P: Puzzle> Views<'a, P> {
 
     /// Whether a class lies at one depth, and its size is known, so that classes can count states.
     pub fn can_count_by_classes(&self) -> bool {
-        self.with_symmetry(&mut |symmetry| is_closed(self.starts, symmetry)) == Some(true)
+        self.with_symmetry(|symmetry| self.is_closed(self.starts, symmetry)) == Some(true)
     }
 
-    fn with_symmetry<T>(&self, work: &mut dyn FnMut(&dyn Symmetry<P::State>) -> T) -> Option<T> {
+    fn with_symmetry<T>(&self, work: impl FnOnce(&dyn Symmetry<P::State>) -> T) -> Option<T> {
         match self.explores {
             true => if_offered(self.puzzle.symmetry_for_exploring(), |it| work(&it)),
             false => if_offered(self.puzzle.symmetry(), |it| work(&it)),
@@ -80,11 +79,11 @@ impl<'a, P: Puzzle> Views<'a, P> {
         if choice == SymmetryChoice::Off {
             return work(&plain);
         }
-        let with_symmetry = self.with_symmetry(&mut |symmetry| {
+        let with_symmetry = self.with_symmetry(|symmetry| {
             let own_starts = Vec::from_iter(self.puzzle.starts());
             let view = View {
                 symmetry: Some(symmetry),
-                keeps_starts: self.has_own_starts && is_closed(&own_starts, symmetry),
+                keeps_starts: self.has_own_starts && self.is_closed(&own_starts, symmetry),
                 ..view
             };
             let starts = Vec::from_iter(self.starts.iter().map(|it| symmetry.representative(it)));
@@ -94,7 +93,11 @@ impl<'a, P: Puzzle> Views<'a, P> {
             if choice == SymmetryChoice::On {
                 return work(&reduced);
             }
-            let gain = || *self.gain.get_or_init(|| self.sample_gain(symmetry));
+            let gain = || {
+                *self
+                    .gain
+                    .get_or_init(|| self.sample_gain(symmetry).unwrap_or(1.0))
+            };
             let mut either = Run::new(plain.puzzle(), self.starts, guidance, self.budget);
             either.journal = plain.journal;
             either.reduced = Some((&reduced, &gain));
@@ -105,33 +108,47 @@ impl<'a, P: Puzzle> Views<'a, P> {
 
     /// States for each class, in the whole depths nearest the starts. From a start with no
     /// symmetry of its own, a search may go far before it meets two of a class.
-    fn sample_gain(&self, symmetry: &dyn Symmetry<P::State>) -> f64 {
-        let mut layer = Vec::from_iter(self.starts.iter().take(SAMPLE).cloned());
-        let mut states: HashSet<_> = layer.iter().cloned().collect();
-        while !layer.is_empty() && states.len() < SAMPLE {
-            for state in std::mem::take(&mut layer) {
-                if states.len() > 8 * SAMPLE || self.budget.poll().is_err() {
-                    break;
-                }
-                self.puzzle.successors(&state, |_, next| {
-                    if states.insert(next.clone()) {
-                        layer.push(next);
-                    }
-                });
-            }
+    fn sample_gain(&self, symmetry: &dyn Symmetry<P::State>) -> Result<f64, StopReason> {
+        let (mut states, mut classes) = (StateSet::new(self.budget), StateSet::new(self.budget));
+        for start in self.starts.iter().take(SAMPLE) {
+            states.insert(start.clone(), ())?;
         }
-        let polled = states.iter().take_while(|_| self.budget.poll().is_ok());
-        let classes: HashSet<_> = polled.map(|it| symmetry.representative(it)).collect();
-        states.len() as f64 / classes.len().max(1) as f64
+        let (mut next, mut end_of_layer) = (0, 0);
+        while next < states.len() && states.len() <= 8 * SAMPLE {
+            if next == end_of_layer && states.len() >= SAMPLE {
+                break;
+            } else if next == end_of_layer {
+                end_of_layer = states.len();
+            }
+            self.budget.poll()?;
+            for step in transitions(self.puzzle, states.state(next as Id)) {
+                states.insert(step.next, ())?;
+            }
+            next += 1;
+        }
+        for (state, ()) in states.entries() {
+            self.budget.poll()?;
+            classes.insert(symmetry.representative(state), ())?;
+        }
+        Ok(states.len() as f64 / classes.len().max(1) as f64)
     }
-}
 
-/// Whether `states` are known to hold every member of their classes.
-fn is_closed<S: Eq + std::hash::Hash>(states: &[S], symmetry: &dyn Symmetry<S>) -> bool {
-    let classes: HashSet<S> = states
-        .iter()
-        .map(|it| symmetry.representative(it))
-        .collect();
-    let members: Option<u64> = classes.iter().map(|it| symmetry.class_size(it)).sum();
-    members == Some(HashSet::<&S>::from_iter(states).len() as u64)
+    /// Whether `states` are known to hold every member of their classes.
+    fn is_closed(&self, states: &[P::State], symmetry: &dyn Symmetry<P::State>) -> bool {
+        let members_left_out = || {
+            let (mut members, mut classes) =
+                (StateSet::new(self.budget), StateSet::new(self.budget));
+            let mut all = 0_u64;
+            for state in states {
+                members.insert(state.clone(), ()).ok()?;
+                let class = symmetry.representative(state);
+                let size = symmetry.class_size(&class)?;
+                if classes.insert(class, ()).ok()? {
+                    all = all.saturating_add(size);
+                }
+            }
+            all.checked_sub(members.len() as u64)
+        };
+        members_left_out() == Some(0)
+    }
 }

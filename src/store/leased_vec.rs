@@ -44,9 +44,12 @@ impl<'b, T> LeasedVec<'b, T> {
         self.items.clear();
     }
 
-    pub fn resize_with(&mut self, len: usize, fill: impl FnMut() -> T) -> Result<(), StopReason> {
+    pub fn resize(&mut self, len: usize, filler: T) -> Result<(), StopReason>
+    where
+        T: Clone,
+    {
         self.reserve(len.saturating_sub(self.len()))?;
-        self.items.resize_with(len, fill);
+        self.items.resize(len, filler);
         Ok(())
     }
 

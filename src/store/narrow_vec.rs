@@ -55,7 +55,7 @@ impl<'b> NarrowVec<'b> {
         let old = self.width;
         let new = old.max((value.max(1).ilog2() as usize / 8 + 1).next_power_of_two());
         let len = self.bytes.len() / old;
-        self.bytes.resize_with(len.max(index + 256) * new, || 0)?;
+        self.bytes.resize(len.max(index + 256) * new, 0)?;
         if new > old {
             for at in (0..len).rev() {
                 let number = self.get(at).to_le_bytes();

@@ -69,12 +69,12 @@ impl<'b> RankSet<'b> {
         // Zeroing gigabytes takes seconds, which a time limit cannot wait for.
         while blocks.len() < count {
             budget.poll()?;
-            blocks.resize_with((blocks.len() + (1 << 16)).min(count), Block::default)?;
+            blocks.resize((blocks.len() + (1 << 16)).min(count), Block::default())?;
         }
         let mut is_listed = LeasedVec::new(budget);
-        is_listed.resize_with(count, || false)?;
+        is_listed.resize(count, false)?;
         let mut listed = LeasedVec::new(budget);
-        listed.resize_with(count, || 0)?;
+        listed.resize(count, 0)?;
         Ok(Self {
             size,
             blocks,

@@ -97,11 +97,26 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     }
 
     /// Adds a state unless it is here already, and says whether it was new.
-    pub fn insert(&mut self, hash: u64, state: S, value: V) -> Result<bool, StopReason> {
-        if self.find(hash, &state).is_some() {
-            return Ok(false);
+    pub fn insert(&mut self, state: S, value: V) -> Result<bool, StopReason> {
+        let known = self.len();
+        Ok(self.number(state, value)? as usize == known)
+    }
+
+    /// The number of a state, which is added with `value` if it is new. Outside the innermost loops
+    /// this is the way to add one, since it is compiled only once.
+    #[inline(never)]
+    pub fn number(&mut self, state: S, value: V) -> Result<Id, StopReason> {
+        let hash = hash_of(&state);
+        match self.find(hash, &state) {
+            Some(id) => Ok(id),
+            None => self.add(hash, state, value),
         }
-        self.add(hash, state, value).map(|_| true)
+    }
+
+    /// As [`find`](Self::find), and compiled only once.
+    #[inline(never)]
+    pub fn number_of(&self, state: &S) -> Option<Id> {
+        self.find(hash_of(state), state)
     }
 
     /// At most how many more bytes the next [`add`](Self::add) will take.
@@ -151,21 +166,13 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     #[cold]
     #[inline(never)]
     fn rebuild_index(&mut self, room: usize) -> Result<(), StopReason> {
-        self.index.clear_with_room_for(room)?;
-        let mut hashes = [0; 128];
-        for (number, few) in self.entries.chunks(hashes.len()).enumerate() {
-            if number % 512 == 511 {
-                self.budget.poll()?;
+        let hash_from = &|first: usize, hashes: &mut [u64]| {
+            for (offset, hash) in hashes.iter_mut().enumerate() {
+                *hash = hash_of(&self.entries[first + offset].0);
             }
-            for (hash, (state, _)) in hashes.iter_mut().zip(few) {
-                *hash = hash_of(state);
-                self.index.prefetch(*hash);
-            }
-            for (id, &hash) in (number * hashes.len()..).zip(&hashes[..few.len()]) {
-                self.index.insert(hash, id as Id);
-            }
-        }
-        Ok(())
+        };
+        self.index
+            .rebuild(room, self.entries.len(), hash_from, self.budget)
     }
 }
 

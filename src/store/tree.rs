@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use super::narrow_vec::NarrowVec;
-use super::{Id, StateSet};
+use super::{Id, StateSet, hash_of};
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
@@ -69,11 +69,24 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
         }
     }
 
+    /// As [`relax`](Self::relax), and compiled only once, for all but the innermost loop.
+    #[inline(never)]
+    pub fn reach(
+        &mut self,
+        state: S,
+        cost: Cost,
+        parent: Option<Id>,
+    ) -> Result<Option<Id>, StopReason> {
+        self.relax(hash_of(&state), state, cost, parent)
+    }
+
     /// The states from a root to `id`.
     pub fn path_to(&self, id: Id) -> Vec<S> {
-        let ids = || std::iter::successors(Some(id), |&id| self.parent(id));
-        let mut path = Vec::with_capacity(ids().count());
-        path.extend(ids().map(|id| self.states.state(id).clone()));
+        let (mut path, mut next) = (Vec::new(), Some(id));
+        while let Some(id) = next {
+            path.push(self.states.state(id).clone());
+            next = self.parent(id);
+        }
         path.reverse();
         path
     }

@@ -32,6 +32,13 @@ pub(crate) struct Database<'a, S> {
     fingerprints: Vec<Fingerprint>,
 }
 
+/// The patterns of a database, which need not be compiled for each type of state.
+struct Patterns<'a> {
+    patterns: &'a [Pattern],
+    fingerprints: &'a [Fingerprint],
+    source: &'a Source<'a>,
+}
+
 /// Asks `abstraction` for tables of `room` entries, and returns them if it kept within that.
 pub(super) fn plan_within<S>(
     abstraction: &dyn Abstraction<S>,
@@ -39,16 +46,21 @@ pub(super) fn plan_within<S>(
 ) -> Result<Option<Plan<S>>, Error> {
     let mut plan = Plan::new(room);
     abstraction.plan(&mut plan);
-    if let Some(Pattern { name, .. }) = plan.patterns.iter().find(|it| it.ranks() == 0) {
-        let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
-        return Err(Error::broken_contract(fault));
-    }
+    check_are_ranked(&plan.patterns)?;
     let is_empty = plan.sums.is_empty() && plan.perimeter.is_none();
-    Ok((!is_empty && entries(&plan) <= room).then_some(plan))
+    Ok((!is_empty && entries(&plan.patterns) <= room).then_some(plan))
 }
 
-fn entries<S>(plan: &Plan<S>) -> u64 {
-    let entries = plan.patterns.iter().map(Pattern::entries);
+fn check_are_ranked(patterns: &[Pattern]) -> Result<(), Error> {
+    let Some(Pattern { name, .. }) = patterns.iter().find(|it| it.ranks() == 0) else {
+        return Ok(());
+    };
+    let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
+    Err(Error::broken_contract(fault))
+}
+
+fn entries(patterns: &[Pattern]) -> u64 {
+    let entries = patterns.iter().map(Pattern::entries);
     entries.fold(0, u64::saturating_add)
 }
 
@@ -62,22 +74,15 @@ impl<'a, S> Database<'a, S> {
         let (mut room, mut unfit, budget) = (memory, Unfit::TableMemory, source.budget);
         while let Some(plan) = plan_within(abstraction, room)? {
             budget.poll()?;
-            let held = entries(&plan);
-            // The search needs memory too.
-            if budget.has_room_for(held.saturating_mul(2)) {
-                let fingerprints = (plan.patterns.iter())
-                    .map(|pattern| loaded::fingerprint_of(pattern, budget))
-                    .collect::<Result<_, _>>()?;
-                let database = Self {
+            let held = entries(&plan.patterns);
+            if let Some(fingerprints) = Patterns::fingerprints_if_they_fit(&plan.patterns, source)?
+            {
+                source.are_shrunk.set(room < memory);
+                return Ok(Ok(Self {
                     plan,
                     source,
                     fingerprints,
-                };
-                let working = database.missing().map(|(it, _)| build::working_bytes(it));
-                if budget.has_room_for(held.saturating_add(working.max().unwrap_or(0))) {
-                    source.are_shrunk.set(room < memory);
-                    return Ok(Ok(database));
-                }
+                }));
             }
             unfit = Unfit::MemoryLimit;
             let Some(less) = held.checked_sub(held / 4 + 1) else {
@@ -88,20 +93,17 @@ impl<'a, S> Database<'a, S> {
         Ok(Err(unfit))
     }
 
-    fn patterns(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
-        self.plan.patterns.iter().zip(&self.fingerprints)
-    }
-
-    /// The patterns whose tables are neither in memory nor in the cache.
-    fn missing(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
-        (self.patterns()).filter(|(_, it)| self.source.locate(it.key) == Whereabouts::Missing)
+    fn patterns(&self) -> Patterns<'_> {
+        Patterns {
+            patterns: &self.plan.patterns,
+            fingerprints: &self.fingerprints,
+            source: self.source,
+        }
     }
 
     /// About how many moves building the missing tables would generate, or `None` if none is missing.
     pub fn work_to_build(&self) -> Option<u64> {
-        let works =
-            (self.missing()).map(|(pattern, it)| pattern.entries().saturating_mul(it.branching));
-        works.reduce(u64::saturating_add)
+        self.patterns().work_to_build()
     }
 
     /// Whether the tables' estimates will be consistent.
@@ -111,16 +113,72 @@ impl<'a, S> Database<'a, S> {
 
     /// Adds to the work that this process has done without these tables, and returns the total.
     pub fn add_work_without(&self, work: u64) -> u64 {
-        let keys = self.fingerprints.iter().map(|it| it.key);
-        self.source.add_work_without(keys, work)
+        self.patterns().add_work_without(work)
     }
 
     /// Loads or builds the table of every pattern. A perimeter starts with no depth.
     pub fn fetch(&self) -> Result<Tables<'_, S>, Halt> {
+        let (source, (images, lease)) = (self.source, self.patterns().fetch()?);
+        let room = self.plan.room() - entries(&self.plan.patterns);
+        Ok(Tables {
+            plan: &self.plan,
+            images,
+            filters: (self.plan.perimeter.as_ref())
+                .map(|it| Filters::new(&it.contents, room, source)),
+            _lease: lease,
+        })
+    }
+}
+
+impl<'a> Patterns<'a> {
+    fn fingerprints_if_they_fit(
+        patterns: &[Pattern],
+        source: &Source<'_>,
+    ) -> Result<Option<Vec<Fingerprint>>, Halt> {
+        let (held, budget) = (entries(patterns), source.budget);
+        // The search needs memory too.
+        if !budget.has_room_for(held.saturating_mul(2)) {
+            return Ok(None);
+        }
+        let mut fingerprints = Vec::new();
+        for pattern in patterns {
+            fingerprints.push(loaded::fingerprint_of(pattern, budget)?);
+        }
+        let all = Patterns {
+            patterns,
+            fingerprints: &fingerprints,
+            source,
+        };
+        let working = all.missing().map(|(it, _)| build::working_bytes(it)).max();
+        let fits = budget.has_room_for(held.saturating_add(working.unwrap_or(0)));
+        Ok(fits.then_some(fingerprints))
+    }
+
+    fn each(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
+        self.patterns.iter().zip(self.fingerprints)
+    }
+
+    /// Those whose tables are neither in memory nor in the cache.
+    fn missing(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
+        (self.each()).filter(|(_, it)| self.source.locate(it.key) == Whereabouts::Missing)
+    }
+
+    fn work_to_build(&self) -> Option<u64> {
+        let works =
+            (self.missing()).map(|(pattern, it)| pattern.entries().saturating_mul(it.branching));
+        works.reduce(u64::saturating_add)
+    }
+
+    fn add_work_without(&self, work: u64) -> u64 {
+        let keys = self.fingerprints.iter().map(|it| it.key);
+        self.source.add_work_without(keys, work)
+    }
+
+    fn fetch(&self) -> Result<(Vec<Arc<Image>>, Lease<'a>), Halt> {
         let (source, count) = (self.source, self.fingerprints.len());
-        let _held: Vec<_> = self.patterns().map(|(_, it)| source.hold(it.key)).collect();
+        let _held: Vec<_> = self.each().map(|(_, it)| source.hold(it.key)).collect();
         let (mut lease, mut images) = (source.budget.lease_mapped(), Vec::new());
-        for (number, (pattern, fingerprint)) in (1..).zip(self.patterns()) {
+        for (number, (pattern, fingerprint)) in (1..).zip(self.each()) {
             let request = Request {
                 pattern,
                 key: fingerprint.key,
@@ -136,13 +194,7 @@ impl<'a, S> Database<'a, S> {
                 },
             );
         }
-        let room = self.plan.room() - entries(&self.plan);
-        Ok(Tables {
-            plan: &self.plan,
-            images,
-            filters: (self.plan.perimeter.as_ref()).map(|it| Filters::new(it, room, source)),
-            _lease: lease,
-        })
+        Ok((images, lease))
     }
 }
 
@@ -150,7 +202,7 @@ impl<'a, S> Database<'a, S> {
 pub(crate) struct Tables<'a, S> {
     plan: &'a Plan<S>,
     images: Vec<Arc<Image>>,
-    filters: Option<Filters<'a, S>>,
+    filters: Option<Filters<'a>>,
     _lease: Lease<'a>,
 }
 
@@ -174,7 +226,8 @@ impl<S> Tables<'_, S> {
         Estimator {
             plan: self.plan,
             tables: self.images.iter().map(|image| image.distances()).collect(),
-            perimeter: self.filters.as_ref().map(Filters::reader),
+            perimeter: (self.filters.as_ref().zip(self.plan.perimeter.as_ref()))
+                .map(|(filters, perimeter)| (filters.reader(), &*perimeter.hash_each)),
             own,
         }
     }

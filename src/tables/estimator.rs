@@ -1,7 +1,7 @@
 //! A puzzle's tables as a heuristic.
 
 use super::perimeter::Reader;
-use crate::puzzle::abstraction::{Distances, Plan, Term};
+use crate::puzzle::abstraction::{Distances, HashEach, Plan, Term};
 use crate::puzzle::{Cost, Heuristic};
 use crate::store::prefetch;
 
@@ -14,7 +14,7 @@ const BATCH: usize = 64;
 pub(super) struct Estimator<'a, S, H> {
     pub plan: &'a Plan<S>,
     pub tables: Vec<Distances<'a>>,
-    pub perimeter: Option<Reader<'a, S>>,
+    pub perimeter: Option<(Reader<'a>, &'a HashEach<S>)>,
     pub own: Option<H>,
 }
 
@@ -23,8 +23,8 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
         let own = self.own.as_ref().map_or(0, |own| own.estimate(state));
         let totals = (self.plan.sums.iter()).map(|sum| sum.evaluate(state, &self.tables).total);
         let mut estimate = [totals.fold(own, Cost::max)];
-        if let Some(perimeter) = &self.perimeter {
-            perimeter.raise(std::slice::from_ref(state), &mut estimate);
+        if let Some((perimeter, hash_each)) = &self.perimeter {
+            perimeter.raise(*hash_each, std::slice::from_ref(state), &mut estimate);
         }
         estimate[0]
     }
@@ -44,8 +44,8 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
                 *estimate = sum.evaluate(state, &self.tables).total.max(*estimate);
             }
         }
-        if let Some(perimeter) = &self.perimeter {
-            perimeter.raise(states, estimates);
+        if let Some((perimeter, hash_each)) = &self.perimeter {
+            perimeter.raise(*hash_each, states, estimates);
         }
     }
 

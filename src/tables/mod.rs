@@ -19,7 +19,7 @@ mod settings;
 mod source;
 mod sweep;
 
-pub(crate) use audit::audit;
+pub(crate) use audit::{SmallTables, smallest_plan};
 pub use cache::{Cache, CachedTable};
 pub(crate) use database::{Database, Tables, Unfit};
 pub(crate) use settings::TableSettings;

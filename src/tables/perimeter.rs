@@ -11,7 +11,7 @@ use super::file::{Header, Image};
 use super::filter::Shape;
 use super::source::{Source, Whereabouts};
 use crate::puzzle::Cost;
-use crate::puzzle::abstraction::Perimeter;
+use crate::puzzle::abstraction::{Contents, HashEach};
 use crate::run::{Halt, Lease};
 use crate::store::prefetch;
 
@@ -41,8 +41,8 @@ const BATCH: usize = 128;
 const FEW: usize = 2;
 
 /// The filters so far.
-pub(super) struct Filters<'a, S> {
-    perimeter: &'a Perimeter<S>,
+pub(super) struct Filters<'a> {
+    perimeter: &'a Contents,
     source: &'a Source<'a>,
     /// The bytes that further filters may take.
     room: u64,
@@ -66,8 +66,8 @@ pub(crate) struct Deepening {
     pub patience: u64,
 }
 
-impl<'a, S> Filters<'a, S> {
-    pub fn new(perimeter: &'a Perimeter<S>, room: u64, source: &'a Source<'a>) -> Self {
+impl<'a> Filters<'a> {
+    pub fn new(perimeter: &'a Contents, room: u64, source: &'a Source<'a>) -> Self {
         Self {
             perimeter,
             source,
@@ -160,10 +160,9 @@ impl<'a, S> Filters<'a, S> {
     }
 
     /// What a look-up needs, which threads can share.
-    pub fn reader(&self) -> Reader<'_, S> {
+    pub fn reader(&self) -> Reader<'_> {
         let filters = self.filters.iter();
         Reader {
-            perimeter: self.perimeter,
             filters: filters
                 .map(|(shape, image)| (*shape, image.words()))
                 .collect(),
@@ -175,18 +174,17 @@ fn digest(earlier: u128, bytes: &[u8]) -> u128 {
     xxh3_128(&[&earlier.to_le_bytes(), bytes].concat())
 }
 
-pub(super) struct Reader<'a, S> {
-    perimeter: &'a Perimeter<S>,
+pub(super) struct Reader<'a> {
     filters: Vec<(Shape, &'a [[u8; 8]])>,
 }
 
-impl<S> Reader<'_, S> {
+impl Reader<'_> {
     /// Raises each of `estimates` to what the filters prove of its state.
-    pub fn raise(&self, states: &[S], estimates: &mut [Cost]) {
+    pub fn raise<S>(&self, hash_each: &HashEach<S>, states: &[S], estimates: &mut [Cost]) {
         for (states, estimates) in states.chunks(BATCH).zip(estimates.chunks_mut(BATCH)) {
             let hashes = &mut [0; BATCH][..states.len()];
             for (states, hashes) in states.chunks(FEW).zip(hashes.chunks_mut(FEW)) {
-                (self.perimeter.hash_each)(states, hashes);
+                hash_each(states, hashes);
                 // These words come from memory while the next states are hashed.
                 if let Some((shape, words)) = self.filters.last() {
                     let address = |&hash| words.as_ptr().wrapping_add(shape.place(hash).0).addr();
@@ -195,6 +193,13 @@ impl<S> Reader<'_, S> {
             }
             raise(&self.filters, hashes, estimates);
         }
+    }
+
+    /// What the filters prove of the state with this hash.
+    pub fn estimate(&self, hash: u64) -> Cost {
+        let mut estimate = [0];
+        raise(&self.filters, &[hash], &mut estimate);
+        estimate[0]
     }
 }
 

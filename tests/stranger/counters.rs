@@ -130,7 +130,7 @@ impl Puzzle for Counters {
         offer::consistent_heuristic(self, |it| Self::steps(it.values, self.goal()))
     }
 
-    fn heuristics(&self) -> Vec<NamedHeuristic<'_, State>> {
+    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, State>> {
         let half = |it: &State| Cost::from(Self::steps(it.values, self.goal()) / 2);
         vec![NamedHeuristic::new("half", Consistent(half))]
     }

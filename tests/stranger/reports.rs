@@ -51,7 +51,7 @@ fn the_heuristics_of_tiles_give_the_textbooks_values_and_keep_their_promises() {
     let estimates = |config: TilesConfig| {
         let tiles = Tiles::new(&config).unwrap();
         let start = tiles.starts().into_iter().next().unwrap();
-        let named = tiles.heuristics();
+        let named = Vec::from_iter(tiles.heuristics());
         Vec::from_iter(
             named
                 .iter()

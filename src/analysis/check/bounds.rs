@@ -2,21 +2,29 @@
 
 use super::examiner::{Examiner, Setback, Tested};
 use super::graph::{Edge, Node};
-use crate::puzzle::{Cost, Heuristic, Puzzle};
+use super::rules::{Estimate, Rules};
+use crate::puzzle::Cost;
 
-type HeuristicTest<'a, P> = dyn FnMut(&str, &dyn Heuristic<<P as Puzzle>::State>) -> Tested<P> + 'a;
+/// One of the puzzle's heuristics.
+pub(super) struct Estimator {
+    pub number: usize,
+    /// Quoted, after a space, or empty for the puzzle's own.
+    pub name: String,
+    pub is_consistent: bool,
+}
 
-impl<P: Puzzle> Examiner<'_, P> {
-    pub fn admissible(&self) -> Tested<P> {
-        self.each_heuristic(&mut |name, heuristic| {
+impl<R: Rules + ?Sized> Examiner<'_, R> {
+    pub fn admissible(&self) -> Tested {
+        self.each_heuristic(&mut |heuristic| {
             self.require_a_goal()?;
-            self.each(self.solvable(), |node, state| {
-                let estimate = heuristic.estimate(state);
+            self.each(self.solvable(), |node| {
+                let estimate = self.rules.estimate(heuristic.number, node);
                 match self.to_goal.of(node) {
                     Some(cost) if estimate > cost => {
                         let message = format!(
-                            "the heuristic{name} estimates {estimate} for this state, but a \
-                             solution from it costs {cost}"
+                            "the heuristic{} estimates {estimate} for this state, but a solution \
+                             from it costs {cost}",
+                            heuristic.name
                         );
                         Err(self.blame_solvable(node, message).into())
                     }
@@ -26,31 +34,33 @@ impl<P: Puzzle> Examiner<'_, P> {
         })
     }
 
-    pub fn consistent(&self) -> Tested<P> {
-        self.each_heuristic(&mut |name, heuristic| {
-            if !heuristic.is_consistent() {
+    pub fn consistent(&self) -> Tested {
+        self.each_heuristic(&mut |heuristic| {
+            if !heuristic.is_consistent {
                 return Err(Setback::NotOffered);
             }
-            let verb = match name {
+            let verb = match heuristic.name.as_str() {
                 "" => "falls".to_owned(),
-                _ => format!("of{name} falls"),
+                name => format!("of{name} falls"),
             };
-            self.changes_slowly(heuristic, &verb, Cost::saturating_sub)
+            self.changes_slowly(heuristic.number, &verb, Cost::saturating_sub)
         })
     }
 
-    /// Tests the puzzle's own heuristic and each named one. A name comes quoted, after a space.
-    pub fn each_heuristic(&self, test: &mut HeuristicTest<'_, P>) -> Tested<P> {
-        let (own, named) = (self.puzzle.heuristic(), self.puzzle.heuristics());
-        let own = own
-            .iter()
-            .map(|it| (String::new(), it as &dyn Heuristic<_>));
-        let named = named
-            .iter()
-            .map(|it| (format!(" `{}`", it.name()), it.heuristic()));
+    /// Tests the puzzle's own heuristic and each named one.
+    pub fn each_heuristic(&self, test: &mut dyn FnMut(&Estimator) -> Tested) -> Tested {
         let mut result = Err(Setback::NotOffered);
-        for (name, heuristic) in own.chain(named) {
-            match test(&name, heuristic) {
+        for (number, &(kind, is_consistent)) in self.rules.offers().heuristics.iter().enumerate() {
+            let name = match kind {
+                Estimate::Own => String::new(),
+                Estimate::Named(name) => format!(" `{name}`"),
+                Estimate::FromStart => continue,
+            };
+            match test(&Estimator {
+                number,
+                name,
+                is_consistent,
+            }) {
                 Err(Setback::NotOffered) => {}
                 tested => result = Ok(tested?),
             }
@@ -58,11 +68,15 @@ impl<P: Puzzle> Examiner<'_, P> {
         result
     }
 
-    pub fn heuristic_from_start(&self) -> Tested<P> {
-        let heuristic = self.puzzle.heuristic_from_start();
-        let heuristic = heuristic.ok_or(Setback::NotOffered)?;
-        let tested = self.each(self.reachable(), |node, state| {
-            let estimate = heuristic.estimate(state);
+    pub fn heuristic_from_start(&self) -> Tested {
+        let [ref others @ .., (Estimate::FromStart, is_consistent)] =
+            self.rules.offers().heuristics[..]
+        else {
+            return Err(Setback::NotOffered);
+        };
+        let heuristic = others.len();
+        let tested = self.each(self.reachable(), |node| {
+            let estimate = self.rules.estimate(heuristic, node);
             match self.from_start.of(node) {
                 Some(cost) if estimate > cost => {
                     let message = format!(
@@ -74,18 +88,18 @@ impl<P: Puzzle> Examiner<'_, P> {
                 _ => Ok(()),
             }
         })?;
-        if heuristic.is_consistent() {
-            self.changes_slowly(&heuristic, "rises", |before, after| {
+        if is_consistent {
+            self.changes_slowly(heuristic, "rises", |before, after| {
                 after.saturating_sub(before)
             })?;
         }
         Ok(tested)
     }
 
-    pub fn dead_ends(&self) -> Tested<P> {
+    pub fn dead_ends(&self) -> Tested {
         self.require_a_goal()?;
-        self.each(self.solvable(), |node, state| {
-            if self.puzzle.is_dead_end(state) {
+        self.each(self.solvable(), |node| {
+            if self.rules.is_dead_end(node) {
                 let message = "this state is called a dead end, but it has a solution";
                 return Err(self.blame_solvable(node, message).into());
             }
@@ -93,9 +107,9 @@ impl<P: Puzzle> Examiner<'_, P> {
         })
     }
 
-    pub fn unsolvable(&self) -> Tested<P> {
-        let reason = self.puzzle.why_unsolvable().ok_or(Setback::NotOffered)?;
-        self.each(self.survey.starts.iter().copied(), |node, _| {
+    pub fn unsolvable(&self) -> Tested {
+        let reason = self.rules.why_unsolvable().ok_or(Setback::NotOffered)?;
+        self.each(self.survey.starts.iter().copied(), |node| {
             if self.to_goal.of(node).is_some() {
                 let message =
                     format!("the puzzle is called unsolvable ({reason}), but it has a solution");
@@ -109,17 +123,18 @@ impl<P: Puzzle> Examiner<'_, P> {
     /// will do for a dead end, so those are left out.
     fn changes_slowly(
         &self,
-        heuristic: &dyn Heuristic<P::State>,
+        heuristic: usize,
         verb: &str,
         change: fn(Cost, Cost) -> Cost,
-    ) -> Tested<P> {
-        let mut estimates = Vec::with_capacity(self.survey.states.len());
-        self.each(self.graph.nodes(), |_, state| {
-            estimates.push((!self.puzzle.is_dead_end(state)).then(|| heuristic.estimate(state)));
+    ) -> Tested {
+        let mut estimates = Vec::with_capacity(self.graph.len());
+        self.each(self.graph.nodes(), |node| {
+            let is_live = !self.rules.is_dead_end(node);
+            estimates.push(is_live.then(|| self.rules.estimate(heuristic, node)));
             Ok(())
         })?;
         let estimate = |node: Node| estimates[node as usize];
-        self.each(self.expanded(), |node, _| {
+        self.each(self.expanded(), |node| {
             for &Edge { to, cost, .. } in self.graph.edges_from(node) {
                 if let (Some(before), Some(after)) = (estimate(node), estimate(to))
                     && change(before, after) > Cost::from(cost)
@@ -128,7 +143,7 @@ impl<P: Puzzle> Examiner<'_, P> {
                         "the estimate {verb} from {before} in this state to {after} in the other \
                          state, but the move between them costs {cost}"
                     );
-                    return self.blame_pair(node, self.state(to), message);
+                    return self.blame_pair(node, to, message);
                 }
             }
             Ok(())

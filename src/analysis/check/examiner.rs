@@ -4,39 +4,39 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::graph::{Distances, Graph, Incoming, Node};
+use super::rules::{Move, Rules};
 use super::survey::Survey;
 use super::{Contract, Counterexample, Route};
-use crate::puzzle::Puzzle;
 use crate::run::{Budget, StopReason};
 
 /// Why a test did not pass.
-pub(super) enum Setback<S, M> {
-    Broken(Box<Counterexample<S, M>>),
+pub(super) enum Setback {
+    Broken(Box<Evidence>),
     Stopped(StopReason),
     NotOffered,
     Untested(&'static str),
 }
 
-impl<S, M> From<Counterexample<S, M>> for Setback<S, M> {
-    fn from(evidence: Counterexample<S, M>) -> Self {
+impl From<Evidence> for Setback {
+    fn from(evidence: Evidence) -> Self {
         Self::Broken(Box::new(evidence))
     }
 }
 
-impl<S, M> From<StopReason> for Setback<S, M> {
+impl From<StopReason> for Setback {
     fn from(reason: StopReason) -> Self {
         Self::Stopped(reason)
     }
 }
 
 /// By default, the number of states in which a contract held.
-pub(super) type Tested<P, T = u64> = Result<T, Setback<<P as Puzzle>::State, <P as Puzzle>::Move>>;
+pub(super) type Tested<T = u64> = Result<T, Setback>;
 
-pub(super) type Evidence<P> = Counterexample<<P as Puzzle>::State, <P as Puzzle>::Move>;
+pub(super) type Evidence = Counterexample<Node, Move>;
 
-pub(super) struct Examiner<'a, P: Puzzle> {
-    pub puzzle: &'a P,
-    pub survey: &'a Survey<'a, P>,
+pub(super) struct Examiner<'a, R: ?Sized> {
+    pub rules: &'a R,
+    pub survey: &'a Survey<'a, R>,
     pub graph: &'a Graph,
     pub budget: &'a Budget,
     pub whole: bool,
@@ -45,16 +45,16 @@ pub(super) struct Examiner<'a, P: Puzzle> {
     pub to_goal: Distances,
 }
 
-impl<'a, P: Puzzle> Examiner<'a, P> {
+impl<'a, R: Rules + ?Sized> Examiner<'a, R> {
     pub fn new(
-        survey: &'a Survey<'a, P>,
+        survey: &'a Survey<'a, R>,
         whole: bool,
         budget: &'a Budget,
     ) -> Result<Self, StopReason> {
         let (graph, free) = (&survey.graph, |&node: &Node| (node, 0));
         let incoming = Incoming::new(graph);
         Ok(Self {
-            puzzle: survey.puzzle,
+            rules: survey.rules,
             survey,
             graph,
             budget,
@@ -65,8 +65,9 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
         })
     }
 
-    pub fn test(&self, contract: Contract) -> Tested<P> {
-        match contract {
+    pub fn test(&self, contract: Contract) -> Tested {
+        let mark = self.rules.mark();
+        let tested = match contract {
             Contract::Successors => self.successors(),
             Contract::Hashing => self.hashing(),
             Contract::Admissible => self.admissible(),
@@ -84,11 +85,9 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
             Contract::Equality => self.equality(),
             Contract::OneWay => self.one_way(),
             Contract::Symmetry => self.symmetry(),
-        }
-    }
-
-    pub fn state(&self, node: Node) -> &'a P::State {
-        self.survey.state(node)
+        }?;
+        self.rules.release(mark);
+        Ok(tested)
     }
 
     /// The nodes known to be reachable, nearest the start first.
@@ -113,42 +112,44 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     }
 
     /// Gives up on a test that needs a goal, when a sample met none.
-    pub fn require_a_goal(&self) -> Tested<P, ()> {
+    pub fn require_a_goal(&self) -> Tested<()> {
         if self.whole || !self.survey.goals.is_empty() {
             return Ok(());
         }
         Err(Setback::Untested("the sample met no goal"))
     }
 
-    /// Runs `test` on each of `nodes` within the limits. A panic is that node's failure.
+    /// Runs `test` on each of `nodes` within the limits. A panic is that node's failure. The states
+    /// that a test makes are released, unless they are its evidence.
     pub fn each(
         &self,
         mut nodes: impl Iterator<Item = Node>,
-        mut test: impl FnMut(Node, &'a P::State) -> Tested<P, ()>,
-    ) -> Tested<P> {
-        self.each_of(&mut nodes, &mut test)
+        mut test: impl FnMut(Node) -> Tested<()>,
+    ) -> Tested {
+        self.each_of(&mut nodes, &mut test, true)
     }
 
-    #[inline(never)]
-    fn each_of(
+    pub fn each_of(
         &self,
         nodes: &mut dyn Iterator<Item = Node>,
-        test: &mut dyn FnMut(Node, &'a P::State) -> Tested<P, ()>,
-    ) -> Tested<P> {
-        let (mut meter, mut tested) = (self.budget.meter(), 0);
+        test: &mut dyn FnMut(Node) -> Tested<()>,
+        releases: bool,
+    ) -> Tested {
+        let (mut meter, mut tested, mark) = (self.budget.meter(), 0, self.rules.mark());
         for node in nodes {
             meter.expand()?;
-            catch_unwind(AssertUnwindSafe(|| test(node, self.state(node))))
+            catch_unwind(AssertUnwindSafe(|| test(node)))
                 .unwrap_or_else(|panic| Err(self.blame(node, describe(&*panic)).into()))?;
+            if releases {
+                self.rules.release(mark);
+            }
             tested += 1;
         }
         Ok(tested)
     }
 
-    #[cold]
-    #[inline(never)]
-    pub fn blame(&self, node: Node, message: impl Into<String>) -> Evidence<P> {
-        let mut evidence = Counterexample::new(self.state(node).clone(), message.into());
+    pub fn blame(&self, node: Node, message: impl Into<String>) -> Evidence {
+        let mut evidence = Counterexample::new(node, message.into());
         evidence.reached_by = self.from_start.trail(self.graph, node).map(|mut trail| {
             trail.reverse();
             let first = trail.first().map(|&edge| self.graph.edges[edge].from);
@@ -158,9 +159,7 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     }
 
     /// Blames `node`, with its solution as the proof.
-    #[cold]
-    #[inline(never)]
-    pub fn blame_solvable(&self, node: Node, message: impl Into<String>) -> Evidence<P> {
+    pub fn blame_solvable(&self, node: Node, message: impl Into<String>) -> Evidence {
         let mut evidence = self.blame(node, message);
         let trail = self.to_goal.trail(self.graph, node);
         evidence.solved_by = trail.map(|trail| self.route(node, &trail));
@@ -168,22 +167,23 @@ impl<'a, P: Puzzle> Examiner<'a, P> {
     }
 
     /// Blames `node`, and shows `other` beside it.
-    #[cold]
-    #[inline(never)]
-    pub fn blame_pair(&self, node: Node, other: &P::State, message: String) -> Tested<P, ()> {
-        Err(self.blame(node, message).with_other(other.clone()).into())
+    pub fn blame_pair(&self, node: Node, other: Node, message: String) -> Tested<()> {
+        Err(self.blame(node, message).with_other(other).into())
     }
 
-    #[inline(never)]
-    fn route(&self, first: Node, edges: &[usize]) -> Route<P::State, P::Move> {
-        let later = edges.iter().map(|&edge| self.graph.edges[edge].to);
-        let nodes = [first].into_iter().chain(later);
-        let moves = edges.iter().map(|&edge| self.survey.moves[edge].clone());
+    fn route(&self, first: Node, edges: &[usize]) -> Route<Node, Move> {
+        let mut states = vec![first];
+        states.extend(edges.iter().map(|&edge| self.graph.edges[edge].to));
         Route {
-            states: nodes.map(|node| self.state(node).clone()).collect(),
-            moves: moves.collect(),
+            states,
+            moves: edges.to_vec(),
         }
     }
+}
+
+/// Passes over a contract that the puzzle does not offer.
+pub(super) fn require(is_offered: bool) -> Tested<()> {
+    is_offered.then_some(()).ok_or(Setback::NotOffered)
 }
 
 /// A panic as the message of a counterexample.

@@ -10,7 +10,7 @@ use std::ops::Range;
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
-/// A state's place in the order of discovery.
+/// A state's number. Those of the graph come first, in the order of discovery.
 pub(super) type Node = u32;
 
 #[derive(Clone, Copy)]
@@ -36,6 +36,10 @@ impl Graph {
     /// Makes the edges from `first` onwards those of `node`.
     pub fn close(&mut self, node: Node, first: usize) {
         self.spans[node as usize] = Some(first as u32..self.edges.len() as u32);
+    }
+
+    pub fn len(&self) -> usize {
+        self.spans.len()
     }
 
     pub fn nodes(&self) -> Range<Node> {

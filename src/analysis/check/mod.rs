@@ -41,9 +41,11 @@ mod encoding;
 mod examiner;
 mod graph;
 mod identity;
+mod numbered;
 mod patterns;
 mod pruning;
 mod report;
+mod rules;
 mod survey;
 mod symmetry;
 mod walk;
@@ -55,9 +57,11 @@ pub use contract::Contract;
 pub use report::{CheckReport, Counterexample, Coverage, Route, Verdict};
 
 use crate::puzzle::Puzzle;
-use crate::run::StopReason;
+use crate::run::{Budget, StopReason};
 use crate::search::Search;
 use examiner::{Examiner, Setback, describe};
+use graph::Node;
+use rules::{Move, Rules};
 use survey::Survey;
 
 /// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
@@ -113,7 +117,18 @@ impl Check {
     /// reported as the failure of the contract under test.
     pub fn run<P: Puzzle>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
         let budget = self.search.budget_for(puzzle);
-        let mut survey = Survey::new(puzzle, &budget);
+        numbered::by_numbers(puzzle, |rules| {
+            self.test(rules, &|| puzzle.fault(), &budget)
+        })
+    }
+
+    fn test(
+        &self,
+        rules: &(impl Rules + ?Sized),
+        fault: &dyn Fn() -> Option<String>,
+        budget: &Budget,
+    ) -> CheckReport<Node, Move> {
+        let mut survey = Survey::new(rules, budget);
         let walk = AssertUnwindSafe(|| survey.walk(self.sample_size, self.seed));
         let (walked, panicked) = match (catch_unwind(walk), survey.running) {
             (Ok(walked), _) => (walked, None),
@@ -123,14 +138,14 @@ impl Check {
         let whole = walked == Ok(true);
         let mut report = CheckReport {
             coverage: Coverage {
-                states: survey.states.len() as u64,
+                states: survey.graph.len() as u64,
                 whole,
                 seed: self.seed,
             },
             verdicts: Vec::new(),
             stopped: None,
         };
-        let examiner = walked.and_then(|_| Examiner::new(&survey, whole, &budget));
+        let examiner = walked.and_then(|_| Examiner::new(&survey, whole, budget));
         for contract in Contract::ALL {
             let tested = match (&examiner, &panicked) {
                 (Err(reason), _) => Err(Setback::Stopped(*reason)),
@@ -142,17 +157,17 @@ impl Check {
             };
             report.record(contract, tested);
         }
-        if let (Some(fault), Some(start)) = (puzzle.fault(), survey.states.first()) {
-            let evidence = Counterexample::new(start.clone(), fault);
+        if let (Some(fault), Some(start)) = (fault(), survey.graph.nodes().next()) {
+            let evidence = Counterexample::new(start, fault);
             report.verdicts[0] = (Contract::Successors, Verdict::Failed(Box::new(evidence)));
         }
         report
     }
 }
 
-impl<S, M> CheckReport<S, M> {
+impl CheckReport<Node, Move> {
     /// What keeps the remaining contracts from being tested, if anything does.
-    fn obstacle(&self) -> Result<(), Setback<S, M>> {
+    fn obstacle(&self) -> Result<(), Setback> {
         self.stopped.map_or(Ok(()), Err::<(), StopReason>)?;
         match self.failures().next() {
             Some((Contract::Successors | Contract::Hashing, _)) => {
@@ -162,7 +177,7 @@ impl<S, M> CheckReport<S, M> {
         }
     }
 
-    fn record(&mut self, contract: Contract, tested: Result<u64, Setback<S, M>>) {
+    fn record(&mut self, contract: Contract, tested: Result<u64, Setback>) {
         let verdict = match tested {
             Ok(states) => Verdict::Passed(states),
             Err(Setback::Broken(evidence)) => Verdict::Failed(evidence),

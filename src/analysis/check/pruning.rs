@@ -8,7 +8,8 @@ use fixedbitset::FixedBitSet;
 
 use super::examiner::{Examiner, Tested};
 use super::graph::{Edge, Node};
-use crate::puzzle::{Cost, Puzzle};
+use super::rules::{Mark, Move, Pruning, Rules};
+use crate::puzzle::Cost;
 
 /// About how many moves have what follows them compared with the legal moves.
 const MOVES_FOLLOWED: usize = 500_000;
@@ -22,17 +23,13 @@ enum Knowing {
     OnlyTheState,
 }
 
-/// One of the puzzle's methods that leave moves out, applied to a state.
-type Pruned<'a, P> = dyn Fn(&<P as Puzzle>::State, &mut Take<'_, P>) + 'a;
-type Take<'a, P> = dyn FnMut(<P as Puzzle>::Move, <P as Puzzle>::State) + 'a;
-
-impl<P: Puzzle> Examiner<'_, P> {
-    pub fn pruning(&self) -> Tested<P> {
-        self.each(self.expanded(), |node, _| {
+impl<R: Rules + ?Sized> Examiner<'_, R> {
+    pub fn pruning(&self) -> Tested {
+        self.each(self.expanded(), |node| {
             self.offered(node, None, &mut |_| {})
         })?;
-        let per_state = MOVES_FOLLOWED.div_ceil(self.survey.states.len().max(1));
-        self.each(self.expanded(), |node, _| {
+        let per_state = MOVES_FOLLOWED.div_ceil(self.graph.len().max(1));
+        self.each(self.expanded(), |node| {
             let mut ways_in = self.incoming.to(node).take(per_state);
             ways_in.try_for_each(|edge| self.follow(edge, Knowing::TheLastMove, &mut |_| {}))
         })?;
@@ -46,15 +43,15 @@ impl<P: Puzzle> Examiner<'_, P> {
 
     /// A move may remember the moves before it, so this follows whole paths, and can afford that
     /// only from the states nearest a goal.
-    fn keeps_a_path(&self, certain: &[Node]) -> Tested<P> {
-        let mut moves_left = MOVES_FOLLOWED;
-        let is_done = |node: Node| self.puzzle.is_goal(self.state(node));
-        self.each(certain.iter().copied(), |node, _| {
+    fn keeps_a_path(&self, certain: &[Node]) -> Tested {
+        let (mut moves_left, mark) = (MOVES_FOLLOWED, self.rules.mark());
+        let is_done = |node: Node| self.rules.is_goal(node);
+        self.each(certain.iter().copied(), |node| {
             if moves_left == 0 || is_done(node) {
                 return Ok(());
             }
             let firsts = self.graph.outgoing(node);
-            let mut ends = Vec::from_iter(firsts.map(|e| (e, self.survey.moves[e].clone())));
+            let mut ends = Vec::from_iter(firsts.map(|e| (e, e)));
             while let Some((edge, last)) = ends.pop() {
                 let to = self.graph.edges[edge].to;
                 if !self.is_optimal(edge) {
@@ -63,22 +60,23 @@ impl<P: Puzzle> Examiner<'_, P> {
                     return Ok(());
                 }
                 moves_left -= 1;
-                let pruned: &Pruned<P> =
-                    &|at, take| self.puzzle.successors_on_path(at, &last, take);
-                self.edges_of(to, Some(&last), pruned, &mut |e, it| ends.push((e, it)))?;
+                // The moves that were made after `last` have all been followed.
+                let moves = mark.moves.max(last + 1);
+                self.rules.release(Mark { moves, ..mark });
+                self.edges_of(to, Pruning::OnPath(last), &mut |e, it| ends.push((e, it)))?;
             }
             Err(self.blame_solvable(node, CUTS_OFF).into())
         })
     }
 
-    fn keeps_a_solution(&self, certain: &[Node], knowing: Knowing) -> Tested<P> {
-        let mut goals = FixedBitSet::with_capacity(self.survey.states.len());
+    fn keeps_a_solution(&self, certain: &[Node], knowing: Knowing) -> Tested {
+        let mut goals = FixedBitSet::with_capacity(self.graph.len());
         goals.extend(self.survey.goals.iter().map(|&node| node as usize));
         let mut kept = FixedBitSet::with_capacity(self.graph.edges.len());
         // Nearest the goal first, one pass is enough unless some moves cost nothing.
         loop {
             let mut grew = false;
-            self.each(certain.iter().copied(), |node, _| {
+            self.each(certain.iter().copied(), |node| {
                 let mut edges = Vec::new();
                 match knowing {
                     Knowing::TheLastMove => edges.extend(self.graph.outgoing(node)),
@@ -117,53 +115,54 @@ impl<P: Puzzle> Examiner<'_, P> {
     }
 
     /// Calls `visit` with each edge that pruning lets follow `edge`.
-    fn follow(&self, edge: usize, knowing: Knowing, visit: &mut dyn FnMut(usize)) -> Tested<P, ()> {
-        let last = (knowing == Knowing::TheLastMove).then(|| &self.survey.moves[edge]);
+    fn follow(&self, edge: usize, knowing: Knowing, visit: &mut dyn FnMut(usize)) -> Tested<()> {
+        let last = (knowing == Knowing::TheLastMove).then_some(edge);
         self.offered(self.graph.edges[edge].to, last, visit)
     }
 
     /// Calls `visit` with each edge from `node` that pruning offers.
-    fn offered(
-        &self,
-        node: Node,
-        last: Option<&P::Move>,
-        visit: &mut dyn FnMut(usize),
-    ) -> Tested<P, ()> {
-        let pruned: &Pruned<P> = &|state, take| match last {
-            Some(last) => self.puzzle.successors_after(state, last, take),
-            None => self.puzzle.useful_successors(state, take),
-        };
-        self.edges_of(node, last, pruned, &mut |edge, _| visit(edge))
+    fn offered(&self, node: Node, last: Option<Move>, visit: &mut dyn FnMut(usize)) -> Tested<()> {
+        let (mark, pruning) = (
+            self.rules.mark(),
+            last.map_or(Pruning::Useful, Pruning::After),
+        );
+        self.edges_of(node, pruning, &mut |edge, _| visit(edge))?;
+        self.rules.release(mark);
+        Ok(())
     }
 
-    #[inline(never)]
     fn edges_of(
         &self,
         node: Node,
-        last: Option<&P::Move>,
-        pruned: &Pruned<P>,
-        visit: &mut dyn FnMut(usize, P::Move),
-    ) -> Tested<P, ()> {
-        let legal = self.graph.outgoing(node);
-        let (mut resume, mut result) = (legal.start, Ok(()));
-        pruned(self.state(node), &mut |played, next| {
+        pruning: Pruning,
+        visit: &mut dyn FnMut(usize, Move),
+    ) -> Tested<()> {
+        let (rules, legal) = (self.rules, self.graph.outgoing(node));
+        let mut resume = legal.start;
+        for step in rules.steps(node, pruning) {
             // Pruning usually keeps the order, so the match is just past the last one.
             let found = (resume..legal.end).chain(legal.start..resume).find(|&e| {
-                self.survey.moves[e] == played && *self.state(self.graph.edges[e].to) == next
+                rules.is_same_move(e, step.played)
+                    && rules.are_equal(self.graph.edges[e].to, step.to)
             });
-            if let Some(edge) = found {
-                resume = edge + 1;
-                visit(edge, played);
-            } else if result.is_ok() {
-                let after = last.map_or_else(String::new, |last| format!("after {last:?}, "));
+            let Some(edge) = found else {
+                let after = match pruning {
+                    Pruning::After(last) | Pruning::OnPath(last) => {
+                        format!("after {}, ", rules.describe(last))
+                    }
+                    Pruning::None | Pruning::Useful => String::new(),
+                };
                 let message = format!(
-                    "{after}pruning offers {played:?} from this state to the other state, which \
-                     is not among its successors"
+                    "{after}pruning offers {} from this state to the other state, which is not \
+                     among its successors",
+                    rules.describe(step.played)
                 );
-                result = self.blame_pair(node, &next, message);
-            }
-        });
-        result
+                return self.blame_pair(node, step.to, message);
+            };
+            resume = edge + 1;
+            visit(edge, step.played);
+        }
+        Ok(())
     }
 
     fn is_optimal(&self, edge: usize) -> bool {
@@ -174,9 +173,9 @@ impl<P: Puzzle> Examiner<'_, P> {
 
     /// The solvable nodes all of whose optimal solutions were walked, nearest the goal first: those
     /// for which leaving the walked part must cost more.
-    fn certain_nodes(&self) -> Tested<P, Vec<Node>> {
+    fn certain_nodes(&self) -> Tested<Vec<Node>> {
         let order = self.to_goal.order.iter().copied();
-        let mut traced = FixedBitSet::with_capacity(self.survey.states.len());
+        let mut traced = FixedBitSet::with_capacity(self.graph.len());
         traced.extend(self.survey.traced_back.iter().map(|&node| node as usize));
         // Every state nearer a goal than this was expanded.
         let radius = match order.clone().find(|&node| !traced[node as usize]) {

@@ -1,13 +1,8 @@
 //! The states and moves that a check has seen.
 
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
-use hashbrown::HashTable;
-
 use super::Contract;
 use super::graph::{Edge, Graph, Node};
-use crate::puzzle::{Packing, Puzzle, move_cost};
+use super::rules::{Distinct, Mark, Pruning, Rules};
 use crate::run::{Budget, Lease, Meter, StopReason};
 
 /// What the graph, its distances and the index keep for each node, and for each edge.
@@ -20,12 +15,10 @@ const BYTES_A_STATE: usize = 768;
 /// Leaves room for one more expansion before a `u32` could overflow.
 const MOST_EDGES: usize = 1 << 31;
 
-pub(super) struct Survey<'a, P: Puzzle> {
-    pub puzzle: &'a P,
+pub(super) struct Survey<'a, R: ?Sized> {
+    pub rules: &'a R,
+    /// The move of each edge has the edge's number.
     pub graph: Graph,
-    pub states: Vec<P::State>,
-    /// The move of each edge.
-    pub moves: Vec<P::Move>,
     pub starts: Vec<Node>,
     pub goals: Vec<Node>,
     /// The nodes all of whose predecessors are expanded.
@@ -34,91 +27,78 @@ pub(super) struct Survey<'a, P: Puzzle> {
     pub has_every_goal: bool,
     /// The part of the puzzle that is running and its state, to blame if it panics.
     pub running: Option<(Contract, Node)>,
-    index: HashTable<Node>,
-    state_bytes: usize,
+    nodes: Distinct,
     meter: Meter<'a>,
     lease: Lease<'a>,
 }
 
-impl<'a, P: Puzzle> Survey<'a, P> {
-    pub fn new(puzzle: &'a P, budget: &'a Budget) -> Self {
-        // The packed length is the only clue to what a state keeps on the heap.
-        let packed = puzzle.packing().map_or(0, |packing| packing.packed_len());
+impl<'a, R: Rules + ?Sized> Survey<'a, R> {
+    pub fn new(rules: &'a R, budget: &'a Budget) -> Self {
         Self {
-            puzzle,
+            rules,
             graph: Graph::default(),
-            states: Vec::new(),
-            moves: Vec::new(),
             starts: Vec::new(),
             goals: Vec::new(),
             traced_back: Vec::new(),
             has_every_goal: false,
             running: None,
-            index: HashTable::new(),
-            state_bytes: size_of::<P::State>().max(packed),
+            nodes: Distinct::default(),
             meter: budget.meter(),
             lease: budget.lease(),
         }
     }
 
-    pub fn state(&self, node: Node) -> &P::State {
-        &self.states[node as usize]
+    /// The node that equals `state`.
+    pub fn find(&self, state: Node) -> Option<Node> {
+        self.nodes.find(self.rules, state)
     }
 
-    #[inline(never)]
-    pub fn find(&self, state: &P::State) -> Option<Node> {
-        let same = |&node: &Node| self.state(node) == state;
-        self.index.find(hash_of(state), same).copied()
-    }
-
-    /// The node of `state`, which is added if it is new.
-    #[inline(never)]
-    pub fn intern(&mut self, state: P::State) -> Node {
-        if let Some(node) = self.find(&state) {
-            return node;
+    /// Replaces each of the newest `states` by its node, which is added if it is new.
+    pub fn intern(&mut self, states: &mut [Node]) {
+        for state in states {
+            *state = self.find(*state).unwrap_or_else(|| {
+                let node = self.graph.add_node();
+                self.rules.swap(node, *state);
+                self.nodes.add(self.rules, node);
+                if self.rules.is_goal(node) {
+                    self.goals.push(node);
+                }
+                node
+            });
         }
-        let hash = hash_of(&state);
-        let node = self.graph.add_node();
-        self.states.push(state);
-        let states = &self.states;
-        self.index
-            .insert_unique(hash, node, |&node| hash_of(&states[node as usize]));
-        if self.puzzle.is_goal(self.state(node)) {
-            self.goals.push(node);
-        }
-        node
+        let (states, moves) = (self.graph.len(), self.rules.mark().moves);
+        self.rules.release(Mark { states, moves });
     }
 
     /// Adds the moves from `node`, unless they are known.
-    #[inline(never)]
     pub fn expand(&mut self, node: Node) -> Result<(), StopReason> {
         if self.graph.is_expanded(node) {
             return Ok(());
         }
         self.step(Contract::Successors, node)?;
-        let puzzle = self.puzzle;
-        let (state, costs) = (self.state(node).clone(), puzzle.costs());
-        let first = self.moves.len();
-        successors(puzzle, &state, &mut |played, next| {
-            let edge = Edge {
+        let (first, steps) = (
+            self.graph.edges.len(),
+            self.rules.steps(node, Pruning::None),
+        );
+        let mut ends = Vec::from_iter(steps.iter().map(|step| step.to));
+        self.intern(&mut ends);
+        for (step, to) in steps.iter().zip(ends) {
+            self.graph.edges.push(Edge {
                 from: node,
-                to: self.intern(next),
-                cost: move_cost(&costs, &state, &played) as u32,
-            };
-            self.graph.edges.push(edge);
-            self.moves.push(played);
-        });
+                to,
+                cost: step.cost,
+            });
+        }
         self.graph.close(node, first);
-        self.meter.generate((self.moves.len() - first) as u64);
+        self.meter.generate(steps.len() as u64);
         Ok(())
     }
 
     /// Counts a call to the puzzle that is about to happen, unless a limit forbids it.
-    #[inline(never)]
     pub fn step(&mut self, contract: Contract, node: Node) -> Result<(), StopReason> {
         self.running = Some((contract, node));
         let bytes = self.bytes() as u64;
-        if self.moves.len() > MOST_EDGES {
+        if self.graph.edges.len() > MOST_EDGES {
             return Err(StopReason::Memory);
         }
         if bytes > self.lease.bytes() {
@@ -129,28 +109,15 @@ impl<'a, P: Puzzle> Survey<'a, P> {
 
     /// The states met, or more where they are large or have many moves.
     pub fn size(&self) -> usize {
-        self.states.len().max(self.bytes() / BYTES_A_STATE)
+        self.graph.len().max(self.bytes() / BYTES_A_STATE)
     }
 
     fn bytes(&self) -> usize {
+        let offers = self.rules.offers();
+        // The packed length is the only clue to what a state keeps on the heap.
+        let state_bytes = offers.state_bytes.max(offers.packed_len.unwrap_or(0));
         // A vector may have grown to twice its length.
-        self.states.len() * (2 * self.state_bytes + NODE_BYTES)
-            + self.moves.len() * (2 * size_of::<P::Move>() + EDGE_BYTES)
+        self.graph.len() * (2 * state_bytes + NODE_BYTES)
+            + self.graph.edges.len() * (2 * offers.move_bytes + EDGE_BYTES)
     }
-}
-
-/// Keeps a puzzle's move generator from being compiled again for each test. The other
-/// `inline(never)` and `dyn` in this module are there for build time too.
-#[inline(never)]
-pub(super) fn successors<P: Puzzle>(
-    puzzle: &P,
-    state: &P::State,
-    visit: &mut dyn FnMut(P::Move, P::State),
-) {
-    puzzle.successors(state, visit);
-}
-
-#[inline(never)]
-pub(super) fn hash_of(state: &impl std::hash::Hash) -> u64 {
-    FixedState::default().hash_one(state)
 }

@@ -1,100 +1,90 @@
 //! The test that a search loses nothing by going on from a state's representative.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::examiner::{Examiner, Setback, Tested};
 use super::graph::Node;
-use super::survey::successors;
-use crate::puzzle::{Backward, Cost, Puzzle, Symmetry, if_offered, move_cost};
+use super::rules::{Distinct, Pruning, Purpose, Rules};
 
-impl<P: Puzzle> Examiner<'_, P> {
-    pub fn symmetry(&self) -> Tested<P> {
-        let solving = if_offered(self.puzzle.symmetry(), |symmetry| {
-            let tested = self.keeps_moves(&symmetry)?;
-            self.keeps_the_way_ahead(&symmetry).map(|()| tested)
-        });
-        let solving = solving.transpose()?;
-        let exploring = if_offered(self.puzzle.symmetry_for_exploring(), |symmetry| {
-            let tested = self.keeps_moves(&symmetry)?;
-            self.sizes_classes(&symmetry).map(|()| tested)
-        });
-        solving
-            .or(exploring.transpose()?)
-            .ok_or(Setback::NotOffered)
+impl<R: Rules + ?Sized> Examiner<'_, R> {
+    pub fn symmetry(&self) -> Tested {
+        let [solves, explores] = self.rules.offers().symmetries;
+        let mut tested = None;
+        if solves {
+            tested = Some(self.keeps_moves(Purpose::Solving)?);
+            self.keeps_the_way_ahead()?;
+        }
+        if explores {
+            tested = tested.or(Some(self.keeps_moves(Purpose::Exploring)?));
+            self.sizes_classes()?;
+        }
+        tested.ok_or(Setback::NotOffered)
     }
 
     /// Runs `differ` on each reachable state and its representative. It says how they do.
     fn each_representative(
         &self,
-        symmetry: &dyn Symmetry<P::State>,
-        differ: &mut dyn FnMut(Node, &P::State) -> Option<String>,
-    ) -> Tested<P> {
-        self.each(self.reachable(), |node, state| {
-            let other = symmetry.representative(state);
-            match (other != *state).then(|| differ(node, &other)).flatten() {
-                Some(fault) => {
-                    let message = format!("the other state represents this state, but {fault}");
-                    self.blame_pair(node, &other, message)
-                }
-                None => Ok(()),
+        purpose: Purpose,
+        differ: &mut dyn FnMut(Node, Node) -> Option<String>,
+    ) -> Tested {
+        self.each(self.reachable(), |node| {
+            let other = self.rules.representative(purpose, node);
+            if !self.rules.are_equal(node, other)
+                && let Some(fault) = differ(node, other)
+            {
+                let message = format!("the other state represents this state, but {fault}");
+                return self.blame_pair(node, other, message);
             }
+            Ok(())
         })
     }
 
-    fn keeps_moves(&self, symmetry: &dyn Symmetry<P::State>) -> Tested<P> {
-        let costs = self.puzzle.costs();
-        let steps_from = |state: &P::State| {
-            let mut steps = HashSet::<(P::State, Cost)>::new();
-            successors(self.puzzle, state, &mut |played, next| {
-                steps.insert((
-                    symmetry.representative(&next),
-                    move_cost(&costs, state, &played),
-                ));
-            });
+    fn keeps_moves(&self, purpose: Purpose) -> Tested {
+        let rules = self.rules;
+        let steps_from = |state, classes: &mut Distinct| {
+            let mut steps = Vec::new();
+            for step in rules.steps(state, Pruning::None) {
+                let class = classes.add(rules, rules.representative(purpose, step.to));
+                steps.push((Some(class), step.cost));
+            }
+            steps.sort_unstable();
+            steps.dedup();
             steps
         };
-        self.each_representative(symmetry, &mut |node, other| {
-            if symmetry.representative(other) != *other {
+        self.each_representative(purpose, &mut |node, other| {
+            if !rules.are_equal(rules.representative(purpose, other), other) {
                 return Some("it has yet another representative".to_owned());
             }
-            let differ =
-                self.graph.is_expanded(node) && steps_from(self.state(node)) != steps_from(other);
+            let classes = &mut Distinct::default();
+            let differ = self.graph.is_expanded(node)
+                && steps_from(node, classes) != steps_from(other, classes);
             differ
                 .then(|| "their moves do not lead to the same classes at the same costs".to_owned())
         })
     }
 
-    fn keeps_the_way_ahead(&self, symmetry: &dyn Symmetry<P::State>) -> Tested<P, ()> {
-        let (puzzle, backward) = (self.puzzle, self.puzzle.backward());
-        self.each_representative(symmetry, &mut |node, other| {
-            let mut earlier = HashSet::new();
-            let sources = self
-                .incoming
-                .to(node)
-                .map(|edge| self.graph.edges[edge].from);
-            let mut sources = sources.filter(|&from| self.is_reachable(from));
-            let fault = if puzzle.is_goal(self.state(node)) != puzzle.is_goal(other) {
+    fn keeps_the_way_ahead(&self) -> Tested<()> {
+        let rules = self.rules;
+        self.each_representative(Purpose::Solving, &mut |node, other| {
+            let fault = if rules.is_goal(node) != rules.is_goal(other) {
                 "only one of them is a goal"
-            } else if self.to_goal.of(node).is_some() && puzzle.is_dead_end(other) {
+            } else if self.to_goal.of(node).is_some() && rules.is_dead_end(other) {
                 "it is called a dead end, and this state has a solution"
-            } else if backward.as_ref().is_some_and(|backward| {
-                backward.predecessors(other, |it| _ = earlier.insert(symmetry.representative(&it)));
-                sources.any(|from| !earlier.contains(&symmetry.representative(self.state(from))))
-            }) {
+            } else if rules.offers().backward && self.misses_a_way_in(node, other) {
                 "its predecessors leave out a class that leads to this state"
             } else {
                 return None;
             };
             Some(fault.to_owned())
         })?;
-        let estimated = self.each_heuristic(&mut |name, heuristic| {
-            self.each_representative(symmetry, &mut |node, other| {
-                let (state, cost) = (self.state(node), self.to_goal.of(node)?);
-                let (ours, theirs) = (heuristic.estimate(state), heuristic.estimate(other));
+        let estimated = self.each_heuristic(&mut |heuristic| {
+            self.each_representative(Purpose::Solving, &mut |node, other| {
+                let (name, cost) = (&heuristic.name, self.to_goal.of(node)?);
+                let [ours, theirs] = [node, other].map(|it| rules.estimate(heuristic.number, it));
                 if theirs > cost && ours <= cost {
                     return Some(format!("the heuristic{name} estimates {theirs} for it, and a solution costs {cost}"));
                 }
-                (heuristic.is_consistent() && ours != theirs).then(|| {
+                (heuristic.is_consistent && ours != theirs).then(|| {
                     format!("the consistent heuristic{name} estimates {theirs} for it and {ours} for this state")
                 })
             })
@@ -105,22 +95,49 @@ impl<P: Puzzle> Examiner<'_, P> {
         }
     }
 
+    /// Whether a class leads to `node` that is not among the predecessors of `representative`.
+    fn misses_a_way_in(&self, node: Node, representative: Node) -> bool {
+        let (rules, mut earlier) = (self.rules, Distinct::default());
+        let class = |state| rules.representative(Purpose::Solving, state);
+        for state in rules.predecessors(representative) {
+            earlier.add(rules, class(state));
+        }
+        let mut sources = self
+            .incoming
+            .to(node)
+            .map(|edge| self.graph.edges[edge].from);
+        sources.any(|from| self.is_reachable(from) && earlier.find(rules, class(from)).is_none())
+    }
+
     /// No class has more members than it says. Where the walk was whole and the starts fill their
     /// classes, so must all the states.
-    fn sizes_classes(&self, symmetry: &dyn Symmetry<P::State>) -> Tested<P, ()> {
-        let mut members = HashMap::<P::State, u64>::new();
-        self.each(self.reachable(), |_, state| {
-            *members.entry(symmetry.representative(state)).or_default() += 1;
+    fn sizes_classes(&self) -> Tested {
+        let (rules, purpose) = (self.rules, Purpose::Exploring);
+        let (mut classes, mut class_of) = (Distinct::default(), vec![0; self.graph.len()]);
+        // For each class, how many states and how many starts it has.
+        let mut members = HashMap::<Node, [u64; 2]>::new();
+        let mut is_start = vec![false; self.graph.len()];
+        self.survey
+            .starts
+            .iter()
+            .for_each(|&start| is_start[start as usize] = true);
+        let count = &mut |node| {
+            let class = classes.add(rules, rules.representative(purpose, node));
+            let [states, starts] = members.entry(class).or_default();
+            *states += 1;
+            *starts += u64::from(is_start[node as usize]);
+            class_of[node as usize] = class;
             Ok(())
-        })?;
-        let starts = HashSet::<_>::from_iter(self.survey.starts.iter().map(|&it| self.state(it)));
-        let classes = HashSet::<_>::from_iter(starts.iter().map(|it| symmetry.representative(it)));
-        let sizes = classes.iter().map(|class| symmetry.class_size(class));
-        let has_all = self.whole && sizes.sum::<Option<u64>>() == Some(starts.len() as u64);
-        self.each(self.reachable(), |node, state| {
-            let class = symmetry.representative(state);
-            let met = members.get(&class).copied().unwrap_or(0);
-            match symmetry.class_size(&class) {
+        };
+        self.each_of(&mut self.reachable(), count, false)?;
+        let is_filled = |(&class, &[_, starts]): (&Node, &[u64; 2])| {
+            starts == 0 || rules.class_size(purpose, class) == Some(starts)
+        };
+        let has_all = self.whole && members.iter().all(is_filled);
+        self.each(self.reachable(), |node| {
+            let class = class_of[node as usize];
+            let [met, _] = members[&class];
+            match rules.class_size(purpose, class) {
                 Some(size) if met > size || (has_all && met < size) => {
                     let message = format!(
                         "this state's class is said to hold {size} states, but {met} were reached"
@@ -130,6 +147,5 @@ impl<P: Puzzle> Examiner<'_, P> {
                 _ => Ok(()),
             }
         })
-        .map(drop)
     }
 }

@@ -11,22 +11,21 @@ use hashbrown::HashSet;
 
 use super::Contract;
 use super::graph::Node;
+use super::rules::{Estimate, Rules};
 use super::survey::Survey;
-use crate::puzzle::{Backward, Heuristic, Puzzle};
 use crate::run::StopReason;
 
 type Neighbours<'a, S> = dyn Fn(&mut S, Node) -> Result<Vec<Node>, StopReason> + 'a;
 
 const LONGEST_WALK: usize = 500;
 
-impl<P: Puzzle> Survey<'_, P> {
+impl<R: Rules + ?Sized> Survey<'_, R> {
     /// Walks the whole space if it has at most `size` states, and says whether it did. Otherwise
     /// it adds about as many states again.
     pub fn walk(&mut self, size: usize, seed: u64) -> Result<bool, StopReason> {
-        for start in self.puzzle.starts() {
-            let node = self.intern(start);
-            self.starts.push(node);
-        }
+        let mut starts = self.rules.starts();
+        self.intern(&mut starts);
+        self.starts = starts;
         if self.spread_from_starts(size)? {
             return Ok(true);
         }
@@ -37,11 +36,11 @@ impl<P: Puzzle> Survey<'_, P> {
             let edges = survey.graph.edges_from(node);
             Ok(edges.iter().map(|edge| edge.to).collect())
         })?;
-        if let Some(backward) = self.puzzle.backward() {
-            self.spread_from_goals(&backward, share)?;
+        if self.rules.offers().backward {
+            self.spread_from_goals(share)?;
             self.wander(&self.goals.clone(), share, &mut rng, &|survey, node| {
                 survey.expand(node)?;
-                survey.predecessors(&backward, node)
+                survey.predecessors(node)
             })?;
         }
         Ok(false)
@@ -62,16 +61,16 @@ impl<P: Puzzle> Survey<'_, P> {
 
     /// Greedy best-first search. Dead ends come last but do come, since they may not be dead.
     fn head_for_a_goal(&mut self, share: usize) -> Result<(), StopReason> {
-        let (puzzle, enough) = (self.puzzle, self.size() + share);
-        let heuristic = puzzle.heuristic();
+        let (rules, enough) = (self.rules, self.size() + share);
+        let has_heuristic = matches!(rules.offers().heuristics[..], [(Estimate::Own, _), ..]);
         let (mut seen, mut frontier) = (HashSet::new(), BinaryHeap::new());
         let mut found = self.starts.clone();
         while self.size() < enough {
             for node in found.drain(..).filter(|&node| seen.insert(node)) {
                 self.step(Contract::DeadEnds, node)?;
-                let alive = !puzzle.is_dead_end(self.state(node));
+                let alive = !rules.is_dead_end(node);
                 self.step(Contract::Admissible, node)?;
-                let estimate = heuristic.as_ref().map(|h| h.estimate(self.state(node)));
+                let estimate = has_heuristic.then(|| rules.estimate(0, node));
                 frontier.push((alive, Reverse(estimate), node));
             }
             let Some((_, _, node)) = frontier.pop() else {
@@ -83,24 +82,22 @@ impl<P: Puzzle> Survey<'_, P> {
         Ok(())
     }
 
-    fn spread_from_goals(
-        &mut self,
-        backward: &impl Backward<P::State>,
-        share: usize,
-    ) -> Result<(), StopReason> {
+    fn spread_from_goals(&mut self, share: usize) -> Result<(), StopReason> {
         let enough = self.size() + share;
         self.step(Contract::Goals, 0)?;
-        let mut listed = backward.goals().into_iter();
-        for goal in listed.by_ref().take(share.div_ceil(16)) {
-            self.intern(goal);
-        }
-        self.has_every_goal = listed.next().is_none();
+        let (rules, mut listed) = (self.rules, 0);
+        self.has_every_goal = rules.each_goal(&mut |goal| {
+            listed += 1;
+            let is_wanted = listed <= share.div_ceil(16);
+            self.intern(&mut [goal][..is_wanted.into()]);
+            is_wanted
+        });
         let mut frontier: VecDeque<Node> = self.goals.iter().copied().collect();
         let mut seen: HashSet<Node> = self.goals.iter().copied().collect();
         while self.size() < enough
             && let Some(node) = frontier.pop_front()
         {
-            for earlier in self.predecessors(backward, node)? {
+            for earlier in self.predecessors(node)? {
                 self.expand(earlier)?;
                 if seen.insert(earlier) {
                     frontier.push_back(earlier);
@@ -135,15 +132,10 @@ impl<P: Puzzle> Survey<'_, P> {
         Ok(())
     }
 
-    #[inline(never)]
-    fn predecessors(
-        &mut self,
-        backward: &impl Backward<P::State>,
-        node: Node,
-    ) -> Result<Vec<Node>, StopReason> {
+    fn predecessors(&mut self, node: Node) -> Result<Vec<Node>, StopReason> {
         self.step(Contract::Predecessors, node)?;
-        let (state, mut found) = (self.state(node).clone(), Vec::new());
-        backward.predecessors(&state, |earlier| found.push(self.intern(earlier)));
+        let mut found = self.rules.predecessors(node);
+        self.intern(&mut found);
         Ok(found)
     }
 }

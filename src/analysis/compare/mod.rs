@@ -31,10 +31,9 @@ mod summary;
 
 use std::time::Duration;
 
-use super::starts::Starts;
 use crate::puzzle::Puzzle;
 use crate::run::{DynEngine, Error, HeuristicChoice, Report, SymmetryChoice};
-use crate::search::Search;
+use crate::search::{Search, Starts};
 use contender::Contender;
 use runner::{EngineToRun, PuzzleRunner, Runner};
 

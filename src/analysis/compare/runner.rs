@@ -1,13 +1,12 @@
 //! The only part of a comparison that knows the puzzle's type, and so is compiled for each one.
 
 use super::row::{Row, Status};
-use crate::analysis::Starts;
 use crate::engines::Ida;
 use crate::puzzle::Puzzle;
 use crate::run::{
     Budget, DynEngine, Engine, EngineInfo, Error, Finding, Halt, Report, Run, StopReason,
 };
-use crate::search::Search;
+use crate::search::{Search, Starts};
 
 /// A puzzle and the engines to run on it.
 pub(super) trait Runner {
@@ -117,7 +116,7 @@ impl<P: Puzzle> Runner for PuzzleRunner<'_, P> {
             EngineToRun::Ida => &Ida,
             EngineToRun::WarmUp => &WarmUp,
         };
-        let reports = self.starts.solve(search, self.puzzle, engine)?;
+        let reports = search.solve_from(self.puzzle, &self.starts, engine)?;
         let (number, parts) = (self.trials.len(), reports.iter().map(row_of).collect());
         self.trials.push(reports);
         if let EngineToRun::WarmUp = which {

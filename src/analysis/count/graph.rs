@@ -106,7 +106,7 @@ impl Graph {
             count: Count(None),
         };
         let (mut edges, mut exits) = (LeasedVec::new(budget), LeasedVec::new(budget));
-        exits.resize_with(ways.newest.len(), || 0)?;
+        exits.resize(ways.newest.len(), 0)?;
         let mut unvisited = graph.goals.clone();
         while let Some(to) = unvisited.pop() {
             for Link { from, choice } in ways.to(to) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::graph::{Edge, Graph, ROOT, mark};
-use crate::puzzle::{Cost, Puzzle, move_cost};
+use crate::puzzle::{Cost, Puzzle, transitions};
 use crate::run::{Budget, Report, Solution, StopReason};
 use crate::store::{Id, hash_of};
 
@@ -90,7 +90,7 @@ impl<'a, P: Puzzle> Listing<'a, P> {
 
     /// Plays the edges from the last of the states, which costs `cost`.
     fn steps(&self, edges: &[Edge], cost: Cost) -> Result<Vec<Step<P>>, StopReason> {
-        let (mut offered, costs) = (Vec::new(), self.puzzle.costs());
+        let mut offered = Vec::new();
         let mut offer = |played, state, cost| {
             offered.push(Some(Step {
                 played,
@@ -104,17 +104,17 @@ impl<'a, P: Puzzle> Listing<'a, P> {
                 .starts
                 .iter()
                 .for_each(|start| offer(None, start.clone(), 0)),
-            Some(state) => self.puzzle.successors(state, |played, next| {
-                let cost = cost + move_cost(&costs, state, &played);
-                offer(Some(played), next, cost);
-            }),
+            Some(state) => {
+                for step in transitions(self.puzzle, state) {
+                    offer(Some(step.played), step.next, cost + step.cost);
+                }
+            }
         }
+        let mark_of = |step: &Step<P>| mark(hash_of(&step.state), step.cost);
         let mut steps = Vec::new();
         for edge in edges.iter().rev() {
-            // The search expanded an equal state, which may offer its moves in another order.
-            let mut places = [edge.choice as usize].into_iter().chain(0..offered.len());
-            let fits = |step: &mut Step<P>| mark(hash_of(&step.state), step.cost) == edge.mark;
-            let step = places.find_map(|place| offered.get_mut(place)?.take_if(fits));
+            let fits = |place: usize| matches!(offered.get(place), Some(Some(step)) if mark_of(step) == edge.mark);
+            let step = place_of(edge, offered.len(), &fits).and_then(|place| offered[place].take());
             // Only a puzzle that offers other moves the second time can lose one.
             steps.push(Step {
                 node: edge.to,
@@ -123,6 +123,12 @@ impl<'a, P: Puzzle> Listing<'a, P> {
         }
         Ok(steps)
     }
+}
+
+/// The search expanded an equal state, which may offer its moves in another order.
+fn place_of(edge: &Edge, choices: usize, fits: &dyn Fn(usize) -> bool) -> Option<usize> {
+    let mut places = [edge.choice as usize].into_iter().chain(0..choices);
+    places.find(|&place| fits(place))
 }
 
 impl<P: Puzzle> Iterator for Listing<'_, P> {

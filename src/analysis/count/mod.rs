@@ -29,10 +29,9 @@ mod survey;
 
 use std::fmt;
 
-use super::Starts;
 use crate::puzzle::Puzzle;
 use crate::run::{Error, Guidance, Outcome, Report, Run, SymmetryChoice, View};
-use crate::search::Search;
+use crate::search::{Search, Starts};
 use graph::Graph;
 use survey::Survey;
 
@@ -76,16 +75,8 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
         Survey::default(),
     );
     let (states, mut each) = (starts.to_vec(puzzle), Vec::new());
-    for (index, report) in starts
-        .solve(&search, puzzle, &survey)?
-        .into_iter()
-        .enumerate()
-    {
-        let from = if starts.separately {
-            &states[index..=index]
-        } else {
-            &states
-        };
+    for report in search.solve_from(puzzle, starts, &survey)? {
+        let from = starts.of_search(each.len(), &states);
         each.push(OptimalSolutions::new(
             &search,
             puzzle,

@@ -1,7 +1,7 @@
 //! A puzzle's states as numbers, so that the search for every optimal solution is compiled once.
 
 use super::graph::ROOT;
-use crate::puzzle::{Cost, Heuristic, Puzzle, move_cost};
+use crate::puzzle::{Cost, Heuristic, Puzzle, Transitions, list_transitions};
 use crate::run::{Run, StopReason};
 use crate::store::{Id, StateSet, hash_of};
 
@@ -32,14 +32,9 @@ pub(super) struct NumberedSpace<'a, P: Puzzle> {
     run: &'a Run<'a, P>,
     heuristic: Box<dyn Heuristic<P::State> + 'a>,
     states: StateSet<'a, P::State>,
-    choices: Vec<Choice<P>>,
-}
-
-struct Choice<P: Puzzle> {
-    /// `None` for a start.
-    played: Option<P::Move>,
-    cost: Cost,
-    state: P::State,
+    /// The choices, unless they are the starts.
+    steps: Transitions<P>,
+    is_at_root: bool,
 }
 
 impl<'a, P: Puzzle> NumberedSpace<'a, P> {
@@ -48,8 +43,18 @@ impl<'a, P: Puzzle> NumberedSpace<'a, P> {
             run,
             heuristic: Box::new(run.heuristic()),
             states: StateSet::new(run.budget()),
-            choices: Vec::new(),
+            steps: Vec::new(),
+            is_at_root: true,
         }
+    }
+
+    /// Where `choice` leads, and what it costs.
+    fn choice(&self, choice: u32) -> (&P::State, Cost) {
+        if self.is_at_root {
+            return (&self.run.starts()[choice as usize], 0);
+        }
+        let step = &self.steps[choice as usize];
+        (&step.next, step.cost)
     }
 
     pub fn into_states(self, path: &[Id]) -> Vec<P::State> {
@@ -73,47 +78,30 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
     }
 
     fn expand(&mut self, state: Id) -> u32 {
-        self.choices.clear();
-        let mut offer = |played, cost, state| {
-            self.choices.push(Choice {
-                played,
-                cost,
-                state,
-            })
-        };
-        if state == ROOT {
-            self.run
-                .starts()
-                .iter()
-                .for_each(|start| offer(None, 0, start.clone()));
-        } else {
-            let (puzzle, state) = (self.run.puzzle(), self.states.state(state));
-            let costs = puzzle.costs();
-            puzzle.successors(state, |played, next| {
-                let cost = move_cost(&costs, state, &played);
-                offer(Some(played), cost, next);
-            });
+        self.is_at_root = state == ROOT;
+        if self.is_at_root {
+            return self.run.starts().len() as u32;
         }
-        self.choices.len() as u32
+        list_transitions(self.run.puzzle(), self.states.state(state), &mut self.steps);
+        self.steps.len() as u32
     }
 
     fn look_up(&self, choice: u32) -> (Option<Id>, Cost) {
-        let Choice { state, cost, .. } = &self.choices[choice as usize];
-        (self.states.find(hash_of(state), state), *cost)
+        let (state, cost) = self.choice(choice);
+        (self.states.number_of(state), cost)
     }
 
     fn is_same_move(&self, one: u32, other: u32) -> bool {
-        self.choices[one as usize].played == self.choices[other as usize].played
+        self.is_at_root || self.steps[one as usize].played == self.steps[other as usize].played
     }
 
     fn estimate_within(&self, choice: u32, most: Cost) -> Option<Cost> {
-        let state = &self.choices[choice as usize].state;
+        let (state, _) = self.choice(choice);
         let estimate = self.heuristic.estimate(state);
         (estimate <= most && !self.run.puzzle().is_dead_end(state)).then_some(estimate)
     }
 
     fn add(&mut self, choice: u32) -> Result<Id, StopReason> {
-        let state = &self.choices[choice as usize].state;
-        self.states.add(hash_of(state), state.clone(), ())
+        self.states.number(self.choice(choice).0.clone(), ())
     }
 }

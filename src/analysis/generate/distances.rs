@@ -116,7 +116,7 @@ impl Table<'_> {
             return Ok(());
         }
         let len = self.costs.len().max(state as usize + 1);
-        self.costs.resize_with(len, || UNSOLVED)?;
+        self.costs.resize(len, UNSOLVED)?;
         self.costs[state as usize] = cost;
         self.open.push(cost, state)
     }
@@ -186,7 +186,7 @@ impl<'b> Arrows<'b> {
             {
                 return Err(StopReason::Memory.into());
             }
-            newest_into.resize_with(states, || NO_ARROW)?;
+            newest_into.resize(states, NO_ARROW)?;
             for &(to, cost) in &steps {
                 let earlier = std::mem::replace(&mut newest_into[to as usize], arrows.len() as u32);
                 let cost = cost as u32;

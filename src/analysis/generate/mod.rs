@@ -175,13 +175,20 @@ impl Generate {
 impl<T> Generated<T> {
     /// Turns each start into something else, such as its config.
     pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Generated<U> {
-        let convert_all = |sample: Sample<T>| Sample {
-            depth: sample.depth,
-            population: sample.population,
-            starts: sample.starts.into_iter().map(&mut convert).collect(),
-        };
+        let mut samples = Vec::new();
+        for sample in self.samples {
+            let mut starts = Vec::new();
+            for start in sample.starts {
+                starts.push(convert(start));
+            }
+            samples.push(Sample {
+                depth: sample.depth,
+                population: sample.population,
+                starts,
+            });
+        }
         Generated {
-            samples: self.samples.into_iter().map(convert_all).collect(),
+            samples,
             deepest: self.deepest,
             stopped: self.stopped,
             stats: self.stats,

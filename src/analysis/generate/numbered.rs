@@ -2,13 +2,12 @@
 
 use super::sample::Sample;
 use super::space::{Layers, Proof, Space, Step, Traits, Way};
-use crate::analysis::Starts;
 use crate::analysis::count::{self, Count};
 use crate::engines::Auto;
-use crate::layers::{Backwards, Graph, Paths, Sweep};
-use crate::puzzle::{Backward, Cost, Puzzle, Ranking, cheapest_move, move_cost};
+use crate::layers::{Backwards, Paths, State, Sweep};
+use crate::puzzle::{Backward, Cost, Puzzle, Ranking, cost_between, transitions};
 use crate::run::{Budget, Error, Halt, Report, StopReason, View};
-use crate::search::Search;
+use crate::search::{Search, Starts};
 use crate::store::{Id, StateSet, hash_of};
 
 pub(super) struct NumberedSpace<'a, P: Puzzle> {
@@ -32,20 +31,18 @@ impl<'a, P: Puzzle> NumberedSpace<'a, P> {
     }
 
     fn find_successors(&mut self, state: Id) {
-        let (state, costs) = (self.states.state(state), self.puzzle.costs());
+        let state = self.states.state(state);
         if self.puzzle.is_dead_end(state) {
             return;
         }
-        let mut moves = Vec::new();
-        self.puzzle.successors(state, |played, next| {
+        let steps = transitions(self.puzzle, state);
+        for (place, step) in steps.iter().enumerate() {
             // A move that is offered twice makes no second solution.
-            let mut earlier = moves.iter().zip(&self.neighbours);
-            if !earlier.any(|(other, (to, _))| *other == played && *to == next) {
-                let cost = move_cost(&costs, state, &played);
-                self.neighbours.push((next, cost));
-                moves.push(played);
+            let mut earlier = steps[..place].iter();
+            if !earlier.any(|it| it.played == step.played && it.next == step.next) {
+                self.neighbours.push((step.next.clone(), step.cost));
             }
-        });
+        }
     }
 
     fn find_predecessors(&mut self, state: Id) -> Result<(), Error> {
@@ -55,7 +52,7 @@ impl<'a, P: Puzzle> NumberedSpace<'a, P> {
         }
         if puzzle.costs().is_some() {
             for (previous, cost) in &mut self.neighbours {
-                (_, *cost) = cheapest_move(puzzle, previous, state).ok_or_else(|| {
+                *cost = cost_between(puzzle, previous, state).ok_or_else(|| {
                     Error::broken_contract(format!(
                         "no move leads to {state:?} from its predecessor {previous:?}"
                     ))
@@ -64,13 +61,6 @@ impl<'a, P: Puzzle> NumberedSpace<'a, P> {
         }
         Ok(())
     }
-}
-
-#[inline(never)]
-fn number<S: Eq + std::hash::Hash>(all: &mut StateSet<'_, S>, state: S) -> Result<Id, StopReason> {
-    let hash = hash_of(&state);
-    let known = all.find(hash, &state);
-    known.map_or_else(|| all.add(hash, state, ()), Ok)
 }
 
 impl<P: Puzzle> Space for NumberedSpace<'_, P> {
@@ -92,7 +82,11 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
     }
 
     fn add_origins(&mut self, way: Way) -> Result<(), StopReason> {
-        let add = |state| number(&mut self.states, state).and_then(|_| self.budget.poll());
+        let add = |state| {
+            self.states
+                .number(state, ())
+                .and_then(|_| self.budget.poll())
+        };
         match self.puzzle.backward().filter(|_| way == Way::Backwards) {
             Some(backward) => backward.goals().into_iter().try_for_each(add),
             None => self.puzzle.starts().into_iter().try_for_each(add),
@@ -101,7 +95,7 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
 
     fn add_rank(&mut self, rank: u64) -> Result<Id, StopReason> {
         let ranking = self.puzzle.ranking().ok_or(StopReason::Incomplete)?;
-        number(&mut self.states, ranking.unrank(rank))
+        self.states.number(ranking.unrank(rank), ())
     }
 
     fn is_goal(&self, state: Id) -> bool {
@@ -118,7 +112,7 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
             self.states.prefetch_slot(hash_of(neighbour));
         }
         for (neighbour, cost) in self.neighbours.drain(..) {
-            steps.push((number(&mut self.states, neighbour)?, cost));
+            steps.push((self.states.number(neighbour, ())?, cost));
         }
         Ok(())
     }
@@ -131,12 +125,17 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
             counts_moves: false,
             keeps_starts: false,
         };
-        let (Some(backward), Some(ranking)) = (&puzzle.backward(), &puzzle.ranking()) else {
+        let (backward, ranking) = (&puzzle.backward(), &puzzle.ranking());
+        let (Some(backward), Some(ranks)) = (backward, ranking) else {
             return Err(StopReason::Incomplete.into());
         };
-        let (graph, goals) = (Backwards { puzzle, backward }, backward.goals());
-        let sweep = Sweep::new(&graph, Some(ranking), goals, Paths::Unwanted, self.budget)?;
-        work(&mut (sweep, ranking))
+        let graph = Backwards {
+            backward,
+            is_reversible: puzzle.is_reversible(),
+        };
+        let goals = &mut backward.goals().into_iter();
+        let sweep = Sweep::new(&graph, ranking, goals, Paths::Unwanted, self.budget)?;
+        work(&mut (sweep, ranks))
     }
 
     fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<Proof, Error> {
@@ -146,14 +145,17 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
             is_unique,
             stats: report.stats,
         };
-        if !counts {
-            return Ok(proof(&search.solve_from(self.puzzle, start, &Auto)?, false));
-        }
         let starts = Starts {
             others: Some(start),
             separately: false,
         };
-        let all = count::optimal_solutions_from(search, self.puzzle, &starts)?.remove(0);
+        if !counts {
+            return Ok(proof(
+                &search.solve_from(self.puzzle, &starts, &Auto)?[0],
+                false,
+            ));
+        }
+        let all = &count::optimal_solutions_from(search, self.puzzle, &starts)?[0];
         Ok(proof(all.report(), all.count() == Some(Count::from(1))))
     }
 
@@ -172,7 +174,7 @@ impl<P: Puzzle> Space for NumberedSpace<'_, P> {
     }
 }
 
-impl<G: Graph, R: Ranking<G::State>> Layers for (Sweep<'_, G, R>, &R) {
+impl<S: State, R: Ranking<S>> Layers for (Sweep<'_, S>, &R) {
     fn layer_len(&self) -> u64 {
         self.0.layer_len()
     }
@@ -185,11 +187,11 @@ impl<G: Graph, R: Ranking<G::State>> Layers for (Sweep<'_, G, R>, &R) {
     }
 
     fn each_rank(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason> {
-        let never = &mut |state: &G::State| {
+        let never = &mut |state: &S| {
             visit(self.1.rank(state));
             false
         };
-        self.0.any_newest(never).map(drop)
+        self.0.find_newest(never).map(drop)
     }
 
     fn advance(&mut self) -> Result<(), Halt> {

@@ -80,6 +80,11 @@ fn stages<S: Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Er
 }
 
 impl SolveRecord {
+    pub fn name_engine(&mut self, engine: &str, because: Option<&str>, heuristic: HeuristicChoice) {
+        (self.engine, self.heuristic) = (engine.to_owned(), heuristic);
+        self.chosen_because = because.map(str::to_owned);
+    }
+
     /// The record of no search at all, to [`add`](Self::add) each search to. `answer` is what the
     /// puzzle makes of their solutions.
     pub fn new(answer: String) -> Self {

@@ -9,10 +9,9 @@ use super::engines::{ChosenEngine, EngineList};
 use super::played::Played;
 use super::puzzle::{DynPuzzle, Listing};
 use super::{check, graph};
-use crate::analysis::Starts;
 use crate::analysis::check::Check;
 use crate::analysis::compare::{Compare, Status};
-use crate::analysis::count::{self, Count, OptimalSolutions};
+use crate::analysis::count::{self, Count};
 use crate::analysis::generate::{Generate, Generated};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::records::{
@@ -21,7 +20,7 @@ use crate::cli::records::{
 use crate::plugin::{Host, Presentation};
 use crate::puzzle::Cost;
 use crate::run::{Error, Report, Solution, StopReason};
-use crate::search::Search;
+use crate::search::{Search, Starts};
 
 /// Takes a puzzle from its config, and gives it the program's own engines.
 pub struct Builder<E>(pub Rc<E>);
@@ -73,7 +72,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     fn heuristics(&self) -> Vec<&'static str> {
         self.puzzle
             .heuristics()
-            .iter()
+            .into_iter()
             .map(|it| it.name())
             .collect()
     }
@@ -106,15 +105,18 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
 
     fn solve(&self, search: &Search, engine: &ChosenEngine) -> Result<SolveRecord, Error> {
         let engine = engine.for_puzzle(&*self.engines);
-        Ok(self.record(&self.starts().solve(search, &self.puzzle, engine)?))
+        Ok(self.record(&search.solve_from(&*self.puzzle, &self.starts(), engine)?))
     }
 
     fn count(&self, search: &Search) -> Result<(SolveRecord, Listing<'_>), Error> {
         let each = count::optimal_solutions_from(search, &*self.puzzle, &self.starts())?;
-        let reports: Vec<_> = each.iter().map(|it| it.report().clone()).collect();
+        let (mut reports, mut counts) = (Vec::new(), Vec::new());
+        for solutions in &each {
+            reports.push(solutions.report().clone());
+            counts.push(solutions.count());
+        }
         let mut record = self.record(&reports);
-        let count: Option<Count> = each.iter().map(OptimalSolutions::count).sum();
-        record.count = count.as_ref().map(Count::to_string);
+        record.count = total(counts);
         let listing: Listing<'_> = Box::new(move |take| {
             // An endless list is refused before any other is begun.
             each.iter().try_for_each(|it| it.list().map(drop))?;
@@ -133,15 +135,11 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
 
     fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<ExploreRecord, Error> {
         let engine = engine.for_puzzle(&*self.engines);
-        let found = match self.starts().others {
-            Some(starts) => search.explore_from(&*self.puzzle, starts, engine)?,
-            None => search.explore(&*self.puzzle, engine)?,
-        };
-        let farthest = found
-            .farthest
-            .iter()
-            .map(|state| Played::at(&self.puzzle, state).position())
-            .collect();
+        let found = search.explore_from(&*self.puzzle, &self.starts(), engine)?;
+        let mut farthest = Vec::new();
+        for state in &found.farthest {
+            farthest.push(Played::at(&self.puzzle, state).position());
+        }
         Ok(ExploreRecord::new(found, farthest))
     }
 
@@ -205,6 +203,10 @@ fn check_legal(replays: &[Replayed]) -> Result<(), Failure> {
         .map_or(Ok(()), |fault| Err(Failure::new(Exit::BadInput, fault)))
 }
 
+fn total(counts: Vec<Option<Count>>) -> Option<String> {
+    Some(counts.into_iter().sum::<Option<Count>>()?.to_string())
+}
+
 fn offered(capabilities: &[(&'static str, bool)]) -> Vec<&'static str> {
     let offered = capabilities.iter().filter(|(_, is_offered)| *is_offered);
     offered.map(|&(name, _)| name).collect()
@@ -228,12 +230,14 @@ impl<P: Presentation + 'static, E> Built<P, E> {
 
     /// The record of one search, or of one from each start. It names the engine of the longest.
     fn record(&self, reports: &[Report<P>]) -> SolveRecord {
-        let solutions: Vec<_> = reports
-            .iter()
-            .filter_map(Report::solution)
-            .cloned()
-            .collect();
+        let mut solutions = Vec::new();
+        for report in reports {
+            if let Some(solution) = report.solution() {
+                solutions.push(solution.clone());
+            }
+        }
         let mut record = SolveRecord::new(self.puzzle.answer(&solutions));
+        let mut most_expanded = 0;
         for report in reports {
             let solution = report
                 .solution()
@@ -241,11 +245,14 @@ impl<P: Presentation + 'static, E> Built<P, E> {
                 .map(|found| self.solution(found));
             record.add(Status::of(&report.outcome), report.lower_bound, solution);
             record.add_work(&report.stats, &report.stages);
-        }
-        if let Some(longest) = reports.iter().max_by_key(|report| report.stats.expanded) {
-            record.engine = longest.engine.clone();
-            record.chosen_because = longest.chosen_because.clone();
-            record.heuristic = longest.heuristic;
+            if report.stats.expanded >= most_expanded {
+                most_expanded = report.stats.expanded;
+                record.name_engine(
+                    &report.engine,
+                    report.chosen_because.as_deref(),
+                    report.heuristic,
+                );
+            }
         }
         record
     }
@@ -256,9 +263,10 @@ impl<P: Presentation + 'static, E> Built<P, E> {
 
     /// The path through `states`, of which the first is a start.
     fn path(&self, states: &[P::State], moves: &[P::Move], cost: Cost) -> Path {
-        let mut openings = self.opening.iter().flat_map(|opening| &opening.played);
+        let openings = self.opening.as_ref().map_or(&[][..], |it| &it.played);
         let unmoved = Played::at(&self.puzzle, &states[0]);
         let before = openings
+            .iter()
             .find(|played| *played.end() == states[0])
             .unwrap_or(&unmoved);
         before.sequel(&states[1..], moves, cost)

@@ -2,9 +2,10 @@
 
 use crate::cli::records::{DrawnState, StateGraph};
 use crate::plugin::Presentation;
+use crate::puzzle::transitions;
 use crate::run::StopReason;
 use crate::search::Search;
-use crate::store::{StateSet, hash_of};
+use crate::store::{Id, StateSet};
 
 pub fn walk<P: Presentation>(
     puzzle: &P,
@@ -14,40 +15,40 @@ pub fn walk<P: Presentation>(
 ) -> Result<Option<StateGraph>, StopReason> {
     let budget = search.budget();
     let (mut seen, mut graph) = (StateSet::new(&budget), StateGraph::default());
-    // The starts come first, as the successors of nothing.
-    let mut steps = Vec::from_iter(starts.iter().map(|start| (None, start.clone())));
-    let mut depth = 0;
-    for next in 0.. {
-        for (name, state) in steps.drain(..) {
-            budget.poll()?;
-            let hash = hash_of(&state);
-            let to = match seen.find(hash, &state) {
-                Some(known) => known,
-                None if budget.depth_limit().is_some_and(|limit| depth > limit) => continue,
-                None => {
-                    let (drawing, is_goal) = (puzzle.draw(&state), puzzle.is_goal(&state));
-                    graph.states.push(DrawnState {
-                        drawing,
-                        depth,
-                        is_goal,
-                    });
-                    seen.add(hash, state, ())?
-                }
-            };
-            graph
-                .moves
-                .extend(name.map(|name| (next - 1, name, to as usize)));
-            if graph.states.len() > most[0] || graph.moves.len() > most[1] {
+    let add = |state: &P::State, depth, seen: &mut StateSet<_>, graph: &mut StateGraph| {
+        budget.poll()?;
+        if seen.insert(state.clone(), ())? {
+            let (drawing, is_goal) = (puzzle.draw(state), puzzle.is_goal(state));
+            graph.states.push(DrawnState {
+                drawing,
+                depth,
+                is_goal,
+            });
+        }
+        Ok(graph.states.len() <= most[0])
+    };
+    for start in starts {
+        if !add(start, 0, &mut seen, &mut graph)? {
+            return Ok(None);
+        }
+    }
+    let mut from = 0;
+    while from < seen.len() {
+        let (state, depth) = (seen.state(from as Id).clone(), graph.states[from].depth + 1);
+        let is_within = budget.depth_limit().is_none_or(|limit| depth <= limit);
+        for step in transitions(puzzle, &state) {
+            if is_within && !add(&step.next, depth, &mut seen, &mut graph)? {
                 return Ok(None);
             }
+            if let Some(to) = seen.number_of(&step.next) {
+                let name = puzzle.write_move(&state, &step.played);
+                graph.moves.push((from, name, to as usize));
+            }
         }
-        let Some((state, ())) = seen.entries().get(next) else {
-            break;
-        };
-        depth = graph.states[next].depth + 1;
-        puzzle.successors(state, |played, after| {
-            steps.push((Some(puzzle.write_move(state, &played)), after))
-        });
+        if graph.moves.len() > most[1] {
+            return Ok(None);
+        }
+        from += 1;
     }
     Ok(Some(graph))
 }

@@ -57,12 +57,14 @@ impl<P: Presentation + 'static> Played<P> {
     /// drawn as their sequel, since a state may forget which of two alike pieces is which.
     #[inline(never)]
     pub fn sequel(&self, states: &[P::State], moves: &[P::Move], cost: Cost) -> Path {
-        let whole = Self {
+        let mut whole = Self {
             puzzle: Rc::clone(&self.puzzle),
-            states: [&self.states, states].concat(),
-            moves: [&self.moves, moves].concat(),
+            states: self.states.clone(),
+            moves: self.moves.clone(),
             cost,
         };
+        whole.states.extend_from_slice(states);
+        whole.moves.extend_from_slice(moves);
         let before = self.moves.len();
         let mut written = self.puzzle.write_moves(&whole.states, &whole.moves);
         written.drain(..before.min(written.len()));

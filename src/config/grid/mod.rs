@@ -85,17 +85,20 @@ impl Grid {
         legend: &Legend<T>,
     ) -> Result<Cells<T>, InputError> {
         let shape = Shape::new(&self.rows, field.into(), legend.max_side)?;
-        let read = |cell| {
-            legend.read(cell).ok_or_else(|| {
-                InputError::new(format!("{} is not a cell of this puzzle", character(cell)))
-                    .help(format!("write {}", legend.expected))
-            })
+        let mut values = Vec::new();
+        let read = &mut |cell| {
+            values.push(
+                legend
+                    .read(cell)
+                    .ok_or_else(|| not_a_cell(cell, legend.expected))?,
+            );
+            Ok(())
         };
-        if legend.spaces_are_cells() {
-            shape.padded(read)
-        } else {
-            shape.characters(read)
-        }
+        let cells = match legend.spaces_are_cells() {
+            true => shape.padded(read)?,
+            false => shape.characters(read)?,
+        };
+        Ok(cells.holding(values))
     }
 
     /// Reads whole numbers that are separated by spaces or commas, with `_` or `.` for 0. `field` is
@@ -115,8 +118,15 @@ impl Grid {
             excerpt::check_is_one_row(&row.text())
                 .map_err(|error| error.at(row.spot.place(&field)))?;
         }
-        Shape::new(&self.rows, field, max_side)?.words(excerpt::number)
+        let (shape, mut values) = (Shape::new(&self.rows, field, max_side)?, Vec::new());
+        let cells = shape.words(&mut |word| excerpt::number(word).map(|it| values.push(it)))?;
+        Ok(cells.holding(values))
     }
+}
+
+fn not_a_cell(cell: char, expected: &str) -> InputError {
+    InputError::new(format!("{} is not a cell of this puzzle", character(cell)))
+        .help(format!("write {expected}"))
 }
 
 /// One string, with a row on each line.

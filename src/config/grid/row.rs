@@ -40,6 +40,9 @@ pub(in crate::config) enum Spot {
     Cell(usize, usize),
 }
 
+/// Is shown each part of a row and its place, until it returns `false`.
+pub(super) type Take<'t, W> = &'t mut dyn FnMut(W, Spot) -> bool;
+
 impl Spot {
     pub fn place(&self, field: &Place) -> Place {
         match self.clone() {
@@ -100,17 +103,34 @@ impl Row {
         self.parts().map(|(text, _)| text).collect()
     }
 
-    pub fn characters(&self) -> impl Iterator<Item = (char, Spot)> {
-        self.parts().flat_map(|(text, spot)| {
-            let characters = text.char_indices();
-            characters.map(move |(offset, c)| (c, spot.narrow(offset, c.len_utf8())))
-        })
+    pub fn each_character(&self, take: Take<'_, char>) {
+        for (text, spot) in self.parts() {
+            for (offset, c) in text.char_indices() {
+                if !take(c, spot.narrow(offset, c.len_utf8())) {
+                    return;
+                }
+            }
+        }
     }
 
-    pub fn words(&self) -> impl Iterator<Item = (&str, Spot)> {
-        self.parts().flat_map(|(text, spot)| {
-            words(text).map(move |(offset, word)| (word, spot.narrow(offset, word.len())))
-        })
+    pub fn each_word<'a>(&'a self, take: Take<'_, &'a str>) {
+        for (text, spot) in self.parts() {
+            for (offset, word) in words(text) {
+                if !take(word, spot.narrow(offset, word.len())) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Whether it has several words of more than one byte.
+    pub fn has_two_words(&self) -> bool {
+        let mut count = 0;
+        self.each_word(&mut |word, _| {
+            count += usize::from(word.len() > 1);
+            count < 2
+        });
+        count == 2
     }
 
     fn parts(&self) -> impl Iterator<Item = (&str, Spot)> {

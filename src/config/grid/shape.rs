@@ -1,10 +1,14 @@
 //! Making a rectangle of a grid's rows, or saying why they are not one.
 
-use super::{Row, Spot};
+use super::row::{Row, Spot, Take};
 use crate::config::spelling::counted;
 use crate::config::{Cells, InputError, Place};
 
-/// A grid's rows, of which there are some, and not too many.
+/// Takes each cell in turn, or says what is wrong with it.
+type Read<'r, W> = &'r mut dyn FnMut(W) -> Result<(), InputError>;
+
+/// A grid's rows, of which there are some, and not too many. The cells that it makes have places,
+/// and the caller keeps their values.
 pub(super) struct Shape<'a> {
     rows: Vec<&'a Row>,
     field: Place,
@@ -27,16 +31,9 @@ impl<'a> Shape<'a> {
     }
 
     /// A cell for each character but spaces and tabs.
-    pub fn characters<T>(
-        self,
-        read: impl Fn(char) -> Result<T, InputError>,
-    ) -> Result<Cells<T>, InputError> {
+    pub fn characters(self, read: Read<'_, char>) -> Result<Cells<()>, InputError> {
         if let [only] = self.rows[..]
-            && only
-                .words()
-                .filter(|(word, _)| word.len() > 1)
-                .nth(1)
-                .is_some()
+            && only.has_two_words()
         {
             return Err(
                 InputError::new("this could be one row, or several side by side")
@@ -44,24 +41,18 @@ impl<'a> Shape<'a> {
                     .help("put each row on a line of its own"),
             );
         }
-        self.rectangle("square", read, |row| {
-            row.characters().filter(|(c, _)| !c.is_whitespace())
+        self.rectangle("square", read, &|row, take| {
+            row.each_character(&mut |c, spot| c.is_whitespace() || take(c, spot));
         })
     }
 
     /// A cell for each word.
-    pub fn words<T>(
-        self,
-        read: impl Fn(&'a str) -> Result<T, InputError>,
-    ) -> Result<Cells<T>, InputError> {
-        self.rectangle("number", read, Row::words)
+    pub fn words(self, read: Read<'_, &'a str>) -> Result<Cells<()>, InputError> {
+        self.rectangle("number", read, &Row::each_word)
     }
 
     /// A cell for each character, less the indent that all rows share. Spaces fill the short rows.
-    pub fn padded<T>(
-        self,
-        read: impl Fn(char) -> Result<T, InputError>,
-    ) -> Result<Cells<T>, InputError> {
+    pub fn padded(self, read: Read<'_, char>) -> Result<Cells<()>, InputError> {
         let texts: Vec<_> = self.rows.iter().map(|row| row.text()).collect();
         let lengths: Vec<_> = texts
             .iter()
@@ -85,37 +76,53 @@ impl<'a> Shape<'a> {
         {
             return Err(self.too_wide(wide));
         }
-        let padded = self.rows.iter().zip(lengths).map(|(row, length)| {
-            let padding = std::iter::repeat((' ', row.spot.clone()));
-            row.characters()
-                .take(length)
-                .chain(padding)
-                .skip(indent)
-                .take(width)
-        });
-        let (values, spots) = self.read_all(padded, read)?;
-        self.finish(width, values, spots)
+        let mut spots = Vec::new();
+        for (number, row) in self.rows.iter().enumerate() {
+            let mut cells = Vec::new();
+            row.each_character(&mut |c, spot| {
+                cells.push((c, spot));
+                cells.len() < lengths[number]
+            });
+            cells.truncate(lengths[number]);
+            cells.resize(indent + width, (' ', row.spot.clone()));
+            for (c, spot) in cells.drain(indent..) {
+                read(c).map_err(|error| self.in_cell(number, &spot, error))?;
+                spots.push(spot);
+            }
+        }
+        self.finish(width, spots)
     }
 
-    fn rectangle<W, T, I: Iterator<Item = (W, Spot)>>(
+    fn rectangle<W>(
         self,
         noun: &str,
-        read: impl Fn(W) -> Result<T, InputError>,
-        split: impl Fn(&'a Row) -> I,
-    ) -> Result<Cells<T>, InputError> {
+        read: Read<'_, W>,
+        split: &dyn Fn(&'a Row, Take<'_, W>),
+    ) -> Result<Cells<()>, InputError> {
         // A stray character explains a ragged row better than the row's length does.
-        let bounded = self.rows.iter().map(|row| split(row).take(self.max_side));
-        let (values, spots) = self.read_all(bounded, read)?;
-        let most = self.max_side.saturating_add(1);
-        let widths: Vec<_> = self
-            .rows
-            .iter()
-            .map(|row| split(row).take(most).count())
-            .collect();
+        let (mut spots, mut widths) = (Vec::new(), Vec::new());
+        for (number, row) in self.rows.iter().enumerate() {
+            let (mut width, mut result) = (0, Ok(()));
+            split(row, &mut |written, spot| {
+                width += 1;
+                if width <= self.max_side {
+                    result = read(written).map_err(|error| self.in_cell(number, &spot, error));
+                    spots.push(spot);
+                }
+                width <= self.max_side && result.is_ok()
+            });
+            result?;
+            widths.push(width);
+        }
+        let width = self.common_width(noun, &widths)?;
+        self.finish(width, spots)
+    }
+
+    fn common_width(&self, noun: &str, widths: &[usize]) -> Result<usize, InputError> {
         if let Some(wide) = widths.iter().position(|&width| width > self.max_side) {
             return Err(self.too_wide(wide));
         }
-        let mut sorted = widths.clone();
+        let mut sorted = widths.to_vec();
         sorted.sort_unstable();
         let width = if widths.len() > 2 {
             sorted[sorted.len() / 2]
@@ -138,36 +145,20 @@ impl<'a> Shape<'a> {
             let error = InputError::new(cause).at(self.rows[odd].spot.place(&self.field));
             return Err(self.unless_title(odd, error.help(mend)));
         }
-        self.finish(width, values, spots)
+        Ok(width)
     }
 
-    fn read_all<W, T>(
-        &self,
-        rows: impl Iterator<Item = impl Iterator<Item = (W, Spot)>>,
-        read: impl Fn(W) -> Result<T, InputError>,
-    ) -> Result<(Vec<T>, Vec<Spot>), InputError> {
-        let cells = rows
-            .enumerate()
-            .flat_map(|(row, cells)| cells.map(move |cell| (row, cell)));
-        let cells = cells.map(|(row, (written, spot))| match read(written) {
-            Ok(value) => Ok((value, spot)),
-            Err(error) => Err(self.unless_title(row, error.at(spot.place(&self.field)))),
-        });
-        cells.collect()
+    fn in_cell(&self, row: usize, spot: &Spot, error: InputError) -> InputError {
+        self.unless_title(row, error.at(spot.place(&self.field)))
     }
 
-    fn finish<T>(
-        self,
-        width: usize,
-        values: Vec<T>,
-        spots: Vec<Spot>,
-    ) -> Result<Cells<T>, InputError> {
+    fn finish(self, width: usize, spots: Vec<Spot>) -> Result<Cells<()>, InputError> {
         if width == 0 {
             return Err(self.empty());
         }
         Ok(Cells {
             width,
-            values,
+            values: Vec::new(),
             spots,
             field: self.field,
         })

@@ -1,8 +1,8 @@
 //! Shortening a solution by searching the states around it (Nakhost and Müller, 2010).
 
-use crate::puzzle::{Cost, Puzzle};
+use crate::puzzle::{Cost, Puzzle, list_transitions};
 use crate::run::{Run, StopReason};
-use crate::store::{BucketQueue, Id, StateSet, hash_of};
+use crate::store::{BucketQueue, Id, LeasedVec, StateSet};
 
 /// The cheapest path among the states that `expansions` find around `path`, nearest first.
 pub(super) fn shorten<P: Puzzle>(
@@ -10,55 +10,57 @@ pub(super) fn shorten<P: Puzzle>(
     path: &[P::State],
     expansions: u64,
 ) -> Result<Option<Vec<P::State>>, StopReason> {
-    let (puzzle, budget, cost_of) = (run.puzzle(), run.budget(), run.costs());
+    let (puzzle, budget) = (run.puzzle(), run.budget());
     let (mut meter, mut steps) = (budget.meter(), Vec::new());
     let mut list_steps = |state: &P::State, steps: &mut Vec<_>| {
         meter.expand()?;
-        puzzle.successors(state, |played, next| {
-            steps.push((next, cost_of(state, &played)))
-        });
+        list_transitions(puzzle, state, steps);
         meter.generate(steps.len() as u64);
         Ok(())
     };
 
-    let mut around = StateSet::<_, (Cost, Option<Id>)>::new(budget);
-    let unreached = (Cost::MAX, None);
+    let mut around = StateSet::new(budget);
     for state in path {
-        around.insert(hash_of(state), state.clone(), unreached)?;
+        around.insert(state.clone(), ())?;
     }
     let mut expanded = 0;
     while expanded < around.len() && (around.len() as u64) < expansions {
         list_steps(around.state(expanded as Id), &mut steps)?;
         expanded += 1;
-        for (next, _) in steps.drain(..) {
-            let hash = hash_of(&next);
-            if around.find(hash, &next).is_none() && !puzzle.is_dead_end(&next) {
-                around.add(hash, next, unreached)?;
+        for step in steps.drain(..) {
+            if around.number_of(&step.next).is_none() && !puzzle.is_dead_end(&step.next) {
+                around.insert(step.next, ())?;
             }
         }
     }
     budget.record_stored(around.len() as u64);
 
+    // Each state's cost and parent.
+    let mut ways = LeasedVec::<(Cost, Id)>::new(budget);
+    ways.resize(around.len(), (Cost::MAX, 0))?;
+    ways[0].0 = 0;
     let mut open = BucketQueue::<Cost>::new(budget);
-    *around.value_mut(0) = (0, None);
     open.push(0, 0)?;
-    while let Some((cost, id)) = open.pop() {
-        if cost > around.value(id).0 {
+    while let Some((cost, mut id)) = open.pop() {
+        if cost > ways[id as usize].0 {
             continue;
         }
         if puzzle.is_goal(around.state(id)) {
-            let ids = std::iter::successors(Some(id), |&id| around.value(id).1);
-            let mut path = Vec::from_iter(ids.map(|id| around.state(id).clone()));
+            let mut path = vec![around.state(id).clone()];
+            while id != 0 {
+                id = ways[id as usize].1;
+                path.push(around.state(id).clone());
+            }
             path.reverse();
             return Ok(Some(path));
         }
         list_steps(around.state(id), &mut steps)?;
-        for (next, step) in steps.drain(..) {
-            if let Some(near) = around.find(hash_of(&next), &next)
-                && cost + step < around.value(near).0
+        for step in &steps {
+            if let Some(near) = around.number_of(&step.next)
+                && cost + step.cost < ways[near as usize].0
             {
-                *around.value_mut(near) = (cost + step, Some(id));
-                open.push(cost + step, near)?;
+                ways[near as usize] = (cost + step.cost, id);
+                open.push(cost + step.cost, near)?;
             }
         }
     }

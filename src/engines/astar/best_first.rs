@@ -88,7 +88,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         };
         let mut least = None;
         for start in run.starts() {
-            if let Some(id) = search.tree.relax(hash_of(start), start.clone(), 0, None)? {
+            if let Some(id) = search.tree.reach(start.clone(), 0, None)? {
                 let estimate = heuristic.estimate(start);
                 least = Some(estimate.min(least.unwrap_or(estimate)));
                 search.enqueue(id, 0, estimate)?;

@@ -132,7 +132,7 @@ impl<'b, S: Clone + Eq + Hash> Shard<'b, S> {
     ) -> Result<(), StopReason> {
         self.open_mail(run)?;
         let heuristic = run.heuristic();
-        self.estimates.resize_with(self.states.len(), || 0)?;
+        self.estimates.resize(self.states.len(), 0)?;
         let batches = self.states.chunks(STATES_A_POLL);
         for (states, estimates) in batches.zip(self.estimates.chunks_mut(STATES_A_POLL)) {
             if states.len() == STATES_A_POLL {

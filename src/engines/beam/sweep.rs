@@ -70,9 +70,7 @@ impl Sweep {
                 {
                     (rules.ceiling, goal) = (Some(way.cost), Some((state, way)));
                 }
-                ranks.reserve(shard.ranks.len())?;
-                let wanted = shard.ranks.iter().filter(|&&rank| rank != UNWANTED);
-                wanted.for_each(|&rank| ranks.push_reserved(rank));
+                add_wanted(&shard.ranks, &mut ranks)?;
                 stored += shard.kept.len() + shard.ranks.len();
                 bound = bound.min(shard.lower_bound);
             }
@@ -125,6 +123,13 @@ impl Sweep {
     }
 }
 
+fn add_wanted(ranks: &[Rank], wanted: &mut LeasedVec<'_, Rank>) -> Result<(), StopReason> {
+    wanted.reserve(ranks.len())?;
+    let ranks = ranks.iter().filter(|&&rank| rank != UNWANTED);
+    ranks.for_each(|&rank| wanted.push_reserved(rank));
+    Ok(())
+}
+
 fn each_shard(
     budget: &Budget,
     threads: usize,
@@ -141,15 +146,17 @@ fn each_shard(
 
 /// Hands each shard the states that the others have for it, and counts them.
 fn deliver<S>(shards: &[Mutex<Shard<'_, S>>]) -> usize {
-    let mut shards = Vec::from_iter(shards.iter().map(lock));
-    for sender in 1..shards.len() {
-        let (earlier, later) = shards.split_at_mut(sender);
-        for (receiver, other) in earlier.iter_mut().enumerate() {
-            std::mem::swap(&mut later[0].mail[receiver], &mut other.mail[sender]);
+    let mut count = 0;
+    for receiver in 0..shards.len() {
+        let mut shard = lock(&shards[receiver]);
+        for (sender, other) in shards.iter().enumerate() {
+            if sender > receiver {
+                std::mem::swap(&mut lock(other).mail[receiver], &mut shard.mail[sender]);
+            }
+            count += shard.mail[sender].len();
         }
     }
-    let bags = shards.iter().flat_map(|shard| &shard.mail);
-    bags.map(|bag| bag.len()).sum()
+    count
 }
 
 fn path_to<S: Clone + Eq + std::hash::Hash>(

@@ -3,7 +3,7 @@
 use super::key::State;
 use super::rules::{Packed, Rules};
 use crate::puzzle::{Packing, Puzzle};
-use crate::run::{Budget, Census, Engine, EngineInfo, Finding, Halt, Need, Run};
+use crate::run::{Budget, Census, EngineInfo, Error, Finding, Halt, Need, Run};
 
 /// A search to run.
 pub(crate) struct Job<'a> {
@@ -41,7 +41,7 @@ pub(super) struct Size {
 }
 
 /// An engine that sweeps a job in its own folder, and with its own peers.
-pub(crate) trait SweepEngine: Engine {
+pub(crate) trait SweepEngine {
     fn identity_bytes(&self) -> &[u8];
     fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt>;
 }
@@ -54,18 +54,23 @@ pub(crate) fn info(name: &str, summary: &str) -> EngineInfo {
     info.exploring().going_by_depth()
 }
 
+/// A search refuses such a puzzle sooner, but one engine may call another.
+fn lacks_packing() -> Error {
+    Error::unsupported("this engine needs packing, which this puzzle does not offer")
+}
+
 pub(crate) fn solve<P: Puzzle>(
-    engine: &impl SweepEngine,
+    engine: &dyn SweepEngine,
     run: &Run<'_, P>,
 ) -> Result<Finding<P::State>, Halt> {
     let packing = run.puzzle().packing();
-    let packing = packing.ok_or_else(|| engine.info().lacks(Need::Packing))?;
+    let packing = packing.ok_or_else(lacks_packing)?;
     let mut results = Results::default();
     run_packed(engine, run, &packing, true, &mut results)?;
     let Some(path) = results.path else {
         return Ok(Finding::Exhausted);
     };
-    let path = path.iter().map(|state| packing.unpack(state)).collect();
+    let path = unpack_all(&packing, &path);
     Ok(match run.puzzle().costs() {
         None => Finding::Optimal(path),
         Some(_) => Finding::Path(path),
@@ -73,23 +78,31 @@ pub(crate) fn solve<P: Puzzle>(
 }
 
 pub(crate) fn explore<P: Puzzle>(
-    engine: &impl SweepEngine,
+    engine: &dyn SweepEngine,
     run: &Run<'_, P>,
     census: &mut Census<P::State>,
 ) -> Result<(), Halt> {
     let packing = run.puzzle().packing();
-    let packing = packing.ok_or_else(|| engine.info().lacks(Need::Packing))?;
+    let packing = packing.ok_or_else(lacks_packing)?;
     let mut results = Results::default();
     let ending = run_packed(engine, run, &packing, false, &mut results);
     for size in results.depths {
-        let farthest = results.farthest.iter().map(|state| packing.unpack(state));
+        let farthest = &mut unpack_all(&packing, &results.farthest).into_iter();
         census.add_classes(size.classes, size.states, farthest);
     }
     ending
 }
 
+fn unpack_all<S>(packing: &dyn Packing<S>, states: &[State]) -> Vec<S> {
+    let mut unpacked = Vec::new();
+    for state in states {
+        unpacked.push(packing.unpack(state));
+    }
+    unpacked
+}
+
 fn run_packed<P: Puzzle>(
-    engine: &impl SweepEngine,
+    engine: &dyn SweepEngine,
     run: &Run<'_, P>,
     packing: &impl Packing<P::State>,
     solves: bool,

@@ -1,7 +1,7 @@
 //! A puzzle's rules over batches of packed states: one virtual call a batch, and none a state.
 
 use super::key::{Key, State};
-use crate::puzzle::{Backward, Cost, Packing, Puzzle, move_cost};
+use crate::puzzle::{Backward, Cost, Packing, Puzzle, transitions};
 use crate::run::{Error, Run};
 
 /// Packed states side by side, each in a slot padded with zeros so that it loads as one integer.
@@ -170,15 +170,11 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Packed<'_, P, K> {
     }
 
     fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error> {
-        let (state, costs) = (self.packing.unpack(state), self.run.puzzle().costs());
-        let (mut moves, mut fault) = (Vec::new(), None);
-        self.run
-            .puzzle()
-            .successors(&state, |played, next| match self.pack_checked(&next) {
-                Ok(next) => moves.push((next, move_cost(&costs, &state, &played))),
-                Err(error) => fault = Some(error),
-            });
-        fault.map_or(Ok(moves), Err)
+        let mut moves = Vec::new();
+        for step in transitions(self.run.puzzle(), &self.packing.unpack(state)) {
+            moves.push((self.pack_checked(&step.next)?, step.cost));
+        }
+        Ok(moves)
     }
 
     fn starts_and_goals(&self, most: usize) -> [Vec<State>; 2] {

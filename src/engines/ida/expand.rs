@@ -7,7 +7,7 @@ use super::iteration::Iteration;
 use super::stack::{Node, Stack};
 use super::transpositions::{Transpositions, Verdict};
 use crate::engines::batch_width;
-use crate::puzzle::{Cost, Heuristic, Puzzle, can_exist};
+use crate::puzzle::{Cost, Heuristic, Puzzle, can_exist, list_transitions};
 use crate::run::{HIGHEST_ESTIMATE, HeuristicChoice, Meter, StopReason};
 
 pub(super) struct Expander<'a, 'b, P: Puzzle> {
@@ -153,7 +153,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
     ) -> Result<usize, StopReason> {
         let (run, bound) = (self.iteration.run, self.iteration.bound());
         let (puzzle, heuristic, cost_of) = (run.puzzle(), run.heuristic(), run.costs());
-        let mut children = Vec::new();
+        let mut steps = Vec::new();
         for index in batch {
             let Node {
                 state, last, cost, ..
@@ -164,24 +164,24 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                 continue;
             }
             if let (Some(last), 0) = (last, self.visited % SAMPLING_INTERVAL) {
-                puzzle.successors_on_path(state, last, |played, next| {
+                let sample: &dyn Fn(P::Move, P::State) = &|played, next| {
                     let cost = cost + cost_of(state, &played);
                     if cost + heuristic.estimate(&next) <= bound {
                         table.sample(&next, cost);
                     }
-                });
+                };
+                puzzle.successors_on_path(state, last, sample);
             }
-            puzzle.successors(state, |played, next| {
-                let cost = cost + cost_of(state, &played);
-                children.push(Node::<P> {
-                    state: next,
-                    last: Some(played),
-                    cost,
+            list_transitions(puzzle, state, &mut steps);
+            self.meter.generate(steps.len() as u64);
+            let cost_so_far = *cost;
+            for step in steps.drain(..) {
+                let child = Node::<P> {
+                    state: step.next,
+                    last: Some(step.played),
+                    cost: cost_so_far + step.cost,
                     parent: index as u32,
-                });
-            });
-            self.meter.generate(children.len() as u64);
-            for child in children.drain(..) {
+                };
                 let total = child.cost + heuristic.estimate(&child.state);
                 if total > bound {
                     // Only a cut that could lead somewhere new asks for another iteration.
@@ -195,7 +195,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                 match table.visit(&child.state, child.cost)? {
                     Verdict::Repeat => {}
                     // Keeps cycles, free ones above all, from running on once the table is full.
-                    Verdict::Unrecorded if stack.lineage(index).any(|it| *it == child.state) => {}
+                    Verdict::Unrecorded if stack.is_on_path_to(index, &child.state) => {}
                     Verdict::Recorded | Verdict::Unrecorded => {
                         stack.put(height, child)?;
                         height += 1;

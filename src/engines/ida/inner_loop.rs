@@ -54,10 +54,7 @@ pub(super) fn expand<P: Puzzle>(
                 kept += usize::from(is_within);
             },
         );
-        match &node.last {
-            Some(last) => puzzle.successors_on_path(&node.state, last, visit),
-            None => puzzle.successors(&node.state, visit),
-        }
+        node.successors(puzzle, visit);
     }
     Tally {
         expanded: nodes.len() - skipped,
@@ -130,10 +127,7 @@ impl<P: Puzzle> Pending<P> {
                     self.steps.push((played, cost, parent));
                 },
             );
-            match &node.last {
-                Some(last) => puzzle.successors_on_path(&node.state, last, visit),
-                None => puzzle.successors(&node.state, visit),
-            }
+            node.successors(puzzle, visit);
             if self.states.len() >= ESTIMATED_TOGETHER {
                 self.sift(run, room, beyond, &mut tally);
             }

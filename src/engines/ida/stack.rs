@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::puzzle::{Cost, Puzzle};
+use crate::puzzle::{Cost, Puzzle, transitions};
 use crate::run::{Budget, StopReason};
 use crate::store::LeasedVec;
 
@@ -15,6 +15,21 @@ pub(super) struct Node<P: Puzzle> {
     pub cost: Cost,
     /// The parent's place on the stack. The subtree's root is at 0.
     pub parent: u32,
+}
+
+impl<P: Puzzle> Node<P> {
+    /// Visits the moves that are worth trying after the last one, or every move from a start.
+    #[inline(always)]
+    pub fn successors(&self, puzzle: &P, mut visit: impl FnMut(P::Move, P::State)) {
+        match &self.last {
+            Some(last) => puzzle.successors_on_path(&self.state, last, visit),
+            None => {
+                for step in transitions(puzzle, &self.state) {
+                    visit(step.played, step.next);
+                }
+            }
+        }
+    }
 }
 
 impl<P: Puzzle> Clone for Node<P> {
@@ -104,17 +119,27 @@ impl<'a, P: Puzzle> Stack<'a, P> {
         }
     }
 
-    /// The states from the node at `index` back to a start.
-    pub fn lineage(&self, index: usize) -> impl Iterator<Item = &P::State> {
-        let parent = |&index: &usize| (index > 0).then(|| self.nodes[index].parent as usize);
-        let places = std::iter::successors(Some(index), parent);
-        (places.map(|index| &self.nodes[index].state)).chain(self.ancestors.iter().rev())
+    /// The states from a start to the node at `index`.
+    pub fn path_to(&self, mut index: usize) -> Vec<P::State> {
+        let mut path = self.ancestors.clone();
+        path.push(self.nodes[index].state.clone());
+        while index > 0 {
+            index = self.nodes[index].parent as usize;
+            path.push(self.nodes[index].state.clone());
+        }
+        path[self.ancestors.len()..].reverse();
+        path
     }
 
-    pub fn path_to(&self, index: usize) -> Vec<P::State> {
-        let mut path: Vec<_> = self.lineage(index).cloned().collect();
-        path.reverse();
-        path
+    /// Whether `state` is on that path.
+    pub fn is_on_path_to(&self, mut index: usize, state: &P::State) -> bool {
+        while self.nodes[index].state != *state {
+            if index == 0 {
+                return self.ancestors.contains(state);
+            }
+            index = self.nodes[index].parent as usize;
+        }
+        true
     }
 
     /// Hands over some of the shallowest nodes left, which have the largest subtrees.
@@ -156,6 +181,6 @@ impl<'a, P: Puzzle> Stack<'a, P> {
         let len = height + height / 4 + 64;
         u32::try_from(len).map_err(|_| StopReason::Memory)?;
         let filler = self.nodes[0].clone();
-        self.nodes.resize_with(len, || filler.clone())
+        self.nodes.resize(len, filler)
     }
 }

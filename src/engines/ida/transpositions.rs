@@ -22,6 +22,7 @@ pub(super) struct Transpositions<'b, S> {
     sampled_repeats: AtomicU64,
 }
 
+#[derive(Clone, Copy)]
 struct Visit {
     cost: Cost,
     iteration: u64,
@@ -102,12 +103,14 @@ impl<'b, S: Clone + Eq + Hash> Transpositions<'b, S> {
 
     /// Whether `state` is known to be reachable for less than `cost`.
     pub fn knows_cheaper(&self, state: &S, cost: Cost) -> bool {
-        self.look_up(state, |visit| visit.cost < cost)
+        self.look_up(state).is_some_and(|visit| visit.cost < cost)
     }
 
     /// Counts a successor that a search without the table would have expanded.
     pub fn sample(&self, state: &S, cost: Cost) {
-        let is_repeat = self.look_up(state, |visit| self.is_repeat(visit, cost));
+        let is_repeat = self
+            .look_up(state)
+            .is_some_and(|visit| self.is_repeat(&visit, cost));
         self.sampled.fetch_add(1, Relaxed);
         self.sampled_repeats.fetch_add(is_repeat.into(), Relaxed);
     }
@@ -134,12 +137,10 @@ impl<'b, S: Clone + Eq + Hash> Transpositions<'b, S> {
         visit.cost < cost || (visit.cost == cost && visit.iteration == self.iteration)
     }
 
-    fn look_up(&self, state: &S, test: impl FnOnce(&Visit) -> bool) -> bool {
+    fn look_up(&self, state: &S) -> Option<Visit> {
         let hash = hash_of(state);
         let shard = lock(&self.shards[shard_of(hash, self.shards.len())]);
-        shard
-            .find(hash, state)
-            .is_some_and(|id| test(shard.value(id)))
+        Some(*shard.value(shard.find(hash, state)?))
     }
 
     /// The stacks need memory too, so the table stops short of the limit.

@@ -9,7 +9,7 @@ use pathfinding::prelude::{astar, bfs, bfs_bidirectional, bfs_reach, idastar};
 
 use crate::puzzle::{Backward, Cost, Heuristic, Puzzle};
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Need, Run, StopReason};
-use crate::store::{StateSet, hash_of};
+use crate::store::StateSet;
 use harness::{Harness, Memory};
 
 /// `pathfinding`'s breadth-first search: the fewest moves.
@@ -44,7 +44,7 @@ impl Engine for PathfindingBfs {
     ) -> Result<(), Halt> {
         let mut roots = StateSet::new(run.budget());
         for start in run.starts() {
-            roots.insert(hash_of(start), start.clone(), ())?;
+            roots.insert(start.clone(), ())?;
         }
         let Some(first) = run.starts().first() else {
             return Ok(());
@@ -94,7 +94,7 @@ impl Engine for PathfindingBidirectional {
         let mut goals = StateSet::new(budget);
         for goal in backward.goals() {
             budget.poll()?;
-            goals.insert(hash_of(&goal), goal, ())?;
+            goals.insert(goal, ())?;
         }
         let harness = Harness::new(budget, Memory::EveryState);
         // Both directions must return one type of iterator, so they share a closure.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 
 use super::pattern::digest;
-use super::perimeter::{Core, Outward, Perimeter};
+use super::perimeter::{Contents, Core, Outward, Perimeter};
 use crate::puzzle::{Puzzle, Symmetry};
 
 impl<S: 'static> Perimeter<S> {
@@ -33,14 +33,16 @@ impl<S: 'static> Perimeter<S> {
         let spread = Arc::new(Spread { outward, hash });
         let shared = Arc::clone(&spread);
         Self {
-            name: name.into(),
-            rules: digest(rules),
             hash_each: Box::new(move |states, hashes| {
                 for (hash, state) in hashes.iter_mut().zip(states) {
                     *hash = (shared.hash)(state);
                 }
             }),
-            outward: Box::new(spread),
+            contents: Contents {
+                name: name.into(),
+                rules: digest(rules),
+                outward: Box::new(spread),
+            },
         }
     }
 }

@@ -11,17 +11,24 @@ use std::ops::Range;
 /// and adds one whenever searching has cost enough to pay for it, until the room is full. It gains
 /// most where many states are images of each other, since those can share a hash.
 pub struct Perimeter<S> {
-    pub(crate) name: String,
-    pub(crate) rules: u128,
     pub(crate) hash_each: Box<HashEach<S>>,
-    pub(crate) outward: Box<dyn Outward>,
+    pub(crate) contents: Contents,
 }
 
-type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;
+/// What a perimeter's tables hold, whatever the type of its states.
+pub(crate) struct Contents {
+    pub name: String,
+    pub rules: u128,
+    pub outward: Box<dyn Outward>,
+}
+
+pub(crate) type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;
 
 impl<S> fmt::Debug for Perimeter<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Perimeter").field("name", &self.name)).finish_non_exhaustive()
+        (f.debug_struct("Perimeter")
+            .field("name", &self.contents.name))
+        .finish_non_exhaustive()
     }
 }
 

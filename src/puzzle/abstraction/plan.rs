@@ -106,7 +106,6 @@ impl<S> Term<S> {
         let mut sum = Sum {
             tables,
             total: 0,
-            stray: None,
             postponed: None,
         };
         (self.look_up)(state, &mut sum);
@@ -119,7 +118,6 @@ impl<S> Term<S> {
         let mut sum = Sum {
             tables: &[],
             total: 0,
-            stray: None,
             postponed: Some(look_ups),
         };
         (self.look_up)(state, &mut sum);
@@ -131,8 +129,6 @@ impl<S> Term<S> {
 pub struct Sum<'a> {
     tables: &'a [Distances<'a>],
     pub(crate) total: Cost,
-    /// A look-up that fell outside its table.
-    pub(crate) stray: Option<(Table, u64)>,
     /// Where look-ups go instead, to be made later.
     postponed: Option<&'a mut Vec<(Table, u64)>>,
 }
@@ -146,9 +142,7 @@ impl Sum<'_> {
         if let Some(postponed) = &mut self.postponed {
             return postponed.push((table, entry));
         }
-        match self.tables.get(table.0).and_then(|found| found.get(entry)) {
-            Some(distance) => self.total += distance,
-            None => self.stray = Some((table, entry)),
-        }
+        let found = self.tables.get(table.0).and_then(|found| found.get(entry));
+        self.total += found.unwrap_or(0);
     }
 }

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::pattern::{Pattern, digest};
 use super::space::{Edge, Space};
-use crate::puzzle::{Backward, Costs, Puzzle, Ranking, cheapest_move};
+use crate::puzzle::{Backward, Costs, Puzzle, Ranking, cost_between};
 
 impl Pattern {
     /// A table of the least cost from each state of `puzzle` to a goal, indexed by rank.
@@ -69,7 +69,7 @@ impl<P: Puzzle> Space for P {
                     edges.push(Edge { from, cost });
                 }),
                 Some(_) => backward.predecessors(&state, |before| {
-                    if let Some((_, cost)) = cheapest_move(self, &before, &state) {
+                    if let Some(cost) = cost_between(self, &before, &state) {
                         let (from, cost) = (ranking.rank(&before), cost as u32);
                         edges.push(Edge { from, cost });
                     }

@@ -52,7 +52,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
         Some(Consistent(|state: &Self::State| state.distance().into()))
     }
 
-    fn heuristics(&self) -> Vec<NamedHeuristic<'_, Self::State>> {
+    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
         estimates::named(self.frame, &self.goal, self.heavy)
     }
 

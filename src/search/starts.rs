@@ -1,8 +1,6 @@
 //! Which states to search from, for the work that may begin elsewhere than the puzzle does.
 
 use crate::puzzle::Puzzle;
-use crate::run::{DynEngine, Error, Report};
-use crate::search::Search;
 
 pub(crate) struct Starts<'a, P: Puzzle> {
     /// States that the puzzle's own starts can reach, to begin from in their place.
@@ -24,18 +22,12 @@ impl<P: Puzzle> Starts<'_, P> {
             .map_or_else(|| Vec::from_iter(puzzle.starts()), <[_]>::to_vec)
     }
 
-    /// One report, or one for each start.
-    pub fn solve(
-        &self,
-        search: &Search,
-        puzzle: &P,
-        engine: &dyn DynEngine<P>,
-    ) -> Result<Vec<Report<P>>, Error> {
-        match (self.others, self.separately) {
-            (None, true) => search.solve_each(puzzle, engine),
-            (None, false) => Ok(vec![search.solve(puzzle, engine)?]),
-            (Some(starts), true) => search.solve_each_from(puzzle, starts, engine),
-            (Some(starts), false) => Ok(vec![search.solve_from(puzzle, starts, engine)?]),
+    /// Those of `all` that the search with this number begins from.
+    pub fn of_search<'s>(&self, search: usize, all: &'s [P::State]) -> &'s [P::State] {
+        if self.separately {
+            &all[search..=search]
+        } else {
+            all
         }
     }
 }
