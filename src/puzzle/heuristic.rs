@@ -61,6 +61,13 @@ impl<S, H: Heuristic<S> + ?Sized> Heuristic<S> for &H {
     }
 }
 
+/// A heuristic that is the greatest of several estimates, and so need not always work out all.
+pub(crate) trait Greatest<S>: Heuristic<S> {
+    /// As [`estimate_each`](Heuristic::estimate_each), but it may stop short for any state at a
+    /// value that is at least `enough` for that state.
+    fn estimate_enough(&self, states: &[S], enough: &[Cost], estimates: &mut [Cost]);
+}
+
 /// A closure as a [`Heuristic`] that never overestimates.
 #[derive(Clone, Copy, Debug)]
 pub struct Admissible<F>(pub F);

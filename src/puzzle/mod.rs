@@ -27,6 +27,7 @@ pub use backward::Backward;
 pub(crate) use backward::Reduction;
 pub use costs::{Cost, Costs};
 pub use features::*;
+pub(crate) use heuristic::Greatest;
 pub use heuristic::{Admissible, Consistent, Heuristic, NamedHeuristic};
 pub(crate) use move_list::{
     Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Budget, EngineInfo, Error, HeuristicChoice, Journal, Solution, lock};
-use crate::puzzle::{Cost, Heuristic, Puzzle, Symmetry, move_cost};
+use crate::puzzle::{Cost, Greatest, Heuristic, Puzzle, Symmetry, move_cost};
 
 /// One search, as an [`Engine`](super::Engine) sees it: the puzzle, where to begin, the heuristic
 /// that the user chose, and the budget to work within.
@@ -30,7 +30,7 @@ pub(crate) enum Guidance<'a, S> {
     None,
     Basic,
     Named(&'static str, &'a dyn Heuristic<S>),
-    Tables(&'a dyn Heuristic<S>),
+    Tables(&'a dyn Greatest<S>),
 }
 
 impl<S> Clone for Guidance<'_, S> {
@@ -117,6 +117,14 @@ impl<'a, P: Puzzle> Run<'a, P> {
     /// Where [`heuristic`](Self::heuristic) comes from.
     pub fn heuristic_choice(&self) -> HeuristicChoice {
         self.guidance.choice()
+    }
+
+    /// The heuristic, if it comes from tables. Its estimates are not capped.
+    pub(crate) fn tables(&self) -> Option<&'a dyn Greatest<P::State>> {
+        match self.guidance {
+            Guidance::Tables(tables) => Some(tables),
+            _ => None,
+        }
     }
 
     pub(crate) fn is_guided(&self) -> bool {

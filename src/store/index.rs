@@ -143,34 +143,9 @@ impl<'b> Index<'b> {
         prefetch(self.groups.as_ptr().addr() + self.home(hash) * size_of::<Group>());
     }
 
-    /// Makes room for `room` entries, and enters the numbers below `len`. `hash_from` writes the
-    /// hashes of some of them, from the one that it is given.
-    pub fn rebuild(
-        &mut self,
-        room: usize,
-        len: usize,
-        hash_from: &dyn Fn(usize, &mut [u64]),
-        budget: &Budget,
-    ) -> Result<(), StopReason> {
-        self.clear_with_room_for(room)?;
-        let mut hashes = [0; 128];
-        for (turn, first) in (0..len).step_by(hashes.len()).enumerate() {
-            if turn % 512 == 511 {
-                budget.poll()?;
-            }
-            let hashes = &mut hashes[..(len - first).min(128)];
-            hash_from(first, hashes);
-            hashes.iter().for_each(|&hash| self.prefetch(hash));
-            for (offset, &hash) in hashes.iter().enumerate() {
-                self.insert(hash, (first + offset) as Id);
-            }
-        }
-        Ok(())
-    }
-
     /// Becomes empty, with room for `entries`. The old table is freed first, so that two never
     /// exist at once. If the limit refuses the new one, the old one stays.
-    fn clear_with_room_for(&mut self, entries: usize) -> Result<(), StopReason> {
+    pub fn clear_with_room_for(&mut self, entries: usize) -> Result<(), StopReason> {
         let groups = entries.saturating_mul(5).div_ceil(ENTRIES_IN_FIVE);
         let room = groups * ENTRIES_IN_FIVE / 5;
         let room = Id::try_from(room).map_err(|_| StopReason::Memory)?;

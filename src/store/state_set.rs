@@ -166,13 +166,21 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     #[cold]
     #[inline(never)]
     fn rebuild_index(&mut self, room: usize) -> Result<(), StopReason> {
-        let hash_from = &|first: usize, hashes: &mut [u64]| {
-            for (offset, hash) in hashes.iter_mut().enumerate() {
-                *hash = hash_of(&self.entries[first + offset].0);
+        self.index.clear_with_room_for(room)?;
+        let mut hashes = [0; 128];
+        for (number, few) in self.entries.chunks(hashes.len()).enumerate() {
+            if number % 512 == 511 {
+                self.budget.poll()?;
             }
-        };
-        self.index
-            .rebuild(room, self.entries.len(), hash_from, self.budget)
+            for (hash, (state, _)) in hashes.iter_mut().zip(few) {
+                *hash = hash_of(state);
+                self.index.prefetch(*hash);
+            }
+            for (id, &hash) in (number * hashes.len()..).zip(&hashes[..few.len()]) {
+                self.index.insert(hash, id as Id);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use super::loaded;
 use super::perimeter::{Deepening, Filters};
 use super::source::{Source, Whereabouts};
 use crate::puzzle::abstraction::{Pattern, Plan};
-use crate::puzzle::{Abstraction, Heuristic};
+use crate::puzzle::{Abstraction, Greatest, Heuristic};
 use crate::run::{Error, Halt, Lease};
 
 /// Up to this many ranks, building a table again takes hardly longer than its fingerprint does.
@@ -222,7 +222,7 @@ impl<S> Tables<'_, S> {
     }
 
     /// The greater of their estimate and `own`.
-    pub fn heuristic(&self, own: Option<impl Heuristic<S>>) -> impl Heuristic<S> {
+    pub fn heuristic(&self, own: Option<impl Heuristic<S>>) -> impl Greatest<S> {
         Estimator {
             plan: self.plan,
             tables: self.images.iter().map(|image| image.distances()).collect(),

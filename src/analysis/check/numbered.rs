@@ -305,9 +305,7 @@ impl<S> LookUps for (&Plan<S>, &RefCell<Vec<S>>) {
     }
 
     fn entries(&self, sum: usize, state: Node) -> Vec<(Table, u64)> {
-        let mut entries = Vec::new();
-        self.0.sums[sum].list(&self.1.borrow()[state as usize], &mut entries);
-        entries
+        self.0.sums[sum].list(&self.1.borrow()[state as usize])
     }
 
     fn perimeter_hash(&self, state: Node) -> u64 {

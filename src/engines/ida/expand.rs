@@ -23,6 +23,9 @@ const WIDEST_BATCH: usize = 256;
 /// With the table, wide batches gain little, and their stack would take its memory.
 const WIDEST_BATCH_WITH_TABLE: usize = 4;
 
+/// The children of fewer nodes do not repay waiting for their estimates.
+const FEWEST_ESTIMATED_TOGETHER: usize = 4;
+
 /// One expansion in this many is sampled, to learn what the table saves.
 const SAMPLING_INTERVAL: u64 = 4;
 
@@ -55,7 +58,8 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         }
         let table = iteration.settings.table;
         let widest = table.map_or(WIDEST_BATCH, |_| WIDEST_BATCH_WITH_TABLE);
-        let width = batch_width(self.visited, widest).min(top.len());
+        let width =
+            batch_width(iteration.settings.head_start + self.visited, widest).min(top.len());
         let batch = top.start..top.start + self.meter.expand_up_to(width)?;
         let height = match table {
             None => self.expand_as_tree(stack, batch.clone(), top.end)?,
@@ -93,7 +97,9 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             let result = match (puzzle.costs(), puzzle.heuristic()) {
                 // The commonest case gets a loop of its own, with nothing to decide in it. The
                 // children all cost the same, so that is taken off the bound beforehand.
-                (None, Some(own)) if choice == HeuristicChoice::Basic => {
+                (None, Some(own))
+                    if choice == HeuristicChoice::Basic && nodes[0].last.is_some() =>
+                {
                     let beyond = bound.saturating_sub(nodes[0].cost);
                     let appraise = inlined(
                         #[inline(always)]
@@ -101,10 +107,13 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                             (node.cost + 1, own.estimate(state).min(HIGHEST_ESTIMATE))
                         },
                     );
-                    expand(puzzle, nodes, first, room, beyond, appraise)
+                    expand::<P, false>(puzzle, nodes, first, room, beyond, appraise)
                 }
-                // The second test spares compiling this for a puzzle that has no tables.
-                _ if choice == HeuristicChoice::Tables && can_exist(|| puzzle.abstraction()) => {
+                // The last test spares compiling this for a puzzle that has no tables.
+                _ if choice == HeuristicChoice::Tables
+                    && nodes.len() >= FEWEST_ESTIMATED_TOGETHER
+                    && can_exist(|| puzzle.abstraction()) =>
+                {
                     self.pending.expand(run, nodes, first, room, bound + 1)
                 }
                 _ => {
@@ -116,7 +125,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                             (cost, cost + heuristic.estimate(state))
                         },
                     );
-                    expand(puzzle, nodes, first, room, bound + 1, appraise)
+                    expand::<P, true>(puzzle, nodes, first, room, bound + 1, appraise)
                 }
             };
             if result.kept <= room.len() {

@@ -4,8 +4,8 @@
 //! or 1 to the stack's height, since the processor could not predict a branch on that test.
 
 use super::stack::Node;
-use crate::puzzle::{Cost, Heuristic, Puzzle};
-use crate::run::Run;
+use crate::puzzle::{Cost, Puzzle};
+use crate::run::{HIGHEST_ESTIMATE, Run};
 
 /// What expanding some nodes came to.
 pub(super) struct Tally {
@@ -21,7 +21,7 @@ pub(super) struct Tally {
 /// Writes the children of `nodes` whose totals are below `beyond` into `room`. If
 /// there are more than fit, it only counts the rest. `appraise` gives a child's cost and total.
 #[inline(never)]
-pub(super) fn expand<P: Puzzle>(
+pub(super) fn expand<P: Puzzle, const HAS_STARTS: bool>(
     puzzle: &P,
     nodes: &[Node<P>],
     first_index: usize,
@@ -54,7 +54,11 @@ pub(super) fn expand<P: Puzzle>(
                 kept += usize::from(is_within);
             },
         );
-        node.successors(puzzle, visit);
+        match &node.last {
+            _ if HAS_STARTS => node.successors(puzzle, visit),
+            Some(last) => puzzle.successors_on_path(&node.state, last, visit),
+            None => unreachable!("a start is alone on its level"),
+        }
     }
     Tally {
         expanded: nodes.len() - skipped,
@@ -77,6 +81,8 @@ pub(super) struct Pending<P: Puzzle> {
     states: Vec<P::State>,
     /// For each state, the move to it, its cost and its parent.
     steps: Vec<(P::Move, Cost, u32)>,
+    /// For each state, the estimate that would put it beyond the bound, and the one that it has.
+    enough: Vec<Cost>,
     estimates: Vec<Cost>,
 }
 
@@ -88,6 +94,7 @@ impl<P: Puzzle> Pending<P> {
         Self {
             states: Vec::new(),
             steps: Vec::new(),
+            enough: Vec::new(),
             estimates: Vec::new(),
         }
     }
@@ -138,12 +145,18 @@ impl<P: Puzzle> Pending<P> {
 
     fn sift(&mut self, run: &Run<'_, P>, room: &mut [Node<P>], beyond: Cost, tally: &mut Tally) {
         self.estimates.resize(self.states.len(), 0);
-        (run.heuristic()).estimate_each(&self.states, &mut self.estimates);
+        self.enough.clear();
+        self.enough
+            .extend(self.steps.iter().map(|step| beyond.saturating_sub(step.1)));
+        if let Some(tables) = run.tables() {
+            tables.estimate_enough(&self.states, &self.enough, &mut self.estimates);
+        }
         tally.generated += self.states.len() as u64;
         let (mut kept, mut least_excess) = (tally.kept, tally.least_excess);
         let children = self.states.drain(..).zip(self.steps.drain(..));
         for ((state, (played, cost, parent)), estimate) in children.zip(&self.estimates) {
-            let (excess, is_within) = (cost + estimate).overflowing_sub(beyond);
+            let (excess, is_within) =
+                (cost + HIGHEST_ESTIMATE.min(*estimate)).overflowing_sub(beyond);
             least_excess = least_excess.min(excess);
             if let Some(slot) = room.get_mut(kept) {
                 (slot.state, slot.last, slot.parent) = (state, Some(played), parent);

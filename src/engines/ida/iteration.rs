@@ -35,6 +35,8 @@ pub(super) struct Settings<'a, 'b, S> {
     pub overshoot: Cost,
     /// The most expansions to spend.
     pub allowance: u64,
+    /// Work that counts towards the width of batches from the first one on.
+    pub head_start: u64,
     pub threads: usize,
     pub table: Option<&'a Transpositions<'b, S>>,
 }

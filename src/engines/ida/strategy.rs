@@ -54,6 +54,9 @@ const WORK_PER_PROBED_STATE: u64 = 512;
 /// after a longer probe.
 const SUSPICIOUS_GROWTH: u64 = 64;
 
+/// An iteration usually takes at least this many times the work of all before it.
+const EXPECTED_GROWTH: u64 = 4;
+
 /// Until this many expansions of up to two moves, threads would take longer to start than they save.
 const WORK_WORTH_THREADS: u64 = 16_384;
 
@@ -107,6 +110,11 @@ impl<'a, S: Clone + Eq + Hash> Strategy<'a, S> {
         Some(Settings {
             overshoot: self.schedule.overshoot(),
             allowance,
+            head_start: if self.is_exercise() {
+                0
+            } else {
+                self.expanded.saturating_mul(EXPECTED_GROWTH)
+            },
             threads,
             table: self.table.as_ref(),
         })

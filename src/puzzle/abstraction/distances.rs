@@ -11,7 +11,7 @@ pub(crate) struct Distances<'a> {
     bytes: &'a [u8],
     entries: u64,
     bits: u64,
-    mask: u64,
+    mask: u32,
 }
 
 impl<'a> Distances<'a> {
@@ -20,7 +20,7 @@ impl<'a> Distances<'a> {
             bytes,
             entries,
             bits: bits.into(),
-            mask: (1 << bits) - 1,
+            mask: ((1_u64 << bits) - 1) as u32,
         }
     }
 
@@ -33,21 +33,43 @@ impl<'a> Distances<'a> {
         self.bytes.len()
     }
 
-    /// Where an entry would be in memory, if there is one.
+    /// Finds an entry, and does not read it yet.
     #[inline(always)]
-    pub fn address_of(&self, entry: u64) -> usize {
-        let byte = entry.wrapping_mul(self.bits) / 8;
-        self.bytes.as_ptr().addr().wrapping_add(byte as usize)
-    }
-
-    #[inline(always)]
-    pub fn get(&self, entry: u64) -> Option<Cost> {
+    pub fn locate(&self, entry: u64) -> Option<Entry<'a>> {
         if entry >= self.entries {
             return None;
         }
         let bit = entry * self.bits;
         let byte = (bit / 8) as usize;
-        let word = self.bytes.get(byte..byte + 8)?.first_chunk()?;
-        Some(u64::from_le_bytes(*word) >> (bit % 8) & self.mask)
+        Some(Entry {
+            word: self.bytes.get(byte..byte + 8)?.first_chunk()?,
+            shift: (bit % 8) as u32,
+            mask: self.mask,
+        })
+    }
+
+    #[inline(always)]
+    pub fn get(&self, entry: u64) -> Option<Cost> {
+        self.locate(entry).map(Entry::read)
+    }
+}
+
+/// Where a distance lies in memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry<'a> {
+    word: &'a [u8; 8],
+    shift: u32,
+    mask: u32,
+}
+
+impl Entry<'_> {
+    #[inline(always)]
+    pub fn address(self) -> usize {
+        self.word.as_ptr().addr()
+    }
+
+    #[inline(always)]
+    pub fn read(self) -> Cost {
+        u64::from_le_bytes(*self.word) >> self.shift & u64::from(self.mask)
     }
 }

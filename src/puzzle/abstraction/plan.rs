@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::distances::Distances;
+use super::distances::{Distances, Entry};
 use super::pattern::Pattern;
 use super::perimeter::Perimeter;
 use crate::puzzle::Cost;
@@ -102,25 +102,16 @@ impl<S> fmt::Debug for Plan<S> {
 
 impl<S> Term<S> {
     #[inline(always)]
-    pub fn evaluate<'a>(&self, state: &S, tables: &'a [Distances<'a>]) -> Sum<'a> {
-        let mut sum = Sum {
-            tables,
-            total: 0,
-            postponed: None,
-        };
-        (self.look_up)(state, &mut sum);
-        sum
+    pub fn add_to(&self, sum: &mut Sum<'_>, state: &S) {
+        (self.look_up)(state, sum);
     }
 
-    /// Appends the look-ups of `state` to `look_ups`, and reads no table.
-    #[inline(always)]
-    pub fn list(&self, state: &S, look_ups: &mut Vec<(Table, u64)>) {
-        let mut sum = Sum {
-            tables: &[],
-            total: 0,
-            postponed: Some(look_ups),
-        };
-        (self.look_up)(state, &mut sum);
+    /// The look-ups of `state`, for which no table is read.
+    pub fn list(&self, state: &S) -> Vec<(Table, u64)> {
+        let mut sum = Sum::new(&[], 0);
+        sum.strays = Some(Vec::new());
+        self.add_to(&mut sum, state);
+        sum.strays.unwrap_or_default()
     }
 }
 
@@ -129,20 +120,42 @@ impl<S> Term<S> {
 pub struct Sum<'a> {
     tables: &'a [Distances<'a>],
     pub(crate) total: Cost,
-    /// Where look-ups go instead, to be made later.
-    postponed: Option<&'a mut Vec<(Table, u64)>>,
+    /// Entries that are left out of the total, to be read later, for as long as there is room.
+    pub(crate) postponed: Vec<Entry<'a>>,
+    /// The look-ups that fell outside the tables, if they are wanted.
+    strays: Option<Vec<(Table, u64)>>,
 }
 
-impl Sum<'_> {
+impl<'a> Sum<'a> {
+    /// A sum that postpones up to `room` entries.
+    #[inline(always)]
+    pub(crate) fn new(tables: &'a [Distances<'a>], room: usize) -> Self {
+        Self {
+            tables,
+            total: 0,
+            postponed: Vec::with_capacity(room),
+            strays: None,
+        }
+    }
+
+    #[cold]
+    fn add_stray(&mut self, table: Table, entry: u64) {
+        if let Some(strays) = &mut self.strays {
+            strays.push((table, entry));
+        }
+    }
+
     /// Adds the distance of the pattern's state that is ranked `entry`.
     ///
     /// An entry outside the table adds nothing, and `check` reports it.
     #[inline(always)]
     pub fn add(&mut self, table: Table, entry: u64) {
-        if let Some(postponed) = &mut self.postponed {
-            return postponed.push((table, entry));
+        match self.tables.get(table.0).and_then(|it| it.locate(entry)) {
+            Some(entry) if self.postponed.len() < self.postponed.capacity() => {
+                self.postponed.push(entry)
+            }
+            Some(entry) => self.total += entry.read(),
+            None => self.add_stray(table, entry),
         }
-        let found = self.tables.get(table.0).and_then(|found| found.get(entry));
-        self.total += found.unwrap_or(0);
     }
 }

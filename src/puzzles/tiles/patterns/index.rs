@@ -74,21 +74,30 @@ impl<const WORDS: usize> Index<WORDS> {
 
     #[inline(always)]
     pub fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
+        match &self.words[..] {
+            // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
+            [only] => Self::add_entries(only, position, sum),
+            words => words
+                .iter()
+                .for_each(|word| Self::add_entries(word, position, sum)),
+        }
+    }
+
+    #[inline(always)]
+    fn add_entries(Word { terms, fields }: &Word, position: &Position<WORDS>, sum: &mut Sum<'_>) {
         let bytes = position.cells().map(u64::to_le_bytes);
-        for Word { terms, fields } in &self.words {
-            // A length that the compiler knows lets it unroll the loop.
-            let terms = if WORDS == 1 {
-                &terms[..8 * Self::ROW]
-            } else {
-                terms
-            };
-            let rows = terms.chunks_exact(Self::ROW).zip(bytes.as_flattened());
-            let word: u64 = rows
-                .map(|(row, &byte)| row[usize::from(byte) % Self::ROW])
-                .sum();
-            for field in fields {
-                sum.add(field.table, word >> field.shift & field.mask);
-            }
+        // A length that the compiler knows lets it unroll the loop.
+        let terms = if WORDS == 1 {
+            &terms[..8 * Self::ROW]
+        } else {
+            terms
+        };
+        let rows = terms.chunks_exact(Self::ROW).zip(bytes.as_flattened());
+        let word: u64 = rows
+            .map(|(row, &byte)| row[usize::from(byte) % Self::ROW])
+            .sum();
+        for field in fields {
+            sum.add(field.table, word >> field.shift & field.mask);
         }
     }
 }
