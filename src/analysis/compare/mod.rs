@@ -158,6 +158,7 @@ impl Compare {
     }
 
     /// Gives the comparison, and the number of the run behind each row.
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn run_all(&self, runner: &mut dyn Runner) -> Result<(Comparison, Vec<Option<usize>>), Error> {
         // The machine is asked about itself only once, which the first run must not pay for.
         let idle = runner.budget(&self.search);

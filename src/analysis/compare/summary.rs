@@ -155,6 +155,7 @@ fn versus(comparisons: &[&Comparison], label: &str, baseline: &str) -> Option<Ve
 }
 
 /// Sets each standing's `ratios`, and returns how many instances they are taken over.
+#[cfg_attr(not(feature = "cli"), inline)]
 fn rate_on_common(comparisons: &[&Comparison], standings: &mut [Standing]) -> usize {
     // An engine that solved nothing would leave no instance to compare the others on.
     let solvers = Vec::from_iter(standings.iter_mut().filter(|it| it.solved > 0));

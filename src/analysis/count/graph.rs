@@ -92,6 +92,7 @@ pub(super) struct Graph {
 
 impl Graph {
     /// Keeps the ways that lead on to `goals`, and counts the paths.
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn leading_to(
         mut goals: Vec<Id>,
         ways: &Ways<'_>,
@@ -136,6 +137,7 @@ impl Graph {
 
     /// Hands each state's number of paths back to the nodes before it, once all its exits are
     /// counted. Only a cycle can keep states waiting for each other.
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn count_paths(
         &self,
         ways: &Ways<'_>,

@@ -69,6 +69,7 @@ impl Climber<'_, '_> {
     }
 
     /// A new state at the depth, unless the walks get stuck.
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn climb(&mut self) -> Result<Option<Id>, Halt> {
         let mut state = self.random.u32(..self.origins);
         let Some(mut reached) = self.depth_of(state)? else {

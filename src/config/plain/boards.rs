@@ -5,6 +5,7 @@ use super::paragraphs::Paragraph;
 use crate::config::spelling::{character, counted};
 use crate::config::{Excerpt, Grid, InputError, Instance};
 
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn grids(
     paragraphs: Vec<Paragraph<'_>>,
     spaces_are_cells: bool,

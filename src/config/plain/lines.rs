@@ -64,6 +64,7 @@ impl<'a> Alphabet<'a> {
     }
 
     /// Judges each line alone, and then the doubtful ones by the rows beside them.
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn judge<'t>(&self, text: &'t Text) -> Vec<Line<'t>> {
         let mut lines = Vec::with_capacity(text.lines().count());
         lines.extend(text.lines().map(|line| self.alone(line)));
@@ -236,6 +237,7 @@ impl<'a> Alphabet<'a> {
     }
 
     /// Whether a line has more kinds of letter than a slip of the hand would give it.
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn reads_as_words(&self, line: &str) -> bool {
         let mut letters: Vec<_> = line
             .chars()

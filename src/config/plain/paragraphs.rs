@@ -106,6 +106,7 @@ pub(super) fn split<'a>(
 }
 
 /// Joins the runs if together they are one square board, with gaps in it.
+#[cfg_attr(not(feature = "cli"), inline)]
 fn mend_square(paragraphs: &mut Vec<Paragraph<'_>>) {
     let rows = || paragraphs.iter().flat_map(|paragraph| &paragraph.rows);
     let side = rows().count();

@@ -62,6 +62,7 @@ impl Fingerprint {
 }
 
 /// Hashes a puzzle's starts and goals, and all that it says about each state of a pseudo-random walk.
+#[cfg_attr(not(feature = "cli"), inline)]
 fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
     let (rules, mut hash) = (job.rules, Hash::default());
     hash.bytes(job.identity);
@@ -115,6 +116,7 @@ impl Hash {
         self.0.update(bytes);
     }
 
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn set(&mut self, states: &mut Vec<State>) {
         states.sort_unstable();
         states.dedup();

@@ -167,6 +167,7 @@ impl Folder {
     }
 
     /// Reads a file to its end, to be sure of it.
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub(super) fn verify(
         &self,
         part: Part,

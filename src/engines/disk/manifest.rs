@@ -22,6 +22,7 @@ struct Manifest {
 }
 
 /// Writes the manifest if the folder is new, and refuses a folder whose manifest differs.
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn claim(
     root: &Path,
     puzzle: &str,

@@ -116,7 +116,6 @@ impl SweepEngine for DiskBfs {
         &self.identity
     }
 
-    // See `sweep`.
     #[cfg_attr(not(feature = "cli"), inline)]
     fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
         let fingerprint = Fingerprint::of(job, &Alone)?;

@@ -57,6 +57,7 @@ impl<'a> SortedRun<'a> {
         }
     }
 
+    #[cfg_attr(not(feature = "cli"), inline)]
     fn open(&self) -> io::Result<Box<dyn Read + Send + '_>> {
         Ok(match self {
             Self::Memory(chunks, _) => Box::new(Chunks(&[], chunks.iter())),

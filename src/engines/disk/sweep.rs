@@ -16,7 +16,6 @@ use super::tally::Tally;
 use crate::run::{Halt, StopReason};
 
 /// Searches this process's share of the states, in memory if there is no folder.
-// `inline` leaves the compiling to the crates that call it, and most users of the library never do.
 #[cfg_attr(not(feature = "cli"), inline)]
 pub(crate) fn sweep(
     job: &Job<'_>,

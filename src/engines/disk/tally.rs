@@ -50,6 +50,7 @@ impl Tally {
     }
 
     /// Adds up every process's share of a layer, and counts the others' work.
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn of_all_processes(shard: &Shard<'_>, mut own: Self) -> Result<Self, Halt> {
         own.peak_bytes = shard.budget.own_peak_bytes();
         let mut all = shard.peers.gather(&own)?;

@@ -31,6 +31,7 @@ impl Permutation {
     /// # Errors
     ///
     /// Fails if the config describes no valid puzzle, or one that is too large.
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &PermutationConfig) -> Result<Self, InputError> {
         Self::sized(config)
     }

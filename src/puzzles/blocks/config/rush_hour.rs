@@ -16,6 +16,7 @@ enum Kind {
     Board,
 }
 
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
     if let Some(long) = text.lines().find(|line| line.as_str().len() > 64 << 10) {
         return Err(refuse("the line is longer than the limit of 64 KiB", long));
@@ -123,6 +124,7 @@ fn is_cell(character: char) -> bool {
 }
 
 /// A line without any remark that ends it, and its kind. A mistyped row or board is still one.
+#[cfg_attr(not(feature = "cli"), inline)]
 fn classify(line: Excerpt<'_>) -> (Excerpt<'_>, Kind) {
     let text = line.as_str();
     let is_remark = |&at: &usize| {

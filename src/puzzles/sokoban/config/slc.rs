@@ -18,6 +18,7 @@ pub(super) fn is_xml(text: &Text) -> bool {
     .any(|tag| rest.starts_with(tag))
 }
 
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Vec<Instance<Grid>>, InputError> {
     let xml = text.as_str().trim_start();
     let indent = text.as_str().len() - xml.len();

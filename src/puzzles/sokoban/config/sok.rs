@@ -6,6 +6,7 @@ use super::lines::{Kind, Line, classify};
 use super::rows::Rows;
 use crate::config::{Grid, InputError, Instance, Instances, Text};
 
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
     let lines = classify(text);
     let is_other_game = |line: &&Line<'_>| {
@@ -118,6 +119,7 @@ fn is_rule(lines: &[Line<'_>], at: usize) -> bool {
 }
 
 /// A title stands above its level, or else, as the last level shows, in the notes under it.
+#[cfg_attr(not(feature = "cli"), inline)]
 fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str>> {
     let gap = |before: usize| {
         let start = before.checked_sub(1).map_or(0, |level| levels[level].end);

@@ -21,6 +21,7 @@ pub(super) struct Block {
 }
 
 impl<'a> Grids<'a> {
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(found: Vec<Instance<Vec<Excerpt<'a>>>>) -> Self {
         // A line such as `#1 2 3` could be a mistyped row, but a size line settles that.
         let is_row = |line: &Excerpt<'_>| !line.as_str().trim_start().starts_with('#');
@@ -100,6 +101,7 @@ impl<'a> Grids<'a> {
         [self.lines[block.rows.start], self.lines[block.rows.end - 1]]
     }
 
+    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn board(&self, block: &Block) -> Result<Instance<Grid>, InputError> {
         let lines = &self.lines[block.rows.clone()];
         let mut rows: Vec<_> = lines.iter().map(|&line| cells(line)).collect();

@@ -15,6 +15,7 @@ const BLANK_LAST: &str = "The file gives no goal, so the blank ends last. \
 const BLANK_FIRST: &str = "The file gives no goal, so the blank ends first, as in published lists. \
     `--set goal=BlankLast` or `--set goal=Spiral` chooses another.";
 
+#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Boards>, InputError> {
     let grids = grids::Grids::new(text.number_paragraphs()?);
     if grids.is_sized() || !list::is_list(&grids.lines) {
