@@ -223,6 +223,21 @@ fn check_shows_each_false_promise() {
 }
 
 #[test]
+fn check_names_both_suspects_where_a_heuristic_and_a_symmetry_disagree() {
+    let steps = |&(a, b): &(u8, u8)| [((a + 1).min(3), b), (a, (b + 1).min(3))];
+    let problem = Problem::new((0, 0), steps, |&it| it == (3, 3))
+        .with_consistent_heuristic(|&(a, _)| 3 - a)
+        .with_representative(|&(a, b)| (a.min(b), a.max(b)));
+    let report = check(&problem);
+    let [(Contract::Symmetry, why)] = Vec::from_iter(report.failures())[..] else {
+        panic!("{report}");
+    };
+    for suspect in ["not really alike", "the heuristic must treat them alike"] {
+        assert!(why.message.contains(suspect), "{report}");
+    }
+}
+
+#[test]
 fn a_named_heuristic_runs_and_a_wrong_name_gets_the_right_ones() {
     let with = |name| {
         let search = Search::new().heuristic(HeuristicChoice::Named(name));

@@ -81,12 +81,18 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
             self.each_representative(Purpose::Solving, &mut |node, other| {
                 let (name, cost) = (&heuristic.name, self.to_goal.of(node)?);
                 let [ours, theirs] = [node, other].map(|it| rules.estimate(heuristic.number, it));
-                if theirs > cost && ours <= cost {
-                    return Some(format!("the heuristic{name} estimates {theirs} for it, and a solution costs {cost}"));
-                }
-                (heuristic.is_consistent && ours != theirs).then(|| {
-                    format!("the consistent heuristic{name} estimates {theirs} for it and {ours} for this state")
-                })
+                let evidence = if theirs > cost && ours <= cost {
+                    format!("a solution from this state costs {cost}")
+                } else if heuristic.is_consistent && ours != theirs {
+                    format!("{ours} for this state")
+                } else {
+                    return None;
+                };
+                // A sample may lack the goals or the moves that would say which is at fault.
+                Some(format!(
+                    "the heuristic{name} estimates {theirs} for it, and {evidence}; either the \
+                     two are not really alike, or the heuristic must treat them alike"
+                ))
             })
         });
         match estimated {

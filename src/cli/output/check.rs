@@ -18,8 +18,8 @@ impl Evidence {
             style::drawing(out, other)?;
         }
         for (label, moves) in [
-            ("Reached by", &self.reached_by),
-            ("Solved by", &self.solved_by),
+            ("This state is reached by", &self.reached_by),
+            ("This state is solved by", &self.solved_by),
         ] {
             match moves.as_deref() {
                 Some([]) => writeln!(out, "{label}: (no moves)")?,
@@ -86,7 +86,7 @@ impl Printable for CheckRecord {
             ),
             (broken, _) => writeln!(
                 out,
-                "{BAD}Failed: {} (walked {coverage}{extent}){BAD:#}",
+                "{BAD}Failed: {}, on {coverage}{extent}{BAD:#}",
                 broken.join(", ")
             ),
         }
