@@ -89,7 +89,9 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
                     || lock(&ranked.marks[0]).insert_all(&[rank]).is_err()
             };
             if let Some(state) = hashed.find_at(depth, is_misranked)? {
-                let fault = format!("the rank of {state:?} is out of range, or does not give that state back");
+                let fault = format!(
+                    "the rank of {state:?} is out of range, or does not give that state back"
+                );
                 return Err(Error::broken_contract(fault).into());
             }
             ranked.finish_layer()?;

@@ -74,7 +74,7 @@ impl Mailbox {
     }
 
     /// Locks the mail once it is `ready`, or after `limit`.
-    pub fn wait(&self, limit: Duration, ready: fn(&Mail) -> bool) -> MutexGuard<'_, Mail> {
+    pub fn wait(&self, limit: Duration, ready: impl Fn(&Mail) -> bool) -> MutexGuard<'_, Mail> {
         let waited = (self.changed).wait_timeout_while(self.lock(), limit, |mail| !ready(mail));
         waited.unwrap_or_else(|poisoned| poisoned.into_inner()).0
     }

@@ -3,6 +3,7 @@
 //! A session outlasts a search. A process that is busy between two searches is then still heard,
 //! and is never mistaken for one that failed to join.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -64,20 +65,27 @@ impl Session {
             has_begun: false,
             ending: Err(Error::environment("its search panicked").into()),
         };
-        self.post(Vec::new(), Time::next_round);
-        peers.ending = peers.wait(&mut |_| Ok(())).and_then(|()| {
+        let round = self.post(Vec::new(), Time::next_round);
+        peers.ending = peers.wait(round.end, &mut |_| Ok(())).and_then(|()| {
             peers.has_begun = true;
             search(&peers)
         });
         peers.ending.clone()
     }
 
-    fn post(&self, messages: Vec<Message>, advance: fn(Time) -> Time) {
+    /// Sends messages and advances this process's time. Returns the times before and after.
+    fn post(&self, messages: Vec<Message>, advance: fn(Time) -> Time) -> Range<Time> {
         let mut mail = self.mailbox.lock();
-        let next = advance(mail.now);
-        mail.now = next;
-        mail.outbox.push((messages, next));
+        let step = mail.now..advance(mail.now);
+        mail.now = step.end;
+        mail.outbox.push((messages, step.end));
         self.worker.unpark();
+        step
+    }
+
+    fn post_round(&self, messages: Vec<Vec<u8>>) -> Range<Time> {
+        let messages = messages.into_iter().map(Message::Data).collect();
+        self.post(messages, Time::next_round)
     }
 }
 
@@ -100,18 +108,18 @@ struct SearchPeers<'a> {
 }
 
 impl SearchPeers<'_> {
-    /// Receives until the frontier has caught up with this process.
-    fn wait(&self, receive: Receive<'_>) -> Result<(), Halt> {
+    /// Receives until the frontier has reached `until`.
+    fn wait(&self, until: Time, receive: Receive<'_>) -> Result<(), Halt> {
         let Session {
             mailbox, worker, ..
         } = self.session;
         loop {
             let since = Instant::now();
             let mut mail = mailbox.wait(POLL_INTERVAL, |mail| {
-                mail.frontier >= mail.now || !mail.inbox.is_empty()
+                mail.frontier >= until || !mail.inbox.is_empty()
             });
             // A process that halted later has done its part in this step.
-            let has_passed = mail.check(mail.now).map(|()| mail.frontier >= mail.now);
+            let has_passed = mail.check(mail.now).map(|()| mail.frontier >= until);
             let (inbox, notes) = (
                 std::mem::take(&mut mail.inbox),
                 std::mem::take(&mut mail.notes),
@@ -149,14 +157,16 @@ impl Peers for SearchPeers<'_> {
     }
 
     fn exchange(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
-        let messages = messages.into_iter().map(Message::Data).collect();
-        self.session.post(messages, Time::next_round);
-        self.wait(receive)
+        self.wait(self.session.post_round(messages).end, receive)
+    }
+
+    fn send_ahead(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
+        self.wait(self.session.post_round(messages).start, receive)
     }
 
     fn finish_depth(&self, receive: Receive<'_>) -> Result<(), Halt> {
-        self.session.post(Vec::new(), Time::next_depth);
-        self.wait(receive)
+        let depth = self.session.post(Vec::new(), Time::next_depth);
+        self.wait(depth.end, receive)
     }
 
     fn check(&self) -> Result<(), Halt> {

@@ -42,7 +42,7 @@ impl<'s, 'a> Successors<'s, 'a> {
         let Shard { budget, width, .. } = *self.shard;
         // Half the spare memory is for sorting: a key, its copy, and its bytes coming and going,
         // which among peers also lie in the network's buffers.
-        let copies = if self.shard.peers.count() > 1 { 6 } else { 2 };
+        let copies = if self.shard.peers.count() > 1 { 8 } else { 2 };
         let bytes_a_key = (2 * K::footprint(width) + copies * (width + 1)) as u64;
         let room = budget.spare_bytes() / 2 / bytes_a_key;
         let threads = (budget.threads() as u64)
@@ -133,7 +133,7 @@ impl<'s, 'a> Successors<'s, 'a> {
         let mut runs = lock(&self.runs);
         let _lease = shard.lease(messages.iter().map(Vec::capacity).sum())?;
         let receive = &mut |bytes| runs.push_bytes::<K>(shard, bytes);
-        shard.peers.exchange(messages, receive)
+        shard.peers.send_ahead(messages, receive)
     }
 
     /// Receives until every process has sent all that it has. Returns the runs, and how many

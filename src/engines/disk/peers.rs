@@ -1,7 +1,7 @@
 //! The processes that share a search.
 //!
-//! They move in rounds: none begins a round until all have taken the messages of the one before,
-//! which keeps a fast process from flooding a slow one.
+//! They move in rounds. A process may work one round ahead of the others, so that it seldom waits
+//! for the network, and no further, so that a fast process cannot flood a slow one.
 
 use crate::run::{Error, Halt};
 
@@ -17,6 +17,12 @@ pub(crate) trait Peers: Sync {
 
     /// One round: sends each process its message, and receives what they send.
     fn exchange(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt>;
+
+    /// The same, but returns once the round before is over. What has not come by then is received
+    /// by the next call, which must be this or [`finish_depth`](Self::finish_depth).
+    fn send_ahead(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
+        self.exchange(messages, receive)
+    }
 
     /// Sends no more at this depth, and receives until every process has done the same.
     fn finish_depth(&self, receive: Receive<'_>) -> Result<(), Halt>;
