@@ -61,10 +61,10 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
             for first in (0..states.len()).step_by(BATCH) {
                 // Which states are settled cannot be predicted, so they are left out with no branch.
                 let mut count = 0;
-                for place in first..states.len().min(first + BATCH) {
+                let batch = &estimates[first..states.len().min(first + BATCH)];
+                for (place, estimate) in (first..).zip(batch) {
                     places[count % BATCH] = place as u32;
-                    count +=
-                        usize::from(estimates[place] < *enough.get(place).unwrap_or(&Cost::MAX));
+                    count += usize::from(estimate < enough.get(place).unwrap_or(&Cost::MAX));
                 }
                 raise(term, &mut sum, states, &places[..count], estimates);
             }
