@@ -39,7 +39,7 @@
 //! ```
 
 use super::{Absent, Admissible, Consistent, Cost, Costs, Heuristic, Puzzle};
-use super::{Representative, Symmetry};
+use super::{NamedHeuristic, Representative, Symmetry};
 
 /// `None`, with a type that suits every optional method.
 pub const NOTHING: Option<Absent> = None;
@@ -69,6 +69,15 @@ pub fn consistent_heuristic<P: Puzzle + ?Sized, E: TryInto<Cost>>(
     estimate: impl Fn(&P::State) -> E + Sync,
 ) -> Option<impl Heuristic<P::State>> {
     Some(Consistent(as_cost(estimate)))
+}
+
+/// For [`Puzzle::heuristics`]: offers `heuristic` as `--heuristic NAME`. The names `auto`, `none`,
+/// `basic` and `tables` are taken.
+pub fn named<'a, S>(
+    name: &'static str,
+    heuristic: Option<impl Heuristic<S> + 'a>,
+) -> Option<NamedHeuristic<'a, S>> {
+    Some(NamedHeuristic::new(name, heuristic?))
 }
 
 /// For [`Puzzle::symmetry`]: the one state that stands for all that are like a state.

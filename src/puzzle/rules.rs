@@ -157,6 +157,14 @@ pub trait Puzzle: Send + Sync {
         None::<Absent>
     }
 
+    /// A text that stands for these very rules, such as a version and the board.
+    ///
+    /// It promises that two puzzles with the same text have the same moves, goals and packing. A
+    /// search that was stored on disk can then go on after the program has been built again.
+    fn rules_id(&self) -> Option<String> {
+        None
+    }
+
     /// Whether only the thread that began a search may call this puzzle.
     fn needs_one_thread(&self) -> bool {
         false

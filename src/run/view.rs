@@ -158,6 +158,10 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
         self.puzzle.packing()
     }
 
+    fn rules_id(&self) -> Option<String> {
+        self.puzzle.rules_id()
+    }
+
     fn abstraction(&self) -> Option<impl Abstraction<P::State>> {
         self.puzzle.abstraction()
     }
