@@ -12,3 +12,9 @@ mod bits;
 mod chessboard;
 mod direction;
 mod rows;
+
+/// The items with commas between them, for a [`rules_id`](crate::Puzzle::rules_id). Work folders
+/// keep that text, so raise the version in it whenever a puzzle's moves or packing change.
+fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",")
+}

@@ -29,7 +29,6 @@ impl Blocks {
     /// # Errors
     ///
     /// Fails if the board is too large, a piece is in two parts, or the goal does not fit it.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &BlocksConfig) -> Result<Self, InputError> {
         let layout = Layout::read(config)?;
         let (kinds, pieces) = kind::classify(&layout, config.moves);
@@ -66,7 +65,6 @@ impl Blocks {
     }
 
     /// Takes a `dyn` so that it is compiled once. A shift costs far more than the call.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub(super) fn shifts(&self, position: &Position, visit: &mut dyn FnMut(Shift, Position)) {
         let occupied = self.occupied(position);
         for (slot, kind) in self.slots() {

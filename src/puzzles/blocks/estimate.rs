@@ -4,7 +4,7 @@
 use super::config::Moves;
 use super::kind::Kind;
 use super::position::{Mask, Position};
-use crate::{Consistent, Cost, Heuristic};
+use crate::Cost;
 
 /// For each named piece and each anchor: the moves left, and the cells that it must yet cover.
 #[derive(Clone, Debug)]
@@ -36,20 +36,19 @@ impl Estimate {
         Self(kinds.iter().map_while(table).collect())
     }
 
-    pub fn on<'a>(&'a self, kinds: &'a [Kind]) -> impl Heuristic<Position> + 'a {
-        Consistent(move |position: &Position| {
-            let (mut moves, mut wanted) = (0, Mask::EMPTY);
-            // The named pieces have the first slots.
-            for (table, &anchor) in self.0.iter().zip(&position.0) {
-                let (distance, cells) = &table[usize::from(anchor)];
-                moves += Cost::from(*distance);
-                wanted = wanted.union(cells);
-            }
-            let others = kinds[self.0.len()..].iter();
-            let others = others.flat_map(|kind| kind.slots.clone().map(move |slot| (slot, kind)));
-            let in_the_way =
-                others.filter(|&(slot, kind)| kind.cells(position.0[slot]).intersects(&wanted));
-            moves + in_the_way.count() as Cost
-        })
+    #[inline]
+    pub fn of(&self, position: &Position, kinds: &[Kind]) -> Cost {
+        let (mut moves, mut wanted) = (0, Mask::EMPTY);
+        // The named pieces have the first slots.
+        for (table, &anchor) in self.0.iter().zip(&position.0) {
+            let (distance, cells) = &table[usize::from(anchor)];
+            moves += Cost::from(*distance);
+            wanted = wanted.union(cells);
+        }
+        let others = kinds[self.0.len()..].iter();
+        let others = others.flat_map(|kind| kind.slots.clone().map(move |slot| (slot, kind)));
+        let in_the_way =
+            others.filter(|&(slot, kind)| kind.cells(position.0[slot]).intersects(&wanted));
+        moves + in_the_way.count() as Cost
     }
 }

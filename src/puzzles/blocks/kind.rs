@@ -30,7 +30,6 @@ pub(super) struct Kind {
 
 impl Kind {
     /// The kind of `block`, with no slots yet.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(layout: &Layout, block: &Block, moves: Moves) -> Self {
         let (width, height) = (layout.width, layout.height);
         let covers: Vec<_> = (0..Mask::CAPACITY)
@@ -131,7 +130,6 @@ impl Kind {
 
 /// Sorts the pieces into kinds, the named first and then the largest. Returns the kinds, and the
 /// piece in each slot.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn classify(layout: &Layout, moves: Moves) -> (Vec<Kind>, Vec<Block>) {
     let mut blocks = layout.blocks.clone();
     blocks.sort_by_key(|b| (b.goal.is_none(), std::cmp::Reverse(b.shape.len()), b.anchor));

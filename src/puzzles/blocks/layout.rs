@@ -184,7 +184,6 @@ fn cells_of(board: &Cells<Mark>, mark: Mark) -> impl Iterator<Item = usize> {
 }
 
 /// The pieces, in the order of their letters.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn blocks_of(board: &Cells<Mark>) -> Result<Vec<Block>, InputError> {
     let (width, height, mut blocks) = (board.width(), board.height(), Vec::new());
     for letter in 'A'..='Z' {

@@ -6,7 +6,8 @@ use super::features;
 use super::goals::Goals;
 use super::position::{Position, Shift};
 use crate::packing::{LowBytes, Mapped};
-use crate::{Backward, Features, Heuristic, Packing, Puzzle, Reversed};
+use crate::puzzles::listed;
+use crate::{Backward, Features, Heuristic, Packing, Puzzle, Reversed, offer};
 
 impl Puzzle for Blocks {
     type State = Position;
@@ -62,11 +63,11 @@ impl Puzzle for Blocks {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Position>> {
-        Some(self.to_goal.on(&self.kinds))
+        offer::consistent_heuristic(self, |position| self.to_goal.of(position, &self.kinds))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Position>> {
-        Some(self.from_start.on(&self.kinds))
+        offer::consistent_heuristic(self, |position| self.from_start.of(position, &self.kinds))
     }
 
     fn features(&self) -> Option<impl Features<Position>> {
@@ -78,6 +79,23 @@ impl Puzzle for Blocks {
             .has_few_goals
             .get_or_init(|| Goals::new(self).are_few());
         has_few_goals.then(|| Reversed::new(self, Goals::new(self)))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let moves = match self.moves {
+            Moves::Step => "step",
+            Moves::Slide => "slide",
+            Moves::Path => "path",
+            Moves::Lengthwise => "lengthwise",
+        };
+        let (width, height) = (self.layout.width, self.layout.height);
+        let walls = listed(self.layout.walls.iter());
+        let mut id = format!("blocks 1 {moves} {width}x{height} walls {walls}");
+        for (slot, kind) in self.slots() {
+            let cells = listed(kind.cells(self.start.0[slot]).iter());
+            id += &format!(" piece {cells} goal {}", listed(kind.goal));
+        }
+        Some(id)
     }
 
     fn packing(&self) -> Option<impl Packing<Position>> {

@@ -29,7 +29,7 @@ use std::fmt;
 use fixedbitset::FixedBitSet;
 
 use crate::config::InputError;
-use crate::{Backward, Consistent, Cost, Heuristic, Packing, Puzzle};
+use crate::{Backward, Heuristic, Packing, Puzzle, offer};
 pub use config::CheckersConfig;
 use config::Content;
 
@@ -200,13 +200,11 @@ impl Puzzle for Checkers {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Capture>> {
-        Some(Consistent(|capture: &Capture| capture.count_left() as Cost))
+        offer::consistent_heuristic(self, Capture::count_left)
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Capture>> {
-        Some(Consistent(|capture: &Capture| {
-            (self.white_pieces - capture.count_left()) as Cost
-        }))
+        offer::consistent_heuristic(self, |capture| self.white_pieces - capture.count_left())
     }
 
     fn backward(&self) -> Option<impl Backward<Capture>> {
@@ -215,6 +213,15 @@ impl Puzzle for Checkers {
 
     fn packing(&self) -> Option<impl Packing<Capture>> {
         Some(Rules(self))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let board = String::from_iter(self.squares.iter().map(|occupant| match occupant {
+            Occupant::Nobody => '.',
+            Occupant::King => 'B',
+            Occupant::White(_) => 'W',
+        }));
+        Some(format!("checkers 1 {}x{} {board}", self.width, self.height))
     }
 }
 

@@ -4,19 +4,16 @@ use super::encoding::Ranks;
 use super::{Corners, Draughts, Hop};
 use crate::packing::{LowBytes, Mapped};
 use crate::puzzles::bits::Bits;
+use crate::puzzles::listed;
 use crate::{
-    Backward, Consistent, Cost, Heuristic, Images, Packing, Puzzle, Ranking, Reversed, Symmetry,
+    Backward, Cost, Heuristic, Images, Packing, Puzzle, Ranking, Reversed, Symmetry, offer,
 };
 
 /// A move takes one draught one move nearer at best, so the sum is consistent.
-fn total_distance<const WORDS: usize>(distances: &[u16]) -> impl Heuristic<Draughts<WORDS>> {
-    Consistent(|draughts: &Draughts<WORDS>| {
-        draughts
-            .0
-            .iter()
-            .map(|square| Cost::from(distances[square]))
-            .sum()
-    })
+#[inline(always)]
+fn total_distance<const WORDS: usize>(draughts: &Draughts<WORDS>, distances: &[u16]) -> Cost {
+    let squares = draughts.0.iter();
+    squares.map(|square| Cost::from(distances[square])).sum()
 }
 
 impl<const WORDS: usize> Puzzle for Corners<WORDS> {
@@ -56,11 +53,11 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        Some(total_distance(&self.moves_to_target))
+        offer::consistent_heuristic(self, |it| total_distance(it, &self.moves_to_target))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
-        Some(total_distance(&self.moves_from_start))
+        offer::consistent_heuristic(self, |it| total_distance(it, &self.moves_from_start))
     }
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
@@ -77,6 +74,15 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
             squares,
             |it: &Self::State| it.0.0,
             |words| Draughts(Bits(words)),
+        ))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let (width, height) = (self.board.width, self.board.height);
+        let sets = [self.free, self.stones, self.start.0, self.target.0];
+        let [free, stones, start, target] = sets.map(|squares| listed(squares.iter()));
+        Some(format!(
+            "corners 1 {width}x{height} free {free} stones {stones} start {start} target {target}"
         ))
     }
 

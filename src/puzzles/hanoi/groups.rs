@@ -90,7 +90,6 @@ fn distinct_goals<'a>(goal: &'a [u8], groups: &[Range<usize>]) -> Vec<&'a [u8]> 
     goals
 }
 
-#[cfg_attr(not(feature = "cli"), inline)]
 fn pattern(pegs: usize, goal: &[u8]) -> Pattern {
     let layout = Layout::new(pegs, goal.len());
     let name = format!("{} discs on {pegs} pegs", goal.len());

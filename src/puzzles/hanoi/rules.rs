@@ -4,6 +4,7 @@ use super::estimate::MovesBetween;
 use super::{Hanoi, Towers, Transfer, groups, moves};
 use crate::abstraction::Plan;
 use crate::packing::{LowBytes, Mapped};
+use crate::puzzles::listed;
 use crate::{Abstraction, Backward, Heuristic, Packing, Puzzle, Ranking, Reversed, Symmetry};
 
 impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
@@ -66,6 +67,12 @@ impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
     fn packing(&self) -> Option<impl Packing<Self::State>> {
         let discs = LowBytes::for_bits(self.layout.bits_in_use());
         Some(Mapped::new(discs, |it: &Self::State| it.0, Towers))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let [start, goal] = [self.start, self.goal].map(|towers| listed(self.pegs(&towers)));
+        let pegs = self.layout.pegs;
+        Some(format!("hanoi 1 pegs {pegs} start {start} goal {goal}"))
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<Self::State>> {

@@ -23,7 +23,6 @@ struct Automorphism {
 
 /// A group of at most `most` renumberings that also keep which labels of `centre` are equal, with
 /// the identity first. Any two of them differ in what they do to the moves.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn find(moves: &[&[u8]], centre: &[u8], most: usize) -> Vec<Wide> {
     if moves.len() > MOST_MOVES {
         return vec![identity()];
@@ -57,7 +56,6 @@ pub(super) fn find(moves: &[&[u8]], centre: &[u8], most: usize) -> Vec<Wide> {
 }
 
 /// Every product of `generators`, unless there are more than `most`.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn closure(generators: &[Automorphism], moves: usize, most: usize) -> Option<Vec<Automorphism>> {
     let mut group = vec![Automorphism {
         positions: identity(),
@@ -244,7 +242,6 @@ impl<'a> Search<'a> {
     }
 
     /// Takes everything in `from` to what has its colour in `to`, and tests that this is a symmetry.
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn matching(&self, from: &Colours, to: &Colours) -> Option<Automorphism> {
         let (moves, count) = (self.moves.len(), self.centre.len());
         let places: HashMap<_, _> = to[..moves + count].iter().zip(0usize..).collect();

@@ -32,7 +32,6 @@ pub struct PermutationConfig {
 }
 
 impl From<Written> for PermutationConfig {
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn from(written: Written) -> Self {
         let mut config = Self::new(written.start).layout(written.layout);
         config.goal = written.goal;
@@ -111,7 +110,6 @@ impl PermutationConfig {
     }
 
     /// The goal, if it has the same labels as the start.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub(super) fn checked_goal(&self) -> Result<Vec<Label>, InputError> {
         let Some(goal) = &self.goal else {
             let mut sorted = self.start.clone();
@@ -141,7 +139,6 @@ impl PermutationConfig {
     }
 
     /// For each move, the position that each position takes its label from.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub(super) fn checked_moves(&self) -> Result<Vec<Wide>, InputError> {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());

@@ -24,7 +24,6 @@ pub(super) struct Definition<'a> {
 }
 
 impl<'a> Definition<'a> {
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &'a PermutationConfig) -> Result<Self, InputError> {
         let positions = config.checked_positions()?;
         let moves = config.checked_moves()?;

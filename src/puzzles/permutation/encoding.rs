@@ -38,7 +38,6 @@ pub(super) struct Reader {
 impl Encoding {
     /// The encoding of the states that moves reach from `sample`, which has a label for each
     /// position, and gives equal labels only to positions that nothing tells apart.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(pieces: &Pieces, sample: &Wide, is_by_piece: bool) -> Self {
         let mut orbits = Vec::from_iter(&pieces.orbits);
         orbits.sort_by_key(|orbit| std::cmp::Reverse(orbit.len()));

@@ -32,7 +32,6 @@ pub(super) struct Drawing {
 }
 
 impl Drawing {
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(layout: &Layout, labels: &[Label]) -> Result<Self, InputError> {
         let positions: Vec<_> = (0..labels.len()).map(Some).collect();
         let lines = |length| positions.chunks(length).map(<[_]>::to_vec).collect();
@@ -111,7 +110,6 @@ fn named_colour(label: &Label) -> Option<Colour> {
     })
 }
 
-#[cfg_attr(not(feature = "cli"), inline)]
 fn read_rows(rows: &[String], positions: usize) -> Result<Vec<Vec<Option<usize>>>, InputError> {
     let is_too_wide = |row: &String| row.split_whitespace().nth(LARGEST_SIDE).is_some();
     if rows.len() > LARGEST_SIDE || rows.iter().any(is_too_wide) {

@@ -89,7 +89,6 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 
 /// Lists the sequences in order, from the empty one. Also returns how many are worth remembering:
 /// all that are shorter than the last length that skipped many.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn list_sequences(moves: &[&[u8]], positions: usize) -> (Vec<Sequence>, usize) {
     let mut effects = Vec::from_iter((0..positions).map(|position| position as u8));
     let mut seen = HashSet::<_, RandomState>::from_iter([xxh3_128(&effects)]);

@@ -13,6 +13,7 @@ use super::state::{Arrangement, Move};
 use super::symmetries::Symmetries;
 use crate::abstraction::Plan;
 use crate::config::InputError;
+use crate::puzzles::listed;
 use crate::{Abstraction, Backward, Packing, Puzzle, Ranking, Symmetry};
 
 /// A permutation puzzle whose states take `N` bytes, where `N` is at most 256 and best a power of
@@ -31,7 +32,6 @@ impl Permutation {
     /// # Errors
     ///
     /// Fails if the config describes no valid puzzle, or one that is too large.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &PermutationConfig) -> Result<Self, InputError> {
         Self::sized(config)
     }
@@ -146,6 +146,19 @@ impl<const N: usize> Puzzle for Permutation<N> {
 
     fn packing(&self) -> Option<impl Packing<Arrangement<N>>> {
         Some(Labels(&self.rules))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let encoding = &self.rules.encoding;
+        let labels =
+            |state: &Arrangement<N>| listed(&encoding.expand(&state.0)[..encoding.positions()]);
+        let start = labels(&self.rules.start);
+        let goal = self.rules.goal.as_ref().map(labels).unwrap_or_default();
+        let moves = self.rules.sources(Direction::Forward);
+        let moves = Vec::from_iter(moves.into_iter().map(listed)).join(" ");
+        Some(format!(
+            "permutation 1 start {start} goal {goal} moves {moves}"
+        ))
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<Arrangement<N>>> {

@@ -60,7 +60,6 @@ struct Relabelling {
 
 impl Symmetries {
     /// The symmetries of `moves` that leave the state with the labels `centre` as it is.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn find(
         moves: &[&[u8]],
         centre: &Wide,

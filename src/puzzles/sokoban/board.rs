@@ -45,7 +45,6 @@ impl Sokoban {
     /// # Errors
     ///
     /// Fails unless the level is walled in, with one player and a target for each box.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &SokobanConfig) -> Result<Self, InputError> {
         Self::sized(config)
     }

@@ -44,7 +44,6 @@ pub(super) struct Level {
 }
 
 impl Level {
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn read(board: &Grid) -> Result<Self, InputError> {
         let cells = board.characters("board", &XSB)?;
         let player = find_player(&cells)?;

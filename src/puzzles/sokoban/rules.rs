@@ -10,9 +10,10 @@ use super::matching::Matching;
 use super::position::{Position, Push};
 use super::pulls::Pulls;
 use crate::packing::{LowBytes, Mapped, Plain};
+use crate::plugin::Presentation;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
-use crate::{Backward, Costs, Features, Heuristic, Packing, Puzzle};
+use crate::{Backward, Costs, Features, Heuristic, Packing, Puzzle, offer};
 
 impl<const WORDS: usize> Sokoban<WORDS> {
     /// Takes a `dyn` so that it is compiled once. A push costs far more than the call.
@@ -61,9 +62,12 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         }
     }
 
-    fn estimator<'a>(&'a self, matching: &'a Matching) -> impl Heuristic<Position<WORDS>> + 'a {
+    fn estimator<'a>(
+        &'a self,
+        matching: &'a Matching,
+    ) -> Option<impl Heuristic<Position<WORDS>> + 'a> {
         let last = Mutex::new(Assignment::new());
-        crate::Consistent(move |position: &Position<WORDS>| {
+        offer::consistent_heuristic(self, move |position: &Position<WORDS>| {
             let estimate =
                 |earlier: &mut _| matching.fewest_pushes(self.stances(position), earlier);
             match last.try_lock() {
@@ -122,11 +126,11 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Position<WORDS>>> {
-        Some(self.estimator(&self.to_targets))
+        self.estimator(&self.to_targets)
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Position<WORDS>>> {
-        Some(self.estimator(&self.from_start))
+        self.estimator(&self.from_start)
     }
 
     fn features(&self) -> Option<impl Features<Position<WORDS>>> {
@@ -135,6 +139,20 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
 
     fn backward(&self) -> Option<impl Backward<Position<WORDS>>> {
         Some(Pulls(self))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let metric = match self.metric {
+            Metric::Pushes => "pushes",
+            Metric::Moves => "moves",
+        };
+        let starts = if self.may_start_anywhere {
+            "any"
+        } else {
+            "one"
+        };
+        let level = self.draw(&self.start).replace('\n', "|");
+        Some(format!("sokoban 1 {metric} starts {starts} {level}"))
     }
 
     fn packing(&self) -> Option<impl Packing<Position<WORDS>>> {

@@ -31,7 +31,6 @@ impl Sides {
 }
 
 /// The part of the floor that each square is in, if a box on `cut` leaves more than one.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn parts_around(level: &Level, cut: usize) -> Option<Box<[u8]>> {
     let mut parts = vec![None; level.squares()];
     parts[cut] = Some(0);

@@ -1,24 +1,27 @@
 //! The textbook's heuristics, for a user to choose by name.
 
-use super::frame::{Frame, MAX_SIDE, MAX_SQUARES};
-use super::position::Position;
-use crate::{Consistent, Cost, NamedHeuristic};
+use super::frame::{MAX_SIDE, MAX_SQUARES};
+use super::{Position, Tiles};
+use crate::offer::{self, consistent_heuristic};
+use crate::{Cost, NamedHeuristic};
 
 pub(super) fn named<const WORDS: usize>(
-    frame: Frame,
-    goal: &Position<WORDS>,
-    heavy: bool,
-) -> Vec<NamedHeuristic<'static, Position<WORDS>>> {
+    puzzle: &Tiles<WORDS>,
+) -> impl Iterator<Item = NamedHeuristic<'_, Position<WORDS>>> {
+    let Tiles {
+        frame, goal, heavy, ..
+    } = *puzzle;
     let mut homes = [(0, 0); MAX_SQUARES];
     for square in 0..frame.squares() {
         homes[usize::from(goal.tile(square))] = frame.row_and_column(square);
     }
     // The blank is no tile, so it weighs nothing.
     let weight = move |tile: u8| Cost::from(if heavy { tile } else { tile.min(1) });
-    let goal = *goal;
     let misplaced = move |position: &Position<WORDS>| {
         let wrong = (0..frame.squares()).filter(|&it| position.tile(it) != goal.tile(it));
-        wrong.map(|square| weight(position.tile(square))).sum()
+        wrong
+            .map(|square| weight(position.tile(square)))
+            .sum::<Cost>()
     };
     let manhattan = |position: &Position<WORDS>| Cost::from(position.distance());
     let linear_conflict = move |position: &Position<WORDS>| {
@@ -44,11 +47,15 @@ pub(super) fn named<const WORDS: usize>(
         });
         manhattan(position) + 2 * rows.chain(columns).sum::<Cost>()
     };
-    vec![
-        NamedHeuristic::new("misplaced", Consistent(misplaced)),
-        NamedHeuristic::new("manhattan", Consistent(manhattan)),
-        NamedHeuristic::new("linear-conflict", Consistent(linear_conflict)),
-    ]
+    let named = [
+        offer::named("misplaced", consistent_heuristic(puzzle, misplaced)),
+        offer::named("manhattan", consistent_heuristic(puzzle, manhattan)),
+        offer::named(
+            "linear-conflict",
+            consistent_heuristic(puzzle, linear_conflict),
+        ),
+    ];
+    named.into_iter().flatten()
 }
 
 /// The least weight of tiles that must step out of their line, and back, to let the others pass.

@@ -31,7 +31,6 @@ impl Tiles {
     /// # Errors
     ///
     /// As for [`sized`](Self::sized).
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn new(config: &TilesConfig) -> Result<Self, InputError> {
         Self::sized(config)
     }

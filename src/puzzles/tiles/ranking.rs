@@ -101,7 +101,6 @@ struct Orders {
 }
 
 impl Orders {
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn new(tiles: usize) -> Self {
         let tail = tiles.min(TAIL);
         let heads = |head: usize| (tiles - head + 1..=tiles).product::<usize>();

@@ -2,8 +2,9 @@
 
 use super::{Position, Slide, Tiles, estimates, features, packing, patterns, ranking};
 use crate::abstraction::Plan;
-use crate::{Abstraction, Backward, Consistent, Costs, Features, Heuristic, Packing, Puzzle};
-use crate::{NamedHeuristic, Ranking, Reversed};
+use crate::puzzles::listed;
+use crate::{Abstraction, Backward, Costs, Features, Heuristic, Packing, Puzzle};
+use crate::{NamedHeuristic, Ranking, Reversed, offer};
 
 impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     type State = Position<WORDS>;
@@ -49,16 +50,19 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        Some(Consistent(|state: &Self::State| state.distance().into()))
+        offer::consistent_heuristic(
+            self,
+            #[inline(always)]
+            |state| state.distance(),
+        )
     }
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
-        estimates::named(self.frame, &self.goal, self.heavy)
+        estimates::named(self)
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
-        let distance = |state: &Self::State| self.from_start.total(state).into();
-        Some(Consistent(distance))
+        offer::consistent_heuristic(self, |state| self.from_start.total(state))
     }
 
     fn features(&self) -> Option<impl Features<Self::State>> {
@@ -77,6 +81,15 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     fn packing(&self) -> Option<impl Packing<Self::State>> {
         Some(packing::Packer::new(self))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let (width, height) = (self.frame.width, self.frame.height);
+        let weights = if self.heavy { "heavy" } else { "plain" };
+        let [start, goal] = [self.start, self.goal].map(|board| listed(self.tiles(&board)));
+        Some(format!(
+            "tiles 1 {weights} {width}x{height} start {start} goal {goal}"
+        ))
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {

@@ -27,7 +27,6 @@ struct File<'a> {
 }
 
 /// One instance for each scramble, or the solved state if there is none.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Vec<Instance<PermutationConfig>>, InputError> {
     let words = |line| Excerpt::words(line).take_while(|word| !word.as_str().starts_with('#'));
     let mut lines = text
@@ -110,7 +109,6 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn instances(mut self, end: Place) -> Result<Vec<Instance<PermutationConfig>>, InputError> {
         let Some(solved) = self.solved else {
             return Err(InputError::new("the file has no solved state")

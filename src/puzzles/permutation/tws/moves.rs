@@ -83,7 +83,6 @@ impl<'a> Moves<'a> {
         })
     }
 
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn add_to(&self, mut config: PermutationConfig) -> Result<PermutationConfig, InputError> {
         if self.legal.is_empty() {
             return Err(InputError::new("the file has no moves")

@@ -122,7 +122,6 @@ impl<'a> Sets<'a> {
     }
 
     /// Reads the solved state, or a scramble of `solved`. A set that is left out is solved.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn read_state(
         &self,
         opening: Excerpt,
@@ -226,7 +225,6 @@ impl<'a> Sets<'a> {
         Ok(sources)
     }
 
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn entries(
         &self,
         opening: Excerpt,

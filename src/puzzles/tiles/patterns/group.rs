@@ -15,7 +15,6 @@ pub(super) const MAX_TILES: usize = 8;
 const LAST_AREA: u8 = 3;
 
 /// The tiles whose goal squares are `homes`, and what each costs to move if that is not 1.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn pattern(
     frame: Frame,
     homes: &[usize],

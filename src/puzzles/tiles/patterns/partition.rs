@@ -8,7 +8,6 @@ use super::super::frame::Frame;
 use super::group::MAX_TILES;
 
 /// The home squares of each group, for tables of at most `room` entries in all.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn choose(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
     let tiles = frame.squares() - 1;
     let entries = |size: usize| {
@@ -42,7 +41,6 @@ pub(super) fn choose(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<us
 
 /// Every square but `blank`, from its corner, to and fro along bands of `depth` rows, or columns
 /// if `upright`.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize> {
     let (blank_row, blank_column) = frame.row_and_column(blank);
     let from_near_side = |at, blank, side| if 2 * blank < side { at } else { side - 1 - at };
