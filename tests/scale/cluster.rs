@@ -1,17 +1,20 @@
 //! `cluster-bfs` through the library, with a thread for each process, over 127.0.0.1.
 
-use std::io::Write;
-use std::net::{TcpListener, TcpStream};
+use std::collections::HashSet;
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::thread;
 use std::time::Duration;
 
 use puzzle_search::engines::{ClusterBfs, DiskBfs};
-use puzzle_search::{Error, Search, StopReason};
+use puzzle_search::{Error, Exploration, Packing, Search, StopReason};
 use tempfile::TempDir;
 
 use crate::folder::{contents, layer_file};
 use crate::graph::Graph;
 use crate::symmetry::{classes, reduced};
+
+const TOKEN: &str = "a secret that is long enough to be a token";
 
 fn cluster(size: usize) -> (Vec<String>, Vec<ClusterBfs>) {
     let listeners: Vec<_> = (0..size)
@@ -261,39 +264,125 @@ fn strays_and_a_wrong_token_are_dropped_and_the_run_goes_on() {
         .write_all(b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
         .unwrap();
     together(&engines, |index, engine| {
-        for wrong in ["a guess", ""].into_iter().filter(|_| index == 1) {
+        for wrong in ["a guess that is long enough to be a token", ""]
+            .into_iter()
+            .filter(|_| index == 1)
+        {
             let refused = Search::new().explore(&graph, &engine.clone().token(wrong));
             assert!(refused.unwrap_err().to_string().contains("another token"));
         }
-        let found = Search::new().explore(&graph, &engine.token("the secret"));
+        let found = Search::new().explore(&graph, &engine.token(TOKEN));
         assert_eq!(found.unwrap().depths, graph.depths());
     });
 }
 
-#[test]
-fn the_token_is_neither_sent_nor_shown() {
-    use std::io::Read;
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let own = TcpListener::bind("127.0.0.1:0").unwrap();
-    let hosts = [&listener, &own].map(|listener| listener.local_addr().unwrap().to_string());
-    let engine = ClusterBfs::new(hosts, 1)
-        .unwrap()
-        .listener(own)
-        .token("the secret");
-    let engine = engine.timeout(Duration::from_millis(500));
-    assert!(!format!("{engine:?}").contains("the secret"));
-
+/// Copies bytes until either socket ends, and returns them. The one at `altered` gets a wrong bit.
+fn relay(mut from: &TcpStream, mut to: &TcpStream, altered: Option<usize>) -> Vec<u8> {
     let mut heard = Vec::new();
-    thread::scope(|scope| {
-        scope.spawn(|| Search::new().explore(&Graph::any(0), &engine).unwrap_err());
-        let (mut socket, _) = listener.accept().unwrap();
-        socket
-            .write_all(&[&b"puzzle-search/1\n"[..], &[0; 32]].concat())
-            .unwrap();
-        socket.read_to_end(&mut heard).unwrap();
+    let mut buffer = [0; 4096];
+    while let Ok(count @ 1..) = from.read(&mut buffer) {
+        let start = heard.len();
+        heard.extend(&buffer[..count]);
+        if let Some(byte) = altered.and_then(|at| heard[start..].get_mut(at.checked_sub(start)?)) {
+            *byte ^= 0x40;
+        }
+        if to.write_all(&heard[start..]).is_err() {
+            break;
+        }
+    }
+    let _ = to.shutdown(Shutdown::Write);
+    heard
+}
+
+/// Explores in two processes that meet through a relay. Returns, for each, its result and all
+/// that was sent to it. `altered` says which of those bytes to change.
+fn explore_through_a_relay(
+    graph: &Graph,
+    altered: [Option<usize>; 2],
+    timeout: Duration,
+) -> (Vec<Result<Exploration<u32>, Error>>, [Vec<u8>; 2]) {
+    let [first, second, middle] = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    let target = first.local_addr().unwrap();
+    let hosts = [&middle, &second].map(|listener| listener.local_addr().unwrap().to_string());
+    let engines = [(0, first), (1, second)].map(|(index, listener)| {
+        let engine = ClusterBfs::new(&hosts, index).unwrap().listener(listener);
+        engine.token(TOKEN).timeout(timeout)
     });
-    let heard = String::from_utf8_lossy(&heard);
-    assert!(heard.contains("threads") && !heard.contains("the secret"));
+    thread::scope(|scope| {
+        let relaying = scope.spawn(|| {
+            let (caller, _) = middle.accept().unwrap();
+            let callee = TcpStream::connect(target).unwrap();
+            thread::scope(|scope| {
+                let answers = scope.spawn(|| relay(&callee, &caller, altered[1]));
+                [relay(&caller, &callee, altered[0]), answers.join().unwrap()]
+            })
+        });
+        let results = together(&engines, |_, engine| Search::new().explore(graph, &engine));
+        drop(engines);
+        (results, relaying.join().unwrap())
+    })
+}
+
+#[test]
+fn neither_a_state_nor_the_token_can_be_read_on_the_way() {
+    let graph = Graph {
+        width: 70,
+        ..Graph::undirected(12, 3000, 3)
+    };
+    let (results, heard) = explore_through_a_relay(&graph, [None; 2], Duration::from_secs(60));
+    for found in results {
+        assert_eq!(found.unwrap().depths, graph.depths());
+    }
+    for heard in heard {
+        let pieces: HashSet<_> = heard.windows(8).collect();
+        // Only ciphertext goes on for so long without repeating itself.
+        assert!(heard.len() > 50_000 && pieces.len() == heard.windows(8).len());
+        let is_shown = |secret: &[u8]| secret.windows(8).any(|piece| pieces.contains(piece));
+        assert!(!is_shown(TOKEN.as_bytes()));
+        for node in 1..3000 {
+            let mut packed = [0; 70];
+            graph.pack(&node, &mut packed);
+            assert!(!is_shown(&packed), "{node}");
+        }
+    }
+    let engine = ClusterBfs::default().token(TOKEN);
+    assert!(format!("{engine:?}").contains("token: Secret,"));
+}
+
+#[test]
+fn a_byte_that_is_altered_on_the_way_gives_an_error_and_never_an_answer() {
+    let graph = &Graph {
+        width: 70,
+        ..Graph::undirected(12, 3000, 3)
+    };
+    // In the greeting, the handshake, the first frame's length and its content, and the search.
+    let places = [3, 20, 60, 64, 65, 100, 1_000, 20_000, 50_000];
+    thread::scope(|scope| {
+        for (at, victim) in places.into_iter().flat_map(|at| [(at, 0), (at, 1)]) {
+            scope.spawn(move || {
+                let altered = [0, 1].map(|process| (process == victim).then_some(at));
+                let has_joined = at >= 1_000;
+                let timeout = Duration::from_secs(if has_joined { 60 } else { 2 });
+                let (results, _) = explore_through_a_relay(graph, altered, timeout);
+                let errors = Vec::from_iter(results.into_iter().map(Result::unwrap_err));
+                let names_the_cause = errors[victim].to_string().contains("altered on the way");
+                assert!(names_the_cause || !has_joined, "byte {at}: {errors:?}");
+            });
+        }
+    });
+}
+
+#[test]
+fn a_token_that_is_short_enough_to_guess_is_refused() {
+    let explore = |length| {
+        let engine = ClusterBfs::default().token(&TOKEN[..length]);
+        Search::new().explore(&Graph::any(0), &engine)
+    };
+    for length in [1, 31] {
+        let error = explore(length).unwrap_err();
+        assert!(error.to_string().contains("openssl rand"), "{error}");
+    }
+    assert_eq!(explore(32).unwrap().depths, Graph::any(0).depths());
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::net::{TcpListener, TcpStream};
 use crate::program::{Desk, Running, SEARCH, eventually};
 
 const CLUSTER: &str = "--engine cluster-bfs --threads 1";
+const TOKEN: &str = "a secret that is long enough to be a token";
 
 /// Writes `hosts.txt` with ports that were free a moment ago, and returns its addresses.
 fn write_hosts(desk: &Desk, count: usize) -> Vec<String> {
@@ -72,7 +73,7 @@ fn a_reader_that_is_slow_to_take_the_output_breaks_no_cluster() {
 fn a_stray_and_a_wrong_token_do_no_harm() {
     let desk = Desk::new();
     let hosts = write_hosts(&desk, 2);
-    let first = join(&desk, "small.ron", 0, "the secret");
+    let first = join(&desk, "small.ron", 0, TOKEN);
     let mut stray = None;
     eventually(|| {
         stray = TcpStream::connect(&hosts[0]).ok();
@@ -81,9 +82,12 @@ fn a_stray_and_a_wrong_token_do_no_harm() {
     stray.unwrap().write_all(&[0xff; 100]).unwrap();
     join(&desk, "small.ron", 1, "a guess")
         .finish()
+        .assert_failed(2, "openssl rand");
+    join(&desk, "small.ron", 1, &TOKEN.to_uppercase())
+        .finish()
         .assert_failed(2, "another token");
 
-    let second = join(&desk, "small.ron", 1, "the secret").finish();
+    let second = join(&desk, "small.ron", 1, TOKEN).finish();
     assert_eq!((second.code, &*second.stdout), (Some(0), ""));
     assert_eq!(first.finish().field("/cost"), [41]);
 }

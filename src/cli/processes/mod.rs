@@ -2,14 +2,58 @@
 
 #[cfg(feature = "cluster")]
 mod children;
+
+use std::path::PathBuf;
+use std::time::Duration;
 #[cfg(feature = "cluster")]
-mod cluster;
-mod flags;
-mod team;
+use std::{env, fs, io, net::TcpListener, path::Path};
 
 use crate::run::Error;
-pub(super) use flags::ClusterFlags;
-pub(super) use team::Team;
+#[cfg(feature = "cluster")]
+use crate::{config::Text, engines::ClusterBfs};
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(super) struct ClusterFlags {
+    /// Run cluster-bfs in N processes on this machine
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "hosts",
+        hide_short_help = true
+    )]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=64))]
+    processes: Option<u8>,
+
+    /// Run cluster-bfs on these machines, one host:port a line, sharing SEARCH_CLUSTER_TOKEN
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "process",
+        hide_short_help = true
+    )]
+    hosts: Option<PathBuf>,
+
+    /// Which of the hosts this process is, from 0
+    #[arg(long, value_name = "I", requires = "hosts", hide_short_help = true)]
+    process: Option<usize>,
+
+    /// How long a peer may take to join, or stay silent [default: 20s]
+    #[arg(long, value_name = "TIME", hide_short_help = true, value_parser = crate::cli::arguments::quantities::duration)]
+    peer_timeout: Option<Duration>,
+}
+
+/// This process's place in a cluster, which by default is a cluster of one.
+#[derive(Default)]
+pub(super) struct Team {
+    process: usize,
+    /// How many processes share this machine, where that is known.
+    neighbours: Option<usize>,
+    inputs: Option<Vec<u8>>,
+    #[cfg(feature = "cluster")]
+    engine: ClusterBfs,
+    #[cfg(feature = "cluster")]
+    _children: children::Children,
+}
 
 impl Team {
     /// Starts the children, or finds the parent. `inputs` is asked for only to give to children.
@@ -18,25 +62,111 @@ impl Team {
         wants_cluster: bool,
         inputs: impl FnOnce() -> Vec<u8>,
     ) -> Result<Self, Error> {
-        let flag = match flags {
-            ClusterFlags {
-                processes: Some(_), ..
-            } => "--processes",
-            ClusterFlags { hosts: Some(_), .. } => "--hosts",
-            ClusterFlags {
-                peer_timeout: Some(_),
-                ..
-            } => "--peer-timeout",
-            _ => return Ok(Self::default()),
+        let flag = if flags.processes.is_some() {
+            "--processes"
+        } else if flags.hosts.is_some() {
+            "--hosts"
+        } else if flags.peer_timeout.is_some() {
+            "--peer-timeout"
+        } else {
+            return Ok(Self::default());
         };
         #[cfg(feature = "cluster")]
         if wants_cluster {
-            return cluster::form(flags, inputs);
+            return Self::form_cluster(flags, inputs);
         }
         let _ = (wants_cluster, inputs);
         Err(Error::invalid(match cfg!(feature = "cluster") {
             true => format!("{flag} needs `--engine cluster-bfs`"),
             false => format!("{flag} needs a build with `--features cluster`"),
         }))
+    }
+
+    /// What the parent read, in a child. Pipes can be read only once.
+    pub fn inputs(&self) -> Option<&[u8]> {
+        self.inputs.as_deref()
+    }
+
+    /// Whether this is the process that writes the results.
+    pub fn reports(&self) -> bool {
+        self.process == 0
+    }
+
+    /// This process's share of the cores, if it has to share.
+    pub fn threads(&self) -> Option<usize> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Some((cores / self.neighbours?).max(1))
+    }
+
+    /// This process's share of the memory, if it has to share.
+    pub fn memory(&self) -> Option<u64> {
+        let neighbours = self.neighbours? as u64;
+        Some(crate::run::default_memory_limit() / neighbours)
+    }
+}
+
+#[cfg(feature = "cluster")]
+impl Team {
+    pub fn engine(&self) -> ClusterBfs {
+        self.engine.clone()
+    }
+
+    fn form_cluster(flags: &ClusterFlags, inputs: impl FnOnce() -> Vec<u8>) -> Result<Self, Error> {
+        let timeout = flags.peer_timeout.unwrap_or(ClusterBfs::DEFAULT_TIMEOUT);
+        let mut team = match (flags.processes, &flags.hosts, flags.process) {
+            (Some(count @ 2..), ..) => Self::on_this_machine(count.into(), timeout, inputs)?,
+            (_, Some(hosts), Some(process)) => Self::among_hosts(hosts, process)?,
+            _ => Self::default(),
+        };
+        team.engine = team.engine.timeout(timeout);
+        Ok(team)
+    }
+
+    fn among_hosts(path: &Path, process: usize) -> Result<Self, Error> {
+        const TOKEN: &str = "SEARCH_CLUSTER_TOKEN";
+        let invalid = |cause: String| Error::invalid(format!("{}: {cause}", path.display()));
+        let bytes = fs::read(path).map_err(|cause| invalid(cause.to_string()))?;
+        let text = Text::decode(&bytes).map_err(|cause| invalid(cause.to_string()))?;
+        let lines = text.as_str().lines();
+        let hosts = lines
+            .filter_map(|line| line.split('#').next())
+            .map(str::trim);
+        let engine = ClusterBfs::new(hosts.filter(|host| !host.is_empty()), process);
+        let engine = engine.map_err(|error| invalid(error.to_string()))?;
+        let token = env::var_os(TOKEN).unwrap_or_default();
+        let engine = engine.token(token.as_encoded_bytes());
+        let checked = engine.check_token();
+        checked.map_err(|error| Error::invalid(format!("{error} in {TOKEN}")))?;
+        Ok(Self {
+            process,
+            engine,
+            ..Self::default()
+        })
+    }
+
+    fn on_this_machine(
+        count: usize,
+        timeout: Duration,
+        inputs: impl FnOnce() -> Vec<u8>,
+    ) -> Result<Self, Error> {
+        let failed =
+            |cause: io::Error| Error::environment(format!("cannot start the cluster: {cause}"));
+        // Each process keeps the port that the system gave it, so nothing else can take it.
+        let listener = TcpListener::bind("127.0.0.1:0").map_err(failed)?;
+        let address = listener.local_addr().map_err(failed)?.to_string();
+        let mut team = Self::default();
+        let children::Setup { hosts, token } = if let Some(process) = children::child_index() {
+            let (setup, inputs) = children::meet_parent(&address).map_err(failed)?;
+            (team.process, team.inputs) = (process, Some(inputs));
+            setup
+        } else {
+            let started = team._children.start(count, address, inputs(), timeout);
+            started.map_err(failed)?
+        };
+        team.neighbours = Some(count);
+        team.engine = ClusterBfs::new(hosts, team.process)?
+            .listener(listener)
+            .token(token);
+        Ok(team)
     }
 }

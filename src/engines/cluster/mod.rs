@@ -3,14 +3,11 @@
 //! Each process runs the sweep of [`DiskBfs`](super::DiskBfs) on the states that hash to it, and
 //! sends sorted, compressed successors to their owners. Depths are timely's timestamps, and its
 //! progress tracking says when one is finished. This module adds what timely leaves out: knowing
-//! who a peer is, and noticing when it is gone.
+//! who a peer is, keeping the traffic secret and whole, and noticing when a peer is gone.
 
-mod handshake;
-mod join;
-mod link;
+mod channel;
 mod mailbox;
 mod members;
-mod reason;
 mod session;
 mod worker;
 
@@ -22,15 +19,15 @@ use std::time::Duration;
 use super::disk::shared::{self, Alone, Fingerprint, Job, Peers, Results, SweepEngine};
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Error, Finding, Halt, Run, lock};
-use handshake::{Hello, Token};
-use members::Members;
+use channel::Token;
+use members::{Hello, Members};
 use session::Session;
 
 /// Breadth-first search in several processes, each of which holds only its share of the states.
 ///
 /// Every process must run the same searches, in the same order and on the same number of
 /// threads, and each gets the whole result. It needs [`Puzzle::packing`], and finds the fewest
-/// moves, which are the cheapest unless the puzzle has costs. Traffic is not encrypted.
+/// moves, which are the cheapest unless the puzzle has costs. Traffic is encrypted.
 ///
 /// The processes connect at their first search, and stay connected until the engine and its
 /// clones are dropped.
@@ -101,9 +98,10 @@ impl ClusterBfs {
     }
 
     /// The secret that the processes share, which is required unless every host is on loopback.
-    /// It is never sent. An empty one counts as none.
+    /// It is never sent. An empty one counts as none, and a search refuses any other of fewer than
+    /// 32 bytes. `openssl rand -hex 32` makes a good one.
     pub fn token(mut self, secret: impl AsRef<[u8]>) -> Self {
-        self.reconnect().token = Token::new(secret.as_ref());
+        self.reconnect().token = Token(secret.as_ref().to_vec());
         self
     }
 
@@ -134,8 +132,8 @@ impl ClusterBfs {
         self
     }
 
-    pub(crate) fn require_token(&self) -> Result<(), Error> {
-        self.members.require_token()
+    pub(crate) fn check_token(&self) -> Result<(), Error> {
+        self.members.check_token()
     }
 
     /// Gives up the connections that clones share, since they were made with other settings.
@@ -189,7 +187,7 @@ impl SweepEngine for ClusterBfs {
     }
 
     fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
-        self.require_token()?;
+        self.check_token()?;
         if self.members.hosts.len() <= 1 {
             return self.sweep(job, &Alone, results);
         }

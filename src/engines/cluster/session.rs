@@ -8,11 +8,9 @@ use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::handshake::Hello;
-use super::mailbox::{Mailbox, Message, Time};
-use super::members::Members;
-use super::reason::Reason;
-use super::{join, worker};
+use super::mailbox::{Mailbox, Message, Reason, Time};
+use super::members::{Hello, Members, join};
+use super::worker;
 use crate::engines::disk::shared::{Peers, Receive};
 use crate::run::{Budget, Error, Halt, StopReason};
 
@@ -36,8 +34,8 @@ impl Session {
         let for_worker = (members.clone(), Arc::clone(&mailbox));
         let thread = thread::Builder::new().spawn(move || {
             let (members, mailbox) = for_worker;
-            let ended = join::join(&members, &hello, &mailbox)
-                .and_then(|sockets| worker::run(&members, sockets, &mailbox).map_err(failed));
+            let ended = join(&members, &hello, &mailbox)
+                .and_then(|channels| worker::run(&members, channels, &mailbox).map_err(failed));
             if let Err(error) = ended {
                 mailbox.lock().closed = Some(error.into());
             }

@@ -5,16 +5,18 @@
 //! every process has both sent and been handed all of it.
 
 use std::cell::RefCell;
-use std::io::{self, ErrorKind};
-use std::net::TcpStream;
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::Shutdown;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::thread;
+use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use timely::WorkerConfig;
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::allocator::zero_copy::stream::Stream;
 use timely::communication::{Allocator, Hooks};
 use timely::container::NoopBuilder;
 use timely::dataflow::InputHandleVec;
@@ -22,7 +24,7 @@ use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Operator, Probe};
 use timely::worker::{ProgressMode, Worker};
 
-use super::link::{Link, LinkEvent};
+use super::channel::{Channel, LONGEST_FRAME};
 use super::mailbox::{Mailbox, Message, Time};
 use super::members::Members;
 use crate::run::Error;
@@ -32,11 +34,11 @@ const HEARTBEATS_A_TIMEOUT: u32 = 10;
 /// Runs the dataflow until any process leaves or is lost.
 pub(super) fn run(
     members: &Members,
-    sockets: Vec<Option<TcpStream>>,
+    channels: Vec<Option<Channel>>,
     mailbox: &Arc<Mailbox>,
 ) -> io::Result<()> {
-    let link = |(peer, socket): (_, Option<_>)| Some(link(members, peer, socket?, mailbox));
-    let links = sockets.into_iter().enumerate().map(link).collect();
+    let link = |(peer, channel): (_, Option<_>)| Some(Link::new(members, peer, channel?, mailbox));
+    let links = channels.into_iter().enumerate().map(link).collect();
     let mut hooks = Hooks::default();
     // Timely would otherwise keep every buffer that it ever needed.
     hooks.refill.limit = Some(0);
@@ -111,28 +113,99 @@ pub(super) fn run(
     }
 }
 
-fn link(members: &Members, peer: usize, socket: TcpStream, mailbox: &Arc<Mailbox>) -> Link {
-    let (name, timeout) = (members.name(peer), members.timeout);
-    let (mailbox, worker) = (Arc::clone(mailbox), thread::current());
-    mailbox.lock().unflushed += 1;
-    Link::new(socket, move |event| match event {
-        LinkEvent::Flushed => {
-            mailbox.lock().unflushed -= 1;
-            mailbox.changed.notify_all();
+/// A channel that never fails, as far as timely can tell.
+///
+/// Timely panics if a stream fails, or ends before its peer has finished. So a link ends with an
+/// empty frame. Any other end is a loss, which goes to the mailbox while the read never returns.
+#[derive(Clone)]
+struct Link {
+    channel: Arc<Channel>,
+    /// What is left of the frame that is being read.
+    unread: VecDeque<u8>,
+    peer: String,
+    timeout: Duration,
+    mailbox: Arc<Mailbox>,
+    worker: Thread,
+}
+
+impl Link {
+    fn new(members: &Members, peer: usize, channel: Channel, mailbox: &Arc<Mailbox>) -> Self {
+        mailbox.lock().unflushed += 1;
+        Self {
+            channel: Arc::new(channel),
+            unread: VecDeque::new(),
+            peer: members.name(peer),
+            timeout: members.timeout,
+            mailbox: Arc::clone(mailbox),
+            worker: thread::current(),
         }
-        LinkEvent::Lost(cause) => {
-            let cause = match cause.kind() {
-                ErrorKind::WouldBlock | ErrorKind::TimedOut => {
-                    format!("it was silent for {timeout:?}")
-                }
-                ErrorKind::UnexpectedEof => "its connection closed".to_owned(),
-                _ => cause.to_string(),
-            };
-            mailbox
-                .lock()
-                .closing
-                .get_or_insert(format!("lost {name}: {cause}"));
-            worker.unpark();
+    }
+
+    /// Whatever makes a write fail will make a read fail too, after the peer's last words.
+    fn send(&self, frame: &[u8]) {
+        if self.channel.send(frame).is_err() {
+            self.channel.close(Shutdown::Write);
         }
-    })
+    }
+
+    fn report_loss(&self, cause: &io::Error) -> ! {
+        let cause = match cause.kind() {
+            ErrorKind::WouldBlock | ErrorKind::TimedOut => {
+                format!("it was silent for {:?}", self.timeout)
+            }
+            ErrorKind::UnexpectedEof => "its connection closed".to_owned(),
+            _ => cause.to_string(),
+        };
+        let loss = format!("lost {}: {cause}", self.peer);
+        self.mailbox.lock().closing.get_or_insert(loss);
+        self.worker.unpark();
+        // This frees a writer that waits on a frozen peer.
+        self.channel.close(Shutdown::Both);
+        loop {
+            thread::park();
+        }
+    }
+}
+
+impl Read for Link {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.is_empty() {
+            match self.channel.receive() {
+                Ok(frame) => self.unread = frame.into(),
+                Err(cause) => self.report_loss(&cause),
+            }
+        }
+        self.unread.read(buffer)
+    }
+}
+
+impl Write for Link {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let frame = &bytes[..bytes.len().min(LONGEST_FRAME)];
+        if !frame.is_empty() {
+            self.send(frame);
+        }
+        Ok(frame.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Stream for Link {
+    fn try_clone(&self) -> io::Result<Self> {
+        Ok(self.clone())
+    }
+
+    fn set_nonblocking(&self, _: bool) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn shutdown(&self, _: Shutdown) -> io::Result<()> {
+        self.send(&[]);
+        self.mailbox.lock().unflushed -= 1;
+        self.mailbox.changed.notify_all();
+        Ok(())
+    }
 }
