@@ -1,8 +1,6 @@
 //! From the bytes that an editor saved to the text that its user saw.
 
-use std::borrow::Cow;
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::{InputError, limits};
 
@@ -14,13 +12,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
         );
         return Err(InputError::new(cause).help("split it into several files"));
     }
-    let text = match Encoding::for_bom(bytes)
-        .map(|(marked, _)| marked)
-        .or_else(|| unmarked_utf16(bytes))
-    {
-        Some(utf16) if utf16 != UTF_8 => utf16.decode_without_bom_handling(bytes).0,
-        _ => utf8_or_windows(bytes),
-    };
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
     if text.contains('\0') {
         return Err(InputError::new("the file is not text").help("save it as plain text in UTF-8"));
     }
@@ -42,40 +36,6 @@ pub(super) fn check_lines(text: &str) -> Result<(), InputError> {
         return Err(InputError::new(cause).help("split it into several files"));
     }
     Ok(())
-}
-
-/// Text that is mostly ASCII has a zero in every other byte of its UTF-16.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let pairs = bytes.chunks_exact(2).take(256);
-    let mostly_zero =
-        |at: usize| pairs.clone().filter(|pair| pair[at] == 0).count() * 2 > pairs.len();
-    [(1, UTF_16LE), (0, UTF_16BE)]
-        .into_iter()
-        .find_map(|(at, encoding)| mostly_zero(at).then_some(encoding))
-}
-
-/// Decodes byte by byte where UTF-8 fails, since pasting mixes the two within one file.
-fn utf8_or_windows(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return text.into();
-    }
-    let every_byte: Vec<u8> = (0..=u8::MAX).collect();
-    let windows: Vec<char> = WINDOWS_1252
-        .decode_without_bom_handling(&every_byte)
-        .0
-        .chars()
-        .collect();
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(
-            chunk
-                .invalid()
-                .iter()
-                .map(|&byte| windows[usize::from(byte)]),
-        );
-    }
-    text.into()
 }
 
 /// Drops the colour codes that come with text copied from a terminal.

@@ -7,11 +7,12 @@ use serde::de::DeserializeOwned;
 use super::names::Names;
 use super::stray_fields::check_sets_no_field;
 use super::structured::{self, Config, Document};
-use super::{InputError, Instance, Instances, Place, Text};
+use super::{InputError, Instance, Instances, Place, Setting, Text};
 
 /// How a plug-in reads its plain text.
 pub(crate) struct PlainFormat<C> {
     pub read: fn(&Text) -> Result<Instances<'_, C>, InputError>,
+    pub set: fn(&mut C, &Setting) -> Result<(), InputError>,
     /// The fields that it reads under a heading.
     pub headings: &'static [&'static str],
 }
@@ -68,10 +69,12 @@ impl Text {
 
     fn read<'a, C: DeserializeOwned>(
         &'a self,
-        config: Config<'a>,
+        mut config: Config<'a>,
         names: Names,
     ) -> Result<Instance<C>, InputError> {
-        let config = config.set(&self.settings, names)?;
+        for setting in &self.settings {
+            config.set(setting.field(), &setting.value, names)?;
+        }
         Ok(Instance::new(config.read(names)?).at(Place::in_text(config.bytes)))
     }
 
@@ -83,12 +86,13 @@ impl Text {
         self.significant_lines().next().ok_or_else(holds_nothing)?;
         let instances = (format.read)(self)?;
         check_sets_no_field(self.lines(), names, Some(format.headings))?;
-        let settings = Config::whole("()")?.set(&self.settings, names)?;
+        let set = format.set;
         Ok(Box::new(instances.map(move |instance| {
             let mut instance = instance?;
-            if !self.settings.is_empty() {
-                let updated = settings.update(&mut instance.config);
-                updated.map_err(|error| error.at(Place::default()))?;
+            for typed in &self.settings {
+                let setting = typed.among(names.fields);
+                let applied = setting.and_then(|setting| set(&mut instance.config, &setting));
+                applied.map_err(|error| error.in_setting(typed.field()))?;
             }
             Ok(instance)
         })))

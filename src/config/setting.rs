@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
+
 use super::InputError;
-use super::spelling::quoted;
+use super::spelling::{find, quoted, suggest};
+use super::structured::Config;
 
 /// A field of a config and a value for it in RON, as `--set FIELD=VALUE` gives them.
 ///
@@ -22,18 +25,42 @@ use super::spelling::quoted;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting {
     field: String,
-    value: String,
+    pub(super) value: String,
 }
 
 impl Setting {
-    /// The name of the field, as it was typed.
+    /// The name of the field. [`Plugin::set`](crate::plugin::Plugin::set) gets it as the config
+    /// spells it.
     pub fn field(&self) -> &str {
         &self.field
     }
 
-    /// The value, in RON.
-    pub fn value(&self) -> &str {
-        &self.value
+    /// Reads the value, as it would be read in a config.
+    ///
+    /// # Errors
+    ///
+    /// Fails if it is no `T`.
+    pub fn read<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        Config::whole(&self.value)?.value()
+    }
+
+    /// The error for a field that plain text does not let be set.
+    pub fn refused(&self) -> InputError {
+        InputError::new("this puzzle's plain text does not take this setting")
+            .help("write the file as RON, or handle the field in `Plugin::set`")
+    }
+
+    /// The same setting, with its field spelt as it is among `fields`, if those are known.
+    pub(super) fn among(&self, fields: &[&str]) -> Result<Self, InputError> {
+        let field = find(&self.field, fields).or(fields.is_empty().then_some(&self.field));
+        let unknown = || {
+            InputError::new(format!("unknown field {}", quoted(&self.field)))
+                .help(suggest(&self.field, fields))
+        };
+        Ok(Self {
+            field: field.ok_or_else(unknown)?.to_owned(),
+            value: self.value.clone(),
+        })
     }
 }
 

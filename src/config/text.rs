@@ -22,7 +22,7 @@ pub struct Text {
 }
 
 impl Text {
-    /// Decodes UTF-8 or UTF-16, taking any other byte for Windows-1252.
+    /// Decodes a file in the encoding that its byte-order mark gives, or else in the likeliest.
     ///
     /// # Errors
     ///
@@ -86,7 +86,8 @@ impl Text {
         })
     }
 
-    pub(super) fn is_set(&self, field: &str) -> bool {
+    /// Whether a setting gives `field`, which may decide what the text leaves open.
+    pub fn is_set(&self, field: &str) -> bool {
         self.settings
             .iter()
             .any(|setting| same_name(setting.field(), field))

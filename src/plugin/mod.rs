@@ -3,18 +3,16 @@
 //! A [`Puzzle`](crate::Puzzle) is only rules. Two more traits make it a plug-in: [`Plugin`], on
 //! the config that a file holds, and [`Presentation`], on the puzzle that the config builds.
 
-mod configs;
-mod generating;
+mod notation;
 mod picture;
 mod presentation;
 
 use serde::de::DeserializeOwned;
 
-use crate::config::{InputError, Instance, Instances, Names, PlainFormat, Text};
-pub use configs::Configs;
-pub use generating::generate;
+use crate::config::{InputError, Instance, Instances, Names, PlainFormat, Setting, Text};
+pub use notation::BadMove;
 pub use picture::{Cell, Colour, Ground, Picture, Piece, Shape};
-pub use presentation::{BadMove, Presentation};
+pub use presentation::{Configs, Presentation, generate};
 
 /// A puzzle's config: what its files hold, and how that becomes a puzzle.
 ///
@@ -73,6 +71,10 @@ pub trait Plugin: DeserializeOwned + 'static {
     /// The file extensions that name this puzzle, in lower case and without the dot.
     const EXTENSIONS: &'static [&'static str] = &[];
 
+    /// The extensions of files that go on from the file named before them, as scrambles do from a
+    /// puzzle's definition. The program reads each joined to the end of that file.
+    const SEQUEL_EXTENSIONS: &'static [&'static str] = &[];
+
     /// The fields that its plain text gives under a heading, such as `Goal:`. Any other line that
     /// seems to set a field is refused, since it would be taken for a title and lost.
     const HEADINGS: &'static [&'static str] = &[];
@@ -95,6 +97,29 @@ pub trait Plugin: DeserializeOwned + 'static {
     /// Fails, at once or at an instance, if the text is not in the puzzle's format.
     fn stream_text(text: &Text) -> Result<Instances<'_, Self>, InputError> {
         Ok(Box::new(Self::from_text(text)?.into_iter().map(Ok)))
+    }
+
+    /// Applies `--set FIELD=VALUE` to a config that came from plain text. RON and JSON need no help.
+    ///
+    /// ```
+    /// # use puzzle_search::config::{InputError, Setting};
+    /// # struct Jugs { target: u32 }
+    /// # impl Jugs {
+    /// fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+    ///     match setting.field() {
+    ///         "target" => self.target = setting.read()?,
+    ///         _ => return Err(setting.refused()),
+    ///     }
+    ///     Ok(())
+    /// }
+    /// # }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the value does not suit the field, and by default for every field.
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        Err(setting.refused())
     }
 
     /// What [`build`](Self::build) will choose where the config does not say and people mean
@@ -138,6 +163,7 @@ pub fn load<C: Plugin>(bytes: &[u8]) -> Result<Vec<Instance<C>>, InputError> {
 pub fn instances<C: Plugin>(text: &Text) -> Instances<'_, C> {
     let plain = PlainFormat {
         read: C::stream_text,
+        set: C::set,
         headings: C::HEADINGS,
     };
     let read = text.instances(Names::of::<C>(C::NAME), &plain);

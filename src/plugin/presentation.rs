@@ -1,11 +1,12 @@
 //! How a puzzle's states, moves and answers are written for people.
 
-use std::fmt;
+use std::{fmt, slice};
 
 use super::Picture;
-use super::configs::Configs;
-use crate::puzzle::{Puzzle, transitions};
-use crate::run::Solution;
+use super::notation::{self, BadMove};
+use crate::analysis::generate::{Generate, Generated};
+use crate::puzzle::Puzzle;
+use crate::run::{Error, Solution};
 
 /// How a puzzle is shown. Every method has a default, so `impl Presentation for Mine {}` will do.
 pub trait Presentation: Puzzle + Sized {
@@ -33,6 +34,12 @@ pub trait Presentation: Puzzle + Sized {
         states.iter().map(|state| self.picture(state)).collect()
     }
 
+    /// Whether [`draw_path`](Self::draw_path) or [`write_moves`](Self::write_moves) needs the whole
+    /// path, and not only the last two moves. If not, a very long path is handled a part at a time.
+    fn follows_pieces(&self) -> bool {
+        false
+    }
+
     /// One move, as played in `state`. The default is its `Debug` form, less any quotes around it.
     fn write_move(&self, state: &Self::State, played: &Self::Move) -> String {
         let _ = state;
@@ -54,7 +61,8 @@ pub trait Presentation: Puzzle + Sized {
     /// Reads a path from `start`, and pushes each of its moves on to `moves`.
     ///
     /// The default matches the text against what [`write_moves`](Self::write_moves) gives for each
-    /// legal move. Moves are separated by spaces or commas, and may be in another letter case.
+    /// legal move. Moves are separated by spaces or commas. Words and squares may be in another
+    /// letter case, but not names such as `R`, where case can have a meaning.
     ///
     /// # Errors
     ///
@@ -65,24 +73,11 @@ pub trait Presentation: Puzzle + Sized {
         text: &str,
         moves: &mut Vec<Self::Move>,
     ) -> Result<(), BadMove> {
-        let mut state = start.clone();
-        let mut rest = text.trim_start_matches(is_separator);
-        while !rest.is_empty() {
-            let (mut names, mut steps) = (Vec::new(), transitions(self, &state));
-            for step in &steps {
-                let states = [state.clone(), step.next.clone()];
-                names.push(
-                    self.write_moves(&states, std::slice::from_ref(&step.played))
-                        .concat(),
-                );
-            }
-            let chosen = match_move(rest, &names)?;
-            let step = steps.swap_remove(chosen);
-            moves.push(step.played);
-            state = step.next;
-            rest = rest[names[chosen].len()..].trim_start_matches(is_separator);
-        }
-        Ok(())
+        let write = |state: &Self::State, played: &Self::Move, next: &Self::State| {
+            let states = [state.clone(), next.clone()];
+            self.write_moves(&states, slice::from_ref(played)).concat()
+        };
+        notation::read(self, &write, start, text, moves)
     }
 
     /// A puzzle that starts where the legal `moves` lead, for `--after`. Override this only if they
@@ -118,60 +113,114 @@ pub trait Presentation: Puzzle + Sized {
     }
 }
 
-/// A move that cannot be read, or cannot be played where it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BadMove {
-    /// The move as it was written.
-    pub written: String,
-    /// What is wrong with it.
-    pub reason: String,
+/// How a puzzle's states are written as configs, for
+/// [`Presentation::configs`].
+///
+/// ```
+/// # use puzzle_search::Puzzle;
+/// use puzzle_search::Search;
+/// use puzzle_search::analysis::generate::Generate;
+/// use puzzle_search::plugin::{self, Configs, Presentation};
+///
+/// /// Take one or two from the pile until it is empty.
+/// struct Pile(u32);
+/// # impl Puzzle for Pile {
+/// #     type State = u32;
+/// #     type Move = u32;
+/// #     fn starts(&self) -> impl IntoIterator<Item = u32> { [self.0] }
+/// #     fn successors(&self, &n: &u32, mut visit: impl FnMut(u32, u32)) {
+/// #         (1..=n.min(2)).for_each(|taken| visit(taken, n - taken));
+/// #     }
+/// #     fn is_goal(&self, &n: &u32) -> bool { n == 0 }
+/// # }
+///
+/// impl Presentation for Pile {
+///     fn configs(&self) -> Configs<'_, Self> {
+///         Configs::new(|size| format!("Pile({size})"))
+///     }
+/// }
+///
+/// let wanted = Generate::at_depths(&Search::new(), [3]).unique(true);
+/// assert_eq!(plugin::generate(&Pile(20), &wanted)?.samples[0].starts, ["Pile(6)"]);
+/// # Ok::<(), puzzle_search::Error>(())
+/// ```
+#[must_use]
+pub struct Configs<'a, P: Puzzle> {
+    /// Or why there is no such thing.
+    write: Result<Writer<'a, P::State>, String>,
+    solved: Option<Box<dyn FnOnce() -> P + 'a>>,
+    only_reachable: bool,
 }
 
-impl BadMove {
-    /// Says that the move `written` is wrong, and why.
-    pub fn new(written: impl Into<String>, reason: impl Into<String>) -> Self {
+type Writer<'a, S> = Box<dyn Fn(&S) -> String + 'a>;
+
+impl<'a, P: Puzzle> Configs<'a, P> {
+    /// `write` gives the text of a config that has this puzzle's rules and goal, and the given
+    /// state as its start. The text must name the puzzle, as in `Hanoi(…)`.
+    pub fn new(write: impl Fn(&P::State) -> String + 'a) -> Self {
+        Self::of(Ok(Box::new(write)))
+    }
+
+    /// Says why this puzzle has no other starts to generate.
+    pub fn none(reason: impl Into<String>) -> Self {
+        Self::of(Err(reason.into()))
+    }
+
+    /// Generates only states that the puzzle's own start can reach, in place of all that can reach
+    /// a goal.
+    pub fn among_reachable(mut self) -> Self {
+        self.only_reachable = true;
+        self
+    }
+
+    /// Generates from the puzzle that `build` gives: the same rules, starting on a goal. The start
+    /// in the user's file then plays no part, and may even be unsolvable.
+    pub fn solved(mut self, build: impl FnOnce() -> P + 'a) -> Self {
+        self.solved = Some(Box::new(build));
+        self
+    }
+
+    /// Whether states can be written at all.
+    #[cfg(feature = "cli")]
+    pub(crate) fn are_offered(&self) -> bool {
+        self.write.is_ok()
+    }
+
+    fn of(write: Result<Writer<'a, P::State>, String>) -> Self {
         Self {
-            written: written.into(),
-            reason: reason.into(),
+            write,
+            solved: None,
+            only_reachable: false,
         }
     }
 }
 
-impl fmt::Display for BadMove {
+impl<P: Puzzle> fmt::Debug for Configs<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`: {}", self.written, self.reason)
+        f.debug_struct("Configs").finish_non_exhaustive()
     }
 }
 
-impl std::error::Error for BadMove {}
-
-fn is_separator(character: char) -> bool {
-    character.is_whitespace() || character == ','
-}
-
-/// Which of the legal moves, given by `names`, opens `text`.
-fn match_move(text: &str, names: &[String]) -> Result<usize, BadMove> {
-    const SHOWN: usize = 12;
-    // A name may hold spaces, so the longest wins. Among equals, the exact case wins.
-    let rank = |name: &String| {
-        let (head, tail) = text.split_at_checked(name.len())?;
-        let is_whole = !name.is_empty() && tail.chars().next().is_none_or(is_separator);
-        (is_whole && head.eq_ignore_ascii_case(name)).then_some((name.len(), head == name))
+/// Finds the starts that `wanted` describes, and writes each as a config with the puzzle's rules
+/// and goal. See [`Configs`] for an example.
+///
+/// # Errors
+///
+/// Fails, with the reason, if the puzzle writes no [`configs`](Presentation::configs), and
+/// otherwise as [`Generate::run`] does.
+pub fn generate<P: Presentation>(
+    puzzle: &P,
+    wanted: &Generate,
+) -> Result<Generated<String>, Error> {
+    let solved = puzzle.configs().solved.map(|build| build());
+    let puzzle = solved.as_ref().unwrap_or(puzzle);
+    let configs = puzzle.configs();
+    let write = configs.write.map_err(|reason| {
+        Error::unsupported(format!("this puzzle cannot generate instances: {reason}"))
+    })?;
+    let wanted = match configs.only_reachable {
+        true => wanted.clone().among_reachable(),
+        false => wanted.clone(),
     };
-    let ranks = names.iter().enumerate().rev();
-    let best = ranks
-        .filter_map(|(index, name)| Some((index, rank(name)?)))
-        .max_by_key(|&(_, rank)| rank);
-    best.map(|(index, _)| index).ok_or_else(|| {
-        let reason = match names.len() {
-            0 => "no move is legal here".to_owned(),
-            1..=SHOWN => format!("the legal moves here are {}", names.join(", ")),
-            all => {
-                let (shown, more) = (names[..SHOWN].join(", "), all - SHOWN);
-                format!("the legal moves here are {shown} and {more} more")
-            }
-        };
-        BadMove::new(text.split(is_separator).next().unwrap_or(text), reason)
-    })
+    Ok(wanted.run(puzzle)?.map(|start| write(&start)))
 }

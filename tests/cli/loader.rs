@@ -93,11 +93,12 @@ fn every_encoding_and_line_end_reads_alike() {
     for clean in [format!("; A café's board\n{}", plain()), ron()] {
         let utf16 =
             |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+        let unmarked: Vec<u8> = utf16(&clean, u16::to_le_bytes);
+        assert!(boards(unmarked).unwrap_err().to_string().contains("UTF-8"));
         let marked = format!("\u{feff}{clean}");
-        let files: [Vec<u8>; 11] = [
+        let files: [Vec<u8>; 10] = [
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&clean, u16::to_le_bytes),
             marked.into(),
             clean.chars().map(|c| c as u8).collect(),
             clean.replace('\n', "\r\n").into(),

@@ -12,7 +12,7 @@ struct Jugs {
     most_pours: Option<u32>,
 }
 
-/// Serde cannot change such a config in place.
+/// Its plug-in has no `set`.
 #[derive(Debug, Deserialize)]
 #[serde(from = "Jugs")]
 struct Checked(u32);
@@ -44,6 +44,16 @@ impl Plugin for Jugs {
             Ok(Instance::new(jugs).assuming("target", "The target is 1."))
         });
         jugs.collect()
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "sizes" => self.sizes = setting.read()?,
+            "target" => self.target = setting.read()?,
+            "most_pours" => self.most_pours = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, _: H) -> Result<H::Output, InputError> {

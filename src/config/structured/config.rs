@@ -5,13 +5,13 @@ use std::ops::Range;
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
-use super::error::{DataError, Result, fault};
+use super::error::{Result, fault};
 use super::parser::Parser;
 use super::tree::Node;
 use super::value::{Role, Value};
+use crate::config::InputError;
 use crate::config::names::Names;
 use crate::config::spelling::{find, quoted};
-use crate::config::{InputError, Setting};
 
 /// A config that has not yet been given a type.
 pub(in crate::config) struct Config<'a> {
@@ -39,23 +39,21 @@ impl<'a> Config<'a> {
         Ok(Self::new(parser.only_value()?, extensions))
     }
 
-    /// Makes `settings` its fields, in place of any that it has.
-    pub fn set(mut self, settings: &'a [Setting], names: Names) -> Result<Self, InputError> {
-        let field = |written: &str| find(written, names.fields).unwrap_or(written).to_owned();
-        for setting in settings {
-            let refuse = |error: InputError| error.in_setting(setting.field());
-            if self.root.bracket.is_none() {
-                return Err(refuse(InputError::new("the config has no fields")));
-            }
-            let mut item = Self::whole(setting.value()).map_err(refuse)?.root;
-            let mut key = Node::leaf(setting.field(), 0);
-            let is_same = |other: &Node<'_>| field(&other.name()) == field(setting.field());
-            self.root.items.retain(|item| !item.has_key(is_same));
-            (key.is_setting, item.is_setting) = (true, true);
-            item.key = Some(Box::new(key));
-            self.root.items.push(item);
+    /// Gives `field` the `value` of a setting, in place of any that it has.
+    pub fn set(&mut self, field: &'a str, value: &'a str, names: Names) -> Result<(), InputError> {
+        let refuse = |error: InputError| error.in_setting(field);
+        if self.root.bracket.is_none() {
+            return Err(refuse(InputError::new("the config has no fields")));
         }
-        Ok(self)
+        let mut item = Self::whole(value).map_err(refuse)?.root;
+        let mut key = Node::leaf(field, 0);
+        let known = |written: &str| find(written, names.fields).unwrap_or(written).to_owned();
+        let is_same = |other: &Node<'_>| known(&other.name()) == known(field);
+        self.root.items.retain(|item| !item.has_key(is_same));
+        (key.is_setting, item.is_setting) = (true, true);
+        item.key = Some(Box::new(key));
+        self.root.items.push(item);
+        Ok(())
     }
 
     pub fn read<C: DeserializeOwned>(&self, names: Names) -> Result<C, InputError> {
@@ -65,31 +63,15 @@ impl<'a> Config<'a> {
             let mend = "choose its own puzzle, or correct the name; a file holds one kind";
             return Err(fault(cause, name.bytes(), mend));
         }
-        self.attempt(Role::Plain, |value| C::deserialize(value))
-    }
-
-    /// Writes its fields into `config`, and leaves the others as they are.
-    ///
-    /// With the `deserialize_in_place` feature, `#[derive(Deserialize)]` writes each field straight
-    /// into the struct as it is read. That reaches the fields of a type that offers nothing else.
-    pub fn update<C: DeserializeOwned>(&self, config: &mut C) -> Result<(), InputError> {
-        let write = |value: Value<'_, 'a>| match C::deserialize_in_place(value, config) {
-            Err(DataError::Updated) => Ok(()),
-            result => result,
-        };
-        self.attempt(Role::Update, write)
+        self.value()
     }
 
     /// Either format may open with a brace, so the likelier goes first, and its error is shown.
-    fn attempt<T>(
-        &self,
-        role: Role,
-        mut read: impl FnMut(Value<'_, 'a>) -> Result<T>,
-    ) -> Result<T, InputError> {
-        let mut read = |is_json, ignores_case| {
-            read(Value {
+    pub fn value<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        let read = |is_json, ignores_case| {
+            T::deserialize(Value {
                 node: &self.root,
-                role,
+                role: Role::Plain,
                 is_json,
                 extensions: self.extensions,
                 ignores_case,

@@ -30,9 +30,6 @@ pub(super) enum DataError {
     Other(String),
     #[error("{0}")]
     Placed(InputError),
-    /// Ends an update, before serde can reset the fields that it left out.
-    #[error("no field is left to set")]
-    Updated,
 }
 
 pub(super) fn expected(what_and_mend: &str) -> DataError {

@@ -35,11 +35,6 @@ impl<'t, 'de> Value<'t, 'de> {
 
     /// Reads a struct that has these `fields`, or else a map.
     pub fn entries<V: Visitor<'de>>(self, fields: Option<Names>, visitor: V) -> Result<V::Value> {
-        // A visitor that changes a config in place has nothing to return.
-        if self.role == Role::Update && size_of::<V::Value>() > 0 {
-            let message = "this puzzle's plain text takes no settings; write the file as RON";
-            return Err(DataError::custom(message));
-        }
         let mut items = match self.node.bracket {
             Some('(' | '{') => self.items(fields),
             Some(_) if self.is_json && fields.is_some() => return self.list(visitor),
@@ -74,11 +69,10 @@ impl<'de> MapAccess<'de> for Items<'_, 'de> {
     type Error = DataError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
-        self.entry = match self.rest.next() {
-            Some(entry) => entry,
-            None if self.parent.role == Role::Update => return Err(DataError::Updated),
-            None => return Ok(None),
+        let Some(entry) = self.rest.next() else {
+            return Ok(None);
         };
+        self.entry = entry;
         let Some(key) = &self.entry.key else {
             return Err(expected("a name and a colon; write `name: value`").at(self.entry));
         };

@@ -25,8 +25,6 @@ pub(super) enum Role {
     Key,
     /// The content of a variant, which RON's `unwrap_variant_newtypes` lets share its brackets.
     Unwrapped,
-    /// Some fields of a struct that keeps its others.
-    Update,
 }
 
 impl<'t, 'de> Value<'t, 'de> {

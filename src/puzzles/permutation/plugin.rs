@@ -62,6 +62,7 @@ impl Plugin for PermutationConfig {
     const SUMMARY: &'static str = "Moves given as cycles: pancakes, TopSpin, cubes, or your own";
     const EXAMPLE: &'static str = include_str!("../../../puzzles/permutation/pancakes.ron");
     const EXTENSIONS: &'static [&'static str] = &["tws"];
+    const SEQUEL_EXTENSIONS: &'static [&'static str] = &["scr"];
 
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
         tws::read(text)

@@ -1,7 +1,7 @@
 //! Sliding blocks as a plug-in.
 
 use super::{BlocksConfig, Moves, RedCar, rush_hour};
-use crate::config::{InputError, Instance, Instances, Text};
+use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{Host, Plugin};
 use crate::puzzles::blocks::Blocks;
 
@@ -38,6 +38,16 @@ impl Plugin for BlocksConfig {
             .map(sentence)
             .into_iter()
             .collect()
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "goal" => self.goal = setting.read()?,
+            "moves" => self.moves = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {

@@ -1,7 +1,7 @@
 //! Checkers as a plug-in.
 
 use super::{CheckersConfig, LEGEND};
-use crate::config::{InputError, Instance, Text};
+use crate::config::{InputError, Instance, Setting, Text};
 use crate::plugin::{Host, Plugin};
 use crate::puzzles::checkers::Checkers;
 
@@ -13,6 +13,14 @@ impl Plugin for CheckersConfig {
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
         let grids = text.grids(&LEGEND)?.into_iter();
         Ok(grids.map(|grid| grid.map(|board| Self { board })).collect())
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {

@@ -1,7 +1,7 @@
 //! Corners as a plug-in.
 
 use super::{CornersConfig, LEGEND, WORDS_OF_LARGEST_BOARD};
-use crate::config::{InputError, Instance, Text};
+use crate::config::{InputError, Instance, Setting, Text};
 use crate::plugin::{Host, Plugin};
 use crate::puzzles::corners::Corners;
 
@@ -13,6 +13,16 @@ impl Plugin for CornersConfig {
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
         let grids = text.grids(&LEGEND)?.into_iter();
         Ok(grids.map(|grid| grid.map(Self::from_grid)).collect())
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "start" => self.start = setting.read()?,
+            "target" => self.target = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {

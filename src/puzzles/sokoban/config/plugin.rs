@@ -1,7 +1,7 @@
 //! Sokoban as a plug-in.
 
 use super::{SokobanConfig, slc, sok};
-use crate::config::{InputError, Instance, Instances, Text};
+use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{Host, Plugin};
 use crate::puzzles::sokoban::board::{LARGE, SMALL, Sokoban};
 use crate::puzzles::sokoban::level::{Level, XSB};
@@ -36,6 +36,15 @@ impl Plugin for SokobanConfig {
         Ok(Box::new(levels.map(|level| {
             Ok(level?.map(Self::of).assuming("metric", PUSHES))
         })))
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "metric" => self.metric = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {

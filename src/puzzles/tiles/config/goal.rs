@@ -5,18 +5,26 @@ use serde::{Deserialize, Deserializer};
 use crate::config::{Grid, InputError, Legend};
 use crate::puzzles::tiles::frame::Frame;
 
-/// Reads a board or a bare name, and keeps a name as a grid of one word.
-pub(super) fn board_or_name<'de, D: Deserializer<'de>>(goal: D) -> Result<Option<Grid>, D::Error> {
-    // In RON, only an untagged enum is told a bare name, and it is told as a string.
-    #[derive(Deserialize)]
-    #[serde(
-        untagged,
-        expecting = "this is not a goal; write its rows, or `BlankLast`, `BlankFirst` or `Spiral`"
-    )]
-    enum Written {
-        Either(Grid),
+/// A board or a bare name, which is kept as a grid of one word. In RON, only an untagged enum is
+/// told a bare name, and it is told as a string.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "this is not a goal; write its rows, or `BlankLast`, `BlankFirst` or `Spiral`"
+)]
+pub(super) enum Goal {
+    Either(Grid),
+}
+
+impl Goal {
+    pub fn into_grid(self) -> Grid {
+        let Self::Either(grid) = self;
+        grid
     }
-    Ok(Option::deserialize(goal)?.map(|Written::Either(grid)| grid))
+}
+
+pub(super) fn board_or_name<'de, D: Deserializer<'de>>(goal: D) -> Result<Option<Grid>, D::Error> {
+    Ok(Option::deserialize(goal)?.map(Goal::into_grid))
 }
 
 const WORD: Legend<char> = Legend::new("a letter", |c| {

@@ -1,7 +1,8 @@
 //! Sliding tiles as a plug-in.
 
 use super::TilesConfig;
-use crate::config::{InputError, Instance, Instances, Text};
+use super::goal::Goal;
+use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{Host, Plugin};
 use crate::puzzles::tiles::{Position, Tiles, text};
 
@@ -23,6 +24,16 @@ impl Plugin for TilesConfig {
         Ok(Box::new(
             text::read(text)?.map(move |boards| Ok(boards?.map(config))),
         ))
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "goal" => self.goal = setting.read::<Option<Goal>>()?.map(Goal::into_grid),
+            "heavy" => self.heavy = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
