@@ -1,7 +1,7 @@
 //! Choosing an engine.
 
 use super::anytime::seeker;
-use super::astar::{BestFirst, OpenList, reduced_for_best_first};
+use super::astar::{BestFirst, Order, reduced_for_best_first};
 use super::trial::{Try, within};
 use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida};
 use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
@@ -168,11 +168,16 @@ impl Engine for Auto {
 fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
     let best_first = |choice: Choice| reduced_for_best_first(choice.on(run));
     let mut astar = None;
-    let begin = |choice| BestFirst::new(best_first(choice), OpenList::by_sum(run.budget()));
+    let begin = |choice| BestFirst::new(best_first(choice), Order::Sum);
     if let Choice::AStar = first
         && let Some(finding) = astar.insert(begin(first)?).go_on_to(SMALL_SEARCH)?
     {
         return Ok(finding);
+    }
+    // The sum falls where a heuristic was inflated on purpose. `astar` then heads for a good
+    // solution, while `ida` would take any within its bound.
+    if let Some(astar) = astar.as_mut().filter(|astar| astar.has_seen_sum_fall()) {
+        return Ok(astar.finish()?);
     }
     if let Some(Some(finding)) =
         if_estimated(run, || by_ida_if_tree_like(run, astar.as_ref())).transpose()?

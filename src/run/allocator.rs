@@ -9,10 +9,10 @@ use std::sync::Once;
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The system allocator, counted, so that memory limits and statistics cover everything.
+/// The system allocator, counted, so that memory statistics are exact.
 ///
-/// Without it, engines count their own stores but not what states hold on the heap. With it, a
-/// search is charged for all that the process allocates while it runs, other searches included.
+/// The memory limit holds without it, but what states hold on the heap is then known only roughly.
+/// With it, a search is charged for all that the process allocates, other searches included.
 /// On glibc it also has large blocks go back to the system as soon as they are freed.
 ///
 /// ```
@@ -84,26 +84,60 @@ fn map_large_blocks() {
     }
 }
 
+/// Asks the allocator to give the holes in its heap back to the system, since no limit counts them.
+pub(crate) fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// How much memory has been touched for the first time, at one page a fault.
+#[derive(Default)]
+pub(super) struct Faulted {
+    pub of_thread: u64,
+    pub of_process: u64,
+}
+
+/// Only Linux tells one thread's faults from another's.
+pub(super) fn faulted_bytes() -> Faulted {
+    #[cfg(target_os = "linux")]
+    // SAFETY: `rusage` is plain numbers, and stays zero if the call fails.
+    let bytes = |who| unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(who, &raw mut usage);
+        usage.ru_minflt as u64 * libc::sysconf(libc::_SC_PAGESIZE) as u64
+    };
+    #[cfg(target_os = "linux")]
+    return Faulted {
+        of_thread: bytes(libc::RUSAGE_THREAD),
+        of_process: bytes(libc::RUSAGE_SELF),
+    };
+    #[cfg(not(target_os = "linux"))]
+    Faulted::default()
+}
+
 // SAFETY: every call goes unchanged to the system allocator, and counting allocates nothing.
 unsafe impl GlobalAlloc for CountingAllocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the contract of `alloc`.
-        counted(unsafe { System.alloc(layout) }, footprint(layout.size()))
+        counted(unsafe { System.alloc(layout) }, layout.size(), 0)
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller keeps the contract of `alloc_zeroed`.
         let block = unsafe { System.alloc_zeroed(layout) };
-        counted(block, footprint(layout.size()))
+        counted(block, layout.size(), 0)
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
         // SAFETY: the caller keeps the contract of `realloc`.
         let block = unsafe { System.realloc(block, layout, new_size) };
-        counted(block, footprint(new_size) - footprint(layout.size()))
+        counted(block, new_size, footprint(layout.size()))
     }
 
     #[inline]
@@ -114,10 +148,29 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 }
 
+/// Only a size that was granted is worked with. Any other might overflow, and an allocator must
+/// never panic.
 #[inline]
-fn counted(block: *mut u8, change: i64) -> *mut u8 {
+fn counted(block: *mut u8, size: usize, given_back: i64) -> *mut u8 {
     if !block.is_null() {
-        count(change);
+        count(footprint(size) - given_back);
     }
     block
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_for_the_largest_size_is_refused_without_a_panic() {
+        let layout = Layout::new::<[u8; 64]>();
+        // SAFETY: the size is valid for this alignment, and a refusal leaves the block as it was.
+        unsafe {
+            let block = CountingAllocator.alloc(layout);
+            let grown = CountingAllocator.realloc(block, layout, isize::MAX as usize);
+            assert!(std::hint::black_box(grown).is_null());
+            CountingAllocator.dealloc(block, layout);
+        }
+    }
 }

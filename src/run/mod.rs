@@ -21,7 +21,7 @@ mod stop;
 mod view;
 
 pub use allocator::CountingAllocator;
-pub(crate) use allocator::heap_in_use;
+pub(crate) use allocator::{heap_in_use, release_free_memory};
 pub(crate) use budget::lock;
 pub use budget::{Budget, Lease};
 pub use choices::{HeuristicChoice, SymmetryChoice};

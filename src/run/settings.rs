@@ -50,6 +50,8 @@ pub(crate) struct Limits {
     /// `None` is every core.
     pub threads: Option<usize>,
     pub cancel: Cancel,
+    /// Whether the search may hold memory that no store claims.
+    pub states_own_memory: bool,
 }
 
 type Callback<T> = Option<Arc<dyn Fn(&T) + Send + Sync>>;

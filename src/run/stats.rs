@@ -14,8 +14,8 @@ pub struct Stats {
     pub generated: u64,
     /// The most states remembered at once.
     pub stored: u64,
-    /// The most memory held at once, mapped tables included. Without a
-    /// [`CountingAllocator`](crate::CountingAllocator) it covers the engine's own stores only.
+    /// The most memory held at once. What states hold on the heap is counted exactly only by a
+    /// [`CountingAllocator`](crate::CountingAllocator).
     pub peak_bytes: u64,
     /// The time taken, building tables included.
     pub elapsed: Duration,

@@ -46,7 +46,7 @@ impl Search {
     }
 
     /// Stops each search before it holds more than `bytes`. The default is four fifths of what
-    /// the process can get. See [`CountingAllocator`](crate::CountingAllocator) for what counts.
+    /// the process can get. What states hold on the heap counts too.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.limits.memory = Some(bytes);
         self
@@ -116,8 +116,9 @@ impl Search {
     }
 
     /// As [`budget`](Self::budget), with no more threads than `puzzle` allows.
-    pub(crate) fn budget_for(&self, puzzle: &impl Puzzle) -> Budget {
+    pub(crate) fn budget_for<P: Puzzle>(&self, puzzle: &P) -> Budget {
         let mut limits = self.limits.clone();
+        limits.states_own_memory = std::mem::needs_drop::<P::State>();
         if puzzle.needs_one_thread() {
             limits.threads = Some(1);
         }

@@ -45,10 +45,6 @@ fn page_size() -> usize {
 /// vectors have left, which no limit counts.
 pub(super) fn release_holes(bytes: usize) {
     if bytes >= LARGE_BLOCK {
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        // SAFETY: it touches only memory that is free.
-        unsafe {
-            libc::malloc_trim(0);
-        }
+        crate::run::release_free_memory();
     }
 }

@@ -75,10 +75,15 @@ impl<'b> RadixHeap<'b> {
         }
     }
 
-    /// Adds an item. A priority below the least so far is raised to that.
+    /// Whether `priority` is at least the last that came out.
+    #[inline(always)]
+    pub fn admits(&self, priority: Cost) -> bool {
+        priority >= self.least
+    }
+
+    /// Adds an item whose priority it [`admits`](Self::admits).
     #[inline(always)]
     pub fn push(&mut self, priority: Cost, item: Id) -> Result<(), StopReason> {
-        let priority = priority.max(self.least);
         let differing = priority ^ self.least;
         if differing < DIGITS as Cost {
             return self.lowest.push(priority, item);

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use super::open::{OpenList, Ties};
+use super::open::{OpenList, Order, Ties};
 use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Finding, Run, StopReason};
 use crate::store::{Id, LeasedVec, Tree, hash_of};
@@ -22,7 +22,7 @@ pub(crate) struct BestFirst<'a, P: Puzzle> {
     taken: u64,
     /// How many successors have been looked up.
     looked_up: u64,
-    /// The last priority taken, as a lower bound.
+    /// The highest priority taken, as a lower bound.
     bound: Cost,
 }
 
@@ -74,12 +74,12 @@ struct Successor<S> {
 }
 
 impl<'a, P: Puzzle> BestFirst<'a, P> {
-    pub fn new(run: &'a Run<'a, P>, open: OpenList<'a>) -> Result<Self, StopReason> {
+    pub fn new(run: &'a Run<'a, P>, order: Order) -> Result<Self, StopReason> {
         let (budget, heuristic) = (run.budget(), run.heuristic());
         let mut search = Self {
             run,
             tree: Tree::new(budget),
-            open,
+            open: OpenList::new(order, budget),
             waiting: LeasedVec::new(budget),
             batch: Vec::with_capacity(64),
             taken: 0,
@@ -125,9 +125,14 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         self.search(u64::MAX, visitor).map(drop)
     }
 
-    /// The last priority taken.
+    /// The highest priority taken.
     pub fn bound(&self) -> Cost {
         self.bound
+    }
+
+    /// Whether the heuristic has proved not to be consistent.
+    pub fn has_seen_sum_fall(&self) -> bool {
+        self.open.has_fallen()
     }
 
     /// How many successors it has looked up so far.
@@ -164,7 +169,10 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         let mut successors = Vec::with_capacity(64);
         while self.taken < most_taken {
             if !self.take_batch()? {
-                return Ok(Some(Finding::Exhausted));
+                return match self.open.has_left_out() {
+                    true => Err(StopReason::Depth),
+                    false => Ok(Some(Finding::Exhausted)),
+                };
             }
             let (tree, states) = (&self.tree, self.tree.states());
             // Where moves undo, one successor is the state before, which needs no look-up.
@@ -234,10 +242,10 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         };
         let before = self.taken;
         self.taken += self.batch.len() as u64;
-        self.bound = bound;
+        self.bound = self.bound.max(bound);
         // Writing to the budget is slow, and costs of many sizes raise the bound at every state.
         if before / 64 != self.taken / 64 || self.run.depth_limit().is_some() {
-            budget.raise_lower_bound(bound);
+            budget.raise_lower_bound(self.bound);
             budget.record_stored(self.tree.states().len() as u64);
         }
         Ok(true)

@@ -7,7 +7,7 @@ use crate::store::{BucketQueue, Id, Key, LeasedVec, RadixHeap};
 
 /// A factor of at least 1, in units of `1 / ONE` and rounded down, so that bounds are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Weight(u64);
+pub(crate) struct Weight(u64);
 
 impl Weight {
     pub const ONE: Self = Self(1 << 20);
@@ -27,16 +27,27 @@ impl Weight {
     }
 }
 
-pub(crate) struct OpenList<'b>(Queue<'b>);
+pub(super) struct OpenList<'b> {
+    order: Order,
+    /// Holds the states of [`Order::Sum`] for as long as the sum does not fall, which a consistent
+    /// heuristic never lets it.
+    rising: RadixHeap<'b>,
+    /// Holds all others, which go first.
+    by_key: BucketQueue<'b>,
+    has_fallen: bool,
+    /// The depth limit, where a solution within it need not come first.
+    highest_sum: Cost,
+    has_left_out: bool,
+}
 
-enum Queue<'b> {
-    /// By cost plus estimate. A sum below one that was already taken is raised to that, which is
-    /// still a lower bound, so the priority never falls even if the heuristic is not consistent.
-    Sum(RadixHeap<'b>),
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// By cost plus estimate.
+    Sum,
     /// By cost plus weighted estimate, and then by estimate.
-    Weighted(BucketQueue<'b>, Weight),
+    Weighted(Weight),
     /// By estimate, and then by cost.
-    Greedy(BucketQueue<'b>),
+    Greedy,
 }
 
 const WIDEST_BATCH: usize = 64;
@@ -46,69 +57,81 @@ const WIDEST_BATCH: usize = 64;
 const SHARE_WORTH_ORDERING: u64 = 8;
 
 impl<'b> OpenList<'b> {
-    pub fn by_sum(budget: &'b Budget) -> Self {
-        Self(Queue::Sum(RadixHeap::new(budget)))
-    }
-
-    pub(super) fn weighted(weight: Weight, budget: &'b Budget) -> Self {
-        match weight {
-            Weight::ONE => Self::by_sum(budget),
-            _ => Self(Queue::Weighted(BucketQueue::new(budget), weight)),
+    pub fn new(order: Order, budget: &'b Budget) -> Self {
+        let limit = budget.depth_limit().filter(|_| order != Order::Sum);
+        Self {
+            order,
+            rising: RadixHeap::new(budget),
+            by_key: BucketQueue::new(budget),
+            has_fallen: false,
+            highest_sum: limit.map_or(Cost::MAX, |moves| moves as Cost),
+            has_left_out: false,
         }
     }
 
-    pub(super) fn greedy(budget: &'b Budget) -> Self {
-        Self(Queue::Greedy(BucketQueue::new(budget)))
-    }
-
     /// Whether the first goal taken is a cheapest one.
-    pub(super) fn is_exact(&self) -> bool {
-        matches!(self.0, Queue::Sum(_))
+    pub fn is_exact(&self) -> bool {
+        self.order == Order::Sum
     }
 
     /// Whether a state that is reached more cheaply is expanded again.
     #[inline(always)]
-    pub(super) fn reopens(&self) -> bool {
-        !matches!(self.0, Queue::Greedy(_))
+    pub fn reopens(&self) -> bool {
+        self.order != Order::Greedy || self.highest_sum < Cost::MAX
+    }
+
+    /// Whether a move has lowered the estimate by more than it cost.
+    pub fn has_fallen(&self) -> bool {
+        self.has_fallen
+    }
+
+    /// Whether a state was refused because of the depth limit.
+    pub fn has_left_out(&self) -> bool {
+        self.has_left_out
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
-        match &mut self.0 {
-            Queue::Sum(heap) => heap.push(cost + estimate, id),
+    pub fn push(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
+        match self.order {
+            Order::Sum if self.rising.admits(cost + estimate) => {
+                self.rising.push(cost + estimate, id)
+            }
             _ => self.push_by_key(id, cost, estimate),
         }
     }
 
     #[inline(never)]
     fn push_by_key(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
-        let (queue, priority, tie_break) = match &mut self.0 {
-            Queue::Weighted(queue, weight) => (queue, cost + weight.times(estimate), estimate),
-            Queue::Greedy(queue) => (queue, estimate, cost),
-            Queue::Sum(heap) => return heap.push(cost + estimate, id),
+        if cost + estimate > self.highest_sum {
+            self.has_left_out = true;
+            return Ok(());
+        }
+        self.has_fallen = self.order == Order::Sum;
+        let (priority, tie_break) = match self.order {
+            Order::Sum => (cost + estimate, estimate),
+            Order::Weighted(weight) => (cost + weight.times(estimate), estimate),
+            Order::Greedy => (estimate, cost),
         };
-        queue.push(
-            Key {
-                priority,
-                tie_break,
-            },
-            id,
-        )
+        let key = Key {
+            priority,
+            tie_break,
+        };
+        self.by_key.push(key, id)
     }
 
     /// Moves some states of the least priority into `batch`, and returns what that priority proves
     /// about the least cost.
     #[inline(always)]
-    pub(super) fn take(
+    pub fn take(
         &mut self,
         batch: &mut Vec<Id>,
         ties: &Ties<'_>,
     ) -> Result<Option<Cost>, StopReason> {
         let mut width = batch_width(ties.taken, WIDEST_BATCH);
-        let Queue::Sum(heap) = &mut self.0 else {
+        if self.by_key.len() > 0 {
             return Ok(self.take_by_key(width, batch));
-        };
-        let Some((priority, ids)) = heap.least()? else {
+        }
+        let Some((priority, ids)) = self.rising.least()? else {
             return Ok(None);
         };
         if !ties.matter || ids.len() as u64 <= ties.taken / SHARE_WORTH_ORDERING {
@@ -126,11 +149,7 @@ impl<'b> OpenList<'b> {
 
     #[inline(never)]
     fn take_by_key(&mut self, width: usize, batch: &mut Vec<Id>) -> Option<Cost> {
-        let (queue, weight) = match &mut self.0 {
-            Queue::Weighted(queue, weight) => (queue, Some(*weight)),
-            Queue::Greedy(queue) => (queue, None),
-            Queue::Sum(_) => return None,
-        };
+        let queue = &mut self.by_key;
         let priority = queue.least_key()?.priority;
         while batch.len() < width
             && queue
@@ -139,16 +158,20 @@ impl<'b> OpenList<'b> {
         {
             batch.push(queue.pop()?.1);
         }
-        Some(weight.map_or(0, |weight| weight.divide(priority)))
+        Some(match self.order {
+            Order::Sum => priority,
+            Order::Weighted(weight) => weight.divide(priority),
+            Order::Greedy => 0,
+        })
     }
 
     /// The least unweighted cost plus estimate of a weighted list, and `None` for any other.
-    pub(super) fn least_unweighted(&self) -> Option<Cost> {
-        let Queue::Weighted(queue, weight) = &self.0 else {
+    pub fn least_unweighted(&self) -> Option<Cost> {
+        let Order::Weighted(weight) = self.order else {
             return None;
         };
         let sum = |key: Key| key.priority - weight.times(key.tie_break) + key.tie_break;
-        Some(queue.keys().map(sum).min().unwrap_or(Cost::MAX))
+        Some(self.by_key.keys().map(sum).min().unwrap_or(Cost::MAX))
     }
 }
 

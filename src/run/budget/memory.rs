@@ -1,21 +1,85 @@
-//! The memory limit. What a search holds is the larger of what the allocator counted and what its
-//! stores have claimed, so the limit binds with or without the counting allocator.
+//! The memory limit.
+//!
+//! Stores claim their memory before they grow. What no store knows of, such as the `Vec` inside a
+//! state, is *unclaimed*. The counting allocator sees that too. Without it, the system is asked now
+//! and then how much the process has grown.
 
+use std::cell::Cell;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
 
-use super::Budget;
+use super::{Budget, lock};
 use crate::run::{StopReason, allocator, machine};
+
+#[derive(Debug, Default)]
+pub(super) struct Memory {
+    claimed: AtomicU64,
+    mapped: AtomicU64,
+    /// What the allocator had counted when the search began, which is 0 if it is not installed.
+    heap_at_start: u64,
+    /// What the system said at the last look, less the claims of that time.
+    unclaimed: AtomicU64,
+    growth: Mutex<Option<Growth>>,
+    peak: AtomicU64,
+    /// The sum of the peaks of the other processes of a cluster.
+    pub peers_peak: AtomicU64,
+}
 
 /// Any process can get this much, so small searches never pay for asking the system.
 const SURELY_AVAILABLE: u64 = 8 << 20;
+
+/// Low guesses at how fast memory is freed, in a few large blocks and in many small ones.
+const CLAIMED_BYTES_A_SECOND: f64 = 16e9;
+const UNCLAIMED_BYTES_A_SECOND: f64 = 1e9;
+
+impl Memory {
+    pub fn new() -> Self {
+        Self {
+            heap_at_start: allocator::restart_peak(),
+            ..Self::default()
+        }
+    }
+
+    fn unclaimed(&self) -> u64 {
+        let heap = allocator::heap_in_use().saturating_sub(self.heap_at_start);
+        let counted = heap.saturating_sub(self.claimed.load(Relaxed));
+        counted.max(self.unclaimed.load(Relaxed))
+    }
+
+    fn held(&self) -> u64 {
+        self.claimed.load(Relaxed) + self.unclaimed() + self.mapped.load(Relaxed)
+    }
+
+    fn record_peak(&self) {
+        let heap = allocator::heap_peak().saturating_sub(self.heap_at_start);
+        let held = heap.max(self.held());
+        // Reading is much cheaper than an atomic write.
+        if held > self.peak.load(Relaxed) {
+            self.peak.fetch_max(held, Relaxed);
+        }
+    }
+
+    /// How long it will take to free what is held, which a time limit must leave time for.
+    pub fn time_to_free(&self) -> Duration {
+        let claimed = self.claimed.load(Relaxed);
+        // The process does not shrink when states are freed, but the claims of their stores do.
+        let most_claimed = lock(&self.growth).as_ref().map_or(0, |it| it.most_claimed);
+        let share_in_use = (claimed as f64 / most_claimed as f64).min(1.0);
+        let unclaimed = self.unclaimed() as f64 * share_in_use;
+        Duration::from_secs_f64(
+            claimed as f64 / CLAIMED_BYTES_A_SECOND + unclaimed / UNCLAIMED_BYTES_A_SECOND,
+        )
+    }
+}
 
 impl Budget {
     /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
     pub fn lease(&self) -> Lease<'_> {
         Lease {
             budget: self,
-            account: &self.leased_bytes,
+            account: &self.memory.claimed,
             bytes: 0,
         }
     }
@@ -29,15 +93,19 @@ impl Budget {
     pub(crate) fn lease_mapped(&self) -> Lease<'_> {
         Lease {
             budget: self,
-            account: &self.mapped_bytes,
+            account: &self.memory.mapped,
             bytes: 0,
         }
     }
 
     /// Whether `bytes` more would stay within the memory limit.
     pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
-        let total = self.held_bytes().saturating_add(bytes);
-        (self.limits.memory.is_none() && total <= SURELY_AVAILABLE) || total <= self.memory_limit()
+        let fits = || {
+            let total = self.held_bytes().saturating_add(bytes);
+            (self.limits.memory.is_none() && total <= SURELY_AVAILABLE)
+                || total <= self.memory_limit()
+        };
+        fits() || (self.forget_freed_states() && fits())
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {
@@ -48,23 +116,48 @@ impl Budget {
     }
 
     pub(crate) fn held_bytes(&self) -> u64 {
-        let heap = allocator::heap_in_use().saturating_sub(self.heap_at_start);
-        heap.max(self.leased_bytes.load(Relaxed)) + self.mapped_bytes.load(Relaxed)
+        self.memory.held()
     }
 
     /// The most memory that this process has held.
     pub(crate) fn own_peak_bytes(&self) -> u64 {
-        self.record_peak();
-        self.peak_bytes.load(Relaxed)
+        self.memory.record_peak();
+        self.memory.peak.load(Relaxed)
     }
 
-    fn record_peak(&self) {
-        let heap = allocator::heap_peak().saturating_sub(self.heap_at_start);
-        let held = heap.max(self.held_bytes());
-        // Reading is much cheaper than an atomic write.
-        if held > self.peak_bytes.load(Relaxed) {
-            self.peak_bytes.fetch_max(held, Relaxed);
+    /// Brings the count of unclaimed memory up to date, if it comes from the system and is due.
+    #[inline]
+    pub(super) fn watch_growth(&self, now: Instant) {
+        let is_needed = self.limits.states_own_memory && self.memory.heap_at_start == 0;
+        if is_needed && now >= LAST_LOOK.get().at.unwrap_or(self.began).max(self.began) + LOOK_EVERY
+        {
+            self.look_at_growth(now);
         }
+    }
+
+    #[cold]
+    fn look_at_growth(&self, now: Instant) {
+        let mut growth = lock(&self.memory.growth);
+        let growth = growth.get_or_insert_with(|| Growth::from(now));
+        let claimed = self.memory.claimed.load(Relaxed);
+        // The default limit protects the process, whichever thread makes it grow.
+        let bytes = growth.measure(now, claimed, self.limits.memory.is_some());
+        (self.memory.unclaimed).store(bytes.saturating_sub(claimed), Relaxed);
+        self.memory.record_peak();
+    }
+
+    /// If most stores have been dropped, has the allocator give the memory of their states back to
+    /// the system, and looks again.
+    #[cold]
+    fn forget_freed_states(&self) -> bool {
+        let claimed = self.memory.claimed.load(Relaxed);
+        match &mut *lock(&self.memory.growth) {
+            Some(growth) if claimed < growth.most_claimed / 2 => growth.most_claimed = claimed,
+            _ => return false,
+        }
+        allocator::release_free_memory();
+        self.look_at_growth(Instant::now());
+        true
     }
 }
 
@@ -82,7 +175,7 @@ impl Lease<'_> {
     /// Changes the claim to `bytes`, unless growing to that would pass the limit.
     pub fn resize(&mut self, bytes: u64) -> Result<(), StopReason> {
         if bytes <= self.bytes {
-            self.budget.record_peak();
+            self.budget.memory.record_peak();
             self.account.fetch_sub(self.bytes - bytes, Relaxed);
         } else if self.budget.has_room_for(bytes - self.bytes) {
             self.account.fetch_add(bytes - self.bytes, Relaxed);
@@ -103,8 +196,65 @@ impl Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if self.bytes > 0 {
-            self.budget.record_peak();
+            self.budget.memory.record_peak();
             self.account.fetch_sub(self.bytes, Relaxed);
+        }
+    }
+}
+
+/// How the process has grown since a search first looked. A shorter search never looks at all.
+#[derive(Debug)]
+struct Growth {
+    since: Instant,
+    resident_at_start: u64,
+    faults_at_start: u64,
+    /// The bytes of the page faults of this search's own threads.
+    own_faults: u64,
+    most_claimed: u64,
+}
+
+/// A thread allocates a few megabytes at most in this time.
+const LOOK_EVERY: Duration = Duration::from_millis(1);
+
+#[derive(Clone, Copy)]
+struct Look {
+    at: Option<Instant>,
+    faults: u64,
+}
+
+thread_local! {
+    static LAST_LOOK: Cell<Look> = const { Cell::new(Look { at: None, faults: 0 }) };
+}
+
+impl Growth {
+    fn from(now: Instant) -> Self {
+        Self {
+            since: now,
+            resident_at_start: machine::resident_bytes().unwrap_or(0),
+            faults_at_start: allocator::faulted_bytes().of_process,
+            own_faults: 0,
+            most_claimed: 0,
+        }
+    }
+
+    /// The growth so far. Page faults tell how much of it is owed to the program's other threads.
+    fn measure(&mut self, now: Instant, claimed: u64, spares_others: bool) -> u64 {
+        let faults = allocator::faulted_bytes();
+        let last = LAST_LOOK.replace(Look {
+            at: Some(now),
+            faults: faults.of_thread,
+        });
+        if last.at >= Some(self.since) {
+            self.own_faults += faults.of_thread - last.faults;
+        }
+        self.most_claimed = self.most_claimed.max(claimed);
+        let resident = machine::resident_bytes().unwrap_or(0);
+        let grown = resident.saturating_sub(self.resident_at_start);
+        let others = (faults.of_process - self.faults_at_start).saturating_sub(self.own_faults);
+        match spares_others {
+            // Others may have freed what they took, and one fault may bring a huge page.
+            true => grown.saturating_sub(others).max(grown.min(self.own_faults)),
+            false => grown,
         }
     }
 }

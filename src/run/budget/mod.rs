@@ -1,18 +1,18 @@
 //! The limits of one search and the work counted against them, shared by all its threads.
 
-mod helpers;
 mod memory;
 mod reserve;
 mod team;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Chore, Limits, Observers, Progress, Stats, StopReason, allocator};
+use super::{Chore, Limits, Observers, Progress, Stats, StopReason};
 use crate::puzzle::Cost;
-use helpers::Helpers;
+use memory::Memory;
+use team::Team;
 pub use memory::Lease;
 use reserve::Reserve;
 
@@ -38,23 +38,13 @@ pub struct Budget {
     highest_bound: AtomicU64,
     /// The cost of the cheapest solution so far, or the highest number.
     best: AtomicU64,
-    heap_at_start: u64,
-    leased_bytes: AtomicU64,
-    mapped_bytes: AtomicU64,
-    peak_bytes: AtomicU64,
-    /// The sum of the peaks of the other processes of a cluster.
-    peer_bytes: AtomicU64,
-    helpers: OnceLock<Helpers>,
-    /// Set while a team of threads winds down because one of them failed.
-    team_failure: Mutex<Option<StopReason>>,
+    memory: Memory,
+    team: Team,
     chore: Mutex<Option<Chore>>,
     next_progress: Mutex<Duration>,
 }
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-
-/// A low guess at how fast the system takes memory back, which a time limit must leave time for.
-const BYTES_FREED_A_SECOND: f64 = 16e9;
 
 impl Budget {
     pub(crate) fn new(limits: Limits, observers: Observers) -> Self {
@@ -72,13 +62,8 @@ impl Budget {
             lower_bound: AtomicU64::new(0),
             highest_bound: AtomicU64::new(u64::MAX),
             best: AtomicU64::new(u64::MAX),
-            heap_at_start: allocator::restart_peak(),
-            leased_bytes: AtomicU64::new(0),
-            mapped_bytes: AtomicU64::new(0),
-            peak_bytes: AtomicU64::new(0),
-            peer_bytes: AtomicU64::new(0),
-            helpers: OnceLock::new(),
-            team_failure: Mutex::new(None),
+            memory: Memory::new(),
+            team: Team::default(),
             chore: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
         }
@@ -175,7 +160,7 @@ impl Budget {
             expanded: self.expanded.load(Relaxed),
             generated: self.generated.load(Relaxed),
             stored: self.stored.load(Relaxed),
-            peak_bytes: self.own_peak_bytes() + self.peer_bytes.load(Relaxed),
+            peak_bytes: self.own_peak_bytes() + self.memory.peers_peak.load(Relaxed),
             elapsed: self.began.elapsed().saturating_sub(untimed),
         }
     }
@@ -185,7 +170,7 @@ impl Budget {
     pub(crate) fn add_peer_work(&self, expanded: u64, generated: u64, peak_bytes: u64) {
         self.expanded.fetch_add(expanded, Relaxed);
         self.generated.fetch_add(generated, Relaxed);
-        self.peer_bytes.fetch_max(peak_bytes, Relaxed);
+        self.memory.peers_peak.fetch_max(peak_bytes, Relaxed);
     }
 
     pub(crate) fn depth_limit(&self) -> Option<usize> {
@@ -253,17 +238,17 @@ impl Budget {
         if self.limits.cancel.is_cancelled() && lock(&self.reserve).heeds_cancel() {
             return Err(StopReason::Interrupted);
         }
-        if let Some(reason) = *lock(&self.team_failure) {
+        if let Some(reason) = *lock(&self.team.failure) {
             return Err(reason);
         }
         if self.lower_bound() > self.highest_bound.load(Relaxed) {
             return Err(StopReason::Depth);
         }
-        if let Some(limit) = self.time_limit() {
-            let freeing = Duration::from_secs_f64(self.held_bytes() as f64 / BYTES_FREED_A_SECOND);
-            if elapsed + freeing >= limit {
-                return Err(StopReason::Time);
-            }
+        self.watch_growth(now);
+        if let Some(limit) = self.time_limit()
+            && elapsed + self.memory.time_to_free() >= limit
+        {
+            return Err(StopReason::Time);
         }
         if !self.has_room_for(0) {
             return Err(StopReason::Memory);

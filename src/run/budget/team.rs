@@ -1,11 +1,20 @@
 //! Threads that work on one search, and stop together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
+use std::thread::{self, JoinHandle};
 
-use super::helpers::Helpers;
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
 use super::{Budget, lock};
 use crate::run::{StopReason, allocator, machine};
+
+#[derive(Debug, Default)]
+pub(super) struct Team {
+    helpers: OnceLock<Helpers>,
+    /// Set while the threads wind down because one of them failed.
+    pub failure: Mutex<Option<StopReason>>,
+}
 
 /// More threads than any machine has cores would only exhaust the system's.
 const MOST_THREADS: usize = 1024;
@@ -25,7 +34,7 @@ impl Budget {
         work: &(dyn Fn() -> Result<(), StopReason> + Sync),
     ) -> Result<(), StopReason> {
         let helpers = || Helpers::start(self.threads() - 1);
-        let helpers = (threads > 1).then(|| self.helpers.get_or_init(helpers));
+        let helpers = (threads > 1).then(|| self.team.helpers.get_or_init(helpers));
         let Some(pool) = helpers.and_then(|helpers| helpers.pool.as_ref()) else {
             return work();
         };
@@ -36,20 +45,75 @@ impl Budget {
                 Err(StopReason::Interrupted)
             });
             if let Err(reason) = result {
-                lock(&self.team_failure).get_or_insert(reason);
+                lock(&self.team.failure).get_or_insert(reason);
             }
             allocator::flush_thread();
         };
-        pool.in_place_scope(|scope| {
-            for _ in (1..threads).take(pool.current_num_threads()) {
-                scope.spawn(|_| member());
-            }
-            member();
-        });
-        let failure = lock(&self.team_failure).take();
+        let with_helpers = |meanwhile: &dyn Fn()| {
+            pool.in_place_scope(|scope| {
+                for _ in (1..threads).take(pool.current_num_threads()) {
+                    scope.spawn(|_| member());
+                }
+                meanwhile();
+            });
+        };
+        if rayon_core::current_thread_index().is_none() {
+            with_helpers(&member);
+        } else {
+            // A thread of rayon's runs its own pool's other jobs while it waits for a scope, on
+            // this search's clock and stack. So a plain thread does the waiting.
+            thread::scope(|scope| {
+                let _ = thread::Builder::new().spawn_scoped(scope, || with_helpers(&|| ()));
+                member();
+            });
+        }
+        let failure = lock(&self.team.failure).take();
         if let Some(payload) = lock(&panic).take() {
             resume_unwind(payload);
         }
         failure.map_or(Ok(()), Err)
+    }
+}
+
+/// The threads that help the one that began a search, and last as long as it does.
+///
+/// Starting them for each layer would not do: the system often queues a new thread behind its
+/// parent for milliseconds, while it wakes a sleeping one on an idle core.
+#[derive(Debug)]
+struct Helpers {
+    pool: Option<ThreadPool>,
+    handles: Vec<JoinHandle<()>>,
+}
+
+impl Helpers {
+    /// Starts `count` threads, or as many as the system allows.
+    fn start(count: usize) -> Self {
+        let mut handles = Vec::new();
+        if count == 0 {
+            let pool = None;
+            return Self { pool, handles };
+        }
+        let builder = ThreadPoolBuilder::new().num_threads(count);
+        let builder = builder.spawn_handler(|helper| {
+            handles.push(thread::Builder::new().spawn(|| helper.run())?);
+            Ok(())
+        });
+        let pool = builder.build().ok();
+        let helpers = Self { pool, handles };
+        if helpers.pool.is_some() {
+            return helpers;
+        }
+        let allowed = helpers.handles.len().min(count - 1);
+        drop(helpers);
+        Self::start(allowed)
+    }
+}
+
+impl Drop for Helpers {
+    /// Waits for the threads to exit, so that the next search can take over their stacks.
+    fn drop(&mut self) {
+        self.pool = None;
+        // They catch the panics of their work.
+        self.handles.drain(..).for_each(|it| drop(it.join()));
     }
 }
