@@ -1,9 +1,8 @@
 //! Choosing an engine.
 
-use super::anytime::seeker;
+use super::anytime;
 use super::astar::{BestFirst, Order, reduced_for_best_first};
-use super::trial::{Try, within};
-use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida};
+use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida, Try, within};
 use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run, StopReason};
 
@@ -103,11 +102,6 @@ impl Choice {
 }
 
 impl Auto {
-    /// Whether the puzzle offers anything that could find a solution where an exact search cannot.
-    pub(crate) fn can_settle_for_any<P: Puzzle>(puzzle: &P) -> bool {
-        puzzle.heuristic().is_some() || puzzle.features().is_some()
-    }
-
     /// The exact search.
     pub(super) fn prove<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
         let puzzle = run.puzzle();
@@ -123,32 +117,31 @@ impl Auto {
         };
         solved.unwrap_or(Err(StopReason::Incomplete.into()))
     }
-
-    /// The engine that a solve would begin with, and why.
-    pub(crate) fn first_choice<P: Puzzle>(
-        puzzle: &P,
-        heuristic: HeuristicChoice,
-    ) -> (EngineInfo, &'static str) {
-        Choice::first(puzzle, heuristic).explained()
-    }
 }
 
 impl Engine for Auto {
     fn info(&self) -> EngineInfo {
         let summary = "Chooses from what the puzzle offers: the least cost";
-        let mut info = EngineInfo::new("auto", summary)
+        EngineInfo::new("auto", summary)
             .using_heuristic()
-            .exploring();
-        info.chooses = true;
-        info.counts_classes = true;
-        info
+            .exploring()
+            .counting_classes()
+            .keeping_reserve()
+    }
+
+    fn first_choice<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        heuristic: HeuristicChoice,
+    ) -> Option<(EngineInfo, &'static str)> {
+        Some(Choice::first(puzzle, heuristic).explained())
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Solved<P> {
         if !run.budget().is_spending_reserve() {
             return Self::prove(run);
         }
-        let (puzzle, settle) = (run.puzzle(), || seeker::settle_for_any(run));
+        let (puzzle, settle) = (run.puzzle(), || anytime::settle_for_any(run));
         let settled = if_offered(puzzle.heuristic(), |_| settle());
         settled
             .or_else(|| if_offered(puzzle.features(), |_| settle()))

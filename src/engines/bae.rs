@@ -5,7 +5,7 @@
 //! at least the mean of the two least priorities. With none, this is Dijkstra's algorithm from
 //! both ends.
 
-use crate::puzzle::{Backward, Consistent, Cost, Heuristic, Puzzle, cost_between};
+use crate::puzzle::{Backward, Cost, Estimator, Heuristic, Puzzle, cost_between};
 use crate::run::{
     Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, StopReason,
     least_gain,
@@ -23,19 +23,22 @@ pub struct Bae;
 impl Engine for Bae {
     fn info(&self) -> EngineInfo {
         let summary = "BAE*, heuristic search from both ends: the least cost";
-        let mut info = EngineInfo::new("bae", summary)
+        EngineInfo::new("bae", summary)
             .needing(Need::Backward)
-            .using_heuristic();
-        info.needs_consistency = true;
-        info
+            .using_heuristic()
+            .needing_consistency()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         // Up to symmetry, an estimate from starts that are not symmetric would be lost.
-        let run = run.reduced_where(least_gain::HASHED, |reduced| {
-            let guides_back = |run: &Run<'_, P>| run.puzzle().heuristic_from_start().is_some();
-            reduced.heuristic().is_consistent() && guides_back(reduced) == guides_back(run)
+        let guides_back = |run: &Run<'_, P>| run.puzzle().heuristic_from_start().is_some();
+        let loses_guidance = run.up_to_symmetry().is_some_and(|reduced| {
+            !reduced.heuristic().is_consistent() || guides_back(reduced) != guides_back(run)
         });
+        let run = match loses_guidance {
+            true => run,
+            false => run.reduced_if(least_gain::HASHED),
+        };
         let puzzle = run.puzzle();
         let backward = puzzle
             .backward()
@@ -54,7 +57,7 @@ impl Engine for Bae {
 }
 
 fn or_zero<S>(heuristic: Option<impl Heuristic<S>>) -> impl Heuristic<S> {
-    Consistent(move |state: &S| {
+    Estimator::new(true, move |state: &S| {
         let estimate = heuristic.as_ref().map_or(0, |it| it.estimate(state));
         estimate.min(HIGHEST_ESTIMATE)
     })

@@ -14,9 +14,10 @@ pub struct Bfs;
 
 impl Engine for Bfs {
     fn info(&self) -> EngineInfo {
-        let mut info = EngineInfo::new("bfs", "Breadth-first search: the fewest moves");
-        info.counts_classes = true;
-        info.exploring().going_by_depth()
+        EngineInfo::new("bfs", "Breadth-first search: the fewest moves")
+            .exploring()
+            .counting_classes()
+            .going_by_depth()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {

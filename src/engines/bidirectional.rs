@@ -3,7 +3,7 @@
 use super::bae;
 use super::bfs::reduced_for_sweeping;
 use crate::layers::{Backwards, Forwards, Paths, Sweep};
-use crate::puzzle::{Backward, Consistent, Cost, Puzzle, if_offered};
+use crate::puzzle::{Backward, Cost, Estimator, Puzzle, if_offered};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Need, Run};
 
 /// Searches from the starts and from the goals until the two meet, always growing the smaller side.
@@ -26,7 +26,7 @@ impl Engine for Bidirectional {
         let backward = puzzle
             .backward()
             .ok_or_else(|| self.info().lacks(Need::Backward))?;
-        let zero = Consistent(|_: &P::State| 0);
+        let zero = Estimator::new(true, |_: &P::State| 0);
         if_offered(puzzle.costs(), |_| {
             bae::search(run, &backward, &zero, &zero)
         })

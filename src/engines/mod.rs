@@ -33,11 +33,10 @@ mod cluster;
 mod dfs;
 mod disk;
 mod ida;
-mod iddfs;
 mod reference;
-mod trial;
 
 pub use crate::run::DynEngine;
+use crate::run::{Budget, Halt, StopReason};
 pub use anytime::Anytime;
 pub use astar::{AStar, Dijkstra, Greedy, WeightedAStar};
 pub use auto::Auto;
@@ -49,8 +48,7 @@ pub use bidirectional::Bidirectional;
 pub use cluster::ClusterBfs;
 pub use dfs::Dfs;
 pub use disk::DiskBfs;
-pub use ida::Ida;
-pub use iddfs::Iddfs;
+pub use ida::{Ida, Iddfs};
 pub use reference::{PathfindingAStar, PathfindingBfs, PathfindingBidirectional, PathfindingIda};
 
 /// What it takes to write an engine of your own. Start at [`Engine`](custom::Engine).
@@ -67,4 +65,26 @@ pub mod custom {
 #[inline(always)]
 fn batch_width(expanded: u64, widest: usize) -> usize {
     (expanded / 4096).clamp(1, widest as u64) as usize
+}
+
+/// How a search with a share of the work ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Try<T = ()> {
+    Done(T),
+    Unfinished,
+    OutOfMemory,
+}
+
+/// Runs `work` for at most so many `expansions`.
+fn within<T>(
+    budget: &Budget,
+    expansions: u64,
+    work: impl FnOnce() -> Result<T, Halt>,
+) -> Result<Try<T>, Halt> {
+    match budget.trial(expansions, work) {
+        Ok(result) => Ok(Try::Done(result)),
+        Err(Halt::Stopped(StopReason::Nodes)) if budget.has_nodes_left() => Ok(Try::Unfinished),
+        Err(Halt::Stopped(StopReason::Memory)) => Ok(Try::OutOfMemory),
+        Err(halt) => Err(halt),
+    }
 }

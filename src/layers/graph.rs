@@ -3,9 +3,10 @@
 //! A sweep asks for many neighbours at a time, through `dyn`. So it is compiled once for both
 //! directions, and only the loops here are compiled for each.
 
+use multiversion::multiversion;
+
 use crate::puzzle::{Backward, Puzzle, Symmetry};
-use crate::run::Run;
-use crate::store::with_bit_instructions;
+use crate::run::{Meter, Run, StopReason};
 
 pub(crate) trait Graph<S>: Sync {
     /// Replaces `list` with the neighbours of `state`.
@@ -76,8 +77,8 @@ pub(crate) struct Forwards<'a, P: Puzzle> {
 impl<'a, P: Puzzle> Forwards<'a, P> {
     pub fn solving(run: &Run<'a, P>) -> Self {
         Self {
-            puzzle: run.unreduced,
-            symmetry: run.symmetry,
+            puzzle: run.puzzle_without_symmetry(),
+            symmetry: run.symmetry(),
             is_one_way: run.puzzle().is_one_way(),
             solving: true,
         }
@@ -189,38 +190,85 @@ impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, B> {
     }
 }
 
-with_bit_instructions! {
-    /// Slots are overwritten, not pushed, so that their count can stay in a register.
-    fn gather<S, G: Arrows<S>>(
-        graph: &G,
-        states: &[S],
-        slots: &mut [S],
-        overflow: &mut Vec<S>,
-    ) -> (usize, usize) {
-        let (mut len, mut dead_ends) = (0, 0);
-        for state in states {
-            if graph.is_dead_end(state) {
-                dead_ends += 1;
-                continue;
-            }
-            graph.arrows(
-                state,
-                #[inline(always)]
-                |next| {
-                    match slots.get_mut(len) {
-                        Some(slot) => *slot = next,
-                        None => spill(overflow, next),
-                    }
-                    len += 1;
-                },
-            );
+/// Slots are overwritten, not pushed, so that their count can stay in a register.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn gather<S, G: Arrows<S>>(
+    graph: &G,
+    states: &[S],
+    slots: &mut [S],
+    overflow: &mut Vec<S>,
+) -> (usize, usize) {
+    let (mut len, mut dead_ends) = (0, 0);
+    for state in states {
+        if graph.is_dead_end(state) {
+            dead_ends += 1;
+            continue;
         }
-        (len, dead_ends)
+        graph.arrows(
+            state,
+            #[inline(always)]
+            |next| {
+                match slots.get_mut(len) {
+                    Some(slot) => *slot = next,
+                    None => spill(overflow, next),
+                }
+                len += 1;
+            },
+        );
     }
+    (len, dead_ends)
 }
 
 #[cold]
 #[inline(never)]
 fn spill<S>(overflow: &mut Vec<S>, state: S) {
     overflow.push(state);
+}
+
+/// Successors that wait to be looked up together.
+pub(super) struct Gathered<S> {
+    slots: Vec<S>,
+    len: usize,
+    overflow: Vec<S>,
+}
+
+impl<S> Gathered<S> {
+    pub fn new() -> Self {
+        Self {
+            slots: Vec::new(),
+            len: 0,
+            overflow: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Empties the buffer, and returns what it held.
+    pub fn take(&mut self) -> &[S] {
+        &self.slots[..std::mem::take(&mut self.len)]
+    }
+
+    /// Adds the neighbours of each of `states` that is not a dead end.
+    #[inline(never)]
+    pub fn expand(
+        &mut self,
+        graph: &dyn Graph<S>,
+        mut states: &[S],
+        meter: &mut Meter<'_>,
+    ) -> Result<(), StopReason> {
+        while !states.is_empty() {
+            let allowed;
+            (allowed, states) = states.split_at(meter.expand_up_to(states.len())?);
+            let (added, dead_ends) =
+                graph.gather(allowed, &mut self.slots[self.len..], &mut self.overflow);
+            meter.refund(dead_ends);
+            meter.generate(added as u64);
+            self.slots.append(&mut self.overflow);
+            graph.reduce_all(&mut self.slots[self.len..][..added]);
+            self.len += added;
+        }
+        Ok(())
+    }
 }

@@ -5,15 +5,171 @@
 //! stays small. Wide layers store no parents: the path is found afterwards, from the layers.
 
 mod expansion;
-mod gathered;
 mod graph;
 mod hashed;
 mod ranked;
-mod recent;
 mod step;
-mod sweep;
 mod trail;
 
+use crate::puzzle::{Ranking, if_offered_ref};
+use crate::run::{Budget, Error, Halt, StopReason};
+use expansion::{Expansion, Layers, Wanted};
 pub(crate) use expansion::{Paths, State};
+use graph::Graph;
 pub(crate) use graph::{Backwards, Forwards};
-pub(crate) use sweep::Sweep;
+use hashed::Hashed;
+use ranked::Ranks;
+
+/// The layers of one search, in whichever form suits them now.
+pub(crate) struct Sweep<'a, S> {
+    graph: &'a dyn Graph<S>,
+    ranks: Option<&'a dyn Ranks<S>>,
+    budget: &'a Budget,
+    form: Form<'a, S>,
+    depth: usize,
+    layer_len: u64,
+    seen: u64,
+}
+
+#[allow(clippy::large_enum_variant, reason = "there is one a search")]
+enum Form<'a, S> {
+    Hashed(Hashed<'a, S>),
+    Ranked(Box<dyn Layers<S> + 'a>),
+}
+
+/// Hashing one state takes about as long as zeroing the tables for this many ranks.
+const RANKS_PAID_BY_A_STATE: u64 = 512;
+
+/// Fewer states than this take less time than starting a thread does.
+const STATES_A_THREAD: u64 = 2048;
+
+impl<'a, S: State> Sweep<'a, S> {
+    /// A sweep whose first layer is `roots`.
+    pub fn new(
+        graph: &'a dyn Graph<S>,
+        ranking: &'a Option<impl Ranking<S>>,
+        roots: &mut dyn Iterator<Item = S>,
+        paths: Paths,
+        budget: &'a Budget,
+    ) -> Result<Self, Halt> {
+        let hashed = Hashed::new(graph, roots, paths, budget)?;
+        let layer_len = hashed.layer_len();
+        budget.record_stored(layer_len);
+        Ok(Self {
+            graph,
+            ranks: if_offered_ref(ranking, |ranking| ranking as &dyn Ranks<S>),
+            budget,
+            form: Form::Hashed(hashed),
+            depth: 0,
+            layer_len,
+            seen: layer_len,
+        })
+    }
+
+    fn layers(&self) -> &dyn Layers<S> {
+        match &self.form {
+            Form::Hashed(hashed) => hashed,
+            Form::Ranked(ranked) => &**ranked,
+        }
+    }
+
+    /// The distance of the newest layer from the roots.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// How many states the newest layer holds. The sweep is over when that is none.
+    pub fn layer_len(&self) -> u64 {
+        self.layer_len
+    }
+
+    pub fn stored(&self) -> u64 {
+        match &self.form {
+            Form::Hashed(hashed) => hashed.len(),
+            Form::Ranked(_) => self.seen,
+        }
+    }
+
+    /// Makes the next layer, unless it meets a target first: then it returns the path there, and
+    /// the sweep is over.
+    pub fn advance(&mut self) -> Result<Option<Vec<S>>, Halt> {
+        self.rank_if_worthwhile()?;
+        let threads = match self.layer_len / STATES_A_THREAD {
+            0 | 1 => 1,
+            shares => self.budget.threads().min(shares as usize),
+        };
+        let Expansion { added, target } = match &mut self.form {
+            Form::Hashed(hashed) => hashed.advance(threads),
+            Form::Ranked(ranked) => ranked.advance(threads),
+        };
+        self.seen += added;
+        self.budget.record_stored(self.stored());
+        let target = target?;
+        self.depth += 1;
+        self.layer_len = added;
+        target.map(|target| self.path_to(target)).transpose()
+    }
+
+    /// The first few states of the newest layer.
+    pub fn examples(&self, count: usize) -> Vec<S> {
+        let mut examples = Vec::new();
+        // A limit can only make the list shorter.
+        let _ = self.find_newest(&mut |state| {
+            examples.push(state.clone());
+            examples.len() == count
+        });
+        examples
+    }
+
+    /// A state of the newest layer that `other` has seen too.
+    pub fn meeting(&self, other: &Self) -> Result<Option<S>, StopReason> {
+        self.layers().meeting(other.layers())
+    }
+
+    /// The first state of the newest layer that `is_wanted` accepts.
+    pub fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
+        self.layers().find_newest(is_wanted)
+    }
+
+    /// Stops at the depth limit, unless the newest layer is the last. It does not make the next
+    /// layer, which may be many times larger than all before it.
+    pub fn stop_if_deeper(&self) -> Result<(), StopReason> {
+        let (graph, list) = (self.graph, &mut Vec::new());
+        let is_new = |next: &S| !self.layers().contains(next);
+        let deeper = self.find_newest(&mut |state| {
+            !graph.is_dead_end(state) && graph.find_neighbour(state, list, is_new).is_some()
+        });
+        deeper?.map_or(Ok(()), |_| Err(StopReason::Depth))
+    }
+
+    /// The states from a root to `state`, which must be in the newest layer.
+    pub fn path_to(&self, state: S) -> Result<Vec<S>, Halt> {
+        let mut path = vec![state];
+        for depth in (0..self.depth).rev() {
+            let child = &path[path.len() - 1];
+            let parent = self.layers().parent(child, depth)?;
+            path.push(parent.ok_or_else(|| {
+                Error::broken_contract(format!(
+                    "there is no way back from {child:?}, so a move declared reversible is not, \
+                     or successors or ranks are unreliable"
+                ))
+            })?);
+        }
+        path.reverse();
+        Ok(path)
+    }
+
+    fn rank_if_worthwhile(&mut self) -> Result<(), Halt> {
+        let (Form::Hashed(hashed), Some(ranks)) = (&self.form, self.ranks) else {
+            return Ok(());
+        };
+        if self.seen.saturating_mul(RANKS_PAID_BY_A_STATE) < ranks.size() {
+            return Ok(());
+        }
+        match ranks.take_over(hashed)? {
+            Some(ranked) => self.form = Form::Ranked(ranked),
+            None => self.ranks = None,
+        }
+        Ok(())
+    }
+}

@@ -9,15 +9,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use multiversion::multiversion;
 
 use super::expansion::{Expansion, Layers, Paths, State, Wanted, poll_at_times};
-use super::gathered::Gathered;
+use super::graph::Gathered;
 use super::graph::Graph;
 use super::hashed::Hashed;
 use super::trail::Trail;
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
-use crate::store::with_bit_instructions;
 use crate::store::{RankSet, Stray};
 
 struct Ranked<'a, S, R> {
@@ -282,19 +282,17 @@ impl<'a, S: State, R: Ranking<S>> Step<'_, 'a, S, R> {
     }
 }
 
-with_bit_instructions! {
-    fn rank_all<S, R: Ranking<S>>(ranking: &R, states: &[S], ranks: &mut [u64]) {
-        for (rank, state) in ranks.iter_mut().zip(states) {
-            *rank = ranking.rank(state);
-        }
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn rank_all<S, R: Ranking<S>>(ranking: &R, states: &[S], ranks: &mut [u64]) {
+    for (rank, state) in ranks.iter_mut().zip(states) {
+        *rank = ranking.rank(state);
     }
 }
 
-with_bit_instructions! {
-    fn unrank_all<S, R: Ranking<S>>(ranking: &R, ranks: &[usize], states: &mut [S]) {
-        for (state, &rank) in states.iter_mut().zip(ranks) {
-            *state = ranking.unrank(rank as u64);
-        }
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn unrank_all<S, R: Ranking<S>>(ranking: &R, ranks: &[usize], states: &mut [S]) {
+    for (state, &rank) in states.iter_mut().zip(ranks) {
+        *state = ranking.unrank(rank as u64);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The type behind a capability that a puzzle does not have.
 
-use super::{Backward, Cost, Costs, Heuristic, Packing, Ranking, Reduction, Symmetry};
+use super::{Backward, Cost, Costs, Heuristic, Packing, Ranking, Symmetry};
 
 /// The type for a capability that is not offered: write [`offer::NOTHING`](crate::offer::NOTHING).
 ///
@@ -74,7 +74,7 @@ impl<S> Backward<S> for Absent {
         match *self {}
     }
 
-    fn up_to_symmetry(self, _: Reduction<'_, S>) -> impl Backward<S> {
+    fn up_to_symmetry(self, _: Option<&dyn Symmetry<S>>) -> impl Backward<S> {
         self
     }
 }

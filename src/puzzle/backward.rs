@@ -1,6 +1,6 @@
 //! The way back from the goals.
 
-use super::Symmetry;
+use super::{Puzzle, Symmetry, reduced};
 
 /// The goals of a puzzle and the states that lead to each state.
 ///
@@ -13,35 +13,21 @@ pub trait Backward<S>: Sync {
     /// can reach may be left out.
     fn predecessors(&self, state: &S, visit: impl FnMut(S));
 
-    /// The same, with each state replaced by its representative. It is a method only so that
-    /// [`Absent`](super::Absent) can stay absent, and no engine is compiled to use it.
-    #[doc(hidden)]
-    fn up_to_symmetry(self, reduction: Reduction<'_, S>) -> impl Backward<S>
+    /// The same, with each state replaced by its representative under any `symmetry`. Write it only
+    /// to list one goal of each class faster than by listing them all.
+    fn up_to_symmetry(self, symmetry: Option<&dyn Symmetry<S>>) -> impl Backward<S>
     where
         Self: Sized,
     {
-        Reduced(self, reduction)
+        Reduced(self, symmetry)
     }
 }
 
-/// Public only because a hidden method names it.
-pub struct Reduction<'a, S>(pub(crate) Option<&'a dyn Symmetry<S>>);
-
-impl<S> Reduction<'_, S> {
-    #[inline(always)]
-    pub(crate) fn apply(&self, state: S) -> S {
-        match self.0 {
-            Some(symmetry) => symmetry.representative(&state),
-            None => state,
-        }
-    }
-}
-
-struct Reduced<'a, S, B>(B, Reduction<'a, S>);
+struct Reduced<'a, S, B>(B, Option<&'a dyn Symmetry<S>>);
 
 impl<S, B: Backward<S>> Backward<S> for Reduced<'_, S, B> {
     fn goals(&self) -> impl IntoIterator<Item = S> {
-        self.0.goals().into_iter().map(|goal| self.1.apply(goal))
+        self.0.goals().into_iter().map(|goal| reduced(self.1, goal))
     }
 
     #[inline(always)]
@@ -49,7 +35,7 @@ impl<S, B: Backward<S>> Backward<S> for Reduced<'_, S, B> {
         self.0.predecessors(
             state,
             #[inline(always)]
-            |previous| visit(self.1.apply(previous)),
+            |previous| visit(reduced(self.1, previous)),
         );
     }
 }
@@ -62,5 +48,61 @@ impl<S, B: Backward<S>> Backward<S> for &B {
     #[inline(always)]
     fn predecessors(&self, state: &S, visit: impl FnMut(S)) {
         (**self).predecessors(state, visit);
+    }
+}
+
+/// [`Backward`] for a puzzle whose moves can all be undone, so that its successors are also its
+/// predecessors.
+///
+/// ```
+/// # use puzzle_search::{Backward, Puzzle, Reversed};
+/// # struct Line;
+/// # impl Puzzle for Line {
+/// #     type State = i32;
+/// #     type Move = i32;
+/// #     fn starts(&self) -> impl IntoIterator<Item = i32> { [0] }
+/// #     fn successors(&self, at: &i32, mut visit: impl FnMut(i32, i32)) {
+/// #         visit(1, at + 1);
+/// #         visit(-1, at - 1);
+/// #     }
+/// #     fn is_goal(&self, at: &i32) -> bool { *at == 10 }
+/// fn backward(&self) -> Option<impl Backward<i32>> {
+///     Some(Reversed::new(self, [10]))
+/// }
+/// # }
+/// ```
+#[derive(Debug)]
+pub struct Reversed<'a, P, G> {
+    puzzle: &'a P,
+    goals: G,
+}
+
+impl<'a, P, G> Reversed<'a, P, G>
+where
+    P: Puzzle,
+    G: IntoIterator<Item = P::State> + Clone + Sync,
+{
+    /// Searches `puzzle` backwards from `goals`.
+    pub fn new(puzzle: &'a P, goals: G) -> Self {
+        Self { puzzle, goals }
+    }
+}
+
+impl<P, G> Backward<P::State> for Reversed<'_, P, G>
+where
+    P: Puzzle,
+    G: IntoIterator<Item = P::State> + Clone + Sync,
+{
+    fn goals(&self) -> impl IntoIterator<Item = P::State> {
+        self.goals.clone()
+    }
+
+    #[inline(always)]
+    fn predecessors(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
+        self.puzzle.successors(
+            state,
+            #[inline(always)]
+            |_, neighbour| visit(neighbour),
+        );
     }
 }

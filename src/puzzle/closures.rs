@@ -5,7 +5,7 @@
 
 use send_wrapper::SendWrapper;
 
-use super::{Absent, Backward, Cost, Heuristic};
+use super::{Absent, Backward, Cost, Estimator, Heuristic};
 
 pub trait Successors<S> {
     const HAS_COSTS: bool;
@@ -64,18 +64,14 @@ pub trait Estimates<S>: Sized {
     }
 }
 
-/// A closure, and whether it is consistent.
-pub struct Estimate<F>(pub(super) F, pub(super) bool);
-
-impl<S, E: TryInto<Cost>, F: Fn(&S) -> E> Estimates<S> for Estimate<F> {
-    /// No cost is below 0, so that is as good a bound as any negative one.
+impl<S, E: TryInto<Cost>, F: Fn(&S) -> E> Estimates<S> for Estimator<F> {
     #[inline(always)]
     fn estimate(&self, state: &S) -> Cost {
-        self.0(state).try_into().unwrap_or(0)
+        (self.estimate)(state).try_into().unwrap_or(0)
     }
 
     fn is_consistent(&self) -> bool {
-        self.1
+        self.is_consistent
     }
 }
 

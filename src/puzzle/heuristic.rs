@@ -6,23 +6,8 @@ use super::Cost;
 
 /// An estimate that never exceeds the true least cost, and so is *admissible*.
 ///
-/// [`offer`](crate::offer) makes one from a closure that gives any integer type. Or wrap a closure
-/// that gives a [`Cost`] in [`Admissible`] or [`Consistent`], whichever promise it keeps:
-///
-/// ```
-/// # use puzzle_search::{Consistent, Heuristic, Puzzle};
-/// # struct Stairs;
-/// # impl Puzzle for Stairs {
-/// #     type State = u64;
-/// #     type Move = ();
-/// #     fn starts(&self) -> impl IntoIterator<Item = u64> { [0] }
-/// #     fn successors(&self, at: &u64, mut visit: impl FnMut((), u64)) { visit((), at + 1) }
-/// #     fn is_goal(&self, at: &u64) -> bool { *at == 10 }
-/// fn heuristic(&self) -> Option<impl Heuristic<u64>> {
-///     Some(Consistent(|at: &u64| at.abs_diff(10)))
-/// }
-/// # }
-/// ```
+/// [`offer::heuristic`](crate::offer::heuristic) makes one from a closure. Implement the trait only
+/// to estimate many states at once.
 #[diagnostic::on_unimplemented(
     note = "write `puzzle_search::offer::heuristic(self, |state| ...)`, giving any integer type"
 )]
@@ -92,6 +77,34 @@ impl<S, F: Fn(&S) -> Cost + Sync> Heuristic<S> for Consistent<F> {
 
     fn is_consistent(&self) -> bool {
         true
+    }
+}
+
+/// A closure as a [`Heuristic`].
+pub struct Estimator<F> {
+    pub(super) estimate: F,
+    pub(super) is_consistent: bool,
+}
+
+impl<F> Estimator<F> {
+    #[inline(always)]
+    pub(crate) fn new(is_consistent: bool, estimate: F) -> Self {
+        Self {
+            estimate,
+            is_consistent,
+        }
+    }
+}
+
+impl<S, E: TryInto<Cost>, F: Fn(&S) -> E + Sync> Heuristic<S> for Estimator<F> {
+    /// No cost is below 0, so that is as good a bound as any negative one.
+    #[inline(always)]
+    fn estimate(&self, state: &S) -> Cost {
+        (self.estimate)(state).try_into().unwrap_or(0)
+    }
+
+    fn is_consistent(&self) -> bool {
+        self.is_consistent
     }
 }
 

@@ -38,7 +38,7 @@
 //! # Ok::<(), puzzle_search::Error>(())
 //! ```
 
-use super::{Absent, Admissible, Consistent, Cost, Costs, Heuristic, Puzzle};
+use super::{Absent, Cost, Costs, Estimator, Heuristic, Puzzle};
 use super::{NamedHeuristic, Representative, Symmetry};
 
 /// `None`, with a type that suits every optional method.
@@ -59,7 +59,7 @@ pub fn heuristic<P: Puzzle + ?Sized, E: TryInto<Cost>>(
     _puzzle: &P,
     estimate: impl Fn(&P::State) -> E + Sync,
 ) -> Option<impl Heuristic<P::State>> {
-    Some(Admissible(as_cost(estimate)))
+    Some(Estimator::new(false, estimate))
 }
 
 /// As [`heuristic`], for a lower bound that no move brings down by more than it costs.
@@ -68,7 +68,7 @@ pub fn consistent_heuristic<P: Puzzle + ?Sized, E: TryInto<Cost>>(
     _puzzle: &P,
     estimate: impl Fn(&P::State) -> E + Sync,
 ) -> Option<impl Heuristic<P::State>> {
-    Some(Consistent(as_cost(estimate)))
+    Some(Estimator::new(true, estimate))
 }
 
 /// For [`Puzzle::heuristics`]: offers `heuristic` as `--heuristic NAME`. The names `auto`, `none`,
@@ -86,9 +86,4 @@ pub fn representative<P: Puzzle + ?Sized>(
     representative: impl Fn(&P::State) -> P::State + Sync,
 ) -> Option<impl Symmetry<P::State>> {
     Some(Representative(representative))
-}
-
-#[inline(always)]
-fn as_cost<S, E: TryInto<Cost>>(estimate: impl Fn(&S) -> E + Sync) -> impl Fn(&S) -> Cost + Sync {
-    move |state| estimate(state).try_into().unwrap_or(0)
 }

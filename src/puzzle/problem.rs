@@ -6,10 +6,10 @@ use std::sync::OnceLock;
 
 use send_wrapper::SendWrapper;
 
-use super::closures::{
-    Estimate, Estimates, Local, Predecessors, Successors, Unweighted, WayBack, Weighted,
+use super::closures::{Estimates, Local, Predecessors, Successors, Unweighted, WayBack, Weighted};
+use super::{
+    Absent, Backward, Cost, Costs, Estimator, Heuristic, Packing, Puzzle, Representative, Symmetry,
 };
-use super::{Absent, Backward, Cost, Costs, Heuristic, Packing, Puzzle, Representative, Symmetry};
 
 /// A [`Puzzle`] made of closures, for a search that needs no struct and no trait.
 ///
@@ -119,12 +119,12 @@ impl<'a, S, N, G, H, B> Problem<'a, S, N, G, H, B> {
     }
 
     /// Adds a lower bound on the cost from a state to a goal, of any integer type.
-    pub fn with_heuristic<F, E>(self, estimate: F) -> Problem<'a, S, N, G, Estimate<F>, B>
+    pub fn with_heuristic<F, E>(self, estimate: F) -> Problem<'a, S, N, G, Estimator<F>, B>
     where
         F: Fn(&S) -> E,
         E: TryInto<Cost>,
     {
-        self.map(|n, g, _, b| (n, g, Some(Estimate(estimate, false)), b))
+        self.map(|n, g, _, b| (n, g, Some(Estimator::new(false, estimate)), b))
     }
 
     /// As [`with_heuristic`](Self::with_heuristic), and promises that no move brings the estimate
@@ -132,12 +132,12 @@ impl<'a, S, N, G, H, B> Problem<'a, S, N, G, H, B> {
     pub fn with_consistent_heuristic<F, E>(
         self,
         estimate: F,
-    ) -> Problem<'a, S, N, G, Estimate<F>, B>
+    ) -> Problem<'a, S, N, G, Estimator<F>, B>
     where
         F: Fn(&S) -> E,
         E: TryInto<Cost>,
     {
-        self.map(|n, g, _, b| (n, g, Some(Estimate(estimate, true)), b))
+        self.map(|n, g, _, b| (n, g, Some(Estimator::new(true, estimate)), b))
     }
 
     /// Adds every goal, and the states that lead to a state, for searching from both ends.

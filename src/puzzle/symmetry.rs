@@ -60,6 +60,15 @@ pub trait Symmetry<S>: Sync {
     }
 }
 
+/// The representative of `state`, or with no symmetry the state itself.
+#[inline(always)]
+pub(crate) fn reduced<S>(symmetry: Option<&dyn Symmetry<S>>, state: S) -> S {
+    match symmetry {
+        Some(symmetry) => symmetry.representative(&state),
+        None => state,
+    }
+}
+
 impl<S, Y: Symmetry<S> + ?Sized> Symmetry<S> for &Y {
     #[inline(always)]
     fn representative(&self, state: &S) -> S {

@@ -164,30 +164,43 @@ impl<'a, P: Puzzle> Run<'a, P> {
         self.budget.best()
     }
 
-    /// Whether every state stands for its whole class under the puzzle's symmetry.
+    /// The states of the cheapest path [offered](Self::offer) so far.
+    pub fn best_path(&self) -> Option<Vec<P::State>> {
+        Some(lock(&self.journal?.best).as_ref()?.1.clone())
+    }
+
+    /// The symmetry under which every state stands for its whole class, if this search uses one.
+    pub fn symmetry(&self) -> Option<&'a dyn Symmetry<P::State>> {
+        self.symmetry
+    }
+
+    /// The rules before successors are replaced by their representatives, for an engine that
+    /// applies the [`symmetry`](Self::symmetry) to many states at once.
+    pub fn puzzle_without_symmetry(&self) -> &'a P {
+        self.unreduced
+    }
+
     pub(crate) fn is_reduced(&self) -> bool {
         self.symmetry.is_some()
     }
 
     /// How many of the puzzle's states `state` stands for, or the highest number if that is not
     /// known.
-    pub(crate) fn class_size(&self, state: &P::State) -> u64 {
+    pub fn class_size(&self, state: &P::State) -> u64 {
         let size = self.symmetry.map_or(Some(1), |it| it.class_size(state));
         size.unwrap_or(u64::MAX)
     }
 
-    /// This search up to symmetry, if that is allowed and looks at least `least_gain` times
-    /// smaller, and otherwise this search as it is.
-    pub(crate) fn reduced_if(&self, least_gain: f64) -> &Self {
-        self.reduced_where(least_gain, |_| true)
+    /// A look at this search up to symmetry, where the user left that choice to the engine. To
+    /// search it, call [`reduced_if`](Self::reduced_if).
+    pub fn up_to_symmetry(&self) -> Option<&Self> {
+        Some(self.reduced?.0)
     }
 
-    /// As [`reduced_if`](Self::reduced_if), and only where `suits` accepts the reduced search.
-    pub(crate) fn reduced_where(&self, least_gain: f64, suits: impl Fn(&Self) -> bool) -> &Self {
-        let pays = |(reduced, gain): &(&Self, &(dyn Fn() -> f64 + Sync))| {
-            suits(reduced) && gain() >= least_gain
-        };
-        let Some((reduced, _)) = self.reduced.filter(pays) else {
+    /// This search up to symmetry, if the engine may choose and that looks at least `least_gain`
+    /// times smaller. Otherwise it is this search as it is. The report says which.
+    pub fn reduced_if(&self, least_gain: f64) -> &Self {
+        let Some((reduced, _)) = self.reduced.filter(|(_, gain)| gain() >= least_gain) else {
             return self;
         };
         if let Some(journal) = self.journal {
@@ -197,7 +210,7 @@ impl<'a, P: Puzzle> Run<'a, P> {
     }
 
     /// Reports that `engine` does the work from now on, and why if another engine chose it.
-    pub(crate) fn hand_over(&self, engine: &EngineInfo, because: Option<&'static str>) {
+    pub fn hand_over(&self, engine: &EngineInfo, because: Option<&'static str>) {
         let Some(journal) = self.journal else { return };
         let heuristic = match engine.uses_heuristic {
             true => self.heuristic_choice(),
@@ -214,7 +227,7 @@ impl<'a, P: Puzzle> Run<'a, P> {
     }
 
     /// Reports that the engine has no use for the heuristic after all.
-    pub(crate) fn forgo_heuristic(&self) {
+    pub fn forgo_heuristic(&self) {
         if let Some(journal) = self.journal {
             let mut stages = journal.stages();
             stages.amend(|stage| stage.heuristic = HeuristicChoice::None);

@@ -1,8 +1,6 @@
-//! The ways in which a search can fail to give an outcome.
+//! The ways in which a search can end without an answer.
 
 use std::fmt;
-
-use super::StopReason;
 
 /// Why a search could not run, or could not be trusted. Reaching a limit is not an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,5 +85,36 @@ pub enum Halt {
 impl From<StopReason> for Halt {
     fn from(reason: StopReason) -> Self {
         Self::Stopped(reason)
+    }
+}
+
+/// Why a search stopped before an answer. It displays as the `reason` of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// The time limit was reached.
+    Time,
+    /// Going on would pass the memory limit.
+    Memory,
+    /// The node limit was reached.
+    Nodes,
+    /// The search was cancelled.
+    Interrupted,
+    /// The engine skips states by design, and ran out of the others.
+    Incomplete,
+    /// The depth limit was reached.
+    Depth,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Time => "time",
+            Self::Memory => "memory",
+            Self::Nodes => "nodes",
+            Self::Interrupted => "interrupted",
+            Self::Incomplete => "incomplete",
+            Self::Depth => "depth",
+        })
     }
 }

@@ -66,7 +66,7 @@ impl<S> Census<S> {
     }
 
     /// As [`add_depth`](Self::add_depth), where `classes` representatives stand for `states`.
-    pub(crate) fn add_classes(
+    pub fn add_classes(
         &mut self,
         classes: u64,
         states: u64,

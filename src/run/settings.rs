@@ -1,4 +1,4 @@
-//! What the user asks of every search.
+//! What a user may choose for a search beside its engine, and may watch while it runs.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,7 +6,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::Progress;
+use super::Stats;
+use crate::puzzle::Cost;
 
 /// Stops searches from another thread. Clones share one switch, which stays on.
 ///
@@ -66,4 +67,85 @@ impl fmt::Debug for Observers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Observers").finish_non_exhaustive()
     }
+}
+
+/// Where a search's estimates come from. It displays as the value of `--heuristic`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HeuristicChoice {
+    /// The best on offer, building tables only when they look worth the wait.
+    #[default]
+    Auto,
+    /// Zero everywhere.
+    None,
+    /// The puzzle's own [`heuristic`](crate::Puzzle::heuristic).
+    Basic,
+    /// Pattern databases built from the puzzle's [`abstraction`](crate::Puzzle::abstraction).
+    Tables,
+    /// The one of the puzzle's [`heuristics`](crate::Puzzle::heuristics) that has this name.
+    Named(&'static str),
+}
+
+impl fmt::Display for HeuristicChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::None => "none",
+            Self::Basic => "basic",
+            Self::Tables => "tables",
+            Self::Named(name) => name,
+        })
+    }
+}
+
+/// Whether a search uses the puzzle's [`symmetry`](crate::Puzzle::symmetry). Costs and counts never
+/// depend on it. It displays as the value of `--symmetry`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SymmetryChoice {
+    /// Where it looks likely to save time.
+    #[default]
+    Auto,
+    /// Always. A puzzle that has none is refused.
+    On,
+    /// Never.
+    Off,
+}
+
+impl fmt::Display for SymmetryChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::On => "on",
+            Self::Off => "off",
+        })
+    }
+}
+
+/// A snapshot of a running search.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// No solution costs less than this. While exploring, it is the depth reached.
+    pub lower_bound: Cost,
+    /// The cost of the cheapest solution found so far.
+    pub best: Option<Cost>,
+    /// The work so far.
+    pub stats: Stats,
+    /// The memory held now.
+    pub bytes: u64,
+    /// What the search is waiting for, if anything.
+    pub chore: Option<Chore>,
+}
+
+/// Work of a known size that comes before searching, such as building a table.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Chore {
+    /// What is being done.
+    pub label: String,
+    /// How many steps are done.
+    pub done: u64,
+    /// How many steps there are at most.
+    pub total: u64,
 }

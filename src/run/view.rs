@@ -6,7 +6,7 @@
 
 use crate::puzzle::{
     Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
-    Reduction, Symmetry, can_exist, transitions,
+    Symmetry, can_exist, reduced, transitions,
 };
 
 /// Public only because a sealed trait names it.
@@ -29,7 +29,7 @@ impl<P: Puzzle> View<'_, P> {
 
     #[inline(always)]
     fn reduce(&self, state: P::State) -> P::State {
-        Reduction(self.reduction()).apply(state)
+        reduced(self.reduction(), state)
     }
 
     #[inline(always)]
@@ -141,11 +141,7 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     }
 
     fn backward(&self) -> Option<impl Backward<P::State>> {
-        Some(
-            self.puzzle
-                .backward()?
-                .up_to_symmetry(Reduction(self.reduction())),
-        )
+        Some(self.puzzle.backward()?.up_to_symmetry(self.reduction()))
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! Running an engine, and turning what it claims into what can be reported.
 
 use super::views::Views;
-use crate::engines::Auto;
 use crate::puzzle::{Cost, Heuristic, Puzzle, Symmetry};
 use crate::run::{
     Budget, DynEngine, EngineInfo, Error, Finding, Guidance, Halt, HeuristicChoice, Outcome,
@@ -42,7 +41,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
                 info.name
             )));
         }
-        if info.chooses && Auto::can_settle_for_any(puzzle) {
+        if info.keeps_reserve && (puzzle.heuristic().is_some() || puzzle.features().is_some()) {
             budget.hold_reserve();
         }
         let before = views.journal.stages().counted();
@@ -79,7 +78,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
 
     /// The report of a solve that ended while no engine was running.
     pub fn skip(&self, outcome: Outcome<P>, heuristic: HeuristicChoice) -> Report<P> {
-        let first_choice = (self.info.chooses).then(|| Auto::first_choice(self.puzzle, heuristic));
+        let first_choice = self.engine.begins_with(self.puzzle, heuristic);
         let engine = first_choice.as_ref().map_or(&self.info, |(first, _)| first);
         let heuristic = match engine.uses_heuristic {
             true => heuristic,

@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::views::Views;
-use super::{Search, Starts, explore, guidance};
+use super::{Search, explore, guidance};
 use crate::engines::Auto;
 use crate::puzzle::Puzzle;
 use crate::run::{DynEngine, Error, Exploration, Report};
@@ -101,5 +101,36 @@ impl Search {
     ) -> Result<Report<P>, Error> {
         let attempt = Attempt::new(views, engine, self.symmetry)?;
         attempt.conclude(guidance::solve(self.heuristic, &self.tables, &attempt)?)
+    }
+}
+
+/// Which states to search from, for the work that may begin elsewhere than the puzzle does.
+pub(crate) struct Starts<'a, P: Puzzle> {
+    /// States that the puzzle's own starts can reach, to begin from in their place.
+    pub others: Option<&'a [P::State]>,
+    /// Whether each has a search of its own.
+    pub separately: bool,
+}
+
+impl<P: Puzzle> Starts<'_, P> {
+    pub fn own(separately: bool) -> Self {
+        Self {
+            others: None,
+            separately,
+        }
+    }
+
+    pub fn to_vec(&self, puzzle: &P) -> Vec<P::State> {
+        self.others
+            .map_or_else(|| Vec::from_iter(puzzle.starts()), <[_]>::to_vec)
+    }
+
+    /// Those of `all` that the search with this number begins from.
+    pub fn of_search<'s>(&self, search: usize, all: &'s [P::State]) -> &'s [P::State] {
+        if self.separately {
+            &all[search..=search]
+        } else {
+            all
+        }
     }
 }

@@ -1,11 +1,9 @@
 //! The containers that engines keep states in. Each claims its memory before it grows, so a limit
 //! stops the search instead of the system.
 
-mod bit_instructions;
 mod bucket_queue;
 mod index;
 mod leased_vec;
-mod narrow_vec;
 mod pages;
 mod radix_heap;
 mod rank_set;
@@ -13,9 +11,6 @@ mod state_set;
 mod temp_path;
 mod tree;
 
-#[cfg(target_arch = "x86_64")]
-pub(crate) use bit_instructions::has_bit_instructions;
-pub(crate) use bit_instructions::with_bit_instructions;
 pub(crate) use bucket_queue::{BucketQueue, Key};
 pub(crate) use index::Id;
 pub(crate) use leased_vec::LeasedVec;

@@ -8,10 +8,10 @@
 //! processors.
 
 use fixedbitset::FixedBitSet;
+use multiversion::multiversion;
 
 use super::LeasedVec;
 use crate::run::{Budget, StopReason};
-use crate::store::with_bit_instructions;
 
 const WORD_BITS: usize = usize::BITS as usize;
 const BLOCK_WORDS: usize = 16;
@@ -180,19 +180,18 @@ impl<'b> RankSet<'b> {
     }
 }
 
-with_bit_instructions! {
-    fn set_bits(ranks: &[u64], words: &mut [usize]) -> Result<(), Stray> {
-        // Neighbours in the list often share a word, and then each would wait for the one before.
-        let (batches, rest) = ranks.as_chunks::<{ RankSet::BATCH }>();
-        for batch in batches {
-            for index in 0..LANE_LEN {
-                for lane in 0..LANES {
-                    set_bit(batch[lane * LANE_LEN + index], words)?;
-                }
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn set_bits(ranks: &[u64], words: &mut [usize]) -> Result<(), Stray> {
+    // Neighbours in the list often share a word, and then each would wait for the one before.
+    let (batches, rest) = ranks.as_chunks::<{ RankSet::BATCH }>();
+    for batch in batches {
+        for index in 0..LANE_LEN {
+            for lane in 0..LANES {
+                set_bit(batch[lane * LANE_LEN + index], words)?;
             }
         }
-        rest.iter().try_for_each(|&rank| set_bit(rank, words))
     }
+    rest.iter().try_for_each(|&rank| set_bit(rank, words))
 }
 
 #[inline(always)]
@@ -202,60 +201,58 @@ fn set_bit(rank: u64, words: &mut [usize]) -> Result<(), Stray> {
     Ok(())
 }
 
-with_bit_instructions! {
-    fn drain_unseen(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet<'_>) -> u64 {
-        let mut count = 0;
-        let listed_len = std::mem::take(&mut marks.listed_len);
-        let candidates = if marks.keeps_list {
-            listed_len
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn drain_unseen(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet<'_>) -> u64 {
+    let mut count = 0;
+    let listed_len = std::mem::take(&mut marks.listed_len);
+    let candidates = if marks.keeps_list {
+        listed_len
+    } else {
+        marks.blocks.len()
+    };
+    for index in 0..candidates {
+        let block = if marks.keeps_list {
+            marks.listed[index] as usize
         } else {
-            marks.blocks.len()
+            index
         };
-        for index in 0..candidates {
-            let block = if marks.keeps_list {
-                marks.listed[index] as usize
-            } else {
-                index
-            };
-            if marks.blocks[block].iter().fold(0, |any, word| any | word) == 0 {
-                continue;
-            }
-            let mut unseen = std::mem::take(&mut marks.blocks[block]);
-            marks.is_listed[block] = false;
-            let mut new = 0;
-            for (unseen, seen) in unseen.iter_mut().zip(&mut seen[block]) {
-                *unseen &= !*seen;
-                *seen |= *unseen;
-                new += u64::from(unseen.count_ones());
-            }
-            if new > 0 {
-                count += new;
-                add(&mut fresh.blocks[block], &unseen);
-                fresh.list(block);
-            }
+        if marks.blocks[block].iter().fold(0, |any, word| any | word) == 0 {
+            continue;
         }
-        count
+        let mut unseen = std::mem::take(&mut marks.blocks[block]);
+        marks.is_listed[block] = false;
+        let mut new = 0;
+        for (unseen, seen) in unseen.iter_mut().zip(&mut seen[block]) {
+            *unseen &= !*seen;
+            *seen |= *unseen;
+            new += u64::from(unseen.count_ones());
+        }
+        if new > 0 {
+            count += new;
+            add(&mut fresh.blocks[block], &unseen);
+            fresh.list(block);
+        }
     }
+    count
 }
 
-with_bit_instructions! {
-    fn write_ranks(first: usize, words: &Block, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
-        let mut len = 0;
-        // Many words are empty, and a mask of the others saves an unpredictable branch on each.
-        let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
-        for index in ones((0, used)) {
-            let (mut word, mut at) = (words[index % BLOCK_WORDS], len);
-            len += word.count_ones() as usize;
-            while word != 0 {
-                for rank in &mut room[at..at + STRIDE] {
-                    *rank = first + index * WORD_BITS + word.trailing_zeros() as usize;
-                    word &= word.wrapping_sub(1);
-                }
-                at += STRIDE;
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn write_ranks(first: usize, words: &Block, room: &mut [usize; ROOM_FOR_A_BLOCK]) -> usize {
+    let mut len = 0;
+    // Many words are empty, and a mask of the others saves an unpredictable branch on each.
+    let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
+    for index in ones((0, used)) {
+        let (mut word, mut at) = (words[index % BLOCK_WORDS], len);
+        len += word.count_ones() as usize;
+        while word != 0 {
+            for rank in &mut room[at..at + STRIDE] {
+                *rank = first + index * WORD_BITS + word.trailing_zeros() as usize;
+                word &= word.wrapping_sub(1);
             }
+            at += STRIDE;
         }
-        len
     }
+    len
 }
 
 #[inline(always)]

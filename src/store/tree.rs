@@ -2,8 +2,8 @@
 
 use std::hash::Hash;
 
-use super::narrow_vec::NarrowVec;
-use super::{Id, StateSet, hash_of};
+use super::pages::prefetch;
+use super::{Id, LeasedVec, StateSet, hash_of};
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
@@ -89,5 +89,93 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
         }
         path.reverse();
         path
+    }
+}
+
+/// A vector of numbers, each in as few bytes as the largest needs.
+struct NarrowVec<'b> {
+    /// Little-endian numbers of `width` bytes, which is a power of two.
+    bytes: LeasedVec<'b, u8>,
+    width: usize,
+    largest: u64,
+}
+
+impl<'b> NarrowVec<'b> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Self {
+            bytes: LeasedVec::new(budget),
+            width: 1,
+            largest: u8::MAX.into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> u64 {
+        match self.width {
+            1 => self.bytes[index].into(),
+            2 => u16::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
+            4 => u32::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
+            _ => u64::from_le_bytes(self.bytes.as_chunks().0[index]),
+        }
+    }
+
+    /// Grows, with zeros, if `index` is past the end.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, value: u64) -> Result<(), StopReason> {
+        if value > self.largest || index * self.width >= self.bytes.len() {
+            self.make_room(index, value)?;
+        }
+        match self.width {
+            1 => self.bytes[index] = value as u8,
+            2 => self.bytes.as_chunks_mut().0[index] = (value as u16).to_le_bytes(),
+            4 => self.bytes.as_chunks_mut().0[index] = (value as u32).to_le_bytes(),
+            _ => self.bytes.as_chunks_mut().0[index] = value.to_le_bytes(),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.bytes.as_ptr().addr() + index * self.width);
+    }
+
+    #[cold]
+    fn make_room(&mut self, index: usize, value: u64) -> Result<(), StopReason> {
+        let old = self.width;
+        let new = old.max((value.max(1).ilog2() as usize / 8 + 1).next_power_of_two());
+        let len = self.bytes.len() / old;
+        self.bytes.resize(len.max(index + 256) * new, 0)?;
+        if new > old {
+            for at in (0..len).rev() {
+                let number = self.get(at).to_le_bytes();
+                self.bytes[at * new..][..new].copy_from_slice(&number[..new]);
+            }
+            (self.width, self.largest) = (new, u64::MAX >> (64 - 8 * new));
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_survive_every_widening() {
+        let budget = Budget::new(Default::default(), Default::default());
+        let mut random = fastrand::Rng::with_seed(1);
+        for bits_a_step in [1, 7, 21, 63] {
+            let (mut narrow, mut plain) = (NarrowVec::new(&budget), Vec::new());
+            for bits in (1..=64).step_by(bits_a_step) {
+                for _ in 0..100 {
+                    plain.resize(plain.len() + 1, 0);
+                    for index in [plain.len() - 1, random.usize(..plain.len())] {
+                        plain[index] = random.u64(..) >> (64 - bits);
+                        narrow.set(index, plain[index]).unwrap();
+                    }
+                }
+                assert!((0..plain.len()).all(|index| narrow.get(index) == plain[index]));
+            }
+        }
     }
 }

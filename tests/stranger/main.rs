@@ -3,5 +3,7 @@
 mod building_blocks;
 mod closures;
 mod counters;
+mod hosting;
+mod inflated;
 mod reports;
 mod symmetry;

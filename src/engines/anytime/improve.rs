@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use super::{feature_search, shortcuts};
-use crate::engines::beam::sweep::Sweep;
-use crate::engines::trial::{Try, within};
-use crate::puzzle::{Features, Puzzle, if_offered};
-use crate::run::{Budget, Halt, Run, lock};
+use super::feature_search;
+use crate::engines::beam::Sweep;
+use crate::engines::{Try, within};
+use crate::puzzle::{Cost, Features, Puzzle, if_offered, list_transitions};
+use crate::run::{Budget, Halt, Run, StopReason};
+use crate::store::{BucketQueue, Id, LeasedVec, StateSet};
 
 pub(super) struct Improver {
     /// The width of the last round's beam.
@@ -96,8 +97,7 @@ pub(super) fn is_proved<P: Puzzle>(run: &Run<'_, P>) -> bool {
 }
 
 pub(super) fn best_path<P: Puzzle>(run: &Run<'_, P>) -> Vec<P::State> {
-    let best = run.journal.and_then(|journal| lock(&journal.best).clone());
-    best.map_or_else(Vec::new, |(_, path)| path)
+    run.best_path().unwrap_or_default()
 }
 
 const AIMS: u64 = 4;
@@ -128,9 +128,73 @@ fn by_shortcuts<P: Puzzle>(run: &Run<'_, P>, effort: u64) -> Result<(), Halt> {
     if effort <= best_path(run).len() as u64 || is_proved(run) {
         return Ok(());
     }
-    let shorten = || Ok(shortcuts::shorten(run, &best_path(run), effort)?);
+    let shorten = || Ok(shorten(run, &best_path(run), effort)?);
     if let Try::Done(Some(path)) = within(run.budget(), u64::MAX, shorten)? {
         run.offer(path)?;
     }
     Ok(())
+}
+
+/// The cheapest path among the states that `expansions` find around `path`, nearest first
+/// (Nakhost and Müller, 2010).
+fn shorten<P: Puzzle>(
+    run: &Run<'_, P>,
+    path: &[P::State],
+    expansions: u64,
+) -> Result<Option<Vec<P::State>>, StopReason> {
+    let (puzzle, budget) = (run.puzzle(), run.budget());
+    let (mut meter, mut steps) = (budget.meter(), Vec::new());
+    let mut list_steps = |state: &P::State, steps: &mut Vec<_>| {
+        meter.expand()?;
+        list_transitions(puzzle, state, steps);
+        meter.generate(steps.len() as u64);
+        Ok(())
+    };
+
+    let mut around = StateSet::new(budget);
+    for state in path {
+        around.insert(state.clone(), ())?;
+    }
+    let mut expanded = 0;
+    while expanded < around.len() && (around.len() as u64) < expansions {
+        list_steps(around.state(expanded as Id), &mut steps)?;
+        expanded += 1;
+        for step in steps.drain(..) {
+            if around.number_of(&step.next).is_none() && !puzzle.is_dead_end(&step.next) {
+                around.insert(step.next, ())?;
+            }
+        }
+    }
+    budget.record_stored(around.len() as u64);
+
+    // Each state's cost and parent.
+    let mut ways = LeasedVec::<(Cost, Id)>::new(budget);
+    ways.resize(around.len(), (Cost::MAX, 0))?;
+    ways[0].0 = 0;
+    let mut open = BucketQueue::<Cost>::new(budget);
+    open.push(0, 0)?;
+    while let Some((cost, mut id)) = open.pop() {
+        if cost > ways[id as usize].0 {
+            continue;
+        }
+        if puzzle.is_goal(around.state(id)) {
+            let mut path = vec![around.state(id).clone()];
+            while id != 0 {
+                id = ways[id as usize].1;
+                path.push(around.state(id).clone());
+            }
+            path.reverse();
+            return Ok(Some(path));
+        }
+        list_steps(around.state(id), &mut steps)?;
+        for step in &steps {
+            if let Some(near) = around.number_of(&step.next)
+                && cost + step.cost < ways[near as usize].0
+            {
+                ways[near as usize] = (cost + step.cost, id);
+                open.push(cost + step.cost, near)?;
+            }
+        }
+    }
+    Ok(None)
 }

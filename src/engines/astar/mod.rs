@@ -10,8 +10,8 @@ use crate::run::{
 };
 pub(crate) use best_first::BestFirst;
 use best_first::Visitor;
-use open::Weight;
 pub(crate) use open::Order;
+use open::Weight;
 
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
 ///

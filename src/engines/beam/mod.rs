@@ -1,13 +1,20 @@
 //! Beam search: breadth-first, keeping only the most promising states of each layer.
+//!
+//! The states are divided among shards by their hashes. For each layer, every shard first ranks
+//! the states that were sent to it, and then expands those that are among the best of all shards.
+//! So threads share nothing but the cut, and keep the same states however many they are.
 
 mod shard;
-pub(super) mod sweep;
 
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::puzzle::Puzzle;
-use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
-use sweep::{Ending, Sweep};
+use crate::puzzle::{Cost, Puzzle};
+use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
+use crate::store::LeasedVec;
+use shard::{Rank, Rules, Shard, UNWANTED, Way};
 
 /// Beam search on every core: some solution to an instance too large to solve optimally.
 ///
@@ -50,4 +57,166 @@ impl Engine for Beam {
             Ending::RanDry => Err(StopReason::Incomplete.into()),
         }
     }
+}
+
+/// The settings of one beam.
+#[derive(Clone, Copy)]
+pub(super) struct Sweep {
+    pub width: usize,
+    /// Whether states are ranked by their estimate alone. Where moves differ in cost, adding the
+    /// cost so far fills a beam with cheap moves that lead nowhere.
+    pub is_greedy: bool,
+    /// Seek only solutions cheaper than this, and offer each that is cheaper than the last.
+    pub ceiling: Option<Cost>,
+}
+
+pub(super) enum Ending<S> {
+    Found(Vec<S>),
+    /// No state was dropped, so there is no solution, or none cheaper than the best offered.
+    Exhausted,
+    RanDry,
+}
+
+/// Fewer states than this in a shard's layer do not repay handing it to a thread.
+const STATES_A_SHARD: usize = 128;
+/// Nor does a search of fewer expansions repay starting one.
+const SMALL_SEARCH: u64 = 4096;
+const SHARDS_A_THREAD: usize = 8;
+const MOST_SHARDS: usize = 64;
+
+impl Sweep {
+    pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Ending<P::State>, Halt> {
+        let budget = run.budget();
+        let count = self.shards(budget);
+        let shards = Vec::from_iter((0..count).map(|at| Mutex::new(Shard::new(budget, at, count))));
+        for start in run.starts() {
+            lock(&shards[0]).send(start.clone(), Way::START)?;
+        }
+        let mut rules = Rules {
+            is_greedy: self.is_greedy,
+            ceiling: self.ceiling,
+        };
+        let (mut ranks, mut dropped_any) = (LeasedVec::new(budget), false);
+        loop {
+            let arrivals = deliver(&shards);
+            let threads = if count > 1 && budget.expanded() >= SMALL_SEARCH {
+                arrivals / STATES_A_SHARD
+            } else {
+                1
+            };
+            each_shard(budget, threads, count, &|at| {
+                lock(&shards[at]).rank(run, rules)
+            })?;
+
+            let (mut stored, mut bound, mut goal) = (0, Cost::MAX, None);
+            ranks.clear();
+            for shard in &shards {
+                let mut shard = lock(shard);
+                if let Some((state, way)) = shard.goal.take()
+                    && rules.ceiling.is_none_or(|ceiling| way.cost < ceiling)
+                {
+                    (rules.ceiling, goal) = (Some(way.cost), Some((state, way)));
+                }
+                add_wanted(&shard.ranks, &mut ranks)?;
+                stored += shard.kept.len() + shard.ranks.len();
+                bound = bound.min(shard.lower_bound);
+            }
+            budget.record_stored(stored as u64);
+            let bound = bound.min(rules.ceiling.unwrap_or(Cost::MAX));
+            if bound < Cost::MAX {
+                budget.raise_lower_bound(bound);
+            }
+            if let Some((state, way)) = goal {
+                let path = path_to(&shards, state, way);
+                match self.ceiling {
+                    Some(_) => run.offer(path)?,
+                    None => return Ok(Ending::Found(path)),
+                };
+            }
+            if ranks.is_empty() || rules.ceiling == Some(bound) {
+                return Ok(if dropped_any {
+                    Ending::RanDry
+                } else {
+                    Ending::Exhausted
+                });
+            }
+
+            dropped_any |= ranks.len() > self.width;
+            let cut = self.cut(&mut ranks);
+            each_shard(budget, threads, count, &|at| {
+                lock(&shards[at]).expand(run, cut)
+            })?;
+        }
+    }
+
+    fn shards(self, budget: &Budget) -> usize {
+        match self.width / STATES_A_SHARD {
+            0 | 1 => 1,
+            useful => {
+                1 << useful
+                    .min(SHARDS_A_THREAD * budget.threads())
+                    .min(MOST_SHARDS)
+                    .ilog2()
+            }
+        }
+    }
+
+    /// The worst rank that the beam keeps.
+    fn cut(self, ranks: &mut [Rank]) -> Rank {
+        if ranks.len() <= self.width {
+            return UNWANTED - 1;
+        }
+        *ranks.select_nth_unstable(self.width - 1).1
+    }
+}
+
+fn add_wanted(ranks: &[Rank], wanted: &mut LeasedVec<'_, Rank>) -> Result<(), StopReason> {
+    wanted.reserve(ranks.len())?;
+    let ranks = ranks.iter().filter(|&&rank| rank != UNWANTED);
+    ranks.for_each(|&rank| wanted.push_reserved(rank));
+    Ok(())
+}
+
+fn each_shard(
+    budget: &Budget,
+    threads: usize,
+    shards: usize,
+    work: &(dyn Fn(usize) -> Result<(), StopReason> + Sync),
+) -> Result<(), StopReason> {
+    let next = AtomicUsize::new(0);
+    budget.in_parallel(threads.min(shards), &|| {
+        std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+            .take_while(|&shard| shard < shards)
+            .try_for_each(work)
+    })
+}
+
+/// Hands each shard the states that the others have for it, and counts them.
+fn deliver<S>(shards: &[Mutex<Shard<'_, S>>]) -> usize {
+    let mut count = 0;
+    for receiver in 0..shards.len() {
+        let mut shard = lock(&shards[receiver]);
+        for (sender, other) in shards.iter().enumerate() {
+            if sender > receiver {
+                std::mem::swap(&mut lock(other).mail[receiver], &mut shard.mail[sender]);
+            }
+            count += shard.mail[sender].len();
+        }
+    }
+    count
+}
+
+fn path_to<S: Clone + Eq + std::hash::Hash>(
+    shards: &[Mutex<Shard<'_, S>>],
+    goal: S,
+    mut way: Way,
+) -> Vec<S> {
+    let mut path = vec![goal];
+    while let Some((shard, id)) = way.parent() {
+        let shard = lock(&shards[shard]);
+        path.push(shard.kept.state(id).clone());
+        way = *shard.kept.value(id);
+    }
+    path.reverse();
+    path
 }

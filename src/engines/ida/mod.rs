@@ -1,17 +1,14 @@
 //! IDA*: depth-first searches under a rising bound on cost plus estimate.
 //!
 //! [`deepen`] and [`depth_first`] are the whole algorithm. The other files make it fast: `expand`
-//! works on many nodes at once, `strategy` decides on threads and on a transposition table, and
-//! `bound_schedule` raises the bound by more than the least step where that would crawl.
+//! works on many nodes at once, and `strategy` decides on threads, on a transposition table, and
+//! on raising the bound by more than the least step where that would crawl.
 
-mod bound_schedule;
 mod expand;
-mod inner_loop;
 mod iteration;
 mod stack;
 mod strategy;
 mod transpositions;
-mod work_queue;
 
 use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
@@ -89,9 +86,26 @@ impl Ida {
     ) -> Result<Option<Finding<P::State>>, StopReason> {
         deepen(run, Aim::SpeedOnTrees)
     }
+}
 
-    /// Solves by the textbook's iterations, one for each bound, until the search has grown long.
-    pub(super) fn solve_by_depth<P: Puzzle>(run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+/// Iterative deepening: the fewest moves, in little memory.
+///
+/// It is [`Ida`] with no heuristic, and with every move counted as 1. Where moves have costs, it
+/// does not claim that the fewest moves cost the least.
+///
+/// Its counts are the textbook's: one search for each depth, on one thread, that does not expand
+/// the states at that depth. It skips the moves that the puzzle prunes, such as one that undoes
+/// the last. Past 262,144 expansions it may use threads and a transposition table, as `Ida` does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Iddfs;
+
+impl Engine for Iddfs {
+    fn info(&self) -> EngineInfo {
+        let summary = "Iterative deepening: the fewest moves, in little memory";
+        EngineInfo::new("iddfs", summary).counting_moves()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         Ok(deepen(run, Aim::TextbookCounts)?.ok_or(StopReason::Incomplete)?)
     }
 }

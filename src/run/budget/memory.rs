@@ -36,10 +36,9 @@ const UNCLAIMED_BYTES_A_SECOND: f64 = 1e9;
 
 impl Memory {
     pub fn new() -> Self {
-        Self {
-            heap_at_start: allocator::restart_peak(),
-            ..Self::default()
-        }
+        let mut memory = Self::default();
+        memory.heap_at_start = allocator::restart_peak();
+        memory
     }
 
     fn unclaimed(&self) -> u64 {
@@ -138,7 +137,7 @@ impl Budget {
     #[cold]
     fn look_at_growth(&self, now: Instant) {
         let mut growth = lock(&self.memory.growth);
-        let growth = growth.get_or_insert_with(|| Growth::from(now));
+        let growth = growth.get_or_insert_with(|| Growth::begin(now, self.memory_limit()));
         let claimed = self.memory.claimed.load(Relaxed);
         // The default limit protects the process, whichever thread makes it grow.
         let bytes = growth.measure(now, claimed, self.limits.memory.is_some());
@@ -213,6 +212,17 @@ struct Growth {
     most_claimed: u64,
 }
 
+/// What finished searches have freed, and the allocator may still keep.
+static LEFT_BEHIND: AtomicU64 = AtomicU64::new(0);
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if let unclaimed @ 1.. = *self.unclaimed.get_mut() {
+            LEFT_BEHIND.fetch_add(unclaimed, Relaxed);
+        }
+    }
+}
+
 /// A thread allocates a few megabytes at most in this time.
 const LOOK_EVERY: Duration = Duration::from_millis(1);
 
@@ -227,10 +237,16 @@ thread_local! {
 }
 
 impl Growth {
-    fn from(now: Instant) -> Self {
+    fn begin(now: Instant, limit: u64) -> Self {
+        // Filling what earlier searches freed would not show as growth, so each search would take
+        // the process a whole limit higher.
+        if LEFT_BEHIND.load(Relaxed) > limit / 16 {
+            LEFT_BEHIND.store(0, Relaxed);
+            allocator::release_free_memory();
+        }
         Self {
             since: now,
-            resident_at_start: machine::resident_bytes().unwrap_or(0),
+            resident_at_start: machine::anonymous_bytes().unwrap_or(0),
             faults_at_start: allocator::faulted_bytes().of_process,
             own_faults: 0,
             most_claimed: 0,
@@ -248,7 +264,7 @@ impl Growth {
             self.own_faults += faults.of_thread - last.faults;
         }
         self.most_claimed = self.most_claimed.max(claimed);
-        let resident = machine::resident_bytes().unwrap_or(0);
+        let resident = machine::anonymous_bytes().unwrap_or(0);
         let grown = resident.saturating_sub(self.resident_at_start);
         let others = (faults.of_process - self.faults_at_start).saturating_sub(self.own_faults);
         match spares_others {

@@ -1,6 +1,7 @@
 //! The limits of one search and the work counted against them, shared by all its threads.
 
 mod memory;
+mod meter;
 mod reserve;
 mod team;
 
@@ -11,10 +12,11 @@ use std::time::{Duration, Instant};
 
 use super::{Chore, Limits, Observers, Progress, Stats, StopReason};
 use crate::puzzle::Cost;
-use memory::Memory;
-use team::Team;
 pub use memory::Lease;
+use memory::Memory;
+pub use meter::Meter;
 use reserve::Reserve;
+use team::Team;
 
 /// The limits of one search and the work counted against them.
 #[derive(Debug)]
@@ -104,7 +106,7 @@ impl Budget {
     }
 
     /// The time until the time limit, if there is one.
-    pub(crate) fn time_left(&self) -> Option<Duration> {
+    pub fn time_left(&self) -> Option<Duration> {
         Some(self.time_limit()?.saturating_sub(self.began.elapsed()))
     }
 
@@ -114,8 +116,7 @@ impl Budget {
     }
 
     /// Leaves `time` out of the time limit, such as a wait for a cluster's first process.
-    #[cfg(feature = "cluster")]
-    pub(crate) fn extend_time_limit(&self, time: Duration) {
+    pub fn extend_time_limit(&self, time: Duration) {
         self.excused.fetch_add(time.as_nanos() as u64, Relaxed);
     }
 
@@ -123,35 +124,6 @@ impl Budget {
         let excused = Duration::from_nanos(self.excused.load(Relaxed));
         let limit = self.limits.time.map(|it| it.saturating_add(excused));
         lock(&self.reserve).time_limit(limit)
-    }
-
-    /// Brings the limits a little nearer, until [`spend_reserve`](Self::spend_reserve).
-    pub(crate) fn hold_reserve(&self) {
-        self.set_reserve(Reserve::Held);
-    }
-
-    /// Runs `work` on what was held back, if anything was, after a search stopped for `reason`.
-    pub(crate) fn spend_reserve<T>(
-        &self,
-        reason: StopReason,
-        work: impl FnOnce() -> T,
-    ) -> Option<T> {
-        let is_held = *lock(&self.reserve) == Reserve::Held;
-        is_held.then(|| {
-            self.set_reserve(Reserve::released_for(reason, self.began.elapsed()));
-            let result = work();
-            self.set_reserve(Reserve::None);
-            result
-        })
-    }
-
-    pub(crate) fn is_spending_reserve(&self) -> bool {
-        matches!(*lock(&self.reserve), Reserve::Released { .. })
-    }
-
-    fn set_reserve(&self, reserve: Reserve) {
-        *lock(&self.reserve) = reserve;
-        (self.node_limit).store(reserve.node_limit(self.limits.nodes), Relaxed);
     }
 
     pub(crate) fn stats(&self) -> Stats {
@@ -167,7 +139,7 @@ impl Budget {
 
     /// Counts what the other processes of a cluster have done since the last call, and the sum of
     /// their peaks.
-    pub(crate) fn add_peer_work(&self, expanded: u64, generated: u64, peak_bytes: u64) {
+    pub fn add_peer_work(&self, expanded: u64, generated: u64, peak_bytes: u64) {
         self.expanded.fetch_add(expanded, Relaxed);
         self.generated.fetch_add(generated, Relaxed);
         self.memory.peers_peak.fetch_max(peak_bytes, Relaxed);
@@ -232,7 +204,7 @@ impl Budget {
             .saturating_sub(self.expanded())
     }
 
-    pub(super) fn poll_at(&self, now: Instant) -> Result<(), StopReason> {
+    fn poll_at(&self, now: Instant) -> Result<(), StopReason> {
         let elapsed = now.saturating_duration_since(self.began);
         self.show_progress(elapsed);
         if self.limits.cancel.is_cancelled() && lock(&self.reserve).heeds_cancel() {
@@ -257,7 +229,7 @@ impl Budget {
     }
 
     /// Hands a meter from one to `wanted` expansions.
-    pub(super) fn draw(&self, wanted: u64) -> Result<u64, StopReason> {
+    fn draw(&self, wanted: u64) -> Result<u64, StopReason> {
         let limit = self.node_limit.load(Relaxed);
         // Batches shrink towards the limit, so that no thread stops while another sits on many.
         let share = |used: u64| wanted.min((limit - used).div_ceil(256));
@@ -269,7 +241,7 @@ impl Budget {
             .map_err(|_| StopReason::Nodes)
     }
 
-    pub(super) fn settle(&self, unused_expansions: u64, generated: u64) {
+    fn settle(&self, unused_expansions: u64, generated: u64) {
         self.expanded.fetch_sub(unused_expansions, Relaxed);
         self.generated.fetch_add(generated, Relaxed);
     }

@@ -2,8 +2,10 @@
 //!
 //! It is spent only once that search has stopped, so one that ends in time pays nothing for it.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::{Budget, lock};
 use crate::run::StopReason;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,7 +14,7 @@ pub(super) enum Reserve {
     None,
     Held,
     Released {
-        /// When to stop, where the exact search did not stop for time or for nodes.
+        /// When to stop, counted from the beginning of the search.
         deadline: Option<Duration>,
         /// Whether the cancel switch has been heeded already.
         was_interrupted: bool,
@@ -27,12 +29,54 @@ const MOST_NODES: u64 = 2_000_000;
 const LEAST_GRACE: Duration = Duration::from_millis(30);
 const MOST_GRACE: Duration = Duration::from_millis(200);
 
+impl Budget {
+    /// Brings the limits a little nearer, until [`spend_reserve`](Self::spend_reserve).
+    pub(crate) fn hold_reserve(&self) {
+        self.set_reserve(Reserve::Held);
+    }
+
+    /// Runs `work` on what was held back, if anything was, after a search stopped for `reason`.
+    pub(crate) fn spend_reserve<T>(
+        &self,
+        reason: StopReason,
+        work: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let is_held = *lock(&self.reserve) == Reserve::Held;
+        is_held.then(|| {
+            self.set_reserve(Reserve::released_for(
+                reason,
+                self.began.elapsed(),
+                self.limits.time,
+            ));
+            let result = work();
+            self.set_reserve(Reserve::None);
+            result
+        })
+    }
+
+    /// Whether this is the second run of an engine that is
+    /// [keeping a reserve](crate::run::EngineInfo::keeping_reserve).
+    pub fn is_spending_reserve(&self) -> bool {
+        matches!(*lock(&self.reserve), Reserve::Released { .. })
+    }
+
+    fn set_reserve(&self, reserve: Reserve) {
+        *lock(&self.reserve) = reserve;
+        (self.node_limit).store(reserve.node_limit(self.limits.nodes), Relaxed);
+    }
+}
+
 impl Reserve {
-    pub fn released_for(reason: StopReason, elapsed: Duration) -> Self {
-        let was_reserved = matches!(reason, StopReason::Time | StopReason::Nodes);
+    fn released_for(reason: StopReason, elapsed: Duration, limit: Option<Duration>) -> Self {
+        let grace = elapsed + (elapsed / 10).clamp(LEAST_GRACE, MOST_GRACE);
+        let deadline = match reason {
+            // Freeing the exact search's states may have taken longer than was foreseen.
+            StopReason::Time => limit.map(|limit| limit.max(elapsed + time_held_back(limit) / 4)),
+            StopReason::Nodes => limit,
+            _ => Some(limit.map_or(grace, |limit| limit.min(grace))),
+        };
         Self::Released {
-            deadline: (!was_reserved)
-                .then(|| elapsed + (elapsed / 10).clamp(LEAST_GRACE, MOST_GRACE)),
+            deadline,
             was_interrupted: reason == StopReason::Interrupted,
         }
     }
@@ -51,8 +95,8 @@ impl Reserve {
     pub fn time_limit(self, limit: Option<Duration>) -> Option<Duration> {
         match self {
             Self::None => limit,
-            Self::Held => limit.map(|limit| limit - (limit / 10).min(MOST_TIME)),
-            Self::Released { deadline, .. } => limit.into_iter().chain(deadline).min(),
+            Self::Held => limit.map(|limit| limit - time_held_back(limit)),
+            Self::Released { deadline, .. } => deadline,
         }
     }
 
@@ -62,6 +106,28 @@ impl Reserve {
             (_, None) => u64::MAX,
             (Self::Held, Some(limit)) => limit - (limit / 10).min(MOST_NODES),
             (_, Some(limit)) => limit,
+        }
+    }
+}
+
+fn time_held_back(limit: Duration) -> Duration {
+    (limit / 10).min(MOST_TIME)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn some_time_is_left_however_long_the_exact_search_took_to_end() {
+        let limit = Some(Duration::from_secs(10));
+        for (elapsed, deadline) in [(9_100, 10_000), (10_500, 10_750)] {
+            let elapsed = Duration::from_millis(elapsed);
+            let reserve = Reserve::released_for(StopReason::Time, elapsed, limit);
+            assert_eq!(
+                reserve.time_limit(limit),
+                Some(Duration::from_millis(deadline))
+            );
         }
     }
 }

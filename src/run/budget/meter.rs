@@ -6,7 +6,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Budget, StopReason};
+use super::Budget;
+use crate::run::StopReason;
 
 /// Counts one thread's work, and tells it when to stop.
 #[derive(Debug)]
@@ -44,7 +45,7 @@ impl Meter<'_> {
 
     /// Counts from one to `wanted` expansions that are about to happen, and says how many.
     #[inline(always)]
-    pub(crate) fn expand_up_to(&mut self, wanted: usize) -> Result<usize, StopReason> {
+    pub fn expand_up_to(&mut self, wanted: usize) -> Result<usize, StopReason> {
         if self.credit == 0 {
             self.renew()?;
         }
@@ -55,7 +56,7 @@ impl Meter<'_> {
 
     /// Takes back expansions that were counted and then did not happen.
     #[inline(always)]
-    pub(crate) fn refund(&mut self, unused: usize) {
+    pub fn refund(&mut self, unused: usize) {
         self.credit += unused as u64;
     }
 

@@ -1,0 +1,126 @@
+//! A search does no harm to the program that calls it, which has installed nothing.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use puzzle_search::engines::*;
+use puzzle_search::{Problem, Puzzle, Search, StopReason};
+
+type Counters = Vec<Vec<u32>>;
+
+/// Twenty counters, each in a block of its own, that must all come to `goal`. The estimate is weak.
+fn counters(goal: u32) -> impl Puzzle<State = Counters> {
+    let count_up = |counters: &Counters| {
+        let raised = |place: usize| {
+            let mut next = counters.clone();
+            next[place][0] += 1;
+            next
+        };
+        Vec::from_iter((0..counters.len()).map(raised))
+    };
+    let left =
+        move |counters: &Counters| -> u32 { counters.iter().map(|it| it[0].abs_diff(goal)).sum() };
+    Problem::new(vec![vec![0]; 20], count_up, move |it| left(it) == 0)
+        .with_heuristic(move |it| left(it) / 2)
+}
+
+#[test]
+#[ignore = "it fills gigabytes"]
+fn long_auto_keeps_time_to_find_some_solution_after_freeing_states_that_own_memory() {
+    let search = Search::new().time_limit(Duration::from_secs(10));
+    let report = search.solve(&counters(2), &Auto).unwrap();
+    assert_eq!(report.stop_reason(), Some(StopReason::Time));
+    assert_eq!(report.best.map(|best| best.cost()), Some(40));
+}
+
+#[test]
+fn searches_on_a_thread_of_rayon_never_run_inside_one_another() {
+    thread_local!(static IS_SEARCHING: Cell<bool> = const { Cell::new(false) });
+    let step = |&(x, y, z): &(u32, u32, u32)| [(x + 1, y, z), (x, y + 1, z), (x, y, z + 1)];
+    let starts = (0..5000).map(|at| (at, 5000 - at, 0));
+    let problem = Problem::new((0, 0, 0), step, |at| at.2 == 3).with_starts(starts);
+    let pool = rayon_core::ThreadPoolBuilder::new().num_threads(1).build();
+    pool.unwrap().scope(|scope| {
+        for _ in 0..20 {
+            scope.spawn(|_| {
+                assert!(!IS_SEARCHING.replace(true));
+                let report = Search::new().threads(2).solve(&problem, &Bfs).unwrap();
+                assert_eq!(report.cost(), Some(3));
+                IS_SEARCHING.set(false);
+            });
+        }
+    });
+}
+
+#[cfg(target_os = "linux")]
+mod memory {
+    use std::process::Command;
+    use std::sync::atomic::AtomicBool;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use super::*;
+
+    /// Runs `test` in a process of its own, after the shell command `setup`.
+    fn alone(setup: &str, test: impl FnOnce()) {
+        if std::env::var_os("TEST_IS_ALONE").is_some() {
+            return test();
+        }
+        let output = Command::new("sh")
+            .args(["-c", &format!("{setup}; exec \"$0\" --exact \"$1\"")])
+            .arg(std::env::current_exe().unwrap())
+            .arg(std::thread::current().name().unwrap())
+            .env("TEST_IS_ALONE", "yes")
+            .output()
+            .unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains("1 passed"), "{printed} {output:?}");
+    }
+
+    fn peak_resident_mebibytes() -> u64 {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let mut words = status.split_whitespace().skip_while(|&it| it != "VmHWM:");
+        words.nth(1).unwrap().parse::<u64>().unwrap() / 1024
+    }
+
+    #[test]
+    fn a_limit_covers_what_states_hold_on_the_heap() {
+        alone("true", || {
+            let before = peak_resident_mebibytes();
+            let search = Search::new().memory_limit(64 << 20);
+            let engines: [&dyn DynEngine<_>; 4] = [&AStar, &Bfs, &Dfs, &PathfindingBfs];
+            for engine in engines {
+                let report = search.solve(&counters(100), engine).unwrap();
+                assert_eq!(report.stop_reason(), Some(StopReason::Memory));
+                let grown = peak_resident_mebibytes() - before;
+                assert!((48..80).contains(&grown), "{}: {grown} MiB", report.engine);
+            }
+        });
+    }
+
+    #[test]
+    fn with_no_limit_given_a_search_stops_before_the_address_space_is_used_up() {
+        alone("ulimit -v 400000", || {
+            let report = Search::new().solve(&counters(100), &Bfs).unwrap();
+            assert_eq!(report.stop_reason(), Some(StopReason::Memory));
+        });
+    }
+
+    #[test]
+    fn a_limit_does_not_count_what_the_programs_other_threads_take() {
+        alone("true", || {
+            let has_taken = AtomicBool::new(false);
+            let step = |count: &Vec<u32>| {
+                if count[0] == 10 && !has_taken.swap(true, Relaxed) {
+                    // Small blocks, since the system may back a large one with huge pages.
+                    let take = || Vec::from_iter((0..64_000).map(|_| vec![1_u8; 1000])).leak();
+                    std::thread::spawn(take).join().unwrap();
+                }
+                std::thread::sleep(Duration::from_millis(2));
+                [vec![count[0] + 1]]
+            };
+            let problem = Problem::new(vec![0], step, |count| count[0] == 30);
+            let report = Search::new().memory_limit(32 << 20).solve(&problem, &Bfs);
+            assert_eq!(report.unwrap().cost(), Some(30));
+        });
+    }
+}
