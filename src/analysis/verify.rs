@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
+use crate::puzzle::{Cost, Puzzle, move_cost};
 
 /// How far some moves went, and whether they solve the puzzle.
 #[derive(Clone, Debug)]
@@ -73,13 +73,12 @@ pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) ->
     let costs = puzzle.costs();
     let (mut states, mut cost) = (vec![start], 0);
     for (index, played) in moves.iter().enumerate() {
-        let mut legal = transitions(puzzle, &states[index]).into_iter();
-        let Some(step) = legal.find(|step| step.played == *played) else {
+        let Some(next) = play(puzzle, &states[index], played) else {
             break;
         };
         // An equal move may cost more, as a push does after a longer walk.
         cost += move_cost(&costs, &states[index], played);
-        states.push(step.next);
+        states.push(next);
     }
     let legal = states.len() - 1;
     let validity = if legal < moves.len() {
@@ -94,4 +93,16 @@ pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) ->
         states,
         cost,
     }
+}
+
+/// Where `played` leads from `state`, if it is legal there.
+#[inline(never)]
+pub(crate) fn play<P: Puzzle>(puzzle: &P, state: &P::State, played: &P::Move) -> Option<P::State> {
+    let mut reached = None;
+    puzzle.successors(state, |legal, next| {
+        if reached.is_none() && legal == *played {
+            reached = Some(next);
+        }
+    });
+    reached
 }

@@ -1,9 +1,18 @@
-//! How the program ends: its exit codes, and the failures that lead to them.
+//! How the program ends: its exit codes, and the failures that lead to them. A plug-in's panic is
+//! one of those, and spoils only its instance.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::cell::Cell;
 use std::io;
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, Once};
 
-use crate::run::{Error, StopReason};
+use super::output::units;
+use crate::config::InputError;
+use crate::run::{Error, StopReason, lock};
 
 /// With several instances, the highest wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,6 +117,23 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        let mend = error.help_text().map(str::to_owned);
+        Self {
+            mend,
+            ..Self::new(Exit::BadInput, error.message())
+        }
+    }
+}
+
+/// A stop in work that has no record of its own.
+impl From<StopReason> for Failure {
+    fn from(reason: StopReason) -> Self {
+        Self::new(reason.into(), format!("stopped {}", units::stop(reason)))
+    }
+}
+
 /// A failure to write results.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
@@ -120,4 +146,50 @@ impl From<io::Error> for Failure {
             ..Self::new(exit, format!("cannot write the results: {error}"))
         }
     }
+}
+
+/// The first panic that is not yet reported. Any others are threads that fell after it.
+static FIRST_PANIC: Mutex<Option<(String, Backtrace)>> = Mutex::new(None);
+
+/// How many calls of [`contain_panic`] are running, in the process and in this thread.
+static EVERYWHERE: AtomicUsize = AtomicUsize::new(0);
+thread_local!(static HERE: Cell<usize> = const { Cell::new(0) });
+
+/// Keeps quiet the panics that [`contain_panic`] will report. Others, such as a failed test's, go to the
+/// hook that was there before.
+fn install_panic_hook() {
+    let earlier = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let is_worker = rayon_core::current_thread_index().is_some();
+        if HERE.get() == 0 && !(is_worker && EVERYWHERE.load(Relaxed) > 0) {
+            return earlier(panic);
+        }
+        let message = panic.payload_as_str().unwrap_or("no message");
+        let place = panic.location().map(|place| format!(" at {place}"));
+        let what = format!("panicked{}: {message}", place.unwrap_or_default());
+        lock(&FIRST_PANIC).get_or_insert_with(|| (what, Backtrace::capture()));
+    }));
+}
+
+/// Runs `work`, and fails if it panics.
+pub fn contain_panic<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(install_panic_hook);
+    EVERYWHERE.fetch_add(1, Relaxed);
+    HERE.set(HERE.get() + 1);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    HERE.set(HERE.get() - 1);
+    EVERYWHERE.fetch_sub(1, Relaxed);
+    result.unwrap_or_else(|_| Err(panic_failure()))
+}
+
+fn panic_failure() -> Failure {
+    let (what, trace) = lock(&FIRST_PANIC)
+        .take()
+        .unwrap_or_else(|| ("panicked".to_owned(), Backtrace::disabled()));
+    let mend = match trace.status() {
+        BacktraceStatus::Captured => format!("this is a bug in that code, reached by:\n{trace}"),
+        _ => "this is a bug in that code; RUST_BACKTRACE=1 shows how it was reached".to_owned(),
+    };
+    Failure::new(Exit::Broken, format!("the plug-in or the engine {what}")).help(mend)
 }

@@ -3,22 +3,20 @@
 //! Register them with a [`Program`], and call it from `main`.
 
 // Data goes one way. `arguments` and `inputs` give a puzzle, whose type `registry` erases. A command
-// asks it for one of the `records`, and `output` and `html` turn that into text.
+// asks it for one of the `records`, and `output` and `html` turn that into text. `batch` takes a
+// command through its instances, while `guard` holds it to the limits.
 
 mod arguments;
 mod batch;
 mod commands;
 mod exit;
+mod guard;
 mod html;
 mod inputs;
-mod interrupt;
-mod job;
 mod output;
-mod panics;
 mod processes;
 mod records;
 mod registry;
-mod sources;
 
 use std::ffi::OsString;
 use std::marker::PhantomData;
@@ -99,6 +97,7 @@ impl<Puzzles: PuzzleList, Engines: EngineList> Program<Puzzles, Engines> {
     /// Reads the process's arguments, runs their command, and returns the code to exit with.
     ///
     /// It takes over Ctrl-C, and while it runs it turns a panic in a puzzle into an error message.
+    /// If a command does not stop soon after a limit or a signal, it ends the process.
     pub fn run(self) -> ExitCode {
         self.run_from(std::env::args_os())
     }
@@ -108,8 +107,8 @@ impl<Puzzles: PuzzleList, Engines: EngineList> Program<Puzzles, Engines> {
     ///
     /// `--processes` still starts its children with the process's own.
     pub fn run_from(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        let arguments = arguments.into_iter().map(Into::into).collect();
+        let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
         let registry = Registry::new::<Puzzles, _>(self.name, Rc::new(self.engines));
-        commands::run(&registry, self.version, arguments).into()
+        commands::run(&registry, self.version, &arguments).into()
     }
 }

@@ -1,9 +1,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use puzzle_search::analysis::compare::{
-    Compare, DepthRow, Status, Summary, effective_branching_factor,
-};
+use puzzle_search::analysis::compare::{Compare, DepthRow, Status, Summary};
 use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Need, Run};
 use puzzle_search::{HeuristicChoice, Puzzle, Search, StopReason, SymmetryChoice};
 
@@ -116,23 +114,21 @@ fn starts_solved_separately_make_one_row_and_are_checked_one_by_one() {
     let edges = [(0, 4, 1), (1, 4, 7), (1, 3, 1)];
     let graph = Graph::new(&[2, 0, 1], &edges, &[4]);
     let (a, b) = (walker("a", 0, &log), walker("b", 1, &log));
-    let mut costs = Vec::new();
     let comparison = Compare::new(&Search::new())
         .each_start(true)
-        .run_with(&graph, &[&a, &b], |_, reports| {
-            costs.push(reports.iter().map(|it| it.cost()).collect::<Vec<_>>());
-        })
+        .run(&graph, &[&a, &b])
         .unwrap();
-    assert_eq!(costs, [[None, Some(1), Some(7)], [None, Some(1), None]]);
     let row = &comparison.rows[0];
     assert_eq!((row.cost, row.optimal), (Some(1), true));
     assert_eq!(row.stats.expanded, 3);
     assert_eq!(comparison.disagreements.len(), 1);
-    assert_eq!(comparison.disagreements[0].cost, 7);
+    let disputed = &comparison.disagreements[0];
+    assert_eq!((disputed.cost, disputed.claimed_least), (7, None));
+    assert_eq!(comparison.rows[1].cost, Some(1));
 }
 
 #[test]
-fn the_summary_takes_geometric_means_over_the_instances_that_all_solved() {
+fn the_summary_takes_geometric_means_over_the_instances_that_both_solved() {
     // The first edge goes straight to the goal, and the second round a free detour.
     let detour = |steps: u8| {
         let mut edges = vec![(0, steps, 0)];
@@ -147,10 +143,10 @@ fn the_summary_takes_geometric_means_over_the_instances_that_all_solved() {
     let run = |steps| compare.run(&detour(steps), &[&slow, &quick, &needy]);
     let summary = Summary::of(&[2, 8, 100].map(|steps| run(steps).unwrap()));
 
-    assert_eq!((summary.instances, summary.common), (3, 2));
+    assert_eq!((summary.instances, summary.standings[0].both), (3, 2));
     let solved: Vec<_> = summary.standings.iter().map(|it| it.solved).collect();
     assert_eq!(solved, [2, 3, 0]);
-    let ratio = |index: usize| Some(summary.standings[index].ratios?.expanded);
+    let ratio = |index: usize| summary.standings[index].expanded;
     assert!((ratio(0).unwrap() - 4.0).abs() < 1e-9);
     assert_eq!((ratio(1), ratio(2)), (Some(1.0), None));
 }
@@ -175,35 +171,19 @@ fn a_weak_engine_takes_no_instance_from_the_others_and_dear_solutions_show() {
     });
 
     let summary = Summary::of(&all);
-    assert_eq!(
-        (summary.baseline.as_deref(), summary.common),
-        (Some("sound"), 1)
-    );
-    let versus = Vec::from_iter(summary.standings.iter().map(|it| it.versus.unwrap()));
-    assert_eq!([0, 1, 2].map(|it| versus[it].instances), [1, 3, 3]);
-    assert!((versus[2].ratios.expanded - 1.0 / 8.0).abs() < 1e-9);
-    let costs = [1, 2].map(|it| summary.standings[it].cost.unwrap().mean);
+    assert_eq!(summary.baseline.as_deref(), Some("sound"));
+    let versus = &summary.standings;
+    assert_eq!([0, 1, 2].map(|it| versus[it].both), [1, 3, 3]);
+    assert!((versus[2].expanded.unwrap() - 1.0 / 8.0).abs() < 1e-9);
+    let costs = [1, 2].map(|it| summary.standings[it].mean_cost.unwrap());
     assert_eq!(costs, [1.0, 3.0]);
-    let other = Summary::against("weak", &all).standings[2].versus.unwrap();
-    assert!(other.instances == 1 && (other.ratios.expanded - 0.5).abs() < 1e-9);
+    let other = &Summary::against("weak", &all).standings[2];
+    assert!(other.both == 1 && (other.expanded.unwrap() - 0.5).abs() < 1e-9);
 
     let rows = DepthRow::tabulate([(9, &all[1]), (9, &all[2]), (2, &all[0])]);
-    let expanded = |row: &DepthRow| (row.depth, row.solved, row.means.map(|it| it.expanded));
+    let expanded = |row: &DepthRow| (row.depth, row.solved, row.mean_expanded);
     let expected = [(9, 0, None), (9, 2, Some(20.0)), (9, 2, Some(1.0))];
     assert_eq!(Vec::from_iter(rows[3..].iter().map(expanded)), expected);
-}
-
-#[test]
-fn the_effective_branching_factor_solves_its_equation() {
-    for (depth, generated) in [(1, 7), (5, 52), (24, 24), (40, 3), (100_000, 1 << 40)] {
-        let b = effective_branching_factor(depth, generated).unwrap();
-        let nodes: f64 = (1..=depth).map(|level| b.powf(level as f64)).sum();
-        assert!(
-            (nodes / generated as f64 - 1.0).abs() < 1e-6,
-            "{depth}: {b}"
-        );
-    }
-    assert_eq!(effective_branching_factor(5, 0), Some(0.0));
 }
 
 #[test]

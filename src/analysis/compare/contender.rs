@@ -1,9 +1,17 @@
 //! One engine with one heuristic, and the runs that it has made.
 
-use super::disagreement::Claim;
-use super::row::{Row, Status};
-use super::runner::Trial;
+use super::results::{Claim, Row, Status};
 use crate::run::{EngineInfo, Error, HeuristicChoice, StopReason};
+
+/// One run.
+#[derive(Clone)]
+pub(super) struct Trial {
+    /// How many runs of the comparison came before it.
+    pub number: usize,
+    /// One result, or one for each start.
+    pub parts: Vec<Row>,
+    pub whole: Row,
+}
 
 pub(super) struct Contender {
     pub engine: usize,
@@ -69,11 +77,14 @@ impl Contender {
             Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
             Err(error) => return Err(error),
             Ok(trial) => {
-                let stop = trial.stops().next();
+                let stop = trial.whole.stop_reason();
                 self.has_stopped = stop.is_some();
                 // A run that the user cut short says nothing about the engine's speed.
                 if stop != Some(StopReason::Interrupted) || self.trials.is_empty() {
-                    let place = self.trials.partition_point(|it| it.time() <= trial.time());
+                    let time = trial.whole.stats.elapsed;
+                    let place = self
+                        .trials
+                        .partition_point(|it| it.whole.stats.elapsed <= time);
                     self.trials.insert(place, trial);
                 }
             }
@@ -83,9 +94,7 @@ impl Contender {
 
     /// Takes another engine's stopped run as its own.
     pub fn stop_as(&mut self, mut trial: Trial) {
-        for part in &mut trial.parts {
-            part.engine.clone_from(&self.name);
-        }
+        trial.whole.engine.clone_from(&self.name);
         self.trials = vec![trial];
         self.has_stopped = true;
     }
@@ -96,21 +105,30 @@ impl Contender {
             .trials
             .iter()
             .flat_map(|trial| trial.parts.iter().enumerate());
-        parts.map(|(start, part)| Claim::of(&self.label, start, part))
+        parts.map(|(start, result)| Claim {
+            label: &self.label,
+            start,
+            result,
+        })
     }
 
     /// The row of the run of median time, and that run's number.
     pub fn result(&self) -> (Row, Option<usize>) {
-        let mut row = Row::blank(&self.label, &self.name, self.heuristic);
+        let label = self.label.clone();
         if let Some(reason) = &self.refusal {
-            row.status = Status::Unsupported(reason.clone());
-            return (row, None);
+            let status = Status::Unsupported(reason.clone());
+            let blank = Row::blank(&self.name, self.heuristic, status);
+            return (Row { label, ..blank }, None);
         }
         let last = self.trials.len() - 1;
         let median = &self.trials[last / 2];
-        row.fill_from(&median.parts);
-        row.runs = self.trials.len();
-        (row.fastest, row.slowest) = (self.trials[0].time(), self.trials[last].time());
+        let row = Row {
+            label,
+            runs: self.trials.len(),
+            fastest: self.trials[0].whole.stats.elapsed,
+            slowest: self.trials[last].whole.stats.elapsed,
+            ..median.whole.clone()
+        };
         (row, Some(median.number))
     }
 }

@@ -20,28 +20,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod by_depth;
-mod comparison;
 mod contender;
-mod disagreement;
-mod heuristics;
-mod row;
-mod runner;
+mod results;
 mod summary;
 
 use std::time::Duration;
 
+use crate::engines::Ida;
 use crate::puzzle::Puzzle;
-use crate::run::{DynEngine, Error, HeuristicChoice, Report, SymmetryChoice};
+use crate::run::HeuristicChoice::{self, Auto, Basic, Tables};
+use crate::run::{
+    DynEngine, Engine, EngineInfo, Error, Finding, Halt, Run, StopReason, SymmetryChoice,
+};
 use crate::search::{Search, Starts};
-use contender::Contender;
-use runner::{EngineToRun, PuzzleRunner, Runner};
+use contender::{Contender, Trial};
 
-pub use by_depth::{DepthRow, Means, effective_branching_factor};
-pub use comparison::Comparison;
-pub use disagreement::Disagreement;
-pub use row::{Row, Status};
-pub use summary::{CostRatios, Ratios, Standing, Summary, Versus};
+pub use results::{Comparison, Disagreement, Row, Status};
+pub use summary::{DepthRow, Standing, Summary};
+
+/// A puzzle that `ida` settles within this many expansions is not worth waiting for tables.
+const EASY: u64 = 5_000_000;
 
 /// Keeps one hopeless engine from hanging a comparison.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -123,72 +121,176 @@ impl Compare {
         puzzle: &P,
         engines: &[&dyn DynEngine<P>],
     ) -> Result<Comparison, Error> {
-        self.run_with(puzzle, engines, |_, _| ())
-    }
-
-    /// As [`run`](Self::run), and then calls `inspect` with each row and the reports behind it:
-    /// one, or one for each start, or none if the row is unsupported.
-    ///
-    /// # Errors
-    ///
-    /// As for [`run`](Self::run).
-    pub fn run_with<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        engines: &[&dyn DynEngine<P>],
-        inspect: impl FnMut(&Row, &[Report<P>]),
-    ) -> Result<Comparison, Error> {
-        self.run_from(puzzle, Starts::own(self.each_start), engines, inspect)
-    }
-
-    /// As [`run_with`](Self::run_with), from any starts.
-    pub(crate) fn run_from<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        starts: Starts<'_, P>,
-        engines: &[&dyn DynEngine<P>],
-        mut inspect: impl FnMut(&Row, &[Report<P>]),
-    ) -> Result<Comparison, Error> {
-        let mut runner = PuzzleRunner::new(puzzle, engines, starts);
-        let (comparison, medians) = self.run_all(&mut runner)?;
-        for (row, median) in comparison.rows.iter().zip(medians) {
-            inspect(row, runner.reports(median, &row.engine));
-        }
+        let starts = Starts::own(self.each_start);
+        let (comparison, _) =
+            self.run_all(&Lineup::of(puzzle, engines), &mut |search, which| {
+                let reports =
+                    search.solve_from(puzzle, &starts, which.pick(|index| engines[index]))?;
+                Ok(reports.iter().map(Row::of).collect())
+            })?;
         Ok(comparison)
     }
 
-    /// Gives the comparison, and the number of the run behind each row.
-    #[cfg_attr(not(feature = "cli"), inline)]
-    fn run_all(&self, runner: &mut dyn Runner) -> Result<(Comparison, Vec<Option<usize>>), Error> {
+    /// Gives the comparison, and for each row that ran, which call of `solve` it reports.
+    pub(crate) fn run_all(
+        &self,
+        lineup: &Lineup,
+        solve: &mut Solve<'_, Vec<Row>>,
+    ) -> Result<(Comparison, Vec<Option<usize>>), Error> {
         // The machine is asked about itself only once, which the first run must not pay for.
-        let idle = runner.budget(&self.search);
+        let idle = self.search.budget();
         let _ = (idle.threads(), idle.spare_bytes());
+        drop(idle);
 
-        if self.search.symmetry == SymmetryChoice::On && !runner.has_symmetry() {
+        if self.search.symmetry == SymmetryChoice::On && !lineup.has_symmetry {
             return Err(Error::unsupported("this puzzle offers no symmetry"));
         }
-        let mut contenders = Contender::pair_up(&runner.engines(), &self.labels, &self.heuristics);
-        let table_time =
-            heuristics::settle(&self.search, self.default_limit(), runner, &mut contenders)?;
+        let mut calls = 0;
+        let mut run = |search: &Search, which| {
+            let number = calls;
+            calls += 1;
+            let parts = solve(search, which)?;
+            let whole = Row::merge(&parts);
+            Ok(Trial {
+                number,
+                parts,
+                whole,
+            })
+        };
+        let mut contenders = Contender::pair_up(&lineup.engines, &self.labels, &self.heuristics);
+        let table_time = self.settle_heuristics(lineup, &mut run, &mut contenders)?;
         let mut search = self.search.clone();
         search.limits.time = search.limits.time.or(self.default_limit());
         search.tables.are_untimed = true;
-        while contenders.iter().any(|entry| entry.wants_run(self.repeats)) {
+        while contenders.iter().any(|it| it.wants_run(self.repeats)) {
             for contender in contenders
                 .iter_mut()
                 .filter(|it| it.wants_run(self.repeats))
             {
                 search.heuristic = contender.heuristic;
-                contender.record(runner.run(&search, EngineToRun::Listed(contender.engine)))?;
+                contender.record(run(&search, EngineToRun::Chosen(contender.engine)))?;
             }
         }
 
         let (rows, medians) = contenders.iter().map(Contender::result).unzip();
         let comparison = Comparison {
             rows,
-            disagreements: disagreement::find(contenders.iter().flat_map(Contender::claims)),
+            disagreements: results::disagreements(contenders.iter().flat_map(Contender::claims)),
             table_time,
         };
         Ok((comparison, medians))
+    }
+
+    /// Decides the heuristics and loads their tables, and returns the time that those took.
+    ///
+    /// Left to itself, `auto` tries a search without tables and remembers what earlier runs cost.
+    /// Both would colour the figures, so it is replaced by a plain choice.
+    fn settle_heuristics(
+        &self,
+        lineup: &Lineup,
+        run: &mut Solve<'_, Trial>,
+        contenders: &mut [Contender],
+    ) -> Result<Duration, Error> {
+        // The searches here only prepare, and `ida` takes no depth limit where moves have costs.
+        let mut search = self.search.clone();
+        search.limits.depth = None;
+        let without_tables = match lineup.has_basic_heuristic {
+            true => Basic,
+            false => HeuristicChoice::None,
+        };
+        let is_wanted = |choice| contenders.iter().any(|it| it.waits_for(choice));
+        let mut is_hard = false;
+        if is_wanted(Auto) && lineup.has_abstraction {
+            let mut brief = search.clone().heuristic(without_tables).threads(1);
+            brief.limits.nodes = Some(brief.limits.nodes.unwrap_or(EASY).min(EASY));
+            brief.limits.time = brief.limits.time.or(self.default_limit());
+            is_hard = run(&brief, EngineToRun::Ida)?.whole.stop_reason().is_some();
+        }
+        let mut loading = None;
+        if is_hard || is_wanted(Tables) {
+            // Building always ends, so only the user's own limits apply.
+            loading = match run(&search.heuristic(Tables), EngineToRun::WarmUp) {
+                Err(Error::Unsupported(_)) => None,
+                trial => Some(trial?),
+            };
+        }
+        let was_stopped = |trial: &&Trial| {
+            let mut stops = trial.parts.iter().filter_map(Row::stop_reason);
+            stops.any(|reason| reason != StopReason::Incomplete)
+        };
+        let failure = loading.as_ref().filter(was_stopped);
+        let are_ready = loading.is_some() && failure.is_none();
+        for contender in contenders {
+            match (contender.heuristic, failure) {
+                (Auto, _) if is_hard && are_ready => contender.heuristic = Tables,
+                (Auto, _) => contender.heuristic = without_tables,
+                (_, Some(trial)) if contender.waits_for(Tables) => contender.stop_as(trial.clone()),
+                _ => {}
+            }
+        }
+        Ok(loading.map_or(Duration::ZERO, |trial| trial.whole.stats.elapsed))
+    }
+}
+
+/// Runs an engine, given by its place in the lineup, on the puzzle.
+pub(crate) type Solve<'a, T> = dyn FnMut(&Search, EngineToRun<usize>) -> Result<T, Error> + 'a;
+
+/// What a comparison needs to know of a puzzle and the engines before it runs them.
+pub(crate) struct Lineup {
+    /// Each engine, and why it cannot run the puzzle if it cannot.
+    engines: Vec<(EngineInfo, Option<Error>)>,
+    has_basic_heuristic: bool,
+    has_abstraction: bool,
+    has_symmetry: bool,
+}
+
+impl Lineup {
+    pub fn of<P: Puzzle>(puzzle: &P, engines: &[&dyn DynEngine<P>]) -> Self {
+        let mut lineup = Self {
+            engines: Vec::new(),
+            has_basic_heuristic: puzzle.heuristic().is_some(),
+            has_abstraction: puzzle.abstraction().is_some(),
+            has_symmetry: puzzle.symmetry().is_some(),
+        };
+        for engine in engines {
+            let info = engine.describe();
+            let refusal = info.admit(puzzle).err();
+            lineup.engines.push((info, refusal));
+        }
+        lineup
+    }
+}
+
+/// One of the user's engines, or one that prepares for them.
+#[derive(Clone, Copy)]
+pub(crate) enum EngineToRun<E> {
+    Chosen(E),
+    Ida,
+    /// Asks for a heuristic and then gives up as incomplete, which leaves the tables loaded.
+    WarmUp,
+}
+
+impl<E> EngineToRun<E> {
+    pub fn pick<'a, P: Puzzle>(
+        self,
+        chosen: impl FnOnce(E) -> &'a dyn DynEngine<P>,
+    ) -> &'a dyn DynEngine<P> {
+        match self {
+            Self::Chosen(engine) => chosen(engine),
+            Self::Ida => &Ida,
+            Self::WarmUp => &WarmUp,
+        }
+    }
+}
+
+struct WarmUp;
+
+impl Engine for WarmUp {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("warm-up", "Loads the tables").using_heuristic()
+    }
+
+    fn solve<P: Puzzle>(&self, _: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        Err(StopReason::Incomplete.into())
     }
 }

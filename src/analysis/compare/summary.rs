@@ -1,9 +1,11 @@
-//! The comparisons of several instances, boiled down.
+//! The comparisons of several instances, boiled down: over them all, and depth by depth.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use super::comparison::Comparison;
-use super::row::{Row, Status};
+use super::results::{Comparison, Row, Status};
+use crate::puzzle::Cost;
+use crate::run::HeuristicChoice;
 
 /// How each engine and heuristic did over several instances.
 #[derive(Clone, Debug)]
@@ -11,15 +13,17 @@ use super::row::{Row, Status};
 pub struct Summary {
     /// How many instances there were.
     pub instances: usize,
-    /// How many were solved by all who solved any. [`Standing::ratios`] are taken over these.
-    pub common: usize,
     /// One for each label, in the order of the rows.
     pub standings: Vec<Standing>,
-    /// The label that [`Standing::versus`] measures against, unless there are no rows.
+    /// The label that the others are measured against, unless there are no rows.
     pub baseline: Option<String>,
 }
 
 /// One line of a [`Summary`].
+///
+/// Its costs are each divided by the least that any engine found for the instance, with 1 added to
+/// both where that is zero. Its work is divided by the baseline's, so less than 1 is better. Those
+/// are geometric means over the instances that both solved, in which zero counts as one.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Standing {
@@ -31,47 +35,18 @@ pub struct Standing {
     pub optimal: usize,
     /// How many instances it proved unsolvable.
     pub unsolvable: usize,
-    /// Its work over the best, on the instances that all solved. One weak engine leaves only the
-    /// easiest of those, so prefer [`versus`](Self::versus). It is `None` if it solved nothing, or
-    /// if no instance is common to all.
-    pub ratios: Option<Ratios>,
-    /// Its work over the baseline's, unless the two solved no instance in common.
-    pub versus: Option<Versus>,
-    /// How dear its solutions are, unless it found none.
-    pub cost: Option<CostRatios>,
-}
-
-/// Geometric means of one engine's work over another's. Zero counts as one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Ratios {
-    /// The time taken.
-    pub time: f64,
-    /// The states expanded.
-    pub expanded: f64,
-    /// The peak memory.
-    pub memory: f64,
-}
-
-/// One engine against the baseline, on every instance that both solved.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Versus {
-    /// How many instances both solved.
-    pub instances: usize,
-    /// Its work over the baseline's: less than 1 is better.
-    pub ratios: Ratios,
-}
-
-/// The costs of an engine's solutions, each over the least that any engine found for its instance.
-/// Where that is zero, 1 is added to both.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CostRatios {
-    /// The arithmetic mean.
-    pub mean: f64,
-    /// The greatest.
-    pub worst: f64,
+    /// The arithmetic mean of its relative costs, unless it found no solution.
+    pub mean_cost: Option<f64>,
+    /// The greatest of them.
+    pub worst_cost: Option<f64>,
+    /// How many instances both it and the baseline solved.
+    pub both: usize,
+    /// Its relative time, unless there are none of those.
+    pub time: Option<f64>,
+    /// Its relative number of expansions.
+    pub expanded: Option<f64>,
+    /// Its relative peak memory.
+    pub memory: Option<f64>,
 }
 
 impl Summary {
@@ -90,118 +65,189 @@ impl Summary {
     }
 
     fn new(comparisons: &[&Comparison], baseline: Option<&str>) -> Self {
-        let mut standings = tally(comparisons.iter().flat_map(|instance| &instance.rows));
+        let groups = by_label(comparisons.iter().copied());
+        let mut standings = Vec::from_iter(groups.iter().map(|rows| Standing::tally(rows)));
         let strongest = (standings.iter()).min_by_key(|it| Reverse((it.solved, it.optimal)));
         let baseline = baseline
             .or(strongest.map(|it| &*it.label))
             .map(str::to_owned);
         for standing in &mut standings {
-            let label = &*standing.label;
-            standing.cost = cost_ratios(comparisons, label);
-            standing.versus = (baseline.as_ref()).and_then(|it| versus(comparisons, label, it));
+            standing.rate_costs(comparisons);
+            standing.rate_work(comparisons, baseline.as_deref().unwrap_or_default());
         }
         Self {
             instances: comparisons.len(),
-            common: rate_on_common(comparisons, &mut standings),
             standings,
             baseline,
         }
     }
 }
 
-fn tally<'a>(rows: impl Iterator<Item = &'a Row>) -> Vec<Standing> {
-    let mut standings: Vec<Standing> = Vec::new();
-    for row in rows {
-        let known = standings.iter().position(|it| it.label == row.label);
-        let index = known.unwrap_or_else(|| {
-            standings.push(Standing {
-                label: row.label.clone(),
-                ..Standing::default()
-            });
-            standings.len() - 1
-        });
-        let standing = &mut standings[index];
-        standing.solved += usize::from(row.status == Status::Solved);
-        standing.optimal += usize::from(row.optimal);
-        standing.unsolvable += usize::from(row.is_unsolvable());
-    }
-    standings
-}
-
-fn solved<'a>(instance: &'a Comparison, label: &str) -> Option<&'a Row> {
-    (instance.row(label)).filter(|row| row.status == Status::Solved)
-}
-
-fn cost_ratios(comparisons: &[&Comparison], label: &str) -> Option<CostRatios> {
-    let ratio = |instance: &&Comparison| match (instance.row(label)?.cost?, instance.best_cost()?) {
-        (cost, 0) => Some(cost as f64 + 1.0),
-        (cost, best) => Some(cost as f64 / best as f64),
-    };
-    let ratios = Vec::from_iter(comparisons.iter().filter_map(ratio));
-    Some(CostRatios {
-        worst: ratios.iter().copied().reduce(f64::max)?,
-        mean: ratios.iter().sum::<f64>() / ratios.len() as f64,
-    })
-}
-
-fn versus(comparisons: &[&Comparison], label: &str, baseline: &str) -> Option<Versus> {
-    let pairs = comparisons.iter();
-    let pairs = pairs.filter_map(|it| solved(it, label).zip(solved(it, baseline)));
-    let (ours, theirs): (Vec<_>, Vec<_>) = pairs.unzip();
-    (!ours.is_empty()).then(|| Versus {
-        instances: ours.len(),
-        ratios: Work::of(&ours).over(Work::of(&theirs)),
-    })
-}
-
-/// Sets each standing's `ratios`, and returns how many instances they are taken over.
-#[cfg_attr(not(feature = "cli"), inline)]
-fn rate_on_common(comparisons: &[&Comparison], standings: &mut [Standing]) -> usize {
-    // An engine that solved nothing would leave no instance to compare the others on.
-    let solvers = Vec::from_iter(standings.iter_mut().filter(|it| it.solved > 0));
-    let is_common = |instance: &&&Comparison| {
-        !solvers.is_empty() && (solvers.iter()).all(|it| solved(instance, &it.label).is_some())
-    };
-    let common = Vec::from_iter(comparisons.iter().filter(is_common));
-    let work = Vec::from_iter(solvers.iter().map(|solver| {
-        Work::of(&Vec::from_iter(
-            common.iter().filter_map(|it| it.row(&solver.label)),
-        ))
-    }));
-    let best = work.iter().copied().reduce(Work::least);
-    for (solver, work) in solvers.into_iter().zip(work) {
-        solver.ratios = best.filter(|_| !common.is_empty()).map(|it| work.over(it));
-    }
-    common.len()
-}
-
-/// The mean logarithms of the time, the expansions and the memory of some rows.
-#[derive(Clone, Copy)]
-struct Work([f64; 3]);
-
-impl Work {
-    fn of(rows: &[&Row]) -> Self {
-        let measures: [fn(&Row) -> f64; 3] = [
-            |row| row.stats.elapsed.as_nanos() as f64,
-            |row| row.stats.expanded as f64,
-            |row| row.stats.peak_bytes as f64,
-        ];
-        Self(measures.map(|measure| {
-            let logs = rows.iter().map(|row| measure(row).max(1.0).ln());
-            logs.sum::<f64>() / rows.len() as f64
-        }))
-    }
-
-    fn least(self, other: Self) -> Self {
-        Self(std::array::from_fn(|it| self.0[it].min(other.0[it])))
-    }
-
-    fn over(self, other: Self) -> Ratios {
-        let [time, expanded, memory] = std::array::from_fn(|it| (self.0[it] - other.0[it]).exp());
-        Ratios {
-            time,
-            expanded,
-            memory,
+impl Standing {
+    fn tally(rows: &[&Row]) -> Self {
+        let count =
+            |is_counted: fn(&Row) -> bool| rows.iter().filter(|row| is_counted(row)).count();
+        Self {
+            label: rows[0].label.clone(),
+            solved: count(|row| row.status == Status::Solved),
+            optimal: count(|row| row.optimal),
+            unsolvable: count(Row::is_unsolvable),
+            ..Self::default()
         }
+    }
+
+    fn rate_costs(&mut self, comparisons: &[&Comparison]) {
+        let ratio = |it: &&Comparison| match (it.row(&self.label)?.cost?, it.best_cost()?) {
+            (cost, 0) => Some(cost as f64 + 1.0),
+            (cost, best) => Some(cost as f64 / best as f64),
+        };
+        let ratios = Vec::from_iter(comparisons.iter().filter_map(ratio));
+        self.worst_cost = ratios.iter().copied().reduce(f64::max);
+        self.mean_cost = mean(ratios.into_iter());
+    }
+
+    fn rate_work(&mut self, comparisons: &[&Comparison], baseline: &str) {
+        let pairs = Vec::from_iter(comparisons.iter().filter_map(|instance| {
+            let solved = |label| {
+                instance
+                    .row(label)
+                    .filter(|row| row.status == Status::Solved)
+            };
+            solved(&self.label).zip(solved(baseline))
+        }));
+        let ratio = |measure: fn(&Row) -> f64| {
+            let log = |row| measure(row).max(1.0).ln();
+            mean(pairs.iter().map(|(ours, theirs)| log(ours) - log(theirs))).map(f64::exp)
+        };
+        self.both = pairs.len();
+        self.time = ratio(|row| row.stats.elapsed.as_nanos() as f64);
+        self.expanded = ratio(|row| row.stats.expanded as f64);
+        self.memory = ratio(|row| row.stats.peak_bytes as f64);
+    }
+}
+
+/// How one engine did with one heuristic, on the instances of one least cost.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DepthRow {
+    /// The least cost of the instances.
+    pub depth: Cost,
+    /// The [`label`](Row::label) of the rows that it sums up.
+    pub label: String,
+    /// The engine that ran, or `auto` if that chose different ones.
+    pub engine: String,
+    /// The heuristic that ran, or [`HeuristicChoice::Auto`] if that chose different ones.
+    pub heuristic: HeuristicChoice,
+    /// How many instances have this depth.
+    pub instances: usize,
+    /// How many of them it solved.
+    pub solved: usize,
+    /// The arithmetic mean of its expansions on those that it solved, if there are any.
+    pub mean_expanded: Option<f64>,
+    /// The mean of the states that it generated on them.
+    pub mean_generated: Option<f64>,
+    /// The mean of the time that it took on them.
+    pub mean_seconds: Option<f64>,
+    /// The mean of their effective branching factors, which depth 0 does not have. Each is the b
+    /// for which 1 + b + … + b^depth = generated + 1.
+    pub branching: Option<f64>,
+}
+
+impl DepthRow {
+    /// A row for each depth and label, shallowest first. Each comparison comes with the least cost
+    /// of its instance, such as [`Comparison::least_cost`] gives.
+    pub fn tabulate<'a>(instances: impl IntoIterator<Item = (Cost, &'a Comparison)>) -> Vec<Self> {
+        let mut depths: BTreeMap<Cost, Vec<&Comparison>> = BTreeMap::new();
+        for (depth, comparison) in instances {
+            depths.entry(depth).or_default().push(comparison);
+        }
+        let mut table = Vec::new();
+        for (depth, comparisons) in depths {
+            let groups = by_label(comparisons.into_iter());
+            table.extend(groups.iter().map(|rows| Self::of(depth, rows)));
+        }
+        table
+    }
+
+    fn of(depth: Cost, rows: &[&Row]) -> Self {
+        let solved = || rows.iter().filter(|row| row.status == Status::Solved);
+        let stats = || solved().map(|row| row.stats);
+        let first = rows[0];
+        Self {
+            depth,
+            label: first.label.clone(),
+            engine: match rows.iter().all(|row| row.engine == first.engine) {
+                true => first.engine.clone(),
+                false => "auto".to_owned(),
+            },
+            heuristic: match rows.iter().all(|row| row.heuristic == first.heuristic) {
+                true => first.heuristic,
+                false => HeuristicChoice::Auto,
+            },
+            instances: rows.len(),
+            solved: solved().count(),
+            mean_expanded: mean(stats().map(|it| it.expanded as f64)),
+            mean_generated: mean(stats().map(|it| it.generated as f64)),
+            mean_seconds: mean(stats().map(|it| it.elapsed.as_secs_f64())),
+            branching: mean(
+                stats().filter_map(|it| effective_branching_factor(depth, it.generated)),
+            ),
+        }
+    }
+}
+
+/// The rows of each label, in the order in which the labels first appear.
+fn by_label<'a>(comparisons: impl Iterator<Item = &'a Comparison>) -> Vec<Vec<&'a Row>> {
+    let mut groups: Vec<Vec<&Row>> = Vec::new();
+    for row in comparisons.flat_map(|comparison| &comparison.rows) {
+        match groups.iter_mut().find(|rows| rows[0].label == row.label) {
+            Some(rows) => rows.push(row),
+            None => groups.push(vec![row]),
+        }
+    }
+    groups
+}
+
+fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.fold((0.0, 0_u32), |(sum, count), it| (sum + it, count + 1));
+    (count > 0).then(|| sum / f64::from(count))
+}
+
+/// The number of children that each node of a tree would need, for the tree to hold as many nodes
+/// as a search generated.
+fn effective_branching_factor(depth: Cost, generated: u64) -> Option<f64> {
+    let (levels, generated) = ((depth > 0).then_some(depth as f64)?, generated as f64);
+    let below_root = |b: f64| match b - 1.0 {
+        0.0 => levels,
+        excess => b * (levels * excess.ln_1p()).exp_m1() / excess,
+    };
+    let (mut low, mut high) = (0.0, generated);
+    for _ in 0..128 {
+        let middle = f64::midpoint(low, high);
+        if below_root(middle) < generated {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    Some(high)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_effective_branching_factor_solves_its_equation() {
+        for (depth, generated) in [(1, 7), (5, 52), (24, 24), (40, 3), (100_000, 1 << 40)] {
+            let b = effective_branching_factor(depth, generated).unwrap();
+            let nodes: f64 = (1..=depth).map(|level| b.powf(level as f64)).sum();
+            assert!(
+                (nodes / generated as f64 - 1.0).abs() < 1e-6,
+                "{depth}: {b}"
+            );
+        }
+        assert_eq!(effective_branching_factor(5, 0), Some(0.0));
+        assert_eq!(effective_branching_factor(0, 0), None);
     }
 }

@@ -1,60 +1,24 @@
-//! The commands and their options. The comments on them are the text of `--help`.
+//! The options that several commands take. The comments on them are the text of `--help`.
 
-mod compare;
-mod generate;
 pub mod quantities;
-mod shared;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
-use crate::run::HeuristicChoice;
-pub use compare::Compare;
-pub use generate::Generate;
-use shared::heuristic;
-pub use shared::{EngineSettings, Format, HEURISTICS, Inputs, Limits};
+use crate::cli::processes::ClusterFlags;
+use crate::config::{Setting, spelling};
+use crate::run::{HeuristicChoice, SymmetryChoice};
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Solve each instance (the default command)
-    Solve(Solve),
-    /// Count the states that legal moves reach, by depth
-    Explore(Explore),
-    /// Make instances at an exact depth, or the hardest ones
-    Generate(Generate),
-    /// Run several engines on the same instances, under the same limits
-    Compare(Compare),
-    /// Replay a solution, and name the first illegal move
-    Verify(Verify),
-    /// Test a plug-in against the promises that it makes
-    Check(Check),
-    /// Show the puzzles and engines, and what each offers or needs
-    List {
-        /// How to print them
-        #[arg(long, default_value = "text", value_parser = ["text", "json"])]
-        format: String,
-    },
-    /// Print a commented config to start from
-    Example {
-        /// The puzzle's name
-        puzzle: Option<String>,
-    },
-    /// List or clear the saved pattern databases
-    Cache {
-        /// What to do
-        #[arg(value_enum, default_value = "list")]
-        action: CacheAction,
-        /// Where they are kept [default: your cache folder]
-        #[arg(long, value_name = "DIR")]
-        cache_dir: Option<PathBuf>,
-    },
-    /// Print shell completions
-    Completions {
-        /// The shell to write them for
-        shell: clap_complete::Shell,
-    },
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Csv,
+    Answer,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -64,88 +28,104 @@ pub enum CacheAction {
 }
 
 #[derive(Args)]
-pub struct Solve {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// A name from `list`, astar:WEIGHT or beam:WIDTH
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    pub engine: String,
-    /// auto, none, basic, tables, or a name that `list` shows
-    #[arg(long, value_name = "NAME", value_parser = heuristic())]
-    pub heuristic: Option<HeuristicChoice>,
-    /// Count the optimal solutions
-    #[arg(long)]
-    pub count: bool,
-    /// List the optimal solutions
-    #[arg(long)]
-    pub all: bool,
-    /// Draw each position of the solution
-    #[arg(long)]
-    pub steps: bool,
-    /// Write a page that plays the solution
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    #[command(flatten)]
-    pub limits: Limits,
-    #[command(flatten)]
-    pub settings: EngineSettings,
-}
-
-#[derive(Args)]
-pub struct Explore {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// One of those that `list` says can explore
-    #[arg(long, value_name = "NAME", default_value = "auto")]
-    pub engine: String,
-    #[arg(long, value_parser = heuristic(), hide = true)]
-    pub heuristic: Option<HeuristicChoice>,
-    /// Write a small space as a Graphviz graph
-    #[arg(long, value_name = "FILE")]
-    pub dot: Option<PathBuf>,
-    /// Write a page with a chart and the farthest positions
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    #[command(flatten)]
-    pub limits: Limits,
-    #[command(flatten)]
-    pub settings: EngineSettings,
-}
-
-#[derive(Args)]
-pub struct Verify {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// The solution, in the puzzle's notation
+pub struct Inputs {
+    /// RON, JSON or the puzzle's plain text; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The puzzle, unless the file names it
+    #[arg(long, value_name = "NAME")]
+    pub puzzle: Option<String>,
+    /// Take only this instance of each file, counting from 1
+    #[arg(long, value_name = "N", value_parser = quantities::positive)]
+    pub instance: Option<NonZeroUsize>,
+    /// Set a field of every instance, such as goal=BlankFirst
+    #[arg(long, value_name = "FIELD=VALUE")]
+    pub set: Vec<Setting>,
+    /// Play these moves first, and start from where they lead
+    #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
+    pub after: Option<String>,
+    /// How to print results: text, json, csv or answer
     #[arg(
         long,
-        allow_hyphen_values = true,
-        required_unless_present = "moves_file"
+        value_enum,
+        default_value = "text",
+        ignore_case = true,
+        hide_possible_values = true
     )]
-    pub moves: Option<String>,
-    /// A file that holds the solution
-    #[arg(long, value_name = "FILE", conflicts_with = "moves")]
-    pub moves_file: Option<PathBuf>,
-    /// Draw each position
-    #[arg(long)]
-    pub steps: bool,
-    /// Write a page that plays the legal moves
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    #[command(flatten)]
-    pub limits: Limits,
+    pub format: Format,
 }
 
-#[derive(Args)]
-pub struct Check {
-    #[command(flatten)]
-    pub inputs: Inputs,
-    /// Walk a space whole up to N states, and sample a larger one
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Limits, for each instance")]
+pub struct Limits {
+    /// Such as 10s, 250ms or 2m; a bare number is seconds
+    #[arg(long, value_name = "TIME", value_parser = quantities::duration, allow_hyphen_values = true)]
+    pub time_limit: Option<Duration>,
+    /// Such as 512MiB [default: most of what there is]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size, allow_hyphen_values = true)]
+    pub memory_limit: Option<u64>,
+    /// The most states to expand
+    #[arg(long, value_name = "N", value_parser = quantities::count, allow_hyphen_values = true)]
+    pub node_limit: Option<u64>,
+    /// The most moves to look ahead
+    #[arg(long, value_name = "N", value_parser = quantities::count, allow_hyphen_values = true)]
+    pub depth_limit: Option<u64>,
+    /// [default: every core]
+    #[arg(long, value_name = "N", value_parser = quantities::positive, allow_hyphen_values = true)]
+    pub threads: Option<NonZeroUsize>,
+    /// Room for pattern databases [default: 64MiB]
+    #[arg(long, value_name = "SIZE", value_parser = quantities::size)]
+    pub table_memory: Option<u64>,
+    /// Where they are kept [default: your cache folder]
+    #[arg(long, value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// Whether mirror images are searched once: auto, on or off
+    #[arg(long, value_name = "WHEN", help_heading = "Engine settings")]
+    #[arg(value_parser = symmetry(), ignore_case = true, hide_possible_values = true)]
+    pub symmetry: Option<SymmetryChoice>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Engine settings")]
+pub struct EngineSettings {
+    /// Let astar's cost be up to W times the least
+    #[arg(long, value_name = "W", allow_negative_numbers = true)]
+    pub weight: Option<f64>,
+    /// How many states beam keeps at each depth
     #[arg(long, value_name = "N", value_parser = quantities::positive)]
-    pub sample: Option<NonZeroUsize>,
-    /// Choose another sample
-    #[arg(long, value_name = "N", default_value = "0")]
-    pub seed: u64,
+    pub width: Option<NonZeroUsize>,
+    /// Where disk-bfs and cluster-bfs save layers, and resume
+    #[arg(long, value_name = "DIR")]
+    pub work_dir: Option<PathBuf>,
     #[command(flatten)]
-    pub limits: Limits,
+    pub(in crate::cli) cluster: ClusterFlags,
+}
+
+/// The heuristics that go by the same name in every puzzle.
+pub const HEURISTICS: [(&str, HeuristicChoice); 4] = [
+    ("auto", HeuristicChoice::Auto),
+    ("none", HeuristicChoice::None),
+    ("basic", HeuristicChoice::Basic),
+    ("tables", HeuristicChoice::Tables),
+];
+
+/// Any other name is looked up once the puzzle is known.
+pub fn heuristic() -> impl TypedValueParser<Value = HeuristicChoice> {
+    StringValueParser::new().map(|typed| {
+        let known = HEURISTICS
+            .iter()
+            .find(|(name, _)| spelling::same_name(name, &typed));
+        known.map_or_else(
+            || HeuristicChoice::Named(typed.leak()),
+            |&(_, choice)| choice,
+        )
+    })
+}
+
+fn symmetry() -> impl TypedValueParser<Value = SymmetryChoice> {
+    PossibleValuesParser::new(["auto", "on", "off"]).map(|name| match &*name.to_lowercase() {
+        "on" => SymmetryChoice::On,
+        "off" => SymmetryChoice::Off,
+        _ => SymmetryChoice::Auto,
+    })
 }

@@ -1,13 +1,30 @@
 //! `search check`: testing a plug-in against its promises.
 
+use std::num::NonZeroUsize;
+
+use clap::Args;
+
 use crate::analysis::check::Check;
-use crate::cli::arguments;
-use crate::cli::batch::Batch;
+use crate::cli::arguments::{Inputs, Limits, quantities};
+use crate::cli::batch::{Batch, Invocation};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::output::messages::note;
-use crate::cli::registry::Registry;
 
-pub fn run(registry: &Registry, options: &arguments::Check) -> Result<Exit, Failure> {
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Walk a space whole up to N states, and sample a larger one
+    #[arg(long, value_name = "N", value_parser = quantities::positive)]
+    sample: Option<NonZeroUsize>,
+    /// Choose another sample
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: u64,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
     if options.limits.table_memory.is_some() {
         note("`check` builds no pattern database, so `--table-memory` is ignored");
     }
@@ -20,10 +37,11 @@ pub fn run(registry: &Registry, options: &arguments::Check) -> Result<Exit, Fail
     if let Some(states) = options.sample {
         check = check.sample_size(states.get());
     }
-    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "depth")?;
-    batch.run(&mut |job, printer| {
-        let record = job.puzzle.check(&check.clone().within(&job.search));
+    let batch = Batch::new(invocation, &options.inputs, &options.limits, "depth")?;
+    Ok(batch.run(&mut |job, printer| {
+        let record = job.run(&job.search, |it| {
+            job.puzzle.check(&check.clone().within(it))
+        });
         printer.record(&job.heading, &record)
-    });
-    Ok(batch.finish())
+    }))
 }

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use crate::cli::output::narrow;
 use crate::cli::output::style::{self, FAINT};
 use crate::cli::registry::Registry;
 use crate::cli::registry::engines::{self, EngineEntry};
@@ -77,14 +76,14 @@ pub fn describe(registry: &Registry, as_json: bool) -> String {
 fn table(header: [&str; 2], entries: Vec<Listed<'_>>) -> String {
     let entries = Vec::from_iter(entries.into_iter().map(Listed::description));
     let longest = entries.iter().map(|(name, ..)| name.chars().count()).max();
-    let room = narrow::WIDTH.saturating_sub(longest.unwrap_or(0).max(header[0].len()) + 2);
+    let room = style::WIDTH.saturating_sub(longest.unwrap_or(0).max(header[0].len()) + 2);
     let mut rows = Vec::new();
     for (mut name, summary, details) in entries {
-        let mut lines = narrow::lines(summary, room);
+        let mut lines = style::lines(summary, room);
         lines.resize(lines.len().max(1), String::new());
         let details = details
             .iter()
-            .flat_map(|it| narrow::lines(it, room.saturating_sub(2)));
+            .flat_map(|it| style::lines(it, room.saturating_sub(2)));
         lines.extend(details.map(|line| format!("  {line}")));
         rows.extend(
             lines

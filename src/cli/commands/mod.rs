@@ -1,4 +1,5 @@
-//! A file for each command: arguments in, records out.
+//! The commands, and the command line as clap presents it. Each command has a file with its options
+//! and its work, and the comments on those options are the text of `--help`.
 
 mod cache;
 mod check;
@@ -6,63 +7,116 @@ mod compare;
 mod engine_choice;
 mod explore;
 mod generate;
-mod help;
 mod list;
 mod solve;
 mod verify;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use super::arguments::Command;
-use super::exit::{Exit, Failure};
+use clap::builder::PossibleValuesParser;
+use clap::{Args, FromArgMatches, Subcommand};
+
+use super::arguments::{CacheAction, HEURISTICS};
+use super::batch::Invocation;
+use super::exit::{Exit, Failure, contain_panic};
+use super::guard::Guard;
 use super::output::messages;
-use super::panics;
-use super::registry::Registry;
+use super::output::style::{HEADING, printable_lines};
+use super::registry::{Entry, Registry};
 
-/// Runs the command that `arguments` ask for.
-pub fn run(registry: &Registry, version: &'static str, arguments: Vec<OsString>) -> Exit {
-    messages::forget_notes();
-    panics::contain(|| dispatch(registry, version, arguments)).unwrap_or_else(|failure| {
-        messages::error(&failure);
-        failure.exit
-    })
+#[derive(Subcommand)]
+enum Command {
+    /// Solve each instance (the default command)
+    Solve(solve::Options),
+    /// Count the states that legal moves reach, by depth
+    Explore(explore::Options),
+    /// Make instances at an exact depth, or the hardest ones
+    Generate(generate::Options),
+    /// Run several engines on the same instances, under the same limits
+    Compare(compare::Options),
+    /// Replay a solution, and name the first illegal move
+    Verify(verify::Options),
+    /// Test a plug-in against the promises that it makes
+    Check(check::Options),
+    /// Show the puzzles and engines, and what each offers or needs
+    List {
+        /// How to print them
+        #[arg(long, default_value = "text", value_parser = ["text", "json"])]
+        format: String,
+    },
+    /// Print a commented config to start from
+    Example {
+        /// The puzzle's name
+        puzzle: Option<String>,
+    },
+    /// List or clear the saved pattern databases
+    Cache {
+        /// What to do
+        #[arg(value_enum, default_value = "list")]
+        action: CacheAction,
+        /// Where they are kept [default: your cache folder]
+        #[arg(long, value_name = "DIR")]
+        cache_dir: Option<PathBuf>,
+    },
+    /// Print shell completions
+    Completions {
+        /// The shell to write them for
+        shell: clap_complete::Shell,
+    },
 }
 
-fn dispatch(
-    registry: &Registry,
-    version: &'static str,
-    arguments: Vec<OsString>,
-) -> Result<Exit, Failure> {
+/// Runs the command that `arguments` ask for, under a guard.
+pub fn run(registry: &Registry, version: &'static str, arguments: &[OsString]) -> Exit {
+    messages::forget_notes();
+    let mut line = command_line(registry, version);
+    let invocation = Invocation {
+        registry,
+        version,
+        arguments: arguments.get(1..).unwrap_or_default(),
+        command_names: line
+            .get_subcommands()
+            .map(|it| it.get_name().to_owned())
+            .collect(),
+        guard: Guard::start(),
+    };
+    let exit = contain_panic(|| dispatch(&invocation, &mut line)).unwrap_or_else(|failure| {
+        messages::error(&failure);
+        failure.exit
+    });
+    match invocation.guard.cancel.is_cancelled() {
+        true => Exit::Interrupted,
+        false => exit,
+    }
+}
+
+fn dispatch(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Exit, Failure> {
+    let Invocation {
+        registry, version, ..
+    } = *invocation;
     registry.check_names()?;
-    let command = match help::parse(registry, version, arguments.clone()) {
+    let command = match parse(invocation, line) {
         Ok(command) => command,
         Err(error) if error.use_stderr() => {
-            let _ = error.print();
+            print_usage_error(&error, invocation.arguments);
             return Ok(Exit::BadInput);
         }
         Err(help) => return Ok(help.print().map(|()| Exit::Success)?),
     };
     match command {
-        Command::Solve(options) => solve::run(registry, &options),
-        Command::Explore(options) => explore::run(registry, &options),
-        Command::Generate(options) => generate::run(registry, &options),
-        Command::Compare(options) => {
-            let invocation = compare::Invocation {
-                name: registry.name,
-                version,
-                arguments: &arguments[1..],
-            };
-            compare::run(registry, &options, &invocation)
-        }
-        Command::Verify(options) => verify::run(registry, &options),
-        Command::Check(options) => check::run(registry, &options),
+        Command::Solve(options) => solve::run(invocation, &options),
+        Command::Explore(options) => explore::run(invocation, &options),
+        Command::Generate(options) => generate::run(invocation, &options),
+        Command::Compare(options) => compare::run(invocation, &options),
+        Command::Verify(options) => verify::run(invocation, &options),
+        Command::Check(options) => check::run(invocation, &options),
         Command::List { format } => print(list::describe(registry, format == "json")),
         Command::Example { puzzle } => print(example(registry, puzzle.as_deref())?),
         Command::Cache { action, cache_dir } => print(cache::run(action, cache_dir)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            let mut line = help::for_completions(registry, version);
+            let mut line = for_completions(registry, version);
             clap_complete::generate(shell, &mut line, registry.name, &mut script);
             print(String::from_utf8_lossy(&script))
         }
@@ -89,4 +143,122 @@ fn print(text: impl AsRef<str>) -> Result<Exit, Failure> {
     writeln!(out, "{}", text.as_ref().trim_end())?;
     out.flush()?;
     Ok(Exit::Success)
+}
+
+/// Clap repeats the arguments in its message, and a pattern such as `*` may have chosen those.
+fn print_usage_error(error: &clap::Error, arguments: &[OsString]) {
+    let has_controls = |it: &OsString| it.to_string_lossy().contains(char::is_control);
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = match arguments.iter().any(has_controls) {
+        true => write!(io::stderr(), "{}", printable_lines(&error.to_string())),
+        false => error.print(),
+    };
+}
+
+const COMMON_OPTIONS: &str = "  --puzzle NAME  --instance N  --engine NAME  --heuristic NAME
+  --time-limit 10s  --memory-limit 512MiB  --node-limit N  --threads N
+  --format text|json|csv|answer  --count  --all  --steps  --html FILE
+  --set FIELD=VALUE  --after MOVES  --depth-limit N  --symmetry auto|on|off";
+
+/// Options that a script may pass to every command, but that these have no use for.
+const IDLE: [(&str, &[&str]); 4] = [
+    ("generate", &["depth_limit", "after"]),
+    ("explore", &["table_memory", "cache_dir", "weight", "width"]),
+    (
+        "check",
+        &[
+            "table_memory",
+            "cache_dir",
+            "depth_limit",
+            "symmetry",
+            "after",
+        ],
+    ),
+    (
+        "verify",
+        &[
+            "table_memory",
+            "cache_dir",
+            "node_limit",
+            "depth_limit",
+            "symmetry",
+            "threads",
+        ],
+    ),
+];
+
+/// Arguments that name no command are `solve`'s.
+fn parse(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Command, clap::Error> {
+    let is_understood = |first: &str| {
+        Command::has_subcommand(first)
+            || ["help", "-h", "--help", "-V", "--version"].contains(&first)
+    };
+    let mut arguments = vec![OsString::from(invocation.registry.name)];
+    if let Some(first) = invocation.arguments.first()
+        && !first.to_str().is_some_and(is_understood)
+    {
+        arguments.push("solve".into());
+    }
+    arguments.extend_from_slice(invocation.arguments);
+    Command::from_arg_matches(&line.try_get_matches_from_mut(arguments)?)
+}
+
+fn command_line(registry: &Registry, version: &'static str) -> clap::Command {
+    let name = registry.name;
+    let puzzle = registry.puzzles.first().map_or("PUZZLE", Entry::name);
+    let template = format!(
+        "{HEADING}Examples:{HEADING:#}
+  {name} example {puzzle} > board.ron
+  {name} board.ron
+  {name} --puzzle {puzzle} board.ron --engine astar --time-limit 10s
+  {name} compare board.ron --html report.html
+
+{HEADING}Commands:{HEADING:#}
+{{subcommands}}
+
+{HEADING}Options{HEADING:#} (`{name} COMMAND --help` explains these and the rest):
+{COMMON_OPTIONS}
+"
+    );
+    let mut line = Command::augment_subcommands(clap::Command::new(name))
+        .bin_name(name)
+        .version(version)
+        .help_template(template)
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .max_term_width(100)
+        .mut_subcommands(|command| {
+            // With nothing kept back from `-h`, `--help` too takes one line an option.
+            command
+                .args_override_self(true)
+                .mut_args(|option| option.hide_short_help(false))
+        });
+    for (command, options) in IDLE {
+        let hide = |option: clap::Arg| {
+            let is_idle = options.contains(&option.get_id().as_str()) || option.is_hide_set();
+            option.hide(is_idle)
+        };
+        line = line.mut_subcommand(command, |command| command.mut_args(hide));
+    }
+    line
+}
+
+/// The command line with `solve`'s options at the top too, and this program's names as values.
+fn for_completions(registry: &Registry, version: &'static str) -> clap::Command {
+    // Clap wants names that last for ever, and the program is about to end.
+    let engines = registry.engine_names().into_iter();
+    let engines: Vec<&'static str> = engines.map(|name| &*name.to_owned().leak()).collect();
+    let examples = registry.puzzles.iter().filter_map(Entry::build_example);
+    let mut heuristics = Vec::from(HEURISTICS.map(|(name, _)| name));
+    heuristics.extend(examples.flat_map(|puzzle| puzzle.heuristics()));
+    let offer = |option: clap::Arg| match option.get_id().as_str() {
+        "puzzle" => option.value_parser(PossibleValuesParser::new(registry.puzzle_names())),
+        "engine" | "engines" => option.value_parser(PossibleValuesParser::new(&engines)),
+        "heuristic" | "heuristics" => option.value_parser(PossibleValuesParser::new(&heuristics)),
+        _ => option,
+    };
+    solve::Options::augment_args(command_line(registry, version))
+        .subcommand_negates_reqs(true)
+        .mut_args(offer)
+        .mut_subcommands(|command| command.mut_args(offer))
 }

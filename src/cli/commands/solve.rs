@@ -1,55 +1,96 @@
 //! `search solve`: a solution for each instance, and with `--count` or `--all`, every optimal one.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
 use super::engine_choice::EngineChoice;
-use crate::analysis::compare::Status;
-use crate::cli::arguments::{Format, Solve};
-use crate::cli::batch::{Batch, Job};
+use crate::analysis::compare::{EngineToRun, Row, Status};
+use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic};
+use crate::cli::batch::{Batch, Invocation, Job};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
-use crate::cli::output::file::OutputFile;
+use crate::cli::output::file::{Kind, OutputFile};
 use crate::cli::output::messages::note;
 use crate::cli::output::{Printer, units};
 use crate::cli::records::{ListedSolution, Path, SolveRecord};
+use crate::cli::registry::Listing;
 use crate::cli::registry::engines::Setting;
-use crate::cli::registry::{Listing, Registry};
-use crate::run::{Error, StopReason};
+use crate::run::{Error, HeuristicChoice, StopReason, lock};
 use crate::search::Search;
 
 /// How many of the solutions that `--all` lists go on a page.
 const REPLAYS: usize = 20;
 
-pub fn run(registry: &Registry, options: &Solve) -> Result<Exit, Failure> {
-    let choice = EngineChoice::new(registry, &[&options.engine], &options.settings)?;
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// A name from `list`, astar:WEIGHT or beam:WIDTH
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    engine: String,
+    /// auto, none, basic, tables, or a name that `list` shows
+    #[arg(long, value_name = "NAME", value_parser = heuristic())]
+    heuristic: Option<HeuristicChoice>,
+    /// Count the optimal solutions
+    #[arg(long)]
+    count: bool,
+    /// List the optimal solutions
+    #[arg(long)]
+    all: bool,
+    /// Draw each position of the solution
+    #[arg(long)]
+    steps: bool,
+    /// Write a page that plays the solution
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    settings: EngineSettings,
+}
+
+pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
+    let choice = EngineChoice::new(invocation.registry, &[&options.engine], &options.settings)?;
     choice.note_idle_heuristics(options.heuristic.as_slice(), &options.limits);
-    let mut page = Page::new(OutputFile::new(
-        options.html.as_deref(),
-        &options.inputs.files,
-    )?);
+    let page_file = OutputFile::new(options.html.as_deref(), Kind::Page, &options.inputs.files)?;
     let format = options.inputs.format;
     let has_steps = wants_steps(options.steps, format);
     if format == Format::Answer && (options.count || options.all) {
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
-    let mut batch = Batch::new(registry, &options.inputs, &options.limits, "bound")?
+    let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
         .join(&options.settings.cluster, choice.takes(Setting::Processes))?;
-    let mut tally = Tally::default();
-    batch.run(&mut |job, printer| {
+    let tally = batch.gather(|tally: Tally, printer| {
+        tally
+            .summary()
+            .map_or(Ok(()), |summary| printer.paragraph(summary))
+    });
+    let page = Page::new(&batch, page_file, "solve");
+    Ok(batch.run(&mut |job, printer| {
         let heuristic = job.heuristic(options.heuristic.unwrap_or_default())?;
         let search = job.search.clone().heuristic(heuristic);
-        let mut record = job.puzzle.solve(&search, &choice.for_job(job)[0])?;
-        record.label = Some(choice.engines[0].label.clone());
-        if record.status == Status::Stopped(StopReason::Memory) {
-            choice.suggest_after_memory(job, &record.engine, Some(&record.stats));
+        let engine = &choice.for_job(job)[0];
+        let (mut record, _) = job.run(&search, |it| {
+            job.puzzle.solve(it, EngineToRun::Chosen(engine))
+        })?;
+        record.result.label.clone_from(&engine.label);
+        if record.result.stop_reason() == Some(StopReason::Memory) {
+            choice.suggest_after_memory(job, &record.result.engine, Some(&record.result.stats));
+        }
+        // A count that would not be shown could only lose an answer that is already proved.
+        let is_settled = format == Format::Answer && record.result.optimal;
+        let wants_count = (options.count || options.all) && !is_settled;
+        if wants_count || has_steps || format == Format::Text {
+            printer.keep(&job.heading, &record)?;
         }
         let start = job.puzzle.start();
         if let (Format::Text, Some(start)) = (format, &start) {
             record.board = start.texts(&job.drawing).next();
         }
         let mut listed = Vec::new();
-        // A count that would not be shown could only lose an answer that is already proved.
-        let is_settled = format == Format::Answer && record.optimal;
-        if (options.count || options.all)
-            && !is_settled
+        if wants_count
             && let Some(listing) = count(job, search, &mut record)?
             && options.all
             && format != Format::Answer
@@ -64,12 +105,12 @@ pub fn run(registry: &Registry, options: &Solve) -> Result<Exit, Failure> {
         for path in paths.filter(|_| has_steps) {
             path.add_steps(&job.drawing);
         }
-        tally.add(&record);
+        lock(&tally).add(&record.result);
         let printed = printer.record(&job.heading, &record);
         let section = SolveSection {
             heading: &job.heading,
             verdict: record.verdict(),
-            search: Some(&record),
+            search: Some(&record.result),
             paths: if listed.is_empty() {
                 record.paths_or_best()
             } else {
@@ -80,12 +121,7 @@ pub fn run(registry: &Registry, options: &Solve) -> Result<Exit, Failure> {
         };
         page.add(&job.heading, &section);
         printed
-    });
-    if let Some(summary) = tally.summary() {
-        batch.afterwards(|printer| printer.paragraph(summary));
-    }
-    batch.afterwards(|_| page.write("solve", true));
-    Ok(batch.finish())
+    }))
 }
 
 /// Whether to draw each position, with a note if the format has no room for that.
@@ -103,19 +139,22 @@ fn count<'a>(
     mut search: Search,
     record: &mut SolveRecord,
 ) -> Result<Option<Listing<'a>>, Error> {
-    if record.status != Status::Solved {
-        record.count = matches!(record.status, Status::Unsolvable(_)).then(|| "0".to_owned());
+    let result = &mut record.result;
+    if result.status != Status::Solved {
+        record.count = matches!(result.status, Status::Unsolvable(_)).then(|| "0".to_owned());
         return Ok(None);
     }
-    let (limits, spent) = (&mut search.limits, record.stats);
-    limits.time = limits.time.map(|time| time.saturating_sub(spent.elapsed));
+    let limits = &mut search.limits;
+    limits.time = limits
+        .time
+        .map(|it| it.saturating_sub(result.stats.elapsed));
     limits.nodes = limits
         .nodes
-        .map(|nodes| nodes.saturating_sub(spent.expanded));
-    let (counted, listing) = job.puzzle.count(&search)?;
-    record.add_work(&counted.stats, &counted.stages);
-    record.lower_bound = record.lower_bound.max(counted.lower_bound);
-    if let Status::Stopped(reason) = counted.status {
+        .map(|it| it.saturating_sub(result.stats.expanded));
+    let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
+    result.add_work(&counted.result.stats, &counted.result.stages);
+    result.lower_bound = result.lower_bound.max(counted.result.lower_bound);
+    if let Some(reason) = counted.result.stop_reason() {
         let how = units::stop(reason);
         note(&format!(
             "a solution was found, but counting them all stopped {how}"
@@ -123,10 +162,11 @@ fn count<'a>(
         record.stop(reason);
         return Ok(None);
     }
-    if !record.optimal {
+    if !result.optimal {
         // The count is of the cheapest solutions, so the record must show one of those.
-        (record.answer, record.cost, record.optimal) =
-            (counted.answer, counted.cost, counted.optimal);
+        result.cost = counted.result.cost;
+        result.optimal = counted.result.optimal;
+        record.answer = counted.answer;
         record.solutions = counted.solutions;
     }
     record.count = counted.count;
@@ -178,13 +218,13 @@ struct Tally {
     solved: u64,
     unsolvable: u64,
     stopped: u64,
-    elapsed: std::time::Duration,
+    elapsed: Duration,
 }
 
 impl Tally {
-    fn add(&mut self, record: &SolveRecord) {
-        self.elapsed += record.stats.elapsed;
-        match record.status {
+    fn add(&mut self, result: &Row) {
+        self.elapsed += result.stats.elapsed;
+        match result.status {
             Status::Solved => self.solved += 1,
             Status::Unsolvable(_) => self.unsolvable += 1,
             Status::Stopped(_) | Status::Unsupported(_) => self.stopped += 1,

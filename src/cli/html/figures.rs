@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::cli::output::units;
-use crate::cli::records::Heading;
+use crate::cli::output::style::printable_lines;
+use crate::cli::output::{Heading, units};
 
 pub(super) fn count(number: &u64) -> String {
     units::count(*number)
@@ -25,6 +25,7 @@ pub(super) fn page_title(first: Option<&Heading>, instances: usize) -> String {
     }
 }
 
+/// A page may be written to a terminal, so it has no control characters.
 pub(super) fn render(template: &impl askama::Template) -> String {
-    (template.render()).expect("nothing fails in writing to a string")
+    printable_lines(&(template.render()).expect("nothing fails in writing to a string"))
 }

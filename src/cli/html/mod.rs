@@ -6,13 +6,10 @@
 mod board;
 mod charts;
 mod comparison;
-mod exploration;
 mod figures;
 mod page;
-mod solution;
+mod plot;
 mod sprite;
 
 pub(super) use comparison::{Compared, ComparisonPage};
-pub(super) use exploration::ExploreSection;
-pub(super) use page::Page;
-pub(super) use solution::SolveSection;
+pub(super) use page::{ExploreSection, Page, SolveSection};

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io;
 
-use crate::cli::records::seconds;
+use super::style::printable_lines;
+use super::units::seconds;
 use crate::run::Stats;
 
 /// Cells, each with the name of its column. `None` is an empty cell.
@@ -26,7 +27,10 @@ impl Row {
 
     /// A cell that a file or a plug-in could have chosen.
     pub fn text(self, column: &'static str, value: Option<impl Display>) -> Self {
-        self.number(column, value.map(|value| defused(value.to_string())))
+        self.number(
+            column,
+            value.map(|value| defused(printable_lines(&value.to_string()))),
+        )
     }
 
     pub fn stats(self, stats: &Stats) -> Self {
@@ -62,13 +66,13 @@ fn defused(text: String) -> String {
     if ["-", "-1"].contains(&text.as_str()) {
         return text;
     }
-    let mut safe = String::from(if is_date || text.starts_with(['\t', '\r']) {
+    let mut safe = String::from(if is_date || text.starts_with('\t') {
         "'"
     } else {
         ""
     });
     // A spreadsheet that splits at semicolons or tabs sees a new cell after each, and after a line.
-    for part in text.split_inclusive([';', '\t', '\r', '\n']) {
+    for part in text.split_inclusive([';', '\t', '\n']) {
         let opening = part.trim_start_matches(|c: char| c.is_whitespace() || c == '"');
         if opening.starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
             safe.push('\'');

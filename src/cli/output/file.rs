@@ -1,33 +1,111 @@
 //! A file that an option names, such as the page of `--html`.
+//!
+//! A slip such as `search --html *.ron` must lose nothing. So a file is replaced only by another of
+//! its own kind, and only once that is whole. Devices, pipes and open descriptors are added to.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+
+use same_file::Handle;
 
 use crate::cli::exit::{Exit, Failure};
 
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Page,
+    Graph,
+}
+
+impl Kind {
+    /// Whether the file at `path` is of this kind, or holds nothing to lose.
+    fn may_replace(self, path: &Path) -> bool {
+        let mut bytes = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(8192).read_to_end(&mut bytes));
+        let opening = String::from_utf8_lossy(&bytes).trim_start().to_lowercase();
+        let is_of_kind = match self {
+            Self::Page => opening.starts_with("<!doctype html") || opening.starts_with("<html"),
+            Self::Graph => opening.starts_with("digraph ") && opening.contains('{'),
+        };
+        is_of_kind || matches!(read, Ok(0))
+    }
+}
+
 /// A file that will be written when the work is done, whole or not at all.
-pub struct OutputFile(PathBuf);
+pub struct OutputFile {
+    path: PathBuf,
+    kind: Kind,
+}
+
+enum Destination {
+    StandardOutput,
+    StandardError,
+    /// A device, a pipe, or a file that the shell has opened.
+    Stream,
+    /// A plain file, which need not exist.
+    File,
+}
 
 impl OutputFile {
     /// Fails now, and not after a long search, if the file could not or should not be written.
-    pub fn new(path: Option<&Path>, inputs: &[PathBuf]) -> Result<Option<Self>, Failure> {
+    pub fn new<'a>(
+        path: Option<&Path>,
+        kind: Kind,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Option<Self>, Failure> {
         let Some(path) = path else { return Ok(None) };
-        let real = path.canonicalize().ok();
-        let is_missing = |folder: &Path| !folder.as_os_str().is_empty() && !folder.is_dir();
-        let (why, mend) = if path.is_dir() {
-            ("it is a folder", "name a file")
-        } else if path.parent().is_some_and(is_missing) {
-            ("its folder does not exist", "make the folder first")
-        } else if real.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == real) {
-            ("it is one of the input files", "name another file")
-        } else {
-            return Ok(Some(Self(path.to_owned())));
+        let file = Self {
+            path: path.to_owned(),
+            kind,
         };
-        Err(Failure::usage(
-            format!("cannot write `{}`: {why}", path.display()),
-            mend,
-        ))
+        let input_handle = |input: &PathBuf| match input.as_os_str() == "-" {
+            true => Handle::stdin().ok(),
+            false => handle(input),
+        };
+        if let Some(own) = handle(path)
+            && inputs
+                .into_iter()
+                .filter_map(input_handle)
+                .any(|input| input == own)
+        {
+            return Err(file.refusal("it is one of the input files", "name another file"));
+        }
+        file.destination()?;
+        Ok(Some(file))
+    }
+
+    /// Fails if writing both would leave only one.
+    pub fn check_apart(&self, other: &Self) -> Result<(), Failure> {
+        let is_replaced = matches!(self.destination()?, Destination::File);
+        if is_replaced && self.target().ok() == other.target().ok() {
+            return Err(self.refusal("two options name it", "give each its own file"));
+        }
+        Ok(())
+    }
+
+    fn destination(&self) -> Result<Destination, Failure> {
+        let path = &self.path;
+        let Ok(folder) = self.folder() else {
+            return Err(self.refusal("its folder does not exist", "make the folder first"));
+        };
+        let own = handle(path);
+        let is = |stream: io::Result<Handle>| own.is_some() && stream.ok() == own;
+        let is_descriptor = folder.starts_with("/proc") || folder == Path::new("/dev/fd");
+        match fs::metadata(path) {
+            Err(_) => Ok(Destination::File),
+            Ok(old) if old.is_dir() => Err(self.refusal("it is a folder", "name a file")),
+            Ok(_) if is(Handle::stdout()) => Ok(Destination::StandardOutput),
+            Ok(_) if is(Handle::stderr()) => Ok(Destination::StandardError),
+            Ok(old) if !old.is_file() || is_descriptor => Ok(Destination::Stream),
+            Ok(_) if self.kind.may_replace(path) => Ok(Destination::File),
+            Ok(_) => Err(self.refusal(
+                match self.kind {
+                    Kind::Page => "it exists, and is not a web page",
+                    Kind::Graph => "it exists, and is not a graph",
+                },
+                "the option takes the name of the file to write; name a new one",
+            )),
+        }
     }
 
     /// If this fails, the file is as it was.
@@ -35,41 +113,58 @@ impl OutputFile {
         &self,
         content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
-        let fill = |file: &File| {
-            let mut out = BufWriter::new(file);
+        let fill = |out: &mut dyn Write| {
+            let mut out = BufWriter::new(out);
             content(&mut out).and_then(|()| out.flush())
         };
-        let written = match fs::metadata(&self.0) {
-            // A device or a pipe cannot be replaced.
-            Ok(old) if !old.is_file() => File::create(&self.0).and_then(|file| fill(&file)),
-            old => self.replace(old.ok(), fill),
+        // The file may have changed during a long search.
+        let written = match self.destination()? {
+            Destination::StandardOutput => fill(&mut io::stdout()),
+            Destination::StandardError => fill(&mut io::stderr()),
+            Destination::Stream => {
+                let stream = File::options().append(true).open(&self.path);
+                stream.and_then(|mut stream| fill(&mut stream))
+            }
+            Destination::File => self.replace(fill),
         };
-        written.map_err(|error| {
-            Failure::new(
-                Exit::Broken,
-                format!("cannot write `{}`: {error}", self.0.display()),
-            )
-        })
+        written.map_err(|error| Failure::new(Exit::Broken, self.cannot_write(error)))
     }
 
-    fn replace(
-        &self,
-        old: Option<fs::Metadata>,
-        fill: impl FnOnce(&File) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let target = self
-            .0
-            .canonicalize()
-            .or_else(|_| std::path::absolute(&self.0))?;
+    fn replace(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        let target = self.target()?;
         let folder = target.parent().unwrap_or(&target);
-        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        if let Some(old) = old {
+        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        if let Ok(old) = fs::metadata(&target) {
             // A rename would replace a file that is protected against writing.
             File::options().append(true).open(&target)?;
             draft.as_file().set_permissions(old.permissions())?;
         }
-        fill(draft.as_file())?;
+        fill(draft.as_file_mut())?;
         draft.persist(target)?;
         Ok(())
     }
+
+    /// The path with no links in it.
+    fn target(&self) -> io::Result<PathBuf> {
+        let name = self.path.file_name().unwrap_or_default();
+        (self.path.canonicalize()).or_else(|_| Ok(self.folder()?.join(name)))
+    }
+
+    fn folder(&self) -> io::Result<PathBuf> {
+        let path = std::path::absolute(&self.path)?;
+        path.parent().unwrap_or(&path).join(".").canonicalize()
+    }
+
+    fn refusal(&self, why: &str, mend: &str) -> Failure {
+        Failure::usage(self.cannot_write(why), mend)
+    }
+
+    fn cannot_write(&self, why: impl std::fmt::Display) -> String {
+        format!("cannot write `{}`: {why}", self.path.display())
+    }
+}
+
+/// What tells a plain file from all others, under any name. Opening a pipe would block.
+fn handle(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
 }

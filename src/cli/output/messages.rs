@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::progress;
-use super::style::{NOTE, printable};
+use super::style::{NOTE, printable, printable_lines};
 use crate::cli::exit::{Failure, Scope};
 use crate::run::lock;
 
@@ -18,17 +18,16 @@ pub fn error(failure: &Failure) {
     if failure.scope == Scope::ClosedPipe {
         return;
     }
-    let mut group = Group::with_title(Level::ERROR.primary_title(&failure.cause));
-    let mut mend = failure
-        .mend
-        .as_ref()
-        .map(|mend| mend.lines().map(printable).collect::<Vec<_>>().join("\n"));
+    let mut group = Group::with_title(Level::ERROR.primary_title(printable_lines(&failure.cause)));
+    let mut mend = failure.mend.as_ref().map(|mend| printable_lines(mend));
     match failure.quote.as_deref() {
         Some(quote) if quote.text.len() <= LONGEST_QUOTE => {
+            // What stands in for a control character has another length.
+            let shifted = |at| printable(quote.text.get(..at).unwrap_or(&quote.text)).len();
             let mark = AnnotationKind::Primary
-                .span(quote.bytes.clone())
+                .span(shifted(quote.bytes.start)..shifted(quote.bytes.end))
                 .label(mend.take());
-            let line = Snippet::source(&quote.text)
+            let line = Snippet::source(printable(&quote.text))
                 .path(printable(&quote.file))
                 .line_start(quote.line);
             group = group.element(line.annotation(mark));

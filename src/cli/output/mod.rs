@@ -1,21 +1,12 @@
-//! Records in, text out. Nothing here knows a command or a puzzle.
+//! Text on its way out: to standard output, to standard error and to files.
 
-pub mod by_depth;
-mod check;
-pub mod compare;
-mod csv;
+pub mod csv;
 pub mod dot;
-mod explore;
 pub mod file;
-pub mod generate;
 pub mod messages;
-pub mod narrow;
 mod printer;
 pub mod progress;
-mod solve;
 pub mod style;
-pub mod summary;
 pub mod units;
-mod verify;
 
-pub use printer::{Printable, Printer};
+pub use printer::{Heading, Printable, Printer, json_line};

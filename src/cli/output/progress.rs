@@ -58,7 +58,7 @@ fn show(progress: &Progress, bound: &str) {
             bar.set_len(chore.total);
             bar.set_pos(chore.done);
         });
-        line.set_message(chore.label.clone());
+        line.set_message(printable(&chore.label));
     } else if stats.expanded == 0 {
         line.set_style(style("{wide_msg}"));
         line.set_message(format!("preparing, {}", units::time(stats.elapsed)));

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::ser::{SerializeMap, Serializer};
+
 use crate::run::{Stats, StopReason};
 
 /// As in `7,624,512`.
@@ -44,4 +46,59 @@ pub fn stop(reason: StopReason) -> &'static str {
         StopReason::Interrupted => "when interrupted",
         StopReason::Incomplete => "with the search incomplete",
     }
+}
+
+/// Exact below ten million, and then as in `12.3M`.
+pub fn short_count(number: u64) -> String {
+    match number {
+        ..10_000_000 => count(number),
+        _ => scaled(number as f64 / 1e6, 1000.0, &["M", "G", "T"]),
+    }
+}
+
+/// As in `12.3 MiB`.
+pub fn short_bytes(bytes: u64) -> String {
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        _ => scaled(bytes as f64 / 1024.0, 1024.0, &[" KiB", " MiB", " GiB"]),
+    }
+}
+
+/// As in `0.0042x`, `1.25x` or `1,250x`.
+pub fn ratio(ratio: f64) -> String {
+    match ratio {
+        1e7.. | ..1e-4 => format!("{ratio:.0e}x"),
+        999.5.. => format!("{}x", count(ratio.round() as u64)),
+        ..0.01 => format!("{ratio:.4}x"),
+        ..0.1 => format!("{ratio:.3}x"),
+        _ => format!("{}x", three_digits(ratio)),
+    }
+}
+
+fn scaled(value: f64, step: f64, units: &[&str]) -> String {
+    match units {
+        [_, _, ..] if value >= 999.5 => scaled(value / step, step, &units[1..]),
+        _ => format!("{}{}", three_digits(value), units[0]),
+    }
+}
+
+fn three_digits(value: f64) -> String {
+    let decimals = 2 - usize::from(value >= 9.995) - usize::from(value >= 99.95);
+    format!("{value:.decimals$}")
+}
+
+/// A time, with no digits of noise from the conversion.
+pub fn seconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e9
+}
+
+/// The `stats` of a record in JSON.
+pub fn serialize_stats<S: Serializer>(stats: &Stats, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(None)?;
+    map.serialize_entry("expanded", &stats.expanded)?;
+    map.serialize_entry("generated", &stats.generated)?;
+    map.serialize_entry("stored", &stats.stored)?;
+    map.serialize_entry("peak_bytes", &stats.peak_bytes)?;
+    map.serialize_entry("seconds", &seconds(stats.elapsed))?;
+    map.end()
 }

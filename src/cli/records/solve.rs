@@ -1,187 +1,78 @@
-//! The record of a solve.
+//! The record of a solve: its result, and the solutions as its puzzle writes them.
 
+use std::io::{self, Write};
+
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::fields;
 use super::path::Path;
-use crate::analysis::compare::Status;
+use crate::analysis::compare::{Row, Status};
+use crate::cli::exit::Exit;
+use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE, printable};
+use crate::cli::output::{Printable, csv, units};
 use crate::puzzle::Cost;
-use crate::run::{HeuristicChoice, Stage, Stats, StopReason};
+use crate::run::{Stage, Stats, StopReason};
 
-#[derive(Serialize)]
+#[derive(Clone)]
 pub struct SolveRecord {
-    pub engine: String,
-    /// The engine as it was asked for. A comparison has its own.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub chosen_because: Option<String>,
-    #[serde(serialize_with = "fields::as_text")]
-    pub heuristic: HeuristicChoice,
-    #[serde(flatten, serialize_with = "status_and_reason")]
-    pub status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Row,
     pub answer: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cost: Option<Cost>,
-    pub optimal: bool,
-    pub lower_bound: Cost,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<String>,
     /// `None` once they have been printed one by one.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub solutions: Option<Vec<Path>>,
     /// The cheapest solution that was in hand at a stop.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub best: Option<Path>,
-    #[serde(serialize_with = "fields::stats")]
-    pub stats: Stats,
-    #[serde(skip_serializing_if = "is_plain", serialize_with = "stages")]
-    pub stages: Vec<Stage>,
     /// The start, drawn, if text is still to show it.
-    #[serde(skip)]
     pub board: Option<String>,
-}
-
-/// One of the solutions that `--all` lists.
-#[derive(Serialize)]
-pub struct ListedSolution<'a> {
-    #[serde(flatten)]
-    pub path: &'a Path,
-    #[serde(skip)]
-    pub record: &'a SolveRecord,
-    /// The board to draw above it, if it is the first.
-    #[serde(skip)]
-    pub board: Option<String>,
-}
-
-fn status_and_reason<S: Serializer>(status: &Status, serializer: S) -> Result<S::Ok, S::Error> {
-    let reason = status.reason().map(|reason| ("reason", reason));
-    serializer.collect_map([("status", status.to_string())].into_iter().chain(reason))
-}
-
-/// Whether the other fields say all that the stages would.
-fn is_plain(stages: &[Stage]) -> bool {
-    stages.len() < 2 && stages.iter().all(|stage| !stage.symmetry)
-}
-
-fn stages<S: Serializer>(stages: &[Stage], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(stages.iter().map(|stage| {
-        json!({
-            "engine": stage.engine,
-            "heuristic": stage.heuristic.to_string(),
-            "symmetry": stage.symmetry,
-            "expanded": stage.expanded,
-            "generated": stage.generated,
-            "seconds": fields::seconds(stage.elapsed),
-        })
-    }))
 }
 
 impl SolveRecord {
-    pub fn name_engine(&mut self, engine: &str, because: Option<&str>, heuristic: HeuristicChoice) {
-        (self.engine, self.heuristic) = (engine.to_owned(), heuristic);
-        self.chosen_because = because.map(str::to_owned);
+    /// The record of one search, or of one from each start. Each has a place in `paths` for its
+    /// solution, or its best so far. `answer` is what the puzzle makes of the solutions.
+    pub fn new(parts: &[Row], paths: Vec<Option<Path>>, answer: String) -> Self {
+        let result = Row::merge(parts);
+        let is_stopped = result.stop_reason().is_some();
+        let cheapest = paths.iter().flatten().min_by_key(|path| path.cost);
+        let best = cheapest.filter(|_| is_stopped).cloned();
+        let solved = parts
+            .iter()
+            .zip(paths)
+            .filter(|(part, _)| part.status == Status::Solved);
+        Self {
+            solutions: Some(solved.filter_map(|(_, path)| path).collect()),
+            answer: (!is_stopped).then_some(answer),
+            best,
+            ..Self::bare(result)
+        }
     }
 
-    /// The record of no search at all, to [`add`](Self::add) each search to. `answer` is what the
-    /// puzzle makes of their solutions.
-    pub fn new(answer: String) -> Self {
+    /// A result with no solution or answer to show.
+    pub fn bare(result: Row) -> Self {
         Self {
-            engine: String::new(),
-            label: None,
-            chosen_because: None,
-            heuristic: HeuristicChoice::None,
-            status: Status::Unsolvable(String::new()),
-            answer: Some(answer),
-            cost: None,
-            optimal: false,
-            lower_bound: 0,
+            result,
+            answer: None,
             count: None,
             solutions: Some(Vec::new()),
             best: None,
-            stats: Stats::default(),
-            stages: Vec::new(),
             board: None,
         }
     }
 
-    /// Adds the outcome of a search from one more start. A stop leaves the whole answer unknown.
-    /// `solution` is the best so far if it stopped.
-    pub fn add(&mut self, status: Status, lower_bound: Cost, solution: Option<Path>) {
-        let (solution, best) = match status {
-            Status::Solved => (solution, None),
-            _ => (None, solution),
-        };
-        let is_first = matches!(self.status, Status::Unsolvable(_));
-        match (status, &self.status) {
-            (Status::Unsolvable(reason), Status::Unsolvable(earlier)) => {
-                let is_sole = earlier.is_empty() || *earlier == reason;
-                let reason = if is_sole {
-                    &reason
-                } else {
-                    "no start leads to a goal"
-                };
-                self.status = Status::Unsolvable(reason.to_owned());
-                return;
-            }
-            (Status::Unsolvable(_), _) => return,
-            (_, Status::Stopped(_)) => {}
-            (Status::Stopped(reason), _) => self.stop(reason),
-            (status, _) => {
-                let cost = solution.as_ref().map(|path| path.cost);
-                self.optimal = (is_first || self.optimal) && cost == Some(lower_bound);
-                (self.status, self.cost) = (status, self.cost.into_iter().chain(cost).min());
-            }
-        }
-        if is_first || lower_bound < self.lower_bound {
-            self.lower_bound = lower_bound;
-        }
-        if matches!(self.status, Status::Stopped(_)) {
-            let found = [self.best.take(), best, solution.clone()];
-            self.best = found.into_iter().flatten().min_by_key(|path| path.cost);
-        }
-        self.solutions.get_or_insert_default().extend(solution);
-    }
-
+    /// Says that later work stopped, so that a solution is only the best in hand.
     pub fn stop(&mut self, reason: StopReason) {
         self.best = self.paths().iter().min_by_key(|path| path.cost).cloned();
-        self.status = Status::Stopped(reason);
-        (self.answer, self.cost, self.optimal) = (None, None, false);
-    }
-
-    /// Adds the work of a search that came after the others.
-    pub fn add_work(&mut self, more: &Stats, stages: &[Stage]) {
-        for stage in stages {
-            let kind = |it: &Stage| (it.engine.clone(), it.heuristic, it.symmetry);
-            match self
-                .stages
-                .iter_mut()
-                .find(|earlier| kind(earlier) == kind(stage))
-            {
-                Some(earlier) => {
-                    earlier.expanded += stage.expanded;
-                    earlier.generated += stage.generated;
-                    earlier.elapsed += stage.elapsed;
-                }
-                None => self.stages.push(stage.clone()),
-            }
-        }
-        let stats = &mut self.stats;
-        stats.expanded += more.expanded;
-        stats.generated += more.generated;
-        stats.elapsed += more.elapsed;
-        stats.stored = stats.stored.max(more.stored);
-        stats.peak_bytes = stats.peak_bytes.max(more.peak_bytes);
+        self.answer = None;
+        self.result.status = Status::Stopped(reason);
+        self.result.cost = None;
+        self.result.optimal = false;
     }
 
     /// The stages, unless the other fields say it all.
-    pub fn notable_stages(&self) -> &[Stage] {
-        if is_plain(&self.stages) {
-            &[]
-        } else {
-            &self.stages
+    fn notable_stages(&self) -> &[Stage] {
+        match &self.result.stages[..] {
+            [only] if !only.symmetry => &[],
+            stages => stages,
         }
     }
 
@@ -196,7 +87,244 @@ impl SolveRecord {
         }
     }
 
-    pub fn has_steps(&self) -> bool {
+    fn has_steps(&self) -> bool {
         self.paths_or_best().iter().any(|path| path.steps.is_some())
+    }
+
+    /// The outcome in a sentence.
+    pub fn verdict(&self) -> String {
+        let (answer, bound) = (
+            self.answer.as_deref().unwrap_or_default(),
+            self.result.lower_bound,
+        );
+        match (&self.result.status, self.result.cost) {
+            (Status::Solved, Some(cost)) => {
+                let what = if answer == cost.to_string() {
+                    format!("cost {cost}")
+                } else {
+                    format!("{answer}, cost {cost}")
+                };
+                if self.result.optimal {
+                    format!("Solved: {what}, optimal")
+                } else {
+                    format!(
+                        "Solved: {what}, not proved optimal; the least cost is at least {bound}{}",
+                        gap(cost, bound)
+                    )
+                }
+            }
+            (Status::Stopped(reason), _)
+                if self.best.as_ref().is_some_and(|it| it.cost == bound) =>
+            {
+                let how = units::stop(*reason);
+                format!("The least cost is {bound}, but the rest of the work stopped {how}")
+            }
+            (Status::Stopped(reason), _) => {
+                let best = self.best.as_ref().map(|&Path { cost, .. }| {
+                    format!(", and the best found costs {cost}{}", gap(cost, bound))
+                });
+                let (how, best) = (units::stop(*reason), best.unwrap_or_default());
+                format!("Stopped {how}; no solution costs less than {bound}{best}")
+            }
+            (status, _) => format!(
+                "Unsolvable ({answer}): {}",
+                status.reason().unwrap_or_default()
+            ),
+        }
+    }
+
+    /// Several solutions share a cell, separated by `;`.
+    pub fn row(&self, paths: &[Path]) -> csv::Row {
+        let joined = |cells: Vec<String>| (!cells.is_empty()).then(|| cells.join("; "));
+        csv::Row::new()
+            .text("engine", Some(&self.result.engine))
+            .text("heuristic", Some(self.result.heuristic))
+            .text("status", Some(&self.result.status))
+            .text("reason", self.result.status.reason())
+            .text("answer", self.answer.as_ref())
+            .number("cost", self.result.cost)
+            .number("optimal", Some(self.result.optimal))
+            .number("lower_bound", Some(self.result.lower_bound))
+            .number("count", self.count.as_ref())
+            .stats(&self.result.stats)
+            .text(
+                "start",
+                joined(paths.iter().filter_map(|path| path.start.clone()).collect()),
+            )
+            .text(
+                "moves",
+                joined(
+                    paths
+                        .iter()
+                        .map(|path| path.moves.spaced().to_owned())
+                        .collect(),
+                ),
+            )
+    }
+}
+
+/// How far a cost is from the bound, where that says something.
+fn gap(cost: Cost, bound: Cost) -> String {
+    match cost.saturating_sub(bound) {
+        over if over == 0 || bound == 0 => String::new(),
+        over => format!(
+            " (a gap of {over}, or {}%)",
+            (u128::from(over) * 100).div_ceil(bound.into())
+        ),
+    }
+}
+
+impl Serialize for SolveRecord {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Work<'a>(#[serde(serialize_with = "units::serialize_stats")] &'a Stats);
+
+        /// A field that does not apply is absent.
+        fn field<M: SerializeMap>(
+            map: &mut M,
+            name: &str,
+            value: Option<impl Serialize>,
+        ) -> Result<(), M::Error> {
+            value.map_or(Ok(()), |value| map.serialize_entry(name, &value))
+        }
+
+        let stages = Vec::from_iter(self.notable_stages().iter().map(|stage| {
+            json!({
+                "engine": stage.engine,
+                "heuristic": stage.heuristic.to_string(),
+                "symmetry": stage.symmetry,
+                "expanded": stage.expanded,
+                "generated": stage.generated,
+                "seconds": units::seconds(stage.elapsed),
+            })
+        }));
+        let result = &self.result;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("engine", &result.engine)?;
+        map.serialize_entry("label", &result.label)?;
+        field(&mut map, "chosen_because", result.chosen_because.as_ref())?;
+        map.serialize_entry("heuristic", &result.heuristic.to_string())?;
+        map.serialize_entry("status", &result.status.to_string())?;
+        field(&mut map, "reason", result.status.reason())?;
+        field(&mut map, "answer", self.answer.as_ref())?;
+        field(&mut map, "cost", result.cost)?;
+        map.serialize_entry("optimal", &result.optimal)?;
+        map.serialize_entry("lower_bound", &result.lower_bound)?;
+        field(&mut map, "count", self.count.as_ref())?;
+        field(&mut map, "solutions", self.solutions.as_ref())?;
+        field(&mut map, "best", self.best.as_ref())?;
+        map.serialize_entry("stats", &Work(&result.stats))?;
+        field(&mut map, "stages", (!stages.is_empty()).then_some(stages))?;
+        map.end()
+    }
+}
+
+impl Printable for SolveRecord {
+    fn exit(&self) -> Exit {
+        match self.result.status {
+            Status::Solved => Exit::Success,
+            Status::Unsolvable(_) => Exit::Negative,
+            Status::Unsupported(_) => Exit::BadInput,
+            Status::Stopped(reason) => reason.into(),
+        }
+    }
+
+    fn answer(&self) -> Option<String> {
+        self.answer.clone()
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(board) = self.board.as_ref().filter(|_| !self.has_steps()) {
+            style::drawing(out, board)?;
+        }
+        self.paths_or_best()
+            .iter()
+            .try_for_each(|path| path.draw_steps(out))?;
+        let style = match self.result.status {
+            Status::Solved => GOOD,
+            Status::Unsolvable(_) => BAD,
+            Status::Stopped(_) | Status::Unsupported(_) => UNSURE,
+        };
+        writeln!(out, "{style}{}{style:#}", printable(&self.verdict()))?;
+        self.paths_or_best()
+            .iter()
+            .try_for_each(|path| path.print_moves(out))?;
+        if let Some(count) = &self.count {
+            writeln!(out, "Optimal solutions: {count}")?;
+        }
+        let Row {
+            engine, heuristic, ..
+        } = &self.result;
+        let work = units::work(&self.result.stats);
+        writeln!(
+            out,
+            "{FAINT}{engine}, heuristic {heuristic}: {work}{FAINT:#}"
+        )?;
+        for stage in self.notable_stages() {
+            let Stage {
+                engine, heuristic, ..
+            } = stage;
+            let symmetry = if stage.symmetry {
+                ", up to symmetry"
+            } else {
+                ""
+            };
+            let (expanded, time) = (units::count(stage.expanded), units::time(stage.elapsed));
+            writeln!(
+                out,
+                "{FAINT}  {engine}, heuristic {heuristic}{symmetry}: {expanded} expanded, {time}{FAINT:#}"
+            )?;
+        }
+        match &self.result.chosen_because {
+            Some(because) => writeln!(
+                out,
+                "{FAINT}auto chose {engine}, because {because}{FAINT:#}"
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn rows(&self) -> Vec<csv::Row> {
+        // A list that was printed whole needs no last row; one that was cut short must say so.
+        let is_listed = self.solutions.is_none() && self.result.status == Status::Solved;
+        if is_listed {
+            Vec::new()
+        } else {
+            vec![self.row(self.paths())]
+        }
+    }
+}
+
+/// One of the solutions that `--all` lists.
+#[derive(Serialize)]
+pub struct ListedSolution<'a> {
+    #[serde(flatten)]
+    pub path: &'a Path,
+    #[serde(skip)]
+    pub record: &'a SolveRecord,
+    /// The board to draw above it, if it is the first.
+    #[serde(skip)]
+    pub board: Option<String>,
+}
+
+impl Printable for ListedSolution<'_> {
+    fn exit(&self) -> Exit {
+        self.record.exit()
+    }
+
+    fn answer(&self) -> Option<String> {
+        self.record.answer()
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(board) = self.board.as_ref().filter(|_| self.path.steps.is_none()) {
+            style::drawing(out, board)?;
+        }
+        self.path.draw_steps(out)?;
+        self.path.print_moves(out)
+    }
+
+    fn rows(&self) -> Vec<csv::Row> {
+        vec![self.record.row(std::slice::from_ref(self.path))]
     }
 }

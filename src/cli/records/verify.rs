@@ -1,9 +1,14 @@
 //! The record of a verified solution.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
 use super::path::Path;
-use crate::cli::exit::Failure;
+use crate::cli::exit::{Exit, Failure};
+use crate::cli::output::Printable;
+use crate::cli::output::csv::Row;
+use crate::cli::output::style::{self, BAD, GOOD, printable};
 use crate::config::spelling::{counted, quoted};
 use crate::plugin::BadMove;
 
@@ -36,28 +41,43 @@ pub struct Replayed {
 }
 
 impl Replayed {
+    /// The start from which the moves go farthest. Among equals it is the first, unless they reach
+    /// a goal from another. Moves that cannot be read are neither right nor wrong, and fail.
+    pub fn best(replays: Vec<Self>) -> Result<Option<Self>, Failure> {
+        let merit = |it: &Self| {
+            let is_legal = it.bad_move.is_none();
+            (is_legal && it.reaches_goal, is_legal, it.legal.length())
+        };
+        let best = replays.into_iter().rev().max_by_key(merit);
+        if let Some(Self {
+            bad_move: Some(bad),
+            legal,
+            ..
+        }) = &best
+            && bad.is_unreadable
+        {
+            let (number, written) = (legal.length() + 1, quoted(&bad.written));
+            let cause = format!("move {number}, {written}, cannot be read");
+            return Err(Failure::usage(cause, &bad.reason));
+        }
+        Ok(best)
+    }
+
     /// What is wrong with the first illegal move, if there is one.
     pub fn fault(&self) -> Option<String> {
-        let (bad, number) = (self.bad_move.as_ref()?, self.legal.moves.len() + 1);
+        let bad = self.bad_move.as_ref()?;
+        let (number, written) = (self.legal.length() + 1, quoted(&bad.written));
         Some(format!(
-            "move {number}, {}, is illegal: {}",
-            quoted(&bad.written),
+            "move {number}, {written}, is illegal: {}",
             bad.reason
         ))
     }
 }
 
 impl VerifyRecord {
-    /// The record of the start from which the moves are a solution, or else go farthest. Among
-    /// equals it is the first.
-    pub fn of_best(replays: Vec<Replayed>) -> Result<Self, Failure> {
-        let merit = |it: &Replayed| {
-            (
-                it.reaches_goal && it.bad_move.is_none(),
-                it.legal.moves.len(),
-            )
-        };
-        let Some(best) = replays.into_iter().rev().max_by_key(merit) else {
+    /// The record of what the moves do from the best of the starts.
+    pub fn new(replays: Vec<Replayed>) -> Result<Self, Failure> {
+        let Some(best) = Replayed::best(replays)? else {
             return Ok(Self {
                 status: "invalid",
                 reason: Some("the puzzle has no start".to_owned()),
@@ -66,7 +86,7 @@ impl VerifyRecord {
                 position: String::new(),
             });
         };
-        let legal = best.legal.moves.len();
+        let legal = best.legal.length();
         let short = || {
             format!(
                 "the goal is not reached after {}",
@@ -84,5 +104,49 @@ impl VerifyRecord {
             position: best.legal.positions.last_text()?,
             played: best.legal,
         })
+    }
+
+    /// The outcome in a sentence.
+    pub fn verdict(&self) -> String {
+        let (moves, cost) = (counted(self.played.length(), "move"), self.played.cost);
+        match &self.reason {
+            Some(reason) => format!("Invalid: {reason}"),
+            None => format!("Valid: {moves}, cost {cost}"),
+        }
+    }
+}
+
+impl Printable for VerifyRecord {
+    fn exit(&self) -> Exit {
+        self.reason
+            .as_ref()
+            .map_or(Exit::Success, |_| Exit::Negative)
+    }
+
+    fn answer(&self) -> Option<String> {
+        Some(self.status.to_owned())
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.played.steps {
+            Some(_) => self.played.draw_steps(out)?,
+            None => style::drawing(out, &self.position)?,
+        }
+        let style = if self.reason.is_none() { GOOD } else { BAD };
+        writeln!(out, "{style}{}{style:#}", printable(&self.verdict()))
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let row = Row::new()
+            .text("status", Some(self.status))
+            .text("reason", self.reason.as_ref())
+            .number(
+                "illegal_move",
+                self.illegal_move.as_ref().map(|illegal| illegal.number),
+            )
+            .number("cost", Some(self.played.cost))
+            .text("start", self.played.start.as_ref())
+            .text("moves", Some(self.played.moves.spaced()));
+        vec![row]
     }
 }

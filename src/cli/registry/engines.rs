@@ -87,7 +87,7 @@ pub enum Setting {
 
 /// The engines that a [`Program`](crate::cli::Program) has registered.
 pub trait EngineList: 'static {
-    #[doc(hidden)]
+    /// Shows each to `visitor`, in order.
     fn each<'a>(&'a self, visitor: &mut impl Visitor<'a>);
 }
 

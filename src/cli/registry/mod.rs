@@ -1,6 +1,5 @@
 //! The puzzles and engines of a program, found by name and with their types erased.
 
-mod built;
 mod check;
 pub mod engines;
 mod graph;
@@ -13,8 +12,8 @@ use std::rc::Rc;
 use super::exit::Failure;
 use crate::config::{InputError, Instances, Names, Text, spelling};
 use crate::plugin::{self, Plugin};
-use built::Builder;
 use engines::{EngineEntry, EngineList};
+use puzzle::Builder;
 pub use puzzle::{DynPuzzle, Listing};
 
 /// What a program has to offer.
@@ -31,6 +30,7 @@ pub struct Entry {
     pub summary: &'static str,
     pub example: &'static str,
     pub extensions: &'static [&'static str],
+    sequel_extensions: &'static [&'static str],
     read: Box<Read>,
 }
 
@@ -41,7 +41,7 @@ pub type DynConfig = Box<dyn FnOnce() -> Result<Box<dyn DynPuzzle>, InputError>>
 
 /// The puzzles that a [`Program`](super::Program) has registered.
 pub trait PuzzleList {
-    #[doc(hidden)]
+    /// An entry for each, in order.
     fn entries<E: EngineList>(engines: &Rc<E>) -> Entries;
 }
 
@@ -69,6 +69,7 @@ impl Entry {
             summary: C::SUMMARY,
             example: C::EXAMPLE,
             extensions: C::EXTENSIONS,
+            sequel_extensions: C::SEQUEL_EXTENSIONS,
             read: Box::new(move |text| {
                 let engines = Rc::clone(&engines);
                 Box::new(plugin::instances::<C>(text).map(move |instance| {
@@ -137,10 +138,16 @@ impl Registry {
 
     /// The puzzle that the extension of `path` names.
     pub fn puzzle_of_file(&self, path: &Path) -> Option<&Entry> {
-        let extension = path.extension()?.to_str()?.to_lowercase();
         self.puzzles
             .iter()
-            .find(|entry| entry.extensions.contains(&&*extension))
+            .find(|entry| has_extension(path, entry.extensions))
+    }
+
+    /// Whether the extension of `path` says that it goes on from the file before it.
+    pub fn is_sequel(&self, path: &Path) -> bool {
+        self.puzzles
+            .iter()
+            .any(|entry| has_extension(path, entry.sequel_extensions))
     }
 
     /// Refuses a program in which a name would reach only the first of its two bearers.
@@ -163,4 +170,9 @@ impl Registry {
         }
         Ok(())
     }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    extensions.iter().any(|it| own.eq_ignore_ascii_case(it))
 }

@@ -1,101 +1,172 @@
 //! Moves that have been played, and the states that they pass through.
+//!
+//! Moves that come after those of `--after` are written and drawn as their sequel, since a state
+//! may forget which of two alike pieces is which.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::analysis::verify::{Validity, verify_from};
-use crate::cli::records::{Draw, Path, Positions};
+use crate::analysis::verify::play;
+use crate::cli::records::{Path, Replayed, Trail};
 use crate::plugin::{BadMove, Picture, Presentation};
-use crate::puzzle::Cost;
+use crate::puzzle::{Cost, move_cost};
+use crate::run::{Budget, StopReason};
+
+/// Of more moves than this that are read, only the state after every [`STRIDE`] is kept.
+const LONG: usize = 1 << 14;
+const STRIDE: usize = 256;
 
 pub struct Played<P: Presentation> {
-    pub puzzle: Rc<P>,
-    /// The start, and then the state after each move.
-    pub states: Vec<P::State>,
-    pub moves: Vec<P::Move>,
-    pub cost: Cost,
+    puzzle: Rc<P>,
+    /// The start, and then the state after every `stride` moves.
+    kept: Vec<P::State>,
+    stride: usize,
+    moves: Vec<P::Move>,
+    cost: Cost,
+    pub end: P::State,
 }
 
 impl<P: Presentation + 'static> Played<P> {
-    pub fn at(puzzle: &Rc<P>, start: &P::State) -> Self {
-        Self {
-            puzzle: Rc::clone(puzzle),
-            states: vec![start.clone()],
-            moves: Vec::new(),
-            cost: 0,
-        }
-    }
-
-    /// Plays `text` from `start`, as far as its first illegal move.
+    /// Plays `text` from `start`, as far as its first illegal move. If `before` led to `start`, then
+    /// `text` begins with those moves, and what is [`Replayed`] leaves them out.
     #[inline(never)]
-    pub fn read(puzzle: &Rc<P>, start: P::State, text: &str) -> (Self, Option<BadMove>) {
+    pub fn read(
+        puzzle: &Rc<P>,
+        start: P::State,
+        text: &str,
+        before: Option<&Self>,
+        budget: &Budget,
+    ) -> Result<(Rc<Self>, Replayed), StopReason> {
+        let mut state = before.map_or(start, |before| before.kept[0].clone());
         let mut moves = Vec::new();
-        let mut bad_move = puzzle.read_moves(&start, text, &mut moves).err();
-        let replay = verify_from(&**puzzle, start, &moves);
-        if let Validity::IllegalMove(index) = replay.validity {
-            let written = puzzle.write_move(&replay.states[index], &moves[index]);
-            bad_move = Some(BadMove::new(written, "the rules do not allow it here"));
-            moves.truncate(index);
+        let mut bad_move = puzzle.read_moves(&state, text, &mut moves).err();
+        let is_thinned = moves.len() > LONG && !puzzle.follows_pieces();
+        let stride = if is_thinned { STRIDE } else { 1 };
+        let costs = puzzle.costs();
+        let mut kept = vec![state.clone()];
+        let mut cost = 0;
+        let mut legal = 0;
+        for played in &moves {
+            let Some(next) = play(&**puzzle, &state, played) else {
+                let written = puzzle.write_move(&state, played);
+                bad_move = Some(BadMove::new(written, "the rules do not allow it here"));
+                break;
+            };
+            cost += move_cost(&costs, &state, played);
+            state = next;
+            legal += 1;
+            if legal % stride == 0 {
+                kept.push(state.clone());
+            }
+            if legal % STRIDE == 0 {
+                budget.poll()?;
+            }
         }
-        let (puzzle, states, cost) = (Rc::clone(puzzle), replay.states, replay.cost);
-        (
-            Self {
-                puzzle,
-                states,
-                moves,
-                cost,
+        moves.truncate(legal);
+        let name = puzzle.start_name(&kept[0]);
+        let reaches_goal = puzzle.is_goal(&state);
+        let whole = Rc::new(Self {
+            puzzle: Rc::clone(puzzle),
+            kept,
+            stride,
+            moves,
+            cost,
+            end: state,
+        });
+        let (done, spent) = before.map_or((0, 0), |before| (before.moves.len(), before.cost));
+        let states = done.min(legal)..legal + 1;
+        let legal = Path::new(whole.clone(), states, name, cost.saturating_sub(spent));
+        Ok((
+            whole,
+            Replayed {
+                legal,
+                bad_move,
+                reaches_goal,
             },
-            bad_move,
-        )
+        ))
     }
 
-    pub fn end(&self) -> &P::State {
-        &self.states[self.moves.len()]
-    }
-
-    /// The path of more moves from the end of these, with the state after each. It is written and
-    /// drawn as their sequel, since a state may forget which of two alike pieces is which.
+    /// The path through `states`, of which the first is a start or the end of `before`.
     #[inline(never)]
-    pub fn sequel(&self, states: &[P::State], moves: &[P::Move], cost: Cost) -> Path {
+    pub fn path(
+        puzzle: &Rc<P>,
+        before: Option<&Self>,
+        states: &[P::State],
+        moves: &[P::Move],
+        cost: Cost,
+    ) -> Path {
         let mut whole = Self {
-            puzzle: Rc::clone(&self.puzzle),
-            states: self.states.clone(),
-            moves: self.moves.clone(),
+            puzzle: Rc::clone(puzzle),
+            kept: Vec::new(),
+            stride: 1,
+            moves: Vec::new(),
             cost,
+            end: states[moves.len()].clone(),
         };
-        whole.states.extend_from_slice(states);
-        whole.moves.extend_from_slice(moves);
-        let before = self.moves.len();
-        let mut written = self.puzzle.write_moves(&whole.states, &whole.moves);
-        written.drain(..before.min(written.len()));
-        Path {
-            start: self.puzzle.start_name(&self.states[0]),
-            cost,
-            moves: written,
-            steps: None,
-            positions: Positions {
-                states: before..whole.states.len(),
-                path: Some(Rc::new(whole)),
-            },
+        if let Some(before) = before {
+            let all = before.moves.len();
+            let from = if before.is_thinned() {
+                all.saturating_sub(2)
+            } else {
+                0
+            };
+            whole.kept.extend_from_slice(&before.states(from..all));
+            whole.moves.extend_from_slice(&before.moves[from..]);
         }
-    }
-
-    /// The last position alone.
-    pub fn position(&self) -> Positions {
-        self.sequel(&[], &[], 0).positions
+        let done = whole.moves.len();
+        whole.kept.extend_from_slice(states);
+        whole.moves.extend_from_slice(moves);
+        let name = puzzle.start_name(before.map_or(&states[0], |before| &before.kept[0]));
+        Path::new(Rc::new(whole), done..done + states.len(), name, cost)
     }
 }
 
-impl<P: Presentation> Draw for Played<P> {
+impl<P: Presentation> Played<P> {
+    /// Those that were not kept are reached again.
+    #[inline(never)]
+    fn states(&self, wanted: Range<usize>) -> Cow<'_, [P::State]> {
+        if !self.is_thinned() {
+            return Cow::Borrowed(&self.kept[wanted]);
+        }
+        let first = wanted.start / self.stride * self.stride;
+        let mut state = self.kept[first / self.stride].clone();
+        let mut states = Vec::new();
+        for index in first..wanted.end {
+            if index > first {
+                let next = play(&*self.puzzle, &state, &self.moves[index - 1]);
+                state = next.expect("a move that was legal once is legal again");
+            }
+            if index >= wanted.start {
+                states.push(state.clone());
+            }
+        }
+        Cow::Owned(states)
+    }
+
+    fn moves_between(&self, states: &Range<usize>) -> &[P::Move] {
+        &self.moves[states.start..states.end - 1]
+    }
+}
+
+impl<P: Presentation> Trail for Played<P> {
+    fn is_thinned(&self) -> bool {
+        self.stride > 1
+    }
+
+    fn moves(&self, states: Range<usize>) -> Vec<String> {
+        let moves = self.moves_between(&states);
+        self.puzzle.write_moves(&self.states(states), moves)
+    }
+
     fn texts(&self, states: Range<usize>) -> Vec<String> {
-        let moves = &self.moves[states.start..states.end - 1];
-        self.puzzle.draw_path(&self.states[states], moves)
+        let moves = self.moves_between(&states);
+        self.puzzle.draw_path(&self.states(states), moves)
     }
 
     fn pictures(&self, states: Range<usize>) -> Vec<Picture> {
-        let moves = &self.moves[states.start..states.end - 1];
-        self.puzzle
-            .picture_path(&self.states[states], moves)
-            .unwrap_or_default()
+        let moves = self.moves_between(&states);
+        let pictures = self.puzzle.picture_path(&self.states(states), moves);
+        pictures.unwrap_or_default()
     }
 }

@@ -146,3 +146,32 @@ fn instance_picks_one_of_many() {
         json!({"instance": 2, "cost": 3}),
     );
 }
+
+#[test]
+fn moves_that_cannot_be_read_are_an_error_of_the_input() {
+    let desk = Desk::usual();
+    for arguments in [
+        "verify hanoi.ron --moves 1-3,?!",
+        "hanoi.ron --after 1-3,?!",
+    ] {
+        desk.run(arguments)
+            .is_refused_with("move 2, `?!`, cannot be read");
+    }
+}
+
+#[test]
+fn a_file_of_scrambles_takes_the_definition_before_it() {
+    let ring = "Name Ring\nSet BEAD 4 1\nSolved\nBEAD\n1 2 3 4\nEnd\nMove T\nBEAD\n2 3 4 1\nEnd";
+    let desk = Desk::with(&[
+        ("ring.tws", ring),
+        ("one.scr", "ScrambleAlg one\nT\nEnd"),
+        ("two.scr", "ScrambleAlg two\nT T T T\nEnd"),
+        ("bad.scr", "ScrambleAlg bad\nQ\nEnd"),
+    ]);
+    assert_eq!(
+        desk.run("ring.tws one.scr two.scr --format answer").out,
+        "1\n0\n"
+    );
+    desk.run("ring.tws bad.scr").is_refused_with("bad.scr:2");
+    desk.run("one.scr").is_refused_with("definition before it");
+}

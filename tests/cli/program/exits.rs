@@ -90,8 +90,8 @@ mod signals {
             desk.command("three.ron --engine ida --heuristic basic --format json --time-limit 60");
         // SAFETY: `signal` is safe to call in a forked child. The tests may be running under `nohup`.
         unsafe {
-            command.pre_exec(|| {
-                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            command.pre_exec(move || {
+                libc::signal(signal, libc::SIG_DFL);
                 Ok(())
             })
         };
@@ -111,6 +111,17 @@ mod signals {
             &serde_json::from_str(&rest).unwrap(),
             json!({"instance": 2, "status": "stopped", "reason": "interrupted"}),
         );
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_signal_that_the_parent_ignores_stays_ignored() {
+        // The subshell signals the program, which has taken the shell's place, until it is gone.
+        let setup = "trap '' INT HUP; (while kill -INT $$ && kill -HUP $$; do sleep 0.1; done) >&- 2>&- & :";
+        let arguments = "endless.ron --engine ida --heuristic basic --time-limit 1s --format json";
+        let ran = super::super::under(&Desk::usual(), setup, arguments);
+        assert_eq!(ran.code, 3);
+        has(&ran.records()[0], json!({"reason": "time"}));
     }
 
     #[test]

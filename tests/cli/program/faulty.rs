@@ -1,7 +1,7 @@
 //! A program whose plug-in panics and whose engine lies. Each test runs itself as that program.
 
 use std::env;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use puzzle_search::Puzzle;
@@ -17,6 +17,8 @@ use super::{Desk, Ran};
 struct Tree {
     goal: u64,
     panics_at: Option<u64>,
+    /// Building it never ends, and takes this many more bytes every millisecond.
+    hangs_taking: Option<usize>,
     /// How long one drawing takes. With none, drawing panics.
     millis_to_draw: Option<u64>,
 }
@@ -55,6 +57,13 @@ impl Plugin for Tree {
     const NAME: &'static str = "tree";
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+        if let Some(bytes) = self.hangs_taking {
+            for _ in 0..2000 {
+                std::hint::black_box(vec![1_u8; bytes].leak());
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            std::thread::sleep(Duration::MAX);
+        }
         Ok(host.accept(self))
     }
 }
@@ -71,9 +80,14 @@ impl Engine for Defeatist {
     }
 }
 
-/// Runs the calling test again in a child, where this call becomes the program, once for each
-/// part of `arguments` between semicolons.
 fn run(arguments: &str) -> Ran {
+    let (_desk, mut child) = prepare(arguments);
+    child.output().unwrap().into()
+}
+
+/// The calling test, to be run again in a child. There this call becomes the program, once for each
+/// part of `arguments` between semicolons.
+fn prepare(arguments: &str) -> (Desk, Command) {
     const CHILD: &str = "FAULTY_PROGRAM_ARGUMENTS";
     if let Ok(arguments) = env::var(CHILD) {
         let run = |line: &str| {
@@ -97,11 +111,16 @@ fn run(arguments: &str) -> Ran {
     let desk = Desk::with(&[
         ("sound.ron", "(goal: 5)"),
         ("slow.ron", "(goal: 1024, millis_to_draw: 200)"),
+        ("stuck.ron", "(goal: 5, hangs_taking: 0)"),
+        ("greedy.ron", "(goal: 5, hangs_taking: 200000)"),
+        ("frozen.ron", "(goal: 5, millis_to_draw: 1000000)"),
+        ("quick.ron", "(goal: 5, millis_to_draw: 0)"),
         ("cursed.ron", "(goal: 0, panics_at: 100000)"),
     ]);
     let mut child = desk.start(env::current_exe().unwrap());
     child.args(["--exact", std::thread::current().name().unwrap()]);
-    child.env(CHILD, arguments).output().unwrap().into()
+    child.env(CHILD, arguments);
+    (desk, child)
 }
 
 #[test]
@@ -177,4 +196,61 @@ fn drawing_that_is_slow_or_panics_does_not_lose_the_answer() {
         assert!(record["cost"] == count("moves") && count("steps") <= count("moves"));
         assert!(ran.err.contains(words), "{}", ran.err);
     }
+}
+
+#[test]
+fn the_limits_hold_in_code_that_never_looks_and_finished_results_are_kept() {
+    let stops = [
+        (
+            "stuck.ron --time-limit 2s",
+            "stuck.ron: stopped at the time limit",
+        ),
+        (
+            "greedy.ron --memory-limit 64MiB",
+            "greedy.ron: stopped at the memory limit",
+        ),
+    ];
+    let commands = [
+        ("solve --engine bfs", "2"),
+        ("verify --moves 0,1", "valid"),
+        ("compare --engines bfs", "2"),
+    ];
+    for (command, answer) in commands {
+        for (rest, words) in stops {
+            let (desk, mut child) = prepare(&format!(
+                "{command} --format answer --html page.html quick.ron {rest}"
+            ));
+            let ran = Ran::from(child.output().unwrap());
+            assert_eq!(ran.code, 3, "{}", ran.err);
+            assert!(ran.out.ends_with(&format!("{answer}\n?\n")), "{}", ran.out);
+            assert!(ran.err.contains(words), "{}", ran.err);
+            let page = std::fs::read_to_string(desk.0.path().join("page.html")).unwrap();
+            assert!(page.contains("quick.ron") && page.trim_end().ends_with("</html>"));
+        }
+    }
+}
+
+#[test]
+fn a_drawing_that_never_ends_does_not_lose_the_answer() {
+    let ran = run("frozen.ron --engine bfs --steps --time-limit 1s --format json");
+    let line = ran.out.lines().last().unwrap();
+    let record: serde_json::Value = serde_json::from_str(&line[line.find('{').unwrap()..]).unwrap();
+    assert_eq!((ran.code, &record["cost"]), (3, &2.into()));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_code_that_never_looks() {
+    use std::io::{BufRead, BufReader};
+    let (_desk, mut command) = prepare("quick.ron stuck.ron --engine bfs --format json");
+    let mut child = command
+        .stdout(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().contains("solved")));
+    std::thread::sleep(Duration::from_millis(300));
+    // SAFETY: the process is our child, and has not been reaped.
+    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+    assert_eq!(child.wait().unwrap().code(), Some(130));
 }

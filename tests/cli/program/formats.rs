@@ -104,3 +104,36 @@ fn no_formula_begins_where_a_spreadsheet_may_split_a_cell() {
         assert!(out.contains(&format!(",{cell},")), "{out}");
     }
 }
+
+#[test]
+fn no_control_character_of_a_file_reaches_the_terminal() {
+    let name = "a\u{1b}]0;HI\u{7}\u{9b}2J\u{7f}";
+    let sound =
+        serde_json::json!({"puzzle": "permutation", "moves": {name: [[0, 1]]}, "start": [1, 0]});
+    let broken = "Hanoi(/* \u{9b}\u{1b} */ pegs: \u{9b})";
+    let (file, option) = (format!("{name}.json"), format!("--{name}"));
+    let desk = Desk::with(&[("sound.json", &sound.to_string()), ("broken.ron", broken)]);
+    for command in [
+        "solve --steps --html /dev/stdout",
+        "solve --all",
+        "explore --dot /dev/stdout",
+        "compare --engines bfs",
+        "generate --depth 1",
+        "verify --moves b",
+    ] {
+        for format in ["text", "json", "csv", "answer"] {
+            let mut program = desk.command(&format!(
+                "{command} --format {format} sound.json broken.ron"
+            ));
+            let ran = Ran::from(program.arg(&file).output().unwrap());
+            let all = ran.out + &ran.err;
+            assert!(
+                all.chars().all(|it| !it.is_control() || it == '\n'),
+                "{command} {format}: {all:?}"
+            );
+        }
+    }
+    assert_eq!(desk.record("sound.json")["solutions"][0]["moves"][0], name);
+    let ran = Ran::from(desk.command("sound.json").arg(option).output().unwrap());
+    assert!(ran.code == 2 && !ran.err.contains(['\u{1b}', '\u{9b}']));
+}

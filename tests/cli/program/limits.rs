@@ -4,21 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use super::{Desk, Ran, has};
-
-/// Runs the program from a shell, after `setup`.
 #[cfg(target_os = "linux")]
-fn under(desk: &Desk, setup: &str, arguments: &str) -> Ran {
-    let mut shell = desk.start("sh");
-    shell
-        .arg("-c")
-        .arg(format!("{setup}; exec \"$0\" {arguments}"));
-    shell
-        .arg(env!("CARGO_BIN_EXE_search"))
-        .output()
-        .unwrap()
-        .into()
-}
+use super::under;
+use super::{Desk, has};
 
 #[test]
 #[cfg(target_os = "linux")]
@@ -63,7 +51,7 @@ fn a_count_that_stops_keeps_the_solution() {
 #[cfg(target_os = "linux")]
 fn a_failed_write_leaves_the_earlier_page_and_is_reported_once() {
     for command in ["solve", "explore", "compare --engines bfs"] {
-        let desk = Desk::with(&[("hanoi.ron", super::HANOI), ("page.html", "earlier")]);
+        let desk = Desk::with(&[("hanoi.ron", super::HANOI), ("page.html", "<html>earlier")]);
         let arguments = format!("{command} hanoi.ron hanoi.ron --html page.html");
         let ran = under(&desk, "ulimit -f 2", &arguments);
         assert_eq!(
@@ -75,7 +63,7 @@ fn a_failed_write_leaves_the_earlier_page_and_is_reported_once() {
         assert_eq!(ran.out.matches("hanoi.ron").count(), 2);
         assert_eq!(
             fs::read_to_string(desk.0.path().join("page.html")).unwrap(),
-            "earlier"
+            "<html>earlier"
         );
         assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 2);
 
@@ -98,4 +86,76 @@ fn advice_after_a_memory_stop_leaves_out_ida_where_many_paths_meet() {
         "{}",
         ran.err
     );
+}
+
+/// The box goes right and comes back, and the player ends where it began.
+const ROOM: &str = "#######\n#@$ . #\n#     #\n#######\n";
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_solution_is_verified_without_holding_its_states() {
+    let moves = "R U R' U' ".repeat(6 * 10_000);
+    let cube = include_str!("../../../puzzles/permutation/cube-3x3x3.ron");
+    let desk = Desk::with(&[("cube.ron", cube), ("moves.txt", &moves)]);
+    let arguments = "verify cube.ron --moves-file moves.txt --format json";
+    let record = &under(&desk, "ulimit -d 32000", arguments).records()[0];
+    assert_eq!(
+        record["moves"],
+        json!(Vec::from_iter(moves.split_whitespace()))
+    );
+    // Six rounds of those four turns change nothing.
+    let unmoved = desk.record("verify cube.ron --moves=");
+    assert_eq!(record["position"], unmoved["position"]);
+}
+
+#[test]
+fn a_long_solution_is_written_and_drawn_as_a_short_one_is() {
+    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let verify = |rounds| {
+        desk.record(&format!(
+            "verify room.xsb --moves {rounds}(RdrruLdllu)RR --steps"
+        ))
+    };
+    let (short, long) = (verify(2), verify(10_000));
+    has(
+        &long,
+        json!({"status": "valid", "cost": 20_002, "position": short["position"]}),
+    );
+    for field in ["moves", "steps"] {
+        let (short, long) = (
+            short[field].as_array().unwrap(),
+            long[field].as_array().unwrap(),
+        );
+        assert_eq!(long.len() - short.len(), 2 * 9_998);
+        assert!(
+            long[1..20_000]
+                .chunks(2)
+                .all(|round| short[1..].starts_with(round))
+        );
+        assert!(long.ends_with(&short[1..]));
+    }
+}
+
+#[test]
+fn playing_moves_stops_at_the_time_limit() {
+    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    for command in ["verify room.xsb --moves", "room.xsb --after"] {
+        let ran = desk.run(&format!(
+            "{command} 900000(RdrruLdllu) --time-limit 1ms --format answer"
+        ));
+        assert_eq!((ran.code, ran.out.as_str()), (3, "?\n"), "{}", ran.err);
+        assert!(ran.err.contains("stopped at the time limit"), "{}", ran.err);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn waiting_for_input_or_for_a_reader_takes_none_of_the_time() {
+    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let script = "(sleep 1; cat room.xsb) | \"$0\" verify - --puzzle sokoban --time-limit 0.5s \
+                  --moves '2000(RdrruLdllu)RR' --format json --steps | (sleep 6; cat)";
+    let mut shell = desk.start("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_search")]);
+    let ran = super::Ran::from(shell.output().unwrap());
+    has(&ran.records()[0], json!({"status": "valid"}));
 }

@@ -9,6 +9,7 @@ mod files;
 mod formats;
 mod limits;
 mod options;
+mod output_files;
 mod records;
 mod starts;
 
@@ -94,6 +95,20 @@ fn piped(arguments: &str, file: impl Into<Vec<u8>>) -> Ran {
     let desk = Desk::with(&[]);
     let mut command = assert_cmd::Command::from_std(desk.command(&format!("{arguments} -")));
     command.write_stdin(file).output().unwrap().into()
+}
+
+/// Runs the program from a shell, after `setup`.
+#[cfg(target_os = "linux")]
+fn under(desk: &Desk, setup: &str, arguments: &str) -> Ran {
+    let mut shell = desk.start("sh");
+    shell
+        .arg("-c")
+        .arg(format!("{setup}; exec \"$0\" {arguments}"));
+    shell
+        .arg(env!("CARGO_BIN_EXE_search"))
+        .output()
+        .unwrap()
+        .into()
 }
 
 impl From<Output> for Ran {

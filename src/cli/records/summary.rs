@@ -1,21 +1,68 @@
-//! `compare --by-depth`: a table for each measure, with a row a depth and a column an engine.
+//! What a comparison says over all its instances: the summary, and with `--by-depth` a table for
+//! each measure, with a row a depth and a column an engine.
 
 use std::io;
 use std::time::Duration;
 
-use super::csv::Row;
-use super::narrow::{self, WIDTH};
-use super::printer::Printer;
-use super::style::{FAINT, HEADING};
-use super::units;
-use crate::analysis::compare::{DepthRow, Means};
-use crate::cli::records::DepthRecord;
+use serde_json::json;
+
+use crate::analysis::compare::{DepthRow, Standing, Summary};
+use crate::cli::output::csv::Row;
+use crate::cli::output::style::{self, FAINT, HEADING, WIDTH};
+use crate::cli::output::{Printer, units};
+
+/// What `expanded` and `generated` count, in every engine.
+pub const COUNTS: &str = "A state is expanded each time that an engine asks for its successors \
+    or predecessors, and every state that comes back is generated, repeats included.";
+
+pub fn text(summary: &Summary) -> String {
+    let has_unsolvable = summary.standings.iter().any(|it| it.unsolvable > 0);
+    let mut header = vec!["engine", "solved>", "optimal>"];
+    header.extend(has_unsolvable.then_some("unsolvable>"));
+    header.extend(["cost>", "both>", "time>", "expanded>", "memory>"]);
+    let rows = summary.standings.iter().map(|standing| {
+        let mut counts = vec![standing.solved, standing.optimal];
+        counts.extend(has_unsolvable.then_some(standing.unsolvable));
+        let mut cells = vec![standing.label.clone()];
+        cells.extend(counts.iter().map(|&count| units::count(count as u64)));
+        cells.push(ratio(standing.mean_cost));
+        cells.extend(versus(standing));
+        cells
+    });
+    let key = format!(
+        "`cost` is divided by the least that any engine found. `time`, `expanded` and \
+         `memory` are divided by those of `{}`, and are geometric means on the instances that \
+         `both` solved. {COUNTS}",
+        summary.baseline.as_deref().unwrap_or_default(),
+    );
+    let plural = if summary.instances == 1 { "" } else { "s" };
+    format!(
+        "{HEADING}Summary of {} instance{plural}{HEADING:#}\n{}\n{}",
+        units::count(summary.instances as u64),
+        style::narrow_table(&header, rows),
+        style::wrapped(FAINT, &key),
+    )
+}
+
+/// How many instances it and the baseline both solved, and its time, expansions and memory there.
+pub fn versus(standing: &Standing) -> [String; 4] {
+    [
+        units::count(standing.both as u64),
+        ratio(standing.time),
+        ratio(standing.expanded),
+        ratio(standing.memory),
+    ]
+}
+
+pub fn ratio(ratio: Option<f64>) -> String {
+    ratio.map_or("-".to_owned(), units::ratio)
+}
 
 /// One of the means.
 pub struct Measure {
     pub title: &'static str,
     pub quantity: Quantity,
-    mean: fn(Means) -> Option<f64>,
+    mean: fn(&DepthRow) -> Option<f64>,
 }
 
 pub enum Quantity {
@@ -28,22 +75,22 @@ pub const MEASURES: [Measure; 4] = [
     Measure {
         title: "Mean states generated",
         quantity: Quantity::States,
-        mean: |means| Some(means.generated),
+        mean: |row| row.mean_generated,
     },
     Measure {
         title: "Mean effective branching factor",
         quantity: Quantity::Factor,
-        mean: |means| means.branching,
+        mean: |row| row.branching,
     },
     Measure {
         title: "Mean states expanded",
         quantity: Quantity::States,
-        mean: |means| Some(means.expanded),
+        mean: |row| row.mean_expanded,
     },
     Measure {
         title: "Mean time",
         quantity: Quantity::Seconds,
-        mean: |means| Some(means.time.as_secs_f64()),
+        mean: |row| row.mean_seconds,
     },
 ];
 
@@ -73,12 +120,12 @@ pub fn is_partly_solved(rows: &[DepthRow]) -> bool {
 
 impl Measure {
     pub fn of(&self, row: &DepthRow) -> Option<f64> {
-        row.means.and_then(self.mean)
+        (self.mean)(row)
     }
 
     fn write(&self, mean: f64) -> String {
         match self.quantity {
-            Quantity::States => narrow::count(mean.round() as u64),
+            Quantity::States => units::short_count(mean.round() as u64),
             Quantity::Factor => format!("{mean:.2}"),
             Quantity::Seconds => units::time(Duration::from_secs_f64(mean)),
         }
@@ -102,7 +149,7 @@ impl Measure {
 }
 
 /// Engines that do not fit beside each other go into further tables.
-pub fn text(rows: &[DepthRow]) -> String {
+pub fn text_by_depth(rows: &[DepthRow]) -> String {
     let (labels, mut used) = (labels(rows), LEFT_COLUMNS);
     let mut groups = vec![Vec::new()];
     for label in labels {
@@ -120,21 +167,21 @@ pub fn text(rows: &[DepthRow]) -> String {
             let columns = Vec::from_iter(labels.iter().map(|label| format!("{label}>")));
             let mut header = vec!["depth", "instances>"];
             header.extend(columns.iter().map(String::as_str));
-            let table = narrow::table(&header, measure.cells(rows, labels));
+            let table = style::narrow_table(&header, measure.cells(rows, labels));
             tables.push(format!("{HEADING}{}{HEADING:#}\n{table}", measure.title));
         }
     }
-    tables.extend(is_partly_solved(rows).then(|| narrow::wrapped(FAINT, PARTLY_SOLVED)));
+    tables.extend(is_partly_solved(rows).then(|| style::wrapped(FAINT, PARTLY_SOLVED)));
     tables.join("\n\n")
 }
 
 /// Prints each row as JSON or CSV.
-pub fn records(rows: &[DepthRow], printer: &mut Printer) -> io::Result<()> {
-    rows.iter().map(DepthRecord::from).try_for_each(|record| {
+pub fn records_by_depth(rows: &[DepthRow], printer: &mut Printer) -> io::Result<()> {
+    rows.iter().try_for_each(|record| {
         let row = Row::new()
             .number("depth", Some(record.depth))
-            .text("label", Some(record.label))
-            .text("engine", Some(record.engine))
+            .text("label", Some(&record.label))
+            .text("engine", Some(&record.engine))
             .text("heuristic", Some(&record.heuristic))
             .number("instances", Some(record.instances))
             .number("solved", Some(record.solved))
@@ -142,6 +189,18 @@ pub fn records(rows: &[DepthRow], printer: &mut Printer) -> io::Result<()> {
             .number("mean_generated", record.mean_generated)
             .number("mean_seconds", record.mean_seconds)
             .number("branching", record.branching);
-        printer.overall(&record, row)
+        let object = json!({
+            "depth": record.depth,
+            "label": record.label,
+            "engine": record.engine,
+            "heuristic": record.heuristic.to_string(),
+            "instances": record.instances,
+            "solved": record.solved,
+            "mean_expanded": record.mean_expanded,
+            "mean_generated": record.mean_generated,
+            "mean_seconds": record.mean_seconds,
+            "branching": record.branching,
+        });
+        printer.overall(&object, &row)
     })
 }

@@ -1,14 +1,6 @@
 //! Charts as inline SVG.
 
-mod axis;
-mod pen;
-mod plot;
-
-use axis::Axis;
-use pen::Pen;
-use plot::{Plot, Point};
-
-pub(super) use axis::Unit;
+use super::plot::{Axis, Pen, Plot, Point, Unit};
 
 const HEIGHT: i32 = 240;
 
