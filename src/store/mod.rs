@@ -8,7 +8,6 @@ mod pages;
 mod radix_heap;
 mod rank_set;
 mod state_set;
-mod temp_path;
 mod tree;
 
 pub(crate) use bucket_queue::{BucketQueue, Key};
@@ -18,5 +17,4 @@ pub(crate) use pages::prefetch;
 pub(crate) use radix_heap::RadixHeap;
 pub(crate) use rank_set::{RankSet, Stray};
 pub(crate) use state_set::{StateSet, hash_of, shard_of};
-pub(crate) use temp_path::TempPath;
 pub(crate) use tree::Tree;

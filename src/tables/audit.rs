@@ -3,8 +3,7 @@
 use super::build::{Keep, Request, build};
 use super::database::plan_within;
 use super::perimeter::{Filters, Reader};
-use super::settings::DEFAULT_MEMORY;
-use super::source::Source;
+use super::source::{DEFAULT_MEMORY, Source};
 use crate::puzzle::abstraction::{Contents, Distances, Pattern, Plan};
 use crate::puzzle::{Abstraction, Cost};
 use crate::run::{Budget, Error, Halt};

@@ -7,9 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::file::{Header, Image, PORTION};
+use super::file::{Image, PORTION, TableFile, begins_as_table};
 use crate::run::{Budget, Error, Lease, StopReason};
-use crate::store::TempPath;
 
 const FINISHED: &str = ".table";
 const UNFINISHED: &str = ".partial";
@@ -61,7 +60,7 @@ impl Cache {
         &self.folder
     }
 
-    /// Its tables, by name. Files that the library would not have named so are left out.
+    /// Its tables, by name. A file counts only if it has both the name and the first bytes of one.
     ///
     /// # Errors
     ///
@@ -102,7 +101,7 @@ impl Cache {
         self.folder.join(format!("{key:0KEY_DIGITS$x}{FINISHED}"))
     }
 
-    /// Maps a table and adds its size to `lease`. A file that cannot be trusted gets a warning.
+    /// Reads a table and adds its size to `lease`. A file that cannot be trusted gets a warning.
     pub(super) fn load(
         &self,
         key: u128,
@@ -115,10 +114,10 @@ impl Cache {
             return Ok(None);
         }
         let held = lease.bytes();
-        let image = match open(&path) {
-            Ok((file, header)) if header.key == key => {
-                lease.resize(held + header.file_bytes())?;
-                Image::map(&file, header, budget)?
+        let image = match TableFile::open(&path) {
+            Ok(file) if file.header.key == key => {
+                lease.resize(held + file.header.file_bytes())?;
+                file.read(budget)?
             }
             Ok(_) => Err("belongs to another pattern"),
             Err(fault) => Err(fault),
@@ -145,23 +144,19 @@ impl Cache {
             fs::create_dir_all(&self.folder)?;
             let key = image.header.key;
             let prefix = format!("{key:0KEY_DIGITS$x}-");
-            let (mut file, draft) = TempPath::file(&self.folder, &prefix, UNFINISHED)?;
+            // Making the file here gives it the usual permissions, so that a cache can be shared.
+            let mut file = (tempfile::Builder::new().prefix(&prefix).suffix(UNFINISHED))
+                .make_in(&self.folder, |path| File::create_new(path))?;
             for portion in image.bytes().chunks(PORTION) {
                 stopped = budget.poll();
                 stopped.map_err(|_| ErrorKind::Interrupted)?;
-                file.write_all(portion)?;
+                file.as_file_mut().write_all(portion)?;
             }
-            fs::rename(draft.path(), self.path_of(key))
+            Ok(file.into_temp_path().persist(self.path_of(key))?)
         };
         let written = write();
         stopped.map(|()| written)
     }
-}
-
-fn open(path: &Path) -> Result<(File, Header), &'static str> {
-    let file = File::open(path).map_err(|_| "cannot be read")?;
-    let header = Header::read(&file)?;
-    Ok((file, header))
 }
 
 fn describe(path: PathBuf) -> Option<CachedTable> {
@@ -172,7 +167,10 @@ fn describe(path: PathBuf) -> Option<CachedTable> {
         return None;
     }
     let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
-    let header = open(&path).ok().map(|(_, header)| header);
+    if !begins_as_table(&path) {
+        return None;
+    }
+    let header = TableFile::open(&path).ok().map(|file| file.header);
     let header = header.filter(|header| is_finished && header.key == key);
     Some(CachedTable {
         bytes: metadata.len(),

@@ -1,13 +1,15 @@
 //! A table as bytes, which are the same in memory and on disk.
 //!
-//! Numbers are little-endian. `docs/pattern-databases.md` gives the layout, which a later version
-//! may change only by raising [`VERSION`] and still reading this one.
+//! Numbers are little-endian. A later version may change the layout only by raising [`VERSION`],
+//! and still reading this one. A file is read and never mapped, so that whatever then happens to
+//! it cannot reach a search.
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::MmapMut;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::Distances;
@@ -19,7 +21,7 @@ const NAME_BYTES: usize = 88;
 const HEADER_BYTES: usize = 40 + NAME_BYTES;
 const CHECKSUM_BYTES: usize = 8;
 
-/// Bytes that are summed or written between two looks at the limits.
+/// Bytes that are read, summed or written between two looks at the limits.
 pub(super) const PORTION: usize = 4 << 20;
 
 #[derive(Clone, Debug)]
@@ -31,10 +33,8 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// Reads the header of a file of the right length, or says what is wrong with the file.
-    pub fn read(mut file: &File) -> Result<Self, &'static str> {
-        let mut bytes = [0; HEADER_BYTES];
-        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
+    /// The header of a file of `length` bytes, or what is wrong with the file.
+    fn parse(bytes: &[u8; HEADER_BYTES], length: u64) -> Result<Self, &'static str> {
         let number = |from: usize, to: usize| {
             let digits = bytes[from..to].iter();
             digits.rfold(0, |number, &byte| number << 8 | u128::from(byte))
@@ -52,7 +52,6 @@ impl Header {
             key: number(24, 40),
             name: name.replace(char::is_control, ""),
         };
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
         if !(1..=32).contains(&header.bits) || length != header.file_bytes() {
             return Err("has the wrong length");
         }
@@ -85,11 +84,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub fn new(header: Header) -> Result<Self, StopReason> {
-        let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
-        let mut map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
-        // Only advice: look-ups are scattered, and large pages spare them a miss each.
-        #[cfg(target_os = "linux")]
-        map.advise(memmap2::Advice::HugePage).ok();
+        let mut map = pages_for(&header)?;
         let bytes = header.to_bytes();
         map[..bytes.len()].copy_from_slice(&bytes);
         Ok(Self { header, map })
@@ -112,39 +107,18 @@ impl Draft {
         let end = self.map.len() - CHECKSUM_BYTES;
         let sum = checksum(&self.map[..end], budget)?;
         self.map[end..].copy_from_slice(&sum);
-        let map = self.map.make_read_only().map_err(|_| StopReason::Memory)?;
-        let header = self.header;
+        let Self { header, map } = self;
         Ok(Image { header, map })
     }
 }
 
-/// A whole table, mapped from a file or from no file.
+/// A whole table.
 pub(super) struct Image {
     pub header: Header,
-    map: Mmap,
+    map: MmapMut,
 }
 
 impl Image {
-    /// Maps the file that `header` was read from. The inner error says what is wrong with it.
-    pub fn map(
-        file: &File,
-        header: Header,
-        budget: &Budget,
-    ) -> Result<Result<Self, &'static str>, StopReason> {
-        // SAFETY: a mapping is sound while nobody writes to the file. The cache never does: it
-        // replaces a file by renaming another over it, which leaves mappings of the old one whole.
-        let Ok(map) = (unsafe { Mmap::map(file) }) else {
-            return Ok(Err("cannot be mapped"));
-        };
-        let whole = map.len() as u64 == header.file_bytes();
-        Ok(match map.split_last_chunk() {
-            Some((body, sum)) if whole && checksum(body, budget)? == *sum => {
-                Ok(Self { header, map })
-            }
-            _ => Err("fails its checksum"),
-        })
-    }
-
     pub fn bytes(&self) -> &[u8] {
         &self.map
     }
@@ -159,6 +133,64 @@ impl Image {
         let Header { entries, bits, .. } = self.header;
         Distances::new(&self.map[HEADER_BYTES..], entries, bits)
     }
+}
+
+/// A file whose header has been read.
+pub(super) struct TableFile {
+    pub header: Header,
+    header_bytes: [u8; HEADER_BYTES],
+    rest: File,
+}
+
+impl TableFile {
+    /// The error says what is wrong with the file.
+    pub fn open(path: &Path) -> Result<Self, &'static str> {
+        let mut file = File::open(path).map_err(|_| "cannot be read")?;
+        let mut bytes = [0; HEADER_BYTES];
+        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        Ok(Self {
+            header: Header::parse(&bytes, length)?,
+            header_bytes: bytes,
+            rest: file,
+        })
+    }
+
+    /// The inner error says what is wrong with the file.
+    pub fn read(mut self, budget: &Budget) -> Result<Result<Image, &'static str>, StopReason> {
+        let mut map = pages_for(&self.header)?;
+        map[..HEADER_BYTES].copy_from_slice(&self.header_bytes);
+        for portion in map[HEADER_BYTES..].chunks_mut(PORTION) {
+            budget.poll()?;
+            if self.rest.read_exact(portion).is_err() {
+                return Ok(Err("is cut short"));
+            }
+        }
+        let (body, sum) = map.split_at(map.len() - CHECKSUM_BYTES);
+        if checksum(body, budget)? != sum {
+            return Ok(Err("fails its checksum"));
+        }
+        let header = self.header;
+        Ok(Ok(Image { header, map }))
+    }
+}
+
+/// Whether a file begins as a table does, however unfinished or damaged the rest is.
+pub(super) fn begins_as_table(path: &Path) -> bool {
+    let mut first = [0; MAGIC.len()];
+    let read = File::open(path).and_then(|mut file| file.read_exact(&mut first));
+    read.is_ok() && first == *MAGIC
+}
+
+/// Zeros for a whole table. They bypass the allocator, since a table outlives the search that made
+/// it, and must count towards the memory limit of each search that uses it.
+fn pages_for(header: &Header) -> Result<MmapMut, StopReason> {
+    let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
+    let map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
+    // Only advice: look-ups are scattered, and large pages spare them a miss each.
+    #[cfg(target_os = "linux")]
+    map.advise(memmap2::Advice::HugePage).ok();
+    Ok(map)
 }
 
 fn checksum(bytes: &[u8], budget: &Budget) -> Result<[u8; CHECKSUM_BYTES], StopReason> {

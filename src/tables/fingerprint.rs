@@ -1,15 +1,17 @@
 //! A pattern's key, from what it says and what it does.
 //!
-//! An author's word alone would go stale at the first edit to the rules. So the key also digests
-//! the moves into the states nearest the goals, and into those along a random walk from there.
-//! Stored tables are named by it, so changing anything here orphans them.
+//! The key digests the pattern's name and rules, the moves into the states nearest the goals, and
+//! those along a random walk from there. That keeps most tables apart, but proves nothing about
+//! the moves that it misses. Stored tables are named by it, so changing it orphans them.
 
-use std::collections::HashSet;
+use std::any::TypeId;
+use std::collections::{HashMap, HashSet};
+use std::sync::{LazyLock, Mutex};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::{Edge, Pattern};
-use crate::run::{Budget, Error, Halt};
+use crate::run::{Budget, Error, Halt, lock};
 
 /// How many states are visited near the goals, and again on the walk.
 const STATES: usize = 8192;
@@ -22,11 +24,34 @@ pub(super) struct Fingerprint {
     pub key: u128,
     /// How many moves lead into a typical state.
     pub branching: u64,
-    /// Whether the key digests every move that the distances depend on.
-    pub is_exhaustive: bool,
+    /// Whether any table with this key is the right one: either the author says so, or the key
+    /// digests every move.
+    pub is_conclusive: bool,
 }
 
-pub(super) fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> {
+/// A pattern's type, which stands for its code, with its name, its rules and its entries.
+type Description = (TypeId, String, u128, u64);
+
+static KNOWN: LazyLock<Mutex<HashMap<Description, Fingerprint>>> = LazyLock::new(Mutex::default);
+
+/// The pattern's fingerprint, which is taken afresh unless its rules are known to decide it.
+pub(super) fn fingerprint_of(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> {
+    if !pattern.is_determined_by_rules {
+        return fingerprint(pattern, budget);
+    }
+    let description = (
+        pattern.code,
+        pattern.name.clone(),
+        pattern.rules,
+        pattern.entries(),
+    );
+    let known = lock(&KNOWN).get(&description).copied();
+    let found = known.map_or_else(|| fingerprint(pattern, budget), Ok)?;
+    lock(&KNOWN).insert(description, found);
+    Ok(found)
+}
+
+fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> {
     let mut walk = Walk {
         pattern,
         budget,
@@ -71,7 +96,7 @@ pub(super) fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerpr
     Ok(Fingerprint {
         key: walk.digest.digest128(),
         branching: walk.edges_seen.div_ceil(walk.visits.max(1)),
-        is_exhaustive: near.len() < STATES,
+        is_conclusive: pattern.is_determined_by_rules || near.len() < STATES,
     })
 }
 

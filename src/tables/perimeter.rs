@@ -1,18 +1,19 @@
-//! The tables of a perimeter: one filter for each number of moves from the goal.
+//! The tables of a perimeter: one Bloom filter for each number of moves from the goal.
 //!
 //! A state that the filter of depth `d` has not seen is at least `d + 1` moves away. Deepening adds
 //! a filter, sized from how the last two grew, so the same puzzle and room give the same files.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::file::{Header, Image};
-use super::filter::Shape;
-use super::source::{Source, Whereabouts};
+use super::file::{Draft, Header, Image};
+use super::source::{Location, Source};
 use crate::puzzle::Cost;
-use crate::puzzle::abstraction::{Contents, HashEach};
-use crate::run::{Halt, Lease};
+use crate::puzzle::abstraction::{Contents, HashEach, Outward};
+use crate::run::{Budget, Halt, Lease, StopReason};
 use crate::store::prefetch;
 
 /// At this many bits a state, a filter is wrong about one state in 150.
@@ -104,14 +105,19 @@ impl<'a> Filters<'a> {
         let (depth, states) = (depth as u32, states as u64);
         let numbers = [depth.into(), words, marks.into()].map(u64::to_le_bytes);
         let key = digest(self.key, numbers.as_flattened());
-        let (cost, patience) = match self.source.locate(key) {
+        let location = match self.perimeter.is_determined_by_rules {
+            true => self.source.locate(key),
+            // Verifying a stored filter is as much work as building it.
+            false => Location::Missing,
+        };
+        let (cost, patience) = match location {
             _ if states < FEWEST_STATES_STORED => (0, 0),
-            Whereabouts::InMemory => (0, 0),
+            Location::InMemory => (0, 0),
             // A search that has run a quarter as long as loading takes seldom ends sooner without.
-            Whereabouts::InCache => (words * 8 / BYTES_A_STATE, words * 2 / BYTES_A_STATE),
+            Location::InCache => (words * 8 / BYTES_A_STATE, words * 2 / BYTES_A_STATE),
             // A state is reached about twice. A filter is kept and shortens a search many times
             // over, so it is built early, unless it is too crowded to do that.
-            Whereabouts::Missing => (2 * states, if marks == 1 { 4 * states } else { states }),
+            Location::Missing => (2 * states, if marks == 1 { 4 * states } else { states }),
         };
         Some(Deepening {
             shape: Shape {
@@ -128,7 +134,7 @@ impl<'a> Filters<'a> {
 
     /// Adds to the states that this process has looked at for want of `next`, and returns the total.
     pub fn add_work_without(&self, next: &Deepening, states: u64) -> u64 {
-        self.source.add_work_without([next.key], states)
+        self.source.add_work_without(&[next.key], states)
     }
 
     pub fn deepen(&mut self, next: &Deepening) -> Result<(), Halt> {
@@ -142,17 +148,23 @@ impl<'a> Filters<'a> {
             };
             shape.fill(header, &*perimeter.outward, next.states, budget, lease)
         };
-        let image;
-        (image, self.key) = if next.states < FEWEST_STATES_STORED {
-            let image = build(&mut self.lease)?;
-            let key = xxh3_128(image.bytes());
-            (Arc::new(image), key)
-        } else {
-            (
-                self.source.fetch(next.key, &mut self.lease, &build)?,
-                next.key,
-            )
+        let is_current = |stored: &Image| {
+            if perimeter.is_determined_by_rules {
+                return Ok(true);
+            }
+            Ok(build(&mut budget.lease_mapped())?.bytes() == stored.bytes())
         };
+        let image = if next.states < FEWEST_STATES_STORED {
+            let image = build(&mut self.lease)?;
+            self.key = xxh3_128(image.bytes());
+            Arc::new(image)
+        } else {
+            self.key = next.key;
+            (self.source).fetch(next.key, &mut self.lease, &is_current, &build)?
+        };
+        if !perimeter.is_determined_by_rules {
+            self.source.forget_work_without(&[next.key]);
+        }
         self.room -= shape.words * 8;
         self.counts = [self.counts[1], shape.count(&image)];
         self.filters.push((shape, image));
@@ -225,5 +237,111 @@ fn raise(filters: &[(Shape, &[[u8; 8]])], hashes: &[u64], estimates: &mut [Cost]
         if count == 0 {
             break;
         }
+    }
+}
+
+/// What decides a filter's bits, apart from the puzzle. Stored tables depend on all of it.
+///
+/// Each state sets a few bits of one word. A state that finds one of its bits clear is certainly
+/// farther away. One that finds them all set is probably within, and a mistake there only weakens
+/// an estimate.
+#[derive(Clone, Copy)]
+struct Shape {
+    depth: u32,
+    words: u64,
+    /// How many bits a state sets: 1, 2 or 4.
+    marks: u32,
+}
+
+/// Words that are counted to tell how full a filter is.
+const SAMPLED_WORDS: usize = 8192;
+
+/// The most states that are told apart exactly, before the rest are walked without remembering.
+const LARGEST_CORE: u64 = 1 << 18;
+
+/// Each thread takes about this many turns at the work.
+const TURNS: usize = 256;
+
+impl Shape {
+    /// The word and the bits of the state whose hash is `hash`.
+    #[inline(always)]
+    fn place(&self, hash: u64) -> (usize, u64) {
+        // Each depth mixes differently, so that a mistake of one filter is not repeated by the next.
+        let salted = hash ^ u64::from(self.depth + 1).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+        let product = u128::from(salted) * 0x9E37_79B9_7F4A_7C15;
+        let mixed = ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let bit = |mark: u32| 1 << ((mixed >> (6 * (mark & (self.marks - 1)) + 8)) & 63);
+        let word = (u128::from(mixed) * u128::from(self.words)) >> 64;
+        (word as usize, bit(0) | bit(1) | bit(2) | bit(3))
+    }
+
+    /// About how many different hashes a filter holds, going by how full it is.
+    fn count(&self, image: &Image) -> f64 {
+        let sample = image.words().iter().take(SAMPLED_WORDS);
+        let bits = sample.len() as f64 * 64.0;
+        let clear: u32 = sample
+            .map(|&word| u64::from_le_bytes(word).count_zeros())
+            .sum();
+        let share_marked = 1.0 - (63.0f64 / 64.0).powi(self.marks as i32);
+        (bits / f64::from(clear.max(1))).ln() * self.words as f64 / share_marked
+    }
+
+    /// Builds the filter of about `states` states, and adds its size to `lease`.
+    fn fill(
+        &self,
+        header: Header,
+        outward: &dyn Outward,
+        states: u64,
+        budget: &Budget,
+        lease: &mut Lease,
+    ) -> Result<Image, Halt> {
+        lease.resize(lease.bytes() + header.file_bytes())?;
+        let (label, mut for_core) = (header.name.clone(), budget.lease());
+        let mut most = (states / 64).clamp(1024, LARGEST_CORE);
+        while for_core.resize(most * outward.bytes_a_state()).is_err() && most > 1 {
+            most /= 2;
+        }
+        // Any core gives the same filter, so one that a limit cut short is sound too.
+        let core = outward.core(self.depth, most as usize, &|| budget.poll().is_ok());
+
+        let mut draft = Draft::new(header)?;
+        let (words, taken) = (draft.words(), AtomicUsize::new(0));
+        let threads = if states < 1 << 15 {
+            1
+        } else {
+            budget.threads()
+        };
+        let turn = core.len().div_ceil(threads * TURNS).max(1);
+        let work = || -> Result<(), StopReason> {
+            let (mut result, mut unmarked, mut batches) = (Ok(()), Vec::new(), 0u32);
+            while result.is_ok()
+                && let first = taken.fetch_add(turn, Relaxed)
+                && first < core.len()
+            {
+                budget.show_chore(Some((&label, first as u64, core.len() as u64)));
+                core.walk(first..core.len().min(first + turn), &mut |hashes| {
+                    // Reading first, with no branch, lets the cache misses overlap.
+                    unmarked.resize(hashes.len(), (0, 0));
+                    let mut count = 0;
+                    for (word, bits) in hashes.iter().map(|&hash| self.place(hash)) {
+                        unmarked[count] = (word, bits.to_le());
+                        count += usize::from(!words[word].load(Relaxed) & bits.to_le() != 0);
+                    }
+                    for &(word, bits) in &unmarked[..count] {
+                        words[word].fetch_or(bits, Relaxed);
+                    }
+                    batches += 1;
+                    if batches.is_multiple_of(8) {
+                        result = budget.poll();
+                    }
+                    result.is_ok()
+                });
+            }
+            result
+        };
+        let filled = budget.in_parallel(threads, &work);
+        budget.show_chore(None);
+        filled?;
+        Ok(draft.seal(budget)?)
     }
 }

@@ -1,26 +1,52 @@
 //! Getting a table from wherever is quickest: memory, the cache, or building it.
+//!
+//! Between searches the process remembers the tables that it has in memory, and the work that it
+//! has done for want of others.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::time::SystemTime;
 
 use super::cache::Cache;
 use super::file::Image;
-use super::loaded::{self, TableId};
-use crate::run::{Budget, Halt, Lease};
+use crate::run::{Budget, Halt, Lease, lock};
+
+/// The bytes that one puzzle's tables may take, unless
+/// [`Search::table_memory`](crate::Search::table_memory) says otherwise.
+pub(super) const DEFAULT_MEMORY: u64 = 64 << 20;
+
+/// What the user asks of the tables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TableSettings {
+    pub cache_dir: Option<PathBuf>,
+    pub memory: Option<u64>,
+    /// Whether a report leaves out the time that tables take to check, fetch and deepen.
+    pub are_untimed: bool,
+}
+
+impl TableSettings {
+    pub fn cache(&self) -> Option<Cache> {
+        let chosen = self.cache_dir.as_ref().map(Cache::new);
+        chosen.or_else(Cache::of_user)
+    }
+
+    pub fn memory(&self) -> u64 {
+        self.memory.unwrap_or(DEFAULT_MEMORY)
+    }
+}
 
 /// Other puzzles' tables stay in memory up to this size, and a sixteenth of the memory limit.
 const MOST_KEPT_ASIDE: u64 = 256 << 20;
 
 /// Where a table can be had from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Whereabouts {
+pub(super) enum Location {
     InMemory,
     InCache,
     Missing,
 }
-
-/// Builds a table, and adds its size to the lease.
-type Build<'a> = &'a dyn Fn(&mut Lease) -> Result<Image, Halt>;
 
 /// Where one search gets its tables.
 pub(crate) struct Source<'a> {
@@ -55,56 +81,54 @@ impl<'a> Source<'a> {
         (key, self.cache.clone())
     }
 
-    pub(super) fn locate(&self, key: u128) -> Whereabouts {
+    fn ids(&self, keys: &[u128]) -> Vec<TableId> {
+        keys.iter().map(|&key| self.id(key)).collect()
+    }
+
+    pub(super) fn locate(&self, key: u128) -> Location {
         match &self.cache {
-            _ if loaded::get(&self.id(key)).is_some() => Whereabouts::InMemory,
-            Some(cache) if cache.path_of(key).is_file() => Whereabouts::InCache,
-            _ => Whereabouts::Missing,
+            _ if recall(&self.id(key)).is_some() => Location::InMemory,
+            Some(cache) if cache.path_of(key).is_file() => Location::InCache,
+            _ => Location::Missing,
         }
     }
 
     /// Adds to the work that this process has done without these tables, and returns the total.
-    pub(super) fn add_work_without(&self, keys: impl IntoIterator<Item = u128>, work: u64) -> u64 {
-        loaded::add_work_without(keys.into_iter().map(|key| self.id(key)).collect(), work)
+    pub(super) fn add_work_without(&self, keys: &[u128], work: u64) -> u64 {
+        let mut totals = lock(&WORK_WITHOUT);
+        let total = totals.entry(self.ids(keys)).or_default();
+        *total = total.saturating_add(work);
+        *total
+    }
+
+    /// Starts the count afresh for tables that every search has to pay for again.
+    pub(super) fn forget_work_without(&self, keys: &[u128]) {
+        lock(&WORK_WITHOUT).remove(&self.ids(keys));
     }
 
     /// The table, if it is in memory. Holding it keeps it there while others are fetched.
     pub(super) fn hold(&self, key: u128) -> Option<Arc<Image>> {
-        loaded::get(&self.id(key))
+        recall(&self.id(key))
     }
 
-    /// Gets the table, and adds its size to `lease`.
+    /// Gets the table, and adds its size to `lease`. A stored one is used only if it `is_current`.
     pub(super) fn fetch(
         &self,
         key: u128,
         lease: &mut Lease,
-        build: Build,
+        is_current: &dyn Fn(&Image) -> Result<bool, Halt>,
+        build: &dyn Fn(&mut Lease) -> Result<Image, Halt>,
     ) -> Result<Arc<Image>, Halt> {
-        if let Some(image) = self.reuse(key, lease)? {
-            return Ok(image);
+        let held = lease.bytes();
+        if let Some(stored) = self.reuse(key, lease)? {
+            if is_current(&stored)? {
+                return Ok(stored);
+            }
+            lock(&TABLES).retain(|table| !Arc::ptr_eq(&table.image, &stored));
+            lease.resize(held)?;
         }
         self.announce();
         self.keep(build(lease)?)
-    }
-
-    /// As [`fetch`](Self::fetch), where other tables may have the same key: the table is built
-    /// again, and replaces the stored one if they differ.
-    pub(super) fn confirm(
-        &self,
-        key: u128,
-        lease: &mut Lease,
-        build: Build,
-    ) -> Result<Arc<Image>, Halt> {
-        let mut for_stored = self.budget.lease_mapped();
-        let stored = self.reuse(key, &mut for_stored)?;
-        if stored.is_none() {
-            self.announce();
-        }
-        let built = build(lease)?;
-        match stored.filter(|stored| stored.bytes() == built.bytes()) {
-            Some(same) => Ok(same),
-            None => self.keep(built),
-        }
     }
 
     fn reuse(&self, key: u128, lease: &mut Lease) -> Result<Option<Arc<Image>>, Halt> {
@@ -112,12 +136,12 @@ impl<'a> Source<'a> {
             lease.resize(lease.bytes() + image.header.file_bytes())?;
             return Ok(Some(image));
         }
-        loaded::trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
+        trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
         let Some(cache) = &self.cache else {
             return Ok(None);
         };
         let image = cache.load(key, self.budget, lease)?;
-        Ok(image.map(|image| loaded::put(self.id(key), image)))
+        Ok(image.map(|image| remember(self.id(key), image)))
     }
 
     fn announce(&self) {
@@ -143,6 +167,69 @@ impl<'a> Source<'a> {
         if let Some(cause) = unsaved.filter(|_| !self.has_warned.replace(true)) {
             (self.budget).note(&format!("{cause}; the tables will last only for this run"));
         }
-        Ok(loaded::put(self.id(image.header.key), image))
+        Ok(remember(self.id(image.header.key), image))
     }
+}
+
+/// A table's key, and the cache that it belongs to.
+type TableId = (u128, Option<Cache>);
+
+struct LoadedTable {
+    id: TableId,
+    image: Arc<Image>,
+    file: Option<(PathBuf, Stamp)>,
+}
+
+/// A file's length and time, or `None` if it is not there.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+/// The one that was used longest ago comes first.
+static TABLES: Mutex<Vec<LoadedTable>> = Mutex::new(Vec::new());
+
+static WORK_WITHOUT: LazyLock<Mutex<HashMap<Vec<TableId>, u64>>> = LazyLock::new(Mutex::default);
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()))
+}
+
+/// The table, unless its file has changed since, as when the cache has been cleared.
+fn recall(id: &TableId) -> Option<Arc<Image>> {
+    let mut tables = lock(&TABLES);
+    let index = tables.iter().position(|table| table.id == *id)?;
+    let table = tables.remove(index);
+    if matches!(&table.file, Some((path, then)) if stamp(path) != *then) {
+        return None;
+    }
+    let image = Arc::clone(&table.image);
+    tables.push(table);
+    Some(image)
+}
+
+fn remember(id: TableId, image: Image) -> Arc<Image> {
+    let path = id.1.as_ref().map(|cache| cache.path_of(id.0));
+    let image = Arc::new(image);
+    let mut tables = lock(&TABLES);
+    tables.retain(|table| table.id != id);
+    tables.push(LoadedTable {
+        id,
+        image: Arc::clone(&image),
+        file: path.map(|path| (path.clone(), stamp(&path))),
+    });
+    image
+}
+
+/// Lets go of tables that no search is using, oldest first, until they take at most `bytes`.
+fn trim(bytes: u64) {
+    let mut tables = lock(&TABLES);
+    let surplus = |table: &LoadedTable| match Arc::strong_count(&table.image) {
+        1 => table.image.header.file_bytes(),
+        _ => 0,
+    };
+    let mut total: u64 = tables.iter().map(surplus).sum();
+    tables.retain(|table| {
+        let freed = if total > bytes { surplus(table) } else { 0 };
+        total = total.saturating_sub(freed);
+        freed == 0
+    });
 }

@@ -4,13 +4,14 @@
 //! distance are expanded together. Cells start as single bytes, and are widened only if some
 //! distance outgrows them.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
-use super::block_queue::{BlockQueue, Unqueued};
 use super::fingerprint::rank_out_of_range;
 use crate::puzzle::abstraction::{Edge, Pattern};
-use crate::run::{Budget, Halt, Lease, StopReason};
+use crate::run::{Budget, Halt, Lease, StopReason, lock};
 
 /// Ranks in a block, and blocks that a thread takes at a time.
 const BLOCK: usize = 128;
@@ -289,5 +290,66 @@ impl<C: Cell> Level<'_, C> {
                 }
             }
         }
+    }
+}
+
+const NEVER: u32 = u32::MAX;
+
+/// Which blocks of ranks hold states at which distance.
+///
+/// A queue of states would outgrow the table, and scanning the whole table for each distance would
+/// crawl where distances run to thousands. A queue of blocks is small, and still hands out states
+/// in the order of their ranks, which is kind to the processor's caches.
+struct BlockQueue {
+    /// For each block, no state in it that awaits expansion is nearer than this.
+    due: Vec<AtomicU32>,
+    blocks_by_distance: Mutex<BTreeMap<u32, Vec<usize>>>,
+}
+
+/// Distances and blocks that one thread has yet to [`submit`](BlockQueue::submit).
+type Unqueued = Vec<(u32, usize)>;
+
+impl BlockQueue {
+    /// What a block takes at most, nearly always: its `due`, and a place in each of two lists.
+    const BYTES_A_BLOCK: u64 = 32;
+
+    /// A queue with every block due at `distance`.
+    fn new(blocks: usize, distance: u32) -> Self {
+        Self {
+            due: (0..blocks).map(|_| AtomicU32::new(distance)).collect(),
+            blocks_by_distance: Mutex::new([(distance, (0..blocks).collect())].into()),
+        }
+    }
+
+    /// Makes sure that `block` is scanned at `distance` or before. Call it after writing the state,
+    /// so that a scan under way either sees the state or leaves the block due.
+    #[inline]
+    fn schedule(&self, block: usize, distance: u32, unqueued: &mut Unqueued) {
+        let due = &self.due[block];
+        if due.load(SeqCst) > distance && due.fetch_min(distance, SeqCst) > distance {
+            unqueued.push((distance, block));
+        }
+    }
+
+    fn submit(&self, unqueued: &mut Unqueued) {
+        let mut blocks_by_distance = lock(&self.blocks_by_distance);
+        for (distance, block) in unqueued.drain(..) {
+            blocks_by_distance.entry(distance).or_default().push(block);
+        }
+    }
+
+    /// The least distance that is due, and its blocks in order.
+    fn next(&self) -> Option<(u32, Vec<usize>)> {
+        let (distance, mut blocks) = lock(&self.blocks_by_distance).pop_first()?;
+        blocks.sort();
+        Some((distance, blocks))
+    }
+
+    /// Takes `block` off the queue if it is still due at `distance`. The caller must then scan
+    /// it, and schedule it again for the nearest state that is left.
+    fn claim(&self, block: usize, distance: u32) -> bool {
+        let due = &self.due[block];
+        due.compare_exchange(distance, NEVER, SeqCst, SeqCst)
+            .is_ok()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use puzzle_search::engines::DiskBfs;
@@ -338,22 +339,114 @@ fn fixture_puzzle() -> Graph {
     }
 }
 
-#[test]
-fn a_folder_in_the_first_format_still_resumes() {
-    let (folder, engine) = new_folder();
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scale/format-1");
-    for (name, bytes) in contents(&fixture) {
-        let path = folder.path().join(name);
+/// A copy of one of the folders beside these tests.
+pub fn copy_fixture(name: &str, to: &Path) {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scale");
+    for (name, bytes) in contents(&fixtures.join(name)) {
+        let path = to.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
     }
-    let graph = fixture_puzzle();
-    let found = Search::new()
-        .explore(&graph, &engine.identity("fixture"))
-        .unwrap();
-    assert_eq!(found.depths, graph.depths());
-    assert_eq!(
-        found.stats.expanded,
-        graph.depths()[5..].iter().sum::<u64>()
-    );
+}
+
+#[test]
+fn a_folder_in_the_first_format_still_resumes_and_is_checked_unless_vouched_for() {
+    let calls = [None, Some("1".to_owned())].map(|rules_id| {
+        let (folder, engine) = new_folder();
+        copy_fixture("format-1", folder.path());
+        let graph = Graph {
+            rules_id,
+            ..fixture_puzzle()
+        };
+        let found = Search::new()
+            .explore(&graph, &engine.identity("fixture"))
+            .unwrap();
+        assert_eq!(found.depths, graph.depths());
+        assert_eq!(
+            found.stats.expanded,
+            graph.depths()[5..].iter().sum::<u64>()
+        );
+        graph.calls.load(Relaxed)
+    });
+    let saved: u64 = fixture_puzzle().depths()[..5].iter().sum();
+    assert_eq!(calls[0] - calls[1], saved);
+}
+
+/// From one top corner of 300 by 80 squares to the other, through a wall with doors in those rows.
+fn walled_grid(doors: &[u32]) -> Graph {
+    let is_free = |x, y| x < 300 && y < 80 && (x != 280 || doors.contains(&y));
+    let edges = (0..300 * 80).map(|node: u32| {
+        let (x, y) = (node % 300, node / 300);
+        let around = [
+            (x + 1, y),
+            (x, y + 1),
+            (x.wrapping_sub(1), y),
+            (x, y.wrapping_sub(1)),
+        ];
+        let free = around.into_iter().filter(|&(x, y)| is_free(x, y));
+        free.map(|(x, y)| y * 300 + x).collect()
+    });
+    Graph {
+        goals: vec![299],
+        reversible: true,
+        ..Graph::new(edges.collect())
+    }
+}
+
+#[test]
+fn a_door_that_opens_far_from_the_start_gets_the_folder_refused_with_a_way_to_go_on() {
+    for ids in [
+        [None, None],
+        [Some("1"), Some("2")],
+        [None, Some("1")],
+        [Some("1"), None],
+    ] {
+        let (mut shut, mut open) = (walled_grid(&[61]), walled_grid(&[61, 38]));
+        [shut.rules_id, open.rules_id] = ids.map(|id| id.map(str::to_owned));
+        let (folder, engine) = new_folder();
+        let engine = engine.identity("the same file");
+        assert_eq!(
+            Search::new().solve(&shut, &engine).unwrap().cost(),
+            Some(421)
+        );
+
+        let before = contents(folder.path());
+        let Err(Error::Invalid(cause)) = Search::new().solve(&open, &engine) else {
+            panic!("not refused");
+        };
+        let advice = "other moves; choose another folder, or delete layer-000318 and the deeper";
+        assert!(cause.message().contains(advice), "{}", cause.message());
+        assert!(contents(folder.path()) == before, "the folder was changed");
+
+        let first = layer_file(folder.path(), 0);
+        for depth in 318..=421 {
+            fs::remove_file(first.with_file_name(format!("layer-{depth:06}"))).unwrap();
+        }
+        assert_eq!(
+            Search::new().solve(&open, &engine).unwrap().cost(),
+            Some(375)
+        );
+    }
+}
+
+#[test]
+fn saved_moves_are_played_again_once_unless_the_rules_have_the_same_id() {
+    let mut graph = Graph::undirected(16, 30_000, 3);
+    let (nodes, walk) = (graph.depths().iter().sum::<u64>(), 256);
+    for (made_by, resumed_by, replayed) in [
+        (None, None, nodes),
+        (None, Some("1"), nodes),
+        (Some("1"), Some("2"), nodes),
+        (Some("1"), Some("1"), 0),
+    ] {
+        let (_folder, engine) = new_folder();
+        graph.rules_id = made_by.map(str::to_owned);
+        Search::new().threads(1).explore(&graph, &engine).unwrap();
+        graph.rules_id = resumed_by.map(str::to_owned);
+        graph.calls.store(0, Relaxed);
+        let search = Search::new().threads(3).node_limit(1);
+        let found = search.explore(&graph, &engine).unwrap();
+        assert_eq!((found.depths, found.stats.expanded), (graph.depths(), 0));
+        assert_eq!(graph.calls.load(Relaxed), walk + replayed);
+    }
 }

@@ -1,6 +1,8 @@
 //! Random graphs as puzzles, with a naive search to say what the answers are.
 
 use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use puzzle_search::{Backward, Costs, Packing, Puzzle, Symmetry};
 
@@ -19,6 +21,9 @@ pub struct Graph {
     pub is_one_way: bool,
     /// The puzzle panics when it expands this node.
     pub trap: Option<u32>,
+    pub rules_id: Option<String>,
+    /// How often it has been asked for successors.
+    pub calls: Arc<AtomicU64>,
 }
 
 impl Graph {
@@ -35,6 +40,8 @@ impl Graph {
             is_mirrored: false,
             is_one_way: false,
             trap: None,
+            rules_id: None,
+            calls: Arc::default(),
         }
     }
 
@@ -145,6 +152,7 @@ impl Puzzle for Graph {
 
     fn successors(&self, &node: &u32, mut visit: impl FnMut(u32, u32)) {
         assert_ne!(Some(node), self.trap, "the puzzle fell into its trap");
+        self.calls.fetch_add(1, Ordering::Relaxed);
         self.edges[node as usize]
             .iter()
             .for_each(|&to| visit(to, to));
@@ -156,6 +164,10 @@ impl Puzzle for Graph {
 
     fn is_dead_end(&self, node: &u32) -> bool {
         self.dead_ends.contains(node)
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        self.rules_id.clone()
     }
 
     fn is_reversible(&self) -> bool {

@@ -1,10 +1,12 @@
 //! `disk-bfs` in a real process, which is killed, interrupted or runs out of disk.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::folder::contents;
-use crate::program::{Desk, Running, SEARCH};
+use crate::folder::{contents, copy_fixture};
+use crate::program::{Desk, Running, SEARCH, eventually};
 
 const ON_DISK: &str = "--engine disk-bfs --work-dir work";
 
@@ -115,4 +117,52 @@ fn one_folder_serves_several_files_and_a_search_for_each_king() {
         let ended = desk.run(&format!("tiny.ron king.ron two.ron {ON_DISK}"));
         assert_eq!(ended.field("/answer"), ["7", "a5", "Multiple"]);
     }
+}
+
+#[test]
+fn the_folders_that_version_0_1_0_left_unfinished_are_resumed() {
+    let desk = Desk::new();
+    copy_fixture("shipped-0.1.0", desk.path());
+    let before = contents(desk.path());
+    // The new work is all that lies from the last saved layer on.
+    for (verb, name, field, result, expanded) in [
+        ("solve", "storeroom", "/cost", 10, 112),
+        ("explore", "hanoi", "/states", 1024, 942),
+    ] {
+        let ended = desk.run(&format!(
+            "{verb} {name}.ron --engine disk-bfs --work-dir {name}"
+        ));
+        assert_eq!(ended.field(field), [result]);
+        assert_eq!(ended.field("/stats/expanded"), [expanded]);
+        assert!(!ended.stderr.contains("checking"), "{ended:?}");
+    }
+    let after = contents(desk.path());
+    assert!(before.iter().all(|(name, bytes)| after[name] == *bytes));
+}
+
+#[test]
+fn the_default_folder_is_private_and_is_removed() {
+    let desk = Desk::new();
+    let temporary = desk.path().join("temporary");
+    fs::create_dir(&temporary).unwrap();
+    let mut search = desk.search("explore endless.ron --engine disk-bfs");
+    let running = Running::of(search.env("TMPDIR", &temporary));
+    let folder = || fs::read_dir(&temporary).unwrap().flatten().next();
+    eventually(|| folder().is_some());
+    let mode = folder().unwrap().metadata().unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o700);
+    running.signal(libc::SIGINT);
+    assert_eq!(running.finish().code, Some(130));
+    assert!(folder().is_none());
+}
+
+#[test]
+fn the_default_folder_is_where_large_files_belong() {
+    let desk = Desk::new();
+    // A search that cannot write names its folder.
+    let script = "ulimit -f 8; exec \"$0\" explore small.ron --engine disk-bfs";
+    let mut cramped = desk.command("sh", "-c");
+    Running::of(cramped.args([script, SEARCH]).env_remove("TMPDIR"))
+        .finish()
+        .assert_failed(4, "cannot write in /var/tmp/puzzle-search-");
 }

@@ -6,7 +6,7 @@ use puzzle_search::engines::AStar;
 use puzzle_search::tables::Cache;
 use puzzle_search::{Cost, Search};
 
-use crate::support::{Graph, Planned, Sandbox, estimates};
+use crate::support::{Graph, Planned, Sandbox, estimates, estimates_after};
 
 /// The saved fixture is this graph's table, so the graph must never change.
 fn staircase() -> Graph {
@@ -80,12 +80,36 @@ fn a_damaged_or_foreign_file_is_rebuilt_with_a_warning() {
 }
 
 #[test]
-fn a_file_truncated_after_it_was_mapped_is_not_read_again() {
+fn a_file_truncated_between_two_searches_is_rebuilt() {
     let sandbox = Sandbox::copy_of(filled().folder());
     assert_right(&sandbox.tables(), &staircase());
     fs::write(only_file(&sandbox), b"").unwrap();
     assert_right(&sandbox.tables(), &staircase());
     assert!(sandbox.notes().contains("is being rebuilt"));
+}
+
+#[test]
+fn writing_over_a_file_during_a_search_changes_no_estimate() {
+    let graph = Graph::chain(8000, |_| 1);
+    let source = Sandbox::new();
+    let expected = estimates(&source.tables(), &graph);
+    let length = fs::read(only_file(&source)).unwrap().len();
+    for backup in [vec![], vec![0xFF; length]] {
+        let sandbox = Sandbox::copy_of(source.folder());
+        let path = only_file(&sandbox);
+        let restore = || fs::write(&path, &backup).unwrap();
+        assert!(estimates_after(&restore, &sandbox.tables(), &graph) == expected);
+        assert_eq!(sandbox.notes(), "", "the table came from its file");
+    }
+}
+
+#[test]
+fn a_table_gets_the_usual_permissions() {
+    let sandbox = filled();
+    let (table, usual) = (only_file(&sandbox), sandbox.folder().join("usual"));
+    fs::write(&usual, "").unwrap();
+    let mode = |path: &Path| path.metadata().unwrap().permissions();
+    assert_eq!(mode(&table), mode(&usual));
 }
 
 #[test]
@@ -152,15 +176,21 @@ fn builders_that_race_leave_one_sound_file() {
 #[test]
 fn clearing_removes_tables_and_their_leavings_and_nothing_else() {
     let sandbox = filled();
-    let unfinished = format!("{}-x1y2z3.partial", "a".repeat(32));
-    for name in [&unfinished, "notes.txt", "times.table"] {
-        fs::write(sandbox.folder().join(name), "text").unwrap();
-    }
+    let table = fs::read(only_file(&sandbox)).unwrap();
+    let key = "a".repeat(32);
+    let write = |name: &str, bytes: &[u8]| fs::write(sandbox.folder().join(name), bytes).unwrap();
+    write(&format!("{key}-x1y2z3.partial"), &table[..200]);
+    // The rest are the user's.
+    write("backup.table", &table);
+    write("notes.txt", b"text");
+    write(&format!("{key}.table"), b"a table of my own");
+    write(&format!("{key}-download.partial"), &[7; 500]);
+    write(&format!("{key}.partial"), b"");
     let listed = sandbox.cache().list().unwrap();
     let names: Vec<_> = listed.iter().map(|table| table.name.as_deref()).collect();
     assert_eq!(names, [None, Some("graph")]);
     assert_eq!(sandbox.cache().clear().unwrap(), listed);
-    assert_eq!(fs::read_dir(sandbox.folder()).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(sandbox.folder()).unwrap().count(), 5);
     assert_eq!(
         Cache::new(sandbox.folder().join("absent")).clear().unwrap(),
         []

@@ -9,6 +9,9 @@ mod data;
 mod deepening;
 mod hanoi;
 mod published;
+#[cfg(feature = "cli")]
+mod shipped;
+mod staleness;
 mod support;
 mod tiles;
 mod tiles_input;

@@ -18,6 +18,8 @@ use tempfile::TempDir;
 pub struct Graph {
     out: Arc<Vec<Vec<(u64, u32)>>>,
     into: Arc<Vec<Vec<(u64, u32)>>>,
+    /// A rank that belongs to no state, and must never be unranked.
+    pub gap: Option<u64>,
 }
 
 impl Graph {
@@ -29,7 +31,11 @@ impl Graph {
             into[to as usize].push((from, cost));
         }
         let (out, into) = (Arc::new(out), Arc::new(into));
-        Self { out, into }
+        Self {
+            out,
+            into,
+            gap: None,
+        }
     }
 
     /// Each node leads to the one before it.
@@ -75,7 +81,7 @@ impl Puzzle for Graph {
     }
     fn abstraction(&self) -> Option<impl Abstraction<u64>> {
         Some(|plan: &mut Plan<u64>| {
-            // The rules are left out on purpose: only the probe tells two graphs apart.
+            // The rules are left out on purpose: only their moves tell two graphs apart.
             let table = plan.table(Pattern::new("graph", (), self.clone()));
             plan.sum(move |&node, sum| sum.add(table, node));
         })
@@ -102,6 +108,7 @@ impl Ranking<u64> for Graph {
         node
     }
     fn unrank(&self, rank: u64) -> u64 {
+        assert_ne!(Some(rank), self.gap);
         rank
     }
 }
@@ -134,28 +141,41 @@ impl<F: Fn(&mut Plan<u64>) + Send + Sync> Puzzle for Planned<F> {
 }
 
 /// An engine that only reads the heuristic, for every rank.
-#[derive(Default)]
-struct Reader(Mutex<(Vec<Cost>, bool)>);
+struct Reader<'a> {
+    first: &'a (dyn Fn() + Sync),
+    found: Mutex<(Vec<Cost>, bool)>,
+}
 
-impl Engine for Reader {
+impl Engine for Reader<'_> {
     fn info(&self) -> EngineInfo {
         EngineInfo::new("reader", "").using_heuristic()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        (self.first)();
         let (ranking, heuristic) = (run.puzzle().ranking().unwrap(), run.heuristic());
         let estimates = (0..ranking.size()).map(|rank| heuristic.estimate(&ranking.unrank(rank)));
-        *self.0.lock().unwrap() = (estimates.collect(), heuristic.is_consistent());
+        *self.found.lock().unwrap() = (estimates.collect(), heuristic.is_consistent());
         Err(StopReason::Incomplete.into())
     }
 }
 
 /// The estimate of each rank, and whether the heuristic claims to be consistent.
 pub fn estimates<P: Puzzle>(search: &Search, puzzle: &P) -> (Vec<Cost>, bool) {
-    let reader = Reader::default();
+    estimates_after(&|| {}, search, puzzle)
+}
+
+/// The same, where `first` happens once the search has its tables.
+pub fn estimates_after<P: Puzzle>(
+    first: &(dyn Fn() + Sync),
+    search: &Search,
+    puzzle: &P,
+) -> (Vec<Cost>, bool) {
+    let found = Mutex::default();
+    let reader = Reader { first, found };
     let report = search.solve(puzzle, &reader).unwrap();
     assert_eq!(report.stop_reason(), Some(StopReason::Incomplete));
-    reader.0.into_inner().unwrap()
+    reader.found.into_inner().unwrap()
 }
 
 /// The true distance of each rank of a puzzle whose moves undo at equal cost, by `pathfinding`.

@@ -4,10 +4,12 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::block::{Encoder, block_keys};
+use super::folder::Folder;
 use super::key::{Key, owner};
-use super::merge::{RunSet, dedup};
-use super::runs::{Reader, SortedRun};
+use super::runs::{Reader, RunSet, SortedRun, dedup};
 use super::shard::Shard;
 use crate::run::{Halt, StopReason, lock};
 
@@ -21,20 +23,44 @@ const LARGEST_PIECE_BYTES: u64 = 64 << 20;
 /// Keeps the open files of a search under the 256 that some systems allow.
 const WIDEST_MERGE: u64 = 32;
 
+/// Why a layer is expanded. Only searching counts as work, and towards the node limit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Search,
+    /// To make a saved layer again, for comparison.
+    Repeat,
+    /// Only for the [`digest`](Successors::digest), so nothing is sorted or sent.
+    Digest,
+}
+
 /// The successors that this process owns, from every process's share of a layer.
 pub(super) struct Successors<'s, 'a> {
     shard: &'s Shard<'a>,
+    purpose: Purpose,
     runs: Mutex<RunSet<'a>>,
     generated: AtomicU64,
+    /// `None` unless a later run will need it, or this one does.
+    digest: Option<AtomicU64>,
 }
 
 impl<'s, 'a> Successors<'s, 'a> {
-    pub fn new<K: Key>(shard: &'s Shard<'a>) -> Self {
+    pub fn new<K: Key>(shard: &'s Shard<'a>, purpose: Purpose) -> Self {
+        let is_saved = shard.folder.is_some_and(Folder::is_kept);
+        let needs_digest = purpose == Purpose::Digest || (is_saved && shard.job.rules_id.is_none());
+        // That promise decides which earlier layers a successor is looked for in.
+        let seed = shard.job.rules.is_one_way().into();
         Self {
             shard,
+            purpose,
+            digest: needs_digest.then_some(AtomicU64::new(seed)),
             runs: Mutex::new(RunSet::new::<K>(shard, WIDEST_MERGE)),
             generated: AtomicU64::new(0),
         }
+    }
+
+    /// A hash of every successor that this process has generated, in whatever order.
+    pub fn digest(&self) -> Option<u64> {
+        self.digest.as_ref().map(|digest| digest.load(Relaxed))
     }
 
     /// Expands a layer of `states` states, on several threads if it is large.
@@ -88,14 +114,26 @@ impl<'s, 'a> Successors<'s, 'a> {
             }
             let mut rest = &block[..];
             while !rest.is_empty() {
-                let count = meter.expand_up_to(rest.len().min(block_keys(shard.width) / 8 + 1))?;
+                let most = rest.len().min(block_keys(shard.width) / 8 + 1);
+                let count = match self.purpose {
+                    Purpose::Search => meter.expand_up_to(most)?,
+                    _ => shard.poll().map(|()| most)?,
+                };
                 parents.fill(&rest[..count]);
                 rest = &rest[count..];
                 children.clear();
                 shard.job.rules.expand(&parents, &mut children);
 
                 let mut slots = children.slots();
-                meter.generate(slots.len() as u64);
+                if let Some(digest) = &self.digest {
+                    let hashes = children.slots().map(xxh3_64);
+                    digest.fetch_add(hashes.fold(0, u64::wrapping_add), Relaxed);
+                }
+                match self.purpose {
+                    Purpose::Search => meter.generate(slots.len() as u64),
+                    Purpose::Repeat => {}
+                    Purpose::Digest => continue,
+                }
                 self.generated.fetch_add(slots.len() as u64, Relaxed);
                 while slots.len() > 0 {
                     keys.extend(slots.by_ref().take(piece - keys.len()).map(K::load));

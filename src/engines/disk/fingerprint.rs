@@ -1,18 +1,17 @@
-//! Telling one puzzle from another by how it behaves.
+//! Naming a puzzle by a sample of how it behaves.
 //!
+//! This turns most other puzzles away at once, but proves nothing about the moves that it misses.
 //! Fingerprints are stored, so nothing here may change: not the walk, the hash or the constants.
 //! Lists are sorted before they are hashed, which leaves a puzzle free to reorder its moves.
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::folder::Folder;
-use super::job::Job;
+use super::job::{Batch, Job};
 use super::key::State;
-use super::peers::Peers;
-use super::rules::Batch;
+use super::shard::Peers;
 use crate::run::{Error, Halt};
 
 /// How many starts and goals are looked at.
@@ -20,10 +19,13 @@ const MOST_ENDS: usize = 4096;
 /// How many states the walk visits.
 const STEPS: usize = 256;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Fingerprint {
     /// The same for every search of one puzzle.
     pub puzzle: u64,
+    /// A hash of the puzzle's `rules_id`, on which peers must agree too.
+    pub rules_id: Option<u64>,
     /// The states that this search begins from.
     pub starts: u64,
     /// Whether it seeks a goal, or explores.
@@ -38,6 +40,7 @@ impl Fingerprint {
         starts.set(&mut job.starts.clone());
         Ok(Self {
             puzzle: probe(job, peers)?,
+            rules_id: job.rules_id,
             starts: starts.0.digest(),
             solves: job.solves,
             is_reduced: job.rules.is_reduced(),
@@ -52,17 +55,12 @@ impl Fingerprint {
             true => &root.join(format!("{aim}-with-symmetry")),
             false => root,
         };
-        Folder::open(
-            root,
-            self.puzzle,
-            &format!("{aim}-{:016x}", self.starts),
-            peers,
-        )
+        let search = format!("{aim}-{:016x}", self.starts);
+        Folder::open(root, self.puzzle, &search, peers.index(), peers.count())
     }
 }
 
 /// Hashes a puzzle's starts and goals, and all that it says about each state of a pseudo-random walk.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
     let (rules, mut hash) = (job.rules, Hash::default());
     hash.bytes(job.identity);
@@ -116,7 +114,6 @@ impl Hash {
         self.0.update(bytes);
     }
 
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn set(&mut self, states: &mut Vec<State>) {
         states.sort_unstable();
         states.dedup();

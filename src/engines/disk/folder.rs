@@ -1,4 +1,4 @@
-//! The work folder, whose format `docs/scaling.md` describes.
+//! The work folder, and the manifest that says whose it is.
 //!
 //! A layer's file gets its name only once it is whole and synced, so the files that are there
 //! are the whole record of progress. Nothing is ever deleted but unfinished files.
@@ -7,17 +7,16 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde_json::{Value, from_value, json};
+use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::block::Frames;
 use super::key::State;
-use super::manifest::{claim, refusal, unusable};
-use super::peers::Peers;
 use crate::run::{Error, Halt};
-use crate::store::TempPath;
 
-const SCRATCH_PREFIX: &str = ".scratch-";
+const FORMAT: u64 = 1;
+const MANIFEST: &str = "puzzle-search.json";
 
 /// The files of one depth.
 #[derive(Clone, Copy)]
@@ -38,7 +37,7 @@ impl Part {
 }
 
 /// What a layer holds, written at its end.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub(super) struct Summary {
     /// Ties a file to its search, process and depth.
     pub label: u64,
@@ -48,20 +47,40 @@ pub(super) struct Summary {
     /// The least goal, if the search is for one.
     pub goal: Option<State>,
     /// How many dead ends are saved beside the layer, if they were recorded.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dead_ends: Option<u64>,
+    /// The hashed `rules_id` of the puzzle that made it, if that had one.
+    pub rules_id: Option<u64>,
+    /// Otherwise, a digest of every successor of this process's layer before.
+    pub successors: Option<u64>,
 }
 
 impl Summary {
-    pub fn labelled(label: u64) -> Self {
-        Self {
-            label,
-            ..Self::default()
-        }
+    pub fn to_json(&self) -> Value {
+        json!({
+            "label": self.label,
+            "states": self.states,
+            "examples": self.examples,
+            "goal": self.goal,
+            "dead_ends": self.dead_ends,
+            "rules_id": self.rules_id,
+            "successors": self.successors,
+        })
+    }
+
+    pub fn from_json(json: &Value) -> Option<Self> {
+        Some(Self {
+            label: json["label"].as_u64()?,
+            states: json["states"].as_u64()?,
+            examples: from_value(json["examples"].clone()).ok()?,
+            goal: from_value(json["goal"].clone()).ok()?,
+            dead_ends: json["dead_ends"].as_u64(),
+            rules_id: json["rules_id"].as_u64(),
+            successors: json["successors"].as_u64(),
+        })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("numbers and lists are valid JSON")
+        self.to_json().to_string().into_bytes()
     }
 }
 
@@ -77,7 +96,7 @@ enum Claim {
     Locked(File),
     /// Nothing in it will be read by another run, so nothing is synced.
     Temporary {
-        _folder: TempPath,
+        _folder: TempDir,
     },
 }
 
@@ -92,14 +111,20 @@ impl Drop for Claim {
 }
 
 impl Folder {
-    /// Claims this process's part of the work folder `root`, making whatever is missing.
-    pub fn open(root: &Path, puzzle: u64, search: &str, peers: &dyn Peers) -> Result<Self, Error> {
+    /// Claims the part of process `index` in the work folder `root`, making whatever is missing.
+    pub fn open(
+        root: &Path,
+        puzzle: u64,
+        search: &str,
+        index: usize,
+        processes: usize,
+    ) -> Result<Self, Error> {
         let failed = |cause| unusable(root, &cause);
         let puzzle = format!("{puzzle:016x}");
-        let process = format!("process-{}", peers.index());
+        let process = format!("process-{index}");
         let own = root.join(&process);
         fs::create_dir_all(root).map_err(failed)?;
-        claim(root, &puzzle, peers.count(), own.exists())?;
+        claim(root, &puzzle, processes, own.exists())?;
 
         fs::create_dir_all(&own).map_err(failed)?;
         // It is always empty. Windows would not lock it if it were open only for appending.
@@ -114,14 +139,24 @@ impl Folder {
         sync_folder(&own).and(sync_folder(root)).map_err(failed)?;
         Ok(Self {
             path,
-            name: format!("{puzzle}/{}/{process}/{search}", peers.count()),
+            name: format!("{puzzle}/{processes}/{process}/{search}"),
             claim: Claim::Locked(lock),
         })
     }
 
+    /// A folder that only this user can read, and that is removed when it is dropped.
     pub(super) fn temporary() -> Result<Self, Error> {
-        let folder = TempPath::folder(&std::env::temp_dir(), "puzzle-search-");
-        let folder = folder.map_err(|cause| unusable(&std::env::temp_dir(), &cause))?;
+        // `/tmp` is often memory, so Unix has another folder for large files.
+        let on_disk = Path::new("/var/tmp");
+        let parent = match std::env::var_os("TMPDIR") {
+            None if cfg!(unix) && on_disk.is_dir() => on_disk.to_owned(),
+            _ => std::env::temp_dir(),
+        };
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("puzzle-search-").tempdir_in(&parent);
+        let folder = folder.map_err(|cause| unusable(&parent, &cause))?;
         Ok(Self {
             path: folder.path().to_owned(),
             name: String::new(),
@@ -137,8 +172,15 @@ impl Folder {
         matches!(self.claim, Claim::Locked(_))
     }
 
-    pub(super) fn refusal(&self, fault: &str) -> Error {
-        refusal(&self.path, fault)
+    /// Refuses a layer that this puzzle would not have made.
+    pub(super) fn outdated(&self, depth: usize, what_differs: &str) -> Error {
+        let name = self.path_of(Part::Layer, depth);
+        Error::invalid(format!(
+            "the work folder {} belongs to a puzzle with other {what_differs}; choose another \
+             folder, or delete {} and the deeper layers to search them again",
+            self.path.display(),
+            name.file_name().unwrap_or_default().display()
+        ))
     }
 
     fn path_of(&self, part: Part, depth: usize) -> PathBuf {
@@ -158,16 +200,12 @@ impl Folder {
             let name = name.to_str().unwrap_or_default();
             if let Some(digits) = name.strip_prefix(Part::Layer.affixes().0) {
                 depths = depths.max(digits.parse().map_or(0, |depth: u32| depth as usize + 1));
-            } else if name.starts_with(SCRATCH_PREFIX) {
-                // Its process was killed in the moment that it had a name.
-                let _ = fs::remove_file(self.path.join(name));
             }
         }
         Ok(depths)
     }
 
     /// Reads a file to its end, to be sure of it.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub(super) fn verify(
         &self,
         part: Part,
@@ -182,18 +220,17 @@ impl Folder {
         while !frames.read().map_err(failed)?.is_empty() {
             poll()?;
         }
-        let summary = serde_json::from_slice::<Summary>(frames.read().map_err(failed)?);
+        let json = serde_json::from_slice(frames.read().map_err(failed)?).unwrap_or_default();
         let ends_there = frames.source.read(&mut [0]).map_err(failed)? == 0;
-        match summary {
-            Ok(summary) if ends_there && summary.label == label => Ok((path, summary)),
+        match Summary::from_json(&json) {
+            Some(summary) if ends_there && summary.label == label => Ok((path, summary)),
             _ => Err(failed(ErrorKind::InvalidData.into()).into()),
         }
     }
 
-    /// A file that has lost its name, so that the system removes it however the process ends.
+    /// A file without a name, so that the system removes it however the process ends.
     pub(super) fn scratch(&self) -> Result<File, Error> {
-        let made = TempPath::file(&self.path, SCRATCH_PREFIX, "");
-        Ok(made.map_err(|cause| self.unwritable(&cause))?.0)
+        tempfile::tempfile_in(&self.path).map_err(|cause| self.unwritable(&cause))
     }
 
     pub(super) fn draft(&self, part: Part, depth: usize) -> Result<Draft<'_>, Error> {
@@ -271,4 +308,62 @@ pub(super) fn unreadable(path: &Path, cause: &io::Error) -> Error {
     Error::invalid(format!(
         "{path} {fault}; delete that layer and the deeper ones to search them again"
     ))
+}
+
+/// Writes the manifest if the folder is new, and refuses a folder whose manifest differs.
+fn claim(root: &Path, puzzle: &str, processes: usize, was_used: bool) -> Result<(), Error> {
+    let path = root.join(MANIFEST);
+    if !path.exists() && !was_used {
+        let manifest = json!({ "format": FORMAT, "puzzle": puzzle, "processes": processes });
+        write_manifest(root, &manifest).map_err(|cause| unusable(root, &cause))?;
+    }
+    let found: Value = match fs::read(&path) {
+        Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Value::Null,
+        Err(cause) => return Err(unusable(&path, &cause)),
+    };
+    let made_for = &found["processes"];
+    let fault = match found["format"].as_u64() {
+        None => format!("has lost its {MANIFEST}, or that file is damaged"),
+        Some(format) if format != FORMAT => {
+            format!("is in format {format}, and this version reads format {FORMAT}")
+        }
+        _ if found["puzzle"] != puzzle => "belongs to another puzzle".to_owned(),
+        _ if *made_for != processes => {
+            format!("is split between {made_for} processes, not {processes}")
+        }
+        _ => return Ok(()),
+    };
+    Err(refusal(root, &fault))
+}
+
+/// The processes of a cluster may race to write it, and the first wins.
+fn write_manifest(root: &Path, manifest: &Value) -> io::Result<()> {
+    // Making the file here gives it the usual permissions.
+    let mut draft = tempfile::Builder::new().make_in(root, |path| File::create_new(path))?;
+    writeln!(draft, "{manifest}")?;
+    draft.as_file().sync_all()?;
+    let (draft, path) = (draft.into_temp_path(), root.join(MANIFEST));
+    // A link never replaces a file, but not every file system has links.
+    match fs::hard_link(&draft, &path) {
+        Err(_) if !path.exists() => Ok(draft.persist(path)?),
+        _ => Ok(()),
+    }
+}
+
+fn refusal(root: &Path, fault: &str) -> Error {
+    let root = root.display();
+    Error::invalid(format!(
+        "the work folder {root} {fault}; choose another folder"
+    ))
+}
+
+/// A path that could never work is the caller's mistake, and anything else is the disk's.
+fn unusable(path: &Path, cause: &io::Error) -> Error {
+    use ErrorKind::{AlreadyExists, NotADirectory, NotFound, PermissionDenied};
+    let message = format!("cannot use {} as a work folder: {cause}", path.display());
+    match cause.kind() {
+        AlreadyExists | NotADirectory | NotFound | PermissionDenied => Error::invalid(message),
+        _ => Error::environment(message),
+    }
 }

@@ -5,11 +5,10 @@
 
 use std::cmp::Ordering;
 use std::iter;
+use std::ops::Range;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
-
-use super::radix;
 
 /// A packed state.
 pub(super) type State = Vec<u8>;
@@ -115,7 +114,7 @@ macro_rules! integer_key {
                 let first = keys.first().copied().unwrap_or(0);
                 let varying = keys.iter().fold(0, |bits, key| bits | (key ^ first));
                 let bits = varying.trailing_zeros()..Self::BITS - varying.leading_zeros();
-                radix::sort(keys, spare, bits, |key, shift| (key >> shift) as usize);
+                radix_sort(keys, spare, bits, |key, shift| (key >> shift) as usize);
             }
         }
     )*};
@@ -191,6 +190,45 @@ impl Key for Wide {
     #[inline]
     fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
         keys.sort_unstable();
+    }
+}
+
+/// More buckets than this would not stay in the fastest cache.
+const DIGIT_BITS: u32 = 11;
+const BUCKETS: usize = 1 << DIGIT_BITS;
+/// Past this many passes, or with few keys, comparing is faster.
+const MOST_PASSES: usize = 5;
+
+/// Sorts keys that are alike outside `bits`, a digit at a time, lowest first. `shifted` gives the
+/// low word of `key >> shift`.
+fn radix_sort<K: Copy + Ord>(
+    keys: &mut Vec<K>,
+    spare: &mut Vec<K>,
+    bits: Range<u32>,
+    shifted: impl Fn(K, u32) -> usize,
+) {
+    let shifts = bits.step_by(DIGIT_BITS as usize);
+    if shifts.len() > MOST_PASSES || keys.len() < BUCKETS {
+        return keys.sort_unstable();
+    }
+    spare.resize(keys.len(), keys[0]);
+    for shift in shifts {
+        let bucket = |key| shifted(key, shift) % BUCKETS;
+        let mut places = [0u32; BUCKETS];
+        for &key in keys.iter() {
+            places[bucket(key)] += 1;
+        }
+        let mut total = 0;
+        for place in &mut places {
+            total += std::mem::replace(place, total);
+        }
+        let sorted = &mut spare[..];
+        for &key in keys.iter() {
+            let place = &mut places[bucket(key)];
+            sorted[*place as usize] = key;
+            *place += 1;
+        }
+        std::mem::swap(keys, spare);
     }
 }
 

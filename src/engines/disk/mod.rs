@@ -12,17 +12,9 @@ mod folder;
 mod job;
 mod key;
 mod layers;
-mod manifest;
-mod merge;
-mod path;
-mod peers;
-mod radix;
-mod resume;
-mod rules;
 mod runs;
 mod shard;
 mod sweep;
-mod tally;
 
 use std::path::PathBuf;
 
@@ -31,14 +23,14 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Run};
 use fingerprint::Fingerprint;
 use folder::Folder;
 use job::{Job, Results, SweepEngine};
-use peers::Alone;
+use shard::Alone;
 
 /// What a cluster adds its peers to.
 #[cfg(feature = "cluster")]
 pub(super) mod shared {
     pub(crate) use super::fingerprint::Fingerprint;
     pub(crate) use super::job::{Job, Results, SweepEngine, explore, info, solve};
-    pub(crate) use super::peers::{Alone, Peers, Receive};
+    pub(crate) use super::shard::{Alone, Peers, Receive};
     pub(crate) use super::sweep::sweep;
 }
 
@@ -46,7 +38,8 @@ pub(super) mod shared {
 ///
 /// It needs [`Puzzle::packing`], and finds the fewest moves, which are the cheapest unless the
 /// puzzle has costs. With a [`work_dir`](Self::work_dir), a search that was stopped or killed
-/// goes on from its last finished layer.
+/// goes on from its last finished layer. It first checks the saved layers against the puzzle's
+/// moves, unless [`Puzzle::rules_id`] shows that those are the same.
 ///
 /// ```
 /// use puzzle_search::Search;
@@ -69,7 +62,8 @@ pub struct DiskBfs {
 }
 
 impl DiskBfs {
-    /// Works in a temporary folder, which is removed when the search ends.
+    /// Works in a private folder, which is removed when the search ends. On Unix it lies in
+    /// `/var/tmp`, unless `TMPDIR` names another place.
     pub fn new() -> Self {
         Self::default()
     }
@@ -82,11 +76,8 @@ impl DiskBfs {
         self
     }
 
-    /// Gives bytes that differ whenever the puzzle does, such as its serialised config.
-    ///
-    /// Without them, puzzles are told apart by their starts, their listed goals and a sample of
-    /// their moves, which can miss a changed move far from the start. The goal test and the
-    /// dead-end test are always put to the saved states again.
+    /// Names the puzzle, as by its serialised config. A folder that was made under another name is
+    /// refused at once, before any layer is checked.
     pub fn identity(mut self, bytes: impl AsRef<[u8]>) -> Self {
         self.identity = bytes.as_ref().to_vec();
         self
@@ -116,7 +107,6 @@ impl SweepEngine for DiskBfs {
         &self.identity
     }
 
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
         let fingerprint = Fingerprint::of(job, &Alone)?;
         let folder = match &self.work_dir {

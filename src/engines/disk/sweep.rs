@@ -1,4 +1,4 @@
-//! The search itself, a layer at a time.
+//! The search itself, a layer at a time, and the way back from a goal.
 //!
 //! After each layer the processes tell each other what they found, so all take the same turn.
 //! Wherever there is a choice the least state wins, which makes the result the same on any
@@ -6,17 +6,13 @@
 
 use super::folder::Folder;
 use super::job::{Job, Results, Size};
-use super::key::{Key, Wide};
-use super::layers::Layers;
-use super::path::trace_back;
-use super::peers::Peers;
-use super::resume::saved_layers;
-use super::shard::Shard;
-use super::tally::Tally;
-use crate::run::{Halt, StopReason};
+use super::key::{Key, State, Wide, order};
+use super::layers::{Layers, Tally};
+use super::runs::{Reader, SortedRun};
+use super::shard::{Peers, Shard};
+use crate::run::{Error, Halt, StopReason};
 
 /// Searches this process's share of the states, in memory if there is no folder.
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(crate) fn sweep(
     job: &Job<'_>,
     peers: &dyn Peers,
@@ -35,17 +31,17 @@ pub(crate) fn sweep(
 fn sweep_keys<K: Key>(shard: &Shard<'_>, results: &mut Results) -> Result<(), Halt> {
     let (job, budget) = (shard.job, shard.budget);
     let mut layers = Layers::new::<K>(shard);
-    let mut saved = saved_layers::<K>(shard)?.into_iter();
+    let saved = saved_depths(shard)?;
     let (mut last_size, mut stored) = (0, 0);
     let depth_limit = budget.depth_limit().map_or(u64::MAX, |limit| limit as u64);
     for depth in 0.. {
-        let (layer, own) = match saved.next() {
-            Some(saved) => shard.peers.finish_depth(&mut |_| Ok(())).map(|()| saved)?,
+        let (layer, own) = match shard.folder {
+            Some(folder) if depth < saved => layers.saved_layer::<K>(folder)?,
             // A process cannot see the others' counters run, so it must know beforehand.
-            None if shard.peers.count() > 1 && last_size > budget.nodes_left() => {
+            _ if shard.peers.count() > 1 && last_size > budget.nodes_left() => {
                 return Err(StopReason::Nodes.into());
             }
-            None => layers.next_layer::<K>()?,
+            _ => layers.next_layer::<K>()?,
         };
         layers.push(layer, own.summary.states);
         let whole = Tally::of_all_processes(shard, own)?;
@@ -75,4 +71,93 @@ fn sweep_keys<K: Key>(shard: &Shard<'_>, results: &mut Results) -> Result<(), Ha
         }
     }
     Ok(())
+}
+
+/// How many layers every process finished in an earlier run.
+fn saved_depths(shard: &Shard<'_>) -> Result<u64, Halt> {
+    let own = shard.folder.map_or(Ok(0), Folder::depths)? as u64;
+    let saved = shard.peers.gather(&own)?.into_iter().min().unwrap_or(0);
+    if let (Some(folder), Some(depth)) = (shard.folder, saved.checked_sub(1)) {
+        let mut note = format!("resuming from depth {depth} in {}", folder.path().display());
+        if shard.job.rules_id.is_none() {
+            note += ", after checking the saved layers, which `Puzzle::rules_id` would spare";
+        }
+        shard.budget.note(&note);
+    }
+    Ok(saved)
+}
+
+/// The states from a start to `goal`, which lies in the last of `layers`. No parents are stored:
+/// a state's parent is the least state of the layer before that leads to it.
+fn trace_back<K: Key>(
+    shard: &Shard<'_>,
+    layers: &[&SortedRun<'_>],
+    goal: State,
+) -> Result<Vec<State>, Halt> {
+    let mut path = vec![goal];
+    for layer in layers.iter().rev().skip(1) {
+        let child = &path[path.len() - 1];
+        let reader = Reader::<K>::new(shard, layer)?;
+        let own = match possible_parents(shard, child)? {
+            Some(parents) => first_among(reader, &parents)?,
+            None => first_leading_to(shard, reader, &K::from_state(child))?,
+        };
+        let found = shard
+            .peers
+            .gather(&own.map(|key| key.to_state(shard.width)))?;
+        let parents = found.into_iter().flatten();
+        let Some(parent) = parents.min_by(order) else {
+            let fault = "a state that was reached has no way back; `check` tests the predecessors";
+            return Err(Error::broken_contract(fault).into());
+        };
+        path.push(parent);
+    }
+    path.reverse();
+    Ok(path)
+}
+
+/// The states that lead to `child`, if the puzzle can tell.
+fn possible_parents(shard: &Shard<'_>, child: &[u8]) -> Result<Option<Vec<State>>, Error> {
+    if !shard.job.rules.is_reversible() {
+        return Ok(shard.job.rules.predecessors(child));
+    }
+    let moves = shard.job.rules.moves(child)?;
+    Ok(Some(moves.into_iter().map(|(state, _)| state).collect()))
+}
+
+fn first_among<K: Key>(mut layer: Reader<'_, K>, states: &[State]) -> Result<Option<K>, Halt> {
+    let mut keys: Vec<K> = states.iter().map(|state| K::from_state(state)).collect();
+    K::sort(&mut keys, &mut Vec::new());
+    for key in keys {
+        if layer.peek(Some(&key))?.binary_search(&key).is_ok() {
+            return Ok(Some(key));
+        }
+    }
+    Ok(None)
+}
+
+/// Without predecessors, the layer has to be expanded again.
+fn first_leading_to<K: Key>(
+    shard: &Shard<'_>,
+    mut layer: Reader<'_, K>,
+    child: &K,
+) -> Result<Option<K>, Halt> {
+    let (mut parents, mut children) = (shard.batch::<K>(), shard.batch::<K>());
+    let mut any_leads_there = |keys: &[K]| {
+        parents.fill(keys);
+        children.clear();
+        shard.job.rules.expand(&parents, &mut children);
+        children.slots().any(|slot| K::load(slot) == *child)
+    };
+    loop {
+        shard.poll()?;
+        let keys = layer.peek(None)?;
+        let few = &keys[..keys.len().min(64)];
+        if few.is_empty() || any_leads_there(few) {
+            let parent = few.chunks(1).find(|one| any_leads_there(one));
+            return Ok(parent.map(|one| one[0].clone()));
+        }
+        let count = few.len();
+        layer.advance(count);
+    }
 }

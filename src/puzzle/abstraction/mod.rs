@@ -6,7 +6,6 @@
 //!
 //! ```
 //! use puzzle_search::abstraction::{Pattern, Plan};
-//! use puzzle_search::ranking::MixedRadix;
 //! use puzzle_search::{Abstraction, Backward, Puzzle, Ranking, Reversed};
 //!
 //! /// A lock of `N` dials, each turned one notch at a time until all show 0.
@@ -28,7 +27,7 @@
 //!         })
 //!     }
 //!     fn ranking(&self) -> Option<impl Ranking<[u8; N]>> {
-//!         MixedRadix::new([10; N])
+//!         Some(std::array::from_fn::<_, N, _>(|_| 0..10u8))
 //!     }
 //!     fn backward(&self) -> Option<impl Backward<[u8; N]>> {
 //!         Some(Reversed::new(self, [[0; N]]))
@@ -53,24 +52,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod distances;
-mod outward_puzzle;
+mod from_puzzle;
 mod pattern;
 mod perimeter;
 mod plan;
-mod ranked_puzzle;
-mod space;
 
 use super::Absent;
 
-pub(crate) use distances::Distances;
-pub(crate) use pattern::Merge;
 pub use pattern::Pattern;
+pub(crate) use pattern::{Edge, Merge};
 pub use perimeter::Perimeter;
 pub(crate) use perimeter::{Contents, HashEach, Outward};
-pub(crate) use plan::Term;
+pub(crate) use plan::{Distances, Term};
 pub use plan::{Plan, Sum, Table};
-pub(crate) use space::Edge;
 
 /// Chooses the patterns to build tables for, and how to look a state up in them.
 ///

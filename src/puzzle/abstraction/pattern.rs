@@ -6,8 +6,6 @@ use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::space::{Edge, Space};
-
 /// A puzzle small enough to solve from every state, which stands in for part of a larger one.
 pub struct Pattern {
     pub(crate) name: String,
@@ -53,11 +51,11 @@ impl Pattern {
         self
     }
 
-    /// Promises that `rules` leaves out nothing: two patterns of this type with the same name and
-    /// rules always have the same distances.
+    /// Promises that two patterns with the same name and `rules` always have the same distances.
+    /// So put a version number in `rules`, and raise it whenever you edit the moves or the ranking.
     ///
-    /// Without this, every solve looks at the pattern's moves again before it reuses a table, and
-    /// builds a small table again to be sure. That takes some milliseconds for each pattern.
+    /// A stored table is then used at once. Without this, every solve first checks it against all
+    /// of the pattern's moves, which can take nearly as long as building it.
     #[must_use]
     pub fn determined_by_rules(mut self) -> Self {
         self.is_determined_by_rules = true;
@@ -108,4 +106,23 @@ impl Hasher for Digest {
     fn finish(&self) -> u64 {
         self.0.digest()
     }
+}
+
+/// A move into some state, from the state ranked `from`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub from: u64,
+    pub cost: u32,
+}
+
+/// A pattern's puzzle as a graph of ranks. Edges come in batches, so the code that builds tables
+/// is compiled once, and pays for one virtual call a batch.
+pub(crate) trait Space: Send + Sync {
+    /// How many ranks there are, or `None` without both a ranking and a way back.
+    fn size(&self) -> Option<u64>;
+
+    fn goals(&self) -> Vec<u64>;
+
+    /// Appends the moves into each of `ranks`, which if `undirected` mirror the moves out.
+    fn edges_into(&self, ranks: &[u64], undirected: bool, edges: &mut Vec<Edge>);
 }

@@ -19,10 +19,23 @@ pub struct Perimeter<S> {
 pub(crate) struct Contents {
     pub name: String,
     pub rules: u128,
+    pub is_determined_by_rules: bool,
     pub outward: Box<dyn Outward>,
 }
 
 pub(crate) type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;
+
+impl<S> Perimeter<S> {
+    /// Promises that two perimeters with the same name and `rules` always hold the same hashes, as
+    /// [`Pattern::determined_by_rules`](super::Pattern::determined_by_rules) does.
+    ///
+    /// Stored tables are then used at once. Without this, every solve works them out again.
+    #[must_use]
+    pub fn determined_by_rules(mut self) -> Self {
+        self.contents.is_determined_by_rules = true;
+        self
+    }
+}
 
 impl<S> fmt::Debug for Perimeter<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,8 +1,6 @@
-//! Making a perimeter of a puzzle that is played outwards from the goals.
-//!
-//! The states nearest the goals are found breadth first, one of each class. From the last of those
-//! layers, depth-first walks reach the rest in no memory.
+//! Making a pattern or a perimeter of a [`Puzzle`], whose type is then forgotten.
 
+use std::any::Any;
 use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::Range;
@@ -10,9 +8,79 @@ use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 
-use super::pattern::digest;
+use super::pattern::{Edge, Pattern, Space, digest};
 use super::perimeter::{Contents, Core, Outward, Perimeter};
-use crate::puzzle::{Puzzle, Symmetry};
+use crate::puzzle::{Backward, Costs, Puzzle, Ranking, Symmetry, cost_between};
+
+impl Pattern {
+    /// A table of the least cost from each state of `puzzle` to a goal, indexed by rank.
+    ///
+    /// `puzzle` must offer [`ranking`](Puzzle::ranking) and [`backward`](Puzzle::backward), and
+    /// may have [`costs`](Puzzle::costs), zero included. Its starts are ignored, so its goals and
+    /// predecessors must cover every state that will be looked up.
+    ///
+    /// `name` is a few words for progress bars and for listing the cache. `rules` is the data that
+    /// the distances depend on, such as the board and the goal, but not the start. It keeps the
+    /// tables of different boards apart in the cache. A stored table is checked against the moves
+    /// before it is used, unless the pattern is [`determined_by_rules`](Self::determined_by_rules).
+    pub fn new(name: impl Into<String>, rules: impl Hash, puzzle: impl Puzzle + 'static) -> Self {
+        Self {
+            name: name.into(),
+            rules: digest(rules),
+            is_determined_by_rules: false,
+            code: puzzle.type_id(),
+            space: Box::new(puzzle),
+            merge: None,
+            undirected: false,
+        }
+    }
+}
+
+impl<P: Puzzle> Space for P {
+    fn size(&self) -> Option<u64> {
+        self.backward()
+            .and(self.ranking())
+            .map(|ranks| ranks.size())
+    }
+
+    fn goals(&self) -> Vec<u64> {
+        let (Some(ranking), Some(backward)) = (self.ranking(), self.backward()) else {
+            return Vec::new();
+        };
+        let goals = backward.goals().into_iter();
+        goals.map(|goal| ranking.rank(&goal)).collect()
+    }
+
+    fn edges_into(&self, ranks: &[u64], undirected: bool, edges: &mut Vec<Edge>) {
+        let (Some(ranking), Some(backward)) = (self.ranking(), self.backward()) else {
+            return;
+        };
+        let costs = self.costs();
+        for &rank in ranks {
+            let state = ranking.unrank(rank);
+            match &costs {
+                None => backward.predecessors(
+                    &state,
+                    #[inline(always)]
+                    |before| {
+                        let from = ranking.rank(&before);
+                        edges.push(Edge { from, cost: 1 });
+                    },
+                ),
+                Some(costs) if undirected => self.successors(&state, |played, before| {
+                    let (from, cost) = (ranking.rank(&before), costs.cost(&state, &played));
+                    edges.push(Edge { from, cost });
+                }),
+                Some(_) => backward.predecessors(&state, |before| {
+                    if let Some(cost) = cost_between(self, &before, &state) {
+                        let (from, cost) = (ranking.rank(&before), cost as u32);
+                        edges.push(Edge { from, cost });
+                    }
+                }),
+            }
+        }
+    }
+}
 
 impl<S: 'static> Perimeter<S> {
     /// The perimeter that `outward` spreads: the real puzzle played backwards, which starts from
@@ -22,8 +90,8 @@ impl<S: 'static> Perimeter<S> {
     /// it must be the same for all the states of a class. If `outward`
     /// [prunes moves](Puzzle::successors_on_path), it must keep a shortest path between any two states.
     ///
-    /// `name` is a word or two for progress bars and for listing the cache. `rules` is all the data
-    /// that the distances and the hashes depend on, as for a [`Pattern`](super::Pattern::new).
+    /// `name` is a word or two for progress bars and for listing the cache. `rules` is the data
+    /// that the distances and the hashes depend on, as for a [`Pattern`](Pattern::new).
     pub fn new(
         name: impl Into<String>,
         rules: impl Hash,
@@ -41,6 +109,7 @@ impl<S: 'static> Perimeter<S> {
             contents: Contents {
                 name: name.into(),
                 rules: digest(rules),
+                is_determined_by_rules: false,
                 outward: Box::new(spread),
             },
         }
@@ -83,6 +152,8 @@ impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Arc<Spread<P,
     }
 }
 
+/// The states nearest the goals, found breadth first, one of each class. From the last of these
+/// layers, depth-first walks reach the rest in no memory.
 struct Layers<'a, P: Puzzle, H> {
     spread: &'a Spread<P, H>,
     states: Vec<P::State>,
