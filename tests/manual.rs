@@ -80,6 +80,10 @@ fn a_command_that_errs_or_gives_another_result_is_caught() {
             "```sh\nsearch absent.ron --no-such-flag # needs your own file\n```",
             false,
         ),
+        (
+            "```sh\nsearch two.ron\ncargo test\n```\n```text\ncost 4\n```",
+            false,
+        ),
         ("```sh\ncargo run --release -- absent.ron\n```", false),
         (
             "```sh\nsearch two.ron --set discs=30 --engine bfs --time-limit 1h\n```",
@@ -145,7 +149,18 @@ enum Step {
     Run { command: String, shown: String },
 }
 
+impl Step {
+    fn run(command: &str) -> Self {
+        Self::Run {
+            command: command.to_owned(),
+            shown: String::new(),
+        }
+    }
+}
+
 fn steps(page: &str) -> Vec<Step> {
+    let is_indented = page.contains(" ```sh\n") || page.contains(" ```console\n");
+    assert!(!is_indented, "an indented block would not be run:\n{page}");
     // `cargo run` means our program, unless the page has made a crate of the reader's own.
     let page = match page.contains("cargo new") {
         true => format!("\n{page}"),
@@ -153,21 +168,17 @@ fn steps(page: &str) -> Vec<Step> {
     };
     let parts = Vec::from_iter(page.split("\n```"));
     let mut steps = Vec::new();
+    let mut first_of_block = 0;
     for [prose, block] in parts.as_chunks().0 {
         let (language, text) = block.split_once('\n').unwrap_or_default();
         if let "sh" | "console" = language {
+            first_of_block = steps.len();
             for line in text.replace("\\\n", "").lines() {
-                let command = if language == "sh" {
-                    Some(line)
-                } else {
-                    line.strip_prefix("$ ")
-                };
-                match command {
-                    Some(command) => steps.push(Step::Run {
-                        command: command.to_owned(),
-                        shown: String::new(),
-                    }),
-                    None => show(&mut steps, line),
+                match (language, line.strip_prefix("$ ")) {
+                    (_, Some(command)) => steps.push(Step::run(command)),
+                    ("console", None) => show(&mut steps, line),
+                    _ if is_ours(line) => steps.push(Step::run(line)),
+                    _ => {}
                 }
             }
         } else if let Some(name) = file_to_save(prose) {
@@ -176,7 +187,7 @@ fn steps(page: &str) -> Vec<Step> {
                 text: format!("{text}\n"),
             });
         } else if language == "text" && prose.trim().is_empty() {
-            show(&mut steps, text);
+            show(&mut steps[first_of_block..], text);
         }
     }
     steps
@@ -197,6 +208,13 @@ fn file_to_save(prose: &str) -> Option<&str> {
     quoted.find(|name| name.contains('.') && !name.contains(['/', ' ']))
 }
 
+fn is_ours(command: &str) -> bool {
+    command.split('|').any(|part| {
+        let program = part.split_whitespace().find(|word| !word.contains('='));
+        matches!(program, Some("search" | "echo" | "printf"))
+    })
+}
+
 fn check_command(
     line: &str,
     shown: &str,
@@ -204,11 +222,7 @@ fn check_command(
     runs_slow_commands: bool,
 ) -> Result<(), String> {
     let (command, mark) = line.rsplit_once(" # ").unwrap_or((line, ""));
-    let is_ours = |part: &str| {
-        let program = part.split_whitespace().find(|word| !word.contains('='));
-        matches!(program, Some("search" | "echo" | "printf"))
-    };
-    if !command.split('|').any(is_ours) {
+    if !is_ours(command) {
         return Ok(());
     }
     let needs_more = mark.starts_with("needs") || command.contains("--hosts");

@@ -72,13 +72,12 @@ pub(crate) fn resident_bytes() -> u64 {
 /// The part of the resident memory that no file backs: heaps and stacks, but no mapped table.
 ///
 /// On Linux it costs one read of a short file. Other systems give all resident memory.
-#[allow(dead_code)]
 pub(crate) fn anonymous_bytes() -> Option<u64> {
     system::usage().map(|usage| usage.anonymous)
 }
 
 /// What `ulimit -v` or `ulimit -d` still lets the process map, or `None` if neither is set.
-pub(crate) fn free_address_space() -> Option<u64> {
+fn free_address_space() -> Option<u64> {
     let cap = address_space_cap()?;
     Some(cap.saturating_sub(system::usage().map_or(0, |usage| usage.mapped)))
 }
