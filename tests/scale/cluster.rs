@@ -276,6 +276,8 @@ fn strays_and_a_wrong_token_are_dropped_and_the_run_goes_on() {
     });
 }
 
+type Explored = Result<Exploration<u32>, Error>;
+
 /// Copies bytes until either socket ends, and returns them. The one at `altered` gets a wrong bit.
 fn relay(mut from: &TcpStream, mut to: &TcpStream, altered: Option<usize>) -> Vec<u8> {
     let mut heard = Vec::new();
@@ -300,7 +302,7 @@ fn explore_through_a_relay(
     graph: &Graph,
     altered: [Option<usize>; 2],
     timeout: Duration,
-) -> (Vec<Result<Exploration<u32>, Error>>, [Vec<u8>; 2]) {
+) -> (Vec<Explored>, [Vec<u8>; 2]) {
     let [first, second, middle] = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     let target = first.local_addr().unwrap();
     let hosts = [&middle, &second].map(|listener| listener.local_addr().unwrap().to_string());
