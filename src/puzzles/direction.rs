@@ -44,27 +44,72 @@ impl Direction {
     }
 }
 
+/// The distance to a place that cannot be reached.
+pub(super) const UNREACHABLE: u16 = u16::MAX;
+
+/// Each place that `starts` lead to, with its fewest steps from one of them, nearest first. Places
+/// are numbers below `places`.
+pub(super) fn breadth_first<Next: IntoIterator<Item = usize>>(
+    places: usize,
+    starts: impl IntoIterator<Item = usize>,
+    neighbours: impl Fn(usize) -> Next,
+) -> impl Iterator<Item = (usize, u16)> {
+    let mut frontier = VecDeque::from_iter(starts.into_iter().map(|start| (start, 0)));
+    let mut is_seen = vec![false; places];
+    frontier
+        .iter()
+        .for_each(|&(start, _)| is_seen[start] = true);
+    std::iter::from_fn(move || {
+        let (place, steps) = frontier.pop_front()?;
+        for next in neighbours(place) {
+            if !std::mem::replace(&mut is_seen[next], true) {
+                frontier.push_back((next, steps + 1));
+            }
+        }
+        Some((place, steps))
+    })
+}
+
+/// The fewest steps from one of `starts` to each place.
+pub(super) fn distances<Next: IntoIterator<Item = usize>>(
+    places: usize,
+    starts: impl IntoIterator<Item = usize>,
+    neighbours: impl Fn(usize) -> Next,
+) -> Vec<u16> {
+    let mut distances = vec![UNREACHABLE; places];
+    for (place, steps) in breadth_first(places, starts, neighbours) {
+        distances[place] = steps;
+    }
+    distances
+}
+
 /// The letters of a shortest route between two of `cells` cells, or none if there is no route.
+/// Every `step` must have one that leads back.
 pub(super) fn shortest_route(
     cells: usize,
     from: usize,
     to: usize,
     step: impl Fn(usize, Direction) -> Option<usize>,
 ) -> String {
-    let mut entered = vec![None; cells];
-    let mut frontier = VecDeque::from([from]);
-    while let Some(cell) = frontier.pop_front().filter(|&cell| cell != to) {
-        for way in Direction::ALL {
-            if let Some(next) = step(cell, way)
-                && next != from
-                && entered[next].is_none()
-            {
-                entered[next] = Some((cell, way));
-                frontier.push_back(next);
-            }
+    let around = |cell| {
+        Direction::ALL
+            .map(|way| step(cell, way))
+            .into_iter()
+            .flatten()
+    };
+    let mut left = vec![UNREACHABLE; cells];
+    for (cell, steps) in breadth_first(cells, [to], around) {
+        left[cell] = steps;
+        if cell == from {
+            break;
         }
     }
-    let backwards = std::iter::successors(entered[to], |&(cell, _)| entered[cell]);
-    let letters: Vec<_> = backwards.map(|(_, way)| way.letter()).collect();
-    letters.into_iter().rev().collect()
+    let nearer = |cell: usize| {
+        let mut steps = Direction::ALL
+            .into_iter()
+            .filter_map(|way| Some((step(cell, way)?, way)));
+        steps.find(|&(next, _)| left[next] < left[cell])
+    };
+    let route = std::iter::successors(nearer(from), |&(cell, _)| nearer(cell));
+    route.map(|(_, way)| way.letter()).collect()
 }

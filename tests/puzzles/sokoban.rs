@@ -7,7 +7,7 @@ use puzzle_search::analysis::verify::Validity;
 use puzzle_search::engines::Auto;
 use puzzle_search::plugin::{self, Host, Plugin, Presentation};
 use puzzle_search::puzzles::sokoban::{Metric, Position, Sokoban, SokobanConfig};
-use puzzle_search::{Cost, Costs, Features, Heuristic, Leaps, Puzzle, Search};
+use puzzle_search::{Backward, Cost, Costs, Features, Heuristic, Leaps, Puzzle, Search};
 
 use crate::data::data;
 use crate::support::{assert_sound, least_cost, replay, written};
@@ -216,6 +216,43 @@ fn an_estimate_does_not_depend_on_the_positions_asked_about_before() {
     }
 }
 
+#[test]
+fn both_heuristics_are_consistent_where_boxes_cannot_be_paired() {
+    let rows = [
+        "#########",
+        "# .     #",
+        "# @ $   #",
+        "#   #*  #",
+        "#     * #",
+        "###  * *#",
+        "#   *   #",
+        "#########",
+    ];
+    for metric in [Metric::Pushes, Metric::Moves] {
+        let sokoban = level(&rows, metric);
+        let (to_goal, from_start) = (
+            sokoban.heuristic().unwrap(),
+            sokoban.heuristic_from_start().unwrap(),
+        );
+        let backward = sokoban.backward().unwrap();
+        let either_way = |position: &Option<Position>| {
+            let Some(position) = position else {
+                return Vec::from_iter(backward.goals().into_iter().map(Some));
+            };
+            let mut near =
+                Vec::from_iter(steps(&sokoban, position).iter().map(|step| Some(step.0)));
+            backward.predecessors(position, |before| near.push(Some(before)));
+            near
+        };
+        for position in bfs_reach(None, either_way).flatten().take(3000) {
+            for (next, cost) in steps(&sokoban, &position) {
+                assert!(to_goal.estimate(&position) <= to_goal.estimate(&next) + cost);
+                assert!(from_start.estimate(&next) <= from_start.estimate(&position) + cost);
+            }
+        }
+    }
+}
+
 const ROOM: &[&str] = &["#######", "#     #", "# $ . #", "#  @  #", "#######"];
 
 #[test]
@@ -364,12 +401,13 @@ fn microban_unsolved_within(nodes: u64) -> Vec<usize> {
     let is_unsolved = |&level: &usize| {
         let solver = Solver(Search::new().node_limit(nodes));
         let found = instances[level - 1].config.clone().build(solver).unwrap();
-        let expected = published[level - 1]
-            .split('\t')
-            .nth(1)
-            .unwrap()
-            .parse::<Cost>();
-        if let (Some(found), Ok(expected)) = (found, expected) {
+        let (number, pushes) = published[level - 1].split_once('\t').unwrap();
+        assert_eq!(number, level.to_string());
+        // The table has no figure for these three.
+        let is_published = ![93, 144, 153].contains(&level);
+        let expected = is_published.then(|| pushes.parse::<Cost>().unwrap());
+        assert!(is_published || pushes == "-", "level {level}");
+        if found.is_some() && is_published {
             assert_eq!(found, expected, "level {level}");
         }
         found.is_none()

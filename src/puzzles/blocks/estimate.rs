@@ -15,7 +15,7 @@ impl Estimate {
     pub fn new(kinds: &[Kind], moves: Moves, end: impl Fn(&Kind) -> Option<u8>) -> Self {
         let table = |kind: &Kind| {
             let end = kind.goal.and(end(kind))?;
-            let entry = |(anchor, distance): (usize, Option<u8>)| {
+            let entry = |(anchor, distance): (usize, u16)| {
                 // With only one way to go, it must cover the cells between as well.
                 let (first, last) = match moves {
                     Moves::Lengthwise => (end.min(anchor as u8), end.max(anchor as u8)),
@@ -23,7 +23,7 @@ impl Estimate {
                 };
                 let passed = kind.range.iter().filter(|at| (first..=last).contains(at));
                 let cells = passed.fold(Mask::EMPTY, |cells, &at| cells.union(kind.cells(at)));
-                distance.map_or((0, Mask::EMPTY), |distance| (distance, cells))
+                u8::try_from(distance).map_or((0, Mask::EMPTY), |distance| (distance, cells))
             };
             Some(
                 kind.distances(end)

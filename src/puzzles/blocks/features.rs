@@ -4,7 +4,7 @@
 use super::board::Blocks;
 use super::kind::Kind;
 use super::position::{Mask, Position};
-use crate::puzzles::direction::Direction;
+use crate::puzzles::direction::{Direction, distances};
 use crate::{Features, Measures};
 
 /// The cells that the named pieces have yet to travel, and how much is in the way of the next
@@ -44,20 +44,9 @@ pub(super) fn clearing_the_way(blocks: &Blocks) -> impl Features<Position> {
 }
 
 /// The single steps from each anchor to `goal`, for a piece alone on the board.
-fn steps_to(kind: &Kind, goal: u8) -> [u8; Mask::CAPACITY] {
-    let mut steps = [u8::MAX; Mask::CAPACITY];
-    steps[usize::from(goal)] = 0;
-    let mut frontier = std::collections::VecDeque::from([goal]);
-    while let Some(anchor) = frontier.pop_front() {
-        for way in Direction::ALL {
-            let further = steps[usize::from(anchor)].saturating_add(1);
-            if let Some(next) = kind.step(anchor, way, &Mask::EMPTY)
-                && further < steps[usize::from(next)]
-            {
-                steps[usize::from(next)] = further;
-                frontier.push_back(next);
-            }
-        }
-    }
-    steps
+fn steps_to(kind: &Kind, goal: u8) -> Vec<u16> {
+    distances(Mask::CAPACITY, [goal.into()], |anchor| {
+        let steps = Direction::ALL.map(|way| kind.step(anchor as u8, way, &Mask::EMPTY));
+        steps.into_iter().flatten().map(usize::from)
+    })
 }

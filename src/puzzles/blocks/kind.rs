@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::config::Moves;
 use super::layout::{Block, Layout};
 use super::position::Mask;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::direction::{Direction, distances};
 
 /// A place where a piece fits.
 #[derive(Clone, Copy, Debug)]
@@ -94,19 +94,12 @@ impl Kind {
     }
 
     /// The moves between `origin` and each anchor, for a piece alone on the board.
-    pub fn distances(&self, origin: u8) -> Vec<Option<u8>> {
-        let mut distances = vec![None; Mask::CAPACITY];
-        distances[usize::from(origin)] = Some(0_u8);
-        let mut frontier = std::collections::VecDeque::from([(origin, 0_u8)]);
-        while let Some((anchor, distance)) = frontier.pop_front() {
-            self.destinations(anchor, &Mask::EMPTY, |next| {
-                if distances[usize::from(next)].is_none() {
-                    distances[usize::from(next)] = Some(distance + 1);
-                    frontier.push_back((next, distance + 1));
-                }
-            });
-        }
-        distances
+    pub fn distances(&self, origin: u8) -> Vec<u16> {
+        distances(Mask::CAPACITY, [origin.into()], |anchor| {
+            let mut next = Vec::new();
+            self.destinations(anchor as u8, &Mask::EMPTY, |to| next.push(to.into()));
+            next
+        })
     }
 
     /// Calls `visit` with each other anchor that some route reaches.

@@ -1,8 +1,7 @@
 //! The board without its draughts, and how far one draught is from where it must go.
 
-use std::collections::VecDeque;
-
 use crate::config::Square;
+use crate::puzzles::direction::{UNREACHABLE, distances};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Terrain {
@@ -22,9 +21,6 @@ pub(super) struct Board {
     pub terrain: Vec<Terrain>,
 }
 
-/// The distance to a square that cannot be reached.
-pub(super) const UNREACHABLE: u16 = u16::MAX;
-
 impl Board {
     pub fn name(&self, square: usize) -> Square {
         Square::from_index(square, self.width, self.height)
@@ -42,27 +38,22 @@ impl Board {
     /// A jump covers two squares, so plain Manhattan distance would overestimate. This supposes
     /// that another draught, if there is one, always stands wherever a jump needs it.
     pub fn distances(&self, army: &[usize], has_company: bool) -> Vec<u16> {
-        let mut distances = vec![UNREACHABLE; self.terrain.len()];
-        army.iter().for_each(|&square| distances[square] = 0);
-        let mut frontier: VecDeque<usize> = army.iter().copied().collect();
-        while let Some(square) = frontier.pop_front() {
-            for direction in DIRECTIONS {
-                let step = self.ahead(square, direction, 1);
-                let can_jump = step.is_some_and(|over| match self.terrain[over] {
-                    Terrain::Free => has_company,
-                    Terrain::Stone => true,
-                    Terrain::Flag => false,
-                });
-                let jump = self.ahead(square, direction, 2).filter(|_| can_jump);
-                for to in step.into_iter().chain(jump) {
-                    if self.terrain[to] == Terrain::Free && distances[to] == UNREACHABLE {
-                        distances[to] = distances[square] + 1;
-                        frontier.push_back(to);
-                    }
-                }
-            }
-        }
-        distances
+        let landings = |square, direction| {
+            let step = self.ahead(square, direction, 1);
+            let can_jump = step.is_some_and(|over| match self.terrain[over] {
+                Terrain::Free => has_company,
+                Terrain::Stone => true,
+                Terrain::Flag => false,
+            });
+            [step, self.ahead(square, direction, 2).filter(|_| can_jump)]
+        };
+        distances(self.terrain.len(), army.iter().copied(), |square| {
+            let all = DIRECTIONS
+                .into_iter()
+                .flat_map(move |direction| landings(square, direction));
+            all.flatten()
+                .filter(|&to| self.terrain[to] == Terrain::Free)
+        })
     }
 
     /// Why the draughts cannot fill the target, if stones and flags alone keep them from it.

@@ -1,6 +1,8 @@
 //! What a permutation puzzle's file holds, and the faults that it can have.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -20,7 +22,7 @@ pub struct PermutationConfig {
     /// The legal moves, each with its name and its cycles of positions. The cycle `[a, b, c]`
     /// sends what is at `a` to `b`, `b` to `c` and `c` to `a`. A file gives them as a map, and
     /// may give a move as a list of images instead, as [`with_images`](Self::with_images) does.
-    pub moves: Vec<(String, Vec<Vec<usize>>)>,
+    pub moves: NamedMoves,
     /// The label at each position, counting from 0. Labels may repeat.
     pub start: Vec<Label>,
     /// The labels to reach. The default is `start`, sorted.
@@ -31,23 +33,67 @@ pub struct PermutationConfig {
     fault: Option<InputError>,
 }
 
+/// A `Vec` of names and cycles, which clones share until one is changed. A file may hold very many
+/// starts for the same moves.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NamedMoves(Arc<Vec<NamedMove>>);
+
+type NamedMove = (String, Vec<Vec<usize>>);
+
+impl Deref for NamedMoves {
+    type Target = Vec<NamedMove>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for NamedMoves {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl<'a> IntoIterator for &'a NamedMoves {
+    type Item = &'a NamedMove;
+    type IntoIter = std::slice::Iter<'a, NamedMove>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
 impl From<Written> for PermutationConfig {
     fn from(written: Written) -> Self {
         let mut config = Self::new(written.start).layout(written.layout);
         config.goal = written.goal;
-        let add = |config: Self, (name, written)| match written {
+        let add = |mut config: Self, (name, written): (String, _)| match written {
             WrittenMove::Cycles(cycles) => config.with_move(name, cycles),
-            WrittenMove::Images(images) => config.with_images(name, images),
+            WrittenMove::Images(images) => {
+                if images.len() > 1 && images.iter().copied().eq(0..config.start.len()) {
+                    config.fault.get_or_insert(lacks_brackets(&name));
+                }
+                config.with_images(name, images)
+            }
         };
         written.moves.into_iter().fold(config, add)
     }
+}
+
+/// `[0, 1, 2]` as images moves nothing, and is far more likely meant as a cycle.
+fn lacks_brackets(name: &str) -> InputError {
+    let cause = format!("`{name}` is a list of images that sends every position to itself");
+    let mend = "for a cycle write two brackets, as in `[[0, 1, 2]]`; to move nothing write `[]`";
+    InputError::new(cause)
+        .at(Place::field("moves").key(name))
+        .help(mend)
 }
 
 impl PermutationConfig {
     /// A puzzle with no moves yet, whose goal is to sort `start`.
     pub fn new(start: impl IntoIterator<Item = impl Into<Label>>) -> Self {
         Self {
-            moves: Vec::new(),
+            moves: NamedMoves::default(),
             start: start.into_iter().map(Into::into).collect(),
             goal: None,
             layout: Layout::default(),

@@ -41,7 +41,7 @@ mod symmetries;
 mod tws;
 mod written;
 
-pub use config::PermutationConfig;
+pub use config::{NamedMoves, PermutationConfig};
 pub use label::Label;
 pub use layout::Layout;
 pub use puzzle::Permutation;

@@ -7,7 +7,7 @@ use super::mapping::MOST_POSITIONS;
 use super::puzzle::Permutation;
 use super::state::{Arrangement, Move};
 use super::tws;
-use crate::config::{InputError, Instance, Text};
+use crate::config::{InputError, Instance, Instances, Text};
 use crate::plugin::{Configs, Host, Picture, Plugin, Presentation};
 
 impl<const N: usize> Presentation for Permutation<N> {
@@ -65,6 +65,10 @@ impl Plugin for PermutationConfig {
     const SEQUEL_EXTENSIONS: &'static [&'static str] = &["scr"];
 
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        tws::read(text)?.collect()
+    }
+
+    fn stream_text(text: &Text) -> Result<Instances<'_, Self>, InputError> {
         tws::read(text)
     }
 

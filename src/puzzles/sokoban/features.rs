@@ -1,14 +1,12 @@
 //! What a Sokoban player watches: boxes packed in order, an open floor, and boxes in the way.
 //! The choice follows Shoham and Schaeffer (2020).
 
-use std::collections::VecDeque;
-
 use super::board::Sokoban;
 use super::position::Position;
 use super::strategy::{Stage, Strategy};
 use super::trips::LongPushes;
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::direction::{Direction, UNREACHABLE, distances};
 use crate::{Features, Leaps, Measures};
 
 pub(super) struct Signs<'a, const WORDS: usize>(pub &'a Sokoban<WORDS>);
@@ -53,7 +51,6 @@ impl<const WORDS: usize> Features<Position<WORDS>> for Signs<'_, WORDS> {
 
 /// A box that is more pushes than this from the next square to fill does not crowd it.
 const NEAR: u16 = 100;
-const UNREACHABLE: u16 = u16::MAX;
 
 impl<const WORDS: usize> Strategy<WORDS> {
     fn new(sokoban: &Sokoban<WORDS>) -> Self {
@@ -123,19 +120,10 @@ fn pushes_to<const WORDS: usize>(
     ends: &Bits<WORDS>,
     walls: &Bits<WORDS>,
 ) -> Vec<u16> {
-    let mut pushes = vec![UNREACHABLE; sokoban.level.squares()];
-    let mut frontier = VecDeque::from_iter(ends.iter());
-    ends.iter().for_each(|square| pushes[square] = 0);
-    while let Some(square) = frontier.pop_front() {
-        for way in Direction::ALL {
-            if let Some(next) = sokoban.vacant(walls, square, way)
-                && pushes[next] == UNREACHABLE
-                && sokoban.vacant(walls, next, way).is_some()
-            {
-                pushes[next] = pushes[square] + 1;
-                frontier.push_back(next);
-            }
-        }
-    }
-    pushes
+    distances(sokoban.level.squares(), ends.iter(), |square| {
+        Direction::ALL.into_iter().filter_map(move |way| {
+            let next = sokoban.vacant(walls, square, way)?;
+            sokoban.vacant(walls, next, way).and(Some(next))
+        })
+    })
 }

@@ -4,7 +4,7 @@
 //! has no bit to spare for walls, or for whatever decorates the outside.
 
 use crate::config::{Cells, Grid, InputError, Legend, Square};
-use crate::puzzles::direction::Direction;
+use crate::puzzles::direction::{Direction, breadth_first};
 
 /// What one character of XSB says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -136,20 +136,20 @@ fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
 /// Which cells are on the player's side of the walls.
 fn enclosure(cells: &Cells<Mark>, player: usize) -> Result<Vec<bool>, InputError> {
     let mut inside = vec![false; cells.as_slice().len()];
-    inside[player] = true;
-    let mut frontier = std::collections::VecDeque::from([player]);
-    while let Some(cell) = frontier.pop_front() {
-        for way in Direction::ALL {
-            let Some(next) = way.step(cell, cells.width(), cells.height()) else {
-                let cause = format!("the level is open at {}", cells.square(cell));
-                let mend = "close the wall around the player with `#`";
-                return Err(InputError::new(cause).at(cells.place(cell)).help(mend));
-            };
-            if !cells[next].is_wall && !inside[next] {
-                inside[next] = true;
-                frontier.push_back(next);
-            }
+    let around = |cell| Direction::ALL.map(|way| way.step(cell, cells.width(), cells.height()));
+    let floor = |cell| {
+        around(cell)
+            .into_iter()
+            .flatten()
+            .filter(|&next| !cells[next].is_wall)
+    };
+    for (cell, _) in breadth_first(inside.len(), [player], floor) {
+        if around(cell).contains(&None) {
+            let cause = format!("the level is open at {}", cells.square(cell));
+            let mend = "close the wall around the player with `#`";
+            return Err(InputError::new(cause).at(cells.place(cell)).help(mend));
         }
+        inside[cell] = true;
     }
     Ok(inside)
 }

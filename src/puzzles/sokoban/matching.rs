@@ -1,13 +1,11 @@
 //! A lower bound on pushes: the cheapest pairing of boxes with the squares that they must end on,
 //! each box being pushed as if it were alone.
 
-use std::collections::VecDeque;
-
 use super::assignment::{Assignment, MOST_PAIRED};
 use super::level::Level;
 use super::sides::{SIDES, Sides};
 use crate::Cost;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::direction::{Direction, distances};
 
 /// Whether boxes travel to the ends, or have come from them.
 #[derive(Clone, Copy)]
@@ -27,6 +25,9 @@ pub(super) struct Matching {
     nearest: Vec<u16>,
     /// More than any real distance, in place of none.
     far: u16,
+    /// The estimate where a box has no end, which is no less than any real total. Nothing gets
+    /// more, so the estimate stays consistent on the way into and out of such positions.
+    lost: Cost,
 }
 
 impl Matching {
@@ -45,19 +46,33 @@ impl Matching {
             }
             Travel::From => Vec::from_iter(ends.iter().map(|&end| sides.stance(end, level.player))),
         };
+        // The pushes of a lone box between each stance and the nearest of `ends`.
+        let pushes_from = |ends: &[usize]| {
+            let pushes = distances(stances, stances_of(ends), |stance| {
+                links[stance].iter().copied()
+            });
+            Vec::from_iter(pushes.into_iter().map(|pushes| pushes.min(far)))
+        };
         let (mut pushes, mut options) = (vec![0; stances * paired], vec![0; stances]);
         for end in 0..paired {
-            let distances = distances(&links, stances_of(&ends[end..=end]), far);
+            let distances = pushes_from(&ends[end..=end]);
             for (stance, distance) in distances.into_iter().enumerate() {
                 pushes[stance * paired + end] = distance;
                 options[stance] |= u64::from(distance < far) << end;
             }
         }
+        let nearest = pushes_from(ends);
+        let real = pushes
+            .iter()
+            .chain(&nearest)
+            .filter(|&&pushes| pushes < far);
+        let longest = Cost::from(real.copied().max().unwrap_or(0));
         Self {
+            lost: (ends.len() as Cost * longest).max(far.into()),
             paired,
             pushes,
             options,
-            nearest: distances(&links, stances_of(ends), far),
+            nearest,
             far,
         }
     }
@@ -109,10 +124,10 @@ impl Matching {
         earlier: &mut Assignment,
     ) -> Cost {
         match self.paired {
-            // Most pushes lose a box outright, and then any estimate will do.
-            _ if boxes.clone().any(|stance| self.nearest[stance] == self.far) => self.far.into(),
+            // Most pushes lose a box outright, which spares the pairing.
+            _ if boxes.clone().any(|stance| self.nearest[stance] == self.far) => self.lost,
             0 => boxes.map(|stance| Cost::from(self.nearest[stance])).sum(),
-            ends => earlier.update(boxes, ends, &self.pushes),
+            ends => earlier.update(boxes, ends, &self.pushes).min(self.lost),
         }
     }
 }
@@ -161,20 +176,4 @@ fn links(level: &Level, sides: &Sides, travel: Travel) -> Vec<Vec<usize>> {
         }
     }
     links
-}
-
-/// The pushes of a lone box between each stance and the nearest of `ends`.
-fn distances(links: &[Vec<usize>], ends: Vec<usize>, far: u16) -> Vec<u16> {
-    let mut frontier = VecDeque::from(ends);
-    let mut distances = vec![far; links.len()];
-    frontier.iter().for_each(|&stance| distances[stance] = 0);
-    while let Some(stance) = frontier.pop_front() {
-        for &next in &links[stance] {
-            if distances[next] == far {
-                distances[next] = distances[stance] + 1;
-                frontier.push_back(next);
-            }
-        }
-    }
-    distances
 }

@@ -4,6 +4,7 @@
 //! a lone box can do depends on its *stance*: its square together with that part.
 
 use super::level::Level;
+use crate::puzzles::direction::breadth_first;
 
 /// A box cuts the floor into at most this many parts.
 pub(super) const SIDES: usize = 4;
@@ -35,16 +36,15 @@ fn parts_around(level: &Level, cut: usize) -> Option<Box<[u8]>> {
     let mut parts = vec![None; level.squares()];
     parts[cut] = Some(0);
     for (part, first) in level.around(cut).enumerate() {
-        let mut frontier = std::collections::VecDeque::from([first]);
-        while let Some(square) = frontier.pop_front() {
-            if parts[square].is_some() {
-                continue;
-            }
+        if parts[first].is_some() {
+            continue;
+        }
+        let onward = |square| level.around(square).filter(|&next| next != cut);
+        for (square, _) in breadth_first(level.squares(), [first], onward) {
             parts[square] = Some(part as u8);
             if part == 0 && level.around(cut).all(|next| parts[next].is_some()) {
                 return None;
             }
-            frontier.extend(level.around(square));
         }
     }
     parts.into_iter().collect()

@@ -24,7 +24,7 @@ fn a_cycle_sends_each_label_on_to_the_next_position() {
 fn a_list_of_images_says_where_each_label_goes() {
     let cycles = parse(r#"Permutation(moves: {"a": [[0, 1, 3]], "b": []}, start: [3, 2, 1, 0])"#);
     for text in [
-        r#"Permutation(moves: {"a": [1, 3, 2, 0], "b": [0, 1, 2, 3]}, start: [3, 2, 1, 0])"#,
+        r#"Permutation(moves: {"a": [1, 3, 2, 0], "b": []}, start: [3, 2, 1, 0])"#,
         r#"{"start": [3, 2, 1, 0], "moves": {"a": [1, 3, 2, 0], "b": []}}"#,
     ] {
         assert_eq!(parse(text), cycles);
@@ -75,6 +75,10 @@ fn each_fault_is_named_with_its_place() {
         (
             r#"moves: {"a": [1, 2, 3]}, start: [0, 1, 2]"#,
             "sends position 2 to 3, which does not exist",
+        ),
+        (
+            r#"moves: {"a": [0, 1, 2]}, start: [1, 2, 0]"#,
+            "sends every position to itself",
         ),
         (r#"moves: {"": []}, start: [0]"#, "is empty"),
         ("moves: {}, start: []", "`start` is empty"),

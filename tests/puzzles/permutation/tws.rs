@@ -75,6 +75,46 @@ fn every_way_to_write_a_move_or_a_scramble_gives_the_same_state() {
     }
 }
 
+#[test]
+fn a_move_that_may_be_no_rotation_is_refused_and_counts_under_another_name() {
+    let beads = "Set P 3 1\nSolved\nEnd\nMove a\nP\n2 1 3\nEnd\nMove b\nP\n1 3 2\nEnd\n";
+    for (images, doubt) in [
+        ("3 2 1", "only swaps pieces"),
+        ("2 3 1", "does not turn each"),
+    ] {
+        let file =
+            |name| format!("{beads}Move {name}\nP\n{images}\nEnd\nScrambleAlg one\n{name}\nEnd");
+        for name in ["x", "z", "Uv"] {
+            let error = plugin::load::<PermutationConfig>(file(name).as_bytes()).unwrap_err();
+            assert!(error.message().contains(doubt), "{error}");
+        }
+        let puzzle = Permutation::new(&super::parse(&file("c"))).unwrap();
+        assert_eq!(puzzle_search::solve(&puzzle).unwrap().cost(), Some(1));
+    }
+}
+
+#[test]
+fn scrambles_share_their_moves_until_one_is_changed() {
+    let mut instances = load("ScrambleAlg a\nT\nEnd\nScrambleAlg b\nS\nEnd");
+    let [first, second] = &mut instances[..] else {
+        panic!("{instances:?}")
+    };
+    assert_eq!(first.config.moves.as_ptr(), second.config.moves.as_ptr());
+    first.config.moves.truncate(2);
+    assert_eq!(
+        (first.config.moves.len(), second.config.moves.len()),
+        (2, 6)
+    );
+}
+
+#[test]
+fn a_long_chain_of_aliases_may_be_written_backwards() {
+    let aliases = (0..20_000).map(|link| format!("MoveAlias a{link}_ a{}_\n", link + 1));
+    let scrambles = "MoveAlias a20000_ T\nScrambleAlg a\na0_'\nEnd\nScrambleAlg b\nT'\nEnd";
+    let instances = load(&(String::from_iter(aliases) + scrambles));
+    assert_eq!(drawn(&instances[0]), drawn(&instances[1]));
+}
+
 type Pieces = Vec<(usize, Option<usize>)>;
 
 /// Sets of up to 45 positions, so that states are held by piece, with alike pieces and `?`.

@@ -8,46 +8,47 @@ mod sets;
 
 use super::config::PermutationConfig;
 use super::label::Label;
-use crate::config::{Excerpt, InputError, Instance, Place, Text};
+use crate::config::{Excerpt, InputError, Instance, Instances, Text};
 use moves::Moves;
-use sets::{Line, Lines, Numbering, Sets, expect_words};
-
-/// A start, as the file gives it.
-enum Scramble<'a> {
-    Labels(Vec<Label>),
-    Moves(Vec<Excerpt<'a>>),
-}
+use sets::{Line, Lines, Sets, expect_words};
 
 #[derive(Default)]
 struct File<'a> {
     sets: Sets<'a>,
     solved: Option<Vec<Label>>,
     moves: Moves<'a>,
-    scrambles: Vec<(Excerpt<'a>, Scramble<'a>)>,
+    /// Where each scramble begins. There may be very many, so each is read only when it is wanted.
+    scrambles: Vec<usize>,
 }
 
 /// One instance for each scramble, or the solved state if there is none.
-pub(super) fn read(text: &Text) -> Result<Vec<Instance<PermutationConfig>>, InputError> {
-    let words = |line| Excerpt::words(line).take_while(|word| !word.as_str().starts_with('#'));
-    let mut lines = text
-        .lines()
-        .map(|line| Vec::from_iter(words(line)))
-        .filter(|line| !line.is_empty());
+pub(super) fn read(text: &Text) -> Result<Instances<'_, PermutationConfig>, InputError> {
     let mut file = File::default();
+    let mut lines = lines_of(text);
     while let Some(line) = lines.next() {
         file.command(&line, &mut lines)?;
     }
-    let last = text.lines().filter(|line| !line.as_str().is_empty()).last();
-    file.instances(last.map(Excerpt::place).unwrap_or_default())
+    let solved = file.solved_config(text)?;
+    if file.scrambles.is_empty() {
+        return Ok(Box::new([Ok(Instance::new(solved))].into_iter()));
+    }
+    let mut lines = lines_of(text);
+    let scrambles = std::mem::take(&mut file.scrambles).into_iter();
+    Ok(Box::new(scrambles.map_while(move |offset| {
+        let opening = lines.find(|line| line[0].offset() == offset)?;
+        Some(file.scramble(&opening, &mut lines, &solved))
+    })))
+}
+
+fn lines_of(text: &Text) -> impl Iterator<Item = Line<'_>> {
+    let words = |line| Excerpt::words(line).take_while(|word| !word.as_str().starts_with('#'));
+    let lines = text.lines().map(move |line| Vec::from_iter(words(line)));
+    lines.filter(|line| !line.is_empty())
 }
 
 impl<'a> File<'a> {
     fn command(&mut self, line: &Line<'a>, lines: Lines<'a, '_>) -> Result<(), InputError> {
         let (command, sets) = (line[0], &mut self.sets);
-        let numbering = match command.as_str() {
-            "StartState" | "ScrambleState" | "MoveTransformation" => Numbering::FromZero,
-            _ => Numbering::FromOne,
-        };
         let fault = |cause: &str| {
             InputError::new(format!("`{}` {cause}", command.as_str())).at(command.place())
         };
@@ -56,7 +57,7 @@ impl<'a> File<'a> {
             ("Set", None) => sets.add(line)?,
             ("Solved" | "StartState", None) if !sets.is_empty() => {
                 expect_words(line, "Solved")?;
-                self.solved = Some(sets.read_state(command, lines, numbering, None)?);
+                self.solved = Some(sets.read_state(command, lines, None)?);
             }
             ("Set" | "Solved", Some(_)) => {
                 return Err(fault("must not come after the solved state"));
@@ -64,7 +65,7 @@ impl<'a> File<'a> {
             ("Move" | "MoveTransformation", Some(_)) => {
                 expect_words(line, "Move NAME")?;
                 self.moves
-                    .add(line[1], sets.read_move(command, lines, numbering)?, true)?;
+                    .add(line[1], sets.read_move(command, lines)?, true)?;
             }
             ("MoveAlias", Some(_)) => {
                 expect_words(line, "MoveAlias NAME MOVE")?;
@@ -74,15 +75,10 @@ impl<'a> File<'a> {
                 expect_words(line, "MoveSequence NAME MOVES")?
             }
             ("MoveSequence", Some(_)) => self.moves.add_sequence(line, true),
-            ("Scramble" | "ScrambleState" | "StartState", Some(solved)) => {
-                expect_words(line, "Scramble NAME")?;
-                let labels = sets.read_state(command, lines, numbering, Some(solved))?;
-                self.scrambles.push((line[1], Scramble::Labels(labels)));
-            }
-            ("ScrambleAlg", Some(_)) => {
-                expect_words(line, "ScrambleAlg NAME")?;
-                let names = sets::block(command, lines)?.concat();
-                self.scrambles.push((line[1], Scramble::Moves(names)));
+            ("Scramble" | "ScrambleState" | "StartState" | "ScrambleAlg", Some(_)) => {
+                expect_words(line, &format!("{} NAME", command.as_str()))?;
+                sets::block(command, lines)?;
+                self.scrambles.push(command.offset());
             }
             (
                 "Solved" | "StartState" | "Move" | "MoveTransformation" | "MoveAlias"
@@ -90,7 +86,7 @@ impl<'a> File<'a> {
                 None,
             ) => {
                 let mend = "a file has its sets, its solved state, its moves and then any scrambles; \
-                            join a file of scrambles to the end of its puzzle's file";
+                            give a `.scr` file of scrambles after its puzzle's file";
                 return Err(fault("comes before the sets or the solved state").help(mend));
             }
             _ if sets.is_empty() => {
@@ -109,33 +105,37 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn instances(mut self, end: Place) -> Result<Vec<Instance<PermutationConfig>>, InputError> {
-        let Some(solved) = self.solved else {
+    /// The puzzle with all its moves, starting at the goal.
+    fn solved_config(&mut self, text: &Text) -> Result<PermutationConfig, InputError> {
+        let Some(solved) = &self.solved else {
+            let last = text.lines().filter(|line| !line.as_str().is_empty()).last();
             return Err(InputError::new("the file has no solved state")
-                .at(end)
+                .at(last.map(Excerpt::place).unwrap_or_default())
                 .help("add a `Solved` block after the sets"));
         };
         self.moves.resolve_sequences()?;
         let config = PermutationConfig::new(solved.clone())
             .goal(solved.clone())
             .layout(self.sets.layout());
-        let config = self.moves.add_to(config)?;
-        if self.scrambles.is_empty() {
-            return Ok(vec![Instance::new(config)]);
+        self.moves.add_to(config)
+    }
+
+    fn scramble(
+        &self,
+        opening: &Line<'a>,
+        lines: Lines<'a, '_>,
+        solved: &PermutationConfig,
+    ) -> Result<Instance<PermutationConfig>, InputError> {
+        let (command, name) = (opening[0], opening[1]);
+        let mut config = solved.clone();
+        if command.as_str() == "ScrambleAlg" {
+            let sources = self.moves.product(&sets::block(command, lines)?.concat())?;
+            for (label, source) in config.start.iter_mut().zip(sources) {
+                label.clone_from(&solved.start[usize::from(source)]);
+            }
+        } else {
+            config.start = self.sets.read_state(command, lines, Some(&solved.start))?;
         }
-        let instance = |(name, scramble): (Excerpt, Scramble)| {
-            let mut config = config.clone();
-            config.start = match scramble {
-                Scramble::Labels(labels) => labels,
-                Scramble::Moves(names) => {
-                    let sources = self.moves.product(&names)?.into_iter().take(solved.len());
-                    sources
-                        .map(|source| solved[usize::from(source)].clone())
-                        .collect()
-                }
-            };
-            Ok(Instance::new(config).titled(name.as_str()).at(name.place()))
-        };
-        self.scrambles.into_iter().map(instance).collect()
+        Ok(Instance::new(config).titled(name.as_str()).at(name.place()))
     }
 }

@@ -1,85 +1,132 @@
 //! The named moves of a `.tws` file, with their powers.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
+use super::super::chain::Chain;
 use super::super::config::{MOST_MOVES, PermutationConfig};
 use super::super::mapping::{MOST_POSITIONS, Wide, compose, identity, inverse};
 use crate::config::{Excerpt, InputError};
 
+/// Aliases and rotations have powers too, but cost no search anything.
+const MOST_NAMES: usize = 4 * MOST_MOVES;
+
 #[derive(Default)]
 pub(super) struct Moves<'a> {
-    /// Everything that a scramble may name, as the position that each takes its label from.
-    named: HashMap<String, Wide>,
+    /// Every power of every definition, as the position that each takes its label from.
+    powers: Vec<Wide>,
+    /// Everything that a scramble may name, with its place in `powers`.
+    named: HashMap<String, usize>,
     /// The names that a solution may use, in order.
     legal: Vec<String>,
-    /// Lines that define a move by others, and whether a solution may use it.
-    sequences: Vec<(Vec<Excerpt<'a>>, bool)>,
+    /// The moves that are named like a turn of the whole puzzle.
+    rotations: Vec<(Excerpt<'a>, Wide)>,
+    sequences: Vec<Sequence<'a>>,
+}
+
+/// A line that defines a move by others.
+struct Sequence<'a> {
+    name: Excerpt<'a>,
+    parts: Vec<Excerpt<'a>>,
+    /// How many of the first parts are known to be defined.
+    known: usize,
+    is_legal: bool,
 }
 
 impl<'a> Moves<'a> {
-    /// Adds a move and its powers, named as `U`, `U2`, `U2'` and `U'` are for a move of order 5.
-    pub fn add(&mut self, name: Excerpt, sources: Wide, is_legal: bool) -> Result<(), InputError> {
-        let (base, room) = (name.as_str(), MOST_MOVES - self.named.len());
-        let next = |power: &Wide| {
-            Some(compose(power, &sources, MOST_POSITIONS)).filter(|it| *it != identity())
+    /// Adds a move and its powers, and returns their names. For a move of order 5 those are `U`,
+    /// `U2`, `U2'` and `U'`.
+    pub fn add(
+        &mut self,
+        name: Excerpt<'a>,
+        sources: Wide,
+        mut is_legal: bool,
+    ) -> Result<Vec<String>, InputError> {
+        let base = name.as_str();
+        if is_legal && is_named_like_a_rotation(base) {
+            self.rotations.push((name, sources));
+            is_legal = false;
+        }
+        let (most, what, used) = match is_legal {
+            true => (MOST_MOVES, "moves", self.legal.len()),
+            false => (MOST_NAMES, "names", self.powers.len()),
         };
+        let room = most.saturating_sub(used);
+        let next = |power: &Wide| Some(then(power, &sources)).filter(|it| *it != identity());
         let powers = Vec::from_iter(std::iter::successors(Some(sources), next).take(room + 1));
         if powers.len() > room {
-            let cause =
-                format!("with the powers of `{base}` there are more than {MOST_MOVES} moves");
+            let cause = format!("with the powers of `{base}` there are more than {most} {what}");
             return Err(InputError::new(cause).at(name.place()));
         }
-        for (turns, &power) in (1..).zip(&powers) {
-            let written = match (turns, powers.len() + 1 - turns) {
-                (1, _) => base.to_owned(),
-                (_, 1) => format!("{base}'"),
-                (_, back) if back < turns => format!("{base}{back}'"),
-                _ => format!("{base}{turns}"),
-            };
-            if self
-                .named
-                .insert(written.clone(), power)
-                .is_some_and(|other| other != power)
-            {
-                return Err(
-                    InputError::new(format!("two different moves are named `{written}`"))
-                        .at(name.place())
-                        .help("the powers of a move are added by themselves, so rename one"),
-                );
+        let power_name = |turns: usize| match (turns, powers.len() + 1 - turns) {
+            (1, _) => base.to_owned(),
+            (_, 1) => format!("{base}'"),
+            (_, back) if back < turns => format!("{base}{back}'"),
+            _ => format!("{base}{turns}"),
+        };
+        let names = Vec::from_iter((1..=powers.len()).map(power_name));
+        for (written, power) in names.iter().zip(powers) {
+            let earlier = self.named.insert(written.clone(), self.powers.len());
+            if earlier.is_some_and(|earlier| self.powers[earlier] != power) {
+                let cause = format!("two different moves are named `{written}`");
+                let mend = "the powers of a move are added by themselves, so rename one";
+                return Err(InputError::new(cause).at(name.place()).help(mend));
             }
-            if is_legal && !is_rotation(base) {
-                self.legal.push(written);
+            self.powers.push(power);
+            if is_legal {
+                self.legal.push(written.clone());
             }
         }
-        Ok(())
+        Ok(names)
     }
 
     pub fn add_sequence(&mut self, line: &[Excerpt<'a>], is_legal: bool) {
-        self.sequences.push((line[1..].to_vec(), is_legal));
+        self.sequences.push(Sequence {
+            name: line[1],
+            parts: line[2..].to_vec(),
+            known: 0,
+            is_legal,
+        });
     }
 
-    /// Adds the moves that are defined by others, which may come later in the file.
+    /// Adds the moves that are defined by others, which may come later in the file. The first that
+    /// is ready always goes next, since stored tables depend on the order of the moves.
     pub fn resolve_sequences(&mut self) -> Result<(), InputError> {
-        while !self.sequences.is_empty() {
-            let is_known = |word: &Excerpt| self.named.contains_key(word.as_str());
-            let ready =
-                (self.sequences.iter()).position(|(words, _)| words[1..].iter().all(is_known));
-            let (words, is_legal) = self.sequences.remove(ready.unwrap_or(0));
-            self.add(words[0], self.product(&words[1..])?, is_legal)?;
+        let mut sequences = std::mem::take(&mut self.sequences);
+        let mut to_try = BinaryHeap::from_iter((0..sequences.len()).map(Reverse));
+        let mut waiting_for: HashMap<&str, Vec<_>> = HashMap::new();
+        while let Some(Reverse(index)) = to_try.pop() {
+            let Sequence {
+                name,
+                parts,
+                known,
+                is_legal,
+            } = &mut sequences[index];
+            let is_known = |part: &&Excerpt| self.named.contains_key(part.as_str());
+            *known += parts[*known..].iter().take_while(is_known).count();
+            if let Some(missing) = parts.get(*known) {
+                waiting_for
+                    .entry(missing.as_str())
+                    .or_default()
+                    .push(Reverse(index));
+                continue;
+            }
+            for defined in self.add(*name, self.product(parts)?, *is_legal)? {
+                to_try.extend(waiting_for.remove(defined.as_str()).unwrap_or_default());
+            }
         }
-        Ok(())
+        let missing = sequences.iter().find_map(|it| it.parts.get(it.known));
+        missing.map_or(Ok(()), |&name| Err(no_such_move(name)))
     }
 
     /// What playing `names` in turn does.
     pub fn product(&self, names: &[Excerpt]) -> Result<Wide, InputError> {
-        names.iter().try_fold(identity(), |product, name| {
-            match self.named.get(name.as_str()) {
-                Some(sources) => Ok(compose(&product, sources, MOST_POSITIONS)),
-                None => Err(
-                    InputError::new(format!("there is no move named `{}`", name.as_str()))
-                        .at(name.place()),
-                ),
-            }
+        names.iter().try_fold(identity(), |product, &name| {
+            let index = self
+                .named
+                .get(name.as_str())
+                .ok_or_else(|| no_such_move(name))?;
+            Ok(then(&product, &self.powers[*index]))
         })
     }
 
@@ -88,17 +135,59 @@ impl<'a> Moves<'a> {
             return Err(InputError::new("the file has no moves")
                 .help("add a `Move` block; `x`, `y`, `z` and names such as `Fv` are rotations, which no solution uses"));
         }
-        let (positions, mut added) = (config.start.len(), std::collections::HashSet::new());
+        let positions = config.start.len();
+        self.check_rotations(positions)?;
+        let mut added = HashSet::new();
         for name in self.legal.iter().filter(|&name| added.insert(name)) {
-            let images = inverse(&self.named[name], positions).map(usize::from);
+            let images = inverse(&self.powers[self.named[name]], positions).map(usize::from);
             config = config.with_images(name, images.into_iter().take(positions));
         }
         Ok(config)
     }
+
+    /// Leaving out a move that only has the name of a rotation would give a wrong answer.
+    fn check_rotations(&self, positions: usize) -> Result<(), InputError> {
+        let moves = Vec::from_iter(self.legal.iter().map(|name| self.powers[self.named[name]]));
+        let is_move: HashSet<_> = moves.iter().collect();
+        let is_half_turn = |rotation: &Wide| then(rotation, rotation) == identity();
+        // Real files with a rotation that their moves can make also have quarter or third turns.
+        let only_half_turns = self.rotations.iter().all(|(_, it)| is_half_turn(it));
+        let points = Vec::from_iter((0..positions).map(|point| point as u8));
+        let needs_group = only_half_turns && !self.rotations.is_empty();
+        let group = needs_group
+            .then(|| Chain::new(&moves, positions, &points, None))
+            .flatten();
+        for (name, rotation) in &self.rotations {
+            let back = inverse(rotation, positions);
+            let is_kept = |played| is_move.contains(&then(&then(rotation, played), &back));
+            let doubt = if !moves.iter().all(is_kept) {
+                "it does not turn each of the moves into another"
+            } else if group.as_ref().is_some_and(|group| group.contains(rotation)) {
+                "it only swaps pieces as the other moves can"
+            } else {
+                continue;
+            };
+            let cause = format!(
+                "`{}` is named like a rotation of the whole puzzle, but {doubt}",
+                name.as_str()
+            );
+            let mend = "rename it if solutions may use it, and otherwise remove it";
+            return Err(InputError::new(cause).at(name.place()).help(mend));
+        }
+        Ok(())
+    }
 }
 
-/// Whether the name is that of a turn of the whole puzzle.
-fn is_rotation(name: &str) -> bool {
+/// What playing `first` and then `second` does.
+fn then(first: &Wide, second: &Wide) -> Wide {
+    compose(first, second, MOST_POSITIONS)
+}
+
+fn no_such_move(name: Excerpt) -> InputError {
+    InputError::new(format!("there is no move named `{}`", name.as_str())).at(name.place())
+}
+
+fn is_named_like_a_rotation(name: &str) -> bool {
     let is_grip = |grip: &str| {
         !grip.is_empty() && grip.chars().all(|it| it == '_' || it.is_ascii_uppercase())
     };

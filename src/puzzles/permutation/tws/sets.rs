@@ -9,12 +9,13 @@ use crate::config::{Excerpt, InputError};
 pub(super) type Line<'a> = Vec<Excerpt<'a>>;
 pub(super) type Lines<'a, 'b> = &'b mut dyn Iterator<Item = Line<'a>>;
 
-/// The format's two styles. The newer also gives a move's twists by where the pieces arrive, and
-/// the older by where they leave.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Numbering {
-    FromZero,
-    FromOne,
+/// Whether a block is in the newer of the format's two styles. That counts pieces from 0, and gives
+/// a move's twists by where the pieces arrive. The older gives them by where they leave.
+fn is_newer_style(opening: Excerpt) -> bool {
+    matches!(
+        opening.as_str(),
+        "StartState" | "ScrambleState" | "MoveTransformation"
+    )
 }
 
 const PIECES_A_ROW: usize = 12;
@@ -126,7 +127,6 @@ impl<'a> Sets<'a> {
         &self,
         opening: Excerpt,
         lines: Lines<'a, '_>,
-        numbering: Numbering,
         solved: Option<&[Label]>,
     ) -> Result<Vec<Label>, InputError> {
         let in_order = |set| {
@@ -138,7 +138,7 @@ impl<'a> Sets<'a> {
             set,
             pieces,
             twists,
-        } in self.entries(opening, lines, numbering)?
+        } in self.entries(opening, lines)?
         {
             let own = &mut labels[set.first_position..][..set.positions()];
             let mut unused = own.to_vec();
@@ -182,18 +182,13 @@ impl<'a> Sets<'a> {
     }
 
     /// Reads a move, as the position that each position takes its label from.
-    pub fn read_move(
-        &self,
-        opening: Excerpt,
-        lines: Lines<'a, '_>,
-        numbering: Numbering,
-    ) -> Result<Wide, InputError> {
+    pub fn read_move(&self, opening: Excerpt, lines: Lines<'a, '_>) -> Result<Wide, InputError> {
         let mut sources = identity();
         for Entry {
             set,
             pieces,
             twists,
-        } in self.entries(opening, lines, numbering)?
+        } in self.entries(opening, lines)?
         {
             let mut is_used = vec![false; set.pieces];
             for (place, &(word, from)) in pieces.iter().enumerate() {
@@ -209,11 +204,7 @@ impl<'a> Sets<'a> {
                     );
                     return Err(fault(word, cause));
                 }
-                let twist = twists[if numbering == Numbering::FromZero {
-                    place
-                } else {
-                    from
-                }];
+                let twist = twists[if is_newer_style(opening) { place } else { from }];
                 let twist = twist.ok_or_else(|| {
                     fault(word, "a move cannot have `?` for an orientation".into())
                 })?;
@@ -229,9 +220,8 @@ impl<'a> Sets<'a> {
         &self,
         opening: Excerpt,
         lines: Lines<'a, '_>,
-        numbering: Numbering,
     ) -> Result<Vec<Entry<'a, '_>>, InputError> {
-        let first = usize::from(numbering == Numbering::FromOne);
+        let first = usize::from(!is_newer_style(opening));
         let is_row = |line: &Line| {
             line[0]
                 .as_str()
