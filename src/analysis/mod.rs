@@ -4,4 +4,6 @@ pub mod check;
 pub mod compare;
 pub mod count;
 pub mod generate;
+mod graph;
+pub(crate) mod space;
 pub mod verify;

@@ -222,5 +222,5 @@ pub fn generate<P: Presentation>(
         true => wanted.clone().among_reachable(),
         false => wanted.clone(),
     };
-    Ok(wanted.run(puzzle)?.map(|start| write(&start)))
+    wanted.write(puzzle, &*write)
 }

@@ -6,7 +6,7 @@
 //!
 //! ```
 //! use puzzle_search::analysis::check::{Contract, check};
-//! use puzzle_search::{Admissible, Heuristic, Puzzle};
+//! use puzzle_search::{Heuristic, Puzzle, offer};
 //!
 //! /// Climb ten stairs, one or two at a time.
 //! struct Stairs;
@@ -25,7 +25,7 @@
 //!         at == 10
 //!     }
 //!     fn heuristic(&self) -> Option<impl Heuristic<u64>> {
-//!         Some(Admissible(|at: &u64| 10 - at)) // forgets that a move may climb two
+//!         offer::heuristic(self, |at| 10 - at) // forgets that a move may climb two
 //!     }
 //! }
 //!
@@ -35,34 +35,28 @@
 //! assert_eq!((contract, evidence.state), (Contract::Admissible, 8));
 //! ```
 
-mod bounds;
-mod contract;
-mod encoding;
-mod examiner;
-mod graph;
-mod identity;
-mod numbered;
-mod patterns;
+mod backward;
+mod capabilities;
+mod checker;
+mod heuristics;
 mod pruning;
 mod report;
-mod rules;
-mod survey;
+mod sample;
+mod states;
 mod symmetry;
-mod walk;
-mod way_back;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-pub use contract::Contract;
-pub use report::{CheckReport, Counterexample, Coverage, Route, Verdict};
+pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
+use super::space::{Move, Numbered, Space, space_of};
 use crate::puzzle::Puzzle;
 use crate::run::{Budget, StopReason};
 use crate::search::Search;
-use examiner::{Examiner, Setback, describe};
-use graph::Node;
-use rules::{Move, Rules};
-use survey::Survey;
+use crate::store::Id;
+use capabilities::{Capabilities, with_capabilities};
+use checker::{Checker, NotPassed, describe};
+use sample::Sample;
 
 /// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
 pub fn check<P: Puzzle>(puzzle: &P) -> CheckReport<P::State, P::Move> {
@@ -117,20 +111,23 @@ impl Check {
     /// reported as the failure of the contract under test.
     pub fn run<P: Puzzle>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
         let budget = self.search.budget_for(puzzle);
-        numbered::by_numbers(puzzle, |rules| {
-            self.test(rules, &|| puzzle.fault(), &budget)
-        })
+        let space = space_of(puzzle, &budget);
+        let report = with_capabilities(&space, |capabilities| {
+            self.test(&space, capabilities, &|| puzzle.fault(), &budget)
+        });
+        with_real_evidence(report, &space)
     }
 
     fn test(
         &self,
-        rules: &(impl Rules + ?Sized),
+        space: &dyn Space,
+        puzzle: &(impl Capabilities + ?Sized),
         fault: &dyn Fn() -> Option<String>,
         budget: &Budget,
-    ) -> CheckReport<Node, Move> {
-        let mut survey = Survey::new(rules, budget);
-        let walk = AssertUnwindSafe(|| survey.walk(self.sample_size, self.seed));
-        let (walked, panicked) = match (catch_unwind(walk), survey.running) {
+    ) -> CheckReport<Id, Move> {
+        let mut sample = Sample::new(space, puzzle, budget);
+        let walk = AssertUnwindSafe(|| sample.walk(self.sample_size, self.seed));
+        let (walked, panicked) = match (catch_unwind(walk), sample.running) {
             (Ok(walked), _) => (walked, None),
             (Err(panic), Some(culprit)) => (Ok(false), Some((culprit, describe(&*panic)))),
             (Err(panic), None) => resume_unwind(panic),
@@ -138,26 +135,26 @@ impl Check {
         let whole = walked == Ok(true);
         let mut report = CheckReport {
             coverage: Coverage {
-                states: survey.graph.len() as u64,
+                states: sample.graph.len() as u64,
                 whole,
                 seed: self.seed,
             },
             verdicts: Vec::new(),
             stopped: None,
         };
-        let examiner = walked.and_then(|_| Examiner::new(&survey, whole, budget));
+        let checker = walked.and_then(|_| Checker::new(&sample, whole, budget));
         for contract in Contract::ALL {
-            let tested = match (&examiner, &panicked) {
-                (Err(reason), _) => Err(Setback::Stopped(*reason)),
-                (Ok(examiner), Some(((culprit, node), message))) if *culprit == contract => {
-                    Err(examiner.blame(*node, message).into())
+            let tested = match (&checker, &panicked) {
+                (Err(reason), _) => Err(NotPassed::Stopped(*reason)),
+                (Ok(checker), Some(((culprit, node), message))) if *culprit == contract => {
+                    Err(checker.blame(*node, message).into())
                 }
-                (_, Some(_)) => Err(Setback::Untested("the puzzle panicked")),
-                (Ok(examiner), None) => report.obstacle().and_then(|()| examiner.test(contract)),
+                (_, Some(_)) => Err(NotPassed::Untested("the puzzle panicked")),
+                (Ok(checker), None) => report.obstacle().and_then(|()| checker.test(contract)),
             };
             report.record(contract, tested);
         }
-        if let (Some(fault), Some(start)) = (fault(), survey.graph.nodes().next()) {
+        if let (Some(fault), Some(start)) = (fault(), sample.graph.nodes().next()) {
             let evidence = Counterexample::new(start, fault);
             report.verdicts[0] = (Contract::Successors, Verdict::Failed(Box::new(evidence)));
         }
@@ -165,29 +162,63 @@ impl Check {
     }
 }
 
-impl CheckReport<Node, Move> {
+impl CheckReport<Id, Move> {
     /// What keeps the remaining contracts from being tested, if anything does.
-    fn obstacle(&self) -> Result<(), Setback> {
+    fn obstacle(&self) -> Result<(), NotPassed> {
         self.stopped.map_or(Ok(()), Err::<(), StopReason>)?;
         match self.failures().next() {
             Some((Contract::Successors | Contract::Hashing, _)) => {
-                Err(Setback::Untested("the walk cannot be trusted"))
+                Err(NotPassed::Untested("the walk cannot be trusted"))
             }
             _ => Ok(()),
         }
     }
 
-    fn record(&mut self, contract: Contract, tested: Result<u64, Setback>) {
+    fn record(&mut self, contract: Contract, tested: Result<u64, NotPassed>) {
         let verdict = match tested {
             Ok(states) => Verdict::Passed(states),
-            Err(Setback::Broken(evidence)) => Verdict::Failed(evidence),
-            Err(Setback::NotOffered) => Verdict::NotOffered,
-            Err(Setback::Untested(reason)) => Verdict::Untested(reason.to_owned()),
-            Err(Setback::Stopped(reason)) => {
+            Err(NotPassed::Broken(evidence)) => Verdict::Failed(evidence),
+            Err(NotPassed::NotOffered) => Verdict::NotOffered,
+            Err(NotPassed::Untested(reason)) => Verdict::Untested(reason.to_owned()),
+            Err(NotPassed::Stopped(reason)) => {
                 self.stopped = Some(reason);
                 Verdict::Untested("the check stopped first".to_owned())
             }
         };
         self.verdicts.push((contract, verdict));
+    }
+}
+
+/// Turns the numbers in `report` back into states and moves.
+fn with_real_evidence<P: Puzzle, B>(
+    report: CheckReport<Id, Move>,
+    space: &Numbered<'_, P, B>,
+) -> CheckReport<P::State, P::Move> {
+    let state = |id| space.state(id).clone();
+    let played = |number| space.played(number).clone();
+    let route = |route: Route<Id, Move>| Route {
+        states: route.states.into_iter().map(state).collect(),
+        moves: route.moves.into_iter().map(played).collect(),
+    };
+    let mut verdicts = Vec::new();
+    for (contract, verdict) in report.verdicts {
+        let verdict = match verdict {
+            Verdict::Passed(states) => Verdict::Passed(states),
+            Verdict::NotOffered => Verdict::NotOffered,
+            Verdict::Untested(reason) => Verdict::Untested(reason),
+            Verdict::Failed(evidence) => Verdict::Failed(Box::new(Counterexample {
+                message: evidence.message,
+                state: state(evidence.state),
+                other: evidence.other.map(state),
+                reached_by: evidence.reached_by.map(route),
+                solved_by: evidence.solved_by.map(route),
+            })),
+        };
+        verdicts.push((contract, verdict));
+    }
+    CheckReport {
+        coverage: report.coverage,
+        verdicts,
+        stopped: report.stopped,
     }
 }

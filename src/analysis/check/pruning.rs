@@ -6,10 +6,12 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::examiner::{Examiner, Tested};
-use super::graph::{Edge, Node};
-use super::rules::{Mark, Move, Pruning, Rules};
+use super::capabilities::{Capabilities, Pruning};
+use super::checker::{Checker, Tested};
+use crate::analysis::graph::{Direction, Edge};
+use crate::analysis::space::{Mark, Move};
 use crate::puzzle::Cost;
+use crate::store::Id;
 
 /// About how many moves have what follows them compared with the legal moves.
 const MOVES_FOLLOWED: usize = 500_000;
@@ -23,14 +25,14 @@ enum Knowing {
     OnlyTheState,
 }
 
-impl<R: Rules + ?Sized> Examiner<'_, R> {
+impl<C: Capabilities + ?Sized> Checker<'_, C> {
     pub fn pruning(&self) -> Tested {
         self.each(self.expanded(), |node| {
             self.offered(node, None, &mut |_| {})
         })?;
         let per_state = MOVES_FOLLOWED.div_ceil(self.graph.len().max(1));
         self.each(self.expanded(), |node| {
-            let mut ways_in = self.incoming.to(node).take(per_state);
+            let mut ways_in = self.graph.incoming(node).take(per_state);
             ways_in.try_for_each(|edge| self.follow(edge, Knowing::TheLastMove, &mut |_| {}))
         })?;
         self.require_a_goal()?;
@@ -43,9 +45,10 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
 
     /// A move may remember the moves before it, so this follows whole paths, and can afford that
     /// only from the states nearest a goal.
-    fn keeps_a_path(&self, certain: &[Node]) -> Tested {
-        let (mut moves_left, mark) = (MOVES_FOLLOWED, self.rules.mark());
-        let is_done = |node: Node| self.rules.is_goal(node);
+    fn keeps_a_path(&self, certain: &[Id]) -> Tested {
+        let mark = self.space.mark();
+        let mut moves_left = MOVES_FOLLOWED;
+        let is_done = |node: Id| self.space.is_goal(node);
         self.each(certain.iter().copied(), |node| {
             if moves_left == 0 || is_done(node) {
                 return Ok(());
@@ -53,7 +56,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
             let firsts = self.graph.outgoing(node);
             let mut ends = Vec::from_iter(firsts.map(|e| (e, e)));
             while let Some((edge, last)) = ends.pop() {
-                let to = self.graph.edges[edge].to;
+                let to = self.graph.edges()[edge].to;
                 if !self.is_optimal(edge) {
                     continue;
                 } else if moves_left == 0 || is_done(to) {
@@ -62,17 +65,17 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                 moves_left -= 1;
                 // The moves that were made after `last` have all been followed.
                 let moves = mark.moves.max(last + 1);
-                self.rules.release(Mark { moves, ..mark });
+                self.space.release(Mark { moves, ..mark });
                 self.edges_of(to, Pruning::OnPath(last), &mut |e, it| ends.push((e, it)))?;
             }
             Err(self.blame_solvable(node, CUTS_OFF).into())
         })
     }
 
-    fn keeps_a_solution(&self, certain: &[Node], knowing: Knowing) -> Tested {
+    fn keeps_a_solution(&self, certain: &[Id], knowing: Knowing) -> Tested {
         let mut goals = FixedBitSet::with_capacity(self.graph.len());
-        goals.extend(self.survey.goals.iter().map(|&node| node as usize));
-        let mut kept = FixedBitSet::with_capacity(self.graph.edges.len());
+        goals.extend(self.sample.goals.iter().map(|&node| node as usize));
+        let mut kept = FixedBitSet::with_capacity(self.graph.edges().len());
         // Nearest the goal first, one pass is enough unless some moves cost nothing.
         loop {
             let mut grew = false;
@@ -89,7 +92,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                     if kept[edge] || !self.is_optimal(edge) {
                         continue;
                     }
-                    let mut keep = goals[self.graph.edges[edge].to as usize];
+                    let mut keep = goals[self.graph.edges()[edge].to as usize];
                     if !keep {
                         self.follow(edge, knowing, &mut |next| keep |= kept[next])?;
                     }
@@ -98,7 +101,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                 }
                 Ok(())
             })?;
-            let is_lost = |&&node: &&Node| {
+            let is_lost = |&&node: &&Id| {
                 !goals[node as usize] && !self.graph.outgoing(node).any(|edge| kept[edge])
             };
             let mut lost = certain.iter().filter(is_lost);
@@ -117,45 +120,44 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
     /// Calls `visit` with each edge that pruning lets follow `edge`.
     fn follow(&self, edge: usize, knowing: Knowing, visit: &mut dyn FnMut(usize)) -> Tested<()> {
         let last = (knowing == Knowing::TheLastMove).then_some(edge);
-        self.offered(self.graph.edges[edge].to, last, visit)
+        self.offered(self.graph.edges()[edge].to, last, visit)
     }
 
     /// Calls `visit` with each edge from `node` that pruning offers.
-    fn offered(&self, node: Node, last: Option<Move>, visit: &mut dyn FnMut(usize)) -> Tested<()> {
-        let (mark, pruning) = (
-            self.rules.mark(),
-            last.map_or(Pruning::Useful, Pruning::After),
-        );
+    fn offered(&self, node: Id, last: Option<Move>, visit: &mut dyn FnMut(usize)) -> Tested<()> {
+        let mark = self.space.mark();
+        let pruning = last.map_or(Pruning::Useful, Pruning::After);
         self.edges_of(node, pruning, &mut |edge, _| visit(edge))?;
-        self.rules.release(mark);
+        self.space.release(mark);
         Ok(())
     }
 
     fn edges_of(
         &self,
-        node: Node,
+        node: Id,
         pruning: Pruning,
         visit: &mut dyn FnMut(usize, Move),
     ) -> Tested<()> {
-        let (rules, legal) = (self.rules, self.graph.outgoing(node));
+        let Self { space, puzzle, .. } = *self;
+        let legal = self.graph.outgoing(node);
         let mut resume = legal.start;
-        for step in rules.steps(node, pruning) {
+        for step in puzzle.pruned_steps(node, pruning) {
             // Pruning usually keeps the order, so the match is just past the last one.
             let found = (resume..legal.end).chain(legal.start..resume).find(|&e| {
-                rules.is_same_move(e, step.played)
-                    && rules.are_equal(self.graph.edges[e].to, step.to)
+                space.is_same_move(e, step.played)
+                    && space.are_equal(self.graph.edges()[e].to, step.to)
             });
             let Some(edge) = found else {
                 let after = match pruning {
                     Pruning::After(last) | Pruning::OnPath(last) => {
-                        format!("after {}, ", rules.describe(last))
+                        format!("after {}, ", puzzle.describe_move(last))
                     }
-                    Pruning::None | Pruning::Useful => String::new(),
+                    Pruning::Useful => String::new(),
                 };
                 let message = format!(
                     "{after}pruning offers {} from this state to the other state, which is not \
                      among its successors",
-                    rules.describe(step.played)
+                    puzzle.describe_move(step.played)
                 );
                 return self.blame_pair(node, step.to, message);
             };
@@ -166,33 +168,27 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
     }
 
     fn is_optimal(&self, edge: usize) -> bool {
-        let Edge { from, to, cost } = self.graph.edges[edge];
+        let Edge { from, to, cost, .. } = self.graph.edges()[edge];
         let onward = self.to_goal.of(to);
         onward.is_some_and(|onward| Some(onward + Cost::from(cost)) == self.to_goal.of(from))
     }
 
     /// The solvable nodes all of whose optimal solutions were walked, nearest the goal first: those
     /// for which leaving the walked part must cost more.
-    fn certain_nodes(&self) -> Tested<Vec<Node>> {
+    fn certain_nodes(&self) -> Tested<Vec<Id>> {
         let order = self.to_goal.order.iter().copied();
         let mut traced = FixedBitSet::with_capacity(self.graph.len());
-        traced.extend(self.survey.traced_back.iter().map(|&node| node as usize));
+        traced.extend(self.sample.traced_back.iter().map(|&node| node as usize));
         // Every state nearer a goal than this was expanded.
         let radius = match order.clone().find(|&node| !traced[node as usize]) {
-            Some(node) if self.survey.has_every_goal => self.to_goal.of(node).unwrap_or(0),
+            Some(node) if self.sample.has_every_goal => self.to_goal.of(node).unwrap_or(0),
             _ => 0,
         };
-        let unexpanded = |&node: &Node| !self.graph.is_expanded(node);
-        let is_exit = |node: &Node| unexpanded(node) && self.to_goal.of(*node).is_none();
-        let exits = self
-            .graph
-            .nodes()
-            .filter(is_exit)
-            .map(|node| (node, radius));
-        let escape = self
-            .graph
-            .distances_to(&self.incoming, exits, self.budget)?;
-        let is_certain = |&node: &Node| {
+        let unexpanded = |&node: &Id| !self.graph.is_expanded(node);
+        let is_exit = |node: &Id| unexpanded(node) && self.to_goal.of(*node).is_none();
+        let exits = Vec::from_iter(self.graph.nodes().filter(is_exit));
+        let escape = self.graph.distances(Direction::Backwards, &exits, radius)?;
+        let is_certain = |&node: &Id| {
             let outside = escape.of(node);
             outside.is_none() || self.to_goal.of(node) < outside
         };

@@ -6,37 +6,34 @@
 //! graph, whose paths are counted without being walked.
 //!
 //! ```
-//! use puzzle_search::Search;
-//! use puzzle_search::analysis::count::optimal_solutions;
-//! use puzzle_search::puzzles::corners::{Corners, CornersConfig};
+//! use puzzle_search::analysis::count::{Count, optimal_solutions};
+//! use puzzle_search::{Problem, Search};
 //!
-//! let corners = Corners::new(&CornersConfig::new(["....."; 5]))?;
-//! let optimal = optimal_solutions(&Search::new(), &corners)?;
-//! println!("{} solutions", optimal.count().expect("no limit was reached"));
+//! // Walk three blocks east and two north.
+//! let walk = Problem::new((0, 0), |&(x, y)| [(x + 1, y), (x, y + 1)], |&at| at == (3, 2));
+//! let optimal = optimal_solutions(&Search::new(), &walk)?;
+//! assert_eq!(optimal.count(), Some(Count::from(10)));
 //!
 //! for solution in optimal.list()?.take(3) {
-//!     assert_eq!(Some(solution?.moves().len() as u64), optimal.report().cost());
+//!     assert_eq!(solution?.cost(), 5);
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod graph;
-mod listing;
-mod natural;
-mod number;
-mod space;
-mod survey;
+mod paths;
+mod search;
 
 use std::fmt;
 
-use crate::puzzle::Puzzle;
-use crate::run::{Error, Guidance, Outcome, Report, Run, SymmetryChoice, View};
+use crate::puzzle::{Cost, Puzzle, transitions};
+use crate::run::{Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason};
+use crate::run::{SymmetryChoice, View};
 use crate::search::{Search, Starts};
-use graph::Graph;
-use survey::Survey;
+use crate::store::{Id, hash_of};
+use paths::{Choice, OptimalPaths, ROOT, fingerprint};
+use search::{CountingEngine, find_paths};
 
-pub use listing::{Listing, Unlisted};
-pub use number::Count;
+pub use paths::Count;
 
 /// Finds every optimal solution from any of the puzzle's starts, within the limits of `search`
 /// and guided by its heuristic.
@@ -70,19 +67,18 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
     starts: &Starts<'_, P>,
 ) -> Result<Vec<OptimalSolutions<'a, P>>, Error> {
     // Solutions that mirror each other are all counted.
-    let (search, survey) = (
-        search.clone().symmetry(SymmetryChoice::Off),
-        Survey::default(),
-    );
-    let (states, mut each) = (starts.to_vec(puzzle), Vec::new());
-    for report in search.solve_from(puzzle, starts, &survey)? {
+    let search = search.clone().symmetry(SymmetryChoice::Off);
+    let engine = CountingEngine::default();
+    let states = starts.to_vec(puzzle);
+    let mut each = Vec::new();
+    for report in search.solve_from(puzzle, starts, &engine)? {
         let from = starts.of_search(each.len(), &states);
         each.push(OptimalSolutions::new(
             &search,
             puzzle,
             from.to_vec(),
             report,
-            &survey,
+            &engine,
         ));
     }
     puzzle
@@ -97,7 +93,7 @@ pub struct OptimalSolutions<'a, P: Puzzle> {
     search: Search,
     starts: Vec<P::State>,
     /// `None` unless the puzzle was solved.
-    graph: Option<Graph>,
+    paths: Option<OptimalPaths>,
     report: Report<P>,
 }
 
@@ -107,14 +103,14 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
         puzzle: &'a P,
         starts: Vec<P::State>,
         mut report: Report<P>,
-        survey: &Survey,
+        engine: &CountingEngine,
     ) -> Self {
         let mut search = search.clone();
         if let Some(time) = &mut search.limits.time {
             *time = time.saturating_sub(report.stats.elapsed);
         }
         // No engine runs when a start is a goal, but other starts and free moves may tie with it.
-        let graph = if starts.iter().any(|start| puzzle.is_goal(start)) {
+        let paths = if starts.iter().any(|start| puzzle.is_goal(start)) {
             let budget = search.budget_for(puzzle);
             // An engine is handed a view, so the search is compiled for one already.
             let view = View {
@@ -123,22 +119,21 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
                 counts_moves: false,
                 keeps_starts: false,
             };
-            let surveyed = survey::search(&Run::new(&view, &starts, Guidance::None, &budget));
-            surveyed.map_or_else(
-                |reason| {
+            match find_paths(&Run::new(&view, &starts, Guidance::None, &budget)) {
+                Ok(found) => found.map(|(_, paths)| paths),
+                Err(reason) => {
                     report.outcome = Outcome::Stopped(reason);
                     None
-                },
-                |found| found.map(|(_, graph)| graph),
-            )
+                }
+            }
         } else {
-            report.solution().and_then(|_| survey.next_graph())
+            report.solution().and_then(|_| engine.next_paths())
         };
         Self {
             puzzle,
             search,
             starts,
-            graph,
+            paths,
             report,
         }
     }
@@ -150,9 +145,9 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
 
     /// How many there are, or `None` if the search stopped at a limit.
     pub fn count(&self) -> Option<Count> {
-        match (&self.report.outcome, &self.graph) {
+        match (&self.report.outcome, &self.paths) {
             (Outcome::Stopped(_), _) => None,
-            (_, Some(graph)) => Some(graph.count.clone()),
+            (_, Some(paths)) => Some(paths.count.clone()),
             (_, None) => Some(Count::from(0)),
         }
     }
@@ -170,14 +165,14 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
                  on one, so there are infinitely many",
             ));
         }
-        let (graph, budget) = (self.graph.as_ref(), self.search.budget());
-        Ok(Listing::new(
-            self.puzzle,
-            &self.starts,
-            &self.report,
-            graph,
-            budget,
-        ))
+        Ok(Listing {
+            solutions: self,
+            budget: self.search.budget(),
+            untried: vec![Vec::new()],
+            has_begun: false,
+            states: Vec::new(),
+            moves: Vec::new(),
+        })
     }
 }
 
@@ -187,5 +182,124 @@ impl<P: Puzzle> fmt::Debug for OptimalSolutions<'_, P> {
             .field("count", &self.count())
             .field("report", &self.report)
             .finish_non_exhaustive()
+    }
+}
+
+/// The optimal solutions, one at a time. If a limit ends the list early, the last item says so.
+pub struct Listing<'a, P: Puzzle> {
+    solutions: &'a OptimalSolutions<'a, P>,
+    budget: Budget,
+    /// For the root and each of `states`, the steps not yet taken, last first.
+    untried: Vec<Vec<Step<P>>>,
+    has_begun: bool,
+    states: Vec<P::State>,
+    moves: Vec<P::Move>,
+}
+
+/// A move as it was really played, or a start.
+struct Step<P: Puzzle> {
+    played: Option<P::Move>,
+    state: P::State,
+    /// Of the whole path so far.
+    cost: Cost,
+    node: Id,
+}
+
+/// Why a [`Listing`] ended before its last solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unlisted {
+    /// The limit that was reached.
+    pub reason: StopReason,
+}
+
+impl fmt::Display for Unlisted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the list of solutions is cut short ({})", self.reason)
+    }
+}
+
+impl std::error::Error for Unlisted {}
+
+impl<P: Puzzle> Listing<'_, P> {
+    /// Walks on, depth first, to the next goal.
+    fn advance(&mut self) -> Result<Option<Solution<P>>, StopReason> {
+        self.solutions.report.stop_reason().map_or(Ok(()), Err)?;
+        let Some(paths) = &self.solutions.paths else {
+            return Ok(None);
+        };
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.untried[0] = self.steps(paths.choices_from(ROOT), 0)?;
+        }
+        while let Some(steps) = self.untried.last_mut() {
+            let Some(step) = steps.pop() else {
+                self.untried.pop();
+                self.states.pop();
+                self.moves.pop();
+                continue;
+            };
+            self.moves.extend(step.played);
+            self.states.push(step.state);
+            self.untried
+                .push(self.steps(paths.choices_from(step.node), step.cost)?);
+            if paths.is_goal(step.node) {
+                self.budget.poll()?;
+                let (states, moves) = (self.states.clone(), self.moves.clone());
+                return Ok(Some(Solution::played(states, moves, step.cost)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Plays the `choices` from the last of the states, which costs `cost`.
+    fn steps(&self, choices: &[Choice], cost: Cost) -> Result<Vec<Step<P>>, StopReason> {
+        let mut offered = Vec::new();
+        let mut fingerprints = Vec::new();
+        let mut offer = |played, state, cost| {
+            fingerprints.push(Some(fingerprint(hash_of(&state), cost)));
+            offered.push(Some((played, state, cost)));
+        };
+        if let Some(state) = self.states.last() {
+            for step in transitions(self.solutions.puzzle, state) {
+                offer(Some(step.played), step.next, cost + step.cost);
+            }
+        } else {
+            for start in &self.solutions.starts {
+                offer(None, start.clone(), 0);
+            }
+        }
+        let mut steps = Vec::new();
+        for choice in choices.iter().rev() {
+            let place = choice.take_from(&mut fingerprints);
+            let step = place.and_then(|place| offered[place].take());
+            // Only a puzzle that offers other moves the second time can lose one.
+            let (played, state, cost) = step.ok_or(StopReason::Incomplete)?;
+            steps.push(Step {
+                played,
+                state,
+                cost,
+                node: choice.to,
+            });
+        }
+        Ok(steps)
+    }
+}
+
+impl<P: Puzzle> Iterator for Listing<'_, P> {
+    type Item = Result<Solution<P>, Unlisted>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.untried.first()?;
+        let next = self.advance().map_err(|reason| {
+            self.untried.clear();
+            Unlisted { reason }
+        });
+        next.transpose()
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for Listing<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Listing").finish_non_exhaustive()
     }
 }

@@ -5,45 +5,39 @@
 //! likely. Beyond that, random walks find starts and a solve proves the depth of each.
 //!
 //! ```
-//! use puzzle_search::Search;
 //! use puzzle_search::analysis::generate::Generate;
-//! use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
+//! use puzzle_search::{Problem, Search};
 //!
-//! let tiles = Tiles::new(&TilesConfig::new([[1, 2, 3], [4, 5, 6], [7, 8, 0]]))?;
-//! let hardest = Generate::hardest(&Search::new()).instances(10).run(&tiles)?;
+//! // Take one or two from a pile of 20 until it is empty.
+//! let pile = Problem::new(20u8, |&n| (1..=n.min(2)).map(move |taken| n - taken), |&n| n == 0);
+//! let hardest = Generate::hardest(&Search::new()).instances(10).run(&pile)?;
 //!
 //! let sample = &hardest.samples[0];
-//! assert_eq!((sample.depth, sample.starts.len()), (31, 2));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! assert_eq!((sample.depth, sample.starts.len()), (10, 2));
+//! # Ok::<(), puzzle_search::Error>(())
 //! ```
 //!
-//! [`plugin::generate`](crate::plugin::generate) gives the same starts as configs.
+//! For a plug-in, `plugin::generate` gives the same starts as configs.
 
-mod distances;
-mod forecast;
 mod generator;
-mod numbered;
-mod ranks;
-mod sample;
-mod space;
+mod solver;
+mod uniform;
 mod walks;
 
+use super::graph::Direction;
+use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Budget, Error, Halt, Stats, StopReason};
+use crate::run::{Error, Halt, Stats, StopReason};
 use crate::search::Search;
 use generator::{Generator, Request};
-use numbered::NumberedSpace;
-use space::{Space, Way};
 
-pub use sample::Sample;
+pub use generator::Sample;
 
 /// What to generate. One value serves any number of puzzles.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Generate {
-    search: Search,
     request: Request,
-    only_reachable: bool,
 }
 
 /// The starts that were found, as states or as configs.
@@ -78,14 +72,14 @@ impl Generate {
         let mut search = search.clone();
         search.limits.depth = None;
         Self {
-            search,
             request: Request {
                 depths: None,
                 instances: 1,
                 seed: 0,
                 unique: false,
+                only_reachable: false,
+                search,
             },
-            only_reachable: false,
         }
     }
 
@@ -110,7 +104,7 @@ impl Generate {
     /// Chooses among the states that the puzzle's own starts can reach, in place of all that can
     /// reach a goal. A puzzle with no [`backward`](Puzzle::backward) is always treated so.
     pub fn among_reachable(mut self) -> Self {
-        self.only_reachable = true;
+        self.request.only_reachable = true;
         self
     }
 
@@ -121,74 +115,92 @@ impl Generate {
     /// Fails if the puzzle is caught breaking its contract, or says that its own start is
     /// unsolvable, since its promises need then not hold for the states around its goal.
     pub fn run<P: Puzzle>(&self, puzzle: &P) -> Result<Generated<P::State>, Error> {
-        let budget = self.search.budget_for(puzzle);
-        let way = match self.only_reachable || puzzle.backward().is_none() {
-            true => Way::Forwards,
-            false => Way::Backwards,
-        };
-        if let (Way::Backwards, Some(reason)) = (way, puzzle.why_unsolvable()) {
-            return Err(Error::invalid(format!(
-                "other starts are made from one that can be solved, but here {reason}"
-            )));
-        }
-        let mut space = NumberedSpace::new(puzzle, &budget);
-        let ending = self.fill(&mut space, way, &budget);
-        if let Some(fault) = puzzle.fault() {
-            return Err(Error::broken_contract(fault));
-        }
-        let (deepest, stopped) = ending?;
-        Ok(Generated {
-            samples: space.samples,
-            deepest,
-            stopped,
-            stats: budget.stats(),
+        self.collect(puzzle, &|start| (start.clone(), 0))
+    }
+
+    /// As [`run`](Self::run), but turns each start into text, such as its config, within the limits.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Self::run).
+    pub fn write<P: Puzzle>(
+        &self,
+        puzzle: &P,
+        write: &dyn Fn(&P::State) -> String,
+    ) -> Result<Generated<String>, Error> {
+        self.collect(puzzle, &|start| {
+            let mut text = write(start);
+            text.shrink_to_fit();
+            let bytes = text.len();
+            (text, bytes)
         })
     }
 
-    /// Returns the greatest depth if that became known, and why the work stopped if it did.
-    fn fill(
+    /// `convert` gives what to keep of a start, and how many bytes that holds on the heap.
+    fn collect<P: Puzzle, T>(
         &self,
-        space: &mut dyn Space,
-        way: Way,
-        budget: &Budget,
-    ) -> Result<(Option<Cost>, Option<StopReason>), Error> {
-        let mut generator = Generator::new(&self.request, &self.search, space, way, budget);
-        let counted = match ranks::are_of_use(&generator) {
-            true => ranks::sample(&mut generator),
-            false => distances::sample(&mut generator),
+        puzzle: &P,
+        convert: &dyn Fn(&P::State) -> (T, usize),
+    ) -> Result<Generated<T>, Error> {
+        let budget = self.request.search.budget_for(puzzle);
+        let space = space_of(puzzle, &budget);
+        let mut starts = Vec::new();
+        let store = &mut |state| {
+            let (start, heap_bytes) = convert(&space.state(state));
+            starts.push(start);
+            size_of::<T>() + heap_bytes
         };
-        let can_walk_on = !generator.wants_hardest() && !generator.is_choosing;
-        let ending = match counted {
-            Ok(()) | Err(Halt::Stopped(StopReason::Memory)) if can_walk_on => {
-                walks::sample(&mut generator)
-            }
-            ending => ending,
-        };
-        match ending {
-            Ok(()) => Ok((generator.deepest, None)),
-            Err(Halt::Stopped(reason)) => Ok((generator.deepest, Some(reason))),
-            Err(Halt::Failed(error)) => Err(error),
+        let generator = Generator::new(&self.request, &space, &space, store, &budget);
+        let generated = generate(generator, puzzle.why_unsolvable());
+        match puzzle.fault() {
+            Some(fault) => Err(Error::broken_contract(fault)),
+            None => Ok(generated?.holding(starts)),
         }
     }
 }
 
-impl<T> Generated<T> {
-    /// Turns each start into something else, such as its config.
-    pub fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Generated<U> {
-        let mut samples = Vec::new();
-        for sample in self.samples {
-            let mut starts = Vec::new();
-            for start in sample.starts {
-                starts.push(convert(start));
-            }
-            samples.push(Sample {
-                depth: sample.depth,
-                population: sample.population,
-                starts,
-            });
+/// Visits every state as far as memory allows, and walks for the depths beyond that.
+fn generate(
+    mut generator: Generator<'_>,
+    why_unsolvable: Option<String>,
+) -> Result<Generated<()>, Error> {
+    if let (Direction::Backwards, Some(reason)) = (generator.direction, why_unsolvable) {
+        return Err(Error::invalid(format!(
+            "other starts are made from one that can be solved, but here {reason}"
+        )));
+    }
+    let visited = uniform::sample(&mut generator);
+    let can_walk_on = !generator.wants_hardest() && !generator.is_choosing;
+    let ending = match visited {
+        Ok(()) | Err(Halt::Stopped(StopReason::Memory)) if can_walk_on => {
+            walks::sample(&mut generator)
         }
+        ending => ending,
+    };
+    let stopped = match ending {
+        Ok(()) => None,
+        Err(Halt::Stopped(reason)) => Some(reason),
+        Err(Halt::Failed(error)) => return Err(error),
+    };
+    Ok(Generated {
+        samples: generator.samples,
+        deepest: generator.deepest,
+        stopped,
+        stats: generator.budget.stats(),
+    })
+}
+
+impl Generated<()> {
+    /// Deals `starts` out to the samples, in their order.
+    fn holding<T>(self, starts: Vec<T>) -> Generated<T> {
+        let mut starts = starts.into_iter();
+        let samples = self.samples.into_iter().map(|sample| Sample {
+            depth: sample.depth,
+            population: sample.population,
+            starts: starts.by_ref().take(sample.starts.len()).collect(),
+        });
         Generated {
-            samples,
+            samples: samples.collect(),
             deepest: self.deepest,
             stopped: self.stopped,
             stats: self.stats,

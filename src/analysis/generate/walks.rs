@@ -8,7 +8,7 @@ use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
 
 use super::generator::Generator;
-use super::space::Way;
+use crate::analysis::graph::Direction;
 use crate::puzzle::Cost;
 use crate::run::{Halt, StopReason};
 use crate::store::Id;
@@ -22,9 +22,8 @@ const MOST_FAILURES: usize = 64;
 /// Samples every pending depth.
 pub(super) fn sample(generator: &mut Generator<'_>) -> Result<(), Halt> {
     while let Some(&depth) = generator.pending.front() {
-        generator.space.clear();
-        generator.space.add_origins(generator.way)?;
-        let mut climber = Climber {
+        generator.number_origins()?;
+        let mut walker = Walker {
             random: Rng::with_seed(generator.seed_for(depth)),
             origins: generator.space.len() as Id,
             generator,
@@ -32,12 +31,12 @@ pub(super) fn sample(generator: &mut Generator<'_>) -> Result<(), Halt> {
             depths: HashMap::new(),
             tried: HashSet::new(),
         };
-        climber.fill_sample()?;
+        walker.fill_sample()?;
     }
     Ok(())
 }
 
-struct Climber<'g, 'a> {
+struct Walker<'g, 'a> {
     generator: &'g mut Generator<'a>,
     random: Rng,
     /// How many states there are to begin from.
@@ -50,7 +49,7 @@ struct Climber<'g, 'a> {
     tried: HashSet<Id>,
 }
 
-impl Climber<'_, '_> {
+impl Walker<'_, '_> {
     fn fill_sample(&mut self) -> Result<(), Halt> {
         self.generator.open_sample(self.depth, None);
         let mut failures = 0;
@@ -61,7 +60,7 @@ impl Climber<'_, '_> {
             failures += 1;
             let Some(start) = self.climb()? else { continue };
             if !self.generator.request.unique || self.generator.solve(start, true)?.1 {
-                self.generator.keep(start);
+                self.generator.keep(start)?;
                 failures = 0;
             }
         }
@@ -69,7 +68,6 @@ impl Climber<'_, '_> {
     }
 
     /// A new state at the depth, unless the walks get stuck.
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn climb(&mut self) -> Result<Option<Id>, Halt> {
         let mut state = self.random.u32(..self.origins);
         let Some(mut reached) = self.depth_of(state)? else {
@@ -96,26 +94,26 @@ impl Climber<'_, '_> {
     /// Takes random steps, but never straight back, until they have cost `length`. A free step
     /// counts as 1.
     fn walk(&mut self, mut state: Id, length: Cost) -> Result<Id, Halt> {
-        let Generator {
-            space, way, budget, ..
-        } = &mut *self.generator;
-        let (mut steps, mut meter) = (Vec::new(), budget.meter());
-        let (mut walked, mut before) = (0, state);
+        let space = self.generator.space;
+        let mut meter = self.generator.budget.meter();
+        let mut walked = 0;
+        let mut before = state;
         while walked < length {
             meter.expand()?;
-            space.expand(state, *way, &mut steps)?;
+            let mut steps = self.generator.neighbours(state)?;
             meter.generate(steps.len() as u64);
-            steps.retain(|&(next, _)| next != before);
+            steps.retain(|&(next, _)| !space.are_equal(next, before));
             let Some(&(next, cost)) = self.random.choice(&steps) else {
                 break;
             };
-            (walked, before, state) = (walked.saturating_add(cost.max(1)), state, next);
+            walked = cost.max(1).saturating_add(walked);
+            before = std::mem::replace(&mut state, space.number(next)?);
         }
         Ok(state)
     }
 
     fn depth_of(&mut self, state: Id) -> Result<Option<Cost>, Halt> {
-        if self.generator.way == Way::Backwards && state < self.origins {
+        if self.generator.direction == Direction::Backwards && state < self.origins {
             return Ok(Some(0));
         }
         if !self.depths.contains_key(&state) {

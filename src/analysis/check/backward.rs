@@ -1,4 +1,4 @@
-//! Tests of the way back: reversible moves, predecessors and listed goals.
+//! Tests of the way back: reversible and one-way moves, predecessors and listed goals.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,19 +6,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fixedbitset::FixedBitSet;
 
 use super::Counterexample;
-use super::examiner::{Examiner, Tested, describe, require};
-use super::graph::Node;
-use super::rules::{Pruning, Rules};
+use super::capabilities::Capabilities;
+use super::checker::{Checker, Tested, describe, require};
+use crate::store::Id;
 
 /// A list of goals may be endless, so no more are read than this, or than there are states.
 const MOST_GOALS: usize = 1 << 20;
 
-impl<R: Rules + ?Sized> Examiner<'_, R> {
+impl<C: Capabilities + ?Sized> Checker<'_, C> {
     pub fn reversible(&self) -> Tested {
-        require(self.rules.offers().reversible)?;
+        require(self.space.facts().is_reversible)?;
         self.each(self.expanded(), |node| {
-            let mut ends = self.graph.edges_from(node).iter().map(|edge| edge.to);
-            match ends.find(|&to| self.graph.is_expanded(to) && !self.has_edge(to, node)) {
+            let sources = self.sources(node);
+            let mut ends = self.graph.successors(node);
+            match ends.find(|to| self.graph.is_expanded(*to) && sources.binary_search(to).is_err())
+            {
                 Some(to) => {
                     let message = "a move leads from this state to the other state, but none \
                                    leads back";
@@ -30,10 +32,10 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
     }
 
     pub fn one_way(&self) -> Tested {
-        require(self.rules.offers().one_way)?;
+        require(self.puzzle.offers().one_way)?;
         // Depths are true only until the first state that the walk did not expand.
         let mut depths = vec![None; self.graph.len()];
-        let mut frontier = VecDeque::from(self.survey.starts.clone());
+        let mut frontier = VecDeque::from(self.sample.starts.clone());
         frontier
             .iter()
             .for_each(|&start| depths[start as usize] = Some(0));
@@ -50,9 +52,9 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                 }
             }
         }
-        let depth = |node: Node| depths[node as usize].unwrap_or(0);
+        let depth = |node: Id| depths[node as usize].unwrap_or(0);
         self.each(order.into_iter(), |node| {
-            let mut ends = self.graph.edges_from(node).iter().map(|edge| edge.to);
+            let mut ends = self.graph.successors(node);
             ends.find(|&to| depth(to) < depth(node)).map_or(Ok(()), |to| {
                 let (here, there) = (depth(node), depth(to));
                 let message = format!(
@@ -64,14 +66,15 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
     }
 
     pub fn predecessors(&self) -> Tested {
-        require(self.rules.offers().backward)?;
+        require(self.space.facts().has_backward)?;
         let mut known = Vec::new();
         self.each(self.expanded(), |node| {
+            let sources = self.sources(node);
             known.clear();
-            for earlier in self.rules.predecessors(node) {
-                let found = self.survey.find(earlier);
+            for earlier in self.space.predecessors(node) {
+                let found = self.node_of(earlier);
                 let leads_here = match found.filter(|&from| self.graph.is_expanded(from)) {
-                    Some(from) => self.has_edge(from, node),
+                    Some(from) => sources.binary_search(&from).is_ok(),
                     None => self.leads_to(earlier, node),
                 };
                 if !leads_here {
@@ -82,7 +85,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                 known.extend(found);
             }
             known.sort_unstable();
-            let mut sources = self.incoming.to(node).map(|e| self.graph.edges[e].from);
+            let mut sources = sources.into_iter();
             match sources
                 .find(|&from| self.is_reachable(from) && known.binary_search(&from).is_err())
             {
@@ -97,7 +100,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
     }
 
     pub fn goals(&self) -> Tested {
-        require(self.rules.offers().backward)?;
+        require(self.space.facts().has_backward)?;
         if self.graph.len() == 0 {
             return Ok(0);
         }
@@ -105,7 +108,7 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
         let read = catch_unwind(AssertUnwindSafe(|| self.read_goals(&mut listed)));
         let (count, ended) =
             read.unwrap_or_else(|panic| Err(Counterexample::new(0, describe(&*panic)).into()))?;
-        let reached = self.survey.goals.iter().copied();
+        let reached = self.sample.goals.iter().copied();
         let reached = reached.filter(|&node| ended && self.is_reachable(node));
         self.each(reached, |node| {
             if listed.contains(node as usize) {
@@ -119,12 +122,15 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
 
     /// Marks the listed goals that are nodes. Says how many there were, and if the list ended.
     fn read_goals(&self, listed: &mut FixedBitSet) -> Tested<(u64, bool)> {
-        let (mut meter, mark) = (self.budget.meter(), self.rules.mark());
-        let (mut count, mut result, most) = (0, Ok(()), MOST_GOALS.max(listed.len()));
+        let mark = self.space.mark();
+        let most = MOST_GOALS.max(listed.len());
+        let mut meter = self.budget.meter();
+        let mut count = 0;
+        let mut result = Ok(());
         let mut read = |goal| -> Tested<()> {
             meter.expand()?;
-            let node = self.survey.find(goal);
-            if !self.rules.is_goal(goal) {
+            let node = self.node_of(goal);
+            if !self.space.is_goal(goal) {
                 let message = "this state is listed as a goal, but fails the goal test";
                 return Err(match node {
                     Some(node) => self.blame(node, message).into(),
@@ -132,27 +138,32 @@ impl<R: Rules + ?Sized> Examiner<'_, R> {
                 });
             }
             listed.extend(node.map(|node| node as usize));
-            self.rules.release(mark);
+            self.space.release(mark);
             Ok(())
         };
-        let ended = self.rules.each_goal(&mut |goal| {
+        let ended = self.space.each_goal(&mut |goal| {
             if count == most {
                 return false;
             }
-            (count, result) = (count + 1, read(goal));
+            count += 1;
+            result = read(goal);
             result.is_ok()
         });
         result.map(|()| (count as u64, ended))
     }
 
-    fn has_edge(&self, from: Node, to: Node) -> bool {
-        self.incoming.has_edge(self.graph, from, to)
+    /// The nodes with an edge into `node`, sorted.
+    fn sources(&self, node: Id) -> Vec<Id> {
+        let mut sources = Vec::from_iter(self.graph.predecessors(node));
+        sources.sort_unstable();
+        sources
     }
 
-    fn leads_to(&self, from: Node, to: Node) -> bool {
-        let (mark, steps) = (self.rules.mark(), self.rules.steps(from, Pruning::None));
-        let is_found = steps.iter().any(|step| self.rules.are_equal(step.to, to));
-        self.rules.release(mark);
+    fn leads_to(&self, from: Id, to: Id) -> bool {
+        let mark = self.space.mark();
+        let steps = self.space.steps(from);
+        let is_found = steps.iter().any(|step| self.space.are_equal(step.to, to));
+        self.space.release(mark);
         is_found
     }
 }

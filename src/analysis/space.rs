@@ -1,0 +1,272 @@
+//! A puzzle whose states and moves are numbers, as in Fast Downward's `StateRegistry`.
+//!
+//! An analysis works on `dyn Space`, so it is compiled once and not for each type of puzzle. Only
+//! [`Numbered`] knows that type, and only it stores states.
+//!
+//! - A *numbered* state is stored once and for good. The numbers count up from 0, so they can
+//!   index a table, and two numbered states are equal only if their numbers are.
+//! - Each state or move that the puzzle makes is at first *temporary*: it lies on a stack until it
+//!   is [released](Space::release). A temporary state has an [`Id`] too, which every method takes.
+//!   So an analysis can look at a successor before it decides to [number](Space::number) it.
+
+use std::cell::{Ref, RefCell};
+use std::hash::Hash;
+
+use crate::puzzle::{Backward, Puzzle, Transitions, list_transitions};
+use crate::run::{Budget, StopReason};
+use crate::store::{Id, StateSet, hash_of};
+
+/// A move's place on the stack of moves.
+pub(crate) type Move = usize;
+
+/// A move, where it leads and what it costs.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub played: Move,
+    pub to: Id,
+    pub cost: u32,
+}
+
+/// How many temporary states and moves there are.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    pub states: usize,
+    pub moves: usize,
+}
+
+/// What a puzzle says of itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    pub state_bytes: usize,
+    pub move_bytes: usize,
+    pub has_costs: bool,
+    pub has_backward: bool,
+    pub is_reversible: bool,
+}
+
+pub(crate) trait Space {
+    fn facts(&self) -> Facts;
+
+    /// How many states are numbered.
+    fn len(&self) -> usize;
+    /// The number of the state that equals `state`, if there is one.
+    fn find(&self, state: Id) -> Option<Id>;
+    /// As [`find`](Self::find), but a state that is new gets the next number.
+    fn number(&self, state: Id) -> Result<Id, StopReason>;
+    /// Starts loading the memory that finding `state` will read.
+    fn prefetch(&self, state: Id);
+    /// Forgets the numbered states.
+    fn clear(&self);
+
+    fn mark(&self) -> Mark;
+    /// Drops the temporary states and moves that were made after `mark`.
+    fn release(&self, mark: Mark);
+    fn release_all(&self) {
+        self.release(Mark::default());
+    }
+
+    fn hash(&self, state: Id) -> u64;
+    fn are_equal(&self, one: Id, other: Id) -> bool;
+    fn is_same_move(&self, one: Move, other: Move) -> bool;
+    fn describe(&self, state: Id) -> String;
+
+    fn starts(&self) -> Vec<Id>;
+    fn steps(&self, state: Id) -> Vec<Step>;
+    fn is_goal(&self, state: Id) -> bool;
+    fn is_dead_end(&self, state: Id) -> bool;
+
+    /// Shows `take` each listed goal until it refuses one, and says whether the list ended first.
+    /// A puzzle with no way back lists no goals, and no predecessors.
+    fn each_goal(&self, take: &mut dyn FnMut(Id) -> bool) -> bool;
+    fn predecessors(&self, state: Id) -> Vec<Id>;
+}
+
+/// The [`Space`] of a puzzle `P`, whose way back is a `B`.
+pub(crate) struct Numbered<'a, P: Puzzle, B> {
+    pub puzzle: &'a P,
+    backward: Option<B>,
+    budget: &'a Budget,
+    states: RefCell<States<'a, P::State>>,
+    moves: RefCell<Vec<P::Move>>,
+    /// Kept only to spare an allocation for each expansion.
+    transitions: RefCell<Transitions<P>>,
+}
+
+struct States<'a, S> {
+    numbered: StateSet<'a, S>,
+    /// Their ids count down from the highest, away from the numbers.
+    temporary: Vec<S>,
+}
+
+impl<S: Eq + Hash> States<'_, S> {
+    #[inline]
+    fn get(&self, id: Id) -> &S {
+        match (id as usize) < self.numbered.len() {
+            true => self.numbered.state(id),
+            false => &self.temporary[(Id::MAX - id) as usize],
+        }
+    }
+}
+
+/// A space in which no state has a number yet.
+pub(crate) fn space_of<'a, P: Puzzle>(
+    puzzle: &'a P,
+    budget: &'a Budget,
+) -> Numbered<'a, P, impl Backward<P::State>> {
+    Numbered {
+        puzzle,
+        backward: puzzle.backward(),
+        budget,
+        states: RefCell::new(States {
+            numbered: StateSet::new(budget),
+            temporary: Vec::new(),
+        }),
+        moves: RefCell::default(),
+        transitions: RefCell::default(),
+    }
+}
+
+/// Between the numbers and the puzzle's own types. Nothing can be added while a `Ref` is held.
+impl<P: Puzzle, B> Numbered<'_, P, B> {
+    #[inline(never)]
+    pub fn state(&self, id: Id) -> Ref<'_, P::State> {
+        Ref::map(self.states.borrow(), |states| states.get(id))
+    }
+
+    pub fn played(&self, played: Move) -> Ref<'_, P::Move> {
+        Ref::map(self.moves.borrow(), |moves| &moves[played])
+    }
+
+    /// Makes `state` a temporary state.
+    #[inline(never)]
+    pub fn push(&self, state: P::State) -> Id {
+        let temporary = &mut self.states.borrow_mut().temporary;
+        let id = Id::MAX - temporary.len() as Id;
+        temporary.push(state);
+        id
+    }
+
+    pub fn push_all(&self, states: Vec<P::State>) -> Vec<Id> {
+        states.into_iter().map(|state| self.push(state)).collect()
+    }
+
+    /// Makes `transitions` temporary states and moves, and leaves the list empty.
+    #[inline(never)]
+    pub fn push_steps(&self, transitions: &mut Transitions<P>) -> Vec<Step> {
+        let mut moves = self.moves.borrow_mut();
+        let mut steps = Vec::with_capacity(transitions.len());
+        for transition in transitions.drain(..) {
+            steps.push(Step {
+                played: moves.len(),
+                to: self.push(transition.next),
+                cost: transition.cost as u32,
+            });
+            moves.push(transition.played);
+        }
+        steps
+    }
+}
+
+impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
+    fn facts(&self) -> Facts {
+        Facts {
+            state_bytes: size_of::<P::State>(),
+            move_bytes: size_of::<P::Move>(),
+            has_costs: self.puzzle.costs().is_some(),
+            has_backward: self.backward.is_some(),
+            is_reversible: self.puzzle.is_reversible(),
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.states.borrow().numbered.len()
+    }
+
+    fn find(&self, state: Id) -> Option<Id> {
+        let states = self.states.borrow();
+        states.numbered.number_of(states.get(state))
+    }
+
+    fn number(&self, state: Id) -> Result<Id, StopReason> {
+        if let Some(number) = self.find(state) {
+            return Ok(number);
+        }
+        let copy = self.state(state).clone();
+        self.states.borrow_mut().numbered.number(copy, ())
+    }
+
+    fn prefetch(&self, state: Id) {
+        self.states
+            .borrow()
+            .numbered
+            .prefetch_slot(self.hash(state));
+    }
+
+    fn clear(&self) {
+        self.states.borrow_mut().numbered = StateSet::new(self.budget);
+    }
+
+    fn mark(&self) -> Mark {
+        Mark {
+            states: self.states.borrow().temporary.len(),
+            moves: self.moves.borrow().len(),
+        }
+    }
+
+    fn release(&self, mark: Mark) {
+        self.states.borrow_mut().temporary.truncate(mark.states);
+        self.moves.borrow_mut().truncate(mark.moves);
+    }
+
+    fn hash(&self, state: Id) -> u64 {
+        hash_of(&*self.state(state))
+    }
+
+    fn are_equal(&self, one: Id, other: Id) -> bool {
+        let states = self.states.borrow();
+        states.get(one) == states.get(other)
+    }
+
+    fn is_same_move(&self, one: Move, other: Move) -> bool {
+        let moves = self.moves.borrow();
+        moves[one] == moves[other]
+    }
+
+    fn describe(&self, state: Id) -> String {
+        format!("{:?}", self.state(state))
+    }
+
+    fn starts(&self) -> Vec<Id> {
+        self.push_all(Vec::from_iter(self.puzzle.starts()))
+    }
+
+    fn steps(&self, state: Id) -> Vec<Step> {
+        let mut transitions = self.transitions.borrow_mut();
+        list_transitions(self.puzzle, &self.state(state), &mut transitions);
+        self.push_steps(&mut transitions)
+    }
+
+    fn is_goal(&self, state: Id) -> bool {
+        self.puzzle.is_goal(&self.state(state))
+    }
+
+    fn is_dead_end(&self, state: Id) -> bool {
+        self.puzzle.is_dead_end(&self.state(state))
+    }
+
+    fn each_goal(&self, take: &mut dyn FnMut(Id) -> bool) -> bool {
+        let Some(backward) = &self.backward else {
+            return true;
+        };
+        let mut goals = backward.goals().into_iter();
+        goals.all(|goal| take(self.push(goal)))
+    }
+
+    fn predecessors(&self, state: Id) -> Vec<Id> {
+        let mut found = Vec::new();
+        if let Some(backward) = &self.backward {
+            backward.predecessors(&self.state(state), |earlier| found.push(earlier));
+        }
+        self.push_all(found)
+    }
+}
