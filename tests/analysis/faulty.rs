@@ -4,9 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use puzzle_search::abstraction::{Pattern, Plan};
-use puzzle_search::ranking::{MixedRadix, Permutations};
+use puzzle_search::ranking::Permutations;
 use puzzle_search::{
-    Abstraction, Backward, Consistent, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed,
+    Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, offer,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,22 +188,22 @@ impl<const N: usize> Puzzle for Tiles<N> {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Board<N>>> {
-        Some(Consistent(|board: &Board<N>| match self.fault {
+        offer::consistent_heuristic(self, |board| match self.fault {
             Fault::HeuristicCountsBlank => self.manhattan(&board.tiles, &Self::goal(), 0),
             Fault::HeuristicJumps if board.tiles[0] == 0 => 0,
             _ => self.manhattan(&board.tiles, &Self::goal(), 1),
-        }))
+        })
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Board<N>>> {
-        Some(Consistent(|board: &Board<N>| {
+        offer::consistent_heuristic(self, |board| {
             let distance = self.manhattan(&self.start, &board.tiles, 1);
             match self.fault {
                 Fault::FromStartDoubled => 2 * distance,
                 Fault::FromStartJumps if board.tiles[0] == 0 => 0,
                 _ => distance,
             }
-        }))
+        })
     }
 
     fn backward(&self) -> Option<impl Backward<Board<N>>> {
@@ -261,7 +261,7 @@ impl Puzzle for Ladder {
     }
 
     fn ranking(&self) -> Option<impl Ranking<[u8; 1]>> {
-        MixedRadix::new([4])
+        Some([0..=3])
     }
 }
 

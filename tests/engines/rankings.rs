@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use puzzle_search::Ranking;
-use puzzle_search::ranking::{Combinations, MixedRadix, Permutations};
+use puzzle_search::ranking::{Combinations, Permutations};
 
 /// The first and last ranks, and some between.
 fn some_ranks(count: u64) -> Vec<u64> {
@@ -68,8 +68,8 @@ fn large_permutations_round_trip() {
 }
 
 #[test]
-fn mixed_radix_counts_like_a_clock() {
-    let clock = MixedRadix::new([60, 60, 24]).unwrap();
+fn an_array_of_ranges_counts_like_a_clock() {
+    let clock = [0..60, 0..60, 0..24];
     for second in some_ranks(86_400) {
         let digits = [second % 60, second / 60 % 60, second / 3600].map(|digit| digit as u8);
         assert_eq!(
@@ -83,5 +83,4 @@ fn mixed_radix_counts_like_a_clock() {
 fn a_space_too_large_to_number_is_refused() {
     assert!(Permutations::new(21, 21).is_none() && Permutations::new(3, 4).is_none());
     assert!(Combinations::new(68, 34).is_none() && Combinations::new(3, 4).is_none());
-    assert!(MixedRadix::new([1 << 32, 1 << 32]).is_none() && MixedRadix::new([2, 0]).is_none());
 }

@@ -3,7 +3,6 @@
 use std::fmt::Debug;
 
 use puzzle_search::packing::{ByRank, LowBytes, Plain};
-use puzzle_search::ranking::OneOf;
 use puzzle_search::{Packing, Ranking};
 
 fn packed<S: PartialEq + Debug>(packing: &impl Packing<S>, state: S) -> Vec<u8> {
@@ -15,7 +14,7 @@ fn packed<S: PartialEq + Debug>(packing: &impl Packing<S>, state: S) -> Vec<u8> 
 
 #[test]
 fn a_product_of_ranges_numbers_every_state_once() {
-    let ranking = (-128i8..=127, [0usize..3, 5..7], OneOf(['n', 's']));
+    let ranking = (-128i8..=127, [0usize..3, 5..7], 10u16..12);
     assert_eq!(ranking.size(), 256 * 3 * 2 * 2);
     let packing = ByRank::new(&ranking).unwrap();
     for rank in 0..ranking.size() {
@@ -23,13 +22,13 @@ fn a_product_of_ranges_numbers_every_state_once() {
         assert_eq!(ranking.rank(&state), rank);
         assert_eq!(packed(&packing, state), (rank as u16).to_le_bytes());
     }
-    assert_eq!(ranking.unrank(257), (-127, [1, 5], 'n'));
+    assert_eq!(ranking.unrank(257), (-127, [1, 5], 10));
 }
 
 #[test]
 fn a_value_out_of_range_is_never_taken_for_another_state() {
-    let ranking = (0u8..3, 1u8..3, OneOf([true]));
-    for state in [(3, 1, true), (0, 0, true), (0, 1, false)] {
+    let ranking = (0u8..3, 1u8..3, 7u8..=7);
+    for state in [(3, 1, 7), (0, 0, 7), (0, 1, 8)] {
         assert!(ranking.rank(&state) >= ranking.size());
     }
 }

@@ -8,28 +8,6 @@ use std::ops::{Range, RangeInclusive};
 
 use super::Ranking;
 
-/// Ranks the values in a list, such as `[false, true]` or the variants of an enum.
-#[derive(Clone, Copy, Debug)]
-pub struct OneOf<T, const N: usize>(pub [T; N]);
-
-impl<T: Clone + PartialEq + Sync, const N: usize> Ranking<T> for OneOf<T, N> {
-    fn size(&self) -> u64 {
-        const { assert!(N > 0, "the list is empty") };
-        N as u64
-    }
-
-    #[inline(always)]
-    fn rank(&self, value: &T) -> u64 {
-        let place = self.0.iter().position(|listed| listed == value);
-        place.map_or(u64::MAX, |place| place as u64)
-    }
-
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> T {
-        self.0[rank as usize % N].clone()
-    }
-}
-
 macro_rules! ranges {
     ($($number:ty)+) => {$(
         ranges!(@one $number, Range, |range| (range.start, range.end as i128));
