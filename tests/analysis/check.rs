@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use puzzle_search::analysis::check::{Check, CheckReport, Contract, Verdict, check};
 use puzzle_search::analysis::verify::{Validity, verify, verify_from};
-use puzzle_search::{Admissible, Costs, Heuristic, Puzzle, Search, StopReason};
+use puzzle_search::{Costs, Heuristic, Puzzle, Search, StopReason, offer};
 
 use crate::faulty::{Fault, large, small};
 
@@ -221,9 +221,7 @@ impl Puzzle for Roads {
         Some(|_: &u8, road: &usize| self.edges[*road].2)
     }
     fn heuristic(&self) -> Option<impl Heuristic<u8>> {
-        Some(Admissible(|at: &u8| {
-            self.estimate_at_start * u64::from(*at == 0)
-        }))
+        offer::heuristic(self, |at| self.estimate_at_start * u64::from(*at == 0))
     }
 }
 
@@ -258,7 +256,7 @@ impl Puzzle for Endless {
         false
     }
     fn heuristic(&self) -> Option<impl Heuristic<u64>> {
-        Some(Admissible(|_: &u64| 7))
+        offer::heuristic(self, |_| 7)
     }
 }
 

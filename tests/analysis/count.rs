@@ -108,6 +108,52 @@ fn a_free_cycle_off_every_optimal_path_changes_nothing() {
     assert_eq!(count(&Search::new(), &Graph::new(&[0], &edges, &[3])), "1");
 }
 
+/// Climbs to 2. It offers the move of one step twice, and the same step again under another name.
+struct Repetitive;
+
+impl Puzzle for Repetitive {
+    type State = u8;
+    type Move = char;
+
+    fn starts(&self) -> impl IntoIterator<Item = u8> {
+        [0, 0]
+    }
+
+    fn successors(&self, &at: &u8, mut visit: impl FnMut(char, u8)) {
+        for name in ['a', 'a', 'b'] {
+            visit(name, at + 1);
+        }
+    }
+
+    fn is_goal(&self, &at: &u8) -> bool {
+        at == 2
+    }
+}
+
+#[test]
+fn a_move_or_a_start_that_is_offered_twice_makes_one_solution() {
+    let optimal = optimal_solutions(&Search::new(), &Repetitive).unwrap();
+    let listed = optimal.list().unwrap();
+    let listed = Vec::from_iter(listed.map(|it| String::from_iter(it.unwrap().moves())));
+    assert_eq!(listed, ["aa", "ab", "ba", "bb"]);
+    assert_eq!(optimal.count(), Some(Count::from(4)));
+}
+
+#[test]
+fn an_inflated_heuristic_never_counts_a_solvable_puzzle_as_zero() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..5000 {
+        let edge = |_| (random.u8(..NODES), random.u8(..NODES), random.u32(1..9));
+        let edges = Vec::from_iter((0..16).map(edge));
+        let mut graph = Graph::new(&[0], &edges, &[NODES - 1]);
+        graph.estimates = (1..NODES).map(|_| random.u64(..30)).chain([0]).collect();
+        let optimal = optimal_solutions(&Search::new(), &graph).unwrap();
+        let is_solvable = graph.distances(NODES)[0].is_some();
+        assert_eq!(optimal.report().solution().is_some(), is_solvable);
+        assert_eq!(optimal.count() != Some(Count::from(0)), is_solvable);
+    }
+}
+
 #[test]
 fn each_start_is_counted_at_its_own_least_cost() {
     let edges = [(0, 3, 1), (2, 3, 4), (2, 3, 4), (2, 3, 5)];

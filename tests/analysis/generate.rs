@@ -130,6 +130,38 @@ fn every_limit_stops_it() {
 }
 
 #[test]
+fn the_limits_cover_the_writing_of_configs() {
+    let write = |_: &(i32, i32)| "x".repeat(100_000);
+    let within = |search: Search| {
+        let wanted = Generate::at_depths(&search, [20]).instances(50);
+        let generated = wanted.write(&Lattice(0, 0), &write).unwrap();
+        (generated.stopped, generated.samples[0].starts.len())
+    };
+    assert_eq!(within(Search::new().memory_limit(16 << 20)), (None, 50));
+    let (stopped, written) = within(Search::new().memory_limit(2 << 20));
+    assert_eq!(stopped, Some(StopReason::Memory));
+    assert!((1..=20).contains(&written), "{written}");
+
+    let cancel = Cancel::new();
+    let wanted = Generate::at_depths(&Search::new().cancel_with(&cancel), [5]).instances(20);
+    let generated = wanted.write(&eight(), &|_| {
+        cancel.cancel();
+        String::new()
+    });
+    let generated = generated.unwrap();
+    assert_eq!(generated.stopped, Some(StopReason::Interrupted));
+    assert_eq!(generated.samples[0].starts.len(), 1);
+}
+
+#[test]
+fn the_states_at_the_last_depth_are_not_expanded() {
+    let wanted = Generate::at_depths(&Search::new(), [5]).instances(0);
+    let generated = wanted.unique(true).run(&eight()).unwrap();
+    // The depths from 0 to 4, by OEIS A089473.
+    assert_eq!(generated.stats.expanded, 1 + 2 + 4 + 8 + 16);
+}
+
+#[test]
 fn an_unsolvable_start_is_refused_unless_the_plug_in_can_replace_it() {
     let odd = Tiles::new(&TilesConfig::new([[2, 1], [3, 0]])).unwrap();
     assert!(odd.why_unsolvable().is_some());

@@ -1,6 +1,6 @@
 //! Small puzzles whose answers are known by other means.
 
-use puzzle_search::{Admissible, Consistent, Cost, Costs, Heuristic, Puzzle};
+use puzzle_search::{Cost, Costs, Heuristic, Puzzle, offer};
 
 /// An explicit graph. A move is the index of its edge.
 #[derive(Debug, Default)]
@@ -61,8 +61,8 @@ impl Puzzle for Graph {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<u8>> {
-        let estimate = |at: &u8| self.estimates[usize::from(*at)];
-        (!self.estimates.is_empty()).then_some(Admissible(estimate))
+        offer::heuristic(self, |at| self.estimates[usize::from(*at)])
+            .filter(|_| !self.estimates.is_empty())
     }
 }
 
@@ -89,8 +89,6 @@ impl Puzzle for Lattice {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<(i32, i32)>> {
-        Some(Consistent(|&(x, y): &(i32, i32)| {
-            Cost::from(x.abs_diff(self.0) + y.abs_diff(self.1))
-        }))
+        offer::consistent_heuristic(self, |&(x, y)| x.abs_diff(self.0) + y.abs_diff(self.1))
     }
 }
