@@ -16,16 +16,13 @@
 
 mod board;
 mod config;
-mod drawing;
-mod estimate;
-mod features;
-mod generate;
 mod goals;
 mod kind;
 mod layout;
 mod notation;
 mod position;
-mod rules;
+mod presentation;
+mod progress;
 
 pub use board::Blocks;
 pub use config::{BlocksConfig, Moves};

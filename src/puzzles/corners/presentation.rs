@@ -4,6 +4,7 @@ use super::board::Terrain;
 use super::{Corners, Draughts, Hop};
 use crate::plugin::{Cell, Configs, Ground, Picture, Piece, Presentation, Shape};
 use crate::puzzles::chessboard::draw_squares;
+use crate::puzzles::rows::quoted_rows;
 
 impl<const WORDS: usize> Presentation for Corners<WORDS> {
     /// `O` is a draught, and `*` a target square that is still free.
@@ -19,7 +20,29 @@ impl<const WORDS: usize> Presentation for Corners<WORDS> {
     }
 
     fn configs(&self) -> Configs<'_, Self> {
-        super::generate::configs(self)
+        let board = &self.board;
+        let character = |terrain: &Terrain| match terrain {
+            Terrain::Free => '.',
+            Terrain::Stone => 's',
+            Terrain::Flag => 'r',
+        };
+        let rows = board.terrain.chunks(board.width);
+        let rows = Vec::from_iter(rows.map(|row| String::from_iter(row.iter().map(character))));
+        let rows = quoted_rows(&rows.join("\n"));
+        let names = |Draughts(squares): &Draughts<WORDS>| {
+            Vec::from_iter(squares.iter().map(|square| board.name(square).to_string()))
+        };
+        let write = move |start: &Draughts<WORDS>| {
+            let (start, target) = (names(start), names(&self.target));
+            format!(
+                "Corners(\n    board: {rows},\n    start: {start:?},\n    target: {target:?},\n)"
+            )
+        };
+        Configs::new(write).solved(|| Corners {
+            start: self.target,
+            moves_from_start: self.moves_to_target.clone(),
+            ..self.clone()
+        })
     }
 
     fn picture(&self, Draughts(draughts): &Self::State) -> Option<Picture> {

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::Hanoi;
-use super::layout::{Layout, Towers};
+use super::towers::{Layout, Towers};
 use crate::abstraction::{Pattern, Plan, Table};
 
 /// A group leaves out at least this many discs: a table of them all would be the whole search.

@@ -12,18 +12,188 @@
 //! ```
 
 mod config;
-mod estimate;
-mod generate;
 mod groups;
-mod layout;
-mod moves;
-mod plugin;
-mod puzzle;
-mod rules;
-mod show;
+mod presentation;
 mod spare_pegs;
+mod towers;
 
+use crate::abstraction::Plan;
+use crate::config::InputError;
+use crate::packing::{LowBytes, Mapped};
+use crate::puzzles::listed;
+use crate::{Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, Symmetry};
 pub use config::HanoiConfig;
-pub use layout::Towers;
-pub use moves::Transfer;
-pub use puzzle::Hanoi;
+use spare_pegs::SparePegs;
+use towers::{Layout, Pegs, on_any_pegs, on_four_pegs};
+pub use towers::{Towers, Transfer};
+
+/// A Hanoi puzzle whose states take `WORDS` words.
+///
+/// One word holds 32 discs on up to 4 pegs, 21 on up to 8, or 16 on up to 16. Eight words hold
+/// any puzzle.
+#[derive(Clone, Debug)]
+pub struct Hanoi<const WORDS: usize = 1> {
+    layout: Layout,
+    start: Towers<WORDS>,
+    goal: Towers<WORDS>,
+    spare_pegs: Option<SparePegs>,
+}
+
+impl Hanoi {
+    /// Builds a puzzle whose state is one word.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sized`](Self::sized).
+    pub fn new(config: &HanoiConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const WORDS: usize> Hanoi<WORDS> {
+    /// Builds a puzzle with a state of this width.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there are too few or too many pegs or discs, if the start or the goal does not
+    /// give each disc a peg, or if the discs do not fit.
+    pub fn sized(config: &HanoiConfig) -> Result<Self, InputError> {
+        let (layout, start, goal) = config.read()?;
+        if layout.words() > WORDS {
+            let (discs, pegs) = (layout.discs, layout.pegs);
+            let cause = format!("{discs} discs on {pegs} pegs do not fit this state");
+            return Err(InputError::new(cause)
+                .at("discs")
+                .help("use `Hanoi::<8>::sized`"));
+        }
+        Ok(Self {
+            spare_pegs: SparePegs::new(layout, &[&start[..], &goal].concat()),
+            start: layout.towers(start),
+            goal: layout.towers(goal),
+            layout,
+        })
+    }
+
+    /// The peg of each disc in `towers`, smallest disc first. Pegs count from 1.
+    pub fn pegs(&self, towers: &Towers<WORDS>) -> Vec<usize> {
+        let pegs = self.layout.pegs_of(towers);
+        pegs.map(|peg| usize::from(peg) + 1).collect()
+    }
+}
+
+impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
+    type State = Towers<WORDS>;
+    type Move = Transfer;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [self.start]
+    }
+
+    #[inline(always)]
+    fn successors(&self, towers: &Self::State, visit: impl FnMut(Transfer, Self::State)) {
+        if WORDS == 1 && self.layout.pegs == 4 {
+            on_four_pegs(&self.layout, *towers, visit);
+        } else {
+            on_any_pegs(&self.layout, *towers, visit);
+        }
+    }
+
+    #[inline(always)]
+    fn successors_after(
+        &self,
+        towers: &Self::State,
+        last: &Transfer,
+        mut visit: impl FnMut(Transfer, Self::State),
+    ) {
+        // One move does whatever two moves of the same disc do.
+        self.successors(towers, |played, next| {
+            if played.from() != last.to() {
+                visit(played, next);
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, towers: &Self::State) -> bool {
+        *towers == self.goal
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(MovesBetween::new(&self.layout, self.goal))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
+        Some(MovesBetween::new(&self.layout, self.start))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Self::State>> {
+        Some(Reversed::new(self, [self.goal]))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        self.layout.states().map(|_| self.layout)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Self::State>> {
+        let discs = LowBytes::for_bits(self.layout.bits_in_use());
+        Some(Mapped::new(discs, |it: &Self::State| it.0, Towers))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let [start, goal] = [self.start, self.goal].map(|towers| listed(self.pegs(&towers)));
+        let pegs = self.layout.pegs;
+        Some(format!("hanoi 1 pegs {pegs} start {start} goal {goal}"))
+    }
+
+    fn symmetry(&self) -> Option<impl Symmetry<Self::State>> {
+        self.spare_pegs.as_ref()
+    }
+
+    fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
+        Some(|plan: &mut Plan<Self::State>| groups::plan(self, plan))
+    }
+}
+
+/// The basic heuristic: how often each disc must move at least.
+///
+/// A disc off its peg moves once. A disc on its peg moves twice if a larger one has to leave that
+/// peg or come to it. This is weak, as it must be without tables: real solutions are exponential.
+struct MovesBetween<const WORDS: usize> {
+    layout: Layout,
+    target: Towers<WORDS>,
+}
+
+impl<const WORDS: usize> MovesBetween<WORDS> {
+    pub fn new(layout: &Layout, target: Towers<WORDS>) -> Self {
+        let layout = *layout;
+        Self { layout, target }
+    }
+}
+
+impl<const WORDS: usize> Heuristic<Towers<WORDS>> for MovesBetween<WORDS> {
+    #[inline]
+    fn estimate(&self, towers: &Towers<WORDS>) -> Cost {
+        let mut disturbed = Pegs::default();
+        let mut moves = 0;
+        for disc in (0..self.layout.discs).rev() {
+            let peg = self.layout.peg(towers, disc);
+            let home = self.layout.peg(&self.target, disc);
+            if peg != home {
+                moves += 1;
+                disturbed.insert(peg);
+                disturbed.insert(home);
+            } else if disturbed.contains(peg) {
+                moves += 2;
+            }
+        }
+        moves
+    }
+
+    fn is_consistent(&self) -> bool {
+        true
+    }
+}

@@ -1,7 +1,6 @@
 //! Pegs that neither the start nor the goal uses are alike, and can change places.
 
-use super::layout::{Layout, Towers};
-use super::moves::Pegs;
+use super::towers::{Layout, Pegs, Towers};
 use crate::Symmetry;
 
 #[derive(Clone, Debug)]

@@ -1,16 +1,79 @@
-//! The puzzle at a byte for each position: its group, its ranks, and whether the goal is in reach.
+//! The puzzle at a byte for each position: its moves, their group, its ranks, and whether the goal
+//! is in reach.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::chain::Chain;
-use super::cosets::Cosets;
-use super::definition::{Definition, number};
+use foldhash::fast::RandomState;
+
+use super::chain::{Chain, Cosets};
+use super::config::PermutationConfig;
+use super::encoding::Encoding;
 use super::label::Label;
-use super::mapping::{Mapping, identity, is_odd, resized};
-use super::moves::Moves;
+use super::mapping::{Mapping, Wide, identity, inverse, is_odd, resized};
 use super::multinomial::Multinomial;
-use super::pieces::Identity;
-use crate::Ranking;
+use super::pieces::{Identity, Pieces};
+use super::presentation::Drawing;
+use crate::config::InputError;
+use crate::{Ranking, Shuffles};
+
+/// Up to this many positions, a byte for each is as fast as a byte for each piece.
+pub(super) const FEW_POSITIONS: usize = 32;
+
+/// A config that has been checked, before the size of its states is chosen.
+pub(super) struct Definition<'a> {
+    pub config: &'a PermutationConfig,
+    /// For each move, the position that each position takes its label from.
+    pub moves: Vec<Wide>,
+    pub goal: Vec<Label>,
+    pub drawing: Drawing,
+    pub pieces: Pieces,
+    /// What tells apart the labels of the start, and those of the goal.
+    pub first: Vec<Identity>,
+    pub last: Vec<Identity>,
+}
+
+impl<'a> Definition<'a> {
+    pub fn new(config: &'a PermutationConfig) -> Result<Self, InputError> {
+        let positions = config.checked_positions()?;
+        let moves = config.checked_moves()?;
+        let goal = config.checked_goal()?;
+        let pieces = Pieces::new(&moves, positions);
+        Ok(Self {
+            config,
+            drawing: Drawing::new(&config.layout, &config.start)?,
+            first: pieces.identities(&number(&config.start, &goal)),
+            last: pieces.identities(&number(&goal, &goal)),
+            moves,
+            goal,
+            pieces,
+        })
+    }
+
+    pub fn positions(&self) -> usize {
+        self.first.len()
+    }
+
+    /// Whether a state of `room` bytes should have a byte for each piece, and not each position.
+    pub fn is_by_piece(&self, room: usize) -> bool {
+        self.positions() > room.min(FEW_POSITIONS) && self.pieces.has_companions()
+    }
+
+    /// Whether `room` bytes hold a state.
+    pub fn fits(&self, room: usize) -> bool {
+        let by_piece = || Encoding::new(&self.pieces, &number(&self.first, &self.first), true);
+        self.positions() <= room || (self.is_by_piece(room) && by_piece().slots.len() <= room)
+    }
+}
+
+/// Gives each label, as its byte, the first position that its like has in `home`.
+pub(super) fn number<T: PartialEq>(labels: &[T], home: &[T]) -> Wide {
+    let mut bytes = identity();
+    for (byte, label) in bytes.iter_mut().zip(labels) {
+        *byte = home.iter().position(|it| it == label).unwrap_or(0) as u8;
+    }
+    bytes
+}
 
 #[derive(Debug)]
 pub(super) struct Group<const N: usize> {
@@ -149,4 +212,32 @@ impl<const N: usize> Ranking<Mapping<N>> for Ranks<N> {
             Self::Multinomial(ranks) => ranks.unrank(rank),
         }
     }
+}
+
+/// The moves and their inverses, as shuffles of a state's bytes.
+#[derive(Debug)]
+pub(super) struct Moves<const N: usize> {
+    pub positions: usize,
+    pub forward: Shuffles<N>,
+    pub backward: Shuffles<N>,
+    pub all: Vec<u16>,
+    pub is_reversible: bool,
+}
+
+impl<const N: usize> Moves<N> {
+    pub fn new(sources: Vec<Mapping<N>>, positions: usize) -> Self {
+        let backward = shuffles(sources.iter().map(|mapping| inverse(mapping, positions)));
+        let listed: HashSet<_, RandomState> = sources.iter().collect();
+        Self {
+            positions,
+            all: (0..sources.len() as u16).collect(),
+            is_reversible: backward.sources().iter().all(|undo| listed.contains(undo)),
+            backward,
+            forward: shuffles(sources),
+        }
+    }
+}
+
+pub(super) fn shuffles<const N: usize>(all: impl IntoIterator<Item = Mapping<N>>) -> Shuffles<N> {
+    Shuffles::new(all).expect("a permutation of `N` points has no image past them")
 }

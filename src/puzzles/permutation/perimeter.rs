@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::rules::{Direction, Rules};
-use super::state::{Arrangement, Move};
+use super::{Arrangement, Move};
 use crate::abstraction::Perimeter;
 use crate::{Puzzle, Symmetry};
 
@@ -37,12 +37,7 @@ pub(super) fn if_best<const N: usize>(
     let shared = Arc::clone(rules);
     let hash =
         move |state: &Arrangement<N>| shared.goal_symmetries().map_or(0, |it| it.hash(&state.0));
-    Some(Perimeter::new(
-        name,
-        declared,
-        FromGoal(Arc::clone(rules)),
-        hash,
-    ))
+    Some(Perimeter::new(name, declared, FromGoal(Arc::clone(rules)), hash).determined_by_rules())
 }
 
 /// The puzzle played backwards from its goal.

@@ -2,16 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::definition::Definition;
 use super::encoding::Encoding;
-use super::group::Group;
+use super::group::{Definition, Group, Moves, shuffles};
 use super::label::Label;
 use super::mapping::{MOST_POSITIONS, Wide, identity, image, resized};
-use super::moves::{Moves, shuffles};
-use super::patterns;
 use super::pruning::Pruning;
-use super::state::{Arrangement, Move};
 use super::symmetries::Symmetries;
+use super::{Arrangement, Move, patterns};
 use crate::abstraction::Plan;
 use crate::{Backward, Ranking, Shuffles};
 

@@ -8,11 +8,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::automorphisms;
-use super::definition::FEW_POSITIONS;
 use super::encoding::Encoding;
+use super::group::FEW_POSITIONS;
 use super::mapping::{Wide, identity, image, inverse, resized, scatter};
-use super::state::Arrangement;
+use super::{Arrangement, automorphisms};
 use crate::{Shuffles, Symmetry};
 
 /// The most symmetries that are used, and the most terms that are worked out for the table.

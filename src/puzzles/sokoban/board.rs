@@ -1,14 +1,13 @@
-//! A level, with all that is worked out about it before any search.
+//! A level with all that is worked out about it before any search, its states and its moves.
 
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::config::{Metric, SokobanConfig};
-use super::level::Level;
+use super::corral::Verdicts;
+use super::features::Strategy;
+use super::level::{Level, Sides};
 use super::matching::{Matching, Travel};
-use super::position::Position;
-use super::sides::Sides;
-use super::strategy::Strategy;
-use super::verdicts::Verdicts;
 use crate::config::InputError;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
@@ -131,5 +130,34 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     ) -> impl Iterator<Item = usize> + Clone {
         let boxes = position.boxes.iter();
         boxes.map(|square| self.sides.stance(square, position.player.into()))
+    }
+}
+
+/// Where the boxes and the player are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position<const WORDS: usize = 4> {
+    pub(super) boxes: Bits<WORDS>,
+    pub(super) player: u16,
+}
+
+/// A push, with the walk before it. Pushes of one box in one direction are equal, whatever the walk.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Push {
+    /// The square of the box, where the player ends.
+    pub(super) from: u16,
+    pub(super) way: Direction,
+    /// The player's steps, the push included. Only `Metric::Moves` counts them.
+    pub(super) steps: u32,
+}
+
+impl PartialEq for Push {
+    fn eq(&self, other: &Self) -> bool {
+        (self.from, self.way) == (other.from, other.way)
+    }
+}
+
+impl Hash for Push {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.from, self.way).hash(hasher);
     }
 }

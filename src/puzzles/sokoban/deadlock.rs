@@ -5,8 +5,7 @@
 //! move, since the first to do so would have been lifted. They must be on targets already, and they
 //! are walls to the rest.
 
-use super::board::Sokoban;
-use super::position::Position;
+use super::board::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 

@@ -15,27 +15,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assignment;
 mod board;
 mod config;
 mod corral;
 mod deadlock;
-mod drawing;
 mod features;
-mod generate;
 mod level;
-mod lurd;
 mod matching;
 mod packing_order;
-mod position;
-mod pulls;
+mod presentation;
 mod rules;
-mod sides;
-mod strategy;
 mod trips;
-mod verdicts;
 mod walking;
 
-pub use board::Sokoban;
+pub use board::{Position, Push, Sokoban};
 pub use config::{Metric, SokobanConfig};
-pub use position::{Position, Push};

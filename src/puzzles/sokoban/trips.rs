@@ -1,8 +1,7 @@
 //! Everywhere that one box can be taken while the others stand still.
 
-use super::board::Sokoban;
+use super::board::{Position, Sokoban};
 use super::config::Metric;
-use super::position::Position;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::direction::Direction;
 use crate::{Cost, Leaps};

@@ -17,18 +17,186 @@ mod estimates;
 mod features;
 mod frame;
 mod generate;
-mod packing;
 mod patterns;
 mod position;
-mod puzzle;
 mod ranking;
 mod routes;
-mod rules;
 mod show;
 mod solvability;
 mod text;
 
+use crate::abstraction::Plan;
+use crate::config::InputError;
+use crate::puzzles::listed;
+use crate::{
+    Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
+    Reversed, offer,
+};
+use config::Boards;
 pub use config::TilesConfig;
+use frame::Frame;
+use position::Manhattan;
 pub use position::Position;
-pub use puzzle::Tiles;
+use ranking::{Packer, Ranks};
+use routes::Routes;
 pub use routes::Slide;
+
+/// A sliding-tile puzzle whose states take `WORDS` words.
+///
+/// One word holds up to 16 squares, and is much the fastest. Each word of a wider state holds 8
+/// squares, so `Tiles<4>` holds the 24-puzzle and `Tiles<8>` any board.
+#[derive(Clone, Debug)]
+pub struct Tiles<const WORDS: usize = 1> {
+    frame: Frame,
+    heavy: bool,
+    start: Position<WORDS>,
+    goal: Position<WORDS>,
+    routes: Routes<WORDS>,
+    to_goal: Manhattan<WORDS>,
+    from_start: Manhattan<WORDS>,
+    /// What [`solvability::parity`] gives for every state that the start reaches.
+    parity: bool,
+    obstacle: Option<String>,
+}
+
+impl Tiles {
+    /// Builds a puzzle of up to 16 squares.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sized`](Self::sized).
+    pub fn new(config: &TilesConfig) -> Result<Self, InputError> {
+        Self::sized(config)
+    }
+}
+
+impl<const WORDS: usize> Tiles<WORDS> {
+    /// Builds a puzzle with a state of this width.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the board or the goal is not a rectangle with each tile once, or does not fit.
+    pub fn sized(config: &TilesConfig) -> Result<Self, InputError> {
+        Self::of(&config.read()?)
+    }
+
+    fn of(boards: &Boards) -> Result<Self, InputError> {
+        let (frame, heavy) = (boards.frame, boards.heavy);
+        let (squares, most) = (frame.squares(), Position::<WORDS>::CAPACITY);
+        if squares > most {
+            let cause = format!("the board has {squares} squares, but this state holds {most}");
+            return Err(InputError::new(cause)
+                .at("board")
+                .help("use `Tiles::<8>::sized`"));
+        }
+        let to_goal = Manhattan::new(frame, &boards.goal, heavy);
+        Ok(Self {
+            frame,
+            heavy,
+            start: Position::new(&boards.start, &to_goal),
+            goal: Position::new(&boards.goal, &to_goal),
+            routes: Routes::new(frame, &to_goal),
+            to_goal,
+            from_start: Manhattan::new(frame, &boards.start, heavy),
+            parity: solvability::parity(frame, &boards.start),
+            obstacle: solvability::obstacle(frame, &boards.start, &boards.goal),
+        })
+    }
+
+    /// The tile on each square of `position`, row by row from the top left. The blank is 0.
+    pub fn tiles(&self, position: &Position<WORDS>) -> Vec<u8> {
+        let squares = 0..self.frame.squares();
+        squares.map(|square| position.tile(square)).collect()
+    }
+}
+
+impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
+    type State = Position<WORDS>;
+    type Move = Slide;
+
+    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
+        [self.start]
+    }
+
+    #[inline(always)]
+    fn successors(&self, state: &Self::State, visit: impl FnMut(Slide, Self::State)) {
+        self.routes.all(state, visit);
+    }
+
+    #[inline(always)]
+    fn successors_after(
+        &self,
+        state: &Self::State,
+        last: &Slide,
+        visit: impl FnMut(Slide, Self::State),
+    ) {
+        self.routes.onward(state, *last, visit);
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, state: &Self::State) -> bool {
+        state.distance() == 0
+    }
+
+    fn why_unsolvable(&self) -> Option<String> {
+        self.obstacle.clone()
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn costs(&self) -> Option<impl Costs<Self::State, Slide>> {
+        self.heavy
+            .then_some(|_: &Self::State, slide: &Slide| u32::from(slide.tile()))
+    }
+
+    #[inline(always)]
+    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
+        offer::consistent_heuristic(
+            self,
+            #[inline(always)]
+            |state| state.distance(),
+        )
+    }
+
+    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
+        estimates::named(self)
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
+        offer::consistent_heuristic(self, |state| self.from_start.total(state))
+    }
+
+    fn features(&self) -> Option<impl Features<Self::State>> {
+        Some(features::line_by_line(self.frame, self.goal))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Self::State>> {
+        // A goal of the other parity has no rank, and no start reaches it.
+        let goal = self.obstacle.is_none().then_some(self.goal);
+        Some(Reversed::new(self, goal))
+    }
+
+    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
+        Ranks::new(self)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Self::State>> {
+        Some(Packer::new(self))
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let (width, height) = (self.frame.width, self.frame.height);
+        let weights = if self.heavy { "heavy" } else { "plain" };
+        let [start, goal] = [self.start, self.goal].map(|board| listed(self.tiles(&board)));
+        Some(format!(
+            "tiles 1 {weights} {width}x{height} start {start} goal {goal}"
+        ))
+    }
+
+    fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
+        Some(|plan: &mut Plan<Self::State>| patterns::plan(self, plan))
+    }
+}

@@ -5,20 +5,18 @@
 //! reflected board is just as far from the goal, and is looked up in the same tables.
 
 mod group;
-mod index;
-mod partition;
 
 use super::frame::Frame;
 use super::{Position, Tiles};
-use crate::abstraction::Plan;
-use index::Index;
+use crate::abstraction::{Plan, Sum, Table};
+use group::MAX_TILES;
 
 pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Position<WORDS>>) {
     let (frame, blank) = (puzzle.frame, puzzle.goal.blank());
     let goal = puzzle.tiles(&puzzle.goal);
     // Heavy distances pass 255, and so take more than a byte.
     let room = plan.room() / if puzzle.heavy { 2 } else { 1 };
-    let Some(groups) = partition::choose(frame, blank, room) else {
+    let Some(groups) = partition(frame, blank, room) else {
         return;
     };
     let weight = |&home: &usize| goal[home];
@@ -56,4 +54,176 @@ fn reflection(frame: Frame, fixed: usize) -> Option<Vec<usize>> {
     let axes = if bottom == right { 4 } else { 2 };
     let axis = (0..axes).rfind(|&axis| reflect(axis, fixed) == fixed)?;
     Some((0..frame.squares()).map(|at| reflect(axis, at)).collect())
+}
+
+/// Splitting the tiles into groups.
+///
+/// A table sees only how its own tiles hinder each other, and neighbours hinder each other most.
+/// So the groups are as large as there is room for, and as compact as a few cuts can make them.
+/// The first surrounds the blank's home, where it sees which tile must make the last move.
+///
+/// The home squares of each group, for tables of at most `room` entries in all.
+fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
+    let tiles = frame.squares() - 1;
+    let entries = |size: usize| {
+        let table = |size| (frame.squares() as u64).pow(size as u32);
+        let rest = Some(tiles % size).filter(|&rest| rest > 0);
+        (tiles / size) as u64 * table(size) + rest.map_or(0, table)
+    };
+    // One table for most of the board would take longer to build than any search.
+    let largest = tiles.div_ceil(2).min(MAX_TILES);
+    let size = (1..=largest).rfind(|&size| entries(size) <= room)?;
+    let cuts = (1..=4).flat_map(|depth| [(depth, true), (depth, false)]);
+    let partitions = cuts.flat_map(|(depth, upright)| {
+        let homes = winding(frame, blank, depth, upright);
+        (1..=tiles / size).map(move |whole_groups| {
+            let (before, rest) = homes.split_at(whole_groups * size);
+            let (small, after) = rest.split_at(tiles % size);
+            let groups = [before, small, after].map(|homes| homes.chunks(size));
+            groups
+                .into_iter()
+                .flatten()
+                .map(<[usize]>::to_vec)
+                .collect::<Vec<_>>()
+        })
+    });
+    partitions.max_by_key(|groups| {
+        let around_blank = frame.neighbours(blank).filter(|at| groups[0].contains(at));
+        let contacts = groups.iter().map(|homes| contacts(frame, homes));
+        (around_blank.count(), contacts.sum::<usize>())
+    })
+}
+
+/// Every square but `blank`, from its corner, to and fro along bands of `depth` rows, or columns
+/// if `upright`.
+fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize> {
+    let (blank_row, blank_column) = frame.row_and_column(blank);
+    let from_near_side = |at, blank, side| if 2 * blank < side { at } else { side - 1 - at };
+    let mut homes: Vec<_> = (0..frame.squares()).filter(|&at| at != blank).collect();
+    homes.sort_by_key(|&square| {
+        let (row, column) = frame.row_and_column(square);
+        let row = from_near_side(row, blank_row, frame.height);
+        let column = from_near_side(column, blank_column, frame.width);
+        let (across, along) = if upright {
+            (column, row)
+        } else {
+            (row, column)
+        };
+        let band = across / depth;
+        (
+            band,
+            if band.is_multiple_of(2) {
+                along
+            } else {
+                !along
+            },
+            across,
+        )
+    });
+    homes
+}
+
+/// How many pairs of `homes` are side by side, counted from both ends.
+fn contacts(frame: Frame, homes: &[usize]) -> usize {
+    let neighbours = homes.iter().flat_map(|&home| frame.neighbours(home));
+    neighbours.filter(|square| homes.contains(square)).count()
+}
+
+/// Finding a position's entry in every group's table at once.
+///
+/// An entry is a sum of one term a tile. So several entries can lie side by side in a word, and
+/// that word is a sum of one precomputed term for each byte of the position.
+struct Index<const WORDS: usize> {
+    words: Vec<Word>,
+}
+
+struct Word {
+    /// For each byte of a position, a row with a term for each value.
+    terms: Vec<u64>,
+    fields: Vec<Field>,
+}
+
+struct Field {
+    table: Table,
+    shift: u32,
+    mask: u64,
+}
+
+impl<const WORDS: usize> Index<WORDS> {
+    const SQUARES_A_BYTE: usize = 8 / Position::<WORDS>::CELL_BITS;
+    const ROW: usize = Position::<WORDS>::TILES.pow(Self::SQUARES_A_BYTE as u32);
+
+    /// Each group is a table and its tiles. A tile on square `s` is looked up at `image[s]`.
+    pub fn new(groups: impl Iterator<Item = (Table, Vec<u8>)>, image: &[usize]) -> Self {
+        // For each word, what it gains when each tile moves on by one square.
+        let mut strides: Vec<(Vec<u64>, Vec<Field>)> = Vec::new();
+        let mut shift = u64::BITS;
+        for (table, tiles) in groups {
+            let entries = (image.len() as u64).pow(tiles.len() as u32);
+            let mask = entries.next_power_of_two() - 1;
+            if shift + mask.count_ones() > u64::BITS {
+                strides.push((vec![0; Position::<WORDS>::TILES], Vec::new()));
+                shift = 0;
+            }
+            let last = strides.len() - 1;
+            let (by_tile, fields) = &mut strides[last];
+            for (&tile, value) in tiles.iter().zip(group::place_values(image.len())) {
+                by_tile[usize::from(tile)] = value << shift;
+            }
+            fields.push(Field { table, shift, mask });
+            shift += mask.count_ones();
+        }
+        let words = strides.into_iter().map(|(by_tile, fields)| Word {
+            terms: Self::terms(&by_tile, image),
+            fields,
+        });
+        let words = words.collect();
+        Self { words }
+    }
+
+    fn terms(strides: &[u64], image: &[usize]) -> Vec<u64> {
+        let bytes = image.len().div_ceil(Self::SQUARES_A_BYTE).max(8);
+        let mut terms = vec![0; bytes * Self::ROW];
+        for (row, squares) in terms
+            .chunks_mut(Self::ROW)
+            .zip(image.chunks(Self::SQUARES_A_BYTE))
+        {
+            for (value, term) in row.iter_mut().enumerate() {
+                for (cell, &square) in squares.iter().enumerate() {
+                    let tile = value >> (cell * Position::<WORDS>::CELL_BITS);
+                    *term += square as u64 * strides[tile % Position::<WORDS>::TILES];
+                }
+            }
+        }
+        terms
+    }
+
+    #[inline(always)]
+    pub fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
+        match &self.words[..] {
+            // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
+            [only] => Self::add_entries(only, position, sum),
+            words => words
+                .iter()
+                .for_each(|word| Self::add_entries(word, position, sum)),
+        }
+    }
+
+    #[inline(always)]
+    fn add_entries(Word { terms, fields }: &Word, position: &Position<WORDS>, sum: &mut Sum<'_>) {
+        let bytes = position.cells().map(u64::to_le_bytes);
+        // A length that the compiler knows lets it unroll the loop.
+        let terms = if WORDS == 1 {
+            &terms[..8 * Self::ROW]
+        } else {
+            terms
+        };
+        let rows = terms.chunks_exact(Self::ROW).zip(bytes.as_flattened());
+        let word: u64 = rows
+            .map(|(row, &byte)| row[usize::from(byte) % Self::ROW])
+            .sum();
+        for field in fields {
+            sum.add(field.table, word >> field.shift & field.mask);
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use super::board::Blocks;
 use super::position::{Position, Shift};
 use crate::plugin::{BadMove, Cell, Colour, Configs, Ground, Picture, Piece, Presentation, Shape};
+use crate::puzzles::rows::quoted_rows;
 
 impl Blocks {
     /// The slot of the piece that covers `cell`.
@@ -50,14 +51,31 @@ impl Presentation for Blocks {
         lines.join("\n")
     }
 
+    /// The goal names only some of the pieces, so the start is what says how the others interlock.
     fn configs(&self) -> Configs<'_, Self> {
-        super::generate::configs(self)
+        let (width, height) = (self.layout.width, self.layout.height);
+        let character = |cell| {
+            let mut named = self.named();
+            let covering = named.find(|(kind, goal)| kind.cells(*goal).contains(cell));
+            covering.map_or('.', |(kind, _)| self.pieces[kind.slots.start].letter)
+        };
+        let row = |row: usize| String::from_iter((row * width..(row + 1) * width).map(character));
+        let goal = quoted_rows(&Vec::from_iter((0..height).map(row)).join("\n"));
+        Configs::new(move |start| {
+            let (board, moves) = (quoted_rows(&self.draw(start)), self.moves);
+            format!("Blocks(\n    board: {board},\n    goal: {goal},\n    moves: {moves:?},\n)")
+        })
+        .among_reachable()
     }
 
     fn picture(&self, position: &Position) -> Option<Picture> {
         let (width, height) = (self.layout.width, self.layout.height);
         let cell = |row, column| self.cell(position, row * width + column);
         Some(Picture::from_fn(width, height, cell))
+    }
+
+    fn follows_pieces(&self) -> bool {
+        true
     }
 
     fn draw_path(&self, states: &[Position], shifts: &[Shift]) -> Vec<String> {

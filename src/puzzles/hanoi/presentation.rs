@@ -31,7 +31,11 @@ impl<const WORDS: usize> Presentation for Hanoi<WORDS> {
     }
 
     fn configs(&self) -> Configs<'_, Self> {
-        super::generate::configs(self)
+        let (pegs, discs) = (self.layout.pegs, self.layout.discs);
+        Configs::new(move |start| {
+            let (start, goal) = (self.pegs(start), self.pegs(&self.goal));
+            format!("Hanoi(pegs: {pegs}, discs: {discs}, start: {start:?}, goal: {goal:?})")
+        })
     }
 
     fn picture(&self, towers: &Towers<WORDS>) -> Option<Picture> {
