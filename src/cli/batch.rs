@@ -14,7 +14,7 @@ use super::arguments::{HEURISTICS, Inputs, Limits};
 use super::exit::{Exit, Failure, Scope, contain_panic};
 use super::guard::{Activity, Guard};
 use super::inputs::{self, Input, Sources};
-use super::output::{Heading, Printer, messages, progress};
+use super::output::{Heading, Printer, messages};
 use super::processes::{ClusterFlags, Team};
 use super::records::DrawingLimit;
 use super::registry::{DynConfig, DynPuzzle, Registry};
@@ -151,7 +151,7 @@ impl<'a> Batch<'a> {
             is_clustered: false,
             memory_limit: limits.memory_limit,
             overhead: OnceCell::new(),
-            search: progress::watch(search_within(limits), bound)
+            search: messages::with_progress(search_within(limits), bound)
                 .cancel_with(&guard.cancel)
                 .on_note(messages::note),
             guard: guard.clone(),

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use std::{io, process, thread};
 
 use super::exit::{Exit, Failure};
-use super::output::{messages, progress};
+use super::output::messages;
 use crate::run::{self, Cancel, StopReason, lock};
 
 /// How often the watchdog looks.
@@ -110,6 +110,7 @@ impl Guard {
     pub fn begin(&self, subject: Option<String>, time: Option<Duration>) {
         let mut watch = lock(&self.watch);
         watch.subject = subject;
+        watch.activity = Activity::Working;
         watch.grace = GRACE;
         watch.allow(time);
     }
@@ -190,7 +191,9 @@ impl Watch {
     fn end_process(&mut self, reason: StopReason) -> ! {
         let mut failure = Failure::from(reason);
         if let Some(subject) = &self.subject {
-            failure = failure.about(subject).help("nothing after this was begun");
+            failure = failure
+                .about(subject)
+                .help("the program had to end itself, and ran no later instance");
         }
         let (rescue, activity) = (self.rescue.take(), self.activity);
         let (is_saving, saved) = mpsc::channel::<()>();
@@ -229,7 +232,7 @@ fn watch_for_ever(is_signalled: &AtomicBool) {
                 first_signal = Some(Instant::now());
             }
             if first_signal.is_none_or(|first| first.elapsed() > ECHO) {
-                progress::clear();
+                messages::clear_progress();
                 process::exit(Exit::Interrupted as i32);
             }
             watched.iter().for_each(|it| lock(it).cancel.cancel());

@@ -124,8 +124,7 @@ impl Compare {
         let starts = Starts::own(self.each_start);
         let (comparison, _) =
             self.run_all(&Lineup::of(puzzle, engines), &mut |search, which| {
-                let reports =
-                    search.solve_from(puzzle, &starts, which.pick(|index| engines[index]))?;
+                let reports = search.solve_from(puzzle, &starts, which.among(engines))?;
                 Ok(reports.iter().map(Row::of).collect())
             })?;
         Ok(comparison)
@@ -233,7 +232,7 @@ impl Compare {
 }
 
 /// Runs an engine, given by its place in the lineup, on the puzzle.
-pub(crate) type Solve<'a, T> = dyn FnMut(&Search, EngineToRun<usize>) -> Result<T, Error> + 'a;
+pub(crate) type Solve<'a, T> = dyn FnMut(&Search, EngineToRun) -> Result<T, Error> + 'a;
 
 /// What a comparison needs to know of a puzzle and the engines before it runs them.
 pub(crate) struct Lineup {
@@ -263,20 +262,17 @@ impl Lineup {
 
 /// One of the user's engines, or one that prepares for them.
 #[derive(Clone, Copy)]
-pub(crate) enum EngineToRun<E> {
-    Chosen(E),
+pub(crate) enum EngineToRun {
+    Chosen(usize),
     Ida,
     /// Asks for a heuristic and then gives up as incomplete, which leaves the tables loaded.
     WarmUp,
 }
 
-impl<E> EngineToRun<E> {
-    pub fn pick<'a, P: Puzzle>(
-        self,
-        chosen: impl FnOnce(E) -> &'a dyn DynEngine<P>,
-    ) -> &'a dyn DynEngine<P> {
+impl EngineToRun {
+    pub fn among<'a, P: Puzzle>(self, chosen: &[&'a dyn DynEngine<P>]) -> &'a dyn DynEngine<P> {
         match self {
-            Self::Chosen(engine) => chosen(engine),
+            Self::Chosen(index) => chosen[index],
             Self::Ida => &Ida,
             Self::WarmUp => &WarmUp,
         }

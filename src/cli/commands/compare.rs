@@ -9,15 +9,14 @@ use std::time::Duration;
 use clap::Args;
 
 use super::engine_choice::EngineChoice;
-use crate::analysis::compare::{Compare, Comparison, DepthRow, EngineToRun, Row, Status, Summary};
+use crate::analysis::compare::{Compare, Comparison, DepthRow, Row, Status, Summary};
 use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
 use crate::cli::batch::{Batch, Invocation, Job};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Compared, ComparisonPage};
 use crate::cli::output::file::{Kind, OutputFile};
-use crate::cli::output::{Printable, Printer, messages, progress, units};
-use crate::cli::records::compare::CompareRecord;
-use crate::cli::records::summary;
+use crate::cli::output::{Printable, Printer, messages, units};
+use crate::cli::records::compare::{CompareRecord, records_by_depth, summary_text, text_by_depth};
 use crate::cli::registry::Registry;
 use crate::cli::registry::engines::{ChosenEngine, Setting};
 use crate::config::spelling::{quoted, same_name};
@@ -86,7 +85,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let record = compare(job, &terms, &choice.for_job(job))?;
         let printed = if options.by_depth && printer.format() != Format::Answer {
             job.heading.note_assumptions();
-            progress::say(&format!("compared {}", job.heading));
+            messages::say_progress(&format!("compared {}", job.heading));
             Ok(record.exit())
         } else {
             printer.record(&job.heading, &record)
@@ -126,12 +125,7 @@ fn compare(
     let mut records = Vec::new();
     let (comparison, medians) =
         terms.run_all(&job.puzzle.lineup(engines), &mut |search, which| {
-            let engine = match which {
-                EngineToRun::Chosen(index) => EngineToRun::Chosen(&engines[index]),
-                EngineToRun::Ida => EngineToRun::Ida,
-                EngineToRun::WarmUp => EngineToRun::WarmUp,
-            };
-            let solved = job.run(search, |search| job.puzzle.solve(search, engine));
+            let solved = job.run(search, |search| job.puzzle.solve(search, engines, which));
             records.push(solved.as_ref().ok().map(|(record, _)| record.clone()));
             Ok(solved?.1)
         })?;
@@ -283,14 +277,14 @@ fn print(
     depths: &[Option<Cost>],
     summary: &Summary,
 ) -> Result<(), Failure> {
-    progress::clear();
+    messages::clear_progress();
     match printer.format() {
-        Format::Json | Format::Csv => summary::records_by_depth(rows, printer)?,
-        _ if !rows.is_empty() => printer.paragraph(summary::text_by_depth(rows))?,
+        Format::Json | Format::Csv => records_by_depth(rows, printer)?,
+        _ if !rows.is_empty() => printer.paragraph(text_by_depth(rows))?,
         _ => {}
     }
     if summary.instances > 1 || !depths.is_empty() {
-        printer.paragraph(summary::text(summary))?;
+        printer.paragraph(summary_text(summary))?;
     }
     let unknown = depths.iter().filter(|depth| depth.is_none()).count();
     if unknown > 0 {

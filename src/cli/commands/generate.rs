@@ -9,7 +9,7 @@ use crate::analysis::generate::{Generate, Generated, Sample};
 use crate::cli::arguments::{Format, Inputs, Limits, quantities};
 use crate::cli::batch::{Batch, Invocation};
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::output::{Printable, messages, progress, units};
+use crate::cli::output::{Printable, messages, units};
 use crate::cli::records::GenerateRecord;
 use crate::puzzle::Cost;
 use crate::run::StopReason;
@@ -73,7 +73,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let starts = starts.unique(options.unique);
         let generated = job.run(&job.search, |_| job.puzzle.generate(&starts))?;
         let record = GenerateRecord { generated, wanted };
-        progress::clear();
+        messages::clear_progress();
         if printer.format() == Format::Text {
             job.heading.note_assumptions();
             record

@@ -71,11 +71,11 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     Ok(batch.run(&mut |job, printer| {
         let heuristic = job.heuristic(options.heuristic.unwrap_or_default())?;
         let search = job.search.clone().heuristic(heuristic);
-        let engine = &choice.for_job(job)[0];
+        let engines = choice.for_job(job);
         let (mut record, _) = job.run(&search, |it| {
-            job.puzzle.solve(it, EngineToRun::Chosen(engine))
+            job.puzzle.solve(it, &engines, EngineToRun::Chosen(0))
         })?;
-        record.result.label.clone_from(&engine.label);
+        record.result.label.clone_from(&engines[0].label);
         if record.result.stop_reason() == Some(StopReason::Memory) {
             choice.suggest_after_memory(job, &record.result.engine, Some(&record.result.stats));
         }

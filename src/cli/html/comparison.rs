@@ -2,13 +2,11 @@
 
 use askama::Template;
 
-use super::charts::{self, Sample, Series};
+use super::charts::{self, Sample, Series, Unit};
 use super::figures::{self, page_title, render};
-use super::plot::Unit;
 use crate::analysis::compare::{Comparison, DepthRow, Row, Status, Summary};
 use crate::cli::output::Heading;
-use crate::cli::records::compare;
-use crate::cli::records::summary::{self, Measure, Quantity};
+use crate::cli::records::compare::{self, Measure, Quantity};
 
 /// Up to this many instances get a table each. More get a line each.
 const MOST_TABLES: usize = 20;

@@ -8,7 +8,6 @@ mod charts;
 mod comparison;
 mod figures;
 mod page;
-mod plot;
 mod sprite;
 
 pub(super) use comparison::{Compared, ComparisonPage};

@@ -5,7 +5,6 @@ pub mod dot;
 pub mod file;
 pub mod messages;
 mod printer;
-pub mod progress;
 pub mod style;
 pub mod units;
 

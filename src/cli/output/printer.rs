@@ -8,8 +8,8 @@ use anstream::{AutoStream, ColorChoice};
 use serde::Serialize;
 
 use super::csv::Row;
+use super::messages;
 use super::style::{HEADING, NOTE, printable};
-use super::{messages, progress};
 use crate::cli::arguments::Format;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::guard::{Activity, Guard};
@@ -227,7 +227,7 @@ impl Printer {
 
     /// Prints a record, and returns the exit code that it calls for.
     pub fn record(&mut self, heading: &Heading, record: &impl Printable) -> Result<Exit, Failure> {
-        progress::clear();
+        messages::clear_progress();
         if matches!(self.format(), Format::Csv | Format::Answer) {
             heading.note_assumptions();
         }
@@ -241,7 +241,7 @@ impl Printer {
         let Self { layout, out, .. } = self;
         let is_first = !std::mem::replace(&mut layout.is_listing, true);
         if is_first {
-            progress::clear();
+            messages::clear_progress();
         }
         match layout.format {
             Format::Text if is_first => layout

@@ -9,7 +9,6 @@ mod explore;
 mod generate;
 mod path;
 mod solve;
-pub mod summary;
 mod verify;
 
 pub use super::output::Heading;

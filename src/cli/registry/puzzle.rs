@@ -18,7 +18,7 @@ use crate::cli::records::{
     CheckRecord, ExploreRecord, Path, Positions, Replayed, SolveRecord, StateGraph,
 };
 use crate::plugin::{Host, Presentation};
-use crate::run::{Budget, Error, Report, Solution, StopReason};
+use crate::run::{Budget, DynEngine, Error, Report, Solution, StopReason};
 use crate::search::{Search, Starts};
 
 pub trait DynPuzzle {
@@ -39,7 +39,8 @@ pub trait DynPuzzle {
     fn solve(
         &self,
         search: &Search,
-        engine: EngineToRun<&ChosenEngine>,
+        engines: &[ChosenEngine],
+        which: EngineToRun,
     ) -> Result<(SolveRecord, Vec<Row>), Error>;
 
     /// The record of a search that counts the optimal solutions, and a way to list them.
@@ -151,9 +152,10 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     fn solve(
         &self,
         search: &Search,
-        engine: EngineToRun<&ChosenEngine>,
+        engines: &[ChosenEngine],
+        which: EngineToRun,
     ) -> Result<(SolveRecord, Vec<Row>), Error> {
-        let engine = engine.pick(|chosen| chosen.for_puzzle(&*self.engines));
+        let engine = which.among(&self.typed(engines));
         Ok(self.record(&search.solve_from(&*self.puzzle, &self.starts(), engine)?))
     }
 
@@ -208,11 +210,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn lineup(&self, engines: &[ChosenEngine]) -> Lineup {
-        let mut typed = Vec::new();
-        for engine in engines {
-            typed.push(engine.for_puzzle(&*self.engines));
-        }
-        Lineup::of(&*self.puzzle, &typed)
+        Lineup::of(&*self.puzzle, &self.typed(engines))
     }
 
     fn replay(&self, text: &str, budget: &Budget) -> Result<Vec<Replayed>, StopReason> {
@@ -249,7 +247,16 @@ fn offered(capabilities: &[(&'static str, bool)]) -> Vec<&'static str> {
     offered.map(|&(name, _)| name).collect()
 }
 
-impl<P: Presentation + 'static, E> Built<P, E> {
+impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
+    #[inline(never)]
+    fn typed<'a>(&'a self, engines: &'a [ChosenEngine]) -> Vec<&'a dyn DynEngine<P>> {
+        let mut typed = Vec::new();
+        for engine in engines {
+            typed.push(engine.for_puzzle(&*self.engines));
+        }
+        typed
+    }
+
     fn first_start(&self) -> Option<P::State> {
         match &self.opening {
             Some(opening) => opening.ends.first().cloned(),

@@ -94,11 +94,18 @@ const ROOM: &str = "#######\n#@$ . #\n#     #\n#######\n";
 #[test]
 #[cfg(target_os = "linux")]
 fn a_long_solution_is_verified_without_holding_its_states() {
-    let moves = "R U R' U' ".repeat(6 * 10_000);
+    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let arguments = "verify room.xsb --moves '150000(RdrruLdllu)RR' --format answer";
+    let ran = under(&desk, "ulimit -d 32000", arguments);
+    assert_eq!(ran.out, "valid\n", "{}", ran.err);
+}
+
+#[test]
+fn a_long_solution_is_repeated_whole_and_ends_where_it_should() {
+    let moves = "R U R' U' ".repeat(6 * 700);
     let cube = include_str!("../../../puzzles/permutation/cube-3x3x3.ron");
     let desk = Desk::with(&[("cube.ron", cube), ("moves.txt", &moves)]);
-    let arguments = "verify cube.ron --moves-file moves.txt --format json";
-    let record = &under(&desk, "ulimit -d 32000", arguments).records()[0];
+    let record = desk.record("verify cube.ron --moves-file moves.txt");
     assert_eq!(
         record["moves"],
         json!(Vec::from_iter(moves.split_whitespace()))
