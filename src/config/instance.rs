@@ -69,21 +69,4 @@ impl<C> Instance<C> {
             assumptions: self.assumptions,
         }
     }
-
-    /// As [`map`](Self::map), for a conversion that can fail.
-    ///
-    /// # Errors
-    ///
-    /// Fails if `convert` does.
-    pub fn try_map<D>(
-        self,
-        convert: impl FnOnce(C) -> Result<D, InputError>,
-    ) -> Result<Instance<D>, InputError> {
-        Ok(Instance {
-            config: convert(self.config)?,
-            title: self.title,
-            place: self.place,
-            assumptions: self.assumptions,
-        })
-    }
 }

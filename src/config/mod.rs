@@ -7,35 +7,25 @@
 //!
 //! Start at [`plugin::load`](crate::plugin::load).
 
-mod cells;
-mod comment;
 mod decode;
 mod error;
-mod excerpt;
 mod grid;
 mod instance;
-mod legend;
 pub(crate) mod limits;
 mod load;
-mod names;
-mod place;
 mod plain;
+mod prose;
 mod setting;
 pub(crate) mod spelling;
 mod square;
-mod stray_fields;
 mod structured;
 mod text;
 
-pub use cells::Cells;
-pub use error::InputError;
-pub use excerpt::Excerpt;
-pub use grid::Grid;
+pub use error::{InputError, Place};
+pub use grid::{Cells, Grid, Legend};
 pub use instance::{Instance, Instances};
-pub use legend::Legend;
 pub(crate) use load::PlainFormat;
-pub(crate) use names::Names;
-pub use place::Place;
 pub use setting::Setting;
 pub use square::Square;
-pub use text::Text;
+pub(crate) use structured::Names;
+pub use text::{Excerpt, Text};

@@ -212,6 +212,25 @@ fn a_mistyped_row_is_never_dropped() {
 }
 
 #[test]
+fn a_board_in_other_characters_is_never_taken_for_words() {
+    for other in [
+        "ooox\noxoo\noooo\noooo",
+        "0 0 1\n0 2 0\n0 0 0",
+        "----\n-x--\n----\n----",
+        "abcd\nefgh\nijkl",
+        "| o | x |\n| o | o |\n| x | o |",
+        "0001/0200/0000/0000",
+    ] {
+        for file in [
+            format!("{}\nThe other one\n\n{other}", plain()),
+            format!("{other}\n\nThe other one\n\n{}", plain()),
+        ] {
+            assert!(boards(&file).is_err(), "{file}");
+        }
+    }
+}
+
+#[test]
 fn a_rule_as_wide_as_the_board_is_a_row_unless_it_fits_the_title() {
     assert!(boards(format!("Title\n------\n{}", plain())).is_err());
     assert_eq!(

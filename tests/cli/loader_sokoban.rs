@@ -88,6 +88,44 @@ fn each_level_has_its_own_title_whatever_notes_surround_it() {
 }
 
 #[test]
+fn a_title_line_follows_a_blank_line_or_is_the_only_text() {
+    for (header, title) in [
+        ("Collection: Set\nAuthor: me\n\n", ""),
+        ("Title: Set\nAuthor: me\n\n", ""),
+        ("Author: me\n", ""),
+        ("Some levels\nfor beginners\n\n", ""),
+        ("Author: me\n\nPart 1: Easy\n\n", "Part 1: Easy"),
+        (":: Saved today\nEasy\n", "Easy"),
+    ] {
+        let expected = [format!("{title}:{ROWS}"), format!("two:{ROWS}")];
+        let file = format!("{header}{LEVEL}\ntwo\n{LEVEL}");
+        assert_eq!(levels(&file).unwrap(), expected, "{file}");
+    }
+}
+
+#[test]
+fn a_bad_level_keeps_its_place_and_spoils_no_other() {
+    for (bad, cause) in [
+        (format!("{LEVEL}Game: Hexoban"), "another game"),
+        (format!("Game: Trioban\n{LEVEL}"), "another game"),
+        ("2(3#|#pb-.#|6#".to_owned(), "never closed"),
+        ("11111\n12341\n11111".to_owned(), "a count must have"),
+        ("WWWWW\nWPCTW\nWWWWW".to_owned(), "`W` is not a cell"),
+    ] {
+        let file = format!("{LEVEL}\n{bad}\n\n{LEVEL}");
+        let levels = plugin::load::<SokobanConfig>(file.as_bytes()).unwrap();
+        let read = levels
+            .iter()
+            .map(|it| it.config.board.characters("board", &XSB));
+        let faults = Vec::from_iter(read.map(Result::err));
+        assert!(
+            matches!(&faults[..], [None, Some(fault), None] if fault.message().contains(cause)),
+            "{file}: {faults:?}"
+        );
+    }
+}
+
+#[test]
 fn a_wrong_file_is_refused_at_the_line_that_is_wrong() {
     for (file, line, words) in [
         ("\n6#|#pb-.#|6", 2, "a count must have"),

@@ -2,6 +2,7 @@
 
 mod exercise;
 mod loader;
+mod loader_moves;
 mod loader_serde;
 mod loader_settings;
 mod loader_sokoban;

@@ -202,14 +202,84 @@ fn the_largest_boards_are_solved_and_a_wall_in_the_way_is_explained() {
     assert!(why.unwrap().contains("`A` could not reach c1"));
 }
 
+/// What each board of a file costs, or the message that refuses it.
+fn costs(file: &str) -> Vec<Result<Option<Cost>, String>> {
+    let cost = |config| Blocks::new(&config).map(|puzzle| least_cost(&puzzle));
+    let costs = match plugin::load::<BlocksConfig>(file.as_bytes()) {
+        Ok(all) => all.into_iter().map(|it| cost(it.config)).collect(),
+        Err(error) => vec![Err(error)],
+    };
+    Vec::from_iter(
+        costs
+            .into_iter()
+            .map(|it| it.map_err(|error| error.message().to_owned())),
+    )
+}
+
+const JAM: &str = "AA..../....B./XX..B./....B./...CC./......";
+
 #[test]
-fn a_rush_hour_line_of_the_wrong_characters_is_not_dropped_from_its_list() {
-    let good = "ooooooooooooAAoBoooooBoooooooooooooo";
-    for empty in ["0", "_", "-"] {
-        let file = format!("{good}\n{}\n{good}", good.replace('o', empty));
-        let second = plugin::load::<BlocksConfig>(file.as_bytes())
-            .and_then(|all| Blocks::new(&all[1].config));
-        assert!(second.is_err(), "{file}");
+fn a_rush_hour_board_costs_the_same_in_any_spelling_and_is_never_dropped() {
+    let expected = naive(JAM, "....../....../....XX", Moves::Lengthwise);
+    for empty in [".", "o", "0", "_", "-"] {
+        for red in ["X", "R", "x", "r"] {
+            let capitals = JAM.replace('.', empty).replace('X', red);
+            for board in [capitals.to_lowercase(), capitals] {
+                let spaced = String::from_iter(board.chars().flat_map(|c| [c, ' ']));
+                let lines = ["", " ", "\n", "\n\n"].map(|gap| board.replace('/', gap));
+                for other in lines.into_iter().chain([spaced.replace("/ ", "\n")]) {
+                    let usual = JAM.replace('/', "\n");
+                    let file = format!("First\n{usual}\n\nSecond\n{other}\n\n3\n\n{other}");
+                    assert_eq!(costs(&file), vec![Ok(expected); 3], "{file}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_title_that_looks_like_a_row_is_still_a_title() {
+    let rows = JAM.replace('/', "\n");
+    for title in [
+        "Card 1\n------",
+        "------\nCARD-2",
+        "expert",
+        "Second",
+        "a b c d e f",
+        "6 6",
+    ] {
+        let file = format!("{rows}\n\n{title}\n{rows}");
+        assert_eq!(costs(&file), [Ok(Some(3)), Ok(Some(3))], "{file}");
+    }
+}
+
+#[test]
+fn a_board_that_cannot_be_read_is_refused_alone_and_with_its_cause() {
+    for (other, cause) in [
+        (JAM.replace('.', "+"), "`+` is not a cell"),
+        (
+            JAM.replace('.', "0")
+                .replace('A', "1")
+                .replace('B', "2")
+                .replace('C', "3")
+                .replace('X', "4"),
+            "`1` is not a cell",
+        ),
+        (JAM.replace('C', "a"), "both `a` and `A`"),
+        (
+            JAM.replace("XX", "xx").replace("AA.", "AAx"),
+            "a wall or a car",
+        ),
+        (JAM.replace("XX..B.", "PPQQB."), "could be `P` or `Q`"),
+        (JAM.replace('/', "")[1..].to_owned(), "35 cells"),
+    ] {
+        let file = format!("{JAM}\n\nOther\n{other}").replace('/', "\n");
+        let found = costs(&file);
+        assert_eq!(found[0], Ok(Some(3)), "{file}");
+        assert!(
+            found[1].as_ref().unwrap_err().contains(cause),
+            "{file}: {found:?}"
+        );
     }
 }
 
@@ -261,8 +331,8 @@ fn the_red_car_is_x_where_a_card_would_have_it_and_a_doubt_is_told() {
         ),
         (
             "AA.... ....B. RR..B.",
-            1,
-            "`A` is taken for the red car, and not `R`",
+            2,
+            "`R` is taken for the red car, and not `A`",
         ),
         ("CC.... ....B. AA..B.", 2, ""),
     ] {

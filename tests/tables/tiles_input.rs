@@ -31,6 +31,13 @@ fn a_grid_reads_the_same_however_it_is_typed() {
         "Start:\n1 2 3\n4 0 5\nGoal:\n1 2 3\n4 5 0\n2 moves",
         "# The goal state\n123\n450\n\n# The initial state\n123\n405",
         "Initial board\n1 2 3\n4 0 5\n\nFinal board\n-----------\n1 2 3\n4 5 0",
+        "1 2 3\n4 x 5",
+        "[[1, 2, 3], [4, 0, 5]]",
+        "initial_state = ((1,2,3),(4,0,5))\ngoal_state = ((1,2,3),(4,5,0))",
+        "start = [[1, 2, 3],\n         [4, 0, 5]]",
+        "[\n  [1 2 3]\n  [4 0 5]\n]",
+        "| 1 | 2 | 3 |\n|---|---|---|\n| 4 | 0 | 5 |",
+        "┌───┬───┬───┐\n│ 1 │ 2 │ 3 │\n├───┼───┼───┤\n│ 4 │ _ │ 5 │\n└───┴───┴───┘",
         "1\t2\t3\n\n4\t.\t5\n\n",
     ];
     for file in files {
@@ -45,8 +52,8 @@ fn rows_of_four_are_a_grid_unless_each_is_a_whole_board() {
         ["1 2 3 4/5 6 . 7 > 1 2 3 4/5 6 7 ."]
     );
     assert_eq!(
-        read("1 0 2 3\n2 1 0 3").unwrap(),
-        ["1 ./2 3 > . 1/2 3", "2 1/. 3 > . 1/2 3"]
+        read("1 0 3 2\n1 2 0 3").unwrap(),
+        ["1 ./3 2 > 1 2/3 .", "1 2/. 3 > 1 2/3 ."]
     );
     assert_eq!(read("1 2 3 0 4").unwrap(), ["1 2 3 . 4 > 1 2 3 4 ."]);
 }
@@ -57,22 +64,32 @@ fn grids_apart_by_blank_lines_are_separate_boards() {
 }
 
 #[test]
-fn a_list_has_the_blank_first_in_its_goal_numbered_or_not() {
+fn only_a_numbered_list_has_the_blank_first_in_its_goal() {
     let expected = [
         "1 . 2/3 4 5/6 7 8 > . 1 2/3 4 5/6 7 8",
         "3 1 2/. 4 5/6 7 8 > . 1 2/3 4 5/6 7 8",
     ];
     let files = [
-        "1 0 2 3 4 5 6 7 8\n3 1 2 0 4 5 6 7 8",
         "id\ttiles\n1\t1 0 2 3 4 5 6 7 8\n2\t3 1 2 0 4 5 6 7 8\n",
         "1 1 0 2 3 4 5 6 7 8 1 1,024\n2 3 1 2 0 4 5 6 7 8 1 12 very easy",
-        "1,0,2,3,4,5,6,7,8,1\n3,1,2,0,4,5,6,7,8,1",
         "\"id\",\"tiles\",\"nodes\"\n\"1\",\"1 0 2 3 4 5 6 7 8\",120\n2,\"3 1 2 0 4 5 6 7 8\",7",
-        "102345678\n312 045 678",
         "1. 1 0 2 3 4 5 6 7 8\n\n2. 3 1 2 0 4 5 6 7 8",
     ];
     for file in files {
         assert_eq!(read(file).unwrap(), expected, "{file}");
+    }
+    let in_rows = read("1 0 2\n3 4 5\n6 7 8\n\n3 1 2\n0 4 5\n6 7 8").unwrap();
+    for file in [
+        "1 0 2 3 4 5 6 7 8\n3 1 2 0 4 5 6 7 8",
+        "1,0,2,3,4,5,6,7,8,1\n3,1,2,0,4,5,6,7,8,1",
+        "1x2345678\n312 045 678",
+        "[1, 0, 2, 3, 4, 5, 6, 7, 8]\n(3, 1, 2, 0, 4, 5, 6, 7, 8)",
+        "[[1,0,2],[3,4,5],[6,7,8]]\n[[3,1,2],[0,4,5],[6,7,8]]",
+        "2\n1 x 2 3 4 5 6 7 8\n3 1 2 x 4 5 6 7 8",
+        "2\n1 x 2\n3 4 5\n6 7 8\n3 1 2\nx 4 5\n6 7 8",
+        "1 x 2\n3 4 5\n6 7 8\n\n+-+-+-+\n|3|1|2|\n+-+-+-+\n|0|4|5|\n+-+-+-+\n|6|7|8|\n+-+-+-+",
+    ] {
+        assert_eq!(read(file).as_ref(), Ok(&in_rows), "{file}");
     }
 }
 
@@ -133,9 +150,8 @@ fn only_a_goal_that_the_file_leaves_open_is_called_assumed() {
             .assumed()
             .concat()
     };
-    assert!(assumed("1 2 3 4 0 6 7 5 8").contains("blank ends first"));
+    assert!(assumed("1: 1 2 3 4 0 6 7 5 8").contains("blank ends first"));
     assert!(assumed("1 2\n0 3").contains("blank ends last"));
-    assert!(assumed("8 1 0 2 3 4 5 6 7 8").contains("could be a tile"));
     assert_eq!(assumed("1 2\n0 3\nGoal\n1 2\n3 0"), "");
 }
 
@@ -143,6 +159,21 @@ fn only_a_goal_that_the_file_leaves_open_is_called_assumed() {
 fn a_wrong_board_is_refused_with_its_cause() {
     let cases = [
         ("1 2\n2 0", "tile 2 is repeated; tile 3 is missing"),
+        ("8 1 0 2 3 4 5 6 7 8", "number, or a tile"),
+        ("9 1 0 2 3 4 5 6 7 8", "number, or a tile"),
+        (
+            "1 0 2 3 4 5 6 7 8 9 10 11 12 13 14 15",
+            "--set goal=BlankFirst",
+        ),
+        ("1 5 2 4 0 3\n1 2 3 4 0 5", "`2x3`"),
+        ("1\n0\n3\n2", "`2x2`"),
+        ("1 2\n0 3\n\n1 2\n3 0", "could be the goal"),
+        ("123804765\n134802765", "could be the goal"),
+        ("1 2 0\n3 4 5\n\n6 7 8\n\n1 0\n3 2", "no blank"),
+        (
+            "1 2\n0 3\n\nThe other one\n\na b c\nd _ e\nf g h",
+            "`a` is not",
+        ),
         ("1 2 0; 4 5 3", "several rows"),
         ("1 1 0 2 3 NaN 5 6 7 8 1", "`NaN` is not a whole number"),
         ("\"1 2 0\", \"4 5 3\"", "several rows"),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::config::excerpt::words;
+use crate::config::text::words;
 use crate::config::{Excerpt, Place};
 
 /// A list of boards has millions of cells, so a row keeps all of its own in one string.
@@ -27,7 +27,7 @@ const CELL_END: char = '\0';
 
 /// Where a piece of a grid is, relative to the grid's field. Unlike a [`Place`], it owns nothing.
 #[derive(Clone, Debug)]
-pub(in crate::config) enum Spot {
+pub(super) enum Spot {
     /// Bytes of plain text.
     Text(Range<usize>),
     /// Bytes of plain text that stand for a row in some other spelling.

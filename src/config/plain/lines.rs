@@ -1,7 +1,7 @@
 //! Judging each line: is it a row of data, or words for people?
 
-use crate::config::comment::is_comment;
-use crate::config::excerpt::{number, words};
+use crate::config::prose::{self, BARS, is_comment, is_rule};
+use crate::config::text::{number, words};
 use crate::config::{Excerpt, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,13 +33,19 @@ pub(super) struct Alphabet<'a> {
 /// What a spreadsheet saves in place of a cell that it cannot work out. These are no comments.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
 
-fn is_rule(line: &str) -> bool {
-    line.chars().all(|c| matches!(c, '-' | '=' | '~' | '*'))
-}
-
 /// Whether a character may surround or separate rows, as in `{"..", ".."}`.
 pub(super) fn is_punctuation(character: char) -> bool {
     matches!(character, '{' | '}' | '[' | ']' | '"' | '“' | '”' | ',')
+}
+
+/// The rules of a table neither are rows nor end its board.
+fn drop_table_rules(lines: &mut Vec<Line<'_>>) {
+    let texts = Vec::from_iter(lines.iter().map(|line| line.excerpt.text.trim()));
+    let mut are_kept = texts.iter().enumerate().map(|(at, text)| {
+        let around = &texts[at.saturating_sub(1)..texts.len().min(at + 2)];
+        text.is_empty() || !is_rule(text) || !around.iter().any(|line| line.contains(BARS))
+    });
+    lines.retain(|_| are_kept.next() == Some(true));
 }
 
 impl<'a> Alphabet<'a> {
@@ -53,7 +59,7 @@ impl<'a> Alphabet<'a> {
 
     pub fn numbers() -> Self {
         Self {
-            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';'),
+            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';') || BARS.contains(&c),
             has_words: true,
             is_counted: false,
         }
@@ -64,10 +70,12 @@ impl<'a> Alphabet<'a> {
     }
 
     /// Judges each line alone, and then the doubtful ones by the rows beside them.
-    #[cfg_attr(not(feature = "cli"), inline)]
     pub fn judge<'t>(&self, text: &'t Text) -> Vec<Line<'t>> {
         let mut lines = Vec::with_capacity(text.lines().count());
         lines.extend(text.lines().map(|line| self.alone(line)));
+        if self.has_words && text.as_str().contains(BARS) {
+            drop_table_rules(&mut lines);
+        }
         let filled: Vec<_> = (0..lines.len())
             .filter(|&at| lines[at].kind != Kind::Blank)
             .collect();
@@ -86,6 +94,10 @@ impl<'a> Alphabet<'a> {
                 && rows.any(|row| self.could_be_row(lines[at], row, fits_title))
         });
         for at in mistyped.map(|(_, &at)| at).collect::<Vec<_>>() {
+            lines[at].kind = Kind::Row;
+        }
+        let skipped = |line: &Line<'t>| (line.excerpt.text, line.kind == Kind::Prose);
+        for at in prose::drawings(&mut lines.iter().map(skipped)) {
             lines[at].kind = Kind::Row;
         }
         lines
@@ -171,6 +183,7 @@ impl<'a> Alphabet<'a> {
         let mut run = 0;
         let is_run = |(_, word): (usize, &str)| {
             let is_every_digit = word.len() == 9 && ('1'..='8').all(|digit| word.contains(digit));
+            let word = word.trim_matches(|c| is_punctuation(c) || matches!(c, '(' | ')'));
             run = if number(word).is_ok() { run + 1 } else { 0 };
             run >= 4 || is_every_digit
         };
@@ -237,7 +250,6 @@ impl<'a> Alphabet<'a> {
     }
 
     /// Whether a line has more kinds of letter than a slip of the hand would give it.
-    #[cfg_attr(not(feature = "cli"), inline)]
     fn reads_as_words(&self, line: &str) -> bool {
         let mut letters: Vec<_> = line
             .chars()

@@ -1,7 +1,7 @@
 //! Gathering rows into runs, and giving each run its title.
 
 use super::lines::{Alphabet, Kind, Line};
-use crate::config::comment::is_comment;
+use crate::config::prose::is_comment;
 use crate::config::{Excerpt, InputError, Instance, Place, Text, limits};
 
 /// A run of rows.
@@ -106,7 +106,6 @@ pub(super) fn split<'a>(
 }
 
 /// Joins the runs if together they are one square board, with gaps in it.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn mend_square(paragraphs: &mut Vec<Paragraph<'_>>) {
     let rows = || paragraphs.iter().flat_map(|paragraph| &paragraph.rows);
     let side = rows().count();

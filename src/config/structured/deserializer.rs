@@ -1,18 +1,111 @@
-//! Serde's view of a tree.
+//! Serde's view of a tree. `ron` and `serde_json` read the literals.
 //!
 //! Serde hands a deserializer the names that each type expects. So fields and variants match in any
-//! letter case, and unknown fields are refused, in a config with no attributes on it.
+//! letter case, and unknown fields are refused, in a config with no attributes on it. An error
+//! learns its place on the way out of the tree.
+
+use std::fmt::Display;
 
 use ron::extensions::Extensions;
+use serde::Deserialize;
 use serde::de::value::StrDeserializer;
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, Expected, IgnoredAny, IntoDeserializer,
+    MapAccess, SeqAccess, Unexpected, VariantAccess, Visitor,
 };
 
-use super::error::{DataError, Result, expected};
-use super::items::Names;
-use super::value::{Role, Value};
-use crate::config::spelling::find;
+use super::parser::{Node, fault};
+use crate::config::InputError;
+use crate::config::spelling::{find, quoted, same_name, suggest};
+
+/// A node, with what it takes to read it.
+#[derive(Clone, Copy)]
+pub(super) struct Value<'t, 'de> {
+    pub node: &'t Node<'de>,
+    pub role: Role,
+    pub is_json: bool,
+    pub extensions: Extensions,
+    /// Whether `NONE` is `None`. It could as well be a variant, so this is only a second try.
+    pub ignores_case: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Plain,
+    /// The key of a map, which JSON puts in quotes whatever its type.
+    Key,
+    /// The content of a variant, which RON's `unwrap_variant_newtypes` lets share its brackets.
+    Unwrapped,
+}
+
+impl<'t, 'de> Value<'t, 'de> {
+    pub fn child(mut self, node: &'t Node<'de>, role: Role) -> Self {
+        (self.node, self.role) = (node, role);
+        self.is_json &= !node.is_setting;
+        self
+    }
+
+    pub fn is_keyword(self, word: &str) -> bool {
+        self.node.head == word || (self.ignores_case && self.node.head.eq_ignore_ascii_case(word))
+    }
+
+    /// The one value between its round brackets.
+    pub fn inside(self) -> Result<Self> {
+        match (self.node.bracket, &self.node.items[..]) {
+            (Some('('), [only]) if only.key.is_none() => Ok(self.child(only, Role::Plain)),
+            _ => Err(expected("one value; write it as `Name(value)`")),
+        }
+    }
+
+    /// What a variant of one value holds, as `Some` does.
+    pub fn content(self) -> Result<Self> {
+        let unwraps = self.extensions & Extensions::UNWRAP_VARIANT_NEWTYPES;
+        match self.node.bracket {
+            Some('(') if !unwraps.is_empty() => Ok(self.child(self.node, Role::Unwrapped)),
+            _ => self.inside(),
+        }
+    }
+
+    /// Itself, for a type that has no round brackets to share with a variant.
+    pub fn own(self) -> Result<Self> {
+        match self.role {
+            Role::Unwrapped => self.inside(),
+            _ => Ok(self),
+        }
+    }
+
+    /// Refuses the name of another type before its brackets.
+    pub fn named(self, name: &str) -> Result<Self> {
+        let is_unnamed = self.node.head.is_empty() || self.role == Role::Unwrapped;
+        let fits = is_unnamed || same_name(&self.node.name(), name);
+        let wrong = || DataError::Expected(format!("`{name}(…)`; put its parts in brackets"));
+        fits.then_some(self).ok_or_else(wrong)
+    }
+
+    pub fn literal<T: Deserialize<'de>>(self) -> Option<T> {
+        let text = self.own().ok()?.node.text;
+        if !self.is_json {
+            return ron::from_str(text).ok();
+        }
+        let json = |text| serde_json::from_str(text).ok();
+        json(text).or_else(|| json(text.trim_matches('"')).filter(|_| self.role == Role::Key))
+    }
+
+    pub fn integer<T: Deserialize<'de>>(self) -> Result<T> {
+        let text = self.node.text;
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        self.literal().ok_or_else(|| {
+            if digits.starts_with('0') || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                return expected("a whole number; write digits alone, with no quotes");
+            }
+            let (number, size) = (
+                quoted(text),
+                if digits == text { "smaller" } else { "larger" },
+            );
+            DataError::Other(format!("{number} is out of range; write a {size} number"))
+        })
+    }
+}
 
 type Name = &'static str;
 
@@ -200,7 +293,7 @@ impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
     type Error = DataError;
 
     fn unit_variant(self) -> Result<()> {
-        self.1.map_or(Ok(()), serde::Deserialize::deserialize)
+        self.1.map_or(Ok(()), Deserialize::deserialize)
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
@@ -216,5 +309,178 @@ impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
 
     fn struct_variant<V: Visitor<'de>>(self, fields: Names, v: V) -> Result<V::Value> {
         self.1?.entries(Some(fields), v)
+    }
+}
+
+type Names = &'static [&'static str];
+
+struct Items<'t, 'de> {
+    parent: Value<'t, 'de>,
+    rest: std::slice::Iter<'t, Node<'de>>,
+    /// The entry whose key was read last.
+    entry: &'t Node<'de>,
+    fields: Option<Names>,
+}
+
+impl<'t, 'de> Value<'t, 'de> {
+    pub fn read<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        seed.deserialize(self).map_err(|error| error.at(self.node))
+    }
+
+    pub fn list<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let has_key = self.node.items.iter().any(|item| item.key.is_some());
+        if has_key || !matches!(self.node.bracket, Some('(' | '[')) {
+            return Err(expected("a list; put the items in `[` and `]`"));
+        }
+        let mut items = self.items(None);
+        let value = visitor.visit_seq(&mut items)?;
+        let too_many = |extra| Err(expected("no more items; remove it").at(extra));
+        items.rest.next().map_or(Ok(value), too_many)
+    }
+
+    /// Reads a struct that has these `fields`, or else a map.
+    pub fn entries<V: Visitor<'de>>(self, fields: Option<Names>, visitor: V) -> Result<V::Value> {
+        let mut items = match self.node.bracket {
+            Some('(' | '{') => self.items(fields),
+            Some(_) if self.is_json && fields.is_some() => return self.list(visitor),
+            _ => return Err(expected("a map; write `{\"key\": value, …}`")),
+        };
+        match (visitor.visit_map(&mut items), &items.entry.key) {
+            (Err(error @ DataError::Repeated(_)), Some(key)) => Err(error.at(key)),
+            (result, _) => result,
+        }
+    }
+
+    fn items(self, fields: Option<Names>) -> Items<'t, 'de> {
+        Items {
+            parent: self,
+            rest: self.node.items.iter(),
+            entry: self.node,
+            fields,
+        }
+    }
+}
+
+impl<'de> SeqAccess<'de> for Items<'_, 'de> {
+    type Error = DataError;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let read = |item| self.parent.child(item, Role::Plain).read(seed);
+        self.rest.next().map(read).transpose()
+    }
+}
+
+impl<'de> MapAccess<'de> for Items<'_, 'de> {
+    type Error = DataError;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
+        let Some(entry) = self.rest.next() else {
+            return Ok(None);
+        };
+        self.entry = entry;
+        let Some(key) = &self.entry.key else {
+            return Err(expected("a name and a colon; write `name: value`").at(self.entry));
+        };
+        let name = key.name();
+        let is_name = key.is_setting || self.parent.node.bracket == Some('(');
+        let read = match self.fields.map(|fields| (fields, find(&name, fields))) {
+            Some((_, Some(field))) => seed.deserialize(field.into_deserializer()),
+            Some((fields, None)) => Err(DataError::unknown_field(&name, fields)),
+            None if is_name => seed.deserialize(name.into_deserializer()),
+            None => seed.deserialize(self.parent.child(key, Role::Key)),
+        };
+        read.map(Some).map_err(|error| error.at(key))
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
+        self.parent.child(self.entry, Role::Plain).read(seed)
+    }
+}
+
+type Result<T, E = DataError> = std::result::Result<T, E>;
+
+/// Each is displayed as `cause; mend`, as an [`InputError`] is.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum DataError {
+    /// What should stand in place of the value.
+    #[error("expected {0}")]
+    Expected(String),
+    #[error("the field `{0}` is missing; add `{0}`")]
+    Missing(&'static str),
+    #[error("the field `{0}` is repeated; remove one of them")]
+    Repeated(&'static str),
+    #[error("{0}")]
+    Other(String),
+    #[error("{0}")]
+    Placed(InputError),
+}
+
+fn expected(what_and_mend: &str) -> DataError {
+    DataError::Expected(what_and_mend.to_owned())
+}
+
+impl DataError {
+    /// Blames `node`, unless something inside it already has the blame.
+    pub fn at(self, node: &Node<'_>) -> Self {
+        let mut error = match self {
+            Self::Missing(_) => self.about(&Node::leaf(")", node.bytes().end.saturating_sub(1))),
+            _ => self.about(node),
+        };
+        if node.is_setting && error.place().is_some() {
+            error = error.in_setting(node.key.as_deref().unwrap_or(node).text);
+        }
+        Self::Placed(error)
+    }
+
+    pub fn about(self, node: &Node<'_>) -> InputError {
+        let (message, found) = (self.to_string(), node.first_token());
+        let (cause, mend) = message.split_once("; ").unwrap_or((&message, "correct it"));
+        let cause = match self {
+            Self::Placed(error) => return error,
+            Self::Expected(_) => &format!("{cause}, but found {}", quoted(found)),
+            _ => cause,
+        };
+        fault(cause, node.start..node.start + found.len(), mend)
+    }
+}
+
+impl Error for DataError {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::Other(message.to_string())
+    }
+
+    fn invalid_type(found: Unexpected<'_>, what: &dyn Expected) -> Self {
+        Self::invalid_value(found, what)
+    }
+
+    fn invalid_value(_: Unexpected<'_>, what: &dyn Expected) -> Self {
+        Self::Expected(format!("{what}; write {what}"))
+    }
+
+    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+        let (name, mend) = (quoted(name), suggest(name, known));
+        Self::Other(format!("unknown value {name}; {mend}"))
+    }
+
+    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        let (name, mend) = (quoted(name), suggest(name, known));
+        Self::Other(format!("unknown field {name}; {mend}"))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::Missing(field)
+    }
+
+    fn duplicate_field(field: &'static str) -> Self {
+        Self::Repeated(field)
+    }
+}
+
+impl From<ron::Error> for DataError {
+    fn from(error: ron::Error) -> Self {
+        match error {
+            ron::Error::InvalidValueForType { expected, .. } => Self::Expected(expected),
+            other => Self::custom(other),
+        }
     }
 }

@@ -3,20 +3,238 @@
 //! The tokens of a config are read once, into a tree whose nodes know their place. Serde reads the
 //! tree, settings change it, and an error found later follows its path through it.
 
-mod config;
 mod deserializer;
-mod document;
-mod error;
-mod find;
-mod items;
-mod opening;
 mod parser;
 mod tokens;
-mod tree;
-mod value;
 
-pub(super) use config::Config;
-pub(super) use document::Document;
-pub(super) use find::find;
-pub(super) use opening::opening;
-pub(super) use tokens::with_exact_literals;
+use std::ops::Range;
+
+use ron::extensions::Extensions;
+use serde::de::value::Error;
+use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+
+use super::decode::tidy_character;
+use super::error::Step;
+use super::spelling::{find, quoted, same_name};
+use super::{InputError, Place};
+use deserializer::{Role, Value};
+use parser::{Node, Parser, fault, never_closed};
+use tokens::Token;
+pub(super) use tokens::{opening, with_exact_literals};
+
+/// The configs of a text, which stand one after another or in a list. Stop at the first error.
+pub(super) struct Document<'a> {
+    text: &'a str,
+    parser: Parser<'a>,
+    extensions: Extensions,
+    list: Option<Token<'a>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn open(text: &'a str, start: usize) -> Result<Self, InputError> {
+        let mut parser = Parser::new(text, start);
+        Ok(Self {
+            text,
+            extensions: parser.extensions()?,
+            list: parser.tokens.next_if(|token| token.text == "["),
+            parser,
+        })
+    }
+
+    /// The next config. Its `"puzzle"` names it, unless that is one of `fields`.
+    pub fn next(&mut self, fields: &[&str]) -> Result<Option<Config<'a>>, InputError> {
+        let list = &mut self.list;
+        let mut is_gap = |text| matches!(text, "," | ";") || (text == "]" && list.take().is_some());
+        let Some(first) = self.parser.tokens.find(|token| !is_gap(token.text)) else {
+            return list.take().map_or(Ok(None), |open| Err(never_closed(open)));
+        };
+        let next = self.parser.tokens.peek().copied();
+        let open = if first.is_name() { next } else { Some(first) };
+        let Some(open) = open.filter(|open| open.text == "(" || first.text == "{") else {
+            let cause = format!("{} stands outside any config", quoted(first.text));
+            let mend = "write `Name(field: value, …)`, or start a comment with `//`";
+            return Err(fault(cause, first.bytes(), mend));
+        };
+        let mut config = Config::new(self.parser.tree(first)?, self.extensions);
+        let (root, end) = (&mut config.root, config.bytes.end);
+        config.name = Some(Node::leaf(root.head, root.start)).filter(|_| first.is_name());
+        (root.head, root.start, root.text) = ("", open.start, &self.text[open.start..end]);
+        let is_key = |key: &Node<'_>| key.text.eq_ignore_ascii_case("\"puzzle\"");
+        let is_name = |item: &Node<'_>| item.text.starts_with('"') && item.has_key(is_key);
+        let entry = root.items.iter().position(is_name);
+        if let Some(at) = entry.filter(|_| find("puzzle", fields).is_none()) {
+            let Node { text, start, .. } = root.items.remove(at);
+            config.name = Some(Node::leaf(&text[1..text.len() - 1], start + 1));
+        }
+        Ok(Some(config))
+    }
+}
+
+/// A config that has not yet been given a type.
+pub(super) struct Config<'a> {
+    /// The puzzle that it names, before its bracket or as JSON's `"puzzle"`.
+    pub name: Option<Node<'a>>,
+    pub root: Node<'a>,
+    pub bytes: Range<usize>,
+    extensions: Extensions,
+}
+
+impl<'a> Config<'a> {
+    fn new(root: Node<'a>, extensions: Extensions) -> Self {
+        Self {
+            name: None,
+            bytes: root.bytes(),
+            root,
+            extensions,
+        }
+    }
+
+    /// The whole of `text`, whether or not it is written as a struct.
+    pub fn whole(text: &'a str) -> Result<Self, InputError> {
+        let mut parser = Parser::new(text, 0);
+        let extensions = parser.extensions()?;
+        Ok(Self::new(parser.only_value()?, extensions))
+    }
+
+    /// Gives `field` the `value` of a setting, in place of any that it has.
+    pub fn set(&mut self, field: &'a str, value: &'a str, names: Names) -> Result<(), InputError> {
+        let refuse = |error: InputError| error.in_setting(field);
+        if self.root.bracket.is_none() {
+            return Err(refuse(InputError::new("the config has no fields")));
+        }
+        let mut item = Self::whole(value).map_err(refuse)?.root;
+        let mut key = Node::leaf(field, 0);
+        let known = |written: &str| find(written, names.fields).unwrap_or(written).to_owned();
+        let is_same = |other: &Node<'_>| known(&other.name()) == known(field);
+        self.root.items.retain(|item| !item.has_key(is_same));
+        (key.is_setting, item.is_setting) = (true, true);
+        item.key = Some(Box::new(key));
+        self.root.items.push(item);
+        Ok(())
+    }
+
+    pub fn read<C: DeserializeOwned>(&self, names: Names) -> Result<C, InputError> {
+        if let Some(name) = self.name.as_ref().filter(|name| !names.include(name.text)) {
+            let (written, puzzle) = (quoted(name.text), names.puzzle);
+            let cause = format!("this config is for another puzzle: {written}, not `{puzzle}`");
+            let mend = "choose its own puzzle, or correct the name; a file holds one kind";
+            return Err(fault(cause, name.bytes(), mend));
+        }
+        self.value()
+    }
+
+    /// Either format may open with a brace, so the likelier goes first, and its error is shown.
+    pub fn value<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        let read = |is_json, ignores_case| {
+            T::deserialize(Value {
+                node: &self.root,
+                role: Role::Plain,
+                is_json,
+                extensions: self.extensions,
+                ignores_case,
+            })
+        };
+        let is_json = self.root.bracket == Some('{');
+        read(is_json, false)
+            .or_else(|_| read(is_json, true))
+            .or_else(|error| read(!is_json, false).map_err(|_| error))
+            .map_err(|error| error.about(self.name.as_ref().unwrap_or(&self.root)))
+    }
+}
+
+/// A plug-in's name, and those that serde writes: before its config, and for the fields.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Names {
+    pub puzzle: &'static str,
+    config: &'static str,
+    pub fields: &'static [&'static str],
+}
+
+impl Names {
+    pub fn of<C: DeserializeOwned>(puzzle: &'static str) -> Self {
+        let mut names = Self {
+            puzzle,
+            config: puzzle,
+            fields: &[],
+        };
+        // The probe always fails, once it has heard the names.
+        drop(C::deserialize(Probe(&mut names)));
+        names
+    }
+
+    pub fn include(self, written: &str) -> bool {
+        same_name(written, self.puzzle) || same_name(written, self.config)
+    }
+}
+
+struct Probe<'a>(&'a mut Names);
+
+impl<'de> Deserializer<'de> for Probe<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("only probing"))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        (self.0.config, self.0.fields) = (name, fields);
+        self.deserialize_any(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
+        unit unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+/// The bytes of `place` in the config at `config`, or of the nearest thing around it.
+pub(super) fn locate(text: &str, config: Range<usize>, place: &Place) -> Option<Range<usize>> {
+    let parser = Parser::new(text.get(..config.end)?, config.start);
+    let mut here = &parser.only_value().ok()?;
+    for step in &place.path {
+        here = match child(here, step) {
+            Some(some) if same_name(some.head, "Some") => some.items.first().unwrap_or(some),
+            Some(child) => child,
+            None => return Some(here.bytes()),
+        };
+    }
+    let offset = |byte| Some(here.start + written_offset(here.text, byte)?);
+    let slice = |bytes: Range<usize>| Some(offset(bytes.start)?..offset(bytes.end)?);
+    place.within.clone().and_then(slice).or(Some(here.bytes()))
+}
+
+fn child<'t, 'a>(parent: &'t Node<'a>, step: &Step) -> Option<&'t Node<'a>> {
+    let name = match step {
+        Step::Index(index) => return parent.items.get(*index),
+        Step::Key(name) => name,
+    };
+    let exact = |item: &&Node<'_>| item.has_key(|key| key.name() == *name);
+    let alike = |item: &&Node<'_>| item.has_key(|key| same_name(&key.name(), name));
+    let items = || parent.items.iter();
+    items().find(exact).or_else(|| items().find(alike))
+}
+
+/// Where, in a string's quoted form, byte `wanted` of its tidied value is written.
+fn written_offset(quoted: &str, wanted: usize) -> Option<usize> {
+    let is_raw = quoted.starts_with('r');
+    let mut at = quoted.find('"').filter(|&at| is_raw || at == 0)? + 1;
+    let mut read = 0;
+    while read < wanted {
+        let rest = quoted.get(at..)?;
+        let first = rest.chars().next()?;
+        let tidied = tidy_character(first).map_or(0, char::len_utf8);
+        let (written, meant) = match rest.as_bytes() {
+            _ if is_raw || first != '\\' => (first.len_utf8(), tidied),
+            [_, b'n' | b'r' | b't' | b'\\' | b'"' | b'\'' | b'/', ..] => (2, 1),
+            [_, b'\n', ..] => (rest.len() - rest[1..].trim_start().len(), 0),
+            _ => return None,
+        };
+        (at, read) = (at + written, read + meant);
+    }
+    Some(at)
+}

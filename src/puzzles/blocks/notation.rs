@@ -46,8 +46,13 @@ impl Blocks {
         let mut position = *start;
         let words = text.split(|c: char| c.is_whitespace() || c == ',');
         for word in words.filter(|word| !word.is_empty()) {
-            let shift = self.play(&mut position, word);
-            shifts.push(shift.map_err(|reason| BadMove::new(word, reason))?);
+            shifts.push(
+                self.play(&mut position, word)
+                    .map_err(|reason| match &*reason {
+                        NOTATION => BadMove::unreadable(word, reason),
+                        _ => BadMove::new(word, reason),
+                    })?,
+            );
         }
         Ok(())
     }
@@ -65,12 +70,13 @@ impl Blocks {
             .filter(char::is_ascii_alphabetic)
             .ok_or(NOTATION)?
             .to_ascii_uppercase();
-        let mut slots = self.slots();
-        let (slot, kind) = slots
-            .find(|&(slot, _)| self.pieces[slot].letter == letter)
-            .ok_or_else(|| format!("there is no piece `{letter}`"))?;
-        let ways = parse_route(route.as_str(), self.pieces[slot].is_upright())?;
-        let is_across = |way: &Direction| self.pieces[slot].is_upright() != Some(way.is_vertical());
+        let piece = self
+            .slots()
+            .find(|&(slot, _)| self.pieces[slot].letter == letter);
+        let is_upright = piece.map_or(Some(true), |(slot, _)| self.pieces[slot].is_upright());
+        let ways = parse_route(route.as_str(), is_upright)?;
+        let (slot, kind) = piece.ok_or_else(|| format!("there is no piece `{letter}`"))?;
+        let is_across = |way: &Direction| is_upright != Some(way.is_vertical());
         match self.moves {
             Moves::Step if ways.len() > 1 => Err("a move is one step"),
             Moves::Lengthwise if ways.iter().any(is_across) => {

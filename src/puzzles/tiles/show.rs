@@ -1,7 +1,47 @@
-//! Drawing a board.
+//! Sliding tiles as a plug-in: its files, its pictures and the notations of its moves.
 
-use super::{Position, Tiles};
-use crate::plugin::{Cell, Colour, Configs, Ground, Picture, Piece, Presentation, Shape};
+use super::config::Goal;
+use super::{Position, Slide, Tiles, TilesConfig, text};
+use crate::Puzzle;
+use crate::config::{InputError, Instance, Instances, Setting, Text};
+use crate::plugin::{
+    BadMove, Cell, Colour, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape,
+};
+use crate::puzzles::direction::Direction;
+
+impl Plugin for TilesConfig {
+    const NAME: &'static str = "tiles";
+    const SUMMARY: &'static str = "Sliding tiles: the 15-puzzle, on any rectangle up to 8x8";
+    const EXAMPLE: &'static str = include_str!("../../../puzzles/tiles/eight.ron");
+    const HEADINGS: &'static [&'static str] = &["goal"];
+
+    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        Self::stream_text(text)?.collect()
+    }
+
+    fn stream_text(text: &Text) -> Result<Instances<'_, Self>, InputError> {
+        text::read(text)
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "goal" => self.goal = setting.read::<Option<Goal>>()?.map(Goal::into_grid),
+            "heavy" => self.heavy = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
+    }
+
+    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+        let boards = self.read()?;
+        Ok(if boards.frame.squares() <= Position::<1>::CAPACITY {
+            host.accept(Tiles::<1>::of(&boards)?)
+        } else {
+            host.accept(Tiles::<8>::of(&boards)?)
+        })
+    }
+}
 
 impl<const WORDS: usize> Presentation for Tiles<WORDS> {
     fn draw(&self, position: &Position<WORDS>) -> String {
@@ -34,5 +74,61 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
             let piece = Piece::new(Shape::Tile).label(tile).colour(colour);
             Cell::new(Ground::Floor).with((tile != 0).then_some(piece))
         }))
+    }
+
+    /// Reads the numbers of the tiles that slide, or the blank's directions, as contests write them.
+    fn read_moves(
+        &self,
+        start: &Position<WORDS>,
+        text: &str,
+        moves: &mut Vec<Slide>,
+    ) -> Result<(), BadMove> {
+        let mut position = *start;
+        let words = text.split(|c: char| c.is_whitespace() || c == ',');
+        for word in words.filter(|word| !word.is_empty()) {
+            if let Ok(tile) = word.parse() {
+                moves.push(
+                    self.slide_tile(&mut position, tile)
+                        .map_err(|reason| BadMove::new(word, reason))?,
+                );
+                continue;
+            }
+            let is_spelt_out = ["up", "down", "left", "right"]
+                .iter()
+                .any(|way| word.eq_ignore_ascii_case(way));
+            let letters = if is_spelt_out { &word[..1] } else { word };
+            let ways: Option<Vec<_>> = letters.chars().map(Direction::from_letter).collect();
+            for way in ways.ok_or_else(|| BadMove::unreadable(word, NOTATION))? {
+                let refuse = |reason: &str| BadMove::new(way.letter(), reason);
+                let square = way.step(position.blank(), self.frame.width, self.frame.height);
+                let square = square.ok_or_else(|| refuse("the blank would leave the board"))?;
+                let tile = position.tile(square).into();
+                moves.push(
+                    self.slide_tile(&mut position, tile)
+                        .map_err(|reason| refuse(&reason))?,
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+const NOTATION: &str =
+    "write the number of the tile that slides, or where the blank goes as `u`, `d`, `l` or `r`";
+
+impl<const WORDS: usize> Tiles<WORDS> {
+    /// Slides `tile` into the blank, or says which tiles could.
+    fn slide_tile(&self, position: &mut Position<WORDS>, tile: u64) -> Result<Slide, String> {
+        let mut legal = Vec::new();
+        self.successors(position, |slide, next| legal.push((slide, next)));
+        let Some(&(slide, next)) = legal
+            .iter()
+            .find(|(slide, _)| u64::from(slide.tile()) == tile)
+        else {
+            let tiles = Vec::from_iter(legal.iter().map(|(slide, _)| slide.to_string()));
+            return Err(format!("the legal moves here are {}", tiles.join(", ")));
+        };
+        *position = next;
+        Ok(slide)
     }
 }

@@ -12,17 +12,27 @@ fn run_input(file: &str, arguments: &str) -> Ran {
     Desk::with(&[(file, &content)]).run(&format!("{arguments} {file}"))
 }
 
+/// Each row holds arguments, with double quotes around any that has a space, and what they print.
 #[test]
 fn files_as_people_write_them_give_their_answers() {
+    let desk = Desk::with(&[]);
     for row in include_str!("../../inputs/expected.tsv").lines().skip(1) {
-        let [file, arguments, answers] = Vec::from_iter(row.split('\t')).try_into().unwrap();
-        let ran = run_input(file, &format!("{arguments} --format answer"));
-        let found = if ran.code == 2 {
-            "refused".into()
-        } else {
-            ran.out.trim().replace('\n', " ")
+        let (arguments, expected) = row.split_once('\t').unwrap();
+        let arguments = arguments.replace("CUBE", "../../puzzles/permutation/cube-3x3x3.ron");
+        let mut command = desk.command("");
+        for (nth, part) in arguments.split('"').enumerate() {
+            match nth % 2 {
+                0 => command.args(part.split_whitespace()),
+                _ => command.arg(part),
+            };
+        }
+        command.args(["--format", "answer"]).current_dir(INPUTS);
+        let ran = Ran::from(command.output().unwrap());
+        let found = match (ran.code, ran.out.trim()) {
+            (2, "" | "?") => "refused".into(),
+            (_, out) => out.replace('\n', " "),
         };
-        assert_eq!(found, answers, "{row}\n{}", ran.err);
+        assert_eq!(found, expected, "{row}\n{}", ran.err);
     }
 }
 
@@ -35,7 +45,7 @@ fn a_record_says_what_was_assumed_until_it_is_set() {
         );
         ran.records()[0]["assumed"].to_string()
     };
-    assert!(assumed("").contains("the blank ends first"));
+    assert!(assumed("").contains("the blank ends last"));
     assert!(!assumed("--set goal=BlankLast").contains("blank"));
     let ran = run_input("red-car-x.txt", "--puzzle blocks");
     assert!(
@@ -246,7 +256,7 @@ fn a_fault_found_after_parsing_still_has_its_line_and_column() {
         ("corners", "oooo\n....\n....\n....", "-:1:1", "`o`"),
         ("checkers", "4\n._.\n_W_\nB_.", "-:1:1", "3 rows"),
         ("tiles", "1 2\n2 0", "-:2:1", "2"),
-        ("tiles", "x y z\n1 2 3\n4 5 0", "-:1:1", "`x`"),
+        ("tiles", "w y z\n1 2 3\n4 5 0", "-:1:1", "`w`"),
         ("tiles", "eight 7 6\n1 2 3\n4 5 0", "-:1:1", "`eight`"),
         (
             "permutation",

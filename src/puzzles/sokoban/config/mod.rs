@@ -1,10 +1,7 @@
 //! What a Sokoban file holds.
 
-mod lines;
 mod plugin;
-mod rows;
 pub(super) mod run_lengths;
-mod slc;
 mod sok;
 
 use serde::Deserialize;

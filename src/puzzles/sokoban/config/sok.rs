@@ -1,23 +1,15 @@
 //! The SOK format, of which XSB is the plain part: levels among titles, notes and saved games.
+//!
+//! A doubtful line is called a row, since a title taken for a row gives an error, while a row
+//! taken for a title could lose a level.
 
 use std::ops::Range;
 
-use super::lines::{Kind, Line, classify};
-use super::rows::Rows;
-use crate::config::{Grid, InputError, Instance, Instances, Text};
+use super::run_lengths::Rows;
+use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
 
-#[cfg_attr(not(feature = "cli"), inline)]
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
     let lines = classify(text);
-    let is_other_game = |line: &&Line<'_>| {
-        let game = line.property("game").unwrap_or_default().to_lowercase();
-        game.ends_with("ban") && game != "sokoban"
-    };
-    if let Some(line) = lines.iter().find(is_other_game) {
-        return Err(InputError::new("these levels are for another game")
-            .at(line.excerpt.place())
-            .help("only Sokoban is solved, on squares and with one player"));
-    }
     let levels = levels(&lines);
     if levels.is_empty() {
         let first = lines.iter().find(|line| line.kind != Kind::Blank);
@@ -25,17 +17,47 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
             .at(first.map(|line| line.excerpt.place()).unwrap_or_default())
             .help("draw the level with `#` for a wall, `@` for the player, `$` for a box and `.` for a target"));
     }
-    let (titles, mut rows) = (titles(&lines, &levels), Rows::default());
-    Ok(Box::new(levels.into_iter().zip(titles).map(
-        move |(level, title)| {
-            let first = lines[level.start].excerpt;
-            let written = lines[level].iter().filter(|line| line.kind != Kind::Blank);
-            let grid = rows.expand(written.map(|line| (line.excerpt, line.excerpt.as_str())))?;
-            let mut instance = Instance::new(grid).at(first.place());
-            instance.title = title.map(str::to_owned);
-            Ok(instance)
-        },
-    )))
+    check_game(&lines[..levels[0].start])?;
+    let titles = titles(&lines, &levels);
+    let mut rows = Rows::default();
+    Ok(Box::new((0..levels.len()).map(move |nth| {
+        let level = &lines[levels[nth].clone()];
+        let written = level.iter().filter(|line| line.kind != Kind::Blank);
+        let written = written.map(|line| (line.excerpt, line.excerpt.as_str()));
+        let grid =
+            match check_game(notes_of(&lines, &levels, nth)).and_then(|()| rows.expand(written)) {
+                Err(fault) if levels.len() > 1 => Grid::unreadable(fault),
+                grid => grid?,
+            };
+        let mut instance = Instance::new(grid).at(level[0].excerpt.place());
+        instance.title = titles[nth].map(str::to_owned);
+        Ok(instance)
+    })))
+}
+
+fn check_game(notes: &[Line<'_>]) -> Result<(), InputError> {
+    let is_other_game = |line: &&Line<'_>| {
+        let game = line.property("game").unwrap_or_default().to_lowercase();
+        game.ends_with("ban") && game != "sokoban"
+    };
+    notes.iter().find(is_other_game).map_or(Ok(()), |line| {
+        Err(InputError::new("this is for another game")
+            .at(line.excerpt.place())
+            .help("only Sokoban is solved, on squares and with one player"))
+    })
+}
+
+/// A level with its notes. They follow it, but for those that touch the next level and not this.
+fn notes_of<'l, 'a>(lines: &'l [Line<'a>], levels: &[Range<usize>], nth: usize) -> &'l [Line<'a>] {
+    let start = |nth: usize| {
+        let Some(level) = levels.get(nth) else {
+            return lines.len();
+        };
+        let mut gap = nth.checked_sub(1).map_or(0, |before| levels[before].end)..level.start;
+        gap.rfind(|&at| lines[at].kind == Kind::Blank)
+            .unwrap_or(level.start)
+    };
+    &lines[start(nth)..start(nth + 1)]
 }
 
 const PLAYER: [char; 4] = ['@', '+', 'p', 'P'];
@@ -119,16 +141,10 @@ fn is_rule(lines: &[Line<'_>], at: usize) -> bool {
 }
 
 /// A title stands above its level, or else, as the last level shows, in the notes under it.
-#[cfg_attr(not(feature = "cli"), inline)]
 fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str>> {
     let gap = |before: usize| {
         let start = before.checked_sub(1).map_or(0, |level| levels[level].end);
         &lines[start..levels.get(before).map_or(lines.len(), |level| level.start)]
-    };
-    let words = |line: &Line<'a>| {
-        let words = line.text().trim_start_matches([';', '#', '%', '/']).trim();
-        let is_text = matches!(line.kind, Kind::Words | Kind::Comment);
-        (is_text && words.contains(char::is_alphanumeric)).then_some(words)
     };
     let labelled = |lines: &[Line<'a>]| lines.iter().find_map(|line| line.property("title"));
     let attached = |gap: &[Line<'a>]| {
@@ -139,11 +155,11 @@ fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str
     let under = |gap: &[Line<'a>]| {
         gap[..attached(gap)]
             .iter()
-            .filter_map(words)
+            .filter_map(Line::words)
             .find(|words| !words.contains(':'))
     };
     let tail = gap(levels.len());
-    let has_heading = gap(0).iter().any(|line| words(line).is_some());
+    let has_heading = gap(0).iter().any(|line| line.words().is_some());
     let labels_follow = labelled(tail).is_some();
     let is_commented = tail.first().is_some_and(|line| line.kind == Kind::Comment);
     let words_follow =
@@ -156,25 +172,159 @@ fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str
     };
     let title = |level: usize| {
         let (above, below) = (gap(level), gap(level + 1));
-        let above = &above[if level == 0 { 0 } else { notes(above) }..];
-        let after_moves = above
-            .rsplit(|line| line.kind == Kind::Moves)
-            .next()
-            .unwrap_or(above);
         let own_notes = if labels_follow {
             below
         } else {
             &below[..notes(below)]
         };
-        labelled(own_notes).or_else(|| match (words_follow, labels_follow) {
-            (true, _) => under(below),
-            (_, true) => after_moves
-                .iter()
-                .rev()
-                .find_map(words)
-                .filter(|words| !words.contains(':')),
-            _ => labelled(after_moves).or_else(|| after_moves.iter().rev().find_map(words)),
+        // A `Title:` that only the first level has, and that does not touch it, is the file's.
+        let is_header = level == 0
+            && levels.len() > 1
+            && labelled(below).is_none()
+            && above.last().is_some_and(|line| line.kind == Kind::Blank);
+        let heading = &above[if level == 0 { 0 } else { notes(above) }..];
+        let labelled_above = labelled(heading).filter(|_| !labels_follow && !is_header);
+        labelled(own_notes).or_else(|| match words_follow {
+            true => under(below),
+            false => labelled_above.or_else(|| title_line(above)),
         })
     };
     (0..levels.len()).map(title).collect()
+}
+
+/// The specification's rule: the last line of text before a board is its title, if it follows a
+/// blank line or is the only text there. A note such as `Author: me` is never one.
+fn title_line<'a>(above: &[Line<'a>]) -> Option<&'a str> {
+    const NOTES: [&str; 9] = [
+        "author",
+        "collection",
+        "comment",
+        "copyright",
+        "date",
+        "e-mail",
+        "email",
+        "game",
+        "title",
+    ];
+    let above = above.rsplit(|line| line.kind == Kind::Moves).next()?;
+    let last = above.iter().rposition(|line| line.words().is_some())?;
+    let stands_alone = last == 0 || above[last - 1].words().is_none();
+    let title = above[last].words()?;
+    let key = title.split_once(':').map(|(key, _)| key.to_lowercase());
+    let is_note = key.is_some_and(|key| NOTES.iter().any(|note| key.starts_with(note)));
+    (stands_alone && !is_note).then_some(title)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Blank,
+    /// Never a title: a `::` line, or the inside of a `Comment:` block.
+    Hidden,
+    Comment,
+    Words,
+    /// A saved game or a solution.
+    Moves,
+    /// Nothing but floor, which is an empty row inside a level or a rule between two.
+    Floor,
+    Row,
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    excerpt: Excerpt<'a>,
+    kind: Kind,
+}
+
+impl<'a> Line<'a> {
+    fn text(&self) -> &'a str {
+        self.excerpt.as_str().trim()
+    }
+
+    /// What it says, if it could be a title.
+    fn words(&self) -> Option<&'a str> {
+        let words = self.text().trim_start_matches([';', '#', '%', '/']).trim();
+        let is_text = matches!(self.kind, Kind::Words | Kind::Comment);
+        (is_text && words.contains(char::is_alphanumeric)).then_some(words)
+    }
+
+    /// The value in a line such as `Title: First`.
+    fn property(&self, key: &str) -> Option<&'a str> {
+        let (written, value) = self.text().trim_start_matches([';', ' ']).split_once(':')?;
+        (self.kind != Kind::Hidden && written.trim().eq_ignore_ascii_case(key))
+            .then(|| value.trim())
+    }
+}
+
+fn classify(text: &Text) -> Vec<Line<'_>> {
+    let mut lines: Vec<_> = text.lines().map(alone).collect();
+    // Where the last `Comment:` is, and whether it has words of its own and so may be all there is.
+    let mut comment: Option<(usize, bool)> = None;
+    for at in 0..lines.len() {
+        let line = lines[at];
+        let is_end = |end: &&str| line.text().trim_end_matches(':').eq_ignore_ascii_case(end);
+        if let Some(words) = line.property("comment") {
+            comment = Some((at, !words.is_empty()));
+        } else if line.kind == Kind::Blank {
+            comment.take_if(|(_, has_words)| *has_words);
+        } else if ["comment-end", "comment_end"].iter().any(is_end) {
+            let start = comment.take().map_or(at, |(start, _)| start);
+            lines[start..=at]
+                .iter_mut()
+                .for_each(|line| line.kind = Kind::Hidden);
+        }
+    }
+    let is_skipped = |at: usize| matches!(lines[at].kind, Kind::Words | Kind::Floor);
+    for at in text.drawn_lines(is_skipped) {
+        lines[at].kind = Kind::Row;
+    }
+    lines
+}
+
+fn alone(line: Excerpt<'_>) -> Line<'_> {
+    let whole = line.as_str();
+    let remark = [" ;", "\t;", " //"]
+        .iter()
+        .filter_map(|marker| whole.find(marker))
+        .min();
+    let data = whole[..remark.unwrap_or(whole.len())].trim_end();
+    let is_all = |allowed: &str| data.chars().all(|c| allowed.contains(c));
+    let kind = match whole.trim() {
+        "" => Kind::Blank,
+        text if text.starts_with("::") || text.starts_with("```") => Kind::Hidden,
+        text if text.starts_with([';', '%']) || text.starts_with("//") => Kind::Comment,
+        _ if is_all("-_ ") => Kind::Floor,
+        _ if is_all("lurdLURD0123456789()[]{}* ") && data.contains(char::is_alphabetic) => {
+            Kind::Moves
+        }
+        _ if is_all("#@$*.+-_ ") || is_row(data.trim()) => Kind::Row,
+        _ => Kind::Words,
+    };
+    let row = line
+        .get(0..data.len())
+        .filter(|_| matches!(kind, Kind::Row | Kind::Floor));
+    Line {
+        excerpt: row.unwrap_or(line),
+        kind,
+    }
+}
+
+/// Whether a line with digits, letters or slips in it is meant as a row.
+fn is_row(text: &str) -> bool {
+    let count = |symbols: &str| text.matches(|c| symbols.contains(c)).count();
+    let is_stray = |c: char| c.is_alphabetic() && !"pPbB".contains(c);
+    let has_word = text
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| word.matches(is_stray).count() > 1);
+    if !has_word {
+        return count("#@$*") > 1
+            || (text.trim_end_matches([')', '|']).ends_with('#') && !text.contains(is_stray));
+    }
+    let is_ornamented = text
+        .split_whitespace()
+        .any(|word| word.len() > 1 && word.chars().all(char::is_alphabetic));
+    text.contains("#|")
+        || (text.starts_with('#') && text.ends_with('#') && !is_ornamented)
+        || (text.starts_with('#')
+            && count("@$") > 0
+            && count("#@$*.") >= text.matches(is_stray).count())
 }
