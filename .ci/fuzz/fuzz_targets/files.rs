@@ -1,4 +1,4 @@
-//! Every file format and move notation. `docs/files.md` has the command that runs it.
+//! Every file format and move notation.
 
 #![no_main]
 

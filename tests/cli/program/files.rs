@@ -266,12 +266,6 @@ fn a_fault_found_after_parsing_still_has_its_line_and_column() {
         ),
         (
             "hanoi",
-            "(pegs: 3, discs: 1)\n(pegs: 3, discs: 1, start: [4])",
-            "-:2:29",
-            "instance 2",
-        ),
-        (
-            "hanoi",
             "(pegs: 3, discs: 2; start: [2, 2]\n)",
             "-:1:19",
             "comma",
@@ -283,6 +277,18 @@ fn a_fault_found_after_parsing_still_has_its_line_and_column() {
         ran.is_refused_with(place);
         ran.is_refused_with(words);
     }
+}
+
+#[test]
+fn a_bad_instance_is_named_and_the_others_are_solved() {
+    let file = "(pegs: 3, discs: 1)\n(pegs: 3, discs: 1, start: [4])\n(pegs: 3, discs: 2)";
+    let ran = piped("--puzzle hanoi --format answer", file);
+    assert_eq!((ran.code, ran.out.as_str()), (2, "1\n?\n3\n"));
+    assert!(
+        ran.err.contains("instance 2") && ran.err.contains("-:2:29"),
+        "{}",
+        ran.err
+    );
 }
 
 #[test]

@@ -229,7 +229,7 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
     let remark = [" ;", "\t;", " //", " #"]
         .iter()
         .filter_map(|marker| text.find(marker))
-        .filter(|&at| !text[..at].trim().is_empty())
+        .filter(|&at| text[..at].contains(is_cell) || text[..at].trim().len() > 3)
         .filter(is_remark)
         .min();
     let data = line.get(0..remark.unwrap_or(text.len())).unwrap_or(line);

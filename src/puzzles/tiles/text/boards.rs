@@ -58,7 +58,8 @@ impl<'a> Grids<'a> {
         let (first, rest) = self.lines.split_first()?;
         let count: usize = first.as_str().trim().parse().ok()?;
         let width = Some(cells(*rest.first()?).len()).filter(|&width| width > 1)?;
-        let rows = if width > MAX_SIDE { 1 } else { width };
+        let is_whole_board = width > MAX_SIDE && side_and_rest(width).1 == 0;
+        let rows = if is_whole_board { 1 } else { width };
         let is_as_wide = |&line: &Excerpt<'_>| cells(line).len() == width;
         if count.checked_mul(rows) != Some(rest.len()) || !rest.iter().all(is_as_wide) {
             return None;
@@ -333,7 +334,7 @@ impl<'a> List<'a> {
     /// Whether the boards are numbered, as papers print them.
     pub fn is_numbered(&self) -> bool {
         let number = label(self.lines[0]).trim().trim_end_matches(['.', ':']);
-        self.before == 1 || number.parse::<u64>().is_ok()
+        self.before == 1 || number.parse().is_ok_and(f64::is_finite)
     }
 
     pub fn board(&self, at: usize) -> Result<Instance<Grid>, InputError> {
