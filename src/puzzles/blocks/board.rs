@@ -22,9 +22,9 @@ pub struct Blocks {
     /// The piece that starts in each slot.
     pub(super) pieces: Vec<Block>,
     pub(super) start: Position,
-    pub(super) to_goal: Estimate,
-    pub(super) from_start: Estimate,
-    pub(super) has_few_goals: OnceLock<bool>,
+    to_goal: Estimate,
+    from_start: Estimate,
+    has_few_goals: OnceLock<bool>,
 }
 
 impl Blocks {

@@ -3,7 +3,7 @@
 
 use crate::config::Square;
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::{UNREACHABLE, distances};
+use crate::puzzles::direction::{Direction, UNREACHABLE, distances};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Terrain {
@@ -12,8 +12,13 @@ pub(super) enum Terrain {
     Flag,
 }
 
-/// As steps of `(row, column)`.
-pub(super) const DIRECTIONS: [(isize, isize); 4] = [(-1, 0), (0, -1), (0, 1), (1, 0)];
+/// In the order that moves are tried.
+pub(super) const DIRECTIONS: [Direction; 4] = [
+    Direction::Up,
+    Direction::Left,
+    Direction::Right,
+    Direction::Down,
+];
 
 /// Squares count row by row from the top left.
 #[derive(Clone, Debug)]
@@ -28,11 +33,9 @@ impl Board {
         Square::from_index(square, self.width, self.height)
     }
 
-    /// The square `steps` away in `direction`, if that is on the board.
-    pub fn ahead(&self, square: usize, direction: (isize, isize), steps: isize) -> Option<usize> {
-        let row = (square / self.width).checked_add_signed(direction.0 * steps)?;
-        let column = (square % self.width).checked_add_signed(direction.1 * steps)?;
-        (row < self.height && column < self.width).then_some(row * self.width + column)
+    /// The next square in `direction`, if that is on the board.
+    pub fn next(&self, square: usize, direction: Direction) -> Option<usize> {
+        direction.step(square, self.width, self.height)
     }
 
     /// For each square, the fewest moves that could bring a draught there from one of `army`.
@@ -40,20 +43,20 @@ impl Board {
     /// A jump covers two squares, so plain Manhattan distance would overestimate. This supposes
     /// that another draught, if there is one, always stands wherever a jump needs it.
     pub fn distances(&self, army: &[usize], has_company: bool) -> Vec<u16> {
-        let landings = |square, direction| {
-            let step = self.ahead(square, direction, 1);
-            let can_jump = step.is_some_and(|over| match self.terrain[over] {
+        let landing = |square, direction| {
+            let next = self.next(square, direction);
+            let jumped = next.filter(|&over| match self.terrain[over] {
                 Terrain::Free => has_company,
                 Terrain::Stone => true,
                 Terrain::Flag => false,
             });
-            [step, self.ahead(square, direction, 2).filter(|_| can_jump)]
+            [next, jumped.and_then(|over| self.next(over, direction))]
         };
         distances(self.terrain.len(), army.iter().copied(), |square| {
-            let all = DIRECTIONS
-                .into_iter()
-                .flat_map(move |direction| landings(square, direction));
-            all.flatten()
+            let landings = DIRECTIONS.map(|way| landing(square, way)).into_iter();
+            landings
+                .flatten()
+                .flatten()
                 .filter(|&to| self.terrain[to] == Terrain::Free)
         })
     }

@@ -82,13 +82,8 @@ impl<const WORDS: usize> Corners<WORDS> {
         Self::from_setup(config.setup()?)
     }
 
-    fn from_setup(
-        Setup {
-            board,
-            start,
-            target,
-        }: Setup,
-    ) -> Result<Self, InputError> {
+    fn from_setup(setup: Setup) -> Result<Self, InputError> {
+        let (board, start, target) = (setup.board, setup.start, setup.target);
         let squares = board.terrain.len();
         if squares > 64 * WORDS {
             let (most, words) = (64 * WORDS, squares.div_ceil(64));
@@ -105,7 +100,7 @@ impl<const WORDS: usize> Corners<WORDS> {
         };
         let inland = |direction| {
             (0..squares)
-                .filter(|&square| board.ahead(square, direction, 1).is_some())
+                .filter(|&square| board.next(square, direction).is_some())
                 .collect()
         };
         let has_company = start.len() > 1;
@@ -253,7 +248,7 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
 }
 
 /// A set of draughts as a number.
-struct Ranks<'a>(pub &'a Combinations);
+struct Ranks<'a>(&'a Combinations);
 
 impl<const WORDS: usize> Ranking<Draughts<WORDS>> for Ranks<'_> {
     fn size(&self) -> u64 {

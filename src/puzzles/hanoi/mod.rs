@@ -21,7 +21,9 @@ use crate::abstraction::Plan;
 use crate::config::InputError;
 use crate::packing::{LowBytes, Mapped};
 use crate::puzzles::listed;
-use crate::{Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, Symmetry};
+use crate::{
+    Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, Symmetry, offer,
+};
 pub use config::HanoiConfig;
 use spare_pegs::SparePegs;
 use towers::{Layout, Pegs, on_any_pegs, on_four_pegs};
@@ -123,11 +125,11 @@ impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        Some(MovesBetween::new(&self.layout, self.goal))
+        offer::consistent_heuristic(self, |it| moves_between(&self.layout, it, &self.goal))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
-        Some(MovesBetween::new(&self.layout, self.start))
+        offer::consistent_heuristic(self, |it| moves_between(&self.layout, it, &self.start))
     }
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
@@ -162,38 +164,24 @@ impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
 ///
 /// A disc off its peg moves once. A disc on its peg moves twice if a larger one has to leave that
 /// peg or come to it. This is weak, as it must be without tables: real solutions are exponential.
-struct MovesBetween<const WORDS: usize> {
-    layout: Layout,
-    target: Towers<WORDS>,
-}
-
-impl<const WORDS: usize> MovesBetween<WORDS> {
-    pub fn new(layout: &Layout, target: Towers<WORDS>) -> Self {
-        let layout = *layout;
-        Self { layout, target }
-    }
-}
-
-impl<const WORDS: usize> Heuristic<Towers<WORDS>> for MovesBetween<WORDS> {
-    #[inline]
-    fn estimate(&self, towers: &Towers<WORDS>) -> Cost {
-        let mut disturbed = Pegs::default();
-        let mut moves = 0;
-        for disc in (0..self.layout.discs).rev() {
-            let peg = self.layout.peg(towers, disc);
-            let home = self.layout.peg(&self.target, disc);
-            if peg != home {
-                moves += 1;
-                disturbed.insert(peg);
-                disturbed.insert(home);
-            } else if disturbed.contains(peg) {
-                moves += 2;
-            }
+#[inline]
+fn moves_between<const WORDS: usize>(
+    layout: &Layout,
+    towers: &Towers<WORDS>,
+    target: &Towers<WORDS>,
+) -> Cost {
+    let mut disturbed = Pegs::EMPTY;
+    let mut moves = 0;
+    for disc in (0..layout.discs).rev() {
+        let peg = usize::from(layout.peg(towers, disc));
+        let home = usize::from(layout.peg(target, disc));
+        if peg != home {
+            moves += 1;
+            disturbed.insert(peg);
+            disturbed.insert(home);
+        } else if disturbed.contains(peg) {
+            moves += 2;
         }
-        moves
     }
-
-    fn is_consistent(&self) -> bool {
-        true
-    }
+    moves
 }

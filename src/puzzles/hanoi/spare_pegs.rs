@@ -14,8 +14,7 @@ impl SparePegs {
     /// Returns `None` unless at least two pegs are not among `used`.
     pub fn new(layout: Layout, used: &[u8]) -> Option<Self> {
         let pegs = Vec::from_iter((0..layout.pegs as u8).filter(|peg| !used.contains(peg)));
-        let mut is_spare = Pegs::default();
-        pegs.iter().for_each(|&peg| is_spare.insert(peg));
+        let is_spare = pegs.iter().map(|&peg| peg.into()).collect();
         (pegs.len() > 1).then_some(Self {
             layout,
             pegs,
@@ -30,7 +29,7 @@ impl SparePegs {
         let (mut renamed, mut met, mut count) = (*towers, [0; 64], 0);
         for disc in (0..self.layout.discs).rev() {
             let peg = self.layout.peg(towers, disc);
-            if self.is_spare.contains(peg) {
+            if self.is_spare.contains(peg.into()) {
                 let place = met[..count]
                     .iter()
                     .position(|&it| it == peg)

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use crate::Ranking;
+use crate::puzzles::bits::Bits;
 
 /// Which peg each disc is on. [`Hanoi::pegs`](super::Hanoi::pegs) reads it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -190,20 +191,7 @@ impl fmt::Debug for Transfer {
 }
 
 /// A set of pegs.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Pegs([u64; 4]);
-
-impl Pegs {
-    #[inline(always)]
-    pub fn contains(&self, peg: u8) -> bool {
-        self.0[usize::from(peg / 64)] >> (peg % 64) & 1 == 1
-    }
-
-    #[inline(always)]
-    pub fn insert(&mut self, peg: u8) {
-        self.0[usize::from(peg / 64)] |= 1 << (peg % 64);
-    }
-}
+pub(super) type Pegs = Bits<4>;
 
 /// Works on every disc at once. A move flips one or both of a disc's two bits, and each flip pairs
 /// the pegs off: the smallest disc moves within its own pair, and one disc within the other.
@@ -245,14 +233,14 @@ pub(super) fn on_any_pegs<const WORDS: usize>(
     towers: Towers<WORDS>,
     mut visit: impl FnMut(Transfer, Towers<WORDS>),
 ) {
-    let (mut met, mut open) = (Pegs::default(), layout.pegs);
+    let (mut met, mut open) = (Pegs::EMPTY, layout.pegs);
     for (disc, from) in layout.pegs_of(&towers).enumerate() {
-        if met.contains(from) {
+        if met.contains(from.into()) {
             continue;
         }
-        met.insert(from);
+        met.insert(from.into());
         for to in 0..layout.pegs as u8 {
-            if !met.contains(to) {
+            if !met.contains(to.into()) {
                 visit(Transfer { from, to }, layout.moved(towers, disc, from, to));
             }
         }

@@ -238,23 +238,23 @@ fn sources(name: &str, cycles: &[Vec<usize>], positions: usize) -> Result<Wide, 
 /// A config as a RON or JSON file writes it, where a move is either cycles or a list of images.
 #[derive(Deserialize)]
 #[serde(rename = "Permutation", deny_unknown_fields)]
-pub(super) struct Written {
+struct Written {
     #[serde(deserialize_with = "moves_in_order")]
-    pub moves: Vec<(String, WrittenMove)>,
-    pub start: Vec<Label>,
+    moves: Vec<(String, WrittenMove)>,
+    start: Vec<Label>,
     #[serde(default)]
-    pub goal: Option<Vec<Label>>,
+    goal: Option<Vec<Label>>,
     #[serde(default)]
-    pub layout: Layout,
+    layout: Layout,
 }
 
-pub(super) enum WrittenMove {
+enum WrittenMove {
     Cycles(Vec<Vec<usize>>),
     Images(Vec<usize>),
 }
 
 /// The cycles of the move `name`, which takes the label at each position to its image.
-pub(super) fn cycles_of(
+fn cycles_of(
     name: &str,
     images: &[usize],
     positions: usize,

@@ -4,7 +4,7 @@
 //! fit 26 bytes. Labels are numbered so that turning a piece in place adds a constant to its byte,
 //! wrapping round. A move is then a shuffle and an addition.
 
-use super::mapping::{Wide, identity, image};
+use super::mapping::{Wide, cycles, identity, image};
 use super::pieces::Pieces;
 
 #[derive(Debug)]
@@ -147,16 +147,6 @@ fn best_turn(pieces: &Pieces, orbit: &[u8], sample: &Wide) -> (Wide, Vec<Vec<u8>
         .filter(|(_, cycles)| cycles.iter().all(|cycle| cycle.len() == cycles[0].len()))
         .min_by_key(|(turn, _)| cycles(orbit, turn).len())
         .expect("a position is its own first companion")
-}
-
-fn cycles(points: &[u8], mapping: &Wide) -> Vec<Vec<u8>> {
-    let mut seen = [false; 256];
-    let cycle_from = |&first: &u8| -> Vec<u8> {
-        let round = std::iter::successors(Some(first), |&at| Some(image(mapping, at)));
-        (round.take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))).collect()
-    };
-    let cycles = points.iter().map(cycle_from);
-    cycles.filter(|cycle| !cycle.is_empty()).collect()
 }
 
 /// Gives readers to the moving positions that go with `orbit` but can never take its places, like

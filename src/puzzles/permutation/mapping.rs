@@ -55,16 +55,18 @@ pub(super) fn image<const N: usize>(mapping: &Mapping<N>, point: u8) -> u8 {
     mapping[usize::from(point) % N]
 }
 
+/// The cycles through `points`, those of one point included.
+pub(super) fn cycles<const N: usize>(points: &[u8], mapping: &Mapping<N>) -> Vec<Vec<u8>> {
+    let mut seen = [false; N];
+    let cycle_from = |&first: &u8| -> Vec<u8> {
+        let round = std::iter::successors(Some(first), |&at| Some(image(mapping, at)));
+        (round.take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))).collect()
+    };
+    let cycles = points.iter().map(cycle_from);
+    cycles.filter(|cycle| !cycle.is_empty()).collect()
+}
+
 /// Whether it takes an odd number of swaps.
 pub(super) fn is_odd<const N: usize>(mapping: &Mapping<N>) -> bool {
-    let (mut rest, mut odd) = (*mapping, false);
-    for point in 0..N {
-        while let home = usize::from(rest[point])
-            && home != point
-        {
-            rest.swap(point, home);
-            odd = !odd;
-        }
-    }
-    odd
+    (N - cycles(&identity::<N>(), mapping).len()) % 2 == 1
 }

@@ -60,6 +60,18 @@ pub struct Permutation<const N: usize = 32> {
     drawing: Drawing,
 }
 
+/// Which label is where. [`Permutation::labels`] reads it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Arrangement<const N: usize = 32>([u8; N]);
+
+/// One of the config's moves. [`Permutation::move_name`] names it.
+#[derive(Clone, Copy, Eq)]
+pub struct Move {
+    index: u16,
+    /// What move pruning remembers of the path that ends in this move, or 0 for only the move.
+    history: u16,
+}
+
 impl Permutation {
     /// Builds a puzzle of up to 32 positions or pieces. For more, see [`sized`](Self::sized).
     ///
@@ -145,14 +157,8 @@ impl<const N: usize> Puzzle for Permutation<N> {
         last: &Move,
         visit: impl FnMut(Move, Arrangement<N>),
     ) {
-        self.successors_on_path(
-            state,
-            &Move {
-                history: 0,
-                ..*last
-            },
-            visit,
-        );
+        let index = last.index;
+        self.successors_on_path(state, &Move { index, history: 0 }, visit);
     }
 
     #[inline(always)]
@@ -255,18 +261,6 @@ impl<const N: usize> Packing<Arrangement<N>> for Labels<'_, N> {
         }
         state
     }
-}
-
-/// Which label is where. [`Permutation::labels`](super::Permutation::labels) reads it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Arrangement<const N: usize = 32>([u8; N]);
-
-/// One of the config's moves. [`Permutation::move_name`](super::Permutation::move_name) names it.
-#[derive(Clone, Copy, Eq)]
-pub struct Move {
-    index: u16,
-    /// What move pruning remembers of the path that ends in this move, or 0 for only the move.
-    history: u16,
 }
 
 impl<const N: usize> Hash for Arrangement<N> {

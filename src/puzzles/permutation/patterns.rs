@@ -154,12 +154,12 @@ impl<const N: usize> View<N> {
     }
 }
 
-/// Follows a few labels that are each one of a kind. A state gives the position of each of
-/// `points`, and is zero elsewhere.
-pub(super) struct Tracked<const N: usize> {
-    pub moves: Arc<Moves<N>>,
-    pub ranks: Arc<Cosets<N>>,
-    pub points: Vec<u8>,
+/// The smaller puzzle that follows a few labels, each one of a kind. A state gives the position of
+/// each of `points`, and is zero elsewhere.
+struct Tracked<const N: usize> {
+    moves: Arc<Moves<N>>,
+    ranks: Arc<Cosets<N>>,
+    points: Vec<u8>,
 }
 
 impl<const N: usize> Tracked<N> {
@@ -240,10 +240,10 @@ impl<const N: usize> Ranking<[u8; N]> for Tracked<N> {
 }
 
 /// The puzzle itself, with the forgotten labels of each orbit made alike.
-pub(super) struct Merged<const N: usize> {
-    pub moves: Arc<Moves<N>>,
-    pub ranks: Arc<Multinomial<N>>,
-    pub goal: [u8; N],
+struct Merged<const N: usize> {
+    moves: Arc<Moves<N>>,
+    ranks: Arc<Multinomial<N>>,
+    goal: [u8; N],
 }
 
 impl<const N: usize> Puzzle for Merged<N> {

@@ -20,14 +20,10 @@ pub(super) fn if_best<const N: usize>(
     rules: &Arc<Rules<N>>,
     room: u64,
 ) -> Option<Perimeter<Arrangement<N>>> {
-    let goal = rules
-        .goal
-        .as_ref()
-        .ok()
-        .filter(|_| !rules.fit_one_table(room))?;
-    rules
-        .goal_symmetries()
-        .filter(|it| it.states_a_hash() >= FEWEST_ALIKE)?;
+    let goal = rules.goal.as_ref().ok()?;
+    if rules.fit_one_table(room) || rules.goal_symmetries()?.states_a_hash() < FEWEST_ALIKE {
+        return None;
+    }
     let name = format!("{} positions", rules.encoding.positions());
     let declared = (
         HASH_VERSION,

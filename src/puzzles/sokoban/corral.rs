@@ -128,16 +128,11 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         boxes: &Bits<WORDS>,
         region: &Bits<WORDS>,
     ) -> impl Iterator<Item = Corral<WORDS>> {
-        let mut unreached = self.floor.difference(region).difference(boxes);
-        std::iter::from_fn(move || {
-            let corral = self.corral_at(boxes, unreached.pop()?);
-            unreached = unreached.difference(&corral.floor);
-            Some(corral)
-        })
+        let parts = self.regions(boxes.union(region));
+        parts.map(|(_, floor)| self.fenced(floor, boxes))
     }
 
-    fn corral_at(&self, boxes: &Bits<WORDS>, square: usize) -> Corral<WORDS> {
-        let floor = self.region(boxes, square);
+    fn fenced(&self, floor: Bits<WORDS>, boxes: &Bits<WORDS>) -> Corral<WORDS> {
         let fence = self.neighbours(&floor).intersection(boxes);
         Corral { floor, fence }
     }
@@ -175,7 +170,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                     if boxes.contains(obstacle) {
                         corral.fence.insert(obstacle);
                     } else {
-                        let other = self.corral_at(boxes, obstacle);
+                        let other = self.fenced(self.region(boxes, obstacle), boxes);
                         corral.floor = corral.floor.union(&other.floor);
                         corral.fence = corral.fence.union(&other.fence);
                     }

@@ -22,7 +22,7 @@ impl<const WORDS: usize> Features<Position<WORDS>> for Signs<'_, WORDS> {
         let to_pack = stages_left as u32 + count(stage.packed.difference(boxes));
 
         let region = sokoban.region(boxes, position.player.into());
-        let corrals = sokoban.regions(&boxes.union(&region)) as u32;
+        let corrals = sokoban.regions(boxes.union(&region)).count() as u32;
         let out_of_reach = sokoban.floor.difference(&region).difference(boxes);
 
         let loose = boxes.difference(&stage.packed);
@@ -130,18 +130,18 @@ fn pushes_to<const WORDS: usize>(
 #[derive(Clone, Debug)]
 pub(super) struct Strategy<const WORDS: usize> {
     /// From the solved level backwards. The last one's squares may be filled in any order.
-    pub stages: Vec<Stage<WORDS>>,
+    stages: Vec<Stage<WORDS>>,
     /// For each square, those from which a box must cross it to reach any target.
-    pub behind: Vec<Bits<WORDS>>,
+    behind: Vec<Bits<WORDS>>,
     /// The squares in or next to a passage one square wide.
-    pub corridors: Bits<WORDS>,
+    corridors: Bits<WORDS>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Stage<const WORDS: usize> {
-    pub packed: Bits<WORDS>,
+struct Stage<const WORDS: usize> {
+    packed: Bits<WORDS>,
     /// The squares that the next box to be packed will cut off from all that are left to fill.
-    pub cut_off: Bits<WORDS>,
+    cut_off: Bits<WORDS>,
     /// The pushes from each square to the next one to fill.
-    pub pushes: Vec<u16>,
+    pushes: Vec<u16>,
 }

@@ -177,7 +177,7 @@ fn links(level: &Level, sides: &Sides, travel: Travel) -> Vec<Vec<usize>> {
 }
 
 /// With more boxes than this, each just goes to its nearest end.
-pub(super) const MOST_PAIRED: usize = 64;
+const MOST_PAIRED: usize = 64;
 
 const NOBODY: u16 = u16::MAX;
 const REMEMBERED: usize = 1024;

@@ -42,14 +42,9 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         let mut emptiest = None;
         loop {
             for it in fresh.drain(..) {
-                let (boxes, regions) = (it.boxes.iter().count(), self.regions(&it.boxes));
-                open.push(Reverse((
-                    boxes,
-                    regions,
-                    it.parked,
-                    Reverse(it.merit),
-                    all.len(),
-                )));
+                let (boxes, regions) = (it.boxes.iter().count(), self.regions(it.boxes).count());
+                let rank = (boxes, regions, it.parked, Reverse(it.merit), all.len());
+                open.push(Reverse(rank));
                 all.push(it);
             }
             let Some(Reverse((boxes, .., place))) = open.pop() else {
@@ -76,19 +71,15 @@ impl<const WORDS: usize> Sokoban<WORDS> {
 
     /// Every box on a target, with the player in each part of the floor that is left.
     fn solved_levels(&self) -> Vec<Unpacking<WORDS>> {
-        let mut unreached = self.floor.difference(&self.targets);
-        Vec::from_iter(std::iter::from_fn(|| {
-            let player = unreached.pop()?;
-            unreached = unreached.difference(&self.region(&self.targets, player));
-            Some(Unpacking {
-                boxes: self.targets,
-                player,
-                sources: self.start.boxes,
-                parked: 0,
-                merit: 0,
-                fuller: None,
-            })
-        }))
+        let solved = |(player, _)| Unpacking {
+            boxes: self.targets,
+            player,
+            sources: self.start.boxes,
+            parked: 0,
+            merit: 0,
+            fuller: None,
+        };
+        self.regions(self.targets).map(solved).collect()
     }
 
     /// Each way to lift one box or, if there is none, to pull one aside.

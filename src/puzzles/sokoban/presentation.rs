@@ -116,13 +116,9 @@ impl<const WORDS: usize> Presentation for Sokoban<WORDS> {
 
     fn after(&self, moves: &str) -> Option<Self> {
         let (boxes, player) = self.read_lurd(&self.start, moves, &mut Vec::new()).ok()?;
-        let level = xsb(&self.picture_with(
-            &Position {
-                boxes,
-                ..self.start
-            },
-            player,
-        ));
+        let mut position = self.start;
+        position.boxes = boxes;
+        let level = xsb(&self.picture_with(&position, player));
         Self::sized(&SokobanConfig::new(level.lines()).metric(self.metric)).ok()
     }
 }
@@ -148,7 +144,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     }
 
     /// The shortest walk from `player` to the box, and then the push.
-    pub(super) fn write_push(&self, boxes: &Bits<WORDS>, player: usize, push: &Push) -> String {
+    fn write_push(&self, boxes: &Bits<WORDS>, player: usize, push: &Push) -> String {
         let behind = self.level.next(push.from.into(), push.way.opposite());
         let step = |square, way| self.vacant(boxes, square, way);
         let squares = self.level.squares();
@@ -159,7 +155,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
 
     /// Plays `text` a letter at a time, so that any walk will do and spaces mean nothing.
     /// Returns where the boxes and the player end.
-    pub(super) fn read_lurd(
+    fn read_lurd(
         &self,
         start: &Position<WORDS>,
         text: &str,

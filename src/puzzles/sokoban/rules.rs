@@ -165,7 +165,7 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
 }
 
 /// Sokoban backwards: the boxes start on the targets, and the player pulls them.
-pub(super) struct Pulls<'a, const WORDS: usize>(pub &'a Sokoban<WORDS>);
+struct Pulls<'a, const WORDS: usize>(&'a Sokoban<WORDS>);
 
 impl<const WORDS: usize> Pulls<'_, WORDS> {
     fn each_predecessor(&self, position: &Position<WORDS>, visit: &mut dyn FnMut(Position<WORDS>)) {
@@ -213,10 +213,8 @@ impl<const WORDS: usize> Pulls<'_, WORDS> {
 impl<const WORDS: usize> Backward<Position<WORDS>> for Pulls<'_, WORDS> {
     fn goals(&self) -> impl IntoIterator<Item = Position<WORDS>> {
         let (sokoban, mut goals) = (self.0, Vec::new());
-        let mut covered = sokoban.targets;
-        for square in 0..sokoban.level.squares() {
-            if !covered.contains(square) && sokoban.stranded.is_none() {
-                covered = covered.union(&sokoban.region(&sokoban.targets, square));
+        if sokoban.stranded.is_none() {
+            for (square, _) in sokoban.regions(sokoban.targets) {
                 self.placings(sokoban.targets, square, &mut |goal| goals.push(goal));
             }
         }

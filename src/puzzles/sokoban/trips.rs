@@ -36,7 +36,7 @@ impl<const WORDS: usize> Trip<WORDS> {
 
 impl<const WORDS: usize> Sokoban<WORDS> {
     /// Extends `trips` by pushes among the `others`, shortest first.
-    pub(super) fn push_everywhere(&self, others: &Bits<WORDS>, trips: &mut Vec<Trip<WORDS>>) {
+    fn push_everywhere(&self, others: &Bits<WORDS>, trips: &mut Vec<Trip<WORDS>>) {
         self.extend_trips(trips, |trip, way, is_new| {
             let behind = self.level.next(trip.square, way.opposite())?;
             let to = self.vacant(others, trip.square, way)?;

@@ -35,14 +35,16 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         self.flood(boxes, player, |_| false)
     }
 
-    /// How many parts the boxes cut the floor into.
-    pub(super) fn regions(&self, boxes: &Bits<WORDS>) -> usize {
-        let (mut unreached, mut regions) = (self.floor.difference(boxes), 0);
-        while let Some(square) = unreached.pop() {
-            unreached = unreached.difference(&self.region(boxes, square));
-            regions += 1;
-        }
-        regions
+    /// The parts that the boxes cut the floor into, each with its first square.
+    #[inline]
+    pub(super) fn regions(&self, boxes: Bits<WORDS>) -> impl Iterator<Item = (usize, Bits<WORDS>)> {
+        let mut unreached = self.floor.difference(&boxes);
+        std::iter::from_fn(move || {
+            let first = unreached.pop()?;
+            let region = self.region(&boxes, first);
+            unreached = unreached.difference(&region);
+            Some((first, region))
+        })
     }
 
     /// The squares next to any of `squares`.
@@ -98,9 +100,8 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         let mut reached = Bits::from_iter([player]);
         let mut layer = reached;
         while layer != Bits::EMPTY && !enough(&reached) {
-            let next = layer.iter().map(|square| &self.around[square]);
-            layer = next
-                .fold(Bits::EMPTY, Bits::union)
+            layer = self
+                .neighbours(&layer)
                 .difference(&reached)
                 .difference(boxes);
             reached = reached.union(&layer);

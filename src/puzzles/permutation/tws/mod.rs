@@ -96,9 +96,8 @@ impl<'a> File<'a> {
                 return Err(InputError::new(cause).at(command.place()).help(mend));
             }
             ("Illegal", _) => {
-                return Err(
-                    fault("is not supported").help("every move must be legal in every state")
-                );
+                let mend = "every move must be legal in every state";
+                return Err(fault("is not supported").help(mend));
             }
             _ => return Err(fault("is not a supported command of the `.tws` format")),
         }

@@ -39,7 +39,7 @@ struct Entry<'a, 's> {
     twists: Vec<Option<usize>>,
 }
 
-fn fault(word: Excerpt, cause: String) -> InputError {
+fn fault(word: Excerpt, cause: impl Into<String>) -> InputError {
     InputError::new(cause).at(word.place())
 }
 
@@ -65,24 +65,18 @@ pub(super) fn block<'a>(
         }
         block.push(line);
     }
-    Err(fault(
-        opening,
-        format!("this `{}` has no `End`", opening.as_str()),
-    ))
+    let cause = format!("this `{}` has no `End`", opening.as_str());
+    Err(fault(opening, cause))
 }
 
 fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError> {
-    let number = word
-        .as_str()
+    let written = word.as_str();
+    let number = written
         .parse()
         .ok()
         .filter(|it| (least..=most).contains(it));
-    number.ok_or_else(|| {
-        fault(
-            word,
-            format!("`{}` is not a number from {least} to {most}", word.as_str()),
-        )
-    })
+    let cause = || format!("`{written}` is not a number from {least} to {most}");
+    number.ok_or_else(|| fault(word, cause()))
 }
 
 impl<'a> Sets<'a> {
@@ -106,11 +100,13 @@ impl<'a> Sets<'a> {
             orientations: number(line[3], 1, MOST_POSITIONS)?,
             first_position: self.positions(),
         });
-        match self.positions() {
-            ..=MOST_POSITIONS => Ok(()),
-            _ => Err(fault(line[1], format!("with `{name}` the puzzle has more than {MOST_POSITIONS} positions, which is not supported"))
-                .help("each piece takes a position for each of its orientations")),
+        if self.positions() > MOST_POSITIONS {
+            let cause =
+                format!("with `{name}` the puzzle has more than {MOST_POSITIONS} positions");
+            let mend = "each piece takes a position for each of its orientations";
+            return Err(fault(line[1], cause).help(mend));
         }
+        Ok(())
     }
 
     /// Shows one side of each piece, which tells its orientation too.
@@ -134,45 +130,28 @@ impl<'a> Sets<'a> {
         };
         let mut labels =
             solved.map_or_else(|| self.0.iter().flat_map(in_order).collect(), <[_]>::to_vec);
-        for Entry {
-            set,
-            pieces,
-            twists,
-        } in self.entries(opening, lines)?
-        {
+        for entry in self.entries(opening, lines)? {
+            let set = entry.set;
             let own = &mut labels[set.first_position..][..set.positions()];
             let mut unused = own.to_vec();
-            for (place, (&(word, piece), twist)) in pieces.iter().zip(&twists).enumerate() {
-                let mut alike = pieces
-                    .iter()
-                    .zip(&twists)
-                    .filter(|((_, other), _)| *other == piece);
-                if set.orientations > 1
-                    && alike.any(|(_, other)| other.is_some() != twist.is_some())
-                {
-                    return Err(fault(
-                        word,
-                        format!(
-                            "only some of the pieces `{}` have the orientation `?`",
-                            word.as_str()
-                        ),
-                    ));
+            let places = entry.pieces.iter().zip(&entry.twists);
+            for (place, (&(word, piece), twist)) in places.clone().enumerate() {
+                let (name, written) = (set.name, word.as_str());
+                let mut alike = places.clone().filter(|((_, other), _)| *other == piece);
+                if set.orientations > 1 && alike.any(|(_, it)| it.is_some() != twist.is_some()) {
+                    let cause =
+                        format!("only some of the pieces `{written}` have the orientation `?`");
+                    return Err(fault(word, cause));
                 }
                 for side in 0..set.orientations {
                     let label = set.label(piece, twist.map(|twist| twist + side));
-                    match unused.iter().position(|it| *it == label) {
-                        Some(index) => drop(unused.swap_remove(index)),
-                        None if solved.is_some() => {
-                            let cause = format!(
-                                "the solved state of `{}` has no piece `{}` left for this place",
-                                set.name,
-                                word.as_str()
-                            );
-                            return Err(fault(word, cause).help(
-                                "use the solved state's pieces, with `?` for the same ones",
-                            ));
-                        }
-                        None => {}
+                    if let Some(index) = unused.iter().position(|it| *it == label) {
+                        unused.swap_remove(index);
+                    } else if solved.is_some() {
+                        let cause =
+                            format!("the solved state of `{name}` has no piece `{written}` left");
+                        let mend = "use the solved state's pieces, with `?` for the same ones";
+                        return Err(fault(word, cause).help(mend));
                     }
                     own[place * set.orientations + side] = label;
                 }
@@ -184,30 +163,20 @@ impl<'a> Sets<'a> {
     /// Reads a move, as the position that each position takes its label from.
     pub fn read_move(&self, opening: Excerpt, lines: Lines<'a, '_>) -> Result<Wide, InputError> {
         let mut sources = identity();
-        for Entry {
-            set,
-            pieces,
-            twists,
-        } in self.entries(opening, lines)?
-        {
+        for entry in self.entries(opening, lines)? {
+            let set = entry.set;
             let mut is_used = vec![false; set.pieces];
-            for (place, &(word, from)) in pieces.iter().enumerate() {
-                if is_used
-                    .get_mut(from)
-                    .is_none_or(|it| std::mem::replace(it, true))
-                {
-                    let cause = format!(
-                        "a move lists each of the {} pieces of `{}` once, which leaves no room for this `{}`",
-                        set.pieces,
-                        set.name,
-                        word.as_str()
-                    );
+            for (place, &(word, from)) in entry.pieces.iter().enumerate() {
+                if from >= set.pieces || std::mem::replace(&mut is_used[from], true) {
+                    let (count, name) = (set.pieces, set.name);
+                    let cause =
+                        format!("a move must list each of the {count} pieces of `{name}` once");
                     return Err(fault(word, cause));
                 }
-                let twist = twists[if is_newer_style(opening) { place } else { from }];
-                let twist = twist.ok_or_else(|| {
-                    fault(word, "a move cannot have `?` for an orientation".into())
-                })?;
+                let turned = if is_newer_style(opening) { place } else { from };
+                let Some(twist) = entry.twists[turned] else {
+                    return Err(fault(word, "a move cannot have `?` for an orientation"));
+                };
                 for side in 0..set.orientations {
                     sources[set.position(place, side)] = set.position(from, side + twist) as u8;
                 }
@@ -222,11 +191,8 @@ impl<'a> Sets<'a> {
         lines: Lines<'a, '_>,
     ) -> Result<Vec<Entry<'a, '_>>, InputError> {
         let first = usize::from(!is_newer_style(opening));
-        let is_row = |line: &Line| {
-            line[0]
-                .as_str()
-                .starts_with(|it: char| it == '?' || it.is_ascii_digit())
-        };
+        let opens_row = |it: char| it == '?' || it.is_ascii_digit();
+        let is_row = |line: &Line| line[0].as_str().starts_with(opens_row);
         let mut entries: Vec<Entry> = Vec::new();
         for lines in block(opening, lines)?.chunk_by(|_, next| is_row(next)) {
             let (word, name) = (lines[0][0], lines[0][0].as_str());
@@ -239,20 +205,15 @@ impl<'a> Sets<'a> {
                 return Err(fault(word, format!("this block gives `{name}` twice")));
             }
             if !(2..=3).contains(&lines.len()) {
-                return Err(fault(
-                    word,
-                    format!("`{name}` needs a row of pieces, and may have a row of orientations"),
-                ));
+                let cause =
+                    format!("`{name}` needs a row of pieces, and may have one of orientations");
+                return Err(fault(word, cause));
             }
             if let Some(row) = lines[1..].iter().find(|row| row.len() != set.pieces) {
-                return Err(fault(
-                    row[0],
-                    format!(
-                        "this row has {} numbers, but `{name}` has {} pieces",
-                        row.len(),
-                        set.pieces
-                    ),
-                ));
+                let (found, pieces) = (row.len(), set.pieces);
+                let cause =
+                    format!("this row has {found} numbers, but `{name}` has {pieces} pieces");
+                return Err(fault(row[0], cause));
             }
             let piece = |&word| Ok((word, number(word, first, MOST_POSITIONS)? - first));
             let twist = |&word: &Excerpt| match word.as_str() {

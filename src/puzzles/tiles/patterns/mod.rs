@@ -154,7 +154,7 @@ impl<const WORDS: usize> Index<WORDS> {
     const ROW: usize = Position::<WORDS>::TILES.pow(Self::SQUARES_A_BYTE as u32);
 
     /// Each group is a table and its tiles. A tile on square `s` is looked up at `image[s]`.
-    pub fn new(groups: impl Iterator<Item = (Table, Vec<u8>)>, image: &[usize]) -> Self {
+    fn new(groups: impl Iterator<Item = (Table, Vec<u8>)>, image: &[usize]) -> Self {
         // For each word, what it gains when each tile moves on by one square.
         let mut strides: Vec<(Vec<u64>, Vec<Field>)> = Vec::new();
         let mut shift = u64::BITS;
@@ -199,7 +199,7 @@ impl<const WORDS: usize> Index<WORDS> {
     }
 
     #[inline(always)]
-    pub fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
+    fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
         match &self.words[..] {
             // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
             [only] => Self::add_entries(only, position, sum),
