@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use super::cache::Cache;
 use super::file::Image;
-use crate::run::{Budget, Halt, Lease, lock};
+use crate::run::{Budget, Halt, Lease, StopReason, lock};
 
 /// The bytes that one puzzle's tables may take, unless
 /// [`Search::table_memory`](crate::Search::table_memory) says otherwise.
@@ -121,8 +121,11 @@ impl<'a> Source<'a> {
     ) -> Result<Arc<Image>, Halt> {
         let held = lease.bytes();
         if let Some(stored) = self.reuse(key, lease)? {
-            if is_current(&stored)? {
-                return Ok(stored);
+            match is_current(&stored) {
+                Ok(true) => return Ok(stored),
+                // Building may still fit, once the stored table has made room.
+                Ok(false) | Err(Halt::Stopped(StopReason::Memory)) => {}
+                Err(halt) => return Err(halt),
             }
             lock(&TABLES).retain(|table| !Arc::ptr_eq(&table.image, &stored));
             lease.resize(held)?;

@@ -450,3 +450,44 @@ fn saved_moves_are_played_again_once_unless_the_rules_have_the_same_id() {
         assert_eq!(graph.calls.load(Relaxed), walk + replayed);
     }
 }
+
+#[test]
+#[cfg(feature = "cluster")]
+fn a_cluster_checks_its_layers_together() {
+    use puzzle_search::engines::ClusterBfs;
+    use std::net::TcpListener;
+
+    let folder = TempDir::new().unwrap();
+    let explore = |graph: &Graph| {
+        let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let hosts = (listeners.each_ref()).map(|it| it.local_addr().unwrap().to_string());
+        thread::scope(|scope| {
+            let processes = listeners.into_iter().enumerate().map(|(index, listener)| {
+                let engine = ClusterBfs::new(&hosts, index).unwrap().listener(listener);
+                let engine = engine.work_dir(folder.path());
+                scope.spawn(move || Search::new().explore(graph, &engine))
+            });
+            let processes: Vec<_> = processes.collect();
+            Vec::from_iter(processes.into_iter().map(|it| it.join().unwrap()))
+        })
+    };
+    let mut graph = line_with_a_far_short_cut();
+    // The second search has no digests to go by, and makes each layer again.
+    for (rules_id, expanded) in [(Some("1"), 401), (None, 0)] {
+        graph.rules_id = rules_id.map(str::to_owned);
+        for found in explore(&graph) {
+            let found = found.unwrap();
+            assert_eq!(
+                (found.depths, found.stats.expanded),
+                (graph.depths(), expanded)
+            );
+        }
+    }
+    let before = contents(folder.path());
+    graph.edges[280].push(290);
+    let errors = explore(&graph)
+        .into_iter()
+        .map(|it| it.unwrap_err().to_string());
+    assert!(errors.collect::<String>().contains("other moves"));
+    assert!(contents(folder.path()) == before, "the folder was changed");
+}

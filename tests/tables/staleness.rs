@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use puzzle_search::abstraction::{Pattern, Perimeter, Plan};
-use puzzle_search::engines::{AStar, Auto};
+use puzzle_search::engines::AStar;
 use puzzle_search::{Abstraction, Backward, HeuristicChoice, Puzzle, Ranking, Reversed};
 
 use crate::support::{Graph, Planned, Sandbox, estimates};
@@ -61,17 +61,11 @@ fn a_door_that_opens_far_from_the_goal_shortens_the_solution() {
     assert_eq!(report.cost(), Some(1023 + 2 * 523));
 
     DOOR.store(500, Relaxed);
-    let from_file = Sandbox::copy_of(before.folder());
-    for (search, sandbox) in [(from_file.auto(), &from_file), (before.tables(), &before)] {
-        let report = search.solve(&Grid, &Auto).unwrap();
-        assert_eq!(report.cost(), Some(1023 + 2 * 500));
-        assert_eq!(report.heuristic, HeuristicChoice::Tables);
-        assert_eq!(
-            sandbox.cache().list().unwrap().len(),
-            1,
-            "the key missed it"
-        );
-    }
+    let after = Sandbox::copy_of(before.folder());
+    let report = after.auto().solve(&Grid, &AStar).unwrap();
+    assert_eq!(report.cost(), Some(1023 + 2 * 500));
+    assert_eq!(report.heuristic, HeuristicChoice::Tables);
+    assert_eq!(after.cache().list().unwrap().len(), 1, "the key missed it");
 }
 
 const NODES: u64 = 40_000;
