@@ -471,9 +471,10 @@ fn a_cluster_checks_its_layers_together() {
             Vec::from_iter(processes.into_iter().map(|it| it.join().unwrap()))
         })
     };
-    let mut graph = line_with_a_far_short_cut();
+    let mut graph = Graph::undirected(17, 5000, 3);
+    let states = graph.depths().iter().sum();
     // The second search has no digests to go by, and makes each layer again.
-    for (rules_id, expanded) in [(Some("1"), 401), (None, 0)] {
+    for (rules_id, expanded) in [(Some("1"), states), (None, 0)] {
         graph.rules_id = rules_id.map(str::to_owned);
         for found in explore(&graph) {
             let found = found.unwrap();
@@ -484,7 +485,10 @@ fn a_cluster_checks_its_layers_together() {
         }
     }
     let before = contents(folder.path());
-    graph.edges[280].push(290);
+    let layers = graph.layers();
+    let [near, far] = [4, layers.len() - 1].map(|depth| *layers[depth].iter().min().unwrap());
+    graph.edges[near as usize].push(far);
+    graph.edges[far as usize].push(near);
     let errors = explore(&graph)
         .into_iter()
         .map(|it| it.unwrap_err().to_string());
