@@ -1,6 +1,6 @@
 //! Choosing an engine.
 
-use super::anytime;
+use super::anytime::seeker;
 use super::astar::{BestFirst, Order, reduced_for_best_first};
 use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida, Try, within};
 use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
@@ -141,7 +141,7 @@ impl Engine for Auto {
         if !run.budget().is_spending_reserve() {
             return Self::prove(run);
         }
-        let (puzzle, settle) = (run.puzzle(), || anytime::settle_for_any(run));
+        let (puzzle, settle) = (run.puzzle(), || seeker::settle_for_any(run));
         let settled = if_offered(puzzle.heuristic(), |_| settle());
         settled
             .or_else(|| if_offered(puzzle.features(), |_| settle()))

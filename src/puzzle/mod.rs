@@ -14,6 +14,7 @@ pub mod offer;
 pub mod packing;
 mod problem;
 pub mod ranking;
+mod reversed;
 mod rules;
 mod shuffle;
 mod symmetry;
@@ -21,18 +22,19 @@ mod symmetry;
 pub use absent::Absent;
 pub(crate) use absent::{can_exist, if_listed, if_offered, if_offered_ref};
 pub use abstraction::Abstraction;
-pub use backward::{Backward, Reversed};
+pub use backward::Backward;
 pub use costs::{Cost, Costs};
-pub(crate) use costs::{
-    Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
-};
 pub use features::*;
 pub use heuristic::{Admissible, Consistent, Heuristic, NamedHeuristic};
 pub(crate) use heuristic::{Estimator, Greatest};
 pub use packing::Packing;
 pub use problem::{Problem, Step};
 pub use ranking::Ranking;
+pub use reversed::Reversed;
 pub use rules::Puzzle;
+pub(crate) use rules::{
+    Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
+};
 pub use shuffle::Shuffles;
 pub(crate) use symmetry::reduced;
 pub use symmetry::{Images, Representative, Symmetry};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Error, HeuristicChoice, StopReason};
+use super::{Error, HeuristicChoice, Stats, StopReason};
 use crate::puzzle::{Cost, Puzzle, Symmetry, cheapest, transitions};
 
 /// The outcome of a solve, with what ran and what it took.
@@ -216,23 +216,6 @@ impl<P: Puzzle> fmt::Debug for Solution<P> {
             .field("moves", &self.moves)
             .finish()
     }
-}
-
-/// The work that a search did.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// States whose successors or predecessors were asked for.
-    pub expanded: u64,
-    /// Successors and predecessors produced.
-    pub generated: u64,
-    /// The most states remembered at once.
-    pub stored: u64,
-    /// The most memory held at once. What states hold on the heap is counted exactly only by a
-    /// [`CountingAllocator`](crate::CountingAllocator).
-    pub peak_bytes: u64,
-    /// The time taken, building tables included.
-    pub elapsed: Duration,
 }
 
 /// One engine's part in a search.

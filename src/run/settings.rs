@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::Stats;
 use crate::puzzle::Cost;
 
 /// Stops searches from another thread. Clones share one switch, which stays on.
@@ -120,6 +119,23 @@ impl fmt::Display for SymmetryChoice {
             Self::Off => "off",
         })
     }
+}
+
+/// The work that a search did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// States whose successors or predecessors were asked for.
+    pub expanded: u64,
+    /// Successors and predecessors produced.
+    pub generated: u64,
+    /// The most states remembered at once.
+    pub stored: u64,
+    /// The most memory held at once. What states hold on the heap is counted exactly only by a
+    /// [`CountingAllocator`](crate::CountingAllocator).
+    pub peak_bytes: u64,
+    /// The time taken, building tables included.
+    pub elapsed: Duration,
 }
 
 /// A snapshot of a running search.

@@ -5,13 +5,12 @@
 //! lower bound up. The search ends when the two meet.
 
 mod feature_search;
-mod improve;
+pub(super) mod seeker;
 
 use super::{Auto, Try, within};
-use crate::engines::beam::{Ending, Sweep};
-use crate::puzzle::{Puzzle, if_offered};
+use crate::puzzle::Puzzle;
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
-use improve::{Improver, best_path, is_proved};
+use seeker::{Seeker, best_path, is_proved};
 
 /// A solution soon, then cheaper ones, until one is proved the cheapest or a limit is reached.
 ///
@@ -42,7 +41,7 @@ const MOST_PROVING: f64 = 16.0;
 
 impl Engine for Anytime {
     fn info(&self) -> EngineInfo {
-        info()
+        seeker::info()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
@@ -80,75 +79,4 @@ impl Engine for Anytime {
         }
         Ok(Finding::Path(best_path(run)))
     }
-}
-
-/// The expansions of the first try, and how many times more each later one gets.
-const FIRST_EFFORT: u64 = 4096;
-const GROWTH: u64 = 4;
-
-fn info() -> EngineInfo {
-    let summary = "A solution soon, then better ones, and at last the least cost";
-    EngineInfo::new("anytime", summary)
-        .using_heuristic()
-        .anytime()
-}
-
-/// Offers the cheapest solution that it can find in what is left of the limits, and tries no proof.
-pub(super) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<(), Halt> {
-    run.hand_over(&info(), Some("the exact search reached a limit"));
-    let mut seeker = Seeker::new();
-    while !is_proved(run) && seeker.round(run)? == Try::Unfinished {}
-    Ok(())
-}
-
-/// Looks for a first solution, and then for cheaper ones.
-struct Seeker {
-    effort: u64,
-    improver: Improver,
-}
-
-impl Seeker {
-    pub fn new() -> Self {
-        Self {
-            effort: FIRST_EFFORT,
-            improver: Improver::new(),
-        }
-    }
-
-    /// Runs one round, with more work than the last. It is done when another would be of no use.
-    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
-        if run.best_cost().is_some() {
-            return self.improver.round(run);
-        }
-        let tried = find_any(run, self.effort)?;
-        self.effort = self.effort.saturating_mul(GROWTH);
-        Ok(tried)
-    }
-}
-
-/// Searches by features, if there are any, and then with a beam.
-fn find_any<P: Puzzle>(run: &Run<'_, P>, mut effort: u64) -> Result<Try, Halt> {
-    let budget = run.budget();
-    let by_features = if_offered(run.puzzle().features(), |features| {
-        let search = || Ok(feature_search::search(run, &features, None)?);
-        within(budget, effort, search)
-    });
-    let offer = |path| run.offer(path).map(|_| Try::Unfinished);
-    match by_features.transpose()? {
-        Some(Try::Done(Some(path))) => return Ok(offer(path)?),
-        Some(Try::Unfinished) => effort /= 16,
-        _ => {}
-    }
-    // The beam grows both wider and longer, since either may be what it lacks.
-    let sweep = Sweep {
-        width: (effort.isqrt() / 4).max(1) as usize,
-        is_greedy: true,
-        ceiling: None,
-    };
-    Ok(match within(budget, effort, || sweep.run(run))? {
-        Try::Done(Ending::Found(path)) => offer(path)?,
-        Try::Done(Ending::Exhausted) => Try::Done(()),
-        Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
-        Try::OutOfMemory => Try::OutOfMemory,
-    })
 }

@@ -10,12 +10,16 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::{Budget, lock};
-use crate::run::{StopReason, allocator, machine};
+use super::team::lock;
+use crate::run::{Limits, StopReason, allocator, machine};
 
 #[derive(Debug, Default)]
 pub(super) struct Memory {
+    /// `None` is most of what the process can get.
+    limit: Option<u64>,
+    asks_system: bool,
     claimed: AtomicU64,
+    /// Claims on pages that come straight from the system, which no allocator sees.
     mapped: AtomicU64,
     /// What the allocator had counted when the search began, which is 0 if it is not installed.
     heap_at_start: u64,
@@ -35,9 +39,11 @@ const CLAIMED_BYTES_A_SECOND: f64 = 16e9;
 const UNCLAIMED_BYTES_A_SECOND: f64 = 1e9;
 
 impl Memory {
-    pub fn new() -> Self {
+    pub fn new(limits: &Limits) -> Self {
         let mut memory = Self::default();
         memory.heap_at_start = allocator::restart_peak();
+        memory.limit = limits.memory;
+        memory.asks_system = limits.states_own_memory && memory.heap_at_start == 0;
         memory
     }
 
@@ -47,8 +53,8 @@ impl Memory {
         counted.max(self.unclaimed.load(Relaxed))
     }
 
-    fn held(&self) -> u64 {
-        self.claimed.load(Relaxed) + self.unclaimed() + self.mapped.load(Relaxed)
+    pub fn held(&self) -> u64 {
+        self.claimed.load(Relaxed) + self.mapped.load(Relaxed) + self.unclaimed()
     }
 
     fn record_peak(&self) {
@@ -71,86 +77,71 @@ impl Memory {
             claimed as f64 / CLAIMED_BYTES_A_SECOND + unclaimed / UNCLAIMED_BYTES_A_SECOND,
         )
     }
-}
 
-impl Budget {
-    /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
     pub fn lease(&self) -> Lease<'_> {
         Lease {
-            budget: self,
-            account: &self.memory.claimed,
+            memory: self,
+            account: &self.claimed,
             bytes: 0,
         }
     }
 
-    /// How many more bytes the search may take.
-    pub fn spare_bytes(&self) -> u64 {
-        self.memory_limit().saturating_sub(self.held_bytes())
-    }
-
-    /// A claim on memory that no allocator sees, such as a mapped file.
-    pub(crate) fn lease_mapped(&self) -> Lease<'_> {
-        Lease {
-            budget: self,
-            account: &self.memory.mapped,
-            bytes: 0,
-        }
+    pub fn lease_mapped(&self) -> Lease<'_> {
+        let mut lease = self.lease();
+        lease.account = &self.mapped;
+        lease
     }
 
     /// Whether `bytes` more would stay within the memory limit.
-    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+    pub fn has_room_for(&self, bytes: u64) -> bool {
         let fits = || {
-            let total = self.held_bytes().saturating_add(bytes);
-            (self.limits.memory.is_none() && total <= SURELY_AVAILABLE)
-                || total <= self.memory_limit()
+            let total = self.held().saturating_add(bytes);
+            (self.limit.is_none() && total <= SURELY_AVAILABLE) || total <= self.limit()
         };
         fits() || (self.forget_freed_states() && fits())
     }
 
-    pub(crate) fn memory_limit(&self) -> u64 {
-        match self.limits.memory {
+    pub fn limit(&self) -> u64 {
+        match self.limit {
             Some(limit) => limit.min(machine::highest_memory_limit()),
             None => machine::default_memory_limit(),
         }
     }
 
-    pub(crate) fn held_bytes(&self) -> u64 {
-        self.memory.held()
-    }
-
     /// The most memory that this process has held.
-    pub(crate) fn own_peak_bytes(&self) -> u64 {
-        self.memory.record_peak();
-        self.memory.peak.load(Relaxed)
+    pub fn peak(&self) -> u64 {
+        self.record_peak();
+        self.peak.load(Relaxed)
     }
 
     /// Brings the count of unclaimed memory up to date, if it comes from the system and is due.
     #[inline]
-    pub(super) fn watch_growth(&self, now: Instant) {
-        let is_needed = self.limits.states_own_memory && self.memory.heap_at_start == 0;
-        if is_needed && now >= LAST_LOOK.get().at.unwrap_or(self.began).max(self.began) + LOOK_EVERY
-        {
+    pub fn watch_growth(&self, began: Instant, now: Instant) {
+        if self.asks_system && now >= LAST_LOOK.get().at.unwrap_or(began).max(began) + LOOK_EVERY {
             self.look_at_growth(now);
         }
     }
 
     #[cold]
     fn look_at_growth(&self, now: Instant) {
-        let mut growth = lock(&self.memory.growth);
-        let growth = growth.get_or_insert_with(|| Growth::begin(now, self.memory_limit()));
-        let claimed = self.memory.claimed.load(Relaxed);
+        let mut growth = lock(&self.growth);
+        let growth = growth.get_or_insert_with(|| Growth::begin(now, self.limit()));
+        let claimed = self.claimed.load(Relaxed);
         // The default limit protects the process, whichever thread makes it grow.
-        let bytes = growth.measure(now, claimed, self.limits.memory.is_some());
-        (self.memory.unclaimed).store(bytes.saturating_sub(claimed), Relaxed);
-        self.memory.record_peak();
+        let bytes = growth.measure(now, claimed, self.limit.is_some());
+        (self.unclaimed).store(
+            bytes.saturating_sub(claimed + self.mapped.load(Relaxed)),
+            Relaxed,
+        );
+        self.record_peak();
     }
 
     /// If most stores have been dropped, has the allocator give the memory of their states back to
     /// the system, and looks again.
     #[cold]
     fn forget_freed_states(&self) -> bool {
-        let claimed = self.memory.claimed.load(Relaxed);
-        match &mut *lock(&self.memory.growth) {
+        let claimed = self.claimed.load(Relaxed);
+        match &mut *lock(&self.growth) {
             Some(growth) if claimed < growth.most_claimed / 2 => growth.most_claimed = claimed,
             _ => return false,
         }
@@ -165,7 +156,7 @@ impl Budget {
 /// Claiming before allocating is what keeps a search within its limit while a table doubles.
 #[derive(Debug)]
 pub struct Lease<'a> {
-    budget: &'a Budget,
+    memory: &'a Memory,
     account: &'a AtomicU64,
     bytes: u64,
 }
@@ -174,9 +165,9 @@ impl Lease<'_> {
     /// Changes the claim to `bytes`, unless growing to that would pass the limit.
     pub fn resize(&mut self, bytes: u64) -> Result<(), StopReason> {
         if bytes <= self.bytes {
-            self.budget.memory.record_peak();
+            self.memory.record_peak();
             self.account.fetch_sub(self.bytes - bytes, Relaxed);
-        } else if self.budget.has_room_for(bytes - self.bytes) {
+        } else if self.memory.has_room_for(bytes - self.bytes) {
             self.account.fetch_add(bytes - self.bytes, Relaxed);
         } else {
             return Err(StopReason::Memory);
@@ -195,7 +186,7 @@ impl Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if self.bytes > 0 {
-            self.budget.memory.record_peak();
+            self.memory.record_peak();
             self.account.fetch_sub(self.bytes, Relaxed);
         }
     }

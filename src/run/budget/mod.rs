@@ -5,18 +5,19 @@ mod meter;
 mod reserve;
 mod team;
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Chore, Limits, Observers, Progress, Stats, StopReason};
+use super::{Chore, Limits, Observers, Progress, Stats, StopReason, machine};
 use crate::puzzle::Cost;
 pub use memory::Lease;
 use memory::Memory;
 pub use meter::Meter;
 use reserve::Reserve;
 use team::Team;
+pub(crate) use team::lock;
 
 /// The limits of one search and the work counted against them.
 #[derive(Debug)]
@@ -46,12 +47,16 @@ pub struct Budget {
     next_progress: Mutex<Duration>,
 }
 
+/// More threads than any machine has cores would only exhaust the system's.
+const MOST_THREADS: usize = 1024;
+
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 impl Budget {
     pub(crate) fn new(limits: Limits, observers: Observers) -> Self {
         Self {
             node_limit: AtomicU64::new(limits.nodes.unwrap_or(u64::MAX)),
+            memory: Memory::new(&limits),
             limits,
             observers,
             began: Instant::now(),
@@ -64,7 +69,6 @@ impl Budget {
             lower_bound: AtomicU64::new(0),
             highest_bound: AtomicU64::new(u64::MAX),
             best: AtomicU64::new(u64::MAX),
-            memory: Memory::new(),
             team: Team::default(),
             chore: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
@@ -90,6 +94,55 @@ impl Budget {
     pub fn record_stored(&self, states: u64) {
         if states > self.stored.load(Relaxed) {
             self.stored.fetch_max(states, Relaxed);
+        }
+    }
+
+    /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
+    pub fn lease(&self) -> Lease<'_> {
+        self.memory.lease()
+    }
+
+    /// How many more bytes the search may take.
+    pub fn spare_bytes(&self) -> u64 {
+        self.memory_limit().saturating_sub(self.held_bytes())
+    }
+
+    /// A claim on memory that no allocator sees.
+    pub(crate) fn lease_mapped(&self) -> Lease<'_> {
+        self.memory.lease_mapped()
+    }
+
+    pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
+        self.memory.has_room_for(bytes)
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.memory.limit()
+    }
+
+    pub(crate) fn held_bytes(&self) -> u64 {
+        self.memory.held()
+    }
+
+    pub(crate) fn own_peak_bytes(&self) -> u64 {
+        self.memory.peak()
+    }
+
+    /// How many threads the engine may use.
+    pub fn threads(&self) -> usize {
+        let threads = self.limits.threads.unwrap_or_else(machine::cores);
+        threads.clamp(1, MOST_THREADS.min(machine::make_room_for_threads()))
+    }
+
+    /// Runs `work` on up to `threads` threads, this one included, until all return.
+    pub(crate) fn in_parallel(
+        &self,
+        threads: usize,
+        work: &(dyn Fn() -> Result<(), StopReason> + Sync),
+    ) -> Result<(), StopReason> {
+        match threads {
+            0 | 1 => work(),
+            _ => self.team.run(self.threads(), threads, work),
         }
     }
 
@@ -124,6 +177,41 @@ impl Budget {
         let excused = Duration::from_nanos(self.excused.load(Relaxed));
         let limit = self.limits.time.map(|it| it.saturating_add(excused));
         lock(&self.reserve).time_limit(limit)
+    }
+
+    /// Brings the limits a little nearer, until [`spend_reserve`](Self::spend_reserve).
+    pub(crate) fn hold_reserve(&self) {
+        self.set_reserve(Reserve::Held);
+    }
+
+    /// Runs `work` on what was held back, if anything was, after a search stopped for `reason`.
+    pub(crate) fn spend_reserve<T>(
+        &self,
+        reason: StopReason,
+        work: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let is_held = *lock(&self.reserve) == Reserve::Held;
+        is_held.then(|| {
+            self.set_reserve(Reserve::released_for(
+                reason,
+                self.began.elapsed(),
+                self.limits.time,
+            ));
+            let result = work();
+            self.set_reserve(Reserve::None);
+            result
+        })
+    }
+
+    /// Whether this is the second run of an engine that is
+    /// [keeping a reserve](crate::run::EngineInfo::keeping_reserve).
+    pub fn is_spending_reserve(&self) -> bool {
+        matches!(*lock(&self.reserve), Reserve::Released { .. })
+    }
+
+    fn set_reserve(&self, reserve: Reserve) {
+        *lock(&self.reserve) = reserve;
+        (self.node_limit).store(reserve.node_limit(self.limits.nodes), Relaxed);
     }
 
     pub(crate) fn stats(&self) -> Stats {
@@ -216,7 +304,7 @@ impl Budget {
         if self.lower_bound() > self.highest_bound.load(Relaxed) {
             return Err(StopReason::Depth);
         }
-        self.watch_growth(now);
+        self.memory.watch_growth(self.began, now);
         if let Some(limit) = self.time_limit()
             && elapsed + self.memory.time_to_free() >= limit
         {
@@ -266,9 +354,4 @@ impl Budget {
             });
         }
     }
-}
-
-/// Locks a mutex even after a plug-in panicked while holding it: that panic is reported anyway.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,10 +2,8 @@
 //!
 //! It is spent only once that search has stopped, so one that ends in time pays nothing for it.
 
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::{Budget, lock};
 use crate::run::StopReason;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,45 +27,8 @@ const MOST_NODES: u64 = 2_000_000;
 const LEAST_GRACE: Duration = Duration::from_millis(30);
 const MOST_GRACE: Duration = Duration::from_millis(200);
 
-impl Budget {
-    /// Brings the limits a little nearer, until [`spend_reserve`](Self::spend_reserve).
-    pub(crate) fn hold_reserve(&self) {
-        self.set_reserve(Reserve::Held);
-    }
-
-    /// Runs `work` on what was held back, if anything was, after a search stopped for `reason`.
-    pub(crate) fn spend_reserve<T>(
-        &self,
-        reason: StopReason,
-        work: impl FnOnce() -> T,
-    ) -> Option<T> {
-        let is_held = *lock(&self.reserve) == Reserve::Held;
-        is_held.then(|| {
-            self.set_reserve(Reserve::released_for(
-                reason,
-                self.began.elapsed(),
-                self.limits.time,
-            ));
-            let result = work();
-            self.set_reserve(Reserve::None);
-            result
-        })
-    }
-
-    /// Whether this is the second run of an engine that is
-    /// [keeping a reserve](crate::run::EngineInfo::keeping_reserve).
-    pub fn is_spending_reserve(&self) -> bool {
-        matches!(*lock(&self.reserve), Reserve::Released { .. })
-    }
-
-    fn set_reserve(&self, reserve: Reserve) {
-        *lock(&self.reserve) = reserve;
-        (self.node_limit).store(reserve.node_limit(self.limits.nodes), Relaxed);
-    }
-}
-
 impl Reserve {
-    fn released_for(reason: StopReason, elapsed: Duration, limit: Option<Duration>) -> Self {
+    pub fn released_for(reason: StopReason, elapsed: Duration, limit: Option<Duration>) -> Self {
         let grace = elapsed + (elapsed / 10).clamp(LEAST_GRACE, MOST_GRACE);
         let deadline = match reason {
             // Freeing the exact search's states may have taken longer than was foreseen.

@@ -1,13 +1,12 @@
 //! Threads that work on one search, and stop together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Budget, lock};
-use crate::run::{StopReason, allocator, machine};
+use crate::run::{StopReason, allocator};
 
 #[derive(Debug, Default)]
 pub(super) struct Team {
@@ -16,26 +15,18 @@ pub(super) struct Team {
     pub failure: Mutex<Option<StopReason>>,
 }
 
-/// More threads than any machine has cores would only exhaust the system's.
-const MOST_THREADS: usize = 1024;
-
-impl Budget {
-    /// How many threads the engine may use.
-    pub fn threads(&self) -> usize {
-        let threads = self.limits.threads.unwrap_or_else(machine::cores);
-        threads.clamp(1, MOST_THREADS.min(machine::make_room_for_threads()))
-    }
-
+impl Team {
     /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops
     /// or panics, the others' meters stop too. Threads that the system refuses are done without.
-    pub(crate) fn in_parallel(
+    pub fn run(
         &self,
+        most_threads: usize,
         threads: usize,
         work: &(dyn Fn() -> Result<(), StopReason> + Sync),
     ) -> Result<(), StopReason> {
-        let helpers = || Helpers::start(self.threads() - 1);
-        let helpers = (threads > 1).then(|| self.team.helpers.get_or_init(helpers));
-        let Some(pool) = helpers.and_then(|helpers| helpers.pool.as_ref()) else {
+        let helpers = || Helpers::start(most_threads - 1);
+        let helpers = self.helpers.get_or_init(helpers);
+        let Some(pool) = &helpers.pool else {
             return work();
         };
         let panic = Mutex::new(None);
@@ -45,7 +36,7 @@ impl Budget {
                 Err(StopReason::Interrupted)
             });
             if let Err(reason) = result {
-                lock(&self.team.failure).get_or_insert(reason);
+                lock(&self.failure).get_or_insert(reason);
             }
             allocator::flush_thread();
         };
@@ -67,7 +58,7 @@ impl Budget {
                 member();
             });
         }
-        let failure = lock(&self.team.failure).take();
+        let failure = lock(&self.failure).take();
         if let Some(payload) = lock(&panic).take() {
             resume_unwind(payload);
         }
@@ -116,4 +107,9 @@ impl Drop for Helpers {
         // They catch the panics of their work.
         self.handles.drain(..).for_each(|it| drop(it.join()));
     }
+}
+
+/// Locks a mutex even after a plug-in panicked while holding it: that panic is reported anyway.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
