@@ -56,8 +56,11 @@ impl Replayed {
         }) = &best
             && bad.is_unreadable
         {
-            let (number, written) = (legal.length() + 1, quoted(&bad.written));
-            let cause = format!("move {number}, {written}, cannot be read");
+            let number = legal.length() + 1;
+            let cause = match bad.written.as_str() {
+                "" => format!("move {number} cannot be read"),
+                written => format!("move {number}, {}, cannot be read", quoted(written)),
+            };
             return Err(Failure::usage(cause, &bad.reason));
         }
         Ok(best)
