@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod count;
+mod drawing;
 mod faulty;
 mod generate;
 mod graphs;
