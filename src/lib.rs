@@ -40,27 +40,51 @@
 //! | Test a puzzle's rules, count solutions or compare engines | [`analysis`] |
 //! | Give a puzzle files, pictures and a command line | [`plugin`] and [`config`] |
 //! | Use a ready puzzle | [`puzzles`] |
+//!
+//! With `default-features = false` you get the engines and the analyses. Features add the rest:
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `config` | Reading RON, JSON and plain text |
+//! | `plugin` | That, and the traits that give a puzzle files, notation and pictures |
+//! | `puzzles` | Those, and the ready puzzles |
+//! | `reference` | The engines that run the `pathfinding` crate |
+//! | `cli` | The command line, with `plugin` and `reference` |
+//! | `cluster` | The engine `ClusterBfs`. Only this feature is off by default. |
 
 pub mod analysis;
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "config")]
 pub mod config;
 pub mod engines;
 mod layers;
+#[cfg(feature = "plugin")]
 pub mod plugin;
 mod puzzle;
+#[cfg(feature = "puzzles")]
 pub mod puzzles;
 mod run;
 mod search;
 mod store;
 pub mod tables;
 
+pub use analysis::distances::{Distances, Visit};
 pub use puzzle::*;
 pub use run::{
-    Cancel, Cause, Chore, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome,
-    Progress, Report, Solution, Stage, Stats, StopReason, SymmetryChoice,
+    Cancel, Cause, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome, Progress,
+    Report, Solution, Stage, Stats, StopReason, SymmetryChoice, Task,
 };
-pub use search::{Distances, Search, Visit, solve};
+pub use search::Search;
+
+/// Solves `puzzle` with the [`Auto`](engines::Auto) engine and default settings.
+///
+/// # Errors
+///
+/// Fails if the puzzle is caught breaking its contract.
+pub fn solve<P: Puzzle>(puzzle: &P) -> Result<Report<P>, Error> {
+    Search::new().solve(puzzle, &engines::Auto)
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

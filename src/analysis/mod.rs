@@ -3,6 +3,7 @@
 pub mod check;
 pub mod compare;
 pub mod count;
+pub(crate) mod distances;
 pub mod generate;
 mod graph;
 pub(crate) mod space;

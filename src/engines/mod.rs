@@ -17,7 +17,7 @@
 //! | [`Beam`] | Some solution, quickly, or none | |
 //! | [`DiskBfs`] | The fewest moves, past memory | Packing |
 //! | `ClusterBfs`, with the feature `cluster` | The fewest moves, past one machine | Packing |
-//! | [`PathfindingBfs`] and its kin | What the `pathfinding` crate finds, as a yardstick | |
+//! | `PathfindingBfs` and its kin, with the feature `reference` | What the `pathfinding` crate finds, as a yardstick | |
 //!
 //! Run one with [`Search`](crate::Search).
 
@@ -33,6 +33,7 @@ mod cluster;
 mod dfs;
 mod disk;
 mod ida;
+#[cfg(feature = "reference")]
 mod reference;
 
 pub use crate::run::DynEngine;
@@ -49,6 +50,7 @@ pub use cluster::ClusterBfs;
 pub use dfs::Dfs;
 pub use disk::DiskBfs;
 pub use ida::{Ida, Iddfs};
+#[cfg(feature = "reference")]
 pub use reference::{PathfindingAStar, PathfindingBfs, PathfindingBidirectional, PathfindingIda};
 
 /// What it takes to write an engine of your own. Start at [`Engine`](custom::Engine).

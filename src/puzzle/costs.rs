@@ -28,6 +28,12 @@ pub type Cost = u64;
 pub trait Costs<S, M>: Sync {
     /// The cost of playing the legal move `played` in `state`.
     fn cost(&self, state: &S, played: &M) -> u32;
+
+    /// Why some move had no valid cost, if that has happened. A search asks when it ends, and then
+    /// fails with this message in place of giving an answer.
+    fn fault(&self) -> Option<String> {
+        None
+    }
 }
 
 impl<S, M, F: Fn(&S, &M) -> u32 + Sync> Costs<S, M> for F {

@@ -53,33 +53,6 @@ pub(crate) trait Greatest<S>: Heuristic<S> {
     fn estimate_enough(&self, states: &[S], enough: &[Cost], estimates: &mut [Cost]);
 }
 
-/// A closure as a [`Heuristic`] that never overestimates.
-#[derive(Clone, Copy, Debug)]
-pub struct Admissible<F>(pub F);
-
-impl<S, F: Fn(&S) -> Cost + Sync> Heuristic<S> for Admissible<F> {
-    #[inline(always)]
-    fn estimate(&self, state: &S) -> Cost {
-        self.0(state)
-    }
-}
-
-/// A closure as a [`Heuristic`] that never overestimates, and that no move brings down by more
-/// than its cost.
-#[derive(Clone, Copy, Debug)]
-pub struct Consistent<F>(pub F);
-
-impl<S, F: Fn(&S) -> Cost + Sync> Heuristic<S> for Consistent<F> {
-    #[inline(always)]
-    fn estimate(&self, state: &S) -> Cost {
-        self.0(state)
-    }
-
-    fn is_consistent(&self) -> bool {
-        true
-    }
-}
-
 /// A closure as a [`Heuristic`].
 pub struct Estimator<F> {
     pub(super) estimate: F,
@@ -109,15 +82,14 @@ impl<S, E: TryInto<Cost>, F: Fn(&S) -> E + Sync> Heuristic<S> for Estimator<F> {
 }
 
 /// One of a puzzle's [`heuristics`](crate::Puzzle::heuristics), which a user chooses by its name.
+/// [`offer::named`](crate::offer::named) makes one.
 pub struct NamedHeuristic<'a, S> {
     name: &'static str,
     heuristic: Box<dyn Heuristic<S> + 'a>,
 }
 
 impl<'a, S> NamedHeuristic<'a, S> {
-    /// Offers `heuristic` as `--heuristic NAME`. The names `auto`, `none`, `basic` and `tables`
-    /// are taken.
-    pub fn new(name: &'static str, heuristic: impl Heuristic<S> + 'a) -> Self {
+    pub(super) fn new(name: &'static str, heuristic: impl Heuristic<S> + 'a) -> Self {
         let heuristic = Box::new(heuristic);
         Self { name, heuristic }
     }

@@ -1,5 +1,6 @@
 //! A puzzle made of closures.
 
+use std::cell::Cell;
 use std::fmt::{self, Debug};
 use std::hash::Hash;
 use std::sync::OnceLock;
@@ -42,7 +43,7 @@ pub struct Problem<'a, S, N, G, H = Absent, B = Absent> {
 struct Rest<'a, S> {
     starts: Vec<S>,
     is_one_way: bool,
-    needs_one_thread: bool,
+    is_bound_to_thread: bool,
     symmetry: Option<Box<dyn Symmetry<S> + Send + 'a>>,
     packing: Option<Box<dyn Packing<S> + Send + 'a>>,
     fault: OnceLock<String>,
@@ -102,7 +103,7 @@ impl<S, N, G> Problem<'_, S, N, G> {
             rest: Rest {
                 starts: vec![start],
                 is_one_way: false,
-                needs_one_thread: false,
+                is_bound_to_thread: false,
                 symmetry: None,
                 packing: None,
                 fault: OnceLock::new(),
@@ -205,7 +206,8 @@ impl<'a, S, N, G, H, B> Problem<'a, S, N, G, H, B> {
     where
         G: Fn(&S) -> bool,
     {
-        self.rest.needs_one_thread = true;
+        self.rest.is_bound_to_thread = true;
+        IS_BOUND.set(Some(false));
         self.map(|n, g, h, b| {
             let is_goal = SendWrapper::new(g);
             let is_goal = move |state: &S| (*is_goal)(state);
@@ -241,6 +243,9 @@ where
     type Move = Step;
 
     fn starts(&self) -> impl IntoIterator<Item = S> {
+        if self.rest.is_bound_to_thread {
+            IS_BOUND.set(Some(true));
+        }
         self.rest.starts.iter().cloned()
     }
 
@@ -271,7 +276,7 @@ where
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<S, Step>> {
-        N::HAS_COSTS.then_some(|_: &S, step: &Step| step.cost)
+        N::HAS_COSTS.then_some(StepCosts(&self.rest.fault))
     }
 
     #[inline(always)]
@@ -290,13 +295,33 @@ where
     fn symmetry(&self) -> Option<impl Symmetry<S>> {
         self.rest.symmetry.as_deref()
     }
+}
 
-    fn needs_one_thread(&self) -> bool {
-        self.rest.needs_one_thread
+struct StepCosts<'a>(&'a OnceLock<String>);
+
+impl<S> Costs<S, Step> for StepCosts<'_> {
+    #[inline(always)]
+    fn cost(&self, _: &S, step: &Step) -> u32 {
+        step.cost
     }
 
     fn fault(&self) -> Option<String> {
-        self.rest.fault.get().cloned()
+        self.0.get().cloned()
+    }
+}
+
+thread_local! {
+    /// Whether a problem that is bound to this thread has just listed its starts, or `None` if no
+    /// problem ever was bound to it.
+    static IS_BOUND: Cell<Option<bool>> = const { Cell::new(None) };
+}
+
+/// Whether `puzzle` is a problem [bound to this thread](Problem::on_this_thread), or wraps one.
+pub(crate) fn is_bound_to_this_thread(puzzle: &impl Puzzle) -> bool {
+    IS_BOUND.get().is_some() && {
+        IS_BOUND.set(Some(false));
+        drop(puzzle.starts());
+        IS_BOUND.get() == Some(true)
     }
 }
 

@@ -14,6 +14,16 @@ use super::{
 /// rest makes the engines faster or unlocks another, in return for a promise that the engines
 /// trust. [`check`](mod@crate::analysis::check) tests those promises.
 ///
+/// | To | Write |
+/// |---|---|
+/// | Give the rules | [`starts`](Self::starts), [`successors`](Self::successors), [`is_goal`](Self::is_goal), and any [`costs`](Self::costs) |
+/// | Guide a search | [`heuristic`](Self::heuristic), [`heuristics`](Self::heuristics), [`abstraction`](Self::abstraction), [`features`](Self::features) |
+/// | Search from both ends | [`backward`](Self::backward), [`heuristic_from_start`](Self::heuristic_from_start) |
+/// | Skip states | [`is_dead_end`](Self::is_dead_end), [`why_unsolvable`](Self::why_unsolvable), [`symmetry`](Self::symmetry), [`symmetry_for_exploring`](Self::symmetry_for_exploring) |
+/// | Skip moves | [`useful_successors`](Self::useful_successors), [`successors_after`](Self::successors_after), [`successors_on_path`](Self::successors_on_path) |
+/// | Save memory | [`ranking`](Self::ranking), [`is_reversible`](Self::is_reversible), [`is_one_way`](Self::is_one_way) |
+/// | Search on disk | [`packing`](Self::packing), [`rules_id`](Self::rules_id) |
+///
 /// [`offer`](crate::offer) turns a closure, or nothing, into what an optional method returns. For a
 /// search with no struct at all, see [`Problem`](crate::Problem).
 pub trait Puzzle: Send + Sync {
@@ -159,20 +169,9 @@ pub trait Puzzle: Send + Sync {
 
     /// A text that stands for these very rules, such as a version and the board.
     ///
-    /// It promises that two puzzles with the same text have the same moves, goals and packing. A
-    /// search that was stored on disk can then go on after the program has been built again.
+    /// It promises that two puzzles with the same text have the same moves, goals, packing and
+    /// symmetry. A search on disk then goes on at once, without checking the layers that it stored.
     fn rules_id(&self) -> Option<String> {
-        None
-    }
-
-    /// Whether only the thread that began a search may call this puzzle.
-    fn needs_one_thread(&self) -> bool {
-        false
-    }
-
-    /// What has gone wrong inside another method, which had no way to say so. A search asks when it
-    /// ends, and then fails with this message in place of giving an answer.
-    fn fault(&self) -> Option<String> {
         None
     }
 }

@@ -15,19 +15,22 @@ mod settings;
 mod view;
 
 pub use allocator::CountingAllocator;
-pub(crate) use allocator::{heap_in_use, release_free_memory};
+#[cfg(feature = "reference")]
+pub(crate) use allocator::heap_in_use;
+pub(crate) use allocator::release_free_memory;
 pub(crate) use budget::lock;
 pub use budget::{Budget, Lease, Meter};
 pub use context::Run;
 pub(crate) use context::{Guidance, HIGHEST_ESTIMATE, least_gain};
 pub use engine::{DynEngine, Engine, Finding};
 pub use engine_info::{EngineInfo, Need};
+pub(crate) use error::ask_for_fault;
 pub use error::{Cause, Error, Halt, StopReason};
 pub use exploration::{Census, Exploration};
 pub(crate) use journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use machine::{default_memory_limit, make_room_for_threads, resident_bytes};
 pub use report::{Outcome, Report, Solution, Stage};
-pub use settings::{Cancel, Chore, HeuristicChoice, Progress, Stats, SymmetryChoice};
+pub use settings::{Cancel, HeuristicChoice, Progress, Stats, SymmetryChoice, Task};
 pub(crate) use settings::{Limits, Observers};
 pub(crate) use view::View;

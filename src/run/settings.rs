@@ -151,13 +151,13 @@ pub struct Progress {
     /// The memory held now.
     pub bytes: u64,
     /// What the search is waiting for, if anything.
-    pub chore: Option<Chore>,
+    pub task: Option<Task>,
 }
 
 /// Work of a known size that comes before searching, such as building a table.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Chore {
+pub struct Task {
     /// What is being done.
     pub label: String,
     /// How many steps are done.

@@ -4,7 +4,7 @@ use super::views::Views;
 use crate::puzzle::{Cost, Heuristic, Puzzle, Symmetry};
 use crate::run::{
     Budget, DynEngine, EngineInfo, Error, Finding, Guidance, Halt, HeuristicChoice, Outcome,
-    Report, Run, Solution, Stats, StopReason, SymmetryChoice, View, lock,
+    Report, Run, Solution, Stats, StopReason, SymmetryChoice, View, ask_for_fault, lock,
 };
 
 /// One solve, ready to run under any heuristic.
@@ -68,9 +68,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
         self.views.run(guidance, self.symmetry, &mut |run| {
             run.hand_over(&self.info, None);
             let finding = self.engine.run_solve(run);
-            if let Some(fault) = self.puzzle.fault() {
-                return Err(Error::broken_contract(fault));
-            }
+            ask_for_fault(self.puzzle)?;
             let (outcome, lower_bound) = self.judge(run, finding)?;
             self.report(outcome, lower_bound)
         })

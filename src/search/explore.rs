@@ -4,6 +4,7 @@ use super::views::Views;
 use crate::puzzle::Puzzle;
 use crate::run::{
     Census, DynEngine, Error, Exploration, Guidance, Halt, StopReason, SymmetryChoice,
+    ask_for_fault,
 };
 
 pub(super) fn explore<P: Puzzle>(
@@ -26,17 +27,17 @@ pub(super) fn explore<P: Puzzle>(
             run.hand_over(&info, None);
             engine.run_explore(run, &mut census)
         });
-        match (views.puzzle.fault(), ending) {
-            (Some(fault), _) => Err(Error::broken_contract(fault)),
-            (_, Err(Halt::Failed(error))) => Err(error),
+        ask_for_fault(views.puzzle)?;
+        match ending {
+            Err(Halt::Failed(error)) => Err(error),
             _ if let Some(reason) = census.cut_short => {
                 if reason == StopReason::Incomplete {
                     budget.note("the next depth holds more states than a count can");
                 }
                 Ok((census, Some(reason)))
             }
-            (_, Err(Halt::Stopped(reason))) => Ok((census, Some(reason))),
-            (_, Ok(())) => Ok((census, None)),
+            Err(Halt::Stopped(reason)) => Ok((census, Some(reason))),
+            Ok(()) => Ok((census, None)),
         }
     };
 

@@ -5,11 +5,8 @@ mod explore;
 mod guidance;
 mod settings;
 mod solve;
-mod states;
 mod views;
 
 pub(crate) use solve::Starts;
-pub use solve::solve;
-pub use states::{Distances, Visit};
 
 pub use settings::Search;

@@ -3,18 +3,8 @@
 use super::attempt::Attempt;
 use super::views::Views;
 use super::{Search, explore, guidance};
-use crate::engines::Auto;
 use crate::puzzle::Puzzle;
 use crate::run::{DynEngine, Error, Exploration, Report};
-
-/// Solves `puzzle` with the [`Auto`] engine and default settings.
-///
-/// # Errors
-///
-/// Fails if the puzzle is caught breaking its contract.
-pub fn solve<P: Puzzle>(puzzle: &P) -> Result<Report<P>, Error> {
-    Search::new().solve(puzzle, &Auto)
-}
 
 impl Search {
     /// Looks for a solution from any of the puzzle's starts.

@@ -44,7 +44,7 @@ pub(super) fn build(request: &Request, budget: &Budget, lease: &mut Lease) -> Re
             Swept::Shorts(cells) => pack(cells, request, budget, lease),
             Swept::Words(cells) => pack(cells, request, budget, lease),
         });
-    budget.show_chore(None);
+    budget.show_task(None);
     image
 }
 
@@ -123,7 +123,7 @@ pub(super) fn verify(request: &Request, stored: &Image, budget: &Budget) -> Resu
     let verdict = catch_unwind(AssertUnwindSafe(|| {
         agrees_with_moves(request, stored.distances(), budget)
     }));
-    budget.show_chore(None);
+    budget.show_task(None);
     Ok(verdict.unwrap_or(Ok(false))?)
 }
 
@@ -173,7 +173,7 @@ fn agrees_with_moves(
             && !is_stale.load(Relaxed)
         {
             budget.poll()?;
-            budget.show_chore(Some((request.label, first, ranks)));
+            budget.show_task(Some((request.label, first, ranks)));
             for rank in first..ranks.min(first + RANKS_A_TURN) {
                 let to_goal = distance(rank);
                 if to_goal < greatest {

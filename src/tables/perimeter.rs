@@ -318,7 +318,7 @@ impl Shape {
                 && let first = taken.fetch_add(turn, Relaxed)
                 && first < core.len()
             {
-                budget.show_chore(Some((&label, first as u64, core.len() as u64)));
+                budget.show_task(Some((&label, first as u64, core.len() as u64)));
                 core.walk(first..core.len().min(first + turn), &mut |hashes| {
                     // Reading first, with no branch, lets the cache misses overlap.
                     unmarked.resize(hashes.len(), (0, 0));
@@ -340,7 +340,7 @@ impl Shape {
             result
         };
         let filled = budget.in_parallel(threads, &work);
-        budget.show_chore(None);
+        budget.show_task(None);
         filled?;
         Ok(draft.seal(budget)?)
     }

@@ -195,7 +195,7 @@ impl Job<'_> {
     fn show_progress(&self) {
         let total = self.pattern.entries();
         let done = self.expanded.load(Relaxed).min(total);
-        self.budget.show_chore(Some((self.label, done, total)));
+        self.budget.show_task(Some((self.label, done, total)));
     }
 }
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use pathfinding::prelude::dijkstra_all;
 use puzzle_search::engines::{Anytime, Beam};
-use puzzle_search::{Admissible, Cost, Costs, Features, Heuristic, Leaps, Measures, Puzzle};
+use puzzle_search::{Cost, Costs, Features, Heuristic, Leaps, Measures, Puzzle, offer};
 use puzzle_search::{Error, Report, Search};
 
 /// From node 0 to the last node.
@@ -80,7 +80,7 @@ impl Puzzle for Graph {
 
     fn heuristic(&self) -> Option<impl Heuristic<usize>> {
         let estimates = self.estimates.as_ref()?;
-        Some(Admissible(|&node: &usize| estimates[node]))
+        offer::heuristic(self, |&node| estimates[node])
     }
 
     fn features(&self) -> Option<impl Features<usize>> {

@@ -132,7 +132,7 @@ impl Puzzle for Counters {
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, State>> {
         let half = |it: &State| Cost::from(Self::steps(it.values, self.goal()) / 2);
-        vec![NamedHeuristic::new("half", Consistent(half))]
+        offer::named("half", offer::consistent_heuristic(self, half))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<State>> {

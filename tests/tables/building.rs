@@ -150,8 +150,8 @@ fn a_build_shows_its_progress_can_be_cancelled_and_expands_nothing() {
         .tables()
         .cancel_with(&cancel)
         .on_progress(move |progress| {
-            if let Some(chore) = &progress.chore {
-                *seen.lock().unwrap() = Some((chore.label.clone(), chore.total));
+            if let Some(task) = &progress.task {
+                *seen.lock().unwrap() = Some((task.label.clone(), task.total));
                 switch.cancel();
             }
         });

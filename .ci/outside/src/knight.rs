@@ -2,7 +2,7 @@
 
 use puzzle_search::config::{InputError, Square};
 use puzzle_search::plugin::{Host, Plugin, Presentation};
-use puzzle_search::{Backward, Consistent, Cost, Heuristic, Puzzle, Reversed};
+use puzzle_search::{Backward, Heuristic, Puzzle, Reversed, offer};
 
 #[derive(serde::Deserialize)]
 pub struct Knight {
@@ -39,10 +39,10 @@ impl Puzzle for Knight {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Square>> {
-        Some(Consistent(|at: &Square| {
+        offer::consistent_heuristic(self, |at| {
             let apart = at.column().abs_diff(self.to.column()) + at.rank().abs_diff(self.to.rank());
-            apart.div_ceil(if self.careless { 1 } else { 3 }) as Cost
-        }))
+            apart.div_ceil(if self.careless { 1 } else { 3 })
+        })
     }
 
     fn backward(&self) -> Option<impl Backward<Square>> {

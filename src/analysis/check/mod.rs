@@ -50,7 +50,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
 use super::space::{Move, Numbered, Space, space_of};
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Costs, Puzzle};
 use crate::run::{Budget, StopReason};
 use crate::search::Search;
 use crate::store::Id;
@@ -113,7 +113,7 @@ impl Check {
         let budget = self.search.budget_for(puzzle);
         let space = space_of(puzzle, &budget);
         let report = with_capabilities(&space, |capabilities| {
-            self.test(&space, capabilities, &|| puzzle.fault(), &budget)
+            self.test(&space, capabilities, &|| puzzle.costs()?.fault(), &budget)
         });
         with_real_evidence(report, &space)
     }

@@ -26,7 +26,9 @@ mod search;
 use std::fmt;
 
 use crate::puzzle::{Cost, Puzzle, transitions};
-use crate::run::{Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason};
+use crate::run::{
+    Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason, ask_for_fault,
+};
 use crate::run::{SymmetryChoice, View};
 use crate::search::{Search, Starts};
 use crate::store::{Id, hash_of};
@@ -81,9 +83,8 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
             &engine,
         ));
     }
-    puzzle
-        .fault()
-        .map_or(Ok(each), |fault| Err(Error::broken_contract(fault)))
+    ask_for_fault(puzzle)?;
+    Ok(each)
 }
 
 /// All the optimal solutions of a puzzle, in far less room than a list of them would take.

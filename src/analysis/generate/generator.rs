@@ -6,7 +6,7 @@ use super::solver::Solver;
 use crate::analysis::graph::Direction;
 use crate::analysis::space::{Facts, Space};
 use crate::puzzle::Cost;
-use crate::run::{Budget, Chore, Error, Halt, Lease, StopReason};
+use crate::run::{Budget, Error, Halt, Lease, StopReason, Task};
 use crate::search::Search;
 use crate::store::Id;
 
@@ -216,18 +216,17 @@ impl<'a> Generator<'a> {
     /// The least cost from `state`, and, if it `counts`, whether only one solution has that cost.
     pub fn solve(&self, state: Id, counts: bool) -> Result<(Option<Cost>, bool), Halt> {
         let budget = self.budget;
-        let chore = self.samples.last().map(|sample| Chore {
+        let task = self.samples.last().map(|sample| Task {
             label: format!("starts at depth {}", sample.depth),
             done: sample.starts.len() as u64,
             total: self.request.instances as u64,
         });
-        budget.show_chore(
-            chore
-                .as_ref()
+        budget.show_task(
+            task.as_ref()
                 .map(|it| (it.label.as_str(), it.done, it.total)),
         );
         let polled = budget.poll();
-        budget.show_chore(None);
+        budget.show_task(None);
         polled?;
 
         let mut search = self.request.search.clone();
@@ -235,12 +234,12 @@ impl<'a> Generator<'a> {
         limits.time = budget.time_left();
         limits.nodes = limits.nodes.map(|_| budget.nodes_left());
         limits.memory = limits.memory.map(|_| budget.spare_bytes());
-        if let (Some(show), Some(chore)) = (search.observers.progress.take(), chore) {
+        if let (Some(show), Some(task)) = (search.observers.progress.take(), task) {
             let before = budget.stats().elapsed;
             search = search.on_progress(move |progress| {
                 let mut progress = progress.clone();
                 progress.stats.elapsed += before;
-                progress.chore.get_or_insert_with(|| chore.clone());
+                progress.task.get_or_insert_with(|| task.clone());
                 show(&progress);
             });
         }

@@ -27,7 +27,7 @@ mod walks;
 use super::graph::Direction;
 use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Error, Halt, Stats, StopReason};
+use crate::run::{Error, Halt, Stats, StopReason, ask_for_fault};
 use crate::search::Search;
 use generator::{Generator, Request};
 
@@ -152,10 +152,8 @@ impl Generate {
         };
         let generator = Generator::new(&self.request, &space, &space, store, &budget);
         let generated = generate(generator, puzzle.why_unsolvable());
-        match puzzle.fault() {
-            Some(fault) => Err(Error::broken_contract(fault)),
-            None => Ok(generated?.holding(starts)),
-        }
+        ask_for_fault(puzzle)?;
+        Ok(generated?.holding(starts))
     }
 }
 

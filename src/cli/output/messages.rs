@@ -109,13 +109,13 @@ fn show(progress: &Progress, bound: &str) {
     }
     let mut line = lock(&LINE);
     let line = line.get_or_insert_with(ProgressBar::no_length);
-    if let Some(chore) = &progress.chore {
+    if let Some(task) = &progress.task {
         line.set_style(style("[{bar:24}] {percent:>3}% {wide_msg}").progress_chars("=> "));
         line.update(|bar| {
-            bar.set_len(chore.total);
-            bar.set_pos(chore.done);
+            bar.set_len(task.total);
+            bar.set_pos(task.done);
         });
-        line.set_message(printable(&chore.label));
+        line.set_message(printable(&task.label));
     } else if stats.expanded == 0 {
         line.set_style(style("{wide_msg}"));
         line.set_message(format!("preparing, {}", units::time(stats.elapsed)));

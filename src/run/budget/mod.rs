@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::{Chore, Limits, Observers, Progress, Stats, StopReason, machine};
+use super::{Limits, Observers, Progress, Stats, StopReason, Task, machine};
 use crate::puzzle::Cost;
 pub use memory::Lease;
 use memory::Memory;
@@ -43,7 +43,7 @@ pub struct Budget {
     best: AtomicU64,
     memory: Memory,
     team: Team,
-    chore: Mutex<Option<Chore>>,
+    task: Mutex<Option<Task>>,
     next_progress: Mutex<Duration>,
 }
 
@@ -70,7 +70,7 @@ impl Budget {
             highest_bound: AtomicU64::new(u64::MAX),
             best: AtomicU64::new(u64::MAX),
             team: Team::default(),
-            chore: Mutex::new(None),
+            task: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
         }
     }
@@ -259,8 +259,8 @@ impl Budget {
     }
 
     /// Shows work of a known size as `(label, done, total)`, or that there is none.
-    pub(crate) fn show_chore(&self, chore: Option<(&str, u64, u64)>) {
-        *lock(&self.chore) = chore.map(|(label, done, total)| Chore {
+    pub(crate) fn show_task(&self, task: Option<(&str, u64, u64)>) {
+        *lock(&self.task) = task.map(|(label, done, total)| Task {
             label: label.to_owned(),
             done,
             total,
@@ -344,13 +344,13 @@ impl Budget {
         };
         if elapsed >= *due {
             *due = elapsed + PROGRESS_INTERVAL;
-            let chore = lock(&self.chore).clone();
+            let task = lock(&self.task).clone();
             show(&Progress {
                 lower_bound: self.lower_bound(),
                 best: self.best(),
                 stats: self.stats(),
                 bytes: self.held_bytes(),
-                chore,
+                task,
             });
         }
     }

@@ -6,11 +6,10 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashTable;
 
-use super::Search;
-use super::views::Views;
 use crate::engines::Dijkstra;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Budget, Error, Guidance, Stats, StopReason, SymmetryChoice};
+use crate::run::{Budget, Error, Guidance, Run, Stats, StopReason, ask_for_fault};
+use crate::search::Search;
 use crate::store::{Id, LeasedVec, Tree, hash_of};
 
 /// How a [`Search::visit`] ended.
@@ -129,24 +128,20 @@ fn walk<P: Puzzle>(
         return Err(Error::unsupported(message));
     }
     let (starts, mut stopped) = (Vec::from_iter(puzzle.starts()), None);
-    let views = Views::new(puzzle, &starts, true, budget);
-    let walked = views.run(Guidance::None, SymmetryChoice::Off, &mut |run| {
-        Dijkstra::visit(run, &mut |id, tree| {
-            let goes_on = match tree.cost(id) > deepest {
-                true => Err(StopReason::Depth),
-                false => visitor(id, tree),
-            };
-            stopped = goes_on.err();
-            match goes_on {
-                Ok(true) => ControlFlow::Continue(()),
-                _ => ControlFlow::Break(()),
-            }
-        })
+    let run = Run::new(puzzle, &starts, Guidance::None, budget);
+    let walked = Dijkstra::visit(&run, &mut |id, tree| {
+        let goes_on = match tree.cost(id) > deepest {
+            true => Err(StopReason::Depth),
+            false => visitor(id, tree),
+        };
+        stopped = goes_on.err();
+        match goes_on {
+            Ok(true) => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        }
     });
-    match puzzle.fault() {
-        Some(fault) => Err(Error::broken_contract(fault)),
-        None => Ok(walked.err().or(stopped)),
-    }
+    ask_for_fault(puzzle)?;
+    Ok(walked.err().or(stopped))
 }
 
 impl<S: Clone + Eq + Hash> Distances<S> {

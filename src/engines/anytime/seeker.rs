@@ -1,0 +1,272 @@
+//! The half of anytime search that looks for solutions, and leaves proofs to others.
+
+use std::time::Instant;
+
+use super::feature_search;
+use crate::engines::beam::{Ending, Sweep};
+use crate::engines::{Try, within};
+use crate::puzzle::{Cost, Features, Puzzle, if_offered, list_transitions};
+use crate::run::{Budget, EngineInfo, Halt, Run, StopReason};
+use crate::store::{BucketQueue, Id, LeasedVec, StateSet};
+
+/// The expansions of the first try, and how many times more each later one gets.
+const FIRST_EFFORT: u64 = 4096;
+const GROWTH: u64 = 4;
+
+pub(super) fn info() -> EngineInfo {
+    let summary = "A solution soon, then better ones, and at last the least cost";
+    EngineInfo::new("anytime", summary)
+        .using_heuristic()
+        .anytime()
+}
+
+/// Offers the cheapest solution that it can find in what is left of the limits, and tries no proof.
+pub(in crate::engines) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<(), Halt> {
+    run.hand_over(&info(), Some("the exact search reached a limit"));
+    let mut seeker = Seeker::new();
+    while !is_proved(run) && seeker.round(run)? == Try::Unfinished {}
+    Ok(())
+}
+
+/// Looks for a first solution, and then for cheaper ones.
+pub(super) struct Seeker {
+    effort: u64,
+    improver: Improver,
+}
+
+impl Seeker {
+    pub fn new() -> Self {
+        Self {
+            effort: FIRST_EFFORT,
+            improver: Improver::new(),
+        }
+    }
+
+    /// Runs one round, with more work than the last. It is done when another would be of no use.
+    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
+        if run.best_cost().is_some() {
+            return self.improver.round(run);
+        }
+        let tried = find_any(run, self.effort)?;
+        self.effort = self.effort.saturating_mul(GROWTH);
+        Ok(tried)
+    }
+}
+
+/// Searches by features, if there are any, and then with a beam.
+fn find_any<P: Puzzle>(run: &Run<'_, P>, mut effort: u64) -> Result<Try, Halt> {
+    let budget = run.budget();
+    let by_features = if_offered(run.puzzle().features(), |features| {
+        let search = || Ok(feature_search::search(run, &features, None)?);
+        within(budget, effort, search)
+    });
+    let offer = |path| run.offer(path).map(|_| Try::Unfinished);
+    match by_features.transpose()? {
+        Some(Try::Done(Some(path))) => return Ok(offer(path)?),
+        Some(Try::Unfinished) => effort /= 16,
+        _ => {}
+    }
+    // The beam grows both wider and longer, since either may be what it lacks.
+    let sweep = Sweep {
+        width: (effort.isqrt() / 4).max(1) as usize,
+        is_greedy: true,
+        ceiling: None,
+    };
+    Ok(match within(budget, effort, || sweep.run(run))? {
+        Try::Done(Ending::Found(path)) => offer(path)?,
+        Try::Done(Ending::Exhausted) => Try::Done(()),
+        Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
+        Try::OutOfMemory => Try::OutOfMemory,
+    })
+}
+
+/// Looks for a cheaper solution than the best so far, in rounds of growing effort.
+struct Improver {
+    /// The width of the last round's beam.
+    width: u64,
+    /// What that beam took for each unit of its width.
+    expansions_a_width: f64,
+    seconds_a_width: f64,
+    has_improved: bool,
+    is_greedy: bool,
+    /// The effort of each other method, over that of the beam. It falls while beams do well.
+    others_share: f64,
+}
+
+/// A beam may go this many times deeper than the best solution, as cheap moves may be many.
+const LONGEST_BEAM: u64 = 4;
+
+const LEAST_SHARE: f64 = 1.0 / 64.0;
+const MOST_SHARE: f64 = 2.0;
+
+/// A wider beam is slower, and must not be cut off just short of its goal.
+const SAFE_SHARE_OF_TIME: f64 = 0.75;
+const SAFE_SHARE_OF_NODES: f64 = 0.97;
+
+/// A round that would take this much of what the limits leave takes it all, since one wide beam
+/// beats two that share the work.
+const LAST_ROUND: f64 = 1.0 / 6.0;
+
+impl Improver {
+    pub fn new() -> Self {
+        Self {
+            width: 4,
+            expansions_a_width: 0.0,
+            seconds_a_width: 0.0,
+            has_improved: true,
+            is_greedy: false,
+            others_share: 1.0,
+        }
+    }
+
+    /// Runs one round. It is done when no wider beam than the last would end within the limits.
+    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
+        let (budget, best) = (run.budget(), run.best_cost());
+        let Some(width) = self.next_width(budget) else {
+            return Ok(Try::Done(()));
+        };
+        let sweep = Sweep {
+            width: usize::try_from(width).unwrap_or(usize::MAX),
+            is_greedy: self.is_greedy,
+            ceiling: best,
+        };
+        let (began, expanded) = (Instant::now(), budget.expanded());
+        let most = width.saturating_mul(LONGEST_BEAM * best_path(run).len() as u64);
+        let swept = within(budget, most, || sweep.run(run))?;
+        self.width = width;
+        self.expansions_a_width = (budget.expanded() - expanded) as f64 / width as f64;
+        self.seconds_a_width = began.elapsed().as_secs_f64() / width as f64;
+
+        let has_beam_won = run.best_cost() != best;
+        self.is_greedy ^= !has_beam_won && run.puzzle().costs().is_some();
+        self.others_share *= if has_beam_won { 0.25 } else { 2.0 };
+        self.others_share = self.others_share.clamp(LEAST_SHARE, MOST_SHARE);
+        let effort = (self.others_share * width as f64 * best_path(run).len() as f64) as u64;
+        if_offered(run.puzzle().features(), |it| by_features(run, &it, effort)).transpose()?;
+        by_shortcuts(run, effort)?;
+        self.has_improved = run.best_cost() != best;
+        Ok(match swept {
+            Try::OutOfMemory => Try::OutOfMemory,
+            _ => Try::Unfinished,
+        })
+    }
+
+    fn next_width(&self, budget: &Budget) -> Option<u64> {
+        let wanted = self
+            .width
+            .saturating_mul(if self.has_improved { 4 } else { 2 });
+        let seconds = (budget.time_left()).map_or(f64::INFINITY, |left| left.as_secs_f64());
+        let by_time = SAFE_SHARE_OF_TIME * seconds / self.seconds_a_width;
+        let by_nodes = SAFE_SHARE_OF_NODES * budget.nodes_left() as f64 / self.expansions_a_width;
+        let affordable = by_time.min(by_nodes) / (1.0 + 2.0 * self.others_share);
+        let is_last = wanted as f64 >= LAST_ROUND * affordable;
+        Some(if is_last { affordable as u64 } else { wanted }).filter(|&width| width > self.width)
+    }
+}
+
+pub(super) fn is_proved<P: Puzzle>(run: &Run<'_, P>) -> bool {
+    (run.best_cost()).is_some_and(|best| best <= run.budget().lower_bound())
+}
+
+pub(super) fn best_path<P: Puzzle>(run: &Run<'_, P>) -> Vec<P::State> {
+    run.best_path().unwrap_or_default()
+}
+
+const AIMS: u64 = 4;
+
+/// Aims first at the lower bound, where the heuristic prunes the most, and then halves the gap.
+fn by_features<P: Puzzle>(
+    run: &Run<'_, P>,
+    features: &impl Features<P::State>,
+    effort: u64,
+) -> Result<(), Halt> {
+    let budget = run.budget();
+    let (mut too_low, mut aim) = (budget.lower_bound(), budget.lower_bound());
+    for _ in 0..AIMS {
+        if run.best_cost().is_none_or(|best| best <= aim) {
+            break;
+        }
+        let search = || Ok(feature_search::search(run, features, Some(aim + 1))?);
+        match within(budget, effort / (2 * AIMS), search)? {
+            Try::Done(Some(path)) => drop(run.offer(path)?),
+            _ => too_low = aim + 1,
+        }
+        aim = too_low.midpoint(run.best_cost().unwrap_or(0));
+    }
+    Ok(())
+}
+
+fn by_shortcuts<P: Puzzle>(run: &Run<'_, P>, effort: u64) -> Result<(), Halt> {
+    if effort <= best_path(run).len() as u64 || is_proved(run) {
+        return Ok(());
+    }
+    let shorten = || Ok(shorten(run, &best_path(run), effort)?);
+    if let Try::Done(Some(path)) = within(run.budget(), u64::MAX, shorten)? {
+        run.offer(path)?;
+    }
+    Ok(())
+}
+
+/// The cheapest path among the states that `expansions` find around `path`, nearest first
+/// (Nakhost and Müller, 2010).
+fn shorten<P: Puzzle>(
+    run: &Run<'_, P>,
+    path: &[P::State],
+    expansions: u64,
+) -> Result<Option<Vec<P::State>>, StopReason> {
+    let (puzzle, budget) = (run.puzzle(), run.budget());
+    let (mut meter, mut steps) = (budget.meter(), Vec::new());
+    let mut list_steps = |state: &P::State, steps: &mut Vec<_>| {
+        meter.expand()?;
+        list_transitions(puzzle, state, steps);
+        meter.generate(steps.len() as u64);
+        Ok(())
+    };
+
+    let mut around = StateSet::new(budget);
+    for state in path {
+        around.insert(state.clone(), ())?;
+    }
+    let mut expanded = 0;
+    while expanded < around.len() && (around.len() as u64) < expansions {
+        list_steps(around.state(expanded as Id), &mut steps)?;
+        expanded += 1;
+        for step in steps.drain(..) {
+            if around.number_of(&step.next).is_none() && !puzzle.is_dead_end(&step.next) {
+                around.insert(step.next, ())?;
+            }
+        }
+    }
+    budget.record_stored(around.len() as u64);
+
+    // Each state's cost and parent.
+    let mut ways = LeasedVec::<(Cost, Id)>::new(budget);
+    ways.resize(around.len(), (Cost::MAX, 0))?;
+    ways[0].0 = 0;
+    let mut open = BucketQueue::<Cost>::new(budget);
+    open.push(0, 0)?;
+    while let Some((cost, mut id)) = open.pop() {
+        if cost > ways[id as usize].0 {
+            continue;
+        }
+        if puzzle.is_goal(around.state(id)) {
+            let mut path = vec![around.state(id).clone()];
+            while id != 0 {
+                id = ways[id as usize].1;
+                path.push(around.state(id).clone());
+            }
+            path.reverse();
+            return Ok(Some(path));
+        }
+        list_steps(around.state(id), &mut steps)?;
+        for step in &steps {
+            if let Some(near) = around.number_of(&step.next)
+                && cost + step.cost < ways[near as usize].0
+            {
+                ways[near as usize] = (cost + step.cost, id);
+                open.push(cost + step.cost, near)?;
+            }
+        }
+    }
+    Ok(None)
+}
