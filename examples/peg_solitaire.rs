@@ -56,6 +56,11 @@ impl Puzzle for PegSolitaire {
         Some(HolesOnly)
     }
 
+    /// Lets a search on disk go on without checking what it stored. Raise it if the rules change.
+    fn rules_id(&self) -> Option<String> {
+        Some("english peg solitaire 1".into())
+    }
+
     /// Every jump takes a peg.
     fn is_one_way(&self) -> bool {
         true
