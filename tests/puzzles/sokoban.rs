@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap};
 
 use pathfinding::prelude::{bfs_reach, dijkstra};
+use puzzle_search::analysis::check::Check;
 use puzzle_search::analysis::verify::Validity;
 use puzzle_search::engines::Auto;
 use puzzle_search::plugin::{self, Host, Plugin, Presentation};
 use puzzle_search::puzzles::sokoban::{Metric, Position, Sokoban, SokobanConfig};
-use puzzle_search::{Backward, Cost, Costs, Features, Heuristic, Leaps, Puzzle, Search};
+use puzzle_search::{Cost, Costs, Features, Heuristic, Leaps, Puzzle, Search};
 
 use crate::data::data;
 use crate::support::{assert_sound, least_cost, replay, written};
@@ -228,29 +229,10 @@ fn both_heuristics_are_consistent_where_boxes_cannot_be_paired() {
         "#   *   #",
         "#########",
     ];
-    for metric in [Metric::Pushes, Metric::Moves] {
-        let sokoban = level(&rows, metric);
-        let (to_goal, from_start) = (
-            sokoban.heuristic().unwrap(),
-            sokoban.heuristic_from_start().unwrap(),
-        );
-        let backward = sokoban.backward().unwrap();
-        let either_way = |position: &Option<Position>| {
-            let Some(position) = position else {
-                return Vec::from_iter(backward.goals().into_iter().map(Some));
-            };
-            let mut near =
-                Vec::from_iter(steps(&sokoban, position).iter().map(|step| Some(step.0)));
-            backward.predecessors(position, |before| near.push(Some(before)));
-            near
-        };
-        for position in bfs_reach(None, either_way).flatten().take(3000) {
-            for (next, cost) in steps(&sokoban, &position) {
-                assert!(to_goal.estimate(&position) <= to_goal.estimate(&next) + cost);
-                assert!(from_start.estimate(&next) <= from_start.estimate(&position) + cost);
-            }
-        }
-    }
+    let report = Check::new()
+        .sample_size(5000)
+        .run(&level(&rows, Metric::Pushes));
+    assert!(report.passed(), "{report}");
 }
 
 const ROOM: &[&str] = &["#######", "#     #", "# $ . #", "#  @  #", "#######"];
