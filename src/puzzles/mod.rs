@@ -9,9 +9,7 @@ pub mod sokoban;
 pub mod tiles;
 
 mod bits;
-mod chessboard;
-mod direction;
-mod rows;
+mod grid;
 
 /// The items with commas between them, for a [`rules_id`](crate::Puzzle::rules_id). Work folders
 /// keep that text, so raise the version in it whenever a puzzle's moves or packing change.

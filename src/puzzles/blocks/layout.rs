@@ -1,10 +1,9 @@
 //! Reading a config into pieces, and refusing what makes no sense.
 
-use super::config::RedCar;
-use super::config::{BlocksConfig, Moves};
-use super::position::Mask;
+use super::Mask;
+use super::config::{BlocksConfig, Moves, RedCar};
 use crate::config::{Cells, InputError, Legend, Place};
-use crate::puzzles::direction::{Direction, shortest_route};
+use crate::puzzles::grid::{Direction, shortest_route};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mark {

@@ -3,12 +3,11 @@
 //! A position does not say which of two like pieces is which, so the letters are followed from the
 //! first board. They are kept in a position whose anchors are left out of order.
 
-use super::board::Blocks;
 use super::config::Moves;
 use super::kind::Kind;
-use super::position::{Mask, Position, Shift};
+use super::{Blocks, Mask, Position, Shift};
 use crate::plugin::BadMove;
-use crate::puzzles::direction::{Direction, shortest_route};
+use crate::puzzles::grid::{Direction, shortest_route};
 
 impl Blocks {
     /// The first of `states` and then the position after each shift, with each piece in the slot

@@ -1,9 +1,8 @@
 //! Showing a board, as letters or as a picture.
 
-use super::board::Blocks;
-use super::position::{Position, Shift};
+use super::{Blocks, Position, Shift};
 use crate::plugin::{BadMove, Cell, Colour, Configs, Ground, Picture, Piece, Presentation, Shape};
-use crate::puzzles::rows::quoted_rows;
+use crate::puzzles::grid::quoted_rows;
 
 impl Blocks {
     /// The slot of the piece that covers `cell`.

@@ -3,11 +3,10 @@
 //! The bound counts the moves of each named piece as if it were alone, and one for each other piece
 //! that stands where a named one must go.
 
-use super::board::Blocks;
 use super::config::Moves;
 use super::kind::Kind;
-use super::position::{Mask, Position};
-use crate::puzzles::direction::{Direction, distances};
+use super::{Blocks, Mask, Position};
+use crate::puzzles::grid::{Direction, distances};
 use crate::{Cost, Features, Measures};
 
 /// For each named piece and each anchor: the moves left, and the cells that it must yet cover.

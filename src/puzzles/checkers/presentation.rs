@@ -5,7 +5,7 @@ use super::{Capture, Checkers, Jump, Occupant, SquareIndex};
 use crate::Solution;
 use crate::config::Square;
 use crate::plugin::{Cell, Colour, Configs, Ground, Picture, Piece, Presentation, Shape};
-use crate::puzzles::chessboard::draw_squares;
+use crate::puzzles::grid::draw_squares;
 
 impl Checkers {
     fn name(&self, square: SquareIndex) -> Square {

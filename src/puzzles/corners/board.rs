@@ -3,7 +3,7 @@
 
 use crate::config::Square;
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::{Direction, UNREACHABLE, distances};
+use crate::puzzles::grid::{Direction, UNREACHABLE, distances};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Terrain {

@@ -3,8 +3,7 @@
 use super::board::Terrain;
 use super::{Corners, Draughts, Hop};
 use crate::plugin::{Cell, Configs, Ground, Picture, Piece, Presentation, Shape};
-use crate::puzzles::chessboard::draw_squares;
-use crate::puzzles::rows::quoted_rows;
+use crate::puzzles::grid::{draw_squares, quoted_rows};
 
 impl<const WORDS: usize> Presentation for Corners<WORDS> {
     /// `O` is a draught, and `*` a target square that is still free.

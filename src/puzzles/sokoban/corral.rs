@@ -8,9 +8,9 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
-use super::board::{Position, Sokoban};
+use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::grid::Direction;
 
 /// Floor that the player cannot reach, with at least the boxes that touch it.
 #[derive(Clone, Copy)]

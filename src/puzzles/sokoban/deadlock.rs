@@ -5,9 +5,9 @@
 //! move, since the first to do so would have been lifted. They must be on targets already, and they
 //! are walls to the rest.
 
-use super::board::{Position, Sokoban};
+use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::grid::Direction;
 
 impl<const WORDS: usize> Sokoban<WORDS> {
     pub(super) fn is_deadlocked(&self, position: &Position<WORDS>) -> bool {

@@ -1,10 +1,10 @@
 //! What a Sokoban player watches: boxes packed in order, an open floor, and boxes in the way.
 //! The choice follows Shoham and Schaeffer (2020).
 
-use super::board::{Position, Sokoban};
 use super::trips::LongPushes;
+use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::{Direction, UNREACHABLE, distances};
+use crate::puzzles::grid::{Direction, UNREACHABLE, distances};
 use crate::{Features, Leaps, Measures};
 
 pub(super) struct Signs<'a, const WORDS: usize>(pub &'a Sokoban<WORDS>);

@@ -4,7 +4,7 @@
 //! has no bit to spare for walls, or for whatever decorates the outside.
 
 use crate::config::{Cells, Grid, InputError, Legend, Square};
-use crate::puzzles::direction::{Direction, breadth_first};
+use crate::puzzles::grid::{Direction, breadth_first};
 
 /// What one character of XSB says.
 #[derive(Clone, Copy, Debug, Default)]

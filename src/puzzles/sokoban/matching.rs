@@ -3,7 +3,7 @@
 
 use super::level::{Level, SIDES, Sides};
 use crate::Cost;
-use crate::puzzles::direction::{Direction, distances};
+use crate::puzzles::grid::{Direction, distances};
 
 /// Whether boxes travel to the ends, or have come from them.
 #[derive(Clone, Copy)]

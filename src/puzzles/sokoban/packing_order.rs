@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::board::Sokoban;
+use super::Sokoban;
 use super::trips::Trip;
 use crate::Cost;
 use crate::puzzles::bits::Bits;

@@ -1,13 +1,12 @@
 //! Showing a level, as XSB or as a picture, and its solutions in LURD letters: lower case for a
 //! step, and upper case for a push.
 
-use super::board::{Position, Push, Sokoban};
 use super::config::SokobanConfig;
 use super::config::run_lengths::Expanded;
+use super::{Position, Push, Sokoban};
 use crate::plugin::{BadMove, Cell, Configs, Ground, Picture, Piece, Presentation, Shape};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::{Direction, shortest_route};
-use crate::puzzles::rows::quoted_rows;
+use crate::puzzles::grid::{Direction, quoted_rows, shortest_route};
 
 impl<const WORDS: usize> Sokoban<WORDS> {
     fn picture_with(&self, position: &Position<WORDS>, player: usize) -> Picture {

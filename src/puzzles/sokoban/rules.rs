@@ -2,14 +2,14 @@
 
 use std::sync::Mutex;
 
-use super::board::{Position, Push, Sokoban};
 use super::config::Metric;
 use super::features::Signs;
 use super::matching::{Assignment, Matching};
+use super::{Position, Push, Sokoban};
 use crate::packing::{LowBytes, Mapped, Plain};
 use crate::plugin::Presentation;
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::grid::Direction;
 use crate::{Backward, Costs, Features, Heuristic, Packing, Puzzle, offer};
 
 impl<const WORDS: usize> Sokoban<WORDS> {

@@ -1,9 +1,9 @@
 //! Everywhere that one box can be taken while the others stand still.
 
-use super::board::{Position, Sokoban};
 use super::config::Metric;
+use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::direction::Direction;
+use crate::puzzles::grid::Direction;
 use crate::{Cost, Leaps};
 
 /// A box's way to one square, with the player on one side of it.

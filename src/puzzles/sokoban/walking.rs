@@ -1,6 +1,6 @@
 //! Where the player can go without pushing.
 
-use super::board::Sokoban;
+use super::Sokoban;
 use crate::puzzles::bits::Bits;
 
 impl<const WORDS: usize> Sokoban<WORDS> {

@@ -16,13 +16,11 @@ mod config;
 mod estimates;
 mod features;
 mod frame;
-mod generate;
 mod patterns;
 mod position;
+mod presentation;
 mod ranking;
 mod routes;
-mod show;
-mod solvability;
 mod text;
 
 use crate::abstraction::Plan;
@@ -34,7 +32,7 @@ use crate::{
 };
 use config::Boards;
 pub use config::TilesConfig;
-use frame::Frame;
+use frame::{Frame, obstacle, parity};
 use position::Manhattan;
 pub use position::Position;
 use ranking::{Packer, Ranks};
@@ -54,7 +52,7 @@ pub struct Tiles<const WORDS: usize = 1> {
     routes: Routes<WORDS>,
     to_goal: Manhattan<WORDS>,
     from_start: Manhattan<WORDS>,
-    /// What [`solvability::parity`] gives for every state that the start reaches.
+    /// What [`parity`] gives for every state that the start reaches.
     parity: bool,
     obstacle: Option<String>,
 }
@@ -98,8 +96,8 @@ impl<const WORDS: usize> Tiles<WORDS> {
             routes: Routes::new(frame, &to_goal),
             to_goal,
             from_start: Manhattan::new(frame, &boards.start, heavy),
-            parity: solvability::parity(frame, &boards.start),
-            obstacle: solvability::obstacle(frame, &boards.start, &boards.goal),
+            parity: parity(frame, &boards.start),
+            obstacle: obstacle(frame, &boards.start, &boards.goal),
         })
     }
 

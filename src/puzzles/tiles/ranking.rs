@@ -9,9 +9,9 @@
 
 use std::sync::OnceLock;
 
-use super::frame::MAX_SQUARES;
+use super::Tiles;
+use super::frame::{MAX_SQUARES, blank_parity};
 use super::position::{Manhattan, Position};
-use super::{Tiles, solvability};
 use crate::packing::ByRank;
 use crate::{Packing, Ranking};
 
@@ -44,7 +44,7 @@ impl<'a, const WORDS: usize> Ranks<'a, WORDS> {
         if WORDS != 1 || frame.is_line() {
             return None;
         }
-        let is_odd = |blank| puzzle.parity ^ solvability::blank_parity(frame, blank);
+        let is_odd = |blank| puzzle.parity ^ blank_parity(frame, blank);
         Some(Self {
             orders: ORDERS[squares - 1].get_or_init(|| Orders::new(squares - 1)),
             squares: squares as u64,

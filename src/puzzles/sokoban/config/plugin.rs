@@ -2,12 +2,12 @@
 
 use roxmltree::{Document, Node, ParsingOptions};
 
+use super::super::level::{Level, XSB};
+use super::super::{LARGE, SMALL, Sokoban};
 use super::run_lengths::Rows;
 use super::{SokobanConfig, sok};
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{Host, Plugin};
-use crate::puzzles::sokoban::board::{LARGE, SMALL, Sokoban};
-use crate::puzzles::sokoban::level::{Level, XSB};
 
 const PUSHES: &str = "The file does not say what to count, so pushes count and walking is free. \
     `--set metric=Moves` counts every step.";

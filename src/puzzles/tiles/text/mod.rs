@@ -7,7 +7,7 @@ mod boards;
 
 use super::TilesConfig;
 use super::config::{Boards, blank_first, spiral};
-use super::solvability::obstacle;
+use super::frame::obstacle;
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
 use boards::{Grids, List};
 

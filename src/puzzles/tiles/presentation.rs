@@ -1,13 +1,15 @@
 //! Sliding tiles as a plug-in: its files, its pictures and the notations of its moves.
 
 use super::config::Goal;
+use super::frame::parity;
+use super::position::Manhattan;
 use super::{Position, Slide, Tiles, TilesConfig, text};
 use crate::Puzzle;
 use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{
     BadMove, Cell, Colour, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape,
 };
-use crate::puzzles::direction::Direction;
+use crate::puzzles::grid::Direction;
 
 impl Plugin for TilesConfig {
     const NAME: &'static str = "tiles";
@@ -57,7 +59,25 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
     }
 
     fn configs(&self) -> Configs<'_, Self> {
-        super::generate::configs(self)
+        let rows = |position: &Position<WORDS>| {
+            let squares = self.tiles(position);
+            format!("{:?}", Vec::from_iter(squares.chunks(self.frame.width)))
+        };
+        let heavy = if self.heavy { ", heavy: true" } else { "" };
+        let write = move |start: &Position<WORDS>| {
+            let (board, goal) = (rows(start), rows(&self.goal));
+            format!("Tiles(board: {board}, goal: {goal}{heavy})")
+        };
+        Configs::new(write).solved(|| {
+            let goal = self.tiles(&self.goal);
+            Tiles {
+                start: self.goal,
+                from_start: Manhattan::new(self.frame, &goal, self.heavy),
+                parity: parity(self.frame, &goal),
+                obstacle: None,
+                ..self.clone()
+            }
+        })
     }
 
     fn picture(&self, position: &Position<WORDS>) -> Option<Picture> {

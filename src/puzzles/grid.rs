@@ -1,6 +1,8 @@
-//! The four ways to step on a grid, and their letters.
+//! What the puzzles on a grid share: the four directions, shortest routes, and boards as text.
 
 use std::collections::VecDeque;
+
+use crate::config::Square;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Direction {
@@ -112,4 +114,26 @@ pub(super) fn shortest_route(
     };
     let route = std::iter::successors(nearer(from), |&(cell, _)| nearer(cell));
     route.map(|(_, way)| way.letter()).collect()
+}
+
+/// A character for each square, counted row by row from the top left. As in chess, the ranks go
+/// down the left side and the columns' letters underneath.
+pub(super) fn draw_squares(width: usize, height: usize, draw: impl Fn(usize) -> char) -> String {
+    let letters = |column| Square::new(column, 0).to_string().replace('1', "");
+    let (margin, cell) = (height.to_string().len(), letters(width - 1).len() + 1);
+    let mut text = String::new();
+    for row in 0..height {
+        text += &format!("{:>margin$} ", height - row);
+        text.extend((0..width).map(|column| format!("{:>cell$}", draw(row * width + column))));
+        text.push('\n');
+    }
+    text += &" ".repeat(margin + 1);
+    text.extend((0..width).map(|column| format!("{:>cell$}", letters(column))));
+    text
+}
+
+/// A list with a line for each row of `drawing`, indented as the value of a field.
+pub(super) fn quoted_rows(drawing: &str) -> String {
+    let rows = drawing.lines().map(|row| format!("        {row:?},\n"));
+    format!("[\n{}    ]", String::from_iter(rows))
 }
