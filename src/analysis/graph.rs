@@ -166,7 +166,7 @@ impl<'b> Graph<'b> {
             tree.reach(root, cost, None)?;
         }
         while let Some((cost, node)) = tree.pop() {
-            if order.len() % POLL_EVERY == 0 {
+            if order.len().is_multiple_of(POLL_EVERY) {
                 self.budget.poll()?;
             }
             order.push(node)?;

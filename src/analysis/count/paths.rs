@@ -170,7 +170,7 @@ impl OptimalPaths {
         while let Some(to) = unvisited.pop() {
             for (from, place) in found.ways_into(to) {
                 choices.push(choice(from, place, to))?;
-                if choices.len() % POLL_EVERY == 0 {
+                if choices.len().is_multiple_of(POLL_EVERY) {
                     budget.poll()?;
                 }
                 exits[from as usize] += 1;

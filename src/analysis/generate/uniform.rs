@@ -116,7 +116,7 @@ impl<'b> CostTable<'b> {
             self.layer.push(state)?;
             if has_costs {
                 self.expand(generator, state, &mut meter)?;
-            } else if self.layer.len() % POLL_EVERY == 0 {
+            } else if self.layer.len().is_multiple_of(POLL_EVERY) {
                 generator.budget.poll()?;
             }
             next = self.costs.pop_within(depth);
