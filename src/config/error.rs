@@ -163,8 +163,7 @@ impl Place {
     }
 
     /// These bytes of the string that is here.
-    #[must_use]
-    pub fn slice(mut self, bytes: Range<usize>) -> Self {
+    pub(super) fn slice(mut self, bytes: Range<usize>) -> Self {
         self.within = Some(bytes);
         self
     }

@@ -31,7 +31,7 @@ impl Square {
     }
 
     /// The reverse of [`from_index`](Self::from_index), or `None` if the square is off the board.
-    pub fn index(self, width: usize, height: usize) -> Option<usize> {
+    pub(super) fn index(self, width: usize, height: usize) -> Option<usize> {
         (self.column < width && self.rank < height)
             .then(|| (height - 1 - self.rank) * width + self.column)
     }

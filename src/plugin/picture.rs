@@ -61,7 +61,8 @@ impl Picture {
     }
 
     /// Whether the edges have letters and numbers.
-    pub fn has_square_names(&self) -> bool {
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_square_names(&self) -> bool {
         self.names_squares
     }
 }
