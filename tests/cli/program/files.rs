@@ -62,7 +62,7 @@ fn sokoban_moves_may_have_groups_and_run_lengths() {
         ("2(R)*R", 0),
         ("R2(2(lr)R)", 0),
         ("2(R)", 1),
-        ("3(R", 1),
+        ("3(R", 2),
         ("R99999(lr)9(L)", 1),
     ] {
         let ran = run_input("three-pushes.xsb", &format!("verify --moves {moves}"));
