@@ -6,7 +6,7 @@ use puzzle_search::analysis::check::{Check, CheckReport, Contract, Verdict, chec
 use puzzle_search::analysis::verify::{Validity, verify, verify_from};
 use puzzle_search::{Costs, Heuristic, Puzzle, Search, StopReason, offer};
 
-use crate::faulty::{Fault, large, small};
+use crate::analysis::faulty::{Fault, large, small};
 
 fn broken<S, M>(report: &CheckReport<S, M>) -> Vec<Contract> {
     report.failures().map(|(contract, _)| contract).collect()

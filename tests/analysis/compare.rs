@@ -5,7 +5,7 @@ use puzzle_search::analysis::compare::{Compare, DepthRow, Status, Summary};
 use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Need, Run};
 use puzzle_search::{HeuristicChoice, Puzzle, Search, StopReason, SymmetryChoice};
 
-use crate::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Graph, Lattice};
 
 /// Follows the move of a given index, or the last, until it reaches a goal, and then says that the
 /// path is optimal or, if it is stuck, that there is none. It signs a log on each run.

@@ -3,7 +3,7 @@ use std::time::Duration;
 use puzzle_search::analysis::count::{Count, optimal_solutions, optimal_solutions_each};
 use puzzle_search::{Cancel, Cost, HeuristicChoice, Puzzle, Search, StopReason};
 
-use crate::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Graph, Lattice};
 
 fn count(search: &Search, puzzle: &impl Puzzle) -> String {
     let optimal = optimal_solutions(search, puzzle).unwrap();

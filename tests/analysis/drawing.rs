@@ -1,7 +1,5 @@
 //! `explore --dot` keeps the limits while it draws.
 
-#![cfg(feature = "cli")]
-
 use assert_cmd::Command;
 
 /// At the depth limit no state is new, so only the expansions themselves can notice a limit.

@@ -6,7 +6,7 @@ use puzzle_search::analysis::generate::{Generate, Generated};
 use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
 use puzzle_search::{Cancel, Cost, Puzzle, Search, StopReason};
 
-use crate::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Graph, Lattice};
 
 const NODES: u8 = 8;
 

@@ -9,7 +9,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use puzzle_search::puzzles::{blocks, checkers, corners, sokoban, tiles};
 
-use crate::exercise::{as_puzzle, every_puzzle};
+use crate::cli::exercise::{as_puzzle, every_puzzle};
 
 /// The formats that no ready board is in.
 const OTHER_FORMATS: [&str; 9] = [

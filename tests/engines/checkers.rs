@@ -5,7 +5,7 @@ use puzzle_search::engines::*;
 use puzzle_search::puzzles::checkers::{Checkers, CheckersConfig};
 use puzzle_search::{Cost, Report, Search, StopReason};
 
-use crate::every_engine;
+use crate::engines::every_engine;
 
 type Board = Vec<Vec<u8>>;
 

@@ -9,8 +9,8 @@ use puzzle_search::engines::*;
 use puzzle_search::puzzles::corners::{Corners, CornersConfig};
 use puzzle_search::{Cost, HeuristicChoice, Puzzle, StopReason};
 
-use crate::large_spaces::Unexplained;
-use crate::{fewest_moves_engines, least_cost_engines, search_for};
+use crate::engines::large_spaces::Unexplained;
+use crate::engines::{fewest_moves_engines, least_cost_engines, search_for};
 
 type Army = BTreeSet<(isize, isize)>;
 

@@ -4,7 +4,7 @@ use puzzle_search::engines::*;
 use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
 use puzzle_search::{Heuristic, Puzzle};
 
-use crate::search_for;
+use crate::engines::search_for;
 
 /// A puzzle's rules, heuristic and pruning, without its own proof that it is unsolvable.
 pub struct Unexplained<P>(pub P);

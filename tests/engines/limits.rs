@@ -10,7 +10,7 @@ use std::time::Duration;
 use puzzle_search::engines::*;
 use puzzle_search::{Backward, Cancel, Puzzle, Reversed, Search, StopReason};
 
-use crate::every_engine;
+use crate::engines::every_engine;
 
 /// Infinite in both directions, and unsolvable: every move keeps the parity of the sum.
 #[derive(Default)]

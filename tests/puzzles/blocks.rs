@@ -7,7 +7,7 @@ use puzzle_search::puzzles::blocks::{Blocks, BlocksConfig, Moves};
 use puzzle_search::{Cost, Puzzle, Search};
 
 use crate::data::data;
-use crate::support::{assert_sound, least_cost, replay};
+use crate::puzzles::support::{assert_sound, least_cost, replay};
 
 const KLOTSKI: &str = "BAAC/BAAC/DFFE/DGHE/I..J";
 const KLOTSKI_GOAL: &str = "..../..../..../.AA./.AA.";

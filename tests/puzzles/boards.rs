@@ -8,7 +8,7 @@ use puzzle_search::analysis::check::check;
 use puzzle_search::plugin::{self, Host, Plugin, Presentation};
 use puzzle_search::puzzles::{blocks, checkers, corners, hanoi, permutation, sokoban, tiles};
 
-use crate::support::least_cost;
+use crate::puzzles::support::least_cost;
 
 struct Checker<'a>(&'a Path);
 

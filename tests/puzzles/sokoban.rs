@@ -11,7 +11,7 @@ use puzzle_search::puzzles::sokoban::{Metric, Position, Sokoban, SokobanConfig};
 use puzzle_search::{Cost, Costs, Features, Heuristic, Leaps, Puzzle, Search};
 
 use crate::data::data;
-use crate::support::{assert_sound, least_cost, replay, written};
+use crate::puzzles::support::{assert_sound, least_cost, replay, written};
 
 fn level(rows: &[&str], metric: Metric) -> Sokoban {
     Sokoban::new(&SokobanConfig::new(rows.iter().copied()).metric(metric)).unwrap()

@@ -10,9 +10,9 @@ use puzzle_search::engines::{ClusterBfs, DiskBfs};
 use puzzle_search::{Error, Exploration, Packing, Search, StopReason};
 use tempfile::TempDir;
 
-use crate::folder::{contents, layer_file};
-use crate::graph::Graph;
-use crate::symmetry::{classes, reduced};
+use crate::scale::folder::{contents, layer_file};
+use crate::scale::graph::Graph;
+use crate::scale::symmetry::{classes, reduced};
 
 const TOKEN: &str = "a secret that is long enough to be a token";
 

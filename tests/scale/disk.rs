@@ -3,7 +3,7 @@
 use puzzle_search::engines::DiskBfs;
 use puzzle_search::{Error, Packing, Puzzle, Search, StopReason};
 
-use crate::graph::Graph;
+use crate::scale::graph::Graph;
 
 #[test]
 fn graphs_of_every_shape_and_width_get_the_naive_answers() {

@@ -11,7 +11,7 @@ use puzzle_search::engines::DiskBfs;
 use puzzle_search::{Error, Search, StopReason};
 use tempfile::TempDir;
 
-use crate::graph::Graph;
+use crate::scale::graph::Graph;
 
 /// Every file under `root`, by its path from there.
 pub fn contents(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {

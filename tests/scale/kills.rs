@@ -5,8 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::thread::sleep;
 use std::time::Duration;
 
-use crate::folder::{contents, copy_fixture};
-use crate::program::{Desk, Running, SEARCH, eventually};
+use crate::scale::folder::{contents, copy_fixture};
+use crate::scale::program::{Desk, Running, SEARCH, eventually};
 
 const ON_DISK: &str = "--engine disk-bfs --work-dir work";
 

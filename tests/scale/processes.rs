@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
 
-use crate::program::{Desk, Running, SEARCH, eventually};
+use crate::scale::program::{Desk, Running, SEARCH, eventually};
 
 const CLUSTER: &str = "--engine cluster-bfs --threads 1";
 const TOKEN: &str = "a secret that is long enough to be a token";

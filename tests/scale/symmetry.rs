@@ -4,7 +4,7 @@ use puzzle_search::engines::DiskBfs;
 use puzzle_search::{Search, StopReason, SymmetryChoice};
 use tempfile::TempDir;
 
-use crate::graph::{Graph, mirror};
+use crate::scale::graph::{Graph, mirror};
 
 pub fn classes(graph: &Graph) -> u64 {
     let nodes = graph.layers().into_iter().flatten();

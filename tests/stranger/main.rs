@@ -5,5 +5,4 @@ mod closures;
 mod counters;
 mod hosting;
 mod inflated;
-mod reports;
 mod symmetry;

@@ -1,7 +1,7 @@
 use puzzle_search::abstraction::{Pattern, Plan};
 use puzzle_search::analysis::check::check;
 
-use crate::support::{Graph, Planned};
+use crate::tables::support::{Graph, Planned};
 
 /// Ten nodes in a row, with moves that cost 2.
 fn fault(plan: impl Fn(&mut Plan<u64>) + Send + Sync) -> Option<String> {

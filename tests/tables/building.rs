@@ -6,7 +6,7 @@ use puzzle_search::engines::{AStar, Ida};
 use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
 use puzzle_search::{Cancel, Error, StopReason};
 
-use crate::support::{Graph, Planned, Sandbox, estimates};
+use crate::tables::support::{Graph, Planned, Sandbox, estimates};
 
 fn random_graph(nodes: u64, costs: &[u32], seed: u64) -> Graph {
     let mut random = fastrand::Rng::with_seed(seed);

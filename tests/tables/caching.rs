@@ -6,7 +6,7 @@ use puzzle_search::engines::AStar;
 use puzzle_search::tables::Cache;
 use puzzle_search::{Cost, Search};
 
-use crate::support::{Graph, Planned, Sandbox, estimates, estimates_after};
+use crate::tables::support::{Graph, Planned, Sandbox, estimates, estimates_after};
 
 /// The saved fixture is this graph's table, so the graph must never change.
 fn staircase() -> Graph {

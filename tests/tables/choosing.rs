@@ -7,7 +7,7 @@ use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
 use puzzle_search::puzzles::tiles::Tiles;
 use puzzle_search::{Cancel, Error, Heuristic, Puzzle, Search, StopReason};
 
-use crate::support::{Sandbox, board};
+use crate::tables::support::{Sandbox, board};
 
 fn discs(count: usize) -> Hanoi {
     Hanoi::new(&HanoiConfig::new(4, count)).unwrap()

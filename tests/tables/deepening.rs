@@ -4,7 +4,7 @@ use puzzle_search::engines::Iddfs;
 use puzzle_search::puzzles::tiles::Tiles;
 use puzzle_search::{Search, StopReason};
 
-use crate::support::{board, slides};
+use crate::tables::support::{board, slides};
 
 /// The textbook's depth-limited search, which never slides a tile straight back. It adds to the
 /// expanded and the generated, and never finds the goal.

@@ -5,7 +5,7 @@ use puzzle_search::plugin::Presentation;
 use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
 use puzzle_search::{HeuristicChoice, Packing, Puzzle, Ranking, Search};
 
-use crate::support::{Sandbox, estimates, true_distances};
+use crate::tables::support::{Sandbox, estimates, true_distances};
 
 /// The placings one move away, each with its move, by the rules and nothing clever.
 fn transfers(pegs: usize, discs: &[usize]) -> Vec<(Vec<usize>, String)> {

@@ -5,7 +5,7 @@ use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
 use puzzle_search::{HeuristicChoice, Search, Stats, plugin};
 
 use crate::data::data;
-use crate::support::{Sandbox, board};
+use crate::tables::support::{Sandbox, board};
 
 fn assert_depth_counts(height: usize, width: usize) -> Stats {
     let (table, name) = (

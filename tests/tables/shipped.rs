@@ -6,7 +6,7 @@ use std::path::Path;
 use assert_cmd::Command;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::support::Sandbox;
+use crate::tables::support::Sandbox;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 

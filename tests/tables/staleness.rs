@@ -7,7 +7,7 @@ use puzzle_search::abstraction::{Pattern, Perimeter, Plan};
 use puzzle_search::engines::AStar;
 use puzzle_search::{Abstraction, Backward, HeuristicChoice, Puzzle, Ranking, Reversed};
 
-use crate::support::{Graph, Planned, Sandbox, estimates};
+use crate::tables::support::{Graph, Planned, Sandbox, estimates};
 
 const SIDE: u32 = 1024;
 

@@ -5,7 +5,7 @@ use puzzle_search::plugin::Presentation;
 use puzzle_search::puzzles::tiles::{Position, Tiles};
 use puzzle_search::{Heuristic, HeuristicChoice, Packing, Puzzle, Ranking, Search};
 
-use crate::support::*;
+use crate::tables::support::*;
 
 fn basic() -> Search {
     Search::new().heuristic(HeuristicChoice::Basic)

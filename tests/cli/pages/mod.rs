@@ -1,6 +1,6 @@
 //! The pages that `--html` writes, as a browser shows them.
 
-#![cfg(all(unix, feature = "cli"))]
+#![cfg(unix)]
 
 mod browser;
 

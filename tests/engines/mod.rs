@@ -6,10 +6,12 @@ mod counting;
 mod graph;
 mod large_spaces;
 mod limits;
-#[cfg(all(feature = "cli", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod process_memory;
 mod random_graphs;
 mod rankings;
+mod reports;
+mod symmetry;
 mod traps;
 
 use puzzle_search::engines::*;

@@ -5,10 +5,10 @@ mod cluster;
 mod disk;
 mod folder;
 mod graph;
-#[cfg(all(feature = "cli", unix))]
+#[cfg(unix)]
 mod kills;
-#[cfg(all(feature = "cli", feature = "cluster", unix))]
+#[cfg(all(feature = "cluster", unix))]
 mod processes;
-#[cfg(all(feature = "cli", unix))]
+#[cfg(unix)]
 mod program;
 mod symmetry;

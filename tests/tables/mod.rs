@@ -4,12 +4,9 @@ mod auditing;
 mod building;
 mod caching;
 mod choosing;
-#[path = "../common/data.rs"]
-mod data;
 mod deepening;
 mod hanoi;
 mod published;
-#[cfg(feature = "cli")]
 mod shipped;
 mod staleness;
 mod support;

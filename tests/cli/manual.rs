@@ -11,7 +11,7 @@
 //! | Ends in `# takes ...` | Likewise, but run by the long test |
 //! | Ends in `# exits with N` | Expected to, where any other must exit with 0 |
 //! | Has a `--time-limit`, and shows no output | Given a moment, and allowed to stop |
-#![cfg(all(feature = "cli", unix))]
+#![cfg(unix)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,10 +6,8 @@ mod loader_moves;
 mod loader_serde;
 mod loader_settings;
 mod loader_sokoban;
+mod manual;
 mod mutations;
+mod pages;
 
-#[cfg(feature = "cli")]
-#[path = "../common/data.rs"]
-mod data;
-#[cfg(feature = "cli")]
 mod program;

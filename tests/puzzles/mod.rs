@@ -2,8 +2,6 @@
 
 mod blocks;
 mod boards;
-#[path = "../common/data.rs"]
-mod data;
 mod permutation;
 mod sokoban;
 mod support;

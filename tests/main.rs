@@ -1,0 +1,10 @@
+//! Most tests are one program, so that each engine is compiled only once for each shipped puzzle.
+
+mod analysis;
+mod anytime;
+mod cli;
+mod data;
+mod engines;
+mod puzzles;
+mod scale;
+mod tables;
