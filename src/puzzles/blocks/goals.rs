@@ -1,7 +1,8 @@
 //! Listing the goals: every way to fit the other pieces around the named ones.
 
+use super::Blocks;
 use super::kind::Kind;
-use super::{Blocks, MOST_PIECES, Mask, Position};
+use super::position::{MOST_PIECES, Mask, Position};
 
 /// A board that takes more tries than this to list has too many goals to search back from.
 const MOST_TRIES: u32 = 1 << 22;

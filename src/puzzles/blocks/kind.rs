@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Mask;
 use super::config::Moves;
 use super::layout::{Block, Layout};
+use super::position::Mask;
 use crate::puzzles::grid::{Direction, distances};
 
 /// A place where a piece fits.

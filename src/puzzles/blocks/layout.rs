@@ -1,7 +1,7 @@
 //! Reading a config into pieces, and refusing what makes no sense.
 
-use super::Mask;
 use super::config::{BlocksConfig, Moves, RedCar};
+use super::position::Mask;
 use crate::config::{Cells, InputError, Legend, Place};
 use crate::puzzles::grid::{Direction, shortest_route};
 

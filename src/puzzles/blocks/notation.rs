@@ -3,9 +3,10 @@
 //! A position does not say which of two like pieces is which, so the letters are followed from the
 //! first board. They are kept in a position whose anchors are left out of order.
 
+use super::Blocks;
 use super::config::Moves;
 use super::kind::Kind;
-use super::{Blocks, Mask, Position, Shift};
+use super::position::{Mask, Position, Shift};
 use crate::plugin::BadMove;
 use crate::puzzles::grid::{Direction, shortest_route};
 

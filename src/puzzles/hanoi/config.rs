@@ -1,11 +1,9 @@
-//! What a file says, the checks on it, and the plug-in that loads it.
+//! What a file says, and the checks on it.
 
 use serde::Deserialize;
 
-use super::Hanoi;
 use super::towers::Layout;
 use crate::config::{InputError, Place};
-use crate::plugin::{Host, Plugin};
 
 const MAX_PEGS: usize = 255;
 const MAX_DISCS: usize = 64;
@@ -96,19 +94,5 @@ impl HanoiConfig {
                 .help(format!("pegs count from 1 to {}", self.pegs)))
         };
         listed.iter().enumerate().map(check).collect()
-    }
-}
-
-impl Plugin for HanoiConfig {
-    const NAME: &'static str = "hanoi";
-    const SUMMARY: &'static str = "The Towers of Hanoi, on three pegs or more";
-    const EXAMPLE: &'static str = include_str!("../../../puzzles/hanoi/reve.ron");
-
-    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
-        let (layout, ..) = self.read()?;
-        Ok(match layout.words() {
-            1 => host.accept(Hanoi::<1>::sized(&self)?),
-            _ => host.accept(Hanoi::<8>::sized(&self)?),
-        })
     }
 }

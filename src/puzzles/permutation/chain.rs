@@ -4,8 +4,7 @@
 //! earlier base points stay still. Every member of the group is a product of one from each level,
 //! in exactly one way, which both decides membership and numbers the members.
 
-use super::group::shuffles;
-use super::mapping::{Mapping, compose, identity, image, inverse};
+use super::mapping::{Mapping, compose, identity, image, inverse, shuffles};
 use crate::{Ranking, Shuffles};
 
 /// The bytes that may be composed for one chain: some tens of milliseconds' worth.

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::drawing::Layout;
 use super::label::Label;
 use super::mapping::{MOST_POSITIONS, Wide, identity};
-use super::presentation::Layout;
 use crate::config::{InputError, Place};
 
 pub(super) const MOST_MOVES: usize = 1 << 15;

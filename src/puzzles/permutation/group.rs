@@ -8,12 +8,12 @@ use foldhash::fast::RandomState;
 
 use super::chain::{Chain, Cosets};
 use super::config::PermutationConfig;
+use super::drawing::Drawing;
 use super::encoding::Encoding;
 use super::label::Label;
-use super::mapping::{Mapping, Wide, identity, inverse, is_odd, resized};
+use super::mapping::{Mapping, Wide, identity, inverse, is_odd, resized, shuffles};
 use super::multinomial::Multinomial;
 use super::pieces::{Identity, Pieces};
-use super::presentation::Drawing;
 use crate::config::InputError;
 use crate::{Ranking, Shuffles};
 
@@ -236,8 +236,4 @@ impl<const N: usize> Moves<N> {
             forward: shuffles(sources),
         }
     }
-}
-
-pub(super) fn shuffles<const N: usize>(all: impl IntoIterator<Item = Mapping<N>>) -> Shuffles<N> {
-    Shuffles::new(all).expect("a permutation of `N` points has no image past them")
 }

@@ -1,5 +1,7 @@
 //! Permutations as arrays that give the image of each point.
 
+use crate::Shuffles;
+
 /// The most positions that a byte can number.
 pub(super) const MOST_POSITIONS: usize = 256;
 
@@ -69,4 +71,8 @@ pub(super) fn cycles<const N: usize>(points: &[u8], mapping: &Mapping<N>) -> Vec
 /// Whether it takes an odd number of swaps.
 pub(super) fn is_odd<const N: usize>(mapping: &Mapping<N>) -> bool {
     (N - cycles(&identity::<N>(), mapping).len()) % 2 == 1
+}
+
+pub(super) fn shuffles<const N: usize>(all: impl IntoIterator<Item = Mapping<N>>) -> Shuffles<N> {
+    Shuffles::new(all).expect("a permutation of `N` points has no image past them")
 }

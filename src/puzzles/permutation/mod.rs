@@ -19,6 +19,7 @@
 mod automorphisms;
 mod chain;
 mod config;
+mod drawing;
 mod encoding;
 mod group;
 mod label;
@@ -30,11 +31,10 @@ mod pieces;
 mod presentation;
 mod pruning;
 mod rules;
+mod state;
 mod symmetries;
 mod tws;
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use crate::abstraction::Plan;
@@ -42,12 +42,13 @@ use crate::config::InputError;
 use crate::puzzles::listed;
 use crate::{Abstraction, Backward, Packing, Puzzle, Ranking, Symmetry};
 pub use config::{NamedMoves, PermutationConfig};
+use drawing::Drawing;
+pub use drawing::Layout;
 use group::Definition;
 pub use label::Label;
 use mapping::{MOST_POSITIONS, identity};
-use presentation::Drawing;
-pub use presentation::Layout;
 use rules::{Direction, Rules};
+pub use state::{Arrangement, Move};
 use symmetries::Symmetries;
 
 /// A permutation puzzle whose states take `N` bytes, where `N` is at most 256 and best a power of
@@ -58,18 +59,6 @@ pub struct Permutation<const N: usize = 32> {
     start_symmetries: Arc<OnceLock<Option<Symmetries>>>,
     config: Arc<PermutationConfig>,
     drawing: Drawing,
-}
-
-/// Which label is where. [`Permutation::labels`] reads it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Arrangement<const N: usize = 32>([u8; N]);
-
-/// One of the config's moves. [`Permutation::move_name`] names it.
-#[derive(Clone, Copy, Eq)]
-pub struct Move {
-    index: u16,
-    /// What move pruning remembers of the path that ends in this move, or 0 for only the move.
-    history: u16,
 }
 
 impl Permutation {
@@ -260,41 +249,5 @@ impl<const N: usize> Packing<Arrangement<N>> for Labels<'_, N> {
             _ => encoding.write(&mut state.0, |at| bytes[at]),
         }
         state
-    }
-}
-
-impl<const N: usize> Hash for Arrangement<N> {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        // Hashers take whole words faster than a slice.
-        let (words, rest) = self.0.as_chunks();
-        (words.iter()).for_each(|&word| hasher.write_u64(u64::from_le_bytes(word)));
-        rest.iter().for_each(|&byte| hasher.write_u8(byte));
-    }
-}
-
-impl<const N: usize> fmt::Debug for Arrangement<N> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_padding = |position: usize| usize::from(self.0[position]) == position;
-        let last = (0..N).rfind(|&position| !is_padding(position));
-        write!(f, "Arrangement({:?}..)", &self.0[..=last.unwrap_or(0)])
-    }
-}
-
-impl PartialEq for Move {
-    fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
-    }
-}
-
-impl Hash for Move {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.index.hash(hasher);
-    }
-}
-
-impl fmt::Debug for Move {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Move").field(&self.index).finish()
     }
 }

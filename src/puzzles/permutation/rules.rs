@@ -3,9 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use super::encoding::Encoding;
-use super::group::{Definition, Group, Moves, shuffles};
+use super::group::{Definition, Group, Moves};
 use super::label::Label;
-use super::mapping::{MOST_POSITIONS, Wide, identity, image, resized};
+use super::mapping::{MOST_POSITIONS, Wide, identity, image, resized, shuffles};
 use super::pruning::Pruning;
 use super::symmetries::Symmetries;
 use super::{Arrangement, Move, patterns};

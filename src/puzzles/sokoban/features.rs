@@ -1,6 +1,7 @@
 //! What a Sokoban player watches: boxes packed in order, an open floor, and boxes in the way.
 //! The choice follows Shoham and Schaeffer (2020).
 
+use super::learned::{Stage, Strategy};
 use super::trips::LongPushes;
 use super::{Position, Sokoban};
 use crate::puzzles::bits::Bits;
@@ -124,24 +125,4 @@ fn pushes_to<const WORDS: usize>(
             sokoban.vacant(walls, next, way).and(Some(next))
         })
     })
-}
-
-/// What is worked out once for a level, when its features are first needed.
-#[derive(Clone, Debug)]
-pub(super) struct Strategy<const WORDS: usize> {
-    /// From the solved level backwards. The last one's squares may be filled in any order.
-    stages: Vec<Stage<WORDS>>,
-    /// For each square, those from which a box must cross it to reach any target.
-    behind: Vec<Bits<WORDS>>,
-    /// The squares in or next to a passage one square wide.
-    corridors: Bits<WORDS>,
-}
-
-#[derive(Clone, Debug)]
-struct Stage<const WORDS: usize> {
-    packed: Bits<WORDS>,
-    /// The squares that the next box to be packed will cut off from all that are left to fill.
-    cut_off: Bits<WORDS>,
-    /// The pushes from each square to the next one to fill.
-    pushes: Vec<u16>,
 }

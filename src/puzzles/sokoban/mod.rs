@@ -19,25 +19,26 @@ mod config;
 mod corral;
 mod deadlock;
 mod features;
+mod learned;
 mod level;
 mod matching;
 mod packing_order;
+mod position;
 mod presentation;
 mod rules;
 mod trips;
 mod walking;
 
-use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use crate::config::InputError;
 use crate::puzzles::bits::Bits;
 use crate::puzzles::grid::Direction;
 pub use config::{Metric, SokobanConfig};
-use corral::Verdicts;
-use features::Strategy;
+use learned::{Strategy, Verdicts};
 use level::{Level, Sides};
 use matching::{Matching, Travel};
+pub use position::{Position, Push};
 
 /// The words of a state: enough for nearly every published level, and for the largest allowed.
 const SMALL: usize = 4;
@@ -149,34 +150,5 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     fn stances(&self, position: &Position<WORDS>) -> impl Iterator<Item = usize> + Clone {
         let boxes = position.boxes.iter();
         boxes.map(|square| self.sides.stance(square, position.player.into()))
-    }
-}
-
-/// Where the boxes and the player are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Position<const WORDS: usize = 4> {
-    boxes: Bits<WORDS>,
-    player: u16,
-}
-
-/// A push, with the walk before it. Pushes of one box in one direction are equal, whatever the walk.
-#[derive(Clone, Copy, Debug, Eq)]
-pub struct Push {
-    /// The square of the box, where the player ends.
-    from: u16,
-    way: Direction,
-    /// The player's steps, the push included. Only `Metric::Moves` counts them.
-    steps: u32,
-}
-
-impl PartialEq for Push {
-    fn eq(&self, other: &Self) -> bool {
-        (self.from, self.way) == (other.from, other.way)
-    }
-}
-
-impl Hash for Push {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (self.from, self.way).hash(hasher);
     }
 }

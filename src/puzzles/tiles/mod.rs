@@ -21,21 +21,15 @@ mod position;
 mod presentation;
 mod ranking;
 mod routes;
+mod rules;
 mod text;
 
-use crate::abstraction::Plan;
 use crate::config::InputError;
-use crate::puzzles::listed;
-use crate::{
-    Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
-    Reversed, offer,
-};
 use config::Boards;
 pub use config::TilesConfig;
 use frame::{Frame, obstacle, parity};
 use position::Manhattan;
 pub use position::Position;
-use ranking::{Packer, Ranks};
 use routes::Routes;
 pub use routes::Slide;
 
@@ -105,96 +99,5 @@ impl<const WORDS: usize> Tiles<WORDS> {
     pub fn tiles(&self, position: &Position<WORDS>) -> Vec<u8> {
         let squares = 0..self.frame.squares();
         squares.map(|square| position.tile(square)).collect()
-    }
-}
-
-impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
-    type State = Position<WORDS>;
-    type Move = Slide;
-
-    fn starts(&self) -> impl IntoIterator<Item = Self::State> {
-        [self.start]
-    }
-
-    #[inline(always)]
-    fn successors(&self, state: &Self::State, visit: impl FnMut(Slide, Self::State)) {
-        self.routes.all(state, visit);
-    }
-
-    #[inline(always)]
-    fn successors_after(
-        &self,
-        state: &Self::State,
-        last: &Slide,
-        visit: impl FnMut(Slide, Self::State),
-    ) {
-        self.routes.onward(state, *last, visit);
-    }
-
-    #[inline(always)]
-    fn is_goal(&self, state: &Self::State) -> bool {
-        state.distance() == 0
-    }
-
-    fn why_unsolvable(&self) -> Option<String> {
-        self.obstacle.clone()
-    }
-
-    fn is_reversible(&self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn costs(&self) -> Option<impl Costs<Self::State, Slide>> {
-        self.heavy
-            .then_some(|_: &Self::State, slide: &Slide| u32::from(slide.tile()))
-    }
-
-    #[inline(always)]
-    fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        offer::consistent_heuristic(
-            self,
-            #[inline(always)]
-            |state| state.distance(),
-        )
-    }
-
-    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
-        estimates::named(self)
-    }
-
-    fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
-        offer::consistent_heuristic(self, |state| self.from_start.total(state))
-    }
-
-    fn features(&self) -> Option<impl Features<Self::State>> {
-        Some(features::line_by_line(self.frame, self.goal))
-    }
-
-    fn backward(&self) -> Option<impl Backward<Self::State>> {
-        // A goal of the other parity has no rank, and no start reaches it.
-        let goal = self.obstacle.is_none().then_some(self.goal);
-        Some(Reversed::new(self, goal))
-    }
-
-    fn ranking(&self) -> Option<impl Ranking<Self::State>> {
-        Ranks::new(self)
-    }
-
-    fn packing(&self) -> Option<impl Packing<Self::State>> {
-        Some(Packer::new(self))
-    }
-
-    fn rules_id(&self) -> Option<String> {
-        let (width, height) = (self.frame.width, self.frame.height);
-        let weights = if self.heavy { "heavy" } else { "plain" };
-        let [start, goal] = [self.start, self.goal].map(|board| listed(self.tiles(&board)));
-        Some(format!(
-            "tiles 1 {weights} {width}x{height} start {start} goal {goal}"
-        ))
-    }
-
-    fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
-        Some(|plan: &mut Plan<Self::State>| patterns::plan(self, plan))
     }
 }

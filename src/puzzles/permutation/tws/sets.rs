@@ -1,8 +1,8 @@
 //! The sets of a `.tws` file, and the blocks that give a state or a move for each.
 
+use super::super::drawing::Layout;
 use super::super::label::Label;
 use super::super::mapping::{MOST_POSITIONS, Wide, identity};
-use super::super::presentation::Layout;
 use crate::config::{Excerpt, InputError};
 
 /// The words of a line, of which there is at least one.
