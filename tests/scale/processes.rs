@@ -4,43 +4,47 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
 
-use crate::scale::program::{Desk, Running, SEARCH, eventually};
+use crate::scale::program::{Running, SEARCH, Sandbox, eventually};
 
 const CLUSTER: &str = "--engine cluster-bfs --threads 1";
 const TOKEN: &str = "a secret that is long enough to be a token";
 
 /// Writes `hosts.txt` with ports that were free a moment ago, and returns its addresses.
-fn write_hosts(desk: &Desk, count: usize) -> Vec<String> {
+fn write_hosts(sandbox: &Sandbox, count: usize) -> Vec<String> {
     let listeners: Vec<_> = (0..count)
         .map(|_| TcpListener::bind("127.0.0.1:0").unwrap())
         .collect();
     let address = |listener: &TcpListener| listener.local_addr().unwrap().to_string();
     let hosts: Vec<_> = listeners.iter().map(address).collect();
-    desk.write(
+    sandbox.write(
         "hosts.txt",
         &format!("\u{feff}# One a line.\r\n{}\r\n\r\n", hosts.join("\r\n")),
     );
     hosts
 }
 
-fn join(desk: &Desk, arguments: &str, process: usize, token: &str) -> Running {
+fn join(sandbox: &Sandbox, arguments: &str, process: usize, token: &str) -> Running {
     let arguments = format!("{arguments} {CLUSTER} --hosts hosts.txt --process {process}");
-    Running::of(desk.search(&arguments).env("SEARCH_CLUSTER_TOKEN", token))
+    Running::of(
+        sandbox
+            .search(&arguments)
+            .env("SEARCH_CLUSTER_TOKEN", token),
+    )
 }
 
 #[test]
 fn local_processes_match_bfs_and_print_one_record_an_instance() {
-    let desk = Desk::new();
-    desk.write(
+    let sandbox = Sandbox::new();
+    sandbox.write(
         "eight.ron",
         "Tiles(board: [[8, 6, 7], [2, 5, 4], [3, 0, 1]])",
     );
     for (verb, field) in [("solve", "/cost"), ("explore", "/depths")] {
-        let expected = desk.run(&format!("{verb} small.ron eight.ron --engine bfs"));
+        let expected = sandbox.run(&format!("{verb} small.ron eight.ron --engine bfs"));
         for count in [1, 3] {
             let mut command =
-                desk.search(&format!("{verb} small.ron - {CLUSTER} --processes {count}"));
-            command.stdin(File::open(desk.path().join("eight.ron")).unwrap());
+                sandbox.search(&format!("{verb} small.ron - {CLUSTER} --processes {count}"));
+            command.stdin(File::open(sandbox.path().join("eight.ron")).unwrap());
             let ended = Running::of(&mut command).finish();
             assert_eq!(ended.field(field), expected.field(field));
             assert_eq!(ended.stderr, "");
@@ -53,15 +57,15 @@ fn local_processes_match_bfs_and_print_one_record_an_instance() {
 
 #[test]
 fn a_reader_that_is_slow_to_take_the_output_breaks_no_cluster() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     // The solutions of the first board are more than a pipe holds.
-    desk.write(
+    sandbox.write(
         "boards.txt",
         &(".....\n".repeat(5) + "\n" + &"...\n".repeat(3)),
     );
     let arguments = format!("--puzzle corners boards.txt --all {CLUSTER} --processes 2");
     let arguments = arguments + " --peer-timeout 2";
-    let mut running = Running::of(&mut desk.command(SEARCH, &arguments));
+    let mut running = Running::of(&mut sandbox.command(SEARCH, &arguments));
     std::thread::sleep(std::time::Duration::from_secs(5));
     let printed = io::copy(running.0.stdout.as_mut().unwrap(), &mut io::sink());
     assert!(printed.unwrap() > 1 << 18);
@@ -71,34 +75,34 @@ fn a_reader_that_is_slow_to_take_the_output_breaks_no_cluster() {
 
 #[test]
 fn a_stray_and_a_wrong_token_do_no_harm() {
-    let desk = Desk::new();
-    let hosts = write_hosts(&desk, 2);
-    let first = join(&desk, "small.ron", 0, TOKEN);
+    let sandbox = Sandbox::new();
+    let hosts = write_hosts(&sandbox, 2);
+    let first = join(&sandbox, "small.ron", 0, TOKEN);
     let mut stray = None;
     eventually(|| {
         stray = TcpStream::connect(&hosts[0]).ok();
         stray.is_some()
     });
     stray.unwrap().write_all(&[0xff; 100]).unwrap();
-    join(&desk, "small.ron", 1, "a guess")
+    join(&sandbox, "small.ron", 1, "a guess")
         .finish()
         .assert_failed(2, "openssl rand");
-    join(&desk, "small.ron", 1, &TOKEN.to_uppercase())
+    join(&sandbox, "small.ron", 1, &TOKEN.to_uppercase())
         .finish()
         .assert_failed(2, "another token");
 
-    let second = join(&desk, "small.ron", 1, TOKEN).finish();
+    let second = join(&sandbox, "small.ron", 1, TOKEN).finish();
     assert_eq!((second.code, &*second.stdout), (Some(0), ""));
     assert_eq!(first.finish().field("/cost"), [41]);
 }
 
 #[test]
 fn peers_with_different_boards_both_refuse() {
-    let desk = Desk::new();
-    write_hosts(&desk, 2);
+    let sandbox = Sandbox::new();
+    write_hosts(&sandbox, 2);
     let peers = [
-        join(&desk, "small.ron", 0, ""),
-        join(&desk, "endless.ron", 1, ""),
+        join(&sandbox, "small.ron", 0, ""),
+        join(&sandbox, "endless.ron", 1, ""),
     ];
     for peer in peers {
         peer.finish().assert_failed(2, "holds another puzzle");
@@ -107,9 +111,9 @@ fn peers_with_different_boards_both_refuse() {
 
 #[test]
 fn a_missing_peer_ends_the_others_with_its_name() {
-    let desk = Desk::new();
-    let hosts = write_hosts(&desk, 3);
-    for peer in [0, 1].map(|process| join(&desk, "small.ron --peer-timeout 1", process, "")) {
+    let sandbox = Sandbox::new();
+    let hosts = write_hosts(&sandbox, 3);
+    for peer in [0, 1].map(|process| join(&sandbox, "small.ron --peer-timeout 1", process, "")) {
         peer.finish()
             .assert_failed(4, &format!("process 2 ({}) did not join", hosts[2]));
     }
@@ -118,11 +122,11 @@ fn a_missing_peer_ends_the_others_with_its_name() {
 #[test]
 fn a_killed_or_frozen_peer_ends_the_others_with_its_name() {
     for signal in [libc::SIGKILL, libc::SIGSTOP] {
-        let desk = Desk::new();
-        let hosts = write_hosts(&desk, 3);
+        let sandbox = Sandbox::new();
+        let hosts = write_hosts(&sandbox, 3);
         let arguments = "explore endless.ron --work-dir work --peer-timeout 3";
-        let [first, victim, last] = [0, 1, 2].map(|process| join(&desk, arguments, process, ""));
-        desk.await_layer(1, 20);
+        let [first, victim, last] = [0, 1, 2].map(|process| join(&sandbox, arguments, process, ""));
+        sandbox.await_layer(1, 20);
         victim.signal(signal);
         for peer in [first, last] {
             peer.finish()
@@ -133,16 +137,16 @@ fn a_killed_or_frozen_peer_ends_the_others_with_its_name() {
 
 #[test]
 fn a_cluster_whose_processes_are_killed_at_random_resumes_to_the_same_moves() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     let mut random = fastrand::Rng::with_seed(3);
     let start = || {
-        write_hosts(&desk, 3);
-        [0, 1, 2].map(|process| join(&desk, "small.ron --work-dir work", process, ""))
+        write_hosts(&sandbox, 3);
+        [0, 1, 2].map(|process| join(&sandbox, "small.ron --work-dir work", process, ""))
     };
     for depth in (5..35).step_by(5) {
         let peers = start();
         let victim = random.usize(..3);
-        desk.await_layer(victim, depth);
+        sandbox.await_layer(victim, depth);
         peers[victim].signal(libc::SIGKILL);
     }
     let [resumed, ..] = start().map(Running::finish);
@@ -150,20 +154,21 @@ fn a_cluster_whose_processes_are_killed_at_random_resumes_to_the_same_moves() {
         resumed.stderr.contains("resuming from depth"),
         "{resumed:?}"
     );
-    let unbroken = desk.run("small.ron --engine disk-bfs");
+    let unbroken = sandbox.run("small.ron --engine disk-bfs");
     assert_eq!(resumed.field("/solutions"), unbroken.field("/solutions"));
 }
 
 #[test]
 fn no_child_outlives_a_parent_that_is_killed_or_interrupted() {
     for (signal, code) in [(libc::SIGKILL, None), (libc::SIGINT, Some(130))] {
-        let desk = Desk::new();
-        let parent = desk.start(&format!(
+        let sandbox = Sandbox::new();
+        let parent = sandbox.start(&format!(
             "explore endless.ron {CLUSTER} --processes 3 --work-dir work"
         ));
-        (0..3).for_each(|process| desk.await_layer(process, 10));
+        (0..3).for_each(|process| sandbox.await_layer(process, 10));
         // A process holds its lock for as long as it searches.
-        let lock = |process| File::open(desk.path().join(format!("work/process-{process}/lock")));
+        let lock =
+            |process| File::open(sandbox.path().join(format!("work/process-{process}/lock")));
         assert!(lock(2).unwrap().try_lock().is_err());
         parent.signal(signal);
         assert_eq!(parent.finish().code, code);
@@ -173,11 +178,11 @@ fn no_child_outlives_a_parent_that_is_killed_or_interrupted() {
 
 #[test]
 fn cluster_flags_that_cannot_work_are_refused() {
-    let desk = Desk::new();
+    let sandbox = Sandbox::new();
     // Process 0 calls nobody, so even a broken guard would not look the name up.
-    desk.write(
+    sandbox.write(
         "far.txt",
-        &format!("{}\npeer.invalid:7000", write_hosts(&desk, 1)[0]),
+        &format!("{}\npeer.invalid:7000", write_hosts(&sandbox, 1)[0]),
     );
     for (flags, words) in [
         (
@@ -196,7 +201,8 @@ fn cluster_flags_that_cannot_work_are_refused() {
             "host:port",
         ),
     ] {
-        desk.run(&format!("small.ron {flags}"))
+        sandbox
+            .run(&format!("small.ron {flags}"))
             .assert_failed(2, words);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
@@ -13,14 +14,14 @@ use tempfile::TempDir;
 pub const SEARCH: &str = env!("CARGO_BIN_EXE_search");
 
 /// Holds `small.ron` with 262,144 states, and `endless.ron` with too many to finish.
-pub struct Desk(TempDir);
+pub struct Sandbox(TempDir);
 
-impl Desk {
+impl Sandbox {
     pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
-        desk.write("small.ron", "Hanoi(pegs: 4, discs: 9)");
-        desk.write("endless.ron", "Hanoi(pegs: 4, discs: 24)");
-        desk
+        let sandbox = Self(TempDir::new().unwrap());
+        sandbox.write("small.ron", "Hanoi(pegs: 4, discs: 9)");
+        sandbox.write("endless.ron", "Hanoi(pegs: 4, discs: 24)");
+        sandbox
     }
 
     pub fn path(&self) -> &Path {
@@ -36,6 +37,14 @@ impl Desk {
         command
             .args(arguments.split_whitespace())
             .current_dir(self.path());
+        // A shell's background job ignores this signal, and its children would do the same.
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         command.env_remove("SEARCH_CLUSTER_TOKEN");
         command
             .stdin(Stdio::null())

@@ -54,9 +54,11 @@ pub(crate) trait SweepEngine {
 /// What both engines offer. They use symmetry only if told to, since it decides which work folder
 /// they resume and which peers they accept.
 pub(crate) fn info(name: &str, summary: &str) -> EngineInfo {
-    let mut info = EngineInfo::new(name, summary).needing(Need::Packing);
-    info.counts_classes = true;
-    info.exploring().going_by_depth()
+    EngineInfo::new(name, summary)
+        .needing(Need::Packing)
+        .exploring()
+        .counting_classes()
+        .going_by_depth()
 }
 
 /// A search refuses such a puzzle sooner, but one engine may call another.

@@ -107,6 +107,7 @@ impl SweepEngine for DiskBfs {
         &self.identity
     }
 
+    #[inline]
     fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
         let fingerprint = Fingerprint::of(job, &Alone)?;
         let folder = match &self.work_dir {

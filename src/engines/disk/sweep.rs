@@ -13,6 +13,9 @@ use super::shard::{Peers, Shard};
 use crate::run::{Error, Halt, StopReason};
 
 /// Searches this process's share of the states, in memory if there is no folder.
+///
+/// It is inline so that, like a generic engine, it is compiled only by a crate that uses it.
+#[inline]
 pub(crate) fn sweep(
     job: &Job<'_>,
     peers: &dyn Peers,

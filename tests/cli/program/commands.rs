@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Desk, Ran, has, piped};
+use super::{Ran, Sandbox, has, piped};
 
 const PUZZLES: [&str; 7] = [
     "corners",
@@ -17,14 +17,14 @@ const PUZZLES: [&str; 7] = [
 #[test]
 fn every_example_is_solved_and_its_solution_verifies() {
     for puzzle in PUZZLES {
-        let example = Desk::with(&[]).run(&format!("example {puzzle}")).out;
+        let example = Sandbox::with(&[]).run(&format!("example {puzzle}")).out;
         assert!(example.contains("//"), "{puzzle}");
-        let desk = Desk::with(&[("board.ron", &example)]);
-        let solved = desk.record("board.ron");
+        let sandbox = Sandbox::with(&[("board.ron", &example)]);
+        let solved = sandbox.record("board.ron");
         has(&solved, json!({"puzzle": puzzle, "status": "solved"}));
         let moves = solved["solutions"][0]["moves"].as_array().unwrap().iter();
         let moves: Vec<_> = moves.map(|played| played.as_str().unwrap()).collect();
-        let mut verify = desk.command("verify board.ron --format json --moves");
+        let mut verify = sandbox.command("verify board.ron --format json --moves");
         let ran = Ran::from(verify.arg(moves.join(" ")).output().unwrap());
         has(
             &ran.records()[0],
@@ -35,16 +35,16 @@ fn every_example_is_solved_and_its_solution_verifies() {
 
 #[test]
 fn verify_names_the_first_illegal_move_or_the_missed_goal() {
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("hanoi.ron", super::HANOI),
         ("moves.txt", "\u{feff}1-3\r\n1-2\r\n"),
     ]);
-    let illegal = desk.record("verify hanoi.ron --moves 1-3,1-3,9-9");
+    let illegal = sandbox.record("verify hanoi.ron --moves 1-3,1-3,9-9");
     has(
         &illegal,
         json!({"status": "invalid", "illegal_move": {"number": 2, "written": "1-3"}, "moves": ["1-3"]}),
     );
-    let short = desk.record("verify hanoi.ron --moves-file moves.txt");
+    let short = sandbox.record("verify hanoi.ron --moves-file moves.txt");
     has(
         &short,
         json!({"status": "invalid", "illegal_move": null, "reason": "the goal is not reached after 2 legal moves"}),
@@ -53,21 +53,21 @@ fn verify_names_the_first_illegal_move_or_the_missed_goal() {
 
 #[test]
 fn check_says_whether_it_walked_the_whole_space() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     has(
-        &desk.record("check hanoi.ron"),
+        &sandbox.record("check hanoi.ron"),
         json!({"status": "passed", "whole": true, "states": 27}),
     );
     has(
-        &desk.record("check stones.ron --sample 200 --seed 3"),
+        &sandbox.record("check stones.ron --sample 200 --seed 3"),
         json!({"status": "passed", "whole": false, "seed": 3}),
     );
 }
 
 #[test]
 fn list_shows_what_each_puzzle_offers_and_each_engine_needs() {
-    let desk = Desk::with(&[]);
-    let listed = desk.records("list");
+    let sandbox = Sandbox::with(&[]);
+    let listed = sandbox.records("list");
     let named = |name: &str| listed.iter().find(|entry| entry["name"] == name).unwrap();
     has(
         named("bidirectional"),
@@ -79,7 +79,7 @@ fn list_shows_what_each_puzzle_offers_and_each_engine_needs() {
             .unwrap()
             .contains(&json!("tables"))
     );
-    let text = desk.run("list").out;
+    let text = sandbox.run("list").out;
     assert!(
         PUZZLES
             .iter()
@@ -91,21 +91,21 @@ fn list_shows_what_each_puzzle_offers_and_each_engine_needs() {
 
 #[test]
 fn help_fits_a_screen_and_leads_with_examples() {
-    let desk = Desk::with(&[]);
-    let help = desk.run("--help");
+    let sandbox = Sandbox::with(&[]);
+    let help = sandbox.run("--help");
     assert!(help.code == 0 && help.out.starts_with("Examples:"));
     assert!(
         help.out.lines().count() <= 24 && help.out.lines().all(|line| line.len() <= 80),
         "{}",
         help.out
     );
-    assert!(desk.run("solve --help").out.lines().count() <= 40);
+    assert!(sandbox.run("solve --help").out.lines().count() <= 40);
 }
 
 #[test]
 fn completions_know_the_puzzles_and_the_engines() {
     for shell in ["bash", "zsh", "fish"] {
-        let script = Desk::with(&[]).run(&format!("completions {shell}")).out;
+        let script = Sandbox::with(&[]).run(&format!("completions {shell}")).out;
         assert!(
             ["time-limit", "sokoban", "bidirectional"]
                 .iter()
@@ -117,24 +117,27 @@ fn completions_know_the_puzzles_and_the_engines() {
 
 #[test]
 fn cache_lists_and_clears_only_its_own_files() {
-    let desk = Desk::with(&[("hanoi.ron", "Hanoi(pegs: 4, discs: 6)")]);
+    let sandbox = Sandbox::with(&[("hanoi.ron", "Hanoi(pegs: 4, discs: 6)")]);
     assert_eq!(
-        desk.run("hanoi.ron --heuristic tables --cache-dir . --format answer")
+        sandbox
+            .run("hanoi.ron --heuristic tables --cache-dir . --format answer")
             .out,
         "17\n"
     );
-    assert!(desk.run("cache --cache-dir .").out.contains("entries"));
+    assert!(sandbox.run("cache --cache-dir .").out.contains("entries"));
     assert!(
-        desk.run("cache clear --cache-dir .")
+        sandbox
+            .run("cache clear --cache-dir .")
             .out
             .starts_with("Removed")
     );
     assert!(
-        desk.run("cache list --cache-dir .")
+        sandbox
+            .run("cache list --cache-dir .")
             .out
             .starts_with("No tables")
     );
-    assert!(desk.0.path().join("hanoi.ron").exists());
+    assert!(sandbox.0.path().join("hanoi.ron").exists());
 }
 
 #[test]
@@ -149,12 +152,13 @@ fn instance_picks_one_of_many() {
 
 #[test]
 fn moves_that_cannot_be_read_are_an_error_of_the_input() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for arguments in [
         "verify hanoi.ron --moves 1-3,?!",
         "hanoi.ron --after 1-3,?!",
     ] {
-        desk.run(arguments)
+        sandbox
+            .run(arguments)
             .is_refused_with("move 2, `?!`, cannot be read");
     }
 }
@@ -162,16 +166,18 @@ fn moves_that_cannot_be_read_are_an_error_of_the_input() {
 #[test]
 fn a_file_of_scrambles_takes_the_definition_before_it() {
     let ring = "Name Ring\nSet BEAD 4 1\nSolved\nBEAD\n1 2 3 4\nEnd\nMove T\nBEAD\n2 3 4 1\nEnd";
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("ring.tws", ring),
         ("one.scr", "ScrambleAlg one\nT\nEnd"),
         ("two.scr", "ScrambleAlg two\nT T T T\nEnd"),
         ("bad.scr", "ScrambleAlg bad\nQ\nEnd"),
     ]);
     assert_eq!(
-        desk.run("ring.tws one.scr two.scr --format answer").out,
+        sandbox.run("ring.tws one.scr two.scr --format answer").out,
         "1\n0\n"
     );
-    desk.run("ring.tws bad.scr").is_refused_with("bad.scr:2");
-    desk.run("one.scr").is_refused_with("definition before it");
+    sandbox.run("ring.tws bad.scr").is_refused_with("bad.scr:2");
+    sandbox
+        .run("one.scr")
+        .is_refused_with("definition before it");
 }

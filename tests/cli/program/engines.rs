@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{Desk, has};
+use super::{Sandbox, has};
 
 /// Solved in 14.
 const EIGHT: &str = "Tiles(board: [[8, 1, 3], [4, 0, 2], [7, 6, 5]])";
 
 #[test]
 fn the_textbooks_engines_answer_to_the_names_that_people_type() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for (typed, engine) in [
         ("a*", "astar"),
         ("IDA*", "ida"),
@@ -21,23 +21,23 @@ fn the_textbooks_engines_answer_to_the_names_that_people_type() {
         ("astar:1", "astar"),
         ("beam:100", "beam"),
     ] {
-        let record = desk.record(&format!("hanoi.ron --engine {typed}"));
+        let record = sandbox.record(&format!("hanoi.ron --engine {typed}"));
         has(
             &record,
             json!({"engine": engine, "label": typed, "cost": 7}),
         );
     }
     for engine in ["dfs", "greedy"] {
-        let record = desk.record(&format!("hanoi.ron --engine {engine}"));
+        let record = sandbox.record(&format!("hanoi.ron --engine {engine}"));
         has(&record, json!({"engine": engine, "status": "solved"}));
     }
 }
 
 #[test]
 fn a_number_after_a_colon_is_the_weight_or_the_width() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let rows =
-        desk.records("compare stones.ron --engines astar,astar:5,beam:1,beam:300 --threads 1");
+        sandbox.records("compare stones.ron --engines astar,astar:5,beam:1,beam:300 --threads 1");
     let alone = [
         "astar",
         "astar --weight 5",
@@ -47,7 +47,7 @@ fn a_number_after_a_colon_is_the_weight_or_the_width() {
     let labels = Vec::from_iter(rows.iter().map(|row| &row["label"]));
     assert_eq!(labels, ["astar", "astar:5", "beam:1", "beam:300"]);
     for (row, engine) in rows.iter().zip(alone) {
-        let record = desk.record(&format!("stones.ron --threads 1 --engine {engine}"));
+        let record = sandbox.record(&format!("stones.ron --threads 1 --engine {engine}"));
         assert_eq!(
             row["stats"]["expanded"], record["stats"]["expanded"],
             "{engine}"
@@ -61,16 +61,17 @@ fn a_number_after_a_colon_is_the_weight_or_the_width() {
         ("beam:0", "from 1"),
         ("astr:2", "`astar`?"),
     ] {
-        desk.run(&format!("hanoi.ron --engine {typed}"))
+        sandbox
+            .run(&format!("hanoi.ron --engine {typed}"))
             .is_refused_with(words);
     }
 }
 
 #[test]
 fn a_better_named_heuristic_expands_fewer_states() {
-    let desk = Desk::with(&[("eight.ron", EIGHT)]);
+    let sandbox = Sandbox::with(&[("eight.ron", EIGHT)]);
     let expanded = ["misplaced", "manhattan", "linear-conflict"].map(|name| {
-        let record = desk.record(&format!(
+        let record = sandbox.record(&format!(
             "eight.ron --engine astar --heuristic {}",
             name.to_uppercase()
         ));
@@ -82,21 +83,23 @@ fn a_better_named_heuristic_expands_fewer_states() {
         "{expanded:?}"
     );
     assert!(
-        desk.run("list")
+        sandbox
+            .run("list")
             .out
             .contains("misplaced, manhattan, linear-conflict")
     );
     for command in ["solve", "compare"] {
-        desk.run(&format!("{command} eight.ron --heuristic manhatan"))
+        sandbox
+            .run(&format!("{command} eight.ron --heuristic manhatan"))
             .is_refused_with("`misplaced`, `manhattan`");
     }
 }
 
 #[test]
 fn symmetry_changes_no_cost_and_no_count() {
-    let desk = Desk::with(&[("hanoi.ron", "Hanoi(pegs: 4, discs: 4)")]);
+    let sandbox = Sandbox::with(&[("hanoi.ron", "Hanoi(pegs: 4, discs: 4)")]);
     let fields = |arguments: &str, names: [&str; 2], when: &str| {
-        let record = desk.record(&format!("{arguments} hanoi.ron --symmetry {when}"));
+        let record = sandbox.record(&format!("{arguments} hanoi.ron --symmetry {when}"));
         names.map(|name| record[name].clone())
     };
     for (arguments, names) in [
@@ -110,21 +113,25 @@ fn symmetry_changes_no_cost_and_no_count() {
             );
         }
     }
-    let classes = desk.record("explore hanoi.ron --symmetry on")["classes"].clone();
+    let classes = sandbox.record("explore hanoi.ron --symmetry on")["classes"].clone();
     assert!(classes.as_u64().unwrap() < 256);
-    has(&desk.record("explore hanoi.ron"), json!({"classes": null}));
+    has(
+        &sandbox.record("explore hanoi.ron"),
+        json!({"classes": null}),
+    );
     assert_eq!(
-        desk.record("hanoi.ron --symmetry on")["stages"][0]["symmetry"],
+        sandbox.record("hanoi.ron --symmetry on")["stages"][0]["symmetry"],
         true
     );
-    let desk = Desk::with(&[("king.ron", r#"Checkers(board: ["B..", ".W.", "..."])"#)]);
-    desk.run("king.ron --symmetry on")
+    let sandbox = Sandbox::with(&[("king.ron", r#"Checkers(board: ["B..", ".W.", "..."])"#)]);
+    sandbox
+        .run("king.ron --symmetry on")
         .is_refused_with("no symmetry");
 }
 
 #[test]
 fn a_depth_limit_stops_unless_the_space_or_the_solution_ends_first() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for (arguments, expected) in [
         (
             "explore hanoi.ron --depth-limit 2",
@@ -143,13 +150,13 @@ fn a_depth_limit_stops_unless_the_space_or_the_solution_ends_first() {
             json!({"cost": 7, "count": "1"}),
         ),
     ] {
-        has(&desk.record(arguments), expected);
+        has(&sandbox.record(arguments), expected);
     }
 }
 
 #[test]
 fn the_stages_of_auto_add_up_to_its_work() {
-    let record = Desk::usual().record("stones.ron --count");
+    let record = Sandbox::usual().record("stones.ron --count");
     let stages = record["stages"].as_array().unwrap();
     let expanded = stages
         .iter()
@@ -161,17 +168,18 @@ fn the_stages_of_auto_add_up_to_its_work() {
 
 #[test]
 fn dot_draws_every_state_and_move_of_a_small_space() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let count = |arguments: &str, marks: [&str; 4]| {
-        desk.run(&format!("explore hanoi.ron --dot space.dot {arguments}"));
-        let graph = std::fs::read_to_string(desk.0.path().join("space.dot")).unwrap();
+        sandbox.run(&format!("explore hanoi.ron --dot space.dot {arguments}"));
+        let graph = std::fs::read_to_string(sandbox.0.path().join("space.dot")).unwrap();
         marks.map(|mark| graph.lines().filter(|line| line.contains(mark)).count())
     };
     let marks = ["\\l\"", " -> ", "\"start\"", "\"goal\""];
     // Every state has three moves, but for the three with all the discs on one peg.
     assert_eq!(count("", marks), [27, 27 * 3 - 3, 1, 1]);
     assert_eq!(count("--depth-limit 1", marks), [3, 6, 1, 0]);
-    desk.run("explore endless.ron --dot large.dot")
+    sandbox
+        .run("explore endless.ron --dot large.dot")
         .is_refused_with("too large");
-    assert!(!desk.0.path().join("large.dot").exists());
+    assert!(!sandbox.0.path().join("large.dot").exists());
 }

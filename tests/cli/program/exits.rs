@@ -1,10 +1,10 @@
 //! Exit codes, and the ways in which a run can end early.
 
-use super::Desk;
+use super::Sandbox;
 
 #[test]
 fn each_outcome_has_its_exit_code_and_the_highest_wins() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for (arguments, code) in [
         ("hanoi.ron", 0),
         ("solve --puzzle hanoi hanoi.ron", 0),
@@ -26,30 +26,30 @@ fn each_outcome_has_its_exit_code_and_the_highest_wins() {
         ("explore stones.ron --node-limit 1", 3),
         ("missing.ron stones.ron hanoi.ron --node-limit 50", 3),
     ] {
-        let ran = desk.run(arguments);
+        let ran = sandbox.run(arguments);
         assert_eq!(ran.code, code, "{arguments}: {}", ran.err);
     }
 }
 
 #[test]
 fn a_bad_file_loses_no_other_and_answers_stay_in_step() {
-    let desk = Desk::usual();
-    std::fs::write(desk.0.path().join("bad.ron"), "Hanoi(pegs: 3").unwrap();
+    let sandbox = Sandbox::usual();
+    std::fs::write(sandbox.0.path().join("bad.ron"), "Hanoi(pegs: 3").unwrap();
     let files =
         "hanoi.ron bad.ron missing.ron endless.ron walled.ron --engine bfs --node-limit 20000";
-    let ran = desk.run(&format!("{files} --format answer"));
+    let ran = sandbox.run(&format!("{files} --format answer"));
     assert_eq!(ran.out, "7\n?\n?\n?\n-1\n");
     assert!(
         ran.err.contains("bad.ron:1:6") && ran.err.contains("missing.ron"),
         "{}",
         ran.err
     );
-    assert_eq!(desk.records(files).len(), 3);
+    assert_eq!(sandbox.records(files).len(), 3);
 }
 
 #[test]
 fn a_memory_stop_names_the_next_step() {
-    let ran = Desk::usual().run("endless.ron --engine bfs --memory-limit 12MiB");
+    let ran = Sandbox::usual().run("endless.ron --engine bfs --memory-limit 12MiB");
     assert_eq!(ran.code, 3);
     assert!(
         ran.err.contains("--engine ida") && ran.err.contains("--engine disk-bfs"),
@@ -66,7 +66,7 @@ mod signals {
 
     use serde_json::json;
 
-    use super::super::{Desk, Ran, has};
+    use super::super::{Ran, Sandbox, has};
 
     #[test]
     fn an_interrupt_prints_the_record_so_far_and_starts_no_other() {
@@ -76,18 +76,18 @@ mod signals {
     }
 
     fn interrupt_with(signal: libc::c_int) {
-        let desk = Desk::usual();
+        let sandbox = Sandbox::usual();
         // The first record shows that the program is running. The second instance never ends.
         std::fs::write(
-            desk.0.path().join("three.ron"),
+            sandbox.0.path().join("three.ron"),
             format!(
                 "Tiles(board: [[1, 2], [0, 3]]) {0} {0}",
                 super::super::ENDLESS
             ),
         )
         .unwrap();
-        let mut command =
-            desk.command("three.ron --engine ida --heuristic basic --format json --time-limit 60");
+        let mut command = sandbox
+            .command("three.ron --engine ida --heuristic basic --format json --time-limit 60");
         // SAFETY: `signal` is safe to call in a forked child. The tests may be running under `nohup`.
         unsafe {
             command.pre_exec(move || {
@@ -119,14 +119,14 @@ mod signals {
         // The subshell signals the program, which has taken the shell's place, until it is gone.
         let setup = "trap '' INT HUP; (while kill -INT $$ && kill -HUP $$; do sleep 0.1; done) >&- 2>&- & :";
         let arguments = "endless.ron --engine ida --heuristic basic --time-limit 1s --format json";
-        let ran = super::super::under(&Desk::usual(), setup, arguments);
+        let ran = super::super::under(&Sandbox::usual(), setup, arguments);
         assert_eq!(ran.code, 3);
         has(&ran.records()[0], json!({"reason": "time"}));
     }
 
     #[test]
     fn a_closed_pipe_ends_quietly() {
-        let desk = Desk::usual();
+        let sandbox = Sandbox::usual();
         for arguments in [
             "stones.ron --all",
             "stones.ron --all --format json",
@@ -137,7 +137,7 @@ mod signals {
         ] {
             let (reader, writer) = std::io::pipe().unwrap();
             drop(reader);
-            let ran = Ran::from(desk.command(arguments).stdout(writer).output().unwrap());
+            let ran = Ran::from(sandbox.command(arguments).stdout(writer).output().unwrap());
             assert_eq!((ran.code, ran.err.as_str()), (0, ""), "{arguments}");
         }
     }
@@ -149,8 +149,8 @@ mod signals {
             .write(true)
             .open("/dev/full")
             .unwrap();
-        let desk = Desk::usual();
-        let ran = Ran::from(desk.command("hanoi.ron").stdout(full).output().unwrap());
+        let sandbox = Sandbox::usual();
+        let ran = Ran::from(sandbox.command("hanoi.ron").stdout(full).output().unwrap());
         assert_eq!(ran.code, 4);
         assert!(ran.err.contains("cannot write"), "{}", ran.err);
     }

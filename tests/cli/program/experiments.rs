@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Desk, HANOI, STONES, WALLED_IN, has, piped};
+use super::{HANOI, STONES, Sandbox, WALLED_IN, has, piped};
 
 const EIGHT: &str = "Tiles(board: [[1, 2, 3], [4, 5, 6], [7, 8, 0]])";
 const FIFTEEN: &str =
@@ -123,12 +123,12 @@ fn what_cannot_be_generated_is_refused_with_the_reason() {
 #[test]
 fn the_records_by_depth_are_the_means_of_the_usual_records() {
     let boards = piped("generate --depth 0,3,10 --instances 4", EIGHT).out;
-    let desk = Desk::with(&[("boards.ron", &boards), ("walled.ron", WALLED_IN)]);
+    let sandbox = Sandbox::with(&[("boards.ron", &boards), ("walled.ron", WALLED_IN)]);
     let compare = "compare boards.ron --engines iddfs,astar,greedy --threads 1 \
                    --heuristics misplaced,manhattan";
     let (runs, rows) = (
-        desk.records(compare),
-        desk.records(&format!("{compare} --by-depth")),
+        sandbox.records(compare),
+        sandbox.records(&format!("{compare} --by-depth")),
     );
     assert_eq!(rows.len(), 3 * 5);
     for row in &rows {
@@ -152,7 +152,7 @@ fn the_records_by_depth_are_the_means_of_the_usual_records() {
     }
 
     // No engine here proves a least cost, and one instance has none.
-    let ran = desk.run("compare boards.ron walled.ron --engines dfs --by-depth --format csv");
+    let ran = sandbox.run("compare boards.ron walled.ron --engines dfs --by-depth --format csv");
     let lines = Vec::from_iter(ran.out.lines());
     let header = "depth,label,engine,heuristic,instances,solved,\
                   mean_expanded,mean_generated,mean_seconds,branching";
@@ -164,7 +164,7 @@ fn the_records_by_depth_are_the_means_of_the_usual_records() {
 #[test]
 fn every_table_fits_80_columns() {
     let boards = piped("generate --depth 4,20 --instances 2", EIGHT).out;
-    let desk = Desk::with(&[("boards.ron", &boards), ("walled.ron", WALLED_IN)]);
+    let sandbox = Sandbox::with(&[("boards.ron", &boards), ("walled.ron", WALLED_IN)]);
     let named = "--heuristics misplaced,linear-conflict";
     for arguments in [
         format!("compare boards.ron --node-limit 2000 --repeat 2 {named}"),
@@ -174,7 +174,7 @@ fn every_table_fits_80_columns() {
         "check walled.ron".to_owned(),
         "list".to_owned(),
     ] {
-        let ran = desk.run(&arguments);
+        let ran = sandbox.run(&arguments);
         assert_eq!(ran.code, 0, "{}", ran.err);
         for line in ran.out.lines() {
             assert!(line.chars().count() <= 80, "{arguments}:\n{line}");
@@ -184,22 +184,23 @@ fn every_table_fits_80_columns() {
 
 #[test]
 fn the_baseline_can_be_chosen_and_a_wrong_one_gets_the_right_ones() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let compare = "compare hanoi.ron stones.ron --engines bfs,astar --heuristics none,basic";
-    let ran = desk.run(&format!("{compare} --baseline astar(basic)"));
+    let ran = sandbox.run(&format!("{compare} --baseline astar(basic)"));
     assert!(
         ran.out.replace('\n', " ").contains("of `astar (basic)`"),
         "{}",
         ran.err
     );
-    desk.run(&format!("{compare} --baseline ida"))
+    sandbox
+        .run(&format!("{compare} --baseline ida"))
         .is_refused_with("`bfs`, `astar (none)`, `astar (basic)`");
 }
 
 #[test]
 fn every_explorer_expands_each_state_once_and_generates_each_move() {
     for engine in ["bfs", "disk-bfs", "pathfinding-bfs"] {
-        let record = Desk::usual().record(&format!(
+        let record = Sandbox::usual().record(&format!(
             "explore hanoi.ron --symmetry off --engine {engine}"
         ));
         // The three towers have two moves, and the other 24 states three.

@@ -10,7 +10,7 @@ use puzzle_search::config::InputError;
 use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Run};
 use puzzle_search::plugin::{Host, Plugin, Presentation};
 
-use super::{Desk, Ran};
+use super::{Ran, Sandbox};
 
 /// A binary tree, numbered as a heap.
 #[derive(serde::Deserialize)]
@@ -87,7 +87,7 @@ fn run(arguments: &str) -> Ran {
 
 /// The calling test, to be run again in a child. There this call becomes the program, once for each
 /// part of `arguments` between semicolons.
-fn prepare(arguments: &str) -> (Desk, Command) {
+fn prepare(arguments: &str) -> (Sandbox, Command) {
     const CHILD: &str = "FAULTY_PROGRAM_ARGUMENTS";
     if let Ok(arguments) = env::var(CHILD) {
         let run = |line: &str| {
@@ -108,7 +108,7 @@ fn prepare(arguments: &str) -> (Desk, Command) {
                 .into(),
         );
     }
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("sound.ron", "(goal: 5)"),
         ("slow.ron", "(goal: 1024, millis_to_draw: 200)"),
         ("stuck.ron", "(goal: 5, hangs_taking: 0)"),
@@ -117,10 +117,10 @@ fn prepare(arguments: &str) -> (Desk, Command) {
         ("quick.ron", "(goal: 5, millis_to_draw: 0)"),
         ("cursed.ron", "(goal: 0, panics_at: 100000)"),
     ]);
-    let mut child = desk.start(env::current_exe().unwrap());
+    let mut child = sandbox.start(env::current_exe().unwrap());
     child.args(["--exact", std::thread::current().name().unwrap()]);
     child.env(CHILD, arguments);
-    (desk, child)
+    (sandbox, child)
 }
 
 #[test]
@@ -217,14 +217,14 @@ fn the_limits_hold_in_code_that_never_looks_and_finished_results_are_kept() {
     ];
     for (command, answer) in commands {
         for (rest, words) in stops {
-            let (desk, mut child) = prepare(&format!(
+            let (sandbox, mut child) = prepare(&format!(
                 "{command} --format answer --html page.html quick.ron {rest}"
             ));
             let ran = Ran::from(child.output().unwrap());
             assert_eq!(ran.code, 3, "{}", ran.err);
             assert!(ran.out.ends_with(&format!("{answer}\n?\n")), "{}", ran.out);
             assert!(ran.err.contains(words), "{}", ran.err);
-            let page = std::fs::read_to_string(desk.0.path().join("page.html")).unwrap();
+            let page = std::fs::read_to_string(sandbox.0.path().join("page.html")).unwrap();
             assert!(page.contains("quick.ron") && page.trim_end().ends_with("</html>"));
         }
     }

@@ -2,24 +2,24 @@
 
 use std::fs;
 
-use super::{Desk, Ran, STONES, piped};
+use super::{Ran, STONES, Sandbox, piped};
 
 const INPUTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/inputs");
 
 /// Runs the program on one of the files in `tests/inputs`.
 fn run_input(file: &str, arguments: &str) -> Ran {
     let content = fs::read_to_string(format!("{INPUTS}/{file}")).unwrap();
-    Desk::with(&[(file, &content)]).run(&format!("{arguments} {file}"))
+    Sandbox::with(&[(file, &content)]).run(&format!("{arguments} {file}"))
 }
 
 /// Each row holds arguments, with double quotes around any that has a space, and what they print.
 #[test]
 fn files_as_people_write_them_give_their_answers() {
-    let desk = Desk::with(&[]);
+    let sandbox = Sandbox::with(&[]);
     for row in include_str!("../../inputs/expected.tsv").lines().skip(1) {
         let (arguments, expected) = row.split_once('\t').unwrap();
         let arguments = arguments.replace("CUBE", "../../puzzles/permutation/cube-3x3x3.ron");
-        let mut command = desk.command("");
+        let mut command = sandbox.command("");
         for (nth, part) in arguments.split('"').enumerate() {
             match nth % 2 {
                 0 => command.args(part.split_whitespace()),
@@ -301,5 +301,7 @@ fn a_file_must_name_a_known_puzzle_unless_the_flag_does() {
 #[test]
 #[cfg(unix)]
 fn an_endless_file_is_refused_at_the_limit() {
-    Desk::with(&[]).run("/dev/zero").is_refused_with("16 MiB");
+    Sandbox::with(&[])
+        .run("/dev/zero")
+        .is_refused_with("16 MiB");
 }

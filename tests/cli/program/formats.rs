@@ -1,10 +1,10 @@
 //! Text and CSV.
 
-use super::{Desk, HANOI, Ran, piped};
+use super::{HANOI, Ran, Sandbox, piped};
 
 #[test]
 fn text_shows_the_board_the_answer_the_moves_and_the_work() {
-    let ran = Desk::usual().run("stones.ron");
+    let ran = Sandbox::usual().run("stones.ron");
     for words in [
         "stones.ron",
         ". s r s . .",
@@ -20,32 +20,34 @@ fn text_shows_the_board_the_answer_the_moves_and_the_work() {
 
 #[test]
 fn only_text_has_a_summary() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     assert!(
-        desk.run("hanoi.ron walled.ron")
+        sandbox
+            .run("hanoi.ron walled.ron")
             .out
             .contains("1 solved, 1 unsolvable")
     );
     let compare = "compare hanoi.ron stones.ron --engines bfs,astar";
-    assert!(desk.run(compare).out.contains("Summary of 2 instances"));
+    assert!(sandbox.run(compare).out.contains("Summary of 2 instances"));
     assert_eq!(
-        desk.run(&format!("{compare} --format csv"))
+        sandbox
+            .run(&format!("{compare} --format csv"))
             .out
             .lines()
             .count(),
         5
     );
     assert_eq!(
-        desk.run(&format!("{compare} --format answer")).out,
+        sandbox.run(&format!("{compare} --format answer")).out,
         "7\n19\n"
     );
 }
 
 #[test]
 fn colour_is_only_for_those_who_want_it() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let is_coloured = |variables: &[&str], format: &str| {
-        let mut command = desk.command(&format!("hanoi.ron missing.ron --format {format}"));
+        let mut command = sandbox.command(&format!("hanoi.ron missing.ron --format {format}"));
         let ran = Ran::from(
             command
                 .envs(variables.iter().map(|name| (name, "1")))
@@ -65,7 +67,7 @@ fn colour_is_only_for_those_who_want_it() {
 
 #[test]
 fn csv_has_one_header_and_its_cells_stay_text() {
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("=1+1.xsb", "@SUM(A1), \"hard\"\n#####\n#@$.#\n#####\n"),
         (
             "swap.ron",
@@ -73,7 +75,7 @@ fn csv_has_one_header_and_its_cells_stay_text() {
         ),
         ("disc.ron", "Hanoi(pegs: 3, discs: 1)"),
     ]);
-    let out = desk.run("--puzzle sokoban =1+1.xsb --format csv").out;
+    let out = sandbox.run("--puzzle sokoban =1+1.xsb --format csv").out;
     let (header, row) = out.split_once('\n').unwrap();
     assert_eq!(
         header,
@@ -84,7 +86,7 @@ fn csv_has_one_header_and_its_cells_stay_text() {
         "{row}"
     );
 
-    let out = desk.run("swap.ron disc.ron --format csv").out;
+    let out = sandbox.run("swap.ron disc.ron --format csv").out;
     let last_cells: Vec<_> = out
         .lines()
         .map(|line| line.rsplit(',').next().unwrap())
@@ -112,7 +114,7 @@ fn no_control_character_of_a_file_reaches_the_terminal() {
         serde_json::json!({"puzzle": "permutation", "moves": {name: [[0, 1]]}, "start": [1, 0]});
     let broken = "Hanoi(/* \u{9b}\u{1b} */ pegs: \u{9b})";
     let (file, option) = (format!("{name}.json"), format!("--{name}"));
-    let desk = Desk::with(&[("sound.json", &sound.to_string()), ("broken.ron", broken)]);
+    let sandbox = Sandbox::with(&[("sound.json", &sound.to_string()), ("broken.ron", broken)]);
     for command in [
         "solve --steps --html /dev/stdout",
         "solve --all",
@@ -122,7 +124,7 @@ fn no_control_character_of_a_file_reaches_the_terminal() {
         "verify --moves b",
     ] {
         for format in ["text", "json", "csv", "answer"] {
-            let mut program = desk.command(&format!(
+            let mut program = sandbox.command(&format!(
                 "{command} --format {format} sound.json broken.ron"
             ));
             let ran = Ran::from(program.arg(&file).output().unwrap());
@@ -133,7 +135,10 @@ fn no_control_character_of_a_file_reaches_the_terminal() {
             );
         }
     }
-    assert_eq!(desk.record("sound.json")["solutions"][0]["moves"][0], name);
-    let ran = Ran::from(desk.command("sound.json").arg(option).output().unwrap());
+    assert_eq!(
+        sandbox.record("sound.json")["solutions"][0]["moves"][0],
+        name
+    );
+    let ran = Ran::from(sandbox.command("sound.json").arg(option).output().unwrap());
     assert!(ran.code == 2 && !ran.err.contains(['\u{1b}', '\u{9b}']));
 }

@@ -6,43 +6,43 @@ use serde_json::json;
 
 #[cfg(target_os = "linux")]
 use super::under;
-use super::{Desk, has};
+use super::{Sandbox, has};
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_page_of_a_long_solution_takes_little_memory() {
-    let desk = Desk::with(&[("tall.ron", "Hanoi(pegs: 3, discs: 13)")]);
+    let sandbox = Sandbox::with(&[("tall.ron", "Hanoi(pegs: 3, discs: 13)")]);
     let arguments = "tall.ron --engine bidirectional --html page.html --format answer";
-    let ran = under(&desk, "ulimit -d 32000", arguments);
+    let ran = under(&sandbox, "ulimit -d 32000", arguments);
     assert_eq!((ran.code, ran.out.as_str()), (0, "8191\n"), "{}", ran.err);
-    let page = fs::read_to_string(desk.0.path().join("page.html")).unwrap();
+    let page = fs::read_to_string(sandbox.0.path().join("page.html")).unwrap();
     assert!(page.matches("<li>").count() > 3000);
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn a_long_file_is_read_one_instance_at_a_time() {
-    let desk = Desk::with(&[("many.txt", &"1 0 2 3 4 5 6 7 8\n".repeat(100_000))]);
+    let sandbox = Sandbox::with(&[("many.txt", &"1 2 3 4 5 6 7 0 8\n".repeat(100_000))]);
     let arguments = "many.txt --puzzle tiles --instance 100000 --format answer";
-    let ran = under(&desk, "ulimit -d 24000", arguments);
+    let ran = under(&sandbox, "ulimit -d 24000", arguments);
     assert_eq!(ran.out, "1\n", "{}", ran.err);
 }
 
 #[test]
 fn a_count_that_stops_keeps_the_solution() {
-    let desk = Desk::usual();
-    let solved = desk.record("stones.ron --engine bfs --threads 1");
+    let sandbox = Sandbox::usual();
+    let solved = sandbox.record("stones.ron --engine bfs --threads 1");
     let nodes = solved["stats"]["expanded"].as_u64().unwrap() + 10;
     let arguments = format!("stones.ron --engine bfs --threads 1 --count --node-limit {nodes}");
-    let record = desk.record(&arguments);
+    let record = sandbox.record(&arguments);
     has(
         &record,
         json!({"status": "stopped", "count": null, "lower_bound": 19}),
     );
     assert_eq!(record["best"]["cost"], 19);
-    assert!(desk.run(&arguments).out.contains("The least cost is 19"));
+    assert!(sandbox.run(&arguments).out.contains("The least cost is 19"));
     assert_eq!(
-        desk.run(&format!("{arguments} --format answer")).out,
+        sandbox.run(&format!("{arguments} --format answer")).out,
         "19\n"
     );
 }
@@ -51,9 +51,9 @@ fn a_count_that_stops_keeps_the_solution() {
 #[cfg(target_os = "linux")]
 fn a_failed_write_leaves_the_earlier_page_and_is_reported_once() {
     for command in ["solve", "explore", "compare --engines bfs"] {
-        let desk = Desk::with(&[("hanoi.ron", super::HANOI), ("page.html", "<html>earlier")]);
+        let sandbox = Sandbox::with(&[("hanoi.ron", super::HANOI), ("page.html", "<html>earlier")]);
         let arguments = format!("{command} hanoi.ron hanoi.ron --html page.html");
-        let ran = under(&desk, "ulimit -f 2", &arguments);
+        let ran = under(&sandbox, "ulimit -f 2", &arguments);
         assert_eq!(
             (ran.code, ran.err.matches("error:").count()),
             (4, 1),
@@ -62,12 +62,12 @@ fn a_failed_write_leaves_the_earlier_page_and_is_reported_once() {
         );
         assert_eq!(ran.out.matches("hanoi.ron").count(), 2);
         assert_eq!(
-            fs::read_to_string(desk.0.path().join("page.html")).unwrap(),
+            fs::read_to_string(sandbox.0.path().join("page.html")).unwrap(),
             "<html>earlier"
         );
-        assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 2);
+        assert_eq!(fs::read_dir(sandbox.0.path()).unwrap().count(), 2);
 
-        let ran = under(&desk, "exec >/dev/full", &arguments);
+        let ran = under(&sandbox, "exec >/dev/full", &arguments);
         assert_eq!(
             (ran.code, ran.err.matches("error:").count()),
             (4, 1),
@@ -79,8 +79,8 @@ fn a_failed_write_leaves_the_earlier_page_and_is_reported_once() {
 
 #[test]
 fn advice_after_a_memory_stop_leaves_out_ida_where_many_paths_meet() {
-    let desk = Desk::with(&[("tall.ron", "Hanoi(pegs: 3, discs: 16)")]);
-    let ran = desk.run("tall.ron --engine astar --heuristic basic --memory-limit 8MiB");
+    let sandbox = Sandbox::with(&[("tall.ron", "Hanoi(pegs: 3, discs: 16)")]);
+    let ran = sandbox.run("tall.ron --engine astar --heuristic basic --memory-limit 8MiB");
     assert!(
         ran.err.contains("--engine bidirectional") && !ran.err.contains("ida"),
         "{}",
@@ -94,9 +94,9 @@ const ROOM: &str = "#######\n#@$ . #\n#     #\n#######\n";
 #[test]
 #[cfg(target_os = "linux")]
 fn a_long_solution_is_verified_without_holding_its_states() {
-    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let sandbox = Sandbox::with(&[("room.xsb", ROOM)]);
     let arguments = "verify room.xsb --moves '150000(RdrruLdllu)RR' --format answer";
-    let ran = under(&desk, "ulimit -d 32000", arguments);
+    let ran = under(&sandbox, "ulimit -d 32000", arguments);
     assert_eq!(ran.out, "valid\n", "{}", ran.err);
 }
 
@@ -104,22 +104,22 @@ fn a_long_solution_is_verified_without_holding_its_states() {
 fn a_long_solution_is_repeated_whole_and_ends_where_it_should() {
     let moves = "R U R' U' ".repeat(6 * 700);
     let cube = include_str!("../../../puzzles/permutation/cube-3x3x3.ron");
-    let desk = Desk::with(&[("cube.ron", cube), ("moves.txt", &moves)]);
-    let record = desk.record("verify cube.ron --moves-file moves.txt");
+    let sandbox = Sandbox::with(&[("cube.ron", cube), ("moves.txt", &moves)]);
+    let record = sandbox.record("verify cube.ron --moves-file moves.txt");
     assert_eq!(
         record["moves"],
         json!(Vec::from_iter(moves.split_whitespace()))
     );
     // Six rounds of those four turns change nothing.
-    let unmoved = desk.record("verify cube.ron --moves=");
+    let unmoved = sandbox.record("verify cube.ron --moves=");
     assert_eq!(record["position"], unmoved["position"]);
 }
 
 #[test]
 fn a_long_solution_is_written_and_drawn_as_a_short_one_is() {
-    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let sandbox = Sandbox::with(&[("room.xsb", ROOM)]);
     let verify = |rounds| {
-        desk.record(&format!(
+        sandbox.record(&format!(
             "verify room.xsb --moves {rounds}(RdrruLdllu)RR --steps"
         ))
     };
@@ -145,9 +145,9 @@ fn a_long_solution_is_written_and_drawn_as_a_short_one_is() {
 
 #[test]
 fn playing_moves_stops_at_the_time_limit() {
-    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let sandbox = Sandbox::with(&[("room.xsb", ROOM)]);
     for command in ["verify room.xsb --moves", "room.xsb --after"] {
-        let ran = desk.run(&format!(
+        let ran = sandbox.run(&format!(
             "{command} 900000(RdrruLdllu) --time-limit 1ms --format answer"
         ));
         assert_eq!((ran.code, ran.out.as_str()), (3, "?\n"), "{}", ran.err);
@@ -158,10 +158,10 @@ fn playing_moves_stops_at_the_time_limit() {
 #[test]
 #[cfg(target_os = "linux")]
 fn waiting_for_input_or_for_a_reader_takes_none_of_the_time() {
-    let desk = Desk::with(&[("room.xsb", ROOM)]);
+    let sandbox = Sandbox::with(&[("room.xsb", ROOM)]);
     let script = "(sleep 1; cat room.xsb) | \"$0\" verify - --puzzle sokoban --time-limit 0.5s \
                   --moves '2000(RdrruLdllu)RR' --format json --steps | (sleep 6; cat)";
-    let mut shell = desk.start("sh");
+    let mut shell = sandbox.start("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_search")]);
     let ran = super::Ran::from(shell.output().unwrap());
     has(&ran.records()[0], json!({"status": "valid"}));

@@ -30,7 +30,7 @@ const HANOI: &str = "Hanoi(pegs: 3, discs: 3)";
 const ENDLESS: &str = "Tiles(board: [[14, 5, 9, 2, 18], [8, 23, 19, 12, 17], [15, 0, 10, 20, 4], [6, 11, 21, 1, 7], [24, 3, 16, 22, 13]])";
 
 /// A folder to run the program in, which also holds its cache.
-struct Desk(TempDir);
+struct Sandbox(TempDir);
 
 struct Ran {
     code: i32,
@@ -38,7 +38,7 @@ struct Ran {
     err: String,
 }
 
-impl Desk {
+impl Sandbox {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         for (name, content) in files {
@@ -92,15 +92,15 @@ impl Desk {
 
 /// Runs the program on one file, which comes from standard input.
 fn piped(arguments: &str, file: impl Into<Vec<u8>>) -> Ran {
-    let desk = Desk::with(&[]);
-    let mut command = assert_cmd::Command::from_std(desk.command(&format!("{arguments} -")));
+    let sandbox = Sandbox::with(&[]);
+    let mut command = assert_cmd::Command::from_std(sandbox.command(&format!("{arguments} -")));
     command.write_stdin(file).output().unwrap().into()
 }
 
 /// Runs the program from a shell, after `setup`.
 #[cfg(target_os = "linux")]
-fn under(desk: &Desk, setup: &str, arguments: &str) -> Ran {
-    let mut shell = desk.start("sh");
+fn under(sandbox: &Sandbox, setup: &str, arguments: &str) -> Ran {
+    let mut shell = sandbox.start("sh");
     shell
         .arg("-c")
         .arg(format!("{setup}; exec \"$0\" {arguments}"));

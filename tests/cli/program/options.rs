@@ -1,16 +1,16 @@
 //! The flags, and what is said about those that are wrong or idle.
 
-use super::Desk;
+use super::Sandbox;
 
 #[test]
 fn every_engine_answers_to_its_name() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let names = "bfs bidirectional ida astar bae beam anytime disk-bfs pathfinding-bfs pathfinding-bidirectional pathfinding-ida pathfinding-astar";
     for engine in names
         .split(' ')
         .chain(cfg!(feature = "cluster").then_some("cluster-bfs"))
     {
-        let record = desk.record(&format!("hanoi.ron --engine {engine}"));
+        let record = sandbox.record(&format!("hanoi.ron --engine {engine}"));
         assert_eq!(
             (&record["engine"], &record["cost"]),
             (&engine.into(), &7.into())
@@ -20,7 +20,7 @@ fn every_engine_answers_to_its_name() {
 
 #[test]
 fn every_flag_is_accepted() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     let shared = "hanoi.ron --puzzle Hanoi --instance 1 --threads 2 --time-limit 60s --memory-limit 512MiB --node-limit 1000000 --cache-dir cache --table-memory 1M --format json";
     for (command, own) in [
         (
@@ -42,19 +42,19 @@ fn every_flag_is_accepted() {
         ),
         ("check", "--sample 100 --seed 7"),
     ] {
-        let ran = desk.run(&format!("{command} {shared} {own}"));
+        let ran = sandbox.run(&format!("{command} {shared} {own}"));
         assert_eq!(ran.code, 0, "{command} {own}: {}", ran.err);
         assert!(!ran.records().is_empty());
     }
     for page in ["solve", "explore", "compare", "verify"] {
-        let page = std::fs::read_to_string(desk.0.path().join(format!("{page}.html"))).unwrap();
+        let page = std::fs::read_to_string(sandbox.0.path().join(format!("{page}.html"))).unwrap();
         assert!(page.contains("hanoi.ron"));
     }
 }
 
 #[test]
 fn a_wrong_argument_is_refused_with_its_mend() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for (arguments, words) in [
         (
             "hanoi.ron --engine bidirectonal",
@@ -84,28 +84,28 @@ fn a_wrong_argument_is_refused_with_its_mend() {
         ("- -", "only once"),
         (".", "name the files in it"),
     ] {
-        desk.run(arguments).is_refused_with(words);
+        sandbox.run(arguments).is_refused_with(words);
     }
 }
 
 #[test]
 #[cfg(not(feature = "cluster"))]
 fn a_build_without_the_cluster_says_how_to_get_it() {
-    Desk::usual()
+    Sandbox::usual()
         .run("hanoi.ron --engine cluster-bfs")
         .is_refused_with("--features cluster");
 }
 
 #[test]
 fn an_idle_option_gets_one_note_and_changes_nothing() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for idle in [
         "--heuristic basic",
         "--work-dir work",
         "--table-memory 1M",
         "--steps",
     ] {
-        let ran = desk.run(&format!(
+        let ran = sandbox.run(&format!(
             "hanoi.ron hanoi.ron --engine bfs --format answer {idle}"
         ));
         assert_eq!(
@@ -120,12 +120,12 @@ fn an_idle_option_gets_one_note_and_changes_nothing() {
             ran.err
         );
     }
-    assert_eq!(desk.run("hanoi.ron --engine bfs").err, "");
+    assert_eq!(sandbox.run("hanoi.ron --engine bfs").err, "");
 }
 
 #[test]
 fn a_work_folder_knows_its_instance_whatever_the_comments() {
-    let desk = Desk::with(&[
+    let sandbox = Sandbox::with(&[
         ("one.ron", "Hanoi(pegs: 3, discs: 4)"),
         (
             "same.ron",
@@ -134,7 +134,7 @@ fn a_work_folder_knows_its_instance_whatever_the_comments() {
         ("other.ron", "Hanoi(pegs: 3, discs: 5)"),
     ]);
     let run = |files: &str, folder: &str| {
-        desk.run(&format!(
+        sandbox.run(&format!(
             "{files} --engine disk-bfs --work-dir {folder} --format answer"
         ))
     };
@@ -147,9 +147,9 @@ fn a_work_folder_knows_its_instance_whatever_the_comments() {
 #[test]
 fn one_instance_of_many_resumes_in_the_folder_that_the_whole_file_gave_it() {
     let both = "Hanoi(pegs: 3, discs: 4)\nHanoi(pegs: 3, discs: 5)";
-    let desk = Desk::with(&[("both.ron", both)]);
+    let sandbox = Sandbox::with(&[("both.ron", both)]);
     let run = |choice: &str| {
-        desk.run(&format!(
+        sandbox.run(&format!(
             "both.ron {choice} --engine disk-bfs --work-dir work --format answer"
         ))
     };

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{Desk, HANOI};
+use super::{HANOI, Sandbox};
 
 const WRITERS: [&str; 5] = [
     "solve --html",
@@ -12,44 +12,49 @@ const WRITERS: [&str; 5] = [
     "verify --moves 1-3 --html",
 ];
 
-fn read(desk: &Desk, name: &str) -> String {
-    fs::read_to_string(desk.0.path().join(name)).unwrap()
+fn read(sandbox: &Sandbox, name: &str) -> String {
+    fs::read_to_string(sandbox.0.path().join(name)).unwrap()
 }
 
 #[test]
 fn a_file_of_another_kind_is_never_replaced() {
-    let desk = Desk::with(&[("a.ron", HANOI), ("b.ron", HANOI)]);
+    let sandbox = Sandbox::with(&[("a.ron", HANOI), ("b.ron", HANOI)]);
     for writer in WRITERS {
-        desk.run(&format!("{writer} a.ron b.ron"))
+        sandbox
+            .run(&format!("{writer} a.ron b.ron"))
             .is_refused_with("`a.ron`: it exists");
-        assert_eq!(read(&desk, "a.ron"), HANOI);
+        assert_eq!(read(&sandbox, "a.ron"), HANOI);
     }
 }
 
 #[test]
 fn a_page_replaces_a_page_and_a_graph_a_graph() {
-    let desk = Desk::with(&[("a.ron", HANOI), ("b.ron", HANOI), ("page", "")]);
+    let sandbox = Sandbox::with(&[("a.ron", HANOI), ("b.ron", HANOI), ("page", "")]);
     for file in ["a.ron", "b.ron"] {
         assert_eq!(
-            desk.run(&format!("explore {file} --html page --dot graph"))
+            sandbox
+                .run(&format!("explore {file} --html page --dot graph"))
                 .code,
             0
         );
-        assert!(read(&desk, "page").contains(file) && read(&desk, "graph").contains(file));
+        assert!(read(&sandbox, "page").contains(file) && read(&sandbox, "graph").contains(file));
     }
-    desk.run("explore a.ron --html graph")
+    sandbox
+        .run("explore a.ron --html graph")
         .is_refused_with("not a web page");
-    desk.run("explore a.ron --dot page")
+    sandbox
+        .run("explore a.ron --dot page")
         .is_refused_with("not a graph");
-    desk.run("explore a.ron --dot new --html ./new")
+    sandbox
+        .run("explore a.ron --dot new --html ./new")
         .is_refused_with("two options");
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn an_input_is_never_written_under_any_name() {
-    let desk = Desk::with(&[("a.ron", HANOI), ("moves", "")]);
-    let path = |name| desk.0.path().join(name);
+    let sandbox = Sandbox::with(&[("a.ron", HANOI), ("moves", "")]);
+    let path = |name| sandbox.0.path().join(name);
     fs::hard_link(path("a.ron"), path("hard")).unwrap();
     std::os::unix::fs::symlink("a.ron", path("soft")).unwrap();
     for writer in WRITERS {
@@ -59,12 +64,13 @@ fn an_input_is_never_written_under_any_name() {
             "a.ron - <a.ron",
             "/dev/stdout a.ron >>a.ron",
         ] {
-            super::under(&desk, ":", &format!("{writer} {rest}")).is_refused_with("input files");
+            super::under(&sandbox, ":", &format!("{writer} {rest}")).is_refused_with("input files");
         }
     }
-    desk.run("verify a.ron --moves-file moves --html moves")
+    sandbox
+        .run("verify a.ron --moves-file moves --html moves")
         .is_refused_with("input files");
-    assert_eq!(read(&desk, "a.ron"), HANOI);
+    assert_eq!(read(&sandbox, "a.ron"), HANOI);
 }
 
 #[test]
@@ -76,12 +82,12 @@ fn what_the_shell_has_opened_is_added_to() {
         "/dev/fd/3 3>>log",
         "log >>log",
     ] {
-        let desk = Desk::with(&[("a.ron", HANOI), ("log", "earlier\n")]);
+        let sandbox = Sandbox::with(&[("a.ron", HANOI), ("log", "earlier\n")]);
         assert_eq!(
-            super::under(&desk, ":", &format!("explore a.ron --dot {target}")).code,
+            super::under(&sandbox, ":", &format!("explore a.ron --dot {target}")).code,
             0
         );
-        let log = read(&desk, "log");
+        let log = read(&sandbox, "log");
         assert!(
             log.starts_with("earlier\n") && log.contains("digraph"),
             "{target}: {log}"

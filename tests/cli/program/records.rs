@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{Desk, has, piped};
+use super::{Sandbox, has, piped};
 
 #[test]
 fn a_solved_record_has_every_field() {
-    let record = Desk::usual().record("./stones.ron --engine bfs");
+    let record = Sandbox::usual().record("./stones.ron --engine bfs");
     has(
         &record,
         json!({
@@ -29,7 +29,7 @@ fn a_solved_record_has_every_field() {
 
 #[test]
 fn an_unsolvable_record_answers_minus_one() {
-    let record = Desk::usual().record("walled.ron --count");
+    let record = Sandbox::usual().record("walled.ron --count");
     has(
         &record,
         json!({"status": "unsolvable", "answer": "-1", "count": "0", "optimal": false, "cost": null, "solutions": []}),
@@ -44,7 +44,7 @@ fn a_stopped_record_has_a_reason_a_bound_and_no_answer() {
         ("--time-limit 0.1", "time"),
         ("--memory-limit 12MiB", "memory"),
     ] {
-        let record = Desk::usual().record(&format!(
+        let record = Sandbox::usual().record(&format!(
             "endless.ron --engine astar --heuristic basic {limit}"
         ));
         has(
@@ -57,14 +57,14 @@ fn a_stopped_record_has_a_reason_a_bound_and_no_answer() {
 
 #[test]
 fn a_record_names_what_ran_and_never_auto() {
-    let desk = Desk::usual();
+    let sandbox = Sandbox::usual();
     for arguments in [
         "stones.ron",
         "walled.ron",
         "hanoi.ron --heuristic none",
         "explore hanoi.ron",
     ] {
-        let record = desk.record(arguments);
+        let record = sandbox.record(arguments);
         assert!(
             record["engine"].is_string()
                 && record["engine"] != "auto"
@@ -76,7 +76,7 @@ fn a_record_names_what_ran_and_never_auto() {
 
 #[test]
 fn a_cost_that_is_not_proved_is_not_optimal() {
-    let record = Desk::usual().record("endless.ron --engine astar --weight 5 --heuristic basic");
+    let record = Sandbox::usual().record("endless.ron --engine astar --weight 5 --heuristic basic");
     has(&record, json!({"status": "solved", "optimal": false}));
     assert!(record["lower_bound"].as_u64() < record["cost"].as_u64());
 }
@@ -167,21 +167,21 @@ fn all_lists_as_many_solutions_as_count_counts() {
 
 #[test]
 fn an_exploration_counts_states_by_depth() {
-    let record = Desk::usual().record("explore hanoi.ron");
+    let record = Sandbox::usual().record("explore hanoi.ron");
     has(
         &record,
         json!({"puzzle": "hanoi", "status": "complete", "states": 27, "depths": [1, 2, 2, 4, 2, 4, 4, 8]}),
     );
     assert!(record["farthest"][0].is_string() && record["stats"]["expanded"].is_u64());
     has(
-        &Desk::usual().record("explore endless.ron --node-limit 100"),
+        &Sandbox::usual().record("explore endless.ron --node-limit 100"),
         json!({"status": "stopped", "reason": "nodes"}),
     );
 }
 
 #[test]
 fn a_comparison_has_a_record_for_each_instance_engine_and_heuristic() {
-    let records = Desk::usual().records(
+    let records = Sandbox::usual().records(
         "compare stones.ron walled.ron --engines bfs,astar --heuristics none,tables --repeat 2",
     );
     let fields = |record: &Value| {
