@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 
 use crate::engines::Dijkstra;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Budget, Error, Guidance, Run, Stats, StopReason, ask_for_fault};
+use crate::run::{Budget, Error, Guidance, Run, Stats, StopReason};
 use crate::search::Search;
 use crate::store::{Id, LeasedVec, Tree, hash_of};
 
@@ -60,7 +60,7 @@ impl Search {
     ) -> Result<Visit<T>, Error> {
         let (budget, mut found) = (self.budget_for(puzzle), None);
         let stopped = walk(puzzle, &budget, &mut |id, tree| {
-            found = visitor(tree.states().state(id), tree.cost(id)).break_value();
+            found = visitor(&tree.states().state(id), tree.cost(id)).break_value();
             Ok(found.is_none())
         })?;
         let stats = budget.stats();
@@ -94,7 +94,7 @@ impl Search {
             place_of.resize(tree.states().len(), 0)?;
             place_of[id as usize] = reached.len() as Id;
             let before = place_of[tree.parent(id).unwrap_or(id) as usize];
-            reached.push((tree.states().state(id).clone(), tree.cost(id), before))?;
+            reached.push((tree.states().state(id).into_owned(), tree.cost(id), before))?;
             Ok(true)
         })?;
         let reached = reached.into_vec();
@@ -140,7 +140,7 @@ fn walk<P: Puzzle>(
             _ => ControlFlow::Break(()),
         }
     });
-    ask_for_fault(puzzle)?;
+    budget.ask_for_fault(puzzle)?;
     Ok(walked.err().or(stopped))
 }
 

@@ -10,11 +10,10 @@
 //!   So an analysis can look at a successor before it decides to [number](Space::number) it.
 
 use std::cell::{Ref, RefCell};
-use std::hash::Hash;
 
 use crate::puzzle::{Backward, Puzzle, Transitions, list_transitions};
 use crate::run::{Budget, StopReason};
-use crate::store::{Id, StateSet, hash_of};
+use crate::store::{Id, State, StateSet, hash_of};
 
 /// A move's place on the stack of moves.
 pub(crate) type Move = usize;
@@ -98,11 +97,11 @@ struct States<'a, S> {
     temporary: Vec<S>,
 }
 
-impl<S: Eq + Hash> States<'_, S> {
+impl<S: State> States<'_, S> {
     #[inline]
     fn get(&self, id: Id) -> &S {
         match (id as usize) < self.numbered.len() {
-            true => self.numbered.state(id),
+            true => &self.numbered.list().plain()[id as usize].0,
             false => &self.temporary[(Id::MAX - id) as usize],
         }
     }

@@ -115,7 +115,7 @@ pub(super) fn search<P: Puzzle>(
     let mut meter = budget.meter();
     let mut steps = Vec::new();
     while let Some((side, id, cost)) = frontiers.next() {
-        let state = frontiers.sides[side].tree.states().state(id);
+        let state = &*frontiers.sides[side].tree.states().state(id);
         if side == AHEAD && puzzle.is_dead_end(state) {
             continue;
         }
@@ -192,7 +192,7 @@ impl<P: Puzzle> Frontiers<'_, P> {
         let Some(id) = ours.tree.reach(state, cost, parent)? else {
             return Ok(());
         };
-        let state = ours.tree.states().state(id);
+        let state = &*ours.tree.states().state(id);
         if let Some(their_id) = theirs.tree.states().number_of(state) {
             let cost = cost + theirs.tree.cost(their_id);
             if self.best.is_none_or(|best| cost < best.cost) {

@@ -18,7 +18,7 @@ impl Engine for Dfs {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let mut depths = StateSet::new(run.budget());
+        let mut depths = StateSet::of(run.puzzle(), run.budget());
         let finding = search(run.reduced_if(least_gain::HASHED), &mut depths);
         run.budget().record_stored(depths.len() as u64);
         Ok(finding?)
@@ -45,9 +45,9 @@ fn search<P: Puzzle>(
         *depths.value_mut(id) = depth;
         path.resize(depth as usize, id)?;
         path.push(id)?;
-        let state = depths.state(id);
+        let state = &*depths.state(id);
         if puzzle.is_goal(state) {
-            let states = path.iter().map(|&id| depths.state(id).clone());
+            let states = path.iter().map(|&id| depths.state(id).into_owned());
             return Ok(Finding::Path(states.collect()));
         }
         if puzzle.is_dead_end(state) || limit == Some(depth as usize) {
@@ -61,10 +61,9 @@ fn search<P: Puzzle>(
             stack.push((depth + 1, step.next))?;
         }
     }
-    let is_cut_off = |(state, depth): &(P::State, u32)| {
-        limit == Some(*depth as usize) && !puzzle.is_dead_end(state)
-    };
-    match depths.entries().iter().any(is_cut_off) {
+    let is_cut_off =
+        |id| limit == Some(*depths.value(id) as usize) && !puzzle.is_dead_end(&depths.state(id));
+    match (0..depths.len() as Id).any(is_cut_off) {
         true => Err(StopReason::Depth),
         false => Ok(Finding::Exhausted),
     }

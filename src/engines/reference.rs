@@ -112,7 +112,8 @@ impl Engine for PathfindingBidirectional {
         let path = bfs_bidirectional(
             run.starts().iter().collect::<NodeRefs<'_, _>>(),
             goals
-                .entries()
+                .list()
+                .plain()
                 .iter()
                 .map(|(goal, ())| goal)
                 .collect::<NodeRefs<'_, _>>(),

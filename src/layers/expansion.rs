@@ -1,16 +1,8 @@
 //! What both forms of layers share.
 
-use std::fmt::Debug;
-use std::hash::Hash;
-
 use fixedbitset::FixedBitSet;
 
 use crate::run::{Budget, Halt, StopReason};
-
-/// What [`Puzzle::State`](crate::Puzzle::State) asks for.
-pub(crate) trait State: Clone + Eq + Hash + Debug + Send + Sync {}
-
-impl<S: Clone + Eq + Hash + Debug + Send + Sync> State for S {}
 
 /// Whether a sweep keeps what [`Sweep::path_to`](super::Sweep::path_to) needs.
 #[derive(Clone, Copy, PartialEq, Eq)]

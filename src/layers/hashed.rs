@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, OnceLock};
 
-use super::expansion::{Expansion, Layers, Paths, State, Wanted, poll_at_times};
+use super::expansion::{Expansion, Layers, Paths, Wanted, poll_at_times};
 use super::graph::Graph;
 use super::step::{Layer, Shard, Step, first_slice_for};
 use crate::run::{Budget, Halt, Meter, StopReason};
-use crate::store::{Id, LeasedVec, hash_of, shard_of};
+use crate::store::{Id, LeasedVec, State, hash_of, shard_of};
 
 pub(crate) struct Hashed<'a, S> {
     pub(super) graph: &'a dyn Graph<S>,
@@ -86,7 +86,7 @@ impl<'a, S: State> Hashed<'a, S> {
     ) -> Result<Option<S>, StopReason> {
         for shard in 0..self.shards.len() {
             for id in range_of(shard) {
-                let state = self.shards[shard].states.state(id as Id);
+                let state = &*self.shards[shard].states.state(id as Id);
                 if is_wanted(state) {
                     return Ok(Some(state.clone()));
                 }
@@ -103,11 +103,11 @@ impl<'a, S: State> Hashed<'a, S> {
             self.parents.resize(states.len(), 0)?;
         }
         for parent in layer.start as Id..layer.end as Id {
-            if graph.is_dead_end(states.state(parent)) {
+            if graph.is_dead_end(&states.state(parent)) {
                 continue;
             }
             meter.expand()?;
-            graph.list_neighbours(states.state(parent), &mut self.successors);
+            graph.list_neighbours(&states.state(parent), &mut self.successors);
             meter.generate(self.successors.len() as u64);
             if states.is_large() {
                 (self.successors.iter()).for_each(|next| states.prefetch_slot(hash_of(next)));
@@ -122,7 +122,7 @@ impl<'a, S: State> Hashed<'a, S> {
                     }
                 }
             }
-            if let Some(target) = graph.find_stored_target(&states.entries()[known..]) {
+            if let Some(target) = graph.find_stored_target(&states.list().plain()[known..]) {
                 return Ok(Some(target.clone()));
             }
         }
@@ -162,7 +162,7 @@ impl<'a, S: State> Hashed<'a, S> {
         for depth in 0..self.layer_count() {
             self.budget.poll()?;
             for id in self.range(0, depth) {
-                let state = self.shards[0].states.state(id as Id);
+                let state = &*self.shards[0].states.state(id as Id);
                 let shard = &mut shards[shard_of(hash_of(state), count)];
                 shard.states.insert(state.clone(), ())?;
             }
@@ -255,7 +255,7 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
             return Ok(None);
         };
         if let Some(&parent) = self.parents.get(id) {
-            return Ok(Some(self.shards[0].states.state(parent).clone()));
+            return Ok(Some(self.shards[0].states.state(parent).into_owned()));
         }
         let list = &mut Vec::new();
         if self.graph.is_symmetric() {

@@ -13,8 +13,9 @@ mod trail;
 
 use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
+use crate::store::State;
+pub(crate) use expansion::Paths;
 use expansion::{Expansion, Layers, Wanted};
-pub(crate) use expansion::{Paths, State};
 use graph::Graph;
 pub(crate) use graph::{Backwards, Forwards};
 use hashed::Hashed;

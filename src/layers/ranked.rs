@@ -11,14 +11,14 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use fixedbitset::FixedBitSet;
 use multiversion::multiversion;
 
-use super::expansion::{Expansion, Layers, Paths, State, Wanted, poll_at_times};
+use super::expansion::{Expansion, Layers, Paths, Wanted, poll_at_times};
 use super::graph::Gathered;
 use super::graph::Graph;
 use super::hashed::Hashed;
 use super::trail::Trail;
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
-use crate::store::{RankSet, Stray};
+use crate::store::{RankSet, State, Stray};
 
 struct Ranked<'a, S, R> {
     graph: &'a dyn Graph<S>,

@@ -8,11 +8,10 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use super::expansion::State;
 use super::graph::Gathered;
 use super::graph::Graph;
 use crate::run::{Budget, StopReason, lock};
-use crate::store::{Id, LeasedVec, StateSet, hash_of, shard_of};
+use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
 
 /// The states whose hashes end alike, in breadth-first order.
 pub(super) struct Shard<'a, S> {
@@ -22,7 +21,7 @@ pub(super) struct Shard<'a, S> {
     pub batches: LeasedVec<'a, (Id, u32)>,
 }
 
-impl<'a, S: Eq + std::hash::Hash> Shard<'a, S> {
+impl<'a, S: State> Shard<'a, S> {
     pub fn new(budget: &'a Budget) -> Self {
         Self {
             states: StateSet::new(budget),
@@ -139,7 +138,7 @@ impl<S: State> Step<'_, '_, S> {
         states.clear();
         for number in 0..self.shards.len() {
             let shard = lock(&self.shards[number]);
-            let entries = &shard.states.entries()[self.layer.slice(slice, number)];
+            let entries = &shard.states.list().plain()[self.layer.slice(slice, number)];
             states.extend(entries.iter().map(|(state, ())| state.clone()));
         }
     }
@@ -177,7 +176,7 @@ impl<S: State> Step<'_, '_, S> {
                 }
                 if let Some(target) = self
                     .graph
-                    .find_stored_target(&shard.states.entries()[known..])
+                    .find_stored_target(&shard.states.list().plain()[known..])
                 {
                     self.target.get_or_init(|| target.clone());
                 }

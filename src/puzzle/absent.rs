@@ -1,6 +1,6 @@
 //! The type behind a capability that a puzzle does not have.
 
-use super::{Backward, Cost, Costs, Heuristic, Packing, Ranking, Symmetry};
+use super::{Backward, Cost, Costs, Dominance, Heuristic, InPlace, Packing, Ranking, Symmetry};
 
 /// The type for a capability that is not offered: write [`offer::NOTHING`](crate::offer::NOTHING).
 ///
@@ -55,6 +55,26 @@ impl<S> Symmetry<S> for Absent {
 
 impl<S, M> Costs<S, M> for Absent {
     fn cost(&self, _: &S, _: &M) -> u32 {
+        match *self {}
+    }
+}
+
+impl<S, M> InPlace<S, M> for Absent {
+    fn moves(&self, _: &S, _: impl FnMut(M)) {
+        match *self {}
+    }
+
+    fn play(&self, _: &mut S, _: &M) {
+        match *self {}
+    }
+}
+
+impl<S> Dominance<S> for Absent {
+    fn key_hash(&self, _: &S) -> u64 {
+        match *self {}
+    }
+
+    fn dominates(&self, _: (&S, Cost), _: (&S, Cost)) -> bool {
         match *self {}
     }
 }

@@ -38,7 +38,13 @@
 //! # Ok::<(), puzzle_search::Error>(())
 //! ```
 
-use super::{Absent, Cost, Costs, Estimator, Heuristic, Puzzle};
+use std::hash::Hash;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::dominance::ByKey;
+use super::{Absent, Compact, Cost, Costs, Dominance, Estimator, Heuristic, InPlace, Puzzle};
 use super::{NamedHeuristic, Representative, Symmetry};
 
 /// `None`, with a type that suits every optional method.
@@ -86,4 +92,33 @@ pub fn representative<P: Puzzle + ?Sized>(
     representative: impl Fn(&P::State) -> P::State + Sync,
 ) -> Option<impl Symmetry<P::State>> {
     Some(Representative(representative))
+}
+
+/// For [`Puzzle::compact`]: states are stored as the bytes that serde makes of them.
+pub fn compact<P>(_puzzle: &P) -> Option<Compact<P::State>>
+where
+    P: Puzzle<State: Serialize + DeserializeOwned> + ?Sized,
+{
+    Some(Compact::new())
+}
+
+/// For [`Puzzle::in_place`]: the legal moves in a state, and how one of them changes it.
+#[inline(always)]
+pub fn in_place<P: Puzzle + ?Sized, I: IntoIterator<Item = P::Move>>(
+    _puzzle: &P,
+    moves: impl Fn(&P::State) -> I + Sync,
+    play: impl Fn(&mut P::State, &P::Move) + Sync,
+) -> Option<impl InPlace<P::State, P::Move>> {
+    Some((moves, play))
+}
+
+/// For [`Puzzle::dominance`]: of two states with the same `key`, whether the first is at least as
+/// good as the second from there on.
+#[inline(always)]
+pub fn dominance<P: Puzzle + ?Sized, K: Eq + Hash>(
+    _puzzle: &P,
+    key: impl Fn(&P::State) -> K + Sync,
+    is_as_good: impl Fn(&P::State, &P::State) -> bool + Sync,
+) -> Option<impl Dominance<P::State>> {
+    Some(ByKey(key, is_as_good))
 }

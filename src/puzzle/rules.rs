@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::hash::Hash;
 
 use super::{
-    Absent, Abstraction, Backward, Cost, Costs, Features, Heuristic, NamedHeuristic, Packing,
-    Ranking, Symmetry,
+    Absent, Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace,
+    NamedHeuristic, Packing, Ranking, Symmetry,
 };
 
 /// The rules of a puzzle: where it starts, how it moves and when it is solved.
@@ -19,9 +19,9 @@ use super::{
 /// | Give the rules | [`starts`](Self::starts), [`successors`](Self::successors), [`is_goal`](Self::is_goal), and any [`costs`](Self::costs) |
 /// | Guide a search | [`heuristic`](Self::heuristic), [`heuristics`](Self::heuristics), [`abstraction`](Self::abstraction), [`features`](Self::features) |
 /// | Search from both ends | [`backward`](Self::backward), [`heuristic_from_start`](Self::heuristic_from_start) |
-/// | Skip states | [`is_dead_end`](Self::is_dead_end), [`why_unsolvable`](Self::why_unsolvable), [`symmetry`](Self::symmetry), [`symmetry_for_exploring`](Self::symmetry_for_exploring) |
+/// | Skip states | [`dominance`](Self::dominance), [`is_dead_end`](Self::is_dead_end), [`why_unsolvable`](Self::why_unsolvable), [`symmetry`](Self::symmetry), [`symmetry_for_exploring`](Self::symmetry_for_exploring) |
 /// | Skip moves | [`useful_successors`](Self::useful_successors), [`successors_after`](Self::successors_after), [`successors_on_path`](Self::successors_on_path) |
-/// | Save memory | [`ranking`](Self::ranking), [`is_reversible`](Self::is_reversible), [`is_one_way`](Self::is_one_way) |
+/// | Save memory | [`compact`](Self::compact), [`in_place`](Self::in_place), [`ranking`](Self::ranking), [`is_reversible`](Self::is_reversible), [`is_one_way`](Self::is_one_way) |
 /// | Search on disk | [`packing`](Self::packing), [`rules_id`](Self::rules_id) |
 ///
 /// [`offer`](crate::offer) turns a closure, or nothing, into what an optional method returns. For a
@@ -133,6 +133,26 @@ pub trait Puzzle: Send + Sync {
 
     /// The goals and the way back from them, for the engines that search from both ends.
     fn backward(&self) -> Option<impl Backward<Self::State>> {
+        None::<Absent>
+    }
+
+    /// Whether states are stored as bytes, which suits those that own heap memory. They can then go
+    /// to disk and to a cluster too. Write `offer::compact(self)`.
+    fn compact(&self) -> Option<Compact<Self::State>> {
+        None
+    }
+
+    /// The same moves as [`successors`](Self::successors) gives, played on a state that is used
+    /// again. Write `offer::in_place(self, |state| …, |state, played| …)`.
+    ///
+    /// Where states own heap memory, searches that store them use this in place of `successors`
+    /// and [`useful_successors`](Self::useful_successors).
+    fn in_place(&self) -> Option<impl InPlace<Self::State, Self::Move>> {
+        None::<Absent>
+    }
+
+    /// Which states are at least as good as others. Write `offer::dominance(self, key, is_as_good)`.
+    fn dominance(&self) -> Option<impl Dominance<Self::State>> {
         None::<Absent>
     }
 

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::puzzle::{Costs, Puzzle};
-
 /// Why a search could not run, or could not be trusted. Reaching a limit is not an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -45,12 +43,6 @@ impl Error {
     pub fn environment(message: impl Into<String>) -> Self {
         Self::Environment(Cause::new(message))
     }
-}
-
-/// Fails if something went wrong inside `puzzle` where it had no way to say so.
-pub(crate) fn ask_for_fault(puzzle: &impl Puzzle) -> Result<(), Error> {
-    let fault = puzzle.costs().and_then(|costs| costs.fault());
-    fault.map_or(Ok(()), |fault| Err(Error::broken_contract(fault)))
 }
 
 /// What an [`Error`] says went wrong. It displays as its message.

@@ -24,7 +24,6 @@ pub use context::Run;
 pub(crate) use context::{Guidance, HIGHEST_ESTIMATE, least_gain};
 pub use engine::{DynEngine, Engine, Finding};
 pub use engine_info::{EngineInfo, Need};
-pub(crate) use error::ask_for_fault;
 pub use error::{Cause, Error, Halt, StopReason};
 pub use exploration::{Census, Exploration};
 pub(crate) use journal::Journal;

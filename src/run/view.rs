@@ -5,8 +5,8 @@
 //! the representative of its class.
 
 use crate::puzzle::{
-    Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
-    Symmetry, can_exist, reduced, transitions,
+    Abstraction, Backward, Compact, Costs, Dominance, Features, Heuristic, InPlace, NamedHeuristic,
+    Packing, Puzzle, Ranking, Symmetry, can_exist, reduced, transitions,
 };
 
 /// Public only because a sealed trait names it.
@@ -152,6 +152,20 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     #[inline(always)]
     fn packing(&self) -> Option<impl Packing<P::State>> {
         self.puzzle.packing()
+    }
+
+    fn compact(&self) -> Option<Compact<P::State>> {
+        self.puzzle.compact()
+    }
+
+    #[inline(always)]
+    fn in_place(&self) -> Option<impl InPlace<P::State, P::Move>> {
+        self.puzzle.in_place().filter(|_| self.symmetry.is_none())
+    }
+
+    #[inline(always)]
+    fn dominance(&self) -> Option<impl Dominance<P::State>> {
+        self.puzzle.dominance().filter(|_| !self.counts_moves)
     }
 
     fn rules_id(&self) -> Option<String> {

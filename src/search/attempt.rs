@@ -4,7 +4,7 @@ use super::views::Views;
 use crate::puzzle::{Cost, Heuristic, Puzzle, Symmetry};
 use crate::run::{
     Budget, DynEngine, EngineInfo, Error, Finding, Guidance, Halt, HeuristicChoice, Outcome,
-    Report, Run, Solution, Stats, StopReason, SymmetryChoice, View, ask_for_fault, lock,
+    Report, Run, Solution, Stats, StopReason, SymmetryChoice, View, lock,
 };
 
 /// One solve, ready to run under any heuristic.
@@ -68,7 +68,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
         self.views.run(guidance, self.symmetry, &mut |run| {
             run.hand_over(&self.info, None);
             let finding = self.engine.run_solve(run);
-            ask_for_fault(self.puzzle)?;
+            self.budget.ask_for_fault(self.puzzle)?;
             let (outcome, lower_bound) = self.judge(run, finding)?;
             self.report(outcome, lower_bound)
         })

@@ -4,7 +4,6 @@ use super::views::Views;
 use crate::puzzle::Puzzle;
 use crate::run::{
     Census, DynEngine, Error, Exploration, Guidance, Halt, StopReason, SymmetryChoice,
-    ask_for_fault,
 };
 
 pub(super) fn explore<P: Puzzle>(
@@ -27,7 +26,7 @@ pub(super) fn explore<P: Puzzle>(
             run.hand_over(&info, None);
             engine.run_explore(run, &mut census)
         });
-        ask_for_fault(views.puzzle)?;
+        budget.ask_for_fault(views.puzzle)?;
         match ending {
             Err(Halt::Failed(error)) => Err(error),
             _ if let Some(reason) = census.cut_short => {

@@ -121,14 +121,14 @@ impl<'a, P: Puzzle> Views<'a, P> {
                 end_of_layer = states.len();
             }
             self.budget.poll()?;
-            for step in transitions(self.puzzle, states.state(next as Id)) {
+            for step in transitions(self.puzzle, &states.state(next as Id)) {
                 states.insert(step.next, ())?;
             }
             next += 1;
         }
-        for (state, ()) in states.entries() {
+        for state in states.states() {
             self.budget.poll()?;
-            classes.insert(symmetry.representative(state), ())?;
+            classes.insert(symmetry.representative(&state), ())?;
         }
         Ok(states.len() as f64 / classes.len().max(1) as f64)
     }

@@ -40,6 +40,20 @@ impl<'b, T> LeasedVec<'b, T> {
         self.items.pop()
     }
 
+    pub fn drain(&mut self) -> std::vec::Drain<'_, T> {
+        self.items.drain(..)
+    }
+
+    #[inline(always)]
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), StopReason>
+    where
+        T: Clone,
+    {
+        self.reserve(items.len())?;
+        self.items.extend_from_slice(items);
+        Ok(())
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
     }

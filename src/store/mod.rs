@@ -7,6 +7,7 @@ mod leased_vec;
 mod pages;
 mod radix_heap;
 mod rank_set;
+mod state_list;
 mod state_set;
 mod tree;
 
@@ -16,5 +17,6 @@ pub(crate) use leased_vec::LeasedVec;
 pub(crate) use pages::prefetch;
 pub(crate) use radix_heap::RadixHeap;
 pub(crate) use rank_set::{RankSet, Stray};
-pub(crate) use state_set::{StateSet, hash_of, shard_of};
+pub(crate) use state_list::{Form, State, StateList, hash_of, is_bulky};
+pub(crate) use state_set::{StateSet, shard_of};
 pub(crate) use tree::Tree;

@@ -1,24 +1,14 @@
 //! States, each stored once, in the order of their arrival.
 //!
-//! The states lie in an arena and the hash table holds only their four-byte numbers. When the
-//! table fills, it is rebuilt from the arena, which can be read in order.
+//! The states lie in a list and the hash table holds only their four-byte numbers. When the
+//! table fills, it is rebuilt from the list, which can be read in order.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::borrow::Cow;
 
-use foldhash::fast::FixedState;
-
-use super::LeasedVec;
 use super::index::{Id, Index};
-use super::pages::prefetch;
+use super::state_list::{Form, ShortHash, State, StateList, hash_of, is_bulky};
+use crate::puzzle::{Compact, Puzzle};
 use crate::run::{Budget, StopReason};
-
-#[inline(always)]
-#[allow(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
-pub(crate) fn hash_of(state: &impl Hash) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    state.hash(&mut hasher);
-    hasher.finish()
-}
 
 /// Which of `shards` sets, a power of two, a hash belongs to. It reads the bits that tables need
 /// least.
@@ -29,7 +19,7 @@ pub(crate) fn shard_of(hash: u64, shards: usize) -> usize {
 
 /// A set of states, each with a value `V` beside it.
 pub(crate) struct StateSet<'b, S, V = ()> {
-    entries: LeasedVec<'b, (S, V)>,
+    list: StateList<'b, S, V>,
     index: Index<'b>,
     budget: &'b Budget,
 }
@@ -44,56 +34,105 @@ const CACHED_BYTES: u64 = 1 << 20;
 const FEW_STATES: usize = 1 << 14;
 const FIRST_ROOM: usize = 384;
 
-impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
+impl<'b, S: State, V> StateSet<'b, S, V> {
+    /// A set that holds its states as they are.
     pub fn new(budget: &'b Budget) -> Self {
+        Self::with(None, budget)
+    }
+
+    /// A set that holds them as `puzzle` asks.
+    pub fn of(puzzle: &impl Puzzle<State = S>, budget: &'b Budget) -> Self {
+        Self::with(puzzle.compact(), budget)
+    }
+
+    pub fn with(compact: Option<Compact<S>>, budget: &'b Budget) -> Self {
         Self {
-            entries: LeasedVec::new(budget),
+            list: StateList::new(compact, budget),
             index: Index::new(budget),
             budget,
         }
     }
 
+    #[inline(always)]
     pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub fn entries(&self) -> &[(S, V)] {
-        &self.entries
+        self.list.len()
     }
 
     #[inline(always)]
-    pub fn state(&self, id: Id) -> &S {
-        &self.entries[id as usize].0
+    pub fn list(&self) -> &StateList<'b, S, V> {
+        &self.list
+    }
+
+    pub fn into_list(self) -> StateList<'b, S, V> {
+        self.list
+    }
+
+    #[inline(always)]
+    pub fn state(&self, id: Id) -> Cow<'_, S> {
+        self.list.state(id)
+    }
+
+    /// Every state, in the order of their numbers.
+    pub fn states(&self) -> impl Iterator<Item = Cow<'_, S>> {
+        (0..self.len() as Id).map(|id| self.state(id))
     }
 
     #[inline(always)]
     pub fn value(&self, id: Id) -> &V {
-        &self.entries[id as usize].1
+        self.list.value(id)
     }
 
     #[inline(always)]
     pub fn value_mut(&mut self, id: Id) -> &mut V {
-        &mut self.entries[id as usize].1
+        self.list.value_mut(id)
+    }
+
+    /// What the table goes by: no more of a hash than the list can give again.
+    #[inline(always)]
+    fn key(hash: u64) -> u64 {
+        match const { is_bulky::<S>() } {
+            true => ShortHash::of(hash).spread(),
+            false => hash,
+        }
     }
 
     #[inline(always)]
     pub fn find(&self, hash: u64, state: &S) -> Option<Id> {
-        let entries = &*self.entries;
-        let is_it = |id: Id| entries.get(id as usize).is_some_and(|it| it.0 == *state);
-        self.index.find(hash, is_it)
+        self.find_form(hash, &Form::Borrowed(state))
+    }
+
+    #[inline(always)]
+    pub fn find_form(&self, hash: u64, state: &Form<'_, S>) -> Option<Id> {
+        self.index.find(
+            Self::key(hash),
+            #[inline(always)]
+            |id| self.list.holds(id, hash, state),
+        )
     }
 
     /// Adds a state that [`find`](Self::find) did not find.
     #[inline(always)]
     pub fn add(&mut self, hash: u64, state: S, value: V) -> Result<Id, StopReason> {
-        self.entries.reserve(1)?;
-        if self.len() >= self.index.room() {
+        self.add_form(hash, Form::Owned(state), value)
+    }
+
+    #[inline(always)]
+    pub fn add_form(&mut self, hash: u64, state: Form<'_, S>, value: V) -> Result<Id, StopReason> {
+        let id = self.len();
+        if id >= self.index.room() {
             self.rebuild_index(self.next_room())?;
         }
-        let id = self.entries.len() as Id;
-        self.entries.push_reserved((state, value));
-        self.index.insert(hash, id);
-        Ok(id)
+        self.list.push(hash, state, value)?;
+        self.index.insert(Self::key(hash), id as Id);
+        Ok(id as Id)
+    }
+
+    /// Makes the table hold `states` without being rebuilt.
+    pub fn reserve_table(&mut self, states: usize) -> Result<(), StopReason> {
+        match states > self.index.room() {
+            true => self.rebuild_index(2 * states),
+            false => Ok(()),
+        }
     }
 
     /// Adds a state unless it is here already, and says whether it was new.
@@ -123,7 +162,7 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     pub fn growth_bytes(&self) -> u64 {
         let is_full = self.len() >= self.index.room();
         let growth = (self.next_room() / self.len().max(1)) as u64 - 1;
-        u64::from(is_full) * growth * self.index.bytes() + self.entries.growth_bytes()
+        u64::from(is_full) * growth * self.index.bytes() + self.list.growth_bytes()
     }
 
     fn next_room(&self) -> usize {
@@ -136,31 +175,31 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     /// Drops the first `count` states, so that later ones get lower numbers, and makes room for
     /// `more` new ones.
     pub fn forget_first(&mut self, count: usize, more: usize) -> Result<(), StopReason> {
-        self.entries.remove_first(count);
+        self.list.remove_first(count);
         self.rebuild_index(self.len() + more)
     }
 
     /// Whether [`prefetch_match`](Self::prefetch_match) is worth its time.
     #[inline(always)]
     pub fn is_large(&self) -> bool {
-        self.entries.bytes() + self.index.bytes() > CACHED_BYTES
+        self.list.bytes() + self.index.bytes() > CACHED_BYTES
     }
 
     /// Starts loading the slots that `hash` leads to.
     #[inline(always)]
     pub fn prefetch_slot(&self, hash: u64) {
-        self.index.prefetch(hash);
+        self.index.prefetch(Self::key(hash));
     }
 
     /// Starts loading the state that `hash` probably leads to, once its slot has arrived.
     #[inline(always)]
     pub fn prefetch_match(&self, hash: u64) {
-        self.prefetch_entry(self.index.likely_match(hash));
+        self.prefetch_entry(self.index.likely_match(Self::key(hash)));
     }
 
     #[inline(always)]
     pub fn prefetch_entry(&self, id: Id) {
-        prefetch(self.entries.as_ptr().addr() + id as usize * size_of::<(S, V)>());
+        self.list.prefetch(id);
     }
 
     #[cold]
@@ -168,23 +207,24 @@ impl<'b, S: Eq + Hash, V> StateSet<'b, S, V> {
     fn rebuild_index(&mut self, room: usize) -> Result<(), StopReason> {
         self.index.clear_with_room_for(room)?;
         let mut hashes = [0; 128];
-        for (number, few) in self.entries.chunks(hashes.len()).enumerate() {
-            if number % 512 == 511 {
+        for first in (0..self.len()).step_by(hashes.len()) {
+            if first % (1 << 16) == 1 << 15 {
                 self.budget.poll()?;
             }
-            for (hash, (state, _)) in hashes.iter_mut().zip(few) {
-                *hash = hash_of(state);
+            let ids = first as Id..self.len().min(first + hashes.len()) as Id;
+            for (id, hash) in ids.clone().zip(&mut hashes) {
+                *hash = self.list.hash(id);
                 self.index.prefetch(*hash);
             }
-            for (id, &hash) in (number * hashes.len()..).zip(&hashes[..few.len()]) {
-                self.index.insert(hash, id as Id);
+            for (id, &hash) in ids.zip(&hashes) {
+                self.index.insert(hash, id);
             }
         }
         Ok(())
     }
 }
 
-impl<S: Clone + Eq + Hash> StateSet<'_, S> {
+impl<S: State> StateSet<'_, S> {
     /// Inserts the states that `batch` names by hash and place, overlapping their waits for memory,
     /// and empties it.
     pub fn insert_batch(
@@ -205,7 +245,7 @@ impl<S: Clone + Eq + Hash> StateSet<'_, S> {
     /// has no branch that depends on that, and loads the slots and the matches well ahead.
     #[inline(never)]
     fn drop_most_known(&self, states: &[S], batch: &mut Vec<(u64, usize)>) {
-        let (entries, items) = (self.entries(), &mut batch[..]);
+        let (entries, items) = (self.list.plain(), &mut batch[..]);
         let Some(last) = entries.len().checked_sub(1) else {
             return;
         };
@@ -220,7 +260,7 @@ impl<S: Clone + Eq + Hash> StateSet<'_, S> {
                 kept += usize::from(entries[last.min(*likely as usize)].0 != states[place]);
             }
             if let Some(&(hash, _)) = items.get(lead.wrapping_sub(LOOKAHEAD)) {
-                *likely = self.index.likely_match(hash);
+                *likely = self.index.likely_match(Self::key(hash));
                 self.prefetch_entry(*likely);
             }
         }

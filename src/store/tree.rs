@@ -1,9 +1,7 @@
 //! The cheapest known path to each state, as a link to its parent.
 
-use std::hash::Hash;
-
 use super::pages::prefetch;
-use super::{Id, LeasedVec, StateSet, hash_of};
+use super::{Id, LeasedVec, State, StateSet, hash_of};
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
@@ -15,7 +13,7 @@ pub(crate) struct Tree<'b, S> {
 
 const NO_PARENT: Id = Id::MAX;
 
-impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
+impl<'b, S: State> Tree<'b, S> {
     pub fn new(budget: &'b Budget) -> Self {
         Self {
             states: StateSet::new(budget),
@@ -84,7 +82,7 @@ impl<'b, S: Clone + Eq + Hash> Tree<'b, S> {
     pub fn path_to(&self, id: Id) -> Vec<S> {
         let (mut path, mut next) = (Vec::new(), Some(id));
         while let Some(id) = next {
-            path.push(self.states.state(id).clone());
+            path.push(self.states.state(id).into_owned());
             next = self.parent(id);
         }
         path.reverse();

@@ -26,9 +26,7 @@ mod search;
 use std::fmt;
 
 use crate::puzzle::{Cost, Puzzle, transitions};
-use crate::run::{
-    Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason, ask_for_fault,
-};
+use crate::run::{Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason};
 use crate::run::{SymmetryChoice, View};
 use crate::search::{Search, Starts};
 use crate::store::{Id, hash_of};
@@ -83,7 +81,7 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
             &engine,
         ));
     }
-    ask_for_fault(puzzle)?;
+    search.budget().ask_for_fault(puzzle)?;
     Ok(each)
 }
 

@@ -27,7 +27,7 @@ mod walks;
 use super::graph::Direction;
 use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Error, Halt, Stats, StopReason, ask_for_fault};
+use crate::run::{Error, Halt, Stats, StopReason};
 use crate::search::Search;
 use generator::{Generator, Request};
 
@@ -152,7 +152,7 @@ impl Generate {
         };
         let generator = Generator::new(&self.request, &space, &space, store, &budget);
         let generated = generate(generator, puzzle.why_unsolvable());
-        ask_for_fault(puzzle)?;
+        budget.ask_for_fault(puzzle)?;
         Ok(generated?.holding(starts))
     }
 }

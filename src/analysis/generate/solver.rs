@@ -3,11 +3,11 @@
 use crate::analysis::count::{self, Count};
 use crate::analysis::space::Numbered;
 use crate::engines::Auto;
-use crate::layers::{Backwards, Paths, State, Sweep};
+use crate::layers::{Backwards, Paths, Sweep};
 use crate::puzzle::{Backward, Cost, Puzzle, Ranking};
 use crate::run::{Budget, Error, Halt, Report, Stats, StopReason, View};
 use crate::search::{Search, Starts};
-use crate::store::Id;
+use crate::store::{Id, State};
 
 pub(super) trait Solver {
     /// The size of the ranking, if there is one.

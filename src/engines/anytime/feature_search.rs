@@ -14,7 +14,7 @@ use std::sync::Mutex;
 
 use crate::puzzle::{Cost, Features, Heuristic, Leaps, Measures, Puzzle};
 use crate::run::{Budget, Lease, Meter, Run, StopReason, lock};
-use crate::store::{Id, StateSet, hash_of};
+use crate::store::{Id, State, StateSet, hash_of};
 
 /// Some path that costs less than any `ceiling`, unless the search runs out of states to try.
 pub(super) fn search<P: Puzzle>(
@@ -226,8 +226,8 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         let (mut path, leaps) = (Vec::new(), self.features.leaps());
         for id in Vec::from_iter(ids).into_iter().rev() {
             match (&leaps, path.last()) {
-                (Some(leaps), Some(last)) => path.extend(leaps.route(last, nodes.state(id))),
-                _ => path.push(nodes.state(id).clone()),
+                (Some(leaps), Some(last)) => path.extend(leaps.route(last, &nodes.state(id))),
+                _ => path.push(nodes.state(id).into_owned()),
             }
         }
         path
@@ -245,7 +245,7 @@ impl Node {
     }
 }
 
-impl<S: Clone + Eq + std::hash::Hash> Shared<'_, S> {
+impl<S: State> Shared<'_, S> {
     /// The next task, with its group, its state and the cost to that.
     fn next(&mut self) -> Option<(Group, Task, S, Cost)> {
         while self.goal.is_none() {
@@ -253,7 +253,7 @@ impl<S: Clone + Eq + std::hash::Hash> Shared<'_, S> {
             let node = self.nodes.value_mut(task.state);
             if task.is_resumed || !std::mem::replace(&mut node.is_expanded, true) {
                 let cost = node.cost;
-                return Some((group, task, self.nodes.state(task.state).clone(), cost));
+                return Some((group, task, self.nodes.state(task.state).into_owned(), cost));
             }
         }
         None

@@ -223,13 +223,13 @@ fn shorten<P: Puzzle>(
         Ok(())
     };
 
-    let mut around = StateSet::new(budget);
+    let mut around = StateSet::of(puzzle, budget);
     for state in path {
         around.insert(state.clone(), ())?;
     }
     let mut expanded = 0;
     while expanded < around.len() && (around.len() as u64) < expansions {
-        list_steps(around.state(expanded as Id), &mut steps)?;
+        list_steps(&around.state(expanded as Id), &mut steps)?;
         expanded += 1;
         for step in steps.drain(..) {
             if around.number_of(&step.next).is_none() && !puzzle.is_dead_end(&step.next) {
@@ -249,16 +249,16 @@ fn shorten<P: Puzzle>(
         if cost > ways[id as usize].0 {
             continue;
         }
-        if puzzle.is_goal(around.state(id)) {
-            let mut path = vec![around.state(id).clone()];
+        if puzzle.is_goal(&around.state(id)) {
+            let mut path = vec![around.state(id).into_owned()];
             while id != 0 {
                 id = ways[id as usize].1;
-                path.push(around.state(id).clone());
+                path.push(around.state(id).into_owned());
             }
             path.reverse();
             return Ok(Some(path));
         }
-        list_steps(around.state(id), &mut steps)?;
+        list_steps(&around.state(id), &mut steps)?;
         for step in &steps {
             if let Some(near) = around.number_of(&step.next)
                 && cost + step.cost < ways[near as usize].0

@@ -42,7 +42,7 @@ struct Goal;
 impl<P: Puzzle> Aim<P> for Goal {
     #[inline(always)]
     fn judge(&mut self, puzzle: &P, id: Id, tree: &Tree<'_, P::State>) -> ControlFlow<(), bool> {
-        let state = tree.states().state(id);
+        let state = &*tree.states().state(id);
         match puzzle.is_dead_end(state) {
             false if puzzle.is_goal(state) => ControlFlow::Break(()),
             is_dead_end => ControlFlow::Continue(!is_dead_end),
@@ -111,7 +111,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         if let Some(least) = self.open.least_unweighted() {
             let heuristic = self.run.heuristic();
             let sum =
-                |&id: &Id| self.tree.cost(id) + heuristic.estimate(self.tree.states().state(id));
+                |&id: &Id| self.tree.cost(id) + heuristic.estimate(&self.tree.states().state(id));
             let least = self.batch.iter().map(sum).fold(least, Cost::min);
             if least < Cost::MAX {
                 self.run.budget().raise_lower_bound(least);
@@ -189,7 +189,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
                     continue;
                 }
                 *word ^= bit;
-                let (state, cost) = (states.state(parent), tree.cost(parent));
+                let (state, cost) = (&*states.state(parent), tree.cost(parent));
                 match aim.judge(puzzle, parent, tree) {
                     ControlFlow::Break(()) => return Ok(Some(self.found(parent))),
                     ControlFlow::Continue(false) => continue,
@@ -203,7 +203,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
                     #[inline(always)]
                     |played, next| {
                         generated += 1;
-                        if before == Some(&next) {
+                        if before.as_deref() == Some(&next) {
                             return;
                         }
                         let hash = hash_of(&next);
@@ -274,7 +274,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
             if let Some(id) = self.tree.relax(hash, state, cost, Some(parent))?
                 && (id == unused || self.open.reopens())
             {
-                self.enqueue(id, cost, heuristic.estimate(self.tree.states().state(id)))?;
+                self.enqueue(id, cost, heuristic.estimate(&self.tree.states().state(id)))?;
             }
         }
         Ok(())

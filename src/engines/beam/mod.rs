@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
-use crate::store::LeasedVec;
+use crate::store::{LeasedVec, State};
 use shard::{Rank, Rules, Shard, UNWANTED, Way};
 
 /// Beam search on every core: some solution to an instance too large to solve optimally.
@@ -206,15 +206,11 @@ fn deliver<S>(shards: &[Mutex<Shard<'_, S>>]) -> usize {
     count
 }
 
-fn path_to<S: Clone + Eq + std::hash::Hash>(
-    shards: &[Mutex<Shard<'_, S>>],
-    goal: S,
-    mut way: Way,
-) -> Vec<S> {
+fn path_to<S: State>(shards: &[Mutex<Shard<'_, S>>], goal: S, mut way: Way) -> Vec<S> {
     let mut path = vec![goal];
     while let Some((shard, id)) = way.parent() {
         let shard = lock(&shards[shard]);
-        path.push(shard.kept.state(id).clone());
+        path.push(shard.kept.state(id).into_owned());
         way = *shard.kept.value(id);
     }
     path.reverse();

@@ -3,14 +3,12 @@
 //! Each stage is a short loop over a whole layer, so that the processor overlaps its waits for the
 //! hash table and for the heuristic's tables.
 
-use std::hash::Hash;
-
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Budget, Lease, Run, StopReason};
-use crate::store::{Id, LeasedVec, StateSet, hash_of, shard_of};
+use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
 
 /// A state's place in its layer, least first. The low bits come from its hash, and break ties.
 pub(super) type Rank = u128;
@@ -99,7 +97,7 @@ pub(super) struct Shard<'b, S> {
 const LOOKAHEAD: usize = 12;
 const STATES_A_POLL: usize = 256;
 
-impl<'b, S: Clone + Eq + Hash> Shard<'b, S> {
+impl<'b, S: State> Shard<'b, S> {
     pub fn new(budget: &'b Budget, number: usize, shards: usize) -> Self {
         Self {
             number: number as u32,

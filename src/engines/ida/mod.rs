@@ -19,7 +19,8 @@ use strategy::{Aim, Strategy};
 
 /// Raises the bound until a solution lies within it. Returns `None` if the strategy gives up.
 fn deepen<P: Puzzle>(run: &Run<'_, P>, aim: Aim) -> Result<Option<Finding<P::State>>, StopReason> {
-    let (mut strategy, best) = (Strategy::new(run.budget(), aim), BestSolution::default());
+    let mut strategy = Strategy::new(run.puzzle().compact(), run.budget(), aim);
+    let best = BestSolution::default();
     let heuristic = run.heuristic();
     let estimates = run.starts().iter().map(|start| heuristic.estimate(start));
     // No solution costs less than this.

@@ -5,12 +5,11 @@
 //! table, which shows how often paths do meet. Those probes grow with the search, so in a finite
 //! space one of them ends up covering it and proving it unsolvable.
 
-use std::hash::Hash;
-
 use super::iteration::{Ending, Settings};
 use super::transpositions::Transpositions;
-use crate::puzzle::Cost;
+use crate::puzzle::{Compact, Cost};
 use crate::run::{Budget, HIGHEST_ESTIMATE, Stats, StopReason};
+use crate::store::State;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
@@ -33,6 +32,7 @@ enum Shape {
 pub(super) struct Strategy<'a, S> {
     budget: &'a Budget,
     aim: Aim,
+    compact: Option<Compact<S>>,
     table: Option<Transpositions<'a, S>>,
     shape: Shape,
     schedule: BoundSchedule,
@@ -63,11 +63,12 @@ const WORK_WORTH_THREADS: u64 = 16_384;
 /// Past this many expansions, ending on a space with cycles matters more than comparable counts.
 const LONGEST_EXERCISE: u64 = 1 << 18;
 
-impl<'a, S: Clone + Eq + Hash> Strategy<'a, S> {
-    pub fn new(budget: &'a Budget, aim: Aim) -> Self {
+impl<'a, S: State> Strategy<'a, S> {
+    pub fn new(compact: Option<Compact<S>>, budget: &'a Budget, aim: Aim) -> Self {
         Self {
             budget,
             aim,
+            compact,
             table: None,
             shape: Shape::TreeLike,
             schedule: BoundSchedule::default(),
@@ -104,7 +105,7 @@ impl<'a, S: Clone + Eq + Hash> Strategy<'a, S> {
         self.table
             .take_if(|table| !wants_table || !table.suits(threads));
         if wants_table {
-            let new = || Transpositions::new(self.budget, threads);
+            let new = || Transpositions::new(self.compact, self.budget, threads);
             self.table.get_or_insert_with(new).begin_iteration();
         }
         Some(Settings {

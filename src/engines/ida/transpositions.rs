@@ -4,14 +4,13 @@
 //! along its cheapest known path. A full table takes no more states, and keeps the first ones,
 //! which lie nearest the start and so prune the most.
 
-use std::hash::Hash;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use crate::puzzle::Cost;
+use crate::puzzle::{Compact, Cost};
 use crate::run::{Budget, StopReason, lock};
-use crate::store::{StateSet, hash_of, shard_of};
+use crate::store::{Form, State, StateSet, hash_of, shard_of};
 
 pub(super) struct Transpositions<'b, S> {
     shards: Vec<Mutex<StateSet<'b, S, Visit>>>,
@@ -44,15 +43,15 @@ const ENOUGH_SAMPLES: u64 = 48;
 /// The table pays for itself when at least one successor in this many is a repeat.
 const SUCCESSORS_PER_REPEAT: u64 = 6;
 
-impl<'b, S: Clone + Eq + Hash> Transpositions<'b, S> {
-    pub fn new(budget: &'b Budget, threads: usize) -> Self {
+impl<'b, S: State> Transpositions<'b, S> {
+    pub fn new(compact: Option<Compact<S>>, budget: &'b Budget, threads: usize) -> Self {
         let shards = match threads {
             1 => 1,
             threads => (16 * threads).next_power_of_two().min(1024),
         };
         Self {
             shards: (0..shards)
-                .map(|_| Mutex::new(StateSet::new(budget)))
+                .map(|_| Mutex::new(StateSet::with(compact, budget)))
                 .collect(),
             budget,
             iteration: 0,
@@ -91,7 +90,7 @@ impl<'b, S: Clone + Eq + Hash> Transpositions<'b, S> {
             return Ok(Verdict::Recorded);
         }
         if !self.is_full.load(Relaxed) && self.leaves_room(shard.growth_bytes()) {
-            match shard.add(hash, state.clone(), visit) {
+            match shard.add_form(hash, Form::Borrowed(state), visit) {
                 Ok(_) => return Ok(Verdict::Recorded),
                 Err(StopReason::Memory) => {}
                 Err(reason) => return Err(reason),

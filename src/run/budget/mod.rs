@@ -5,13 +5,13 @@ mod meter;
 mod reserve;
 mod team;
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::{Limits, Observers, Progress, Stats, StopReason, Task, machine};
-use crate::puzzle::Cost;
+use super::{Error, Limits, Observers, Progress, Stats, StopReason, Task, machine};
+use crate::puzzle::{Cost, Costs, Puzzle};
 pub use memory::Lease;
 use memory::Memory;
 pub use meter::Meter;
@@ -43,6 +43,7 @@ pub struct Budget {
     best: AtomicU64,
     memory: Memory,
     team: Team,
+    failure: OnceLock<Error>,
     task: Mutex<Option<Task>>,
     next_progress: Mutex<Duration>,
 }
@@ -70,6 +71,7 @@ impl Budget {
             highest_bound: AtomicU64::new(u64::MAX),
             best: AtomicU64::new(u64::MAX),
             team: Team::default(),
+            failure: OnceLock::new(),
             task: Mutex::new(None),
             next_progress: Mutex::new(PROGRESS_INTERVAL),
         }
@@ -144,6 +146,21 @@ impl Budget {
             0 | 1 => work(),
             _ => self.team.run(self.threads(), threads, work),
         }
+    }
+
+    /// Makes the search fail with `error`, from code that can only stop. Returns a reason to stop
+    /// with.
+    #[cold]
+    pub fn fail(&self, error: Error) -> StopReason {
+        self.failure.get_or_init(|| error);
+        StopReason::Interrupted
+    }
+
+    /// Fails if something went wrong, here or in `puzzle`, where there was no way to say so.
+    pub(crate) fn ask_for_fault(&self, puzzle: &impl Puzzle) -> Result<(), Error> {
+        let fault = puzzle.costs().and_then(|costs| costs.fault());
+        let error = (fault.map(Error::broken_contract)).or_else(|| self.failure.get().cloned());
+        error.map_or(Ok(()), Err)
     }
 
     /// Tells the user something worth knowing, as engines never print.
@@ -296,6 +313,9 @@ impl Budget {
         let elapsed = now.saturating_duration_since(self.began);
         self.show_progress(elapsed);
         if self.limits.cancel.is_cancelled() && lock(&self.reserve).heeds_cancel() {
+            return Err(StopReason::Interrupted);
+        }
+        if self.failure.get().is_some() {
             return Err(StopReason::Interrupted);
         }
         if let Some(reason) = *lock(&self.team.failure) {

@@ -1,0 +1,134 @@
+//! States as serde's bytes, which take a small part of the room that a `Vec` or a `BTreeSet` does.
+
+use std::fmt::{self, Debug};
+
+use postcard::ser_flavors::Flavor;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Says that states may be stored as bytes. [`offer::compact`](crate::offer::compact) makes one.
+///
+/// A state must come back from its bytes as it was, so no field may be skipped. Nor may its
+/// `Deserialize` need the bytes to describe themselves, as `untagged` and `flatten` do.
+pub struct Compact<S> {
+    write: fn(&S, &mut Vec<u8>) -> postcard::Result<()>,
+    matches: fn(&S, &[u8]) -> bool,
+    read: fn(&[u8]) -> postcard::Result<S>,
+}
+
+impl<S: Debug> Compact<S> {
+    pub(super) fn new() -> Self
+    where
+        S: Serialize + DeserializeOwned,
+    {
+        Self {
+            write: |state, bytes| postcard::serialize_with_flavor(state, Append(bytes)),
+            matches: |state, bytes| postcard::serialize_with_flavor(state, Compare(bytes)).is_ok(),
+            read: |bytes| postcard::from_bytes(bytes),
+        }
+    }
+
+    /// Adds the bytes of `state` to `bytes`. Those of one state never begin those of another.
+    #[inline]
+    pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String> {
+        (self.write)(state, bytes)
+            .map_err(|error| format!("{state:?} cannot be stored as bytes: {error}"))
+    }
+
+    /// Whether `bytes` are those of `state`.
+    #[inline]
+    pub(crate) fn matches(&self, state: &S, bytes: &[u8]) -> bool {
+        (self.matches)(state, bytes)
+    }
+
+    /// The state whose bytes `bytes` begin with.
+    #[inline]
+    pub(crate) fn read(&self, bytes: &[u8]) -> Result<S, String> {
+        (self.read)(bytes)
+            .map_err(|error| format!("a compact state cannot be read back from its bytes: {error}"))
+    }
+
+    /// Fails unless `state` comes back from its bytes as it was. `Eq` may ignore a field that the
+    /// rules do read, so the two must also look alike.
+    pub(crate) fn test_round_trip(&self, state: &S) -> Result<(), String>
+    where
+        S: Eq,
+    {
+        let mut bytes = Vec::new();
+        self.write(state, &mut bytes)?;
+        let back = self.read(&bytes)?;
+        // A hash set shows its items in any order.
+        let letters = |state: &S| {
+            let mut letters = format!("{state:?}").into_bytes();
+            letters.sort_unstable();
+            letters
+        };
+        match back == *state && letters(&back) == letters(state) {
+            true => Ok(()),
+            false => Err(format!(
+                "the compact state {state:?} comes back from its bytes as {back:?}"
+            )),
+        }
+    }
+}
+
+impl<S> Clone for Compact<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Compact<S> {}
+
+impl<S> Debug for Compact<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Compact")
+    }
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    /// Most runs are one number's single byte, which is not worth a call to copy.
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+/// Holds the bytes that are still expected, and fails at the first that differs.
+struct Compare<'a>(&'a [u8]);
+
+const DIFFERS: postcard::Error = postcard::Error::SerializeBufferFull;
+
+impl Flavor for Compare<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        match self.0.split_off_first() {
+            Some(&expected) if expected == byte => Ok(()),
+            _ => Err(DIFFERS),
+        }
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        self.0.is_empty().then_some(()).ok_or(DIFFERS)
+    }
+}

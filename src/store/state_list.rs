@@ -1,0 +1,382 @@
+//! A list of states, each with a value, held as they are or as bytes.
+//!
+//! Bytes lie one after another in one block, so they are counted exactly and freed at once. Beside
+//! them is kept the state's own hash. That makes bytes safe to trust: states with the same hash and
+//! other bytes are read back and compared by `Eq`, and a state that comes back with another hash is
+//! an error.
+
+use std::borrow::Cow;
+use std::fmt::Debug;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::fast::FixedState;
+
+use super::pages::prefetch;
+use super::{Id, LeasedVec};
+use crate::puzzle::Compact;
+use crate::run::{Budget, Error, StopReason};
+
+/// What [`Puzzle::State`](crate::Puzzle::State) asks for.
+pub(crate) trait State: Clone + Eq + Hash + Debug + Send + Sync {}
+
+impl<S: Clone + Eq + Hash + Debug + Send + Sync> State for S {}
+
+/// Whether a state is slow to hash and to copy. No other is stored as bytes, and no code for that
+/// is compiled for it.
+pub(crate) const fn is_bulky<S>() -> bool {
+    std::mem::needs_drop::<S>() || size_of::<S>() > 64
+}
+
+#[inline(always)]
+#[allow(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
+pub(crate) fn hash_of(state: &impl Hash) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    state.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The half of a hash that is kept beside a bulky state, so that it is never hashed again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct ShortHash(u32);
+
+impl ShortHash {
+    #[inline(always)]
+    pub fn of(hash: u64) -> Self {
+        Self((hash >> 32) as u32)
+    }
+
+    /// A whole hash with the same first half.
+    #[inline(always)]
+    pub fn spread(self) -> u64 {
+        u64::from(self.0) << 32 | u64::from(self.0.wrapping_mul(0x9e37_79b9))
+    }
+}
+
+/// A state in whichever form it has come.
+pub(crate) enum Form<'a, S> {
+    Owned(S),
+    Borrowed(&'a S),
+    /// From a list of the same puzzle's compact states.
+    Bytes(&'a [u8]),
+}
+
+pub(crate) struct StateList<'b, S, V> {
+    plain: LeasedVec<'b, (S, V)>,
+    /// Runs beside `plain`, if states are bulky.
+    hashes: LeasedVec<'b, ShortHash>,
+    /// Takes the place of both.
+    arena: Option<Box<Arena<'b, S, V>>>,
+}
+
+impl<'b, S: State, V> StateList<'b, S, V> {
+    pub fn new(compact: Option<Compact<S>>, budget: &'b Budget) -> Self {
+        let mut list = Self {
+            plain: LeasedVec::new(budget),
+            hashes: LeasedVec::new(budget),
+            arena: None,
+        };
+        if const { is_bulky::<S>() } {
+            list.arena = compact.map(|compact| Box::new(Arena::new(compact, budget)));
+        }
+        list
+    }
+
+    #[inline(always)]
+    fn arena(&self) -> Option<&Arena<'b, S, V>> {
+        self.arena.as_deref().filter(|_| const { is_bulky::<S>() })
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.arena().map_or(self.plain.len(), |it| it.entries.len())
+    }
+
+    /// Whether the states own memory or lie as bytes, so that making one costs more than waiting
+    /// for its place in a table.
+    #[inline(always)]
+    pub fn is_heavy(&self) -> bool {
+        std::mem::needs_drop::<S>() || self.arena().is_some()
+    }
+
+    /// The entries of a list that is not compact.
+    #[inline(always)]
+    pub fn plain(&self) -> &[(S, V)] {
+        &self.plain
+    }
+
+    #[inline(always)]
+    pub fn state(&self, id: Id) -> Cow<'_, S> {
+        if const { is_bulky::<S>() }
+            && let Some(arena) = self.arena()
+        {
+            return arena.state(id);
+        }
+        Cow::Borrowed(&self.plain[id as usize].0)
+    }
+
+    /// The state as it lies here, which costs nothing to get.
+    #[inline(always)]
+    pub fn form(&self, id: Id) -> Form<'_, S> {
+        match self.arena() {
+            Some(arena) => Form::Bytes(arena.bytes_of(id)),
+            None => Form::Borrowed(&self.plain[id as usize].0),
+        }
+    }
+
+    /// As good as the state's hash to every table and every choice of shard.
+    #[inline(always)]
+    pub fn hash(&self, id: Id) -> u64 {
+        match self.arena() {
+            Some(arena) => arena.entries[id as usize].hash.spread(),
+            None if const { is_bulky::<S>() } => self.hashes[id as usize].spread(),
+            None => hash_of(&self.plain[id as usize].0),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, id: Id) -> &V {
+        match self.arena() {
+            Some(arena) => &arena.entries[id as usize].value,
+            None => &self.plain[id as usize].1,
+        }
+    }
+
+    #[inline(always)]
+    pub fn value_mut(&mut self, id: Id) -> &mut V {
+        match &mut self.arena {
+            Some(arena) if const { is_bulky::<S>() } => &mut arena.entries[id as usize].value,
+            _ => &mut self.plain[id as usize].1,
+        }
+    }
+
+    /// Whether there is a state with this number, and it equals `state`.
+    #[inline(always)]
+    pub fn holds(&self, id: Id, hash: u64, state: &Form<'_, S>) -> bool {
+        if const { is_bulky::<S>() }
+            && let Some(arena) = self.arena()
+        {
+            return arena.holds(id, ShortHash::of(hash), state);
+        }
+        match (self.plain.get(id as usize), state) {
+            (Some((held, _)), Form::Owned(state) | &Form::Borrowed(state)) => held == state,
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, hash: u64, state: Form<'_, S>, value: V) -> Result<(), StopReason> {
+        if const { is_bulky::<S>() } {
+            if let Some(arena) = &mut self.arena {
+                return arena.push(ShortHash::of(hash), &state, value);
+            }
+            self.plain.reserve(1)?;
+            self.hashes.push(ShortHash::of(hash))?;
+        }
+        self.plain.push(match state {
+            Form::Owned(state) => (state, value),
+            Form::Borrowed(state) => (state.clone(), value),
+            Form::Bytes(_) => unreachable!("bytes go only from one compact list to another"),
+        })
+    }
+
+    /// Hands `take` each state in order, with its hash and value, and leaves the list empty.
+    #[inline(always)]
+    pub fn drain(
+        &mut self,
+        mut take: impl FnMut(u64, Form<'_, S>, V) -> Result<(), StopReason>,
+    ) -> Result<(), StopReason>
+    where
+        V: Copy,
+    {
+        if let Some(arena) = self.arena() {
+            for (id, entry) in (0..).zip(&*arena.entries) {
+                take(entry.hash.spread(), self.form(id), entry.value)?;
+            }
+        }
+        for (place, (state, value)) in self.plain.drain().enumerate() {
+            let hash = match const { is_bulky::<S>() } {
+                true => self.hashes[place].spread(),
+                false => hash_of(&state),
+            };
+            take(hash, Form::Owned(state), value)?;
+        }
+        self.remove_first(self.len().max(self.hashes.len()));
+        Ok(())
+    }
+
+    /// Drops the first `count` states, and keeps their room.
+    pub fn remove_first(&mut self, count: usize) {
+        self.plain.remove_first(count.min(self.plain.len()));
+        self.hashes.remove_first(count.min(self.hashes.len()));
+        if const { is_bulky::<S>() }
+            && let Some(arena) = &mut self.arena
+        {
+            arena.remove_first(count);
+        }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&self) -> u64 {
+        self.arena().map_or(self.plain.bytes(), |arena| {
+            arena.entries.bytes() + arena.bytes.bytes()
+        })
+    }
+
+    /// About how many more bytes the next [`push`](Self::push) may take.
+    pub fn growth_bytes(&self) -> u64 {
+        match self.arena() {
+            Some(_) => self.bytes() / 8,
+            None => self.plain.growth_bytes(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: Id) {
+        prefetch(match self.arena() {
+            Some(arena) => arena.entries.as_ptr().addr() + id as usize * size_of::<Entry<V>>(),
+            None => self.plain.as_ptr().addr() + id as usize * size_of::<(S, V)>(),
+        });
+    }
+}
+
+struct Arena<'b, S, V> {
+    compact: Compact<S>,
+    entries: LeasedVec<'b, Entry<V>>,
+    bytes: LeasedVec<'b, u8>,
+    /// The first entry that ends past each multiple of 4 GiB.
+    wraps: Vec<Id>,
+    /// Where a state is written first, since its length is not known beforehand.
+    draft: Vec<u8>,
+    written: u64,
+    /// Stands in for a state that cannot be read back, while the search winds down.
+    stand_in: Option<S>,
+    budget: &'b Budget,
+}
+
+struct Entry<V> {
+    /// Where its bytes end, modulo 4 GiB. They begin where those of the one before end.
+    end: u32,
+    hash: ShortHash,
+    value: V,
+}
+
+/// One state in this many makes the whole round trip at once, as do a few of the first.
+const TESTED_EVERY: u64 = 4096;
+
+impl<'b, S: State, V> Arena<'b, S, V> {
+    fn new(compact: Compact<S>, budget: &'b Budget) -> Self {
+        Self {
+            compact,
+            entries: LeasedVec::new(budget),
+            bytes: LeasedVec::new(budget),
+            wraps: Vec::new(),
+            draft: Vec::new(),
+            written: 0,
+            stand_in: None,
+            budget,
+        }
+    }
+
+    #[inline(always)]
+    fn end_of(&self, id: Id) -> usize {
+        let wraps = self.wraps.partition_point(|&first| first <= id) as u64;
+        (wraps << 32 | u64::from(self.entries[id as usize].end)) as usize
+    }
+
+    #[inline(always)]
+    fn bytes_of(&self, id: Id) -> &[u8] {
+        let start = id.checked_sub(1).map_or(0, |before| self.end_of(before));
+        &self.bytes[start..self.end_of(id)]
+    }
+
+    #[inline(never)]
+    fn state(&self, id: Id) -> Cow<'_, S> {
+        let fault = match self.compact.read(self.bytes_of(id)) {
+            Ok(state) if ShortHash::of(hash_of(&state)) == self.entries[id as usize].hash => {
+                return Cow::Owned(state);
+            }
+            Ok(state) => format!(
+                "a compact state comes back from its bytes as {state:?}, which is not what was \
+                 stored; does it skip a field?"
+            ),
+            Err(fault) => fault,
+        };
+        self.fail(fault);
+        Cow::Borrowed(self.stand_in.as_ref().expect("the first push sets it"))
+    }
+
+    #[inline]
+    fn holds(&self, id: Id, hash: ShortHash, state: &Form<'_, S>) -> bool {
+        if (self.entries.get(id as usize)).is_none_or(|entry| entry.hash != hash) {
+            return false;
+        }
+        let held = self.bytes_of(id);
+        match state {
+            Form::Owned(state) | &Form::Borrowed(state) => {
+                self.compact.matches(state, held) || *self.state(id) == *state
+            }
+            Form::Bytes(bytes) => {
+                *bytes == held || (self.compact.read(bytes)).is_ok_and(|it| *self.state(id) == it)
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn push(&mut self, hash: ShortHash, state: &Form<'_, S>, value: V) -> Result<(), StopReason> {
+        let bytes = match state {
+            Form::Owned(state) | &Form::Borrowed(state) => {
+                self.write_draft(state).map_err(|fault| self.fail(fault))?;
+                &*self.draft
+            }
+            Form::Bytes(bytes) => bytes,
+        };
+        if self.stand_in.is_none() {
+            self.stand_in = Some(self.compact.read(bytes).map_err(|fault| self.fail(fault))?);
+        }
+        self.entries.reserve(1)?;
+        self.bytes.extend_from_slice(bytes)?;
+        let end = self.note_end(self.entries.len(), self.bytes.len());
+        self.entries.push_reserved(Entry { end, hash, value });
+        Ok(())
+    }
+
+    fn write_draft(&mut self, state: &S) -> Result<(), String> {
+        self.written += 1;
+        if self.written.is_power_of_two() || self.written.is_multiple_of(TESTED_EVERY) {
+            self.compact.test_round_trip(state)?;
+        }
+        self.draft.clear();
+        self.compact.write(state, &mut self.draft)
+    }
+
+    /// The part of `end` that the entry `id` keeps.
+    fn note_end(&mut self, id: usize, end: usize) -> u32 {
+        while (end as u64) >> 32 > self.wraps.len() as u64 {
+            self.wraps.push(id as Id);
+        }
+        end as u32
+    }
+
+    fn remove_first(&mut self, count: usize) {
+        let Some(last) = count.checked_sub(1) else {
+            return;
+        };
+        let removed = self.end_of(last as Id);
+        let mut before = self.entries[last].end;
+        self.entries.remove_first(count);
+        self.bytes.remove_first(removed);
+        self.wraps.clear();
+        let mut end = 0;
+        for id in 0..self.entries.len() {
+            let old = self.entries[id].end;
+            end += old.wrapping_sub(before) as usize;
+            before = old;
+            self.entries[id].end = self.note_end(id, end);
+        }
+    }
+
+    #[cold]
+    fn fail(&self, fault: String) -> StopReason {
+        self.budget.fail(Error::broken_contract(fault))
+    }
+}
