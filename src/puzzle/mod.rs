@@ -20,6 +20,7 @@ pub mod ranking;
 mod reversed;
 mod rules;
 mod shuffle;
+mod stages;
 mod symmetry;
 
 pub use absent::Absent;
@@ -44,5 +45,6 @@ pub(crate) use rules::{
     Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
 };
 pub use shuffle::Shuffles;
+pub use stages::Stages;
 pub(crate) use symmetry::reduced;
 pub use symmetry::{Images, Representative, Symmetry};

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::{
     Absent, Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace,
-    NamedHeuristic, Packing, Ranking, Symmetry,
+    NamedHeuristic, Packing, Ranking, Stages, Symmetry,
 };
 
 /// The rules of a puzzle: where it starts, how it moves and when it is solved.
@@ -17,7 +17,7 @@ use super::{
 /// | To | Write |
 /// |---|---|
 /// | Give the rules | [`starts`](Self::starts), [`successors`](Self::successors), [`is_goal`](Self::is_goal), and any [`costs`](Self::costs) |
-/// | Guide a search | [`heuristic`](Self::heuristic), [`heuristics`](Self::heuristics), [`abstraction`](Self::abstraction), [`features`](Self::features) |
+/// | Guide a search | [`heuristic`](Self::heuristic), [`heuristics`](Self::heuristics), [`abstraction`](Self::abstraction), [`features`](Self::features), [`stages`](Self::stages) |
 /// | Search from both ends | [`backward`](Self::backward), [`heuristic_from_start`](Self::heuristic_from_start) |
 /// | Skip states | [`dominance`](Self::dominance), [`is_dead_end`](Self::is_dead_end), [`why_unsolvable`](Self::why_unsolvable), [`symmetry`](Self::symmetry), [`symmetry_for_exploring`](Self::symmetry_for_exploring) |
 /// | Skip moves | [`useful_successors`](Self::useful_successors), [`successors_after`](Self::successors_after), [`successors_on_path`](Self::successors_on_path) |
@@ -184,6 +184,11 @@ pub trait Puzzle: Send + Sync {
 
     /// A few small numbers for each state, which guide a search where no estimate does.
     fn features(&self) -> Option<impl Features<Self::State>> {
+        None::<Absent>
+    }
+
+    /// A series of easier goals, by which some solution is found where the best is out of reach.
+    fn stages(&self) -> Option<impl Stages<Self::State>> {
         None::<Absent>
     }
 

@@ -6,7 +6,7 @@
 
 use crate::puzzle::{
     Abstraction, Backward, Compact, Costs, Dominance, Features, Heuristic, InPlace, NamedHeuristic,
-    Packing, Puzzle, Ranking, Symmetry, can_exist, reduced, transitions,
+    Packing, Puzzle, Ranking, Stages, Symmetry, can_exist, reduced, transitions,
 };
 
 /// Public only because a sealed trait names it.
@@ -179,5 +179,9 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     #[inline(always)]
     fn features(&self) -> Option<impl Features<P::State>> {
         self.puzzle.features().filter(|_| self.symmetry.is_none())
+    }
+
+    fn stages(&self) -> Option<impl Stages<P::State>> {
+        self.puzzle.stages().filter(|_| self.symmetry.is_none())
     }
 }

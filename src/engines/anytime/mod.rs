@@ -6,6 +6,7 @@
 
 mod feature_search;
 pub(super) mod seeker;
+mod stages;
 
 use super::{Auto, Try, within};
 use crate::puzzle::Puzzle;
@@ -14,8 +15,8 @@ use seeker::{Seeker, best_path, is_proved};
 
 /// A solution soon, then cheaper ones, until one is proved the cheapest or a limit is reached.
 ///
-/// It needs no width or weight. It is guided by the puzzle's [`Features`](crate::Features) and by
-/// the heuristic, and works without either. At a limit the report holds the best solution found,
+/// It needs no width or weight. It is guided by the puzzle's [`Stages`](crate::Stages), its
+/// [`Features`](crate::Features) and the heuristic, and works without them. At a limit the report holds the best solution found,
 /// and its lower bound says how far from the least cost that can be.
 ///
 /// ```

@@ -3,11 +3,12 @@
 use std::time::Instant;
 
 use super::feature_search;
+use super::stages::Staged;
 use crate::engines::beam::{Ending, Sweep};
 use crate::engines::{Try, within};
 use crate::puzzle::{Cost, Features, Puzzle, if_offered, list_transitions};
 use crate::run::{Budget, EngineInfo, Halt, Run, StopReason};
-use crate::store::{BucketQueue, Id, LeasedVec, StateSet};
+use crate::store::{BucketQueue, Id, LeasedVec, State, StateSet};
 
 /// The expansions of the first try, and how many times more each later one gets.
 const FIRST_EFFORT: u64 = 4096;
@@ -29,21 +30,33 @@ pub(in crate::engines) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<
 }
 
 /// Looks for a first solution, and then for cheaper ones.
-pub(super) struct Seeker {
+pub(super) struct Seeker<'b, S> {
+    staged: Staged<'b, S>,
     effort: u64,
     improver: Improver,
 }
 
-impl Seeker {
+impl<'b, S: State> Seeker<'b, S> {
     pub fn new() -> Self {
         Self {
+            staged: Staged::new(),
             effort: FIRST_EFFORT,
             improver: Improver::new(),
         }
     }
 
     /// Runs one round, with more work than the last. It is done when another would be of no use.
-    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
+    pub fn round<P: Puzzle<State = S>>(&mut self, run: &Run<'b, P>) -> Result<Try, Halt> {
+        let can_stages_go_on = self.staged.round(run)?;
+        let tried = self.round_without_stages(run)?;
+        Ok(if can_stages_go_on {
+            Try::Unfinished
+        } else {
+            tried
+        })
+    }
+
+    fn round_without_stages<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
         if run.best_cost().is_some() {
             return self.improver.round(run);
         }
