@@ -74,7 +74,7 @@ impl<S> Dominance<S> for Absent {
         match *self {}
     }
 
-    fn dominates(&self, _: (&S, Cost), _: (&S, Cost)) -> bool {
+    fn dominates(&self, _: &S, _: &S) -> bool {
         match *self {}
     }
 }

@@ -8,13 +8,24 @@ use super::Cost;
 
 /// Says when one state makes another needless. [`offer::dominance`](crate::offer::dominance) makes
 /// one from two closures.
+///
+/// A search drops a state if it has reached one that dominates it at no greater cost. The
+/// best-first engines, `beam` and `anytime` do so. Other engines, and whatever explores or counts,
+/// meet every state.
 pub trait Dominance<S>: Sync {
     /// A hash of what two states must share to be compared at all.
     fn key_hash(&self, state: &S) -> u64;
 
-    /// Whether no solution through `other` is cheaper than the cheapest through `state`. Each comes
-    /// with the cost at which it was reached.
-    fn dominates(&self, state: (&S, Cost), other: (&S, Cost)) -> bool;
+    /// Whether a goal is at least as cheap to reach from `state` as from `other`. It is asked of
+    /// any two states with the same hash, even if their keys differ.
+    fn dominates(&self, state: &S, other: &S) -> bool;
+
+    /// What to add to the cost of reaching `state` before it is compared with another. Only a
+    /// puzzle whose costs are shifted by a potential, as they are to maximise, has one.
+    #[inline(always)]
+    fn offset(&self, _state: &S) -> Option<Cost> {
+        None
+    }
 }
 
 /// A closure that gives a key, and one that compares two states of the same key.
@@ -31,9 +42,10 @@ where
         FixedState::default().hash_one(self.0(state))
     }
 
+    /// The keys come last, since they nearly always agree and may have to be cloned.
     #[inline(always)]
-    fn dominates(&self, (state, cost): (&S, Cost), (other, other_cost): (&S, Cost)) -> bool {
-        cost <= other_cost && self.0(state) == self.0(other) && self.1(state, other)
+    fn dominates(&self, state: &S, other: &S) -> bool {
+        self.1(state, other) && self.0(state) == self.0(other)
     }
 }
 
@@ -44,7 +56,12 @@ impl<S, D: Dominance<S> + ?Sized> Dominance<S> for &D {
     }
 
     #[inline(always)]
-    fn dominates(&self, state: (&S, Cost), other: (&S, Cost)) -> bool {
+    fn dominates(&self, state: &S, other: &S) -> bool {
         (**self).dominates(state, other)
+    }
+
+    #[inline(always)]
+    fn offset(&self, state: &S) -> Option<Cost> {
+        (**self).offset(state)
     }
 }
