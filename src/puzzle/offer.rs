@@ -43,6 +43,7 @@ use std::hash::Hash;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::abstraction::Forgetting;
 use super::dominance::ByKey;
 use super::{Absent, Compact, Cost, Costs, Dominance, Estimator, Heuristic, InPlace, Puzzle};
 use super::{NamedHeuristic, Representative, Symmetry};
@@ -121,4 +122,14 @@ pub fn dominance<P: Puzzle + ?Sized, K: Eq + Hash>(
     is_as_good: impl Fn(&P::State, &P::State) -> bool + Sync,
 ) -> Option<impl Dominance<P::State>> {
     Some(ByKey(key, is_as_good))
+}
+
+/// For [`Puzzle::abstraction`]: the goals, and a closure that forgets part of a state. For several
+/// closures, use [`Forgetting`].
+pub fn abstraction<'a, P: Puzzle + ?Sized>(
+    _puzzle: &P,
+    goals: impl IntoIterator<Item = P::State>,
+    forget: impl Fn(&P::State) -> P::State + Send + Sync + 'a,
+) -> Option<Forgetting<'a, P::State>> {
+    Some(Forgetting::new().with(goals, forget))
 }

@@ -167,6 +167,8 @@ pub trait Puzzle: Send + Sync {
     }
 
     /// Ways to forget part of a state, from which the library builds a heuristic.
+    ///
+    /// Write `offer::abstraction(self, goals, |state| …)`. See [`abstraction`](crate::abstraction).
     fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
         None::<Absent>
     }

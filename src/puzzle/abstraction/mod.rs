@@ -1,8 +1,11 @@
 //! Forgetting part of a state, so that the library can build a heuristic.
 //!
-//! What is left after forgetting is a smaller puzzle, a [`Pattern`]. The library solves all of it,
-//! backwards from its goals, and keeps each distance in a table. Whatever solves the real puzzle
-//! solves the pattern too, so a distance in the table never overestimates.
+//! What is left after forgetting is a smaller puzzle. The library solves all of it, and keeps each
+//! distance in a table. Whatever solves the real puzzle solves the smaller one too, so a distance
+//! in the table never overestimates.
+//!
+//! [`Forgetting`] needs one closure for that. A [`Pattern`] is the smaller puzzle written out, with
+//! a ranking. Its tables are smaller and faster, and are kept between runs:
 //!
 //! ```
 //! use puzzle_search::abstraction::{Pattern, Plan};
@@ -52,13 +55,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod forgetting;
 mod from_puzzle;
 mod pattern;
 mod perimeter;
 mod plan;
 
-use super::Absent;
+use super::{Absent, if_offered, if_offered_ref};
 
+pub use forgetting::Forgetting;
+pub(crate) use forgetting::Way;
 pub use pattern::Pattern;
 pub(crate) use pattern::{Edge, Merge};
 pub use perimeter::Perimeter;
@@ -68,13 +74,56 @@ pub use plan::{Plan, Sum, Table};
 
 /// Chooses the patterns to build tables for, and how to look a state up in them.
 ///
-/// Any closure that takes a `&mut Plan<S>` will do. The [module](self) has an example.
+/// A [`Forgetting`] will do, and so will any closure that takes a `&mut Plan<S>`. The
+/// [module](self) has an example.
 pub trait Abstraction<S>: Sync {
     /// Fills an empty `plan`, the same way every time, or leaves it empty if no table fits.
     ///
     /// This is called for each solve that may use tables, perhaps several times with less and
     /// less room, so it should be quick.
     fn plan(&self, plan: &mut Plan<S>);
+
+    /// The closures to build tables from, in place of a plan.
+    fn forgetting<'a>(&'a self) -> Option<impl Into<&'a Forgetting<'a, S>>>
+    where
+        Self: Sized,
+        S: 'a,
+    {
+        None::<Absent>
+    }
+}
+
+/// Does `work`, which is compiled only where the abstraction can be a [`Forgetting`].
+#[inline(always)]
+pub(crate) fn if_forgetting<'a, S: 'a, T>(
+    abstraction: &'a Option<impl Abstraction<S>>,
+    work: impl FnOnce(&'a Forgetting<'a, S>) -> T,
+) -> Option<T> {
+    if_offered_ref(abstraction, |it| {
+        if_offered(it.forgetting(), |it| work(it.into()))
+    })?
+}
+
+impl<S: Sync> Abstraction<S> for Forgetting<'_, S> {
+    fn plan(&self, _: &mut Plan<S>) {}
+
+    fn forgetting<'a>(&'a self) -> Option<impl Into<&'a Forgetting<'a, S>>>
+    where
+        S: 'a,
+    {
+        Some::<&'a Forgetting<'a, S>>(self)
+    }
+}
+
+impl<S: Sync> Abstraction<S> for &Forgetting<'_, S> {
+    fn plan(&self, _: &mut Plan<S>) {}
+
+    fn forgetting<'a>(&'a self) -> Option<impl Into<&'a Forgetting<'a, S>>>
+    where
+        S: 'a,
+    {
+        Some::<&'a Forgetting<'a, S>>(self)
+    }
 }
 
 impl<S, F: Fn(&mut Plan<S>) + Sync> Abstraction<S> for F {
