@@ -28,6 +28,11 @@ pub trait Heuristic<S>: Sync {
     fn is_consistent(&self) -> bool {
         false
     }
+
+    /// Why some state had no valid estimate, as for [`Costs::fault`](super::Costs::fault).
+    fn fault(&self) -> Option<String> {
+        None
+    }
 }
 
 impl<S, H: Heuristic<S> + ?Sized> Heuristic<S> for &H {

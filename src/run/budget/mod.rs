@@ -11,7 +11,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::{Error, Limits, Observers, Progress, Stats, StopReason, Task, machine};
-use crate::puzzle::{Cost, Costs, Puzzle};
+use crate::puzzle::{Cost, Costs, Heuristic, Puzzle};
 pub use memory::Lease;
 use memory::Memory;
 pub use meter::Meter;
@@ -159,6 +159,7 @@ impl Budget {
     /// Fails if something went wrong, here or in `puzzle`, where there was no way to say so.
     pub(crate) fn ask_for_fault(&self, puzzle: &impl Puzzle) -> Result<(), Error> {
         let fault = puzzle.costs().and_then(|costs| costs.fault());
+        let fault = fault.or_else(|| puzzle.heuristic()?.fault());
         let error = (fault.map(Error::broken_contract)).or_else(|| self.failure.get().cloned());
         error.map_or(Ok(()), Err)
     }

@@ -1,0 +1,9 @@
+//! A puzzle made of closures.
+
+mod builder;
+mod closures;
+mod rules;
+
+pub use builder::Problem;
+pub use closures::Step;
+pub(crate) use rules::is_bound_to_this_thread;
