@@ -41,7 +41,10 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
                 info.name
             )));
         }
-        if info.keeps_reserve && (puzzle.heuristic().is_some() || puzzle.features().is_some()) {
+        let can_settle = puzzle.heuristic().is_some()
+            || puzzle.features().is_some()
+            || puzzle.stages().is_some();
+        if info.keeps_reserve && can_settle {
             budget.hold_reserve();
         }
         let before = views.journal.stages().counted();
