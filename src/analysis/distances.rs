@@ -59,8 +59,8 @@ impl Search {
         mut visitor: impl FnMut(&P::State, Cost) -> ControlFlow<T>,
     ) -> Result<Visit<T>, Error> {
         let (budget, mut found) = (self.budget_for(puzzle), None);
-        let stopped = walk(puzzle, &budget, &mut |id, tree| {
-            found = visitor(&tree.states().state(id), tree.cost(id)).break_value();
+        let stopped = walk(puzzle, &budget, &mut |state, id, tree| {
+            found = visitor(state, tree.cost(id)).break_value();
             Ok(found.is_none())
         })?;
         let stats = budget.stats();
@@ -90,11 +90,11 @@ impl Search {
     pub fn distances<P: Puzzle>(&self, puzzle: &P) -> Result<Distances<P::State>, Error> {
         let budget = self.budget_for(puzzle);
         let (mut reached, mut place_of) = (LeasedVec::new(&budget), LeasedVec::new(&budget));
-        let stopped = walk(puzzle, &budget, &mut |id, tree| {
+        let stopped = walk(puzzle, &budget, &mut |state, id, tree| {
             place_of.resize(tree.states().len(), 0)?;
             place_of[id as usize] = reached.len() as Id;
             let before = place_of[tree.parent(id).unwrap_or(id) as usize];
-            reached.push((tree.states().state(id).into_owned(), tree.cost(id), before))?;
+            reached.push((state.clone(), tree.cost(id), before))?;
             Ok(true)
         })?;
         let reached = reached.into_vec();
@@ -112,7 +112,7 @@ impl Search {
 }
 
 /// Says whether to go on.
-type Visitor<'v, S> = dyn FnMut(Id, &Tree<'_, S>) -> Result<bool, StopReason> + 'v;
+type Visitor<'v, S> = dyn FnMut(&S, Id, &Tree<'_, S>) -> Result<bool, StopReason> + 'v;
 
 /// Returns the limit that was reached, if one was.
 fn walk<P: Puzzle>(
@@ -129,10 +129,10 @@ fn walk<P: Puzzle>(
     }
     let (starts, mut stopped) = (Vec::from_iter(puzzle.starts()), None);
     let run = Run::new(puzzle, &starts, Guidance::None, budget);
-    let walked = Dijkstra::visit(&run, &mut |id, tree| {
+    let walked = Dijkstra::visit(&run, &mut |state, id, tree| {
         let goes_on = match tree.cost(id) > deepest {
             true => Err(StopReason::Depth),
-            false => visitor(id, tree),
+            false => visitor(state, id, tree),
         };
         stopped = goes_on.err();
         match goes_on {

@@ -41,6 +41,9 @@ const SMALL_SEARCH: u64 = 2_000;
 /// Where more successors than this have been seen before, no pruning of moves would save `ida`.
 const HOPELESS_REPEATS: f64 = 0.5;
 
+/// Where a small search meets more priorities than this, each bound adds too few states.
+const MOST_BOUNDS_FOR_IDA: u64 = 16;
+
 /// If `ida` needs more expansions to pass the bound of `astar` than this many for each successor
 /// that `astar` made, paths meet further down than its probes look.
 const PATIENCE_WITH_IDA: u64 = 16;
@@ -169,7 +172,7 @@ fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
     }
     // The sum falls where a heuristic was inflated on purpose. `astar` then heads for a good
     // solution, while `ida` would take any within its bound.
-    if let Some(astar) = astar.as_mut().filter(|astar| astar.has_seen_sum_fall()) {
+    if let Some(astar) = astar.as_mut().filter(|astar| astar.frontier().has_fallen()) {
         return Ok(astar.finish()?);
     }
     if let Some(Some(finding)) =
@@ -201,20 +204,35 @@ fn by_ida_if_tree_like<P: Puzzle>(
     run: &Run<'_, P>,
     astar: Option<&BestFirst<'_, P>>,
 ) -> Result<Option<Finding<P::State>>, Halt> {
-    if astar.is_some_and(|astar| astar.share_of_repeats() >= HOPELESS_REPEATS) {
+    if astar.is_some_and(|astar| !might_suit_ida(astar)) {
         return Ok(None);
     }
     let (run, budget) = (Choice::Ida.on(run), run.budget());
     let ida = || Ok(Ida::solve_if_tree_like(run)?);
-    let is_not_passed = |astar: &&BestFirst<'_, P>| budget.lower_bound() <= astar.bound();
+    let is_not_passed =
+        |astar: &&BestFirst<'_, P>| budget.lower_bound() <= astar.frontier().bound();
     if let Some(astar) = astar.filter(is_not_passed) {
-        match within(budget, PATIENCE_WITH_IDA * astar.looked_up(), ida)? {
+        match within(
+            budget,
+            PATIENCE_WITH_IDA * astar.frontier().looked_up(),
+            ida,
+        )? {
             Try::Done(found) => return Ok(found),
             _ if is_not_passed(&astar) => return Ok(None),
             _ => {}
         }
     }
     ida()
+}
+
+/// `ida` makes states again so as not to store them. That pays only where they are cheap to make,
+/// few paths meet, and few bounds must be tried.
+fn might_suit_ida<P: Puzzle>(astar: &BestFirst<'_, P>) -> bool {
+    let frontier = astar.frontier();
+    let repeats = 1.0 - frontier.stored() as f64 / frontier.looked_up().max(1) as f64;
+    !std::mem::needs_drop::<P::State>()
+        && repeats < HOPELESS_REPEATS
+        && astar.priorities_taken() <= MOST_BOUNDS_FOR_IDA
 }
 
 /// `ida` needs least, but comes last: where many paths meet, it is far the slowest.

@@ -5,12 +5,16 @@
 //! at least the mean of the two least priorities. With none, this is Dijkstra's algorithm from
 //! both ends.
 
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::astar::{Aim, Frontier, Order, ToGoal, Verdict};
 use crate::puzzle::{Backward, Cost, Estimator, Heuristic, Puzzle, cost_between};
 use crate::run::{
-    Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, StopReason,
-    least_gain,
+    Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, least_gain, lock,
 };
-use crate::store::{BucketQueue, Id, Key, Tree, hash_of};
+use crate::store::{Id, Tree};
 
 /// Heuristic search from both ends: the least cost, often in fewer states than
 /// [`AStar`](super::AStar).
@@ -63,30 +67,6 @@ fn or_zero<S>(heuristic: Option<impl Heuristic<S>>) -> impl Heuristic<S> {
     })
 }
 
-/// The cheapest path found so far, by the number that each side gives its middle state.
-#[derive(Clone, Copy)]
-struct Meeting {
-    cost: Cost,
-    ids: [Id; 2],
-}
-
-const AHEAD: usize = 0;
-const BEHIND: usize = 1;
-
-struct Side<'a, S> {
-    tree: Tree<'a, S>,
-    /// The complement of the cost breaks ties, so that the deepest state goes first.
-    open: BucketQueue<'a>,
-    /// Estimates the cost to the far end.
-    heuristic: &'a dyn Heuristic<S>,
-}
-
-struct Frontiers<'a, P: Puzzle> {
-    sides: [Side<'a, P::State>; 2],
-    best: Option<Meeting>,
-    budget: &'a Budget,
-}
-
 /// Searches from both ends with two consistent heuristics.
 pub(super) fn search<P: Puzzle>(
     run: &Run<'_, P>,
@@ -94,137 +74,158 @@ pub(super) fn search<P: Puzzle>(
     to_goal: &dyn Heuristic<P::State>,
     from_start: &dyn Heuristic<P::State>,
 ) -> Result<Finding<P::State>, Halt> {
-    let (puzzle, budget, cost_of) = (run.puzzle(), run.budget(), run.costs());
-    let mut frontiers = Frontiers::<P> {
-        sides: [to_goal, from_start].map(|heuristic| Side {
-            tree: Tree::new(budget),
-            open: BucketQueue::new(budget),
-            heuristic,
-        }),
-        best: None,
+    let budget = run.budget();
+    let mut ahead = Frontier::new(run, Order::Sum);
+    let mut behind = Frontier::new(run, Order::Sum);
+    let ends = Ends {
+        puzzle: run.puzzle(),
+        backward,
+        to_goal,
+        from_start,
+        best_cost: AtomicU64::new(Cost::MAX),
+        middle: Mutex::new(None),
         budget,
     };
     for start in run.starts() {
-        frontiers.reach(AHEAD, start.clone(), 0, None)?;
+        ahead.add_root(start.clone(), &ends.side(Direction::Forwards, &behind))?;
     }
     for goal in backward.goals() {
         budget.poll()?;
-        frontiers.reach(BEHIND, goal, 0, None)?;
+        behind.add_root(goal, &ends.side(Direction::Backwards, &ahead))?;
     }
 
     let mut meter = budget.meter();
-    let mut steps = Vec::new();
-    while let Some((side, id, cost)) = frontiers.next() {
-        let state = &*frontiers.sides[side].tree.states().state(id);
-        if side == AHEAD && puzzle.is_dead_end(state) {
-            continue;
-        }
-        meter.expand()?;
-        if side == AHEAD {
-            puzzle.useful_successors(state, |played, next| {
-                steps.push((next, cost_of(state, &played)))
-            });
-        } else {
-            backward.predecessors(state, |previous| steps.push((previous, 1)));
-            for (previous, step) in steps.iter_mut().filter(|_| puzzle.costs().is_some()) {
-                *step = cost_between(puzzle, previous, state).ok_or_else(|| {
-                    let fault =
-                        format!("no move leads to {state:?} from its predecessor {previous:?}");
-                    Error::broken_contract(fault)
-                })?;
-            }
-        }
-        meter.generate(steps.len() as u64);
-        for (next, _) in &steps {
-            for side in &frontiers.sides {
-                side.tree.states().prefetch_slot(hash_of(next));
-            }
-        }
-        for (next, step) in steps.drain(..) {
-            frontiers.reach(side, next, cost + step, Some(id))?;
-        }
+    while let (Some(one), Some(other)) = (ahead.least_priority()?, behind.least_priority()?)
+        && let bound = (one + other).div_ceil(2)
+        && bound < ends.best_cost.load(Relaxed)
+    {
+        budget.raise_lower_bound(bound);
+        let (direction, ours, theirs) = match ahead.open_len() <= behind.open_len() {
+            true => (Direction::Forwards, &mut ahead, &behind),
+            false => (Direction::Backwards, &mut behind, &ahead),
+        };
+        let progress = ours.step(&ends.side(direction, theirs), &mut meter);
+        budget.record_stored(ahead.stored() + behind.stored());
+        progress?;
     }
-    Ok(frontiers
-        .path()
-        .map_or(Finding::Exhausted, Finding::Optimal))
+
+    let middle = lock(&ends.middle).take();
+    let half = |side: &Frontier<'_, _>| Some(side.path_to(side.find(middle.as_ref()?)?.0));
+    let (Some(mut path), Some(rest)) = (half(&ahead), half(&behind)) else {
+        return Ok(Finding::Exhausted);
+    };
+    path.extend(rest.into_iter().rev().skip(1));
+    Ok(Finding::Optimal(path))
 }
 
-impl<P: Puzzle> Frontiers<'_, P> {
-    /// The side, number and cost of the state to expand, or `None` when the answer is known.
-    fn next(&mut self) -> Option<(usize, Id, Cost)> {
-        loop {
-            let [ahead, behind] = &self.sides;
-            let stored = ahead.tree.states().len() + behind.tree.states().len();
-            self.budget.record_stored(stored as u64);
-            let bound =
-                (ahead.open.least_key()?.priority + behind.open.least_key()?.priority).div_ceil(2);
-            if self.best.is_some_and(|best| best.cost <= bound) {
-                return None;
-            }
-            self.budget.raise_lower_bound(bound);
-            let side = if ahead.open.len() <= behind.open.len() {
-                AHEAD
-            } else {
-                BEHIND
-            };
-            let (key, id) = self.sides[side].open.pop()?;
-            let cost = !key.tie_break;
-            if self.sides[side].tree.cost(id) == cost {
-                return Some((side, id, cost));
-            }
+/// What the two sides share.
+struct Ends<'a, P: Puzzle, B> {
+    puzzle: &'a P,
+    backward: &'a B,
+    to_goal: &'a dyn Heuristic<P::State>,
+    from_start: &'a dyn Heuristic<P::State>,
+    /// The cheapest path so far: its cost, and a state on it that both sides have reached.
+    best_cost: AtomicU64,
+    middle: Mutex<Option<P::State>>,
+    budget: &'a Budget,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Forwards,
+    Backwards,
+}
+
+struct Side<'a, 'b, P: Puzzle, B> {
+    ends: &'a Ends<'a, P, B>,
+    direction: Direction,
+    other: &'a Frontier<'b, P::State>,
+}
+
+impl<P: Puzzle, B> Ends<'_, P, B> {
+    fn side<'a, 'b>(
+        &'a self,
+        direction: Direction,
+        other: &'a Frontier<'b, P::State>,
+    ) -> Side<'a, 'b, P, B> {
+        Side {
+            ends: self,
+            direction,
+            other,
         }
     }
 
+    fn forwards(&self) -> impl Aim<P::State> {
+        ToGoal {
+            puzzle: self.puzzle,
+            heuristic: self.to_goal,
+        }
+    }
+
+    fn cost_of_arrow(&self, previous: &P::State, state: &P::State) -> Cost {
+        if self.puzzle.costs().is_none() {
+            return 1;
+        }
+        cost_between(self.puzzle, previous, state).unwrap_or_else(|| {
+            let fault = format!("no move leads to {state:?} from its predecessor {previous:?}");
+            self.budget.fail(Error::broken_contract(fault));
+            1
+        })
+    }
+
+    #[cold]
+    fn meet_at(&self, state: &P::State, cost: Cost) {
+        let mut middle = lock(&self.middle);
+        if cost < self.best_cost.fetch_min(cost, Relaxed) {
+            *middle = Some(state.clone());
+        }
+    }
+}
+
+impl<P: Puzzle, B: Backward<P::State>> Aim<P::State> for Side<'_, '_, P, B> {
+    fn judge(&self, state: &P::State, _: Id, _: &Tree<'_, P::State>) -> Verdict {
+        match self.direction == Direction::Forwards && self.ends.puzzle.is_dead_end(state) {
+            true => Verdict::Skip,
+            false => Verdict::Expand,
+        }
+    }
+
+    #[inline(always)]
+    fn successors(&self, state: &P::State, mut visit: impl FnMut(P::State, Cost)) {
+        match self.direction {
+            Direction::Forwards => self.ends.forwards().successors(state, visit),
+            Direction::Backwards => self.ends.backward.predecessors(state, |previous| {
+                let cost = self.ends.cost_of_arrow(&previous, state);
+                visit(previous, cost);
+            }),
+        }
+    }
+
+    fn successors_in_place(
+        &self,
+        state: &P::State,
+        scratch: &mut Option<P::State>,
+        visit: impl FnMut(&P::State, Cost),
+    ) -> bool {
+        self.direction == Direction::Forwards
+            && (self.ends.forwards()).successors_in_place(state, scratch, visit)
+    }
+
+    /// It also notes where the sides meet.
     #[inline(never)]
-    fn reach(
-        &mut self,
-        side: usize,
-        state: P::State,
-        cost: Cost,
-        parent: Option<Id>,
-    ) -> Result<(), StopReason> {
-        let [ahead, behind] = &mut self.sides;
-        let (ours, theirs) = if side == AHEAD {
-            (ahead, behind)
-        } else {
-            (behind, ahead)
-        };
-        let Some(id) = ours.tree.reach(state, cost, parent)? else {
-            return Ok(());
-        };
-        let state = &*ours.tree.states().state(id);
-        if let Some(their_id) = theirs.tree.states().number_of(state) {
-            let cost = cost + theirs.tree.cost(their_id);
-            if self.best.is_none_or(|best| cost < best.cost) {
-                let ids = if side == AHEAD {
-                    [id, their_id]
-                } else {
-                    [their_id, id]
-                };
-                self.best = Some(Meeting { cost, ids });
-            }
+    fn estimate(&self, state: &P::State, cost: Cost) -> Option<Cost> {
+        let ends = self.ends;
+        if let Some((_, rest)) = self.other.find(state)
+            && cost + rest < ends.best_cost.load(Relaxed)
+        {
+            ends.meet_at(state, cost + rest);
         }
-        let estimate = cost + ours.heuristic.estimate(state);
-        if self.best.is_some_and(|best| best.cost <= estimate) {
-            return Ok(());
-        }
-        let error = cost.saturating_sub(theirs.heuristic.estimate(state));
-        ours.open.push(
-            Key {
-                priority: estimate + error,
-                tie_break: !cost,
-            },
-            id,
-        )
-    }
-
-    fn path(&self) -> Option<Vec<P::State>> {
-        let ids = self.best?.ids;
-        let mut path = self.sides[AHEAD].tree.path_to(ids[AHEAD]);
-        let mut rest = self.sides[BEHIND].tree.path_to(ids[BEHIND]);
-        rest.pop();
-        rest.reverse();
-        path.append(&mut rest);
-        Some(path)
+        let (onwards, back) = match self.direction {
+            Direction::Forwards => (ends.to_goal, ends.from_start),
+            Direction::Backwards => (ends.from_start, ends.to_goal),
+        };
+        let estimate = onwards.estimate(state);
+        let may_improve = cost + estimate < ends.best_cost.load(Relaxed);
+        may_improve.then(|| estimate + cost.saturating_sub(back.estimate(state)))
     }
 }

@@ -60,6 +60,17 @@ pub(crate) enum Form<'a, S> {
     Bytes(&'a [u8]),
 }
 
+impl<S> Form<'_, S> {
+    /// The state, unless it is bytes.
+    #[inline(always)]
+    pub fn get(&self) -> Option<&S> {
+        match self {
+            Self::Owned(state) | &Self::Borrowed(state) => Some(state),
+            Self::Bytes(_) => None,
+        }
+    }
+}
+
 pub(crate) struct StateList<'b, S, V> {
     plain: LeasedVec<'b, (S, V)>,
     /// Runs beside `plain`, if states are bulky.

@@ -1,8 +1,8 @@
 //! The cheapest known path to each state, as a link to its parent.
 
 use super::pages::prefetch;
-use super::{Id, LeasedVec, State, StateSet, hash_of};
-use crate::puzzle::Cost;
+use super::{Form, Id, LeasedVec, State, StateSet, hash_of};
+use crate::puzzle::{Compact, Cost};
 use crate::run::{Budget, StopReason};
 
 pub(crate) struct Tree<'b, S> {
@@ -14,9 +14,9 @@ pub(crate) struct Tree<'b, S> {
 const NO_PARENT: Id = Id::MAX;
 
 impl<'b, S: State> Tree<'b, S> {
-    pub fn new(budget: &'b Budget) -> Self {
+    pub fn new(compact: Option<Compact<S>>, budget: &'b Budget) -> Self {
         Self {
-            states: StateSet::new(budget),
+            states: StateSet::with(compact, budget),
             costs: NarrowVec::new(budget),
         }
     }
@@ -48,12 +48,12 @@ impl<'b, S: State> Tree<'b, S> {
     pub fn relax(
         &mut self,
         hash: u64,
-        state: S,
+        state: Form<'_, S>,
         cost: Cost,
         parent: Option<Id>,
     ) -> Result<Option<Id>, StopReason> {
         let parent = parent.unwrap_or(NO_PARENT);
-        match self.states.find(hash, &state) {
+        match self.states.find_form(hash, &state) {
             Some(id) if self.cost(id) <= cost => Ok(None),
             Some(id) => {
                 self.costs.set(id as usize, cost)?;
@@ -62,7 +62,7 @@ impl<'b, S: State> Tree<'b, S> {
             }
             None => {
                 self.costs.set(self.states.len(), cost)?;
-                self.states.add(hash, state, parent).map(Some)
+                self.states.add_form(hash, state, parent).map(Some)
             }
         }
     }
@@ -75,18 +75,44 @@ impl<'b, S: State> Tree<'b, S> {
         cost: Cost,
         parent: Option<Id>,
     ) -> Result<Option<Id>, StopReason> {
-        self.relax(hash_of(&state), state, cost, parent)
+        self.relax(hash_of(&state), Form::Owned(state), cost, parent)
     }
 
-    /// The states from a root to `id`.
-    pub fn path_to(&self, id: Id) -> Vec<S> {
-        let (mut path, mut next) = (Vec::new(), Some(id));
-        while let Some(id) = next {
-            path.push(self.states.state(id).into_owned());
-            next = self.parent(id);
-        }
-        path.reverse();
-        path
+    #[inline(always)]
+    pub fn is_heavy(&self) -> bool {
+        self.states.list().is_heavy()
+    }
+
+    pub fn reserve_table(&mut self, states: usize) -> Result<(), StopReason> {
+        self.states.reserve_table(states)
+    }
+
+    /// Adds a state that is known to be new.
+    pub fn add(
+        &mut self,
+        hash: u64,
+        state: Form<'_, S>,
+        cost: Cost,
+        parent: Option<Id>,
+    ) -> Result<(), StopReason> {
+        self.costs.set(self.states.len(), cost)?;
+        (self
+            .states
+            .add_form(hash, state, parent.unwrap_or(NO_PARENT)))
+        .map(drop)
+    }
+
+    /// Hands `take` each state in order, with its hash, cost and parent.
+    pub fn dismantle(
+        self,
+        take: &mut impl FnMut(u64, Form<'_, S>, Cost, Option<Id>) -> Result<(), StopReason>,
+    ) -> Result<(), StopReason> {
+        let mut id = 0;
+        self.states.into_list().drain(|hash, state, parent| {
+            id += 1;
+            let parent = Some(parent).filter(|&parent| parent != NO_PARENT);
+            take(hash, state, self.costs.get(id - 1), parent)
+        })
     }
 }
 

@@ -2,16 +2,20 @@
 //! the order of their open list.
 
 mod best_first;
+mod frontier;
 mod open;
+mod shard;
 
 use crate::puzzle::Puzzle;
 use crate::run::{
     Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Run, StopReason, least_gain,
 };
-pub(crate) use best_first::BestFirst;
 use best_first::Visitor;
+pub(crate) use best_first::{BestFirst, ToGoal};
+pub(crate) use frontier::Frontier;
 pub(crate) use open::Order;
 use open::Weight;
+pub(crate) use shard::{Aim, Verdict};
 
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
 ///

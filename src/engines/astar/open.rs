@@ -34,6 +34,7 @@ pub(super) struct OpenList<'b> {
     rising: RadixHeap<'b>,
     /// Holds all others, which go first.
     by_key: BucketQueue<'b>,
+    len: u64,
     has_fallen: bool,
     /// The depth limit, where a solution within it need not come first.
     highest_sum: Cost,
@@ -50,8 +51,6 @@ pub(crate) enum Order {
     Greedy,
 }
 
-const WIDEST_BATCH: usize = 64;
-
 /// The order within one priority matters only if its states are more than one in this many of
 /// those taken so far.
 const SHARE_WORTH_ORDERING: u64 = 8;
@@ -63,15 +62,11 @@ impl<'b> OpenList<'b> {
             order,
             rising: RadixHeap::new(budget),
             by_key: BucketQueue::new(budget),
+            len: 0,
             has_fallen: false,
             highest_sum: limit.map_or(Cost::MAX, |moves| moves as Cost),
             has_left_out: false,
         }
-    }
-
-    /// Whether the first goal taken is a cheapest one.
-    pub fn is_exact(&self) -> bool {
-        self.order == Order::Sum
     }
 
     /// Whether a state that is reached more cheaply is expanded again.
@@ -92,6 +87,7 @@ impl<'b> OpenList<'b> {
 
     #[inline(always)]
     pub fn push(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
+        self.len += 1;
         match self.order {
             Order::Sum if self.rising.admits(cost + estimate) => {
                 self.rising.push(cost + estimate, id)
@@ -119,15 +115,29 @@ impl<'b> OpenList<'b> {
         self.by_key.push(key, id)
     }
 
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// The least priority, and about how many states have it.
+    #[inline(always)]
+    pub fn least(&mut self) -> Result<Option<(Cost, usize)>, StopReason> {
+        if let Some(key) = self.by_key.least_key() {
+            return Ok(Some((key.priority, self.by_key.len())));
+        }
+        Ok((self.rising.least()?).map(|(priority, ids)| (priority, ids.len())))
+    }
+
     /// Moves some states of the least priority into `batch`, and returns what that priority proves
     /// about the least cost.
     #[inline(always)]
     pub fn take(
         &mut self,
         batch: &mut Vec<Id>,
+        widest: usize,
         ties: &Ties<'_>,
     ) -> Result<Option<Cost>, StopReason> {
-        let mut width = batch_width(ties.taken, WIDEST_BATCH);
+        let mut width = batch_width(ties.taken, widest);
         if self.by_key.len() > 0 {
             return Ok(self.take_by_key(width, batch));
         }
@@ -135,7 +145,7 @@ impl<'b> OpenList<'b> {
             return Ok(None);
         };
         if !ties.matter || ids.len() as u64 <= ties.taken / SHARE_WORTH_ORDERING {
-            width = WIDEST_BATCH;
+            width = widest;
         } else if priority > ties.ordered_to && ids.len() > 1 {
             put_deepest_last(ids, ties)?;
         }
@@ -144,6 +154,7 @@ impl<'b> OpenList<'b> {
         {
             batch.push(id);
         }
+        self.len -= batch.len() as u64;
         Ok(Some(priority))
     }
 
@@ -158,6 +169,7 @@ impl<'b> OpenList<'b> {
         {
             batch.push(queue.pop()?.1);
         }
+        self.len -= batch.len() as u64;
         Some(match self.order {
             Order::Sum => priority,
             Order::Weighted(weight) => weight.divide(priority),

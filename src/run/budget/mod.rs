@@ -148,6 +148,18 @@ impl Budget {
         }
     }
 
+    /// Does `work` on each of `items`, on up to `threads` threads.
+    pub(crate) fn share_out<T>(
+        &self,
+        threads: usize,
+        items: impl Iterator<Item = T> + Send,
+        work: impl Fn(T) -> Result<(), StopReason> + Sync,
+    ) -> Result<(), StopReason> {
+        let items = Mutex::new(items);
+        let next = || lock(&items).next();
+        self.in_parallel(threads, &|| std::iter::from_fn(next).try_for_each(&work))
+    }
+
     /// Makes the search fail with `error`, from code that can only stop. Returns a reason to stop
     /// with.
     #[cold]
