@@ -39,43 +39,34 @@ fn by_layers<P: Puzzle>(
     backward: &impl Backward<P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let (puzzle, budget) = (run.puzzle(), run.budget());
-    let (forwards, is_reversible) = (Forwards::solving(run), puzzle.is_reversible());
-    let (backwards, ranking) = (
-        Backwards {
-            backward,
-            is_reversible,
-        },
-        puzzle.ranking(),
-    );
+    let (forwards, ranking) = (Forwards::solving(run), puzzle.ranking());
+    let backwards = Backwards {
+        backward,
+        forwards: &forwards,
+    };
     let starts = &mut run.starts().iter().cloned();
     let mut ahead = Sweep::new(&forwards, &ranking, starts, Paths::Wanted, budget)?;
     let goals = &mut backward.goals().into_iter();
     let mut behind = Sweep::new(&backwards, &ranking, goals, Paths::Wanted, budget)?;
 
     // The sides are compared after every layer, so they first meet in both their newest layers.
-    let mut meeting = ahead.meeting(&behind)?;
-    loop {
-        budget.record_stored(ahead.stored() + behind.stored());
-        if let Some(middle) = meeting {
-            let mut path = ahead.path_to(middle.clone())?;
-            let mut rest = behind.path_to(middle)?;
-            rest.pop();
-            rest.reverse();
-            path.append(&mut rest);
-            return Ok(Finding::Optimal(path));
-        }
-        if ahead.layer_len() == 0 || behind.layer_len() == 0 {
-            return Ok(Finding::Exhausted);
-        }
+    while ahead.layer_len() > 0 && behind.layer_len() > 0 {
         budget.raise_lower_bound((ahead.depth() + behind.depth()) as Cost + 1);
-        meeting = if ahead.layer_len() <= behind.layer_len() {
-            if let Some(path) = ahead.advance()? {
-                return Ok(Finding::Optimal(path));
-            }
-            ahead.meeting(&behind)?
-        } else {
-            behind.advance()?;
-            behind.meeting(&ahead)?
+        let goes_forwards = ahead.layer_len() <= behind.layer_len();
+        let found = match goes_forwards {
+            true => ahead.advance_towards(Some(&behind)),
+            false => behind.advance_towards(Some(&ahead)),
         };
+        budget.record_stored(ahead.stored() + behind.stored());
+        let Some(half) = found? else { continue };
+        let middle = half[half.len() - 1].clone();
+        let (mut path, rest) = match goes_forwards {
+            true if puzzle.is_goal(&middle) => (half, Vec::new()),
+            true => (half, behind.path_to(middle)?),
+            false => (ahead.path_to(middle)?, half),
+        };
+        path.extend(rest.into_iter().rev().skip(1));
+        return Ok(Finding::Optimal(path));
     }
+    Ok(Finding::Exhausted)
 }

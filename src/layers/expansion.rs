@@ -17,17 +17,20 @@ pub(crate) struct Expansion<S> {
     pub added: u64,
     /// A target among them, if there is one.
     pub target: Result<Option<S>, Halt>,
+    /// Whether each was looked for in the other sweep.
+    pub has_sought_meeting: bool,
 }
 
 /// A test of states, which may remember things.
 pub(crate) type Wanted<'a, S> = dyn FnMut(&S) -> bool + 'a;
 
 /// The layers of one search.
-pub(crate) trait Layers<S> {
-    /// Expands the newest layer.
-    fn advance(&mut self, threads: usize) -> Expansion<S>;
+pub(crate) trait Layers<S>: Sync {
+    /// Expands the newest layer. It may end at a state that `other` has seen, as at a target.
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Expansion<S>;
 
-    fn contains(&self, state: &S) -> bool;
+    /// `hash` is that of `state`.
+    fn contains(&self, hash: u64, state: &S) -> bool;
 
     /// A state at `depth` with an arrow to `child`.
     fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason>;

@@ -5,7 +5,7 @@
 
 use multiversion::multiversion;
 
-use crate::puzzle::{Backward, Puzzle, Symmetry};
+use crate::puzzle::{Backward, Compact, Puzzle, Symmetry, if_offered, play_each};
 use crate::run::{Meter, Run, StopReason};
 
 pub(crate) trait Graph<S>: Sync {
@@ -15,6 +15,11 @@ pub(crate) trait Graph<S>: Sync {
     /// Writes the neighbours of each of `states` that is not a dead end into `slots`, and any that
     /// do not fit into `overflow`. Returns how many there are, and how many were dead ends.
     fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize);
+
+    /// Shows `visit` each neighbour, made in `scratch`, or returns `false` if the puzzle cannot.
+    fn each_in_place(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> bool;
+
+    fn compact(&self) -> Option<Compact<S>>;
 
     /// Replaces gathered states by their representatives, if the sweep goes by symmetry.
     fn reduce_all(&self, _: &mut [S]) {}
@@ -75,6 +80,16 @@ pub(crate) struct Forwards<'a, P: Puzzle> {
 }
 
 impl<'a, P: Puzzle> Forwards<'a, P> {
+    /// The moves alone, with no goals, dead ends or symmetry.
+    pub fn of(puzzle: &'a P) -> Self {
+        Self {
+            puzzle,
+            symmetry: None,
+            is_one_way: false,
+            solving: false,
+        }
+    }
+
     pub fn solving(run: &Run<'a, P>) -> Self {
         Self {
             puzzle: run.puzzle_without_symmetry(),
@@ -112,6 +127,23 @@ impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
         gather(self, states, slots, overflow)
     }
 
+    fn each_in_place(
+        &self,
+        state: &P::State,
+        scratch: &mut Option<P::State>,
+        visit: &mut dyn FnMut(&P::State),
+    ) -> bool {
+        let rules = self.puzzle.in_place().filter(|_| self.symmetry.is_none());
+        if_offered(rules, |it| {
+            play_each(&it, state, scratch, |_, next| visit(next))
+        })
+        .is_some()
+    }
+
+    fn compact(&self) -> Option<Compact<P::State>> {
+        self.puzzle.compact()
+    }
+
     fn reduce_all(&self, states: &mut [P::State]) {
         if let Some(symmetry) = self.symmetry {
             symmetry.reduce_all(states);
@@ -143,12 +175,12 @@ impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
 }
 
 /// A puzzle's moves, turned round.
-pub(crate) struct Backwards<'a, B> {
+pub(crate) struct Backwards<'a, S, B> {
     pub backward: &'a B,
-    pub is_reversible: bool,
+    pub forwards: &'a dyn Graph<S>,
 }
 
-impl<S, B: Backward<S>> Graph<S> for Backwards<'_, B> {
+impl<S, B: Backward<S>> Graph<S> for Backwards<'_, S, B> {
     fn list_neighbours(&self, state: &S, list: &mut Vec<S>) {
         list.clear();
         self.arrows(
@@ -162,8 +194,16 @@ impl<S, B: Backward<S>> Graph<S> for Backwards<'_, B> {
         gather(self, states, slots, overflow)
     }
 
+    fn each_in_place(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> bool {
+        self.is_symmetric() && self.forwards.each_in_place(state, scratch, visit)
+    }
+
+    fn compact(&self) -> Option<Compact<S>> {
+        self.forwards.compact()
+    }
+
     fn is_symmetric(&self) -> bool {
-        self.is_reversible
+        self.forwards.is_symmetric()
     }
 }
 
@@ -183,7 +223,7 @@ impl<P: Puzzle> Arrows<P::State> for Forwards<'_, P> {
     }
 }
 
-impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, B> {
+impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, S, B> {
     #[inline(always)]
     fn arrows(&self, state: &S, visit: impl FnMut(S)) {
         self.backward.predecessors(state, visit);

@@ -1,18 +1,20 @@
 //! Layers of hashed states, for any puzzle.
 //!
-//! States lie in an arena in breadth-first order, so a layer is one range of it. Narrow layers are
-//! expanded by the textbook's loop, which keeps each state's parent. From the first wide one on,
-//! the states are split by hash into shards, for threads to share, and parents are found again when
-//! they are needed.
+//! States lie in a list in breadth-first order, so a layer is one range of it. Narrow layers are
+//! expanded by the textbook's loop, or in rounds if that is slow, and each state's parent is kept.
+//! So are all layers of heavy states. Otherwise, from the first wide layer on, the states are split
+//! by hash into shards, for threads to share, and parents are found again when they are needed.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
 
 use super::expansion::{Expansion, Layers, Paths, Wanted, poll_at_times};
 use super::graph::Graph;
+use super::rounds::Rounds;
 use super::step::{Layer, Shard, Step, first_slice_for};
-use crate::run::{Budget, Halt, Meter, StopReason};
+use crate::run::{Budget, Halt, Meter, Pace, StopReason};
 use crate::store::{Id, LeasedVec, State, hash_of, shard_of};
 
 pub(crate) struct Hashed<'a, S> {
@@ -27,10 +29,14 @@ pub(crate) struct Hashed<'a, S> {
     /// Counts the work for as long as every layer has been narrow.
     narrow_meter: Option<Meter<'a>>,
     successors: Vec<S>,
+    pace: Pace,
 }
 
 /// From this many states, a layer repays the setting up of batches.
 const WIDE_LAYER: u64 = 1024;
+
+/// A search of fewer states does not read the clock to learn its pace.
+const FEW_STATES: u64 = 32;
 
 impl<'a, S: State> Hashed<'a, S> {
     pub fn new(
@@ -43,15 +49,19 @@ impl<'a, S: State> Hashed<'a, S> {
             graph,
             paths,
             budget,
-            shards: vec![Shard::new(budget)],
+            shards: vec![Shard::new(graph, budget)],
             ends: LeasedVec::new(budget),
             parents: LeasedVec::new(budget),
             narrow_meter: Some(budget.meter()),
             successors: Vec::with_capacity(16),
+            pace: Pace::default(),
         };
         for (count, root) in roots.enumerate() {
             layers.shards[0].states.insert(root, ())?;
             poll_at_times(budget, count)?;
+        }
+        if paths == Paths::Wanted {
+            layers.parents.resize(layers.len() as usize, 0)?;
         }
         layers.finish_layer()?;
         Ok(layers)
@@ -96,12 +106,44 @@ impl<'a, S: State> Hashed<'a, S> {
         Ok(None)
     }
 
+    /// Expands the newest layer in whichever way suits it, and says whether that sought a meeting.
+    fn expand(
+        &mut self,
+        threads: usize,
+        other: Option<&dyn Layers<S>>,
+    ) -> (Result<Option<S>, StopReason>, bool) {
+        let dear_threads = self.budget.threads_for(&self.pace, self.layer_len());
+        let is_narrow = self.narrow_meter.is_some() && self.layer_len() < WIDE_LAYER;
+        if self.shards[0].states.list().is_heavy() || (is_narrow && dear_threads > 1) {
+            return (self.expand_in_rounds(other), true);
+        }
+        let target = match self.narrow_meter.take() {
+            _ if const { std::mem::needs_drop::<S>() } => unreachable!("such states are heavy"),
+            Some(meter) if is_narrow => self.expand_narrow(meter),
+            _ => self.expand_wide(threads.max(dear_threads)),
+        };
+        (target, false)
+    }
+
+    fn expand_in_rounds(&mut self, other: Option<&dyn Layers<S>>) -> Result<Option<S>, StopReason> {
+        let (graph, layer) = (self.graph, self.range(0, self.layer_count() - 1));
+        let mut rounds = Rounds {
+            graph,
+            states: &mut self.shards[0].states,
+            parents: Some(&mut self.parents).filter(|_| self.paths == Paths::Wanted),
+            is_target: &|hash, state| {
+                graph.find_target(std::slice::from_ref(state)).is_some()
+                    || other.is_some_and(|other| other.contains(hash, state))
+            },
+            budget: self.budget,
+        };
+        rounds.expand(layer.start as Id..layer.end as Id, &mut self.pace)
+    }
+
     fn expand_narrow(&mut self, mut meter: Meter<'a>) -> Result<Option<S>, StopReason> {
         let layer = self.range(0, self.layer_count() - 1);
+        let began = (self.len() >= FEW_STATES).then(Instant::now);
         let (graph, states) = (self.graph, &mut self.shards[0].states);
-        if self.paths == Paths::Wanted {
-            self.parents.resize(states.len(), 0)?;
-        }
         for parent in layer.start as Id..layer.end as Id {
             if graph.is_dead_end(&states.state(parent)) {
                 continue;
@@ -127,6 +169,9 @@ impl<'a, S: State> Hashed<'a, S> {
             }
         }
         self.narrow_meter = Some(meter);
+        if let Some(began) = began {
+            self.pace.record(began.elapsed(), layer.len() as u64);
+        }
         Ok(None)
     }
 
@@ -157,7 +202,7 @@ impl<'a, S: State> Hashed<'a, S> {
         if !self.budget.has_room_for(2 * bytes) {
             return Ok(());
         }
-        let mut shards = Vec::from_iter((0..count).map(|_| Shard::new(self.budget)));
+        let mut shards = Vec::from_iter((0..count).map(|_| Shard::new(self.graph, self.budget)));
         let mut ends = LeasedVec::new(self.budget);
         for depth in 0..self.layer_count() {
             self.budget.poll()?;
@@ -227,27 +272,27 @@ impl<'a, S: State> Hashed<'a, S> {
 }
 
 impl<S: State> Layers<S> for Hashed<'_, S> {
-    fn advance(&mut self, threads: usize) -> Expansion<S> {
-        let mut before = self.len();
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Expansion<S> {
+        let (mut before, mut has_sought_meeting) = (self.len(), false);
         let target = self.forget_if_one_way().and_then(|()| {
             before = self.len();
-            let target = match self.narrow_meter.take() {
-                Some(meter) if self.layer_len() < WIDE_LAYER => self.expand_narrow(meter)?,
-                _ => self.expand_wide(threads)?,
-            };
-            if target.is_none() {
+            let target;
+            (target, has_sought_meeting) = self.expand(threads, other);
+            if let Ok(None) = target {
                 self.finish_layer()?;
             }
-            Ok(target)
+            target
         });
         Expansion {
             added: self.len().saturating_sub(before),
             target: target.map_err(Halt::from),
+            has_sought_meeting,
         }
     }
 
-    fn contains(&self, state: &S) -> bool {
-        self.locate(state).is_some()
+    fn contains(&self, hash: u64, state: &S) -> bool {
+        let shard = &self.shards[shard_of(hash, self.shards.len())];
+        shard.states.find(hash, state).is_some()
     }
 
     fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
@@ -281,6 +326,6 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
     }
 
     fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
-        self.find_newest(&mut |state| other.contains(state))
+        self.find_newest(&mut |state| other.contains(hash_of(state), state))
     }
 }

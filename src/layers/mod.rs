@@ -8,12 +8,13 @@ mod expansion;
 mod graph;
 mod hashed;
 mod ranked;
+mod rounds;
 mod step;
 mod trail;
 
 use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
-use crate::store::State;
+use crate::store::{State, hash_of};
 pub(crate) use expansion::Paths;
 use expansion::{Expansion, Layers, Wanted};
 use graph::Graph;
@@ -94,18 +95,31 @@ impl<'a, S: State> Sweep<'a, S> {
     /// Makes the next layer, unless it meets a target first: then it returns the path there, and
     /// the sweep is over.
     pub fn advance(&mut self) -> Result<Option<Vec<S>>, Halt> {
+        self.advance_towards(None)
+    }
+
+    /// The same, where the states that `other` has seen are targets too.
+    pub fn advance_towards(&mut self, other: Option<&Self>) -> Result<Option<Vec<S>>, Halt> {
+        let other = other.map(Self::layers);
         self.rank_if_worthwhile()?;
         let threads = match self.layer_len / STATES_A_THREAD {
             0 | 1 => 1,
             shares => self.budget.threads().min(shares as usize),
         };
-        let Expansion { added, target } = match &mut self.form {
-            Form::Hashed(hashed) => hashed.advance(threads),
-            Form::Ranked(ranked) => ranked.advance(threads),
+        let Expansion {
+            added,
+            target,
+            has_sought_meeting,
+        } = match &mut self.form {
+            Form::Hashed(hashed) => hashed.advance(threads, other),
+            Form::Ranked(ranked) => ranked.advance(threads, other),
         };
         self.seen += added;
         self.budget.record_stored(self.stored());
-        let target = target?;
+        let target = match (target?, other) {
+            (None, Some(other)) if !has_sought_meeting => self.layers().meeting(other)?,
+            (target, _) => target,
+        };
         self.depth += 1;
         self.layer_len = added;
         target.map(|target| self.path_to(target)).transpose()
@@ -122,11 +136,6 @@ impl<'a, S: State> Sweep<'a, S> {
         examples
     }
 
-    /// A state of the newest layer that `other` has seen too.
-    pub fn meeting(&self, other: &Self) -> Result<Option<S>, StopReason> {
-        self.layers().meeting(other.layers())
-    }
-
     /// The first state of the newest layer that `is_wanted` accepts.
     pub fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
         self.layers().find_newest(is_wanted)
@@ -136,7 +145,7 @@ impl<'a, S: State> Sweep<'a, S> {
     /// layer, which may be many times larger than all before it.
     pub fn stop_if_deeper(&self) -> Result<(), StopReason> {
         let (graph, list) = (self.graph, &mut Vec::new());
-        let is_new = |next: &S| !self.layers().contains(next);
+        let is_new = |next: &S| !self.layers().contains(hash_of(next), next);
         let deeper = self.find_newest(&mut |state| {
             !graph.is_dead_end(state) && graph.find_neighbour(state, list, is_new).is_some()
         });

@@ -18,7 +18,7 @@ use super::hashed::Hashed;
 use super::trail::Trail;
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
-use crate::store::{RankSet, State, Stray};
+use crate::store::{RankSet, State, Stray, hash_of};
 
 struct Ranked<'a, S, R> {
     graph: &'a dyn Graph<S>,
@@ -101,7 +101,7 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
 }
 
 impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
-    fn advance(&mut self, threads: usize) -> Expansion<S> {
+    fn advance(&mut self, threads: usize, _: Option<&dyn Layers<S>>) -> Expansion<S> {
         let (added, target) = match self.mark_successors(threads) {
             Ok(None) => match self.finish_layer() {
                 Ok(added) => (added, Ok(None)),
@@ -109,10 +109,14 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
             },
             ending => (0, ending),
         };
-        Expansion { added, target }
+        Expansion {
+            added,
+            target,
+            has_sought_meeting: false,
+        }
     }
 
-    fn contains(&self, state: &S) -> bool {
+    fn contains(&self, _: u64, state: &S) -> bool {
         self.seen.contains(self.ranking.rank(state) as usize)
     }
 
@@ -136,7 +140,7 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
 
     fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
         let Some(seen) = other.seen_ranks() else {
-            return self.find_newest(&mut |state| other.contains(state));
+            return self.find_newest(&mut |state| other.contains(hash_of(state), state));
         };
         Ok((self.newest.shared_with(seen)).map(|rank| self.ranking.unrank(rank as u64)))
     }

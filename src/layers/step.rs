@@ -22,9 +22,9 @@ pub(super) struct Shard<'a, S> {
 }
 
 impl<'a, S: State> Shard<'a, S> {
-    pub fn new(budget: &'a Budget) -> Self {
+    pub fn new(graph: &dyn Graph<S>, budget: &'a Budget) -> Self {
         Self {
-            states: StateSet::new(budget),
+            states: StateSet::with(graph.compact(), budget),
             batches: LeasedVec::new(budget),
         }
     }

@@ -18,8 +18,8 @@ pub use allocator::CountingAllocator;
 #[cfg(feature = "reference")]
 pub(crate) use allocator::heap_in_use;
 pub(crate) use allocator::release_free_memory;
-pub(crate) use budget::lock;
 pub use budget::{Budget, Lease, Meter};
+pub(crate) use budget::{Pace, lock};
 pub use context::Run;
 pub(crate) use context::{Guidance, HIGHEST_ESTIMATE, least_gain};
 pub use engine::{DynEngine, Engine, Finding};

@@ -3,7 +3,7 @@
 use crate::analysis::count::{self, Count};
 use crate::analysis::space::Numbered;
 use crate::engines::Auto;
-use crate::layers::{Backwards, Paths, Sweep};
+use crate::layers::{Backwards, Forwards, Paths, Sweep};
 use crate::puzzle::{Backward, Cost, Puzzle, Ranking};
 use crate::run::{Budget, Error, Halt, Report, Stats, StopReason, View};
 use crate::search::{Search, Starts};
@@ -68,7 +68,7 @@ impl<P: Puzzle, B> Solver for Numbered<'_, P, B> {
         };
         let graph = Backwards {
             backward,
-            is_reversible: puzzle.is_reversible(),
+            forwards: &Forwards::of(puzzle),
         };
         let goals = &mut backward.goals().into_iter();
         let sweep = Sweep::new(&graph, ranking, goals, Paths::Unwanted, budget)?;

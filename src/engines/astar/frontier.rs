@@ -9,12 +9,12 @@
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::open::Order;
 use super::shard::{Aim, Shard, Sharing};
 use crate::puzzle::{Compact, Cost, Puzzle};
-use crate::run::{Budget, Meter, Run, StopReason, lock};
+use crate::run::{Budget, Meter, Pace, Run, StopReason, lock};
 use crate::store::{Id, LeasedVec, State, Tree, hash_of};
 
 pub(crate) struct Frontier<'a, S> {
@@ -31,19 +31,13 @@ pub(crate) struct Frontier<'a, S> {
     bound: Cost,
     has_fallen: bool,
     pace: Pace,
-    budget: &'a Budget,
-}
-
-/// What the size of a round is chosen from.
-struct Pace {
-    /// How many states will have been taken when it is measured next.
+    /// When the pace was last measured, and how many states had been taken.
+    measured: (Instant, u64),
+    /// How many states the first shard will have taken when that is due again.
     due: u64,
-    /// The last measurement: its time, and the states taken until then.
-    last: (Instant, u64),
-    /// How long one thread takes for a state.
-    time_a_state: Duration,
     /// About how many moves a solution has.
     moves: u64,
+    budget: &'a Budget,
 }
 
 pub(crate) enum Progress {
@@ -51,10 +45,6 @@ pub(crate) enum Progress {
     AtGoal,
     Exhausted,
 }
-
-/// Less work than this does not repay waking a thread, and more gains nothing.
-const SHORTEST_ROUND: Duration = Duration::from_micros(100);
-const LONGEST_ROUND: Duration = Duration::from_millis(2);
 
 /// A round takes at most one in this many open states, so that few are expanded too early.
 const OPEN_STATES_A_TAKEN: u64 = 8;
@@ -80,12 +70,10 @@ impl<'a, S: State> Frontier<'a, S> {
             goal: None,
             bound: 0,
             has_fallen: false,
-            pace: Pace {
-                due: 128,
-                last: (Instant::now(), 0),
-                time_a_state: Duration::ZERO,
-                moves: 1,
-            },
+            pace: Pace::default(),
+            measured: (Instant::now(), 0),
+            due: 64,
+            moves: 1,
             budget,
         }
     }
@@ -106,9 +94,8 @@ impl<'a, S: State> Frontier<'a, S> {
         aim: &(impl Aim<S> + Sync),
         meter: &mut Meter<'a>,
     ) -> Result<Progress, StopReason> {
-        if self.shards[0].taken >= self.pace.due {
-            self.measure_pace()?;
-            *meter = self.budget.meter();
+        if self.shards[0].taken >= self.due {
+            self.measure_pace(meter)?;
         }
         match self.shards.len() {
             1 => self.step_alone(aim, meter),
@@ -148,7 +135,7 @@ impl<'a, S: State> Frontier<'a, S> {
         };
         self.bound = self.bound.max(least);
         let (quota, budget) = (self.round_size(), self.budget);
-        let threads = self.threads_for(quota);
+        let threads = budget.threads_for(&self.pace, quota).min(self.shards.len());
         let (trees, sharing) = (&self.trees, self.sharing);
         let (taken, goal) = (AtomicU64::new(0), Mutex::new(self.goal));
         let (is_guided, is_reversible) = (self.is_guided, self.is_reversible);
@@ -209,44 +196,37 @@ impl<'a, S: State> Frontier<'a, S> {
 
     /// How many states to expand before the next delivery.
     fn round_size(&self) -> u64 {
-        let longest = LONGEST_ROUND * self.budget.threads().min(MOST_SHARDS) as u32;
-        let by_time = longest.div_duration_f64(self.pace.time_a_state) as u64;
-        let by_work = self.taken() / (WORK_A_WASTE * self.pace.moves);
-        by_time
-            .min(by_work)
-            .min(self.open_len() / OPEN_STATES_A_TAKEN)
-    }
-
-    fn threads_for(&self, states: u64) -> usize {
-        let time = self.pace.time_a_state.mul_f64(states as f64);
-        let worthwhile = (time.div_duration_f64(SHORTEST_ROUND) as usize).min(states as usize);
-        worthwhile.min(self.shards.len())
+        let by_work = self.taken() / (WORK_A_WASTE * self.moves);
+        let by_open = self.open_len() / OPEN_STATES_A_TAKEN;
+        (self.pace.longest_round(self.shards.len())).min(by_work.min(by_open))
     }
 
     #[cold]
-    fn measure_pace(&mut self) -> Result<(), StopReason> {
+    fn measure_pace(&mut self, meter: &mut Meter<'a>) -> Result<(), StopReason> {
         let (now, taken) = (Instant::now(), self.taken());
-        let (then, taken_then) = std::mem::replace(&mut self.pace.last, (now, taken));
-        // Much less than a round cannot be shared, and a tiny search should not pay for asking.
-        let is_tiny = now - then < SHORTEST_ROUND;
-        self.pace.due = self.shards[0].taken * if is_tiny { 8 } else { 3 } / 2;
-        if is_tiny || self.order != Order::Sum || self.budget.threads() == 1 {
+        let (then, taken_then) = std::mem::replace(&mut self.measured, (now, taken));
+        self.due = self.shards[0].taken / 2 * 3 + 64;
+        if self.shards.len() == 1 {
+            self.pace.record(now - then, taken - taken_then);
+        }
+        if self.order != Order::Sum || self.budget.threads_for(&self.pace, taken) == 1 {
             return Ok(());
         }
         if self.is_guided {
-            let newest = self.trees[0].states().len() as Id - 1;
+            let newest = self.trees[0].states().len().saturating_sub(1) as Id;
             let moves = self
                 .addresses_to_root(self.sharing.address(0, newest))
-                .count() as u64;
+                .count();
             let share_of_way = self.trees[0].cost(newest) as f64 / self.bound as f64;
-            self.pace.moves = (moves as f64 / share_of_way.clamp(0.1, 1.0)).max(1.0) as u64;
+            self.moves = (moves as f64 / share_of_way.clamp(0.1, 1.0)).max(1.0) as u64;
         }
-        if self.shards.len() == 1 {
-            self.pace.time_a_state = (now - then).div_f64((taken - taken_then) as f64);
-            let time = self.pace.time_a_state.mul_f64(self.round_size() as f64);
-            if time >= 2 * SHORTEST_ROUND && self.budget.has_room_for(self.budget.held_bytes()) {
-                self.split(self.budget.threads().min(MOST_SHARDS))?;
-            }
+        if self.shards.len() == 1
+            && self.budget.threads_for(&self.pace, self.round_size()) > 1
+            && self.budget.has_room_for(self.budget.held_bytes())
+        {
+            // Each shard draws its own expansions from now on.
+            *meter = self.budget.meter();
+            self.split(self.budget.threads().min(MOST_SHARDS))?;
         }
         Ok(())
     }
@@ -289,7 +269,7 @@ impl<'a, S: State> Frontier<'a, S> {
                 trees[sharing.shard_for(hash)].add(hash, state, cost, parent)
             },
         )?;
-        self.pace.due = 2 * shards[0].taken;
+        self.due = 2 * shards[0].taken;
         (self.trees, self.shards, self.sharing) = (trees, shards, sharing);
         Ok(())
     }

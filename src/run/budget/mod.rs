@@ -17,7 +17,7 @@ use memory::Memory;
 pub use meter::Meter;
 use reserve::Reserve;
 use team::Team;
-pub(crate) use team::lock;
+pub(crate) use team::{Pace, lock};
 
 /// The limits of one search and the work counted against them.
 #[derive(Debug)]
@@ -145,6 +145,14 @@ impl Budget {
         match threads {
             0 | 1 => work(),
             _ => self.team.run(self.threads(), threads, work),
+        }
+    }
+
+    /// How many threads are worth using to expand so many `states`.
+    pub(crate) fn threads_for(&self, pace: &Pace, states: u64) -> usize {
+        match pace.threads_busy_with(states) {
+            0 | 1 => 1,
+            busy => self.threads().min(busy as usize),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
@@ -106,6 +107,35 @@ impl Drop for Helpers {
         self.pool = None;
         // They catch the panics of their work.
         self.handles.drain(..).for_each(|it| drop(it.join()));
+    }
+}
+
+/// How long one thread takes to expand a state, from which an engine knows when to use more.
+#[derive(Default)]
+pub(crate) struct Pace {
+    /// The last two measurements, in seconds. The lesser counts, since a thread may have been
+    /// paused during either.
+    times: [f64; 2],
+}
+
+/// Less work than this does not repay waking a thread, and more gains nothing.
+const SHORTEST_ROUND: Duration = Duration::from_micros(100);
+const LONGEST_ROUND: Duration = Duration::from_millis(2);
+
+impl Pace {
+    pub fn record(&mut self, time: Duration, states: u64) {
+        self.times = [time.as_secs_f64() / states.max(1) as f64, self.times[0]];
+    }
+
+    /// How many threads so many `states` would keep busy.
+    pub fn threads_busy_with(&self, states: u64) -> u64 {
+        let time = self.times[0].min(self.times[1]) * states as f64;
+        states.min((time / SHORTEST_ROUND.as_secs_f64()) as u64)
+    }
+
+    /// The most states that `threads` should expand before they share what they have found.
+    pub fn longest_round(&self, threads: usize) -> u64 {
+        (LONGEST_ROUND.as_secs_f64() * threads as f64 / self.times[0]).min(1e6) as u64
     }
 }
 
