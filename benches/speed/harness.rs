@@ -1,6 +1,7 @@
 //! Running races fairly on a noisy machine.
 //!
-//! Every run is a process of its own, so that its peak memory is its own too. The entrants of a
+//! Every run is a process of its own, so that its peak memory is its own too. With `--warm` they
+//! all share this one instead, whose allocator then has memory at hand. The entrants of a
 //! race take turns, so that noise falls on all alike, and each figure is a median over the rounds.
 
 use std::process::Command;
@@ -20,6 +21,8 @@ pub enum Scoring {
     Rate,
     /// The jobs differ in size, so their answers differ too.
     Growth,
+    /// By the time to finish. An answer of 0 means that an entrant did not, and its speed is 0.
+    Choice,
 }
 
 pub struct Entrant {
@@ -67,16 +70,18 @@ pub fn main(races: &[Race]) {
     if let ["--entrant", race, entrant] = arguments[..] {
         let race = races.iter().find(|it| it.name == race);
         let entrant = race.and_then(|race| race.entrants.iter().find(|it| it.name == entrant));
-        return measure_this_process(entrant);
+        let figures = serde_json::to_string(&measure(entrant)).expect("plain numbers");
+        return println!("{figures}");
     }
     // `cargo test --all-targets` runs this too, without the flag, and should not wait for it.
     if !arguments.contains(&"--bench") {
         return;
     }
+    let is_warm = arguments.contains(&"--warm");
     let (mut rounds, mut names) = (5, Vec::new());
     let mut arguments = arguments
         .into_iter()
-        .filter(|&argument| argument != "--bench");
+        .filter(|&argument| argument != "--bench" && argument != "--warm");
     while let Some(argument) = arguments.next() {
         match argument {
             "--rounds" => {
@@ -93,31 +98,34 @@ pub fn main(races: &[Race]) {
     println!("|---|---|--:|--:|--:|--:|--:|");
     for race in races {
         if names.is_empty() || names.iter().any(|name| race.name.contains(name)) {
-            report(race, rounds, idle_bytes);
+            report(race, rounds, is_warm, idle_bytes);
         }
     }
 }
 
-fn report(race: &Race, rounds: usize, idle_bytes: f64) {
-    let round = |_| {
-        Vec::from_iter(
-            race.entrants
-                .iter()
-                .map(|entrant| measure_child(race.name, entrant.name)),
-        )
+fn report(race: &Race, rounds: usize, is_warm: bool, idle_bytes: f64) {
+    let run = |entrant: &Entrant| match is_warm {
+        true => measure(Some(entrant)),
+        false => measure_child(race.name, entrant.name),
     };
+    let round = |_| Vec::from_iter(race.entrants.iter().map(run));
+    if is_warm {
+        round(0);
+    }
     let rounds: Vec<Vec<Measure>> = (0..rounds).map(round).collect();
     for (index, entrant) in race.entrants.iter().enumerate() {
         let runs = || rounds.iter().map(|round| (&round[index], &round[0]));
         let speed = median(runs().map(|(run, yardstick)| {
-            let agrees = run.answer == yardstick.answer || matches!(race.scoring, Scoring::Growth);
+            let agrees = run.answer == yardstick.answer
+                || matches!(race.scoring, Scoring::Growth | Scoring::Choice);
             assert!(
                 agrees,
                 "{} gives another answer in {}",
                 entrant.name, race.name
             );
             match race.scoring {
-                Scoring::Time => yardstick.seconds / run.seconds,
+                Scoring::Choice if run.answer == 0 => 0.0,
+                Scoring::Time | Scoring::Choice => yardstick.seconds / run.seconds,
                 _ => yardstick.seconds / run.seconds * run.nodes as f64 / yardstick.nodes as f64,
             }
         }));
@@ -155,20 +163,16 @@ fn measure_child(race: &str, entrant: &str) -> Measure {
 }
 
 /// With no entrant, this measures an idle process.
-fn measure_this_process(entrant: Option<&Entrant>) {
+fn measure(entrant: Option<&Entrant>) -> Measure {
     let began = Instant::now();
     let Work { answer, nodes } = entrant.map_or_else(Work::default, |entrant| (entrant.run)());
     let seconds = began.elapsed().as_secs_f64();
-    let measure = Measure {
+    Measure {
         answer,
         nodes,
         seconds,
         peak_bytes: peak_resident_bytes(),
-    };
-    println!(
-        "{}",
-        serde_json::to_string(&measure).expect("plain numbers")
-    );
+    }
 }
 
 /// Zero where there is no `/proc`.

@@ -103,6 +103,12 @@ pub fn all() -> Vec<Race> {
             vec![
                 Entrant::new("pathfinding", || ten_puzzles(peers::astar)),
                 Entrant::new("astar", || ten_puzzles(|tiles| solve(tiles, &AStar))),
+                Entrant::new("astar, two threads", || {
+                    ten_puzzles(|tiles| solve_on(2, tiles, &AStar))
+                }),
+                Entrant::new("bae, two threads", || {
+                    ten_puzzles(|tiles| solve_on(2, tiles, &Bae))
+                }),
                 Entrant::new("bae", || ten_puzzles(|tiles| solve(tiles, &Bae))),
             ],
         ));
@@ -160,7 +166,11 @@ fn solved<P: Puzzle>(puzzle: &P, engine: &dyn DynEngine<P>, threads: usize) -> (
 }
 
 fn solve<P: Puzzle>(puzzle: &P, engine: &dyn DynEngine<P>) -> Work {
-    let (answer, report) = solved(puzzle, engine, 1);
+    solve_on(1, puzzle, engine)
+}
+
+fn solve_on<P: Puzzle>(threads: usize, puzzle: &P, engine: &dyn DynEngine<P>) -> Work {
+    let (answer, report) = solved(puzzle, engine, threads);
     Work {
         answer,
         nodes: report.stats.expanded,
