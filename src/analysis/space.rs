@@ -10,10 +10,11 @@
 //!   So an analysis can look at a successor before it decides to [number](Space::number) it.
 
 use std::cell::{Ref, RefCell};
+use std::ops::Deref;
 
-use crate::puzzle::{Backward, Puzzle, Transitions, list_transitions};
+use crate::puzzle::{Backward, Compact, Puzzle, Transitions, list_transitions};
 use crate::run::{Budget, StopReason};
-use crate::store::{Id, State, StateSet, hash_of};
+use crate::store::{Form, Id, State, StateSet, hash_of};
 
 /// A move's place on the stack of moves.
 pub(crate) type Move = usize;
@@ -84,6 +85,7 @@ pub(crate) trait Space {
 pub(crate) struct Numbered<'a, P: Puzzle, B> {
     pub puzzle: &'a P,
     backward: Option<B>,
+    compact: Option<Compact<P::State>>,
     budget: &'a Budget,
     states: RefCell<States<'a, P::State>>,
     moves: RefCell<Vec<P::Move>>,
@@ -98,26 +100,54 @@ struct States<'a, S> {
 }
 
 impl<S: State> States<'_, S> {
+    /// A state that lies here as it is, and not as bytes.
     #[inline]
-    fn get(&self, id: Id) -> &S {
+    fn plain(&self, id: Id) -> Option<&S> {
         match (id as usize) < self.numbered.len() {
-            true => &self.numbered.list().plain()[id as usize].0,
-            false => &self.temporary[(Id::MAX - id) as usize],
+            true => Some(&self.numbered.list().plain().get(id as usize)?.0),
+            false => Some(&self.temporary[(Id::MAX - id) as usize]),
         }
     }
 }
 
-/// A space in which no state has a number yet.
+/// A state of a [`Numbered`] space. Nothing can be added to the space while one is held.
+pub(crate) enum StateRef<'a, S> {
+    Plain(Ref<'a, S>),
+    ReadBack(S),
+}
+
+impl<S> Deref for StateRef<'_, S> {
+    type Target = S;
+
+    fn deref(&self) -> &S {
+        match self {
+            Self::Plain(state) => state,
+            Self::ReadBack(state) => state,
+        }
+    }
+}
+
+/// A space in which no state has a number yet. It stores states as the puzzle asks.
 pub(crate) fn space_of<'a, P: Puzzle>(
+    puzzle: &'a P,
+    budget: &'a Budget,
+) -> Numbered<'a, P, impl Backward<P::State>> {
+    space_storing(puzzle.compact(), puzzle, budget)
+}
+
+/// As [`space_of`], but states are stored as bytes only if there is a `compact`.
+pub(crate) fn space_storing<'a, P: Puzzle>(
+    compact: Option<Compact<P::State>>,
     puzzle: &'a P,
     budget: &'a Budget,
 ) -> Numbered<'a, P, impl Backward<P::State>> {
     Numbered {
         puzzle,
         backward: puzzle.backward(),
+        compact,
         budget,
         states: RefCell::new(States {
-            numbered: StateSet::new(budget),
+            numbered: StateSet::with(compact, budget),
             temporary: Vec::new(),
         }),
         moves: RefCell::default(),
@@ -125,11 +155,14 @@ pub(crate) fn space_of<'a, P: Puzzle>(
     }
 }
 
-/// Between the numbers and the puzzle's own types. Nothing can be added while a `Ref` is held.
+/// Between the numbers and the puzzle's own types.
 impl<P: Puzzle, B> Numbered<'_, P, B> {
     #[inline(never)]
-    pub fn state(&self, id: Id) -> Ref<'_, P::State> {
-        Ref::map(self.states.borrow(), |states| states.get(id))
+    pub fn state(&self, id: Id) -> StateRef<'_, P::State> {
+        match Ref::filter_map(self.states.borrow(), |states| states.plain(id)) {
+            Ok(state) => StateRef::Plain(state),
+            Err(states) => StateRef::ReadBack(states.numbered.state(id).into_owned()),
+        }
     }
 
     pub fn played(&self, played: Move) -> Ref<'_, P::Move> {
@@ -182,16 +215,22 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn find(&self, state: Id) -> Option<Id> {
-        let states = self.states.borrow();
-        states.numbered.number_of(states.get(state))
+        self.states.borrow().numbered.number_of(&self.state(state))
     }
 
     fn number(&self, state: Id) -> Result<Id, StopReason> {
-        if let Some(number) = self.find(state) {
-            return Ok(number);
+        let States {
+            numbered,
+            temporary,
+        } = &mut *self.states.borrow_mut();
+        let Some(state) = temporary.get((Id::MAX - state) as usize) else {
+            return Ok(state);
+        };
+        let hash = hash_of(state);
+        match numbered.find(hash, state) {
+            Some(number) => Ok(number),
+            None => numbered.add_form(hash, Form::Borrowed(state), ()),
         }
-        let copy = self.state(state).clone();
-        self.states.borrow_mut().numbered.number(copy, ())
     }
 
     fn prefetch(&self, state: Id) {
@@ -202,7 +241,7 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn clear(&self) {
-        self.states.borrow_mut().numbered = StateSet::new(self.budget);
+        self.states.borrow_mut().numbered = StateSet::with(self.compact, self.budget);
     }
 
     fn mark(&self) -> Mark {
@@ -222,8 +261,7 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn are_equal(&self, one: Id, other: Id) -> bool {
-        let states = self.states.borrow();
-        states.get(one) == states.get(other)
+        *self.state(one) == *self.state(other)
     }
 
     fn is_same_move(&self, one: Move, other: Move) -> bool {
@@ -232,7 +270,7 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn describe(&self, state: Id) -> String {
-        format!("{:?}", self.state(state))
+        format!("{:?}", *self.state(state))
     }
 
     fn starts(&self) -> Vec<Id> {

@@ -6,6 +6,7 @@
 
 use crate::analysis::space::{Move, Numbered, Step};
 use crate::puzzle::abstraction::{Plan, Table};
+use crate::puzzle::play_each;
 use crate::puzzle::{
     Abstraction, Cost, Heuristic, Packing, Puzzle, Ranking, Symmetry, Transition, if_offered,
 };
@@ -45,6 +46,8 @@ pub(super) struct Offers {
     pub symmetries: [bool; 2],
     pub abstraction: bool,
     pub one_way: bool,
+    pub compact: bool,
+    pub in_place: bool,
 }
 
 /// A method for a capability is called only if that is offered. The states and moves that it gives
@@ -57,6 +60,8 @@ pub(super) trait Capabilities {
     fn why_unsolvable(&self) -> Option<String>;
     /// These steps have no cost.
     fn pruned_steps(&self, state: Id, pruning: Pruning) -> Vec<Step>;
+    /// Nor have these.
+    fn steps_in_place(&self, state: Id) -> Vec<Step>;
 
     /// `heuristic` is a place in [`Offers::heuristics`].
     fn estimate(&self, heuristic: usize, state: Id) -> Cost;
@@ -64,6 +69,9 @@ pub(super) trait Capabilities {
     fn unrank(&self, rank: u64) -> Id;
     fn pack(&self, state: Id, bytes: &mut [u8]);
     fn unpack(&self, bytes: &[u8]) -> Id;
+    fn compact_bytes(&self, state: Id) -> Result<Vec<u8>, String>;
+    /// What comes back from the compact bytes of `state`, unless that plainly differs from it.
+    fn round_trip(&self, state: Id) -> Result<Id, String>;
     fn representative(&self, purpose: Purpose, state: Id) -> Id;
     fn class_size(&self, purpose: Purpose, state: Id) -> Option<u64>;
 
@@ -128,6 +136,8 @@ pub(super) fn with_capabilities<P: Puzzle, B, T>(
             symmetries: [solving.is_some(), exploring.is_some()],
             abstraction: puzzle.abstraction().is_some(),
             one_way: puzzle.is_one_way(),
+            compact: puzzle.compact().is_some(),
+            in_place: puzzle.in_place().is_some(),
         },
         heuristics,
         ranking: ranking.as_ref().map(|it| it as _),
@@ -180,6 +190,25 @@ impl<P: Puzzle, B> Capabilities for Offered<'_, '_, P, B> {
         space.push_steps(&mut list)
     }
 
+    fn steps_in_place(&self, state: Id) -> Vec<Step> {
+        let mut list = Vec::new();
+        if_offered(self.space.puzzle.in_place(), |rules| {
+            play_each(
+                &rules,
+                &*self.space.state(state),
+                &mut None,
+                |played, next| {
+                    list.push(Transition {
+                        played,
+                        next: next.clone(),
+                        cost: 0,
+                    });
+                },
+            );
+        });
+        self.space.push_steps(&mut list)
+    }
+
     fn estimate(&self, heuristic: usize, state: Id) -> Cost {
         self.heuristics[heuristic].estimate(&self.space.state(state))
     }
@@ -200,6 +229,19 @@ impl<P: Puzzle, B> Capabilities for Offered<'_, '_, P, B> {
 
     fn unpack(&self, bytes: &[u8]) -> Id {
         self.space.push(self.packing.expect(OFFERED).unpack(bytes))
+    }
+
+    fn compact_bytes(&self, state: Id) -> Result<Vec<u8>, String> {
+        let compact = self.space.puzzle.compact().expect(OFFERED);
+        let mut bytes = Vec::new();
+        compact.write(&self.space.state(state), &mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn round_trip(&self, state: Id) -> Result<Id, String> {
+        let compact = self.space.puzzle.compact().expect(OFFERED);
+        compact.test_round_trip(&self.space.state(state))?;
+        Ok(self.space.push(compact.read(&self.compact_bytes(state)?)?))
     }
 
     fn representative(&self, purpose: Purpose, state: Id) -> Id {

@@ -86,6 +86,8 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
             Contract::Equality => self.equality(),
             Contract::OneWay => self.one_way(),
             Contract::Symmetry => self.symmetry(),
+            Contract::Compact => self.compact(),
+            Contract::InPlace => self.in_place(),
         }?;
         self.space.release(mark);
         Ok(tested)

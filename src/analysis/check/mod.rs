@@ -49,7 +49,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
-use super::space::{Move, Numbered, Space, space_of};
+use super::space::{Move, Numbered, Space, space_storing};
 use crate::puzzle::{Costs, Puzzle};
 use crate::run::{Budget, StopReason};
 use crate::search::Search;
@@ -111,7 +111,8 @@ impl Check {
     /// reported as the failure of the contract under test.
     pub fn run<P: Puzzle>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
         let budget = self.search.budget_for(puzzle);
-        let space = space_of(puzzle, &budget);
+        // Bytes are among the things under test, so no state is stored as them.
+        let space = space_storing(None, puzzle, &budget);
         let report = with_capabilities(&space, |capabilities| {
             self.test(&space, capabilities, &|| puzzle.costs()?.fault(), &budget)
         });

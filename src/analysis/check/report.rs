@@ -42,10 +42,14 @@ pub enum Contract {
     OneWay,
     /// A state and its representative are alike, and classes have the sizes given.
     Symmetry,
+    /// A compact state comes back from its bytes as it was, and equal states have the same bytes.
+    Compact,
+    /// The moves that are played in place are those of the successors, and lead to the same states.
+    InPlace,
 }
 
 impl Contract {
-    pub(super) const ALL: [Self; 17] = [
+    pub(super) const ALL: [Self; 19] = [
         Self::Successors,
         Self::Hashing,
         Self::Admissible,
@@ -63,6 +67,8 @@ impl Contract {
         Self::Equality,
         Self::OneWay,
         Self::Symmetry,
+        Self::Compact,
+        Self::InPlace,
     ];
 
     /// The promise in words, such as "equal states hash alike".
@@ -95,6 +101,8 @@ impl Contract {
             Self::Equality => ("equality", "equal states have equal successors"),
             Self::OneWay => ("one-way", "no move leads to an earlier depth"),
             Self::Symmetry => ("symmetry", "the states of a class are alike"),
+            Self::Compact => ("compact", "a state's bytes stand for that state alone"),
+            Self::InPlace => ("in-place", "moves played in place give the successors"),
         }
     }
 }

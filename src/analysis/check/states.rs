@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 
 use super::Counterexample;
 use super::capabilities::{Capabilities, Purpose};
-use super::checker::{Checker, NotPassed, Tested, describe};
+use super::checker::{Checker, NotPassed, Tested, describe, require};
 use crate::analysis::space::Step;
 use crate::store::Id;
 
@@ -183,6 +183,67 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             (bytes != others).then_some("they pack differently")
         })?;
         Ok(tested)
+    }
+
+    /// States that come back from their bytes cannot share them with others.
+    pub fn compact(&self) -> Tested {
+        let Self { space, puzzle, .. } = *self;
+        require(puzzle.offers().compact)?;
+        let tested = self.each_state_met(&mut |state| {
+            let back = match puzzle.round_trip(state) {
+                Ok(back) => back,
+                Err(fault) => return Some((fault, None)),
+            };
+            // A field may be hidden from `Eq` and `Debug` too, and still matter to the rules.
+            let is_expanded = self.graph.nodes().contains(&state) && self.graph.is_expanded(state);
+            let acts_alike = space.is_goal(back) == space.is_goal(state)
+                && (!is_expanded || self.has_the_successors_of(state, back));
+            let message = "this state comes back from its bytes as the other state, but their \
+                           successors differ, or only one is a goal";
+            (!acts_alike).then(|| (message.to_owned(), Some(back)))
+        })?;
+        self.each_twin(1, &mut |twin, other| {
+            let differ = puzzle.compact_bytes(twin) != puzzle.compact_bytes(other);
+            differ.then_some("their bytes differ, so they cannot go to disk or to a cluster")
+        })?;
+        Ok(tested)
+    }
+
+    /// The order of the moves is free.
+    pub fn in_place(&self) -> Tested {
+        let Self { space, puzzle, .. } = *self;
+        require(puzzle.offers().in_place)?;
+        self.each(self.expanded(), |node| {
+            let offered = space.steps(node);
+            let in_place = puzzle.steps_in_place(node);
+            for (steps, others, is_missing) in [
+                (
+                    &offered,
+                    &in_place,
+                    "is not among the moves played in place",
+                ),
+                (
+                    &in_place,
+                    &offered,
+                    "is played in place, but is no successor's",
+                ),
+            ] {
+                for step in steps {
+                    let is_same = |it: &&Step| space.is_same_move(it.played, step.played);
+                    let mut namesakes = others.iter().filter(is_same).peekable();
+                    let fault = match namesakes.peek() {
+                        None => is_missing,
+                        Some(_) => "leads elsewhere when it is played in place",
+                    };
+                    if !namesakes.any(|it| space.are_equal(it.to, step.to)) {
+                        let played = puzzle.describe_move(step.played);
+                        let message = format!("the move {played} to the other state {fault}");
+                        return self.blame_pair(node, step.to, message);
+                    }
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Tests the reachable states, and then those that only symmetry or the way back leads to.
