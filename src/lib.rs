@@ -36,6 +36,7 @@
 //! | Search with closures, and no trait | [`Problem`] |
 //! | Make a puzzle faster to solve | The other methods of [`Puzzle`], with [`offer`], [`ranking`] and [`packing`] |
 //! | Get the distance to every state | [`Search::distances`] and [`Search::visit`] |
+//! | Get the next-best solutions | [`Search::cheapest_solutions`] |
 //! | Choose an engine, set limits or watch progress | [`Search`] and [`engines`] |
 //! | Test a puzzle's rules, count solutions or compare engines | [`analysis`] |
 //! | Give a puzzle files, pictures and a command line | [`plugin`] and [`config`] |
@@ -69,6 +70,7 @@ mod search;
 mod store;
 pub mod tables;
 
+pub use analysis::cheapest::CheapestSolutions;
 pub use analysis::distances::{Distances, Visit};
 pub use puzzle::*;
 pub use run::{

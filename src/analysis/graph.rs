@@ -254,14 +254,41 @@ impl<'b> Dijkstra<'b> {
         if self.cost(node).is_some_and(|known| known <= cost) {
             return Ok(());
         }
-        let len = self.labels.len().max(node as usize + 1);
-        self.labels.resize(len, UNREACHED)?;
-        self.labels[node as usize] = Label {
+        *self.label(node)? = Label {
             cost,
             edge: edge.map_or(NO_EDGE, |edge| edge as u32),
             is_open: true,
         };
         self.open.push(cost.saturating_add(estimate), node)
+    }
+
+    /// Keeps every path out of `node`, which must not be open. A trail ends there as at a root.
+    pub fn bar(&mut self, node: Id) -> Result<(), StopReason> {
+        *self.label(node)? = Label {
+            cost: 0,
+            ..UNREACHED
+        };
+        Ok(())
+    }
+
+    fn label(&mut self, node: Id) -> Result<&mut Label, StopReason> {
+        let len = self.labels.len().max(node as usize + 1);
+        self.labels.resize(len, UNREACHED)?;
+        Ok(&mut self.labels[node as usize])
+    }
+
+    /// Begins another search, in less time than a new one takes. `labelled` must list every node
+    /// that was reached or barred.
+    pub fn restart(&mut self, labelled: &[Id]) {
+        while self.open.pop().is_some() {}
+        for &node in labelled {
+            self.labels[node as usize] = UNREACHED;
+        }
+    }
+
+    /// No open node has a lower priority.
+    pub fn least_priority(&self) -> Option<Cost> {
+        self.open.least_key()
     }
 
     /// Closes the open node of the least priority, and returns the two.

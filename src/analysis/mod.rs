@@ -1,5 +1,6 @@
 //! Questions about a puzzle other than how to solve it.
 
+pub(crate) mod cheapest;
 pub mod check;
 pub mod compare;
 pub mod count;

@@ -1,4 +1,4 @@
-//! Counting and listing the optimal solutions.
+//! Counting and listing the optimal solutions, and finding the states and moves on them.
 //!
 //! A solution is a start and a sequence of moves from it that ends on a goal, so two different
 //! moves between the same states make two solutions. One search finds every cheapest way into
@@ -13,6 +13,7 @@
 //! let walk = Problem::new((0, 0), |&(x, y)| [(x + 1, y), (x, y + 1)], |&at| at == (3, 2));
 //! let optimal = optimal_solutions(&Search::new(), &walk)?;
 //! assert_eq!(optimal.count(), Some(Count::from(10)));
+//! assert_eq!(optimal.states()?.len(), 12);
 //!
 //! for solution in optimal.list()?.take(3) {
 //!     assert_eq!(solution?.cost(), 5);
@@ -25,12 +26,14 @@ mod search;
 
 use std::fmt;
 
+use hashbrown::HashSet;
+
 use crate::puzzle::{Cost, Puzzle, transitions};
 use crate::run::{Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason};
 use crate::run::{SymmetryChoice, View};
 use crate::search::{Search, Starts};
-use crate::store::{Id, hash_of};
-use paths::{Choice, OptimalPaths, ROOT, fingerprint};
+use crate::store::{Id, LeasedVec, hash_of};
+use paths::{OptimalPaths, ROOT, fingerprint};
 use search::{CountingEngine, find_paths};
 
 pub use paths::Count;
@@ -79,9 +82,8 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
             from.to_vec(),
             report,
             &engine,
-        ));
+        )?);
     }
-    search.budget().ask_for_fault(puzzle)?;
     Ok(each)
 }
 
@@ -103,7 +105,7 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
         starts: Vec<P::State>,
         mut report: Report<P>,
         engine: &CountingEngine,
-    ) -> Self {
+    ) -> Result<Self, Error> {
         let mut search = search.clone();
         if let Some(time) = &mut search.limits.time {
             *time = time.saturating_sub(report.stats.elapsed);
@@ -118,7 +120,9 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
                 counts_moves: false,
                 keeps_starts: false,
             };
-            match find_paths(&Run::new(&view, &starts, Guidance::None, &budget)) {
+            let found = find_paths(&Run::new(&view, &starts, Guidance::None, &budget));
+            budget.ask_for_fault(puzzle)?;
+            match found {
                 Ok(found) => found.map(|(_, paths)| paths),
                 Err(reason) => {
                     report.outcome = Outcome::Stopped(reason);
@@ -128,13 +132,13 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
         } else {
             report.solution().and_then(|_| engine.next_paths())
         };
-        Self {
+        Ok(Self {
             puzzle,
             search,
             starts,
             paths,
             report,
-        }
+        })
     }
 
     /// The search that found them: one of the solutions or why there is none, and the work done.
@@ -173,7 +177,102 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
             moves: Vec::new(),
         })
     }
+
+    /// Each state that lies on some optimal solution, once. The time that this takes does not depend
+    /// on how many solutions there are.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the search stopped at a limit, or this reaches one.
+    pub fn states(&self) -> Result<Vec<P::State>, Unlisted> {
+        let budget = self.search.budget_for(self.puzzle);
+        let mut states = LeasedVec::new(&budget);
+        self.walk(&budget, &mut |at, _| states.push(at.state.clone()))?;
+        Ok(states.into_vec())
+    }
+
+    /// Each move that lies on some optimal solution, once, between the states before and after it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`states`](Self::states).
+    #[allow(clippy::type_complexity, reason = "a name would say less")]
+    pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Unlisted> {
+        let budget = self.search.budget_for(self.puzzle);
+        let mut moves = LeasedVec::new(&budget);
+        self.walk(&budget, &mut |at, steps| {
+            for step in steps.iter().rev() {
+                if let Some(played) = &step.played {
+                    moves.push((at.state.clone(), played.clone(), step.state.clone()))?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(moves.into_vec())
+    }
+
+    /// Shows `visit` one step into each state on an optimal solution, and all the steps out of it.
+    fn walk(&self, budget: &Budget, visit: &mut Visitor<'_, P>) -> Result<(), Unlisted> {
+        let mut walk = || {
+            self.report.stop_reason().map_or(Ok(()), Err)?;
+            let Some(paths) = &self.paths else {
+                return Ok(());
+            };
+            let mut visited = HashSet::new();
+            let mut unvisited = self.steps(paths, None)?;
+            while let Some(at) = unvisited.pop() {
+                if visited.insert(at.node) {
+                    budget.poll()?;
+                    let steps = self.steps(paths, Some(&at))?;
+                    visit(&at, &steps)?;
+                    unvisited.extend(steps);
+                }
+            }
+            Ok(())
+        };
+        walk().map_err(|reason| Unlisted { reason })
+    }
+
+    /// The steps by which optimal solutions go on from `last`, or else begin, last first.
+    fn steps(
+        &self,
+        paths: &OptimalPaths,
+        last: Option<&Step<P>>,
+    ) -> Result<Vec<Step<P>>, StopReason> {
+        let mut offered = Vec::new();
+        let mut fingerprints = Vec::new();
+        let mut offer = |played, state, cost| {
+            fingerprints.push(Some(fingerprint(hash_of(&state), cost)));
+            offered.push(Some((played, state, cost)));
+        };
+        if let Some(Step { state, cost, .. }) = last {
+            for step in transitions(self.puzzle, state) {
+                offer(Some(step.played), step.next, cost + step.cost);
+            }
+        } else {
+            for start in &self.starts {
+                offer(None, start.clone(), 0);
+            }
+        }
+        let mut steps = Vec::new();
+        let choices = paths.choices_from(last.map_or(ROOT, |last| last.node));
+        for choice in choices.iter().rev() {
+            let place = choice.take_from(&mut fingerprints);
+            let step = place.and_then(|place| offered[place].take());
+            // Only a puzzle that offers other moves the second time can lose one.
+            let (played, state, cost) = step.ok_or(StopReason::Incomplete)?;
+            steps.push(Step {
+                played,
+                state,
+                cost,
+                node: choice.to,
+            });
+        }
+        Ok(steps)
+    }
 }
+
+type Visitor<'v, P> = dyn FnMut(&Step<P>, &[Step<P>]) -> Result<(), StopReason> + 'v;
 
 impl<P: Puzzle> fmt::Debug for OptimalSolutions<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -204,7 +303,7 @@ struct Step<P: Puzzle> {
     node: Id,
 }
 
-/// Why a [`Listing`] ended before its last solution.
+/// Why a list of solutions, or of their states or moves, is not whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unlisted {
@@ -228,7 +327,7 @@ impl<P: Puzzle> Listing<'_, P> {
             return Ok(None);
         };
         if !std::mem::replace(&mut self.has_begun, true) {
-            self.untried[0] = self.steps(paths.choices_from(ROOT), 0)?;
+            self.untried[0] = self.solutions.steps(paths, None)?;
         }
         while let Some(steps) = self.untried.last_mut() {
             let Some(step) = steps.pop() else {
@@ -237,10 +336,9 @@ impl<P: Puzzle> Listing<'_, P> {
                 self.moves.pop();
                 continue;
             };
+            self.untried.push(self.solutions.steps(paths, Some(&step))?);
             self.moves.extend(step.played);
             self.states.push(step.state);
-            self.untried
-                .push(self.steps(paths.choices_from(step.node), step.cost)?);
             if paths.is_goal(step.node) {
                 self.budget.poll()?;
                 let (states, moves) = (self.states.clone(), self.moves.clone());
@@ -248,39 +346,6 @@ impl<P: Puzzle> Listing<'_, P> {
             }
         }
         Ok(None)
-    }
-
-    /// Plays the `choices` from the last of the states, which costs `cost`.
-    fn steps(&self, choices: &[Choice], cost: Cost) -> Result<Vec<Step<P>>, StopReason> {
-        let mut offered = Vec::new();
-        let mut fingerprints = Vec::new();
-        let mut offer = |played, state, cost| {
-            fingerprints.push(Some(fingerprint(hash_of(&state), cost)));
-            offered.push(Some((played, state, cost)));
-        };
-        if let Some(state) = self.states.last() {
-            for step in transitions(self.solutions.puzzle, state) {
-                offer(Some(step.played), step.next, cost + step.cost);
-            }
-        } else {
-            for start in &self.solutions.starts {
-                offer(None, start.clone(), 0);
-            }
-        }
-        let mut steps = Vec::new();
-        for choice in choices.iter().rev() {
-            let place = choice.take_from(&mut fingerprints);
-            let step = place.and_then(|place| offered[place].take());
-            // Only a puzzle that offers other moves the second time can lose one.
-            let (played, state, cost) = step.ok_or(StopReason::Incomplete)?;
-            steps.push(Step {
-                played,
-                state,
-                cost,
-                node: choice.to,
-            });
-        }
-        Ok(steps)
     }
 }
 

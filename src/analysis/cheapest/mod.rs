@@ -1,0 +1,249 @@
+//! The next-best solutions: every solution that visits no state twice, cheapest first.
+//!
+//! They are found in batches, each by a search of its own, which gets its heuristic and its limits
+//! as any other does. Each search does a few times the work of the one before, so little of the
+//! whole is repeated, and between two of them no state is held.
+
+mod explored;
+mod yen;
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::Mutex;
+
+use hashbrown::HashSet;
+
+use super::space::{Space, space_of};
+use crate::puzzle::{Cost, Heuristic, Puzzle, transitions};
+use crate::run::{Budget, Engine, EngineInfo, Error, Finding, Halt, Run, Solution};
+use crate::run::{Stage, Stats, StopReason, SymmetryChoice, lock};
+use crate::search::{Search, Starts};
+use crate::store::Id;
+use yen::{Route, Yen};
+
+/// A batch may make the list this many times as long.
+const GROWTH: usize = 16;
+
+/// After the time is up or the search is cancelled, this many of those in hand are still given.
+const GIVEN_LATE: usize = 1000;
+
+impl Search {
+    /// The solutions that visit no state twice, cheapest first, as Yen's algorithm finds them.
+    ///
+    /// The work is done as they are asked for, so the space may be infinite. A solution ends at the
+    /// first goal that it reaches, and two moves between the same states make two solutions. The
+    /// limits are for the whole list, and the time runs from this call. If a limit or an error ends
+    /// the list early, the last item says so.
+    ///
+    /// ```
+    /// use puzzle_search::{Problem, Search};
+    ///
+    /// // Get from 1 to 10, where adding one costs 1 and doubling costs 2.
+    /// let numbers = Problem::weighted(1, |&n| [(n + 1, 1), (n * 2, 2)], |&n| n == 10u64);
+    /// let mut costs = Vec::new();
+    /// for solution in Search::new().cheapest_solutions(&numbers).take(3) {
+    ///     costs.push(solution?.cost());
+    /// }
+    /// assert_eq!(costs, [6, 6, 7]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn cheapest_solutions<'a, P: Puzzle>(&self, puzzle: &'a P) -> CheapestSolutions<'a, P> {
+        CheapestSolutions::new(self, puzzle, Vec::from_iter(puzzle.starts()))
+    }
+}
+
+/// The iterator of [`Search::cheapest_solutions`].
+#[must_use]
+pub struct CheapestSolutions<'a, P: Puzzle> {
+    puzzle: &'a P,
+    /// Has what is left of the node limit.
+    search: Search,
+    clock: Budget,
+    /// The starts that are goals, and not yet given, last first.
+    solved_starts: Vec<P::State>,
+    /// The others, which a [`Route`] names by their place here.
+    starts: Vec<P::State>,
+    found: Mutex<Found>,
+    /// What ends the list once the fresh routes are given.
+    halt: Option<Halt>,
+}
+
+#[derive(Default)]
+struct Found {
+    /// Each search finds the earlier ones again, and perhaps ties in another order.
+    known: HashSet<Route>,
+    /// Those that have not been given yet.
+    fresh: VecDeque<Route>,
+    /// Whether there will be no further search.
+    is_over: bool,
+}
+
+impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
+    pub(crate) fn new(search: &Search, puzzle: &'a P, mut starts: Vec<P::State>) -> Self {
+        let mut seen = HashSet::new();
+        starts.retain(|start| seen.insert(start.clone()));
+        let mut solved_starts = Vec::from_iter(starts.extract_if(.., |it| puzzle.is_goal(it)));
+        solved_starts.reverse();
+        Self {
+            puzzle,
+            // Solutions that mirror each other are all given.
+            search: search.clone().symmetry(SymmetryChoice::Off),
+            clock: search.budget(),
+            solved_starts,
+            starts,
+            found: Mutex::default(),
+            halt: None,
+        }
+    }
+
+    /// Searches until at least `least` routes are known, and on to `most` while that is cheap.
+    /// Returns the work that it took.
+    pub(crate) fn find(&mut self, least: usize, most: usize) -> Result<(Stats, Vec<Stage>), Error> {
+        let engine = ListingEngine {
+            found: &self.found,
+            least,
+            most,
+        };
+        let starts = Starts {
+            others: Some(&self.starts),
+            separately: false,
+        };
+        self.search.limits.time = self.clock.time_left();
+        let reports = self.search.solve_from(self.puzzle, &starts, &engine);
+        let report = reports?.remove(0);
+        if let Some(nodes) = &mut self.search.limits.nodes {
+            *nodes = nodes.saturating_sub(report.stats.expanded);
+        }
+        self.halt = report.stop_reason().map(Halt::from);
+        lock(&self.found).is_over |= report.solution().is_none();
+        Ok((report.stats, report.stages))
+    }
+
+    fn advance(&mut self) -> Result<Option<Solution<P>>, Halt> {
+        if let Some(start) = self.solved_starts.pop() {
+            return Ok(Some(Solution::played(vec![start], Vec::new(), 0)));
+        }
+        let mut found = lock(&self.found);
+        if found.fresh.is_empty() && !found.is_over {
+            let known = found.known.len();
+            drop(found);
+            self.find(known + 1, known * GROWTH)?;
+            found = lock(&self.found);
+        }
+        if found.fresh.len() > GIVEN_LATE
+            && let Err(reason) = self.clock.poll()
+        {
+            found.fresh.truncate(GIVEN_LATE);
+            found.is_over = true;
+            self.halt = Some(reason.into());
+        }
+        match found.fresh.pop_front() {
+            Some(route) => Ok(Some(self.play(&route).ok_or_else(changing_moves)?)),
+            None => self.halt.take().map_or(Ok(None), Err),
+        }
+    }
+
+    fn play(&self, route: &Route) -> Option<Solution<P>> {
+        let mut states = vec![self.starts[route.start].clone()];
+        let mut moves = Vec::new();
+        let mut cost = 0;
+        for &place in &route.places {
+            let offered = transitions(self.puzzle, states.last()?);
+            let step = offered.into_iter().nth(place as usize)?;
+            states.push(step.next);
+            moves.push(step.played);
+            cost += step.cost;
+        }
+        let is_solved = self.puzzle.is_goal(states.last()?);
+        is_solved.then(|| Solution::played(states, moves, cost))
+    }
+}
+
+fn changing_moves() -> Error {
+    Error::broken_contract("a state has other moves the second time; `check` shows which")
+}
+
+impl<P: Puzzle> Iterator for CheapestSolutions<'_, P> {
+    type Item = Result<Solution<P>, Halt>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.advance().inspect_err(|_| {
+            self.halt = None;
+            let mut found = lock(&self.found);
+            found.fresh.clear();
+            found.is_over = true;
+        });
+        next.transpose()
+    }
+}
+
+impl<P: Puzzle> fmt::Debug for CheapestSolutions<'_, P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CheapestSolutions").finish_non_exhaustive()
+    }
+}
+
+/// Reports the cheapest solution, and leaves a batch of routes in `found`.
+struct ListingEngine<'a> {
+    found: &'a Mutex<Found>,
+    least: usize,
+    most: usize,
+}
+
+impl Engine for ListingEngine<'_> {
+    fn info(&self) -> EngineInfo {
+        EngineInfo::new("yen", "Finds the next-best solutions").using_heuristic()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        let space = space_of(run.puzzle(), run.budget());
+        let heuristic = run.heuristic();
+        let estimate = |state| heuristic.estimate(&space.state(state));
+        let starts = space.push_all(run.starts().to_vec());
+        let Some(cheapest) = self.list(&space, &starts, &estimate, run.budget())? else {
+            return Ok(Finding::Exhausted);
+        };
+        let states = cheapest.into_iter().map(|id| space.state(id).clone());
+        Ok(Finding::Optimal(states.collect()))
+    }
+}
+
+impl ListingEngine<'_> {
+    /// Returns the states of the cheapest solution.
+    fn list(
+        &self,
+        space: &dyn Space,
+        starts: &[Id],
+        estimate: &dyn Fn(Id) -> Cost,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Id>>, StopReason> {
+        let mut yen = Yen::new(space, starts, estimate, budget)?;
+        let mut found = lock(self.found);
+        let mut lease = budget.lease();
+        let mut cheapest = None;
+        let mut list_up_to = |count| {
+            while found.known.len() < count && !found.is_over {
+                let Some(solution) = yen.next_solution()? else {
+                    found.is_over = true;
+                    break;
+                };
+                cheapest.get_or_insert_with(|| yen.states(solution));
+                let route = yen.route(solution);
+                let route = route.ok_or_else(|| budget.fail(changing_moves()))?;
+                // It is kept twice, in a table and a queue that may each be half empty.
+                let bytes = 4 * size_of::<Route>() + 2 * size_of_val(&*route.places);
+                lease.resize(lease.bytes() + bytes as u64)?;
+                if found.known.insert(route.clone()) {
+                    found.fresh.push_back(route);
+                }
+            }
+            Ok::<(), StopReason>(())
+        };
+        list_up_to(self.least)?;
+        // Nobody has asked for these yet. If a real limit stops them, the next search will say so.
+        budget
+            .trial(budget.expanded(), || list_up_to(self.most))
+            .ok();
+        Ok(cheapest)
+    }
+}
