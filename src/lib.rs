@@ -74,7 +74,7 @@ pub use analysis::cheapest::CheapestSolutions;
 pub use analysis::distances::{Distances, Visit};
 pub use puzzle::*;
 pub use run::{
-    Cancel, Cause, CountingAllocator, Error, Exploration, HeuristicChoice, Outcome, Progress,
+    Cancel, Cause, CountingAllocator, Error, Exploration, Halt, HeuristicChoice, Outcome, Progress,
     Report, Solution, Stage, Stats, StopReason, SymmetryChoice, Task,
 };
 pub use search::Search;

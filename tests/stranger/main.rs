@@ -6,4 +6,5 @@ mod counters;
 mod heap_states;
 mod hosting;
 mod inflated;
+mod next_best;
 mod symmetry;

@@ -96,9 +96,18 @@ impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
         }
     }
 
+    /// Finds the first `count` solutions in one batch, and returns the work that it took.
+    #[cfg(feature = "cli")]
+    pub(crate) fn find_first(&mut self, count: usize) -> Result<(Stats, Vec<Stage>), Error> {
+        match count.saturating_sub(self.solved_starts.len()) {
+            0 => Ok(Default::default()),
+            routes => self.find(routes, routes),
+        }
+    }
+
     /// Searches until at least `least` routes are known, and on to `most` while that is cheap.
     /// Returns the work that it took.
-    pub(crate) fn find(&mut self, least: usize, most: usize) -> Result<(Stats, Vec<Stage>), Error> {
+    fn find(&mut self, least: usize, most: usize) -> Result<(Stats, Vec<Stage>), Error> {
         let engine = ListingEngine {
             found: &self.found,
             least,

@@ -14,7 +14,7 @@ use crate::cli::output::file::{Kind, OutputFile};
 use crate::cli::output::messages::note;
 use crate::cli::output::{dot::dot, units};
 use crate::cli::registry::engines::Setting;
-use crate::run::{HeuristicChoice, StopReason, lock};
+use crate::run::{Halt, HeuristicChoice, StopReason, lock};
 
 /// The most states, and moves, that `--dot` draws. Graphviz could not lay out more.
 const MOST_DRAWN: [usize; 2] = [10_000, 100_000];
@@ -102,9 +102,12 @@ fn draw_graph(job: &Job<'_>) -> Result<String, Failure> {
     let graph = job
         .puzzle
         .graph(&job.search, MOST_DRAWN)
-        .map_err(|reason| {
-            let cause = format!("drawing the graph stopped {}", units::stop(reason));
-            Failure::new(reason.into(), cause)
+        .map_err(|halt| match halt {
+            Halt::Stopped(reason) => {
+                let cause = format!("drawing the graph stopped {}", units::stop(reason));
+                Failure::new(reason.into(), cause)
+            }
+            Halt::Failed(error) => error.into(),
         })?;
     Ok(dot(&job.heading, &graph.ok_or_else(too_large_to_draw)?))
 }

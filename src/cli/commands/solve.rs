@@ -1,5 +1,6 @@
-//! `search solve`: a solution for each instance, and with `--count` or `--all`, every optimal one.
+//! `search solve`: a solution for each instance, and if asked, every optimal one or the next-best.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use clap::Args;
 
 use super::engine_choice::EngineChoice;
 use crate::analysis::compare::{EngineToRun, Row, Status};
-use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic};
+use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
 use crate::cli::batch::{Batch, Invocation, Job};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
@@ -20,7 +21,7 @@ use crate::cli::registry::engines::Setting;
 use crate::run::{Error, HeuristicChoice, StopReason, lock};
 use crate::search::Search;
 
-/// How many of the solutions that `--all` lists go on a page.
+/// How many of the listed solutions go on a page.
 const REPLAYS: usize = 20;
 
 #[derive(Args)]
@@ -39,6 +40,9 @@ pub struct Options {
     /// List the optimal solutions
     #[arg(long)]
     all: bool,
+    /// List the K cheapest solutions that visit no state twice
+    #[arg(long, value_name = "K", value_parser = quantities::positive, conflicts_with = "all")]
+    solutions: Option<NonZeroUsize>,
     /// Draw each position of the solution
     #[arg(long)]
     steps: bool,
@@ -57,7 +61,8 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     let page_file = OutputFile::new(options.html.as_deref(), Kind::Page, &options.inputs.files)?;
     let format = options.inputs.format;
     let has_steps = wants_steps(options.steps, format);
-    if format == Format::Answer && (options.count || options.all) {
+    let wants_more = options.count || options.all || options.solutions.is_some();
+    if format == Format::Answer && wants_more {
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
     let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
@@ -81,8 +86,8 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         }
         // A count that would not be shown could only lose an answer that is already proved.
         let is_settled = format == Format::Answer && record.result.optimal;
-        let wants_count = (options.count || options.all) && !is_settled;
-        if wants_count || has_steps || format == Format::Text {
+        let wants_more = wants_more && !is_settled;
+        if wants_more || has_steps || format == Format::Text {
             printer.keep(&job.heading, &record)?;
         }
         let start = job.puzzle.start();
@@ -90,12 +95,8 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             record.board = start.texts(&job.drawing).next();
         }
         let mut listed = Vec::new();
-        if wants_count
-            && let Some(listing) = count(job, search, &mut record)?
-            && options.all
-            && format != Format::Answer
-        {
-            listed = list(job, &listing, has_steps, &mut record, printer)?;
+        if wants_more && let Some(listing) = search_again(job, &search, options, &mut record)? {
+            listed = list(job, listing, options, has_steps, &mut record, printer)?;
         }
         let paths = record
             .solutions
@@ -133,17 +134,36 @@ pub fn wants_steps(steps: bool, format: Format) -> bool {
     steps && can_draw
 }
 
-/// Adds the count to `record`, within what its search left of the limits.
-fn count<'a>(
+/// Counts the solutions or finds the next-best, as `options` ask, and returns any that are to be listed.
+fn search_again<'a>(
     job: &Job<'a>,
-    mut search: Search,
+    search: &Search,
+    options: &Options,
     record: &mut SolveRecord,
 ) -> Result<Option<Listing<'a>>, Error> {
-    let result = &mut record.result;
-    if result.status != Status::Solved {
-        record.count = matches!(result.status, Status::Unsolvable(_)).then(|| "0".to_owned());
-        return Ok(None);
+    let is_shown = options.inputs.format != Format::Answer;
+    let is_counted = options.count || options.all;
+    let mut optimal = None;
+    // Counting also finds the least cost, which the record must show above any list.
+    if is_counted || !record.result.optimal {
+        optimal = count(job, search, record)?;
+        record.count.take_if(|_| !is_counted);
     }
+    match options.solutions {
+        Some(wanted) if is_shown && record.result.status == Status::Solved => {
+            let search = left_after(&record.result, search);
+            let ((stats, stages), listing) =
+                job.run(&search, |search| job.puzzle.cheapest(search, wanted.get()))?;
+            record.result.add_work(&stats, &stages);
+            Ok(Some(listing))
+        }
+        _ => Ok(optimal.filter(|_| is_shown && options.all)),
+    }
+}
+
+/// The same search, within what `result` left of its limits.
+fn left_after(result: &Row, search: &Search) -> Search {
+    let mut search = search.clone();
     let limits = &mut search.limits;
     limits.time = limits
         .time
@@ -151,6 +171,21 @@ fn count<'a>(
     limits.nodes = limits
         .nodes
         .map(|it| it.saturating_sub(result.stats.expanded));
+    search
+}
+
+/// Adds the count to `record`.
+fn count<'a>(
+    job: &Job<'a>,
+    search: &Search,
+    record: &mut SolveRecord,
+) -> Result<Option<Listing<'a>>, Error> {
+    let result = &mut record.result;
+    if result.status != Status::Solved {
+        record.count = matches!(result.status, Status::Unsolvable(_)).then(|| "0".to_owned());
+        return Ok(None);
+    }
+    let search = left_after(result, search);
     let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
     result.add_work(&counted.result.stats, &counted.result.stages);
     result.lower_bound = result.lower_bound.max(counted.result.lower_bound);
@@ -177,7 +212,8 @@ fn count<'a>(
 /// first few.
 fn list(
     job: &Job<'_>,
-    listing: &Listing<'_>,
+    listing: Listing<'_>,
+    options: &Options,
     has_steps: bool,
     record: &mut SolveRecord,
     printer: &mut Printer,
@@ -194,6 +230,7 @@ fn list(
                 path: &path,
                 record,
                 board,
+                has_own_cost: options.solutions.is_some(),
             },
         );
         first_few.extend((first_few.len() < REPLAYS).then_some(path));

@@ -135,6 +135,11 @@ impl SolveRecord {
 
     /// Several solutions share a cell, separated by `;`.
     pub fn row(&self, paths: &[Path]) -> csv::Row {
+        self.row_costing(self.result.cost, paths)
+    }
+
+    fn row_costing(&self, cost: Option<Cost>, paths: &[Path]) -> csv::Row {
+        let is_optimal = self.result.optimal && cost == self.result.cost;
         let joined = |cells: Vec<String>| (!cells.is_empty()).then(|| cells.join("; "));
         csv::Row::new()
             .text("engine", Some(&self.result.engine))
@@ -142,8 +147,8 @@ impl SolveRecord {
             .text("status", Some(&self.result.status))
             .text("reason", self.result.status.reason())
             .text("answer", self.answer.as_ref())
-            .number("cost", self.result.cost)
-            .number("optimal", Some(self.result.optimal))
+            .number("cost", cost)
+            .number("optimal", Some(is_optimal))
             .number("lower_bound", Some(self.result.lower_bound))
             .number("count", self.count.as_ref())
             .stats(&self.result.stats)
@@ -295,7 +300,7 @@ impl Printable for SolveRecord {
     }
 }
 
-/// One of the solutions that `--all` lists.
+/// One of the solutions that `--all` or `--solutions` lists.
 #[derive(Serialize)]
 pub struct ListedSolution<'a> {
     #[serde(flatten)]
@@ -305,6 +310,9 @@ pub struct ListedSolution<'a> {
     /// The board to draw above it, if it is the first.
     #[serde(skip)]
     pub board: Option<String>,
+    /// Whether it may cost more than the least.
+    #[serde(skip)]
+    pub has_own_cost: bool,
 }
 
 impl Printable for ListedSolution<'_> {
@@ -321,10 +329,20 @@ impl Printable for ListedSolution<'_> {
             style::drawing(out, board)?;
         }
         self.path.draw_steps(out)?;
+        if self.has_own_cost {
+            write!(out, "Cost {}: ", self.path.cost)?;
+        }
         self.path.print_moves(out)
     }
 
     fn rows(&self) -> Vec<csv::Row> {
-        vec![self.record.row(std::slice::from_ref(self.path))]
+        let cost = match self.has_own_cost {
+            true => Some(self.path.cost),
+            false => self.record.result.cost,
+        };
+        vec![
+            self.record
+                .row_costing(cost, std::slice::from_ref(self.path)),
+        ]
     }
 }

@@ -3,7 +3,7 @@
 use crate::analysis::space::{Move, Space, space_of};
 use crate::cli::records::{DrawnState, StateGraph};
 use crate::plugin::Presentation;
-use crate::run::{Budget, Lease, StopReason};
+use crate::run::{Budget, Halt, Lease, StopReason};
 use crate::search::Search;
 use crate::store::Id;
 
@@ -13,7 +13,7 @@ pub fn walk<P: Presentation>(
     starts: &[P::State],
     search: &Search,
     most: [usize; 2],
-) -> Result<Option<StateGraph>, StopReason> {
+) -> Result<Option<StateGraph>, Halt> {
     let budget = search.budget();
     let space = space_of(puzzle, &budget);
     let walk = Walk {
@@ -24,7 +24,9 @@ pub fn walk<P: Presentation>(
         text_lease: budget.lease(),
         graph: StateGraph::default(),
     };
-    walk.breadth_first(&space.push_all(starts.to_vec()), most)
+    let graph = walk.breadth_first(&space.push_all(starts.to_vec()), most);
+    budget.ask_for_fault(puzzle)?;
+    Ok(graph?)
 }
 
 struct Walk<'a> {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::engines::{ChosenEngine, EngineList};
 use super::played::Played;
 use super::{check, graph};
+use crate::analysis::cheapest::CheapestSolutions;
 use crate::analysis::check::Check;
 use crate::analysis::compare::{EngineToRun, Lineup, Row};
 use crate::analysis::count::{self, Count};
@@ -18,7 +19,7 @@ use crate::cli::records::{
     CheckRecord, ExploreRecord, Path, Positions, Replayed, SolveRecord, StateGraph,
 };
 use crate::plugin::{Host, Presentation};
-use crate::run::{Budget, DynEngine, Error, Report, Solution, StopReason};
+use crate::run::{Budget, DynEngine, Error, Halt, Report, Solution, Stage, Stats, StopReason};
 use crate::search::{Search, Starts};
 
 pub trait DynPuzzle {
@@ -46,10 +47,13 @@ pub trait DynPuzzle {
     /// The record of a search that counts the optimal solutions, and a way to list them.
     fn count(&self, search: &Search) -> Result<(SolveRecord, Listing<'_>), Error>;
 
+    /// The work of finding the `count` cheapest solutions from all the starts, and a way to list them.
+    fn cheapest(&self, search: &Search, count: usize) -> Result<(Work, Listing<'_>), Error>;
+
     fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<ExploreRecord, Error>;
 
     /// Every state and move within the depth limit, unless there are more than `most` of either.
-    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, StopReason>;
+    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, Halt>;
 
     fn generate(&self, wanted: &Generate) -> Result<Generated<String>, Error>;
 
@@ -61,9 +65,11 @@ pub trait DynPuzzle {
     fn check(&self, check: &Check) -> CheckRecord;
 }
 
+pub type Work = (Stats, Vec<Stage>);
+
 /// Passes on each solution until it is told `false`, or reaches a limit and returns it.
 pub type Listing<'a> =
-    Box<dyn Fn(&mut dyn FnMut(Path) -> bool) -> Result<Option<StopReason>, Error> + 'a>;
+    Box<dyn FnOnce(&mut dyn FnMut(Path) -> bool) -> Result<Option<StopReason>, Error> + 'a>;
 
 /// Takes a puzzle from its config, and gives it the program's own engines.
 pub struct Builder<E>(pub Rc<E>);
@@ -184,6 +190,24 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         Ok((record, listing))
     }
 
+    fn cheapest(&self, search: &Search, count: usize) -> Result<(Work, Listing<'_>), Error> {
+        let starts = self.starts().to_vec(&self.puzzle);
+        let mut solutions = CheapestSolutions::new(search, &*self.puzzle, starts);
+        let work = solutions.find_first(count)?;
+        let listing: Listing<'_> = Box::new(move |take| {
+            for solution in solutions.take(count) {
+                match solution {
+                    Ok(solution) if take(self.solution(&solution)) => {}
+                    Ok(_) => break,
+                    Err(Halt::Stopped(reason)) => return Ok(Some(reason)),
+                    Err(Halt::Failed(error)) => return Err(error),
+                }
+            }
+            Ok(None)
+        });
+        Ok((work, listing))
+    }
+
     fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<ExploreRecord, Error> {
         let engine = engine.for_puzzle(&*self.engines);
         let found = search.explore_from(&*self.puzzle, &self.starts(), engine)?;
@@ -196,7 +220,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         Ok(ExploreRecord::new(found, farthest))
     }
 
-    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, StopReason> {
+    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, Halt> {
         graph::walk(
             &*self.puzzle,
             &self.starts().to_vec(&self.puzzle),

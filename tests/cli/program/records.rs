@@ -205,3 +205,50 @@ fn a_comparison_has_a_record_for_each_instance_engine_and_heuristic() {
     has(&records[2], json!({"runs": 0, "fastest_seconds": null}));
     assert!(records[2]["reason"].is_string());
 }
+
+#[test]
+fn the_next_best_solutions_come_with_their_own_costs_in_every_format() {
+    let run = |arguments: &str| piped(arguments, "Hanoi(pegs: 3, discs: 2)");
+    let costs = |record: &Value| {
+        let solutions = record["solutions"].as_array().unwrap();
+        Vec::from_iter(solutions.iter().map(|it| it["cost"].as_u64().unwrap()))
+    };
+    for engine in ["auto", "dfs"] {
+        let ran = run(&format!("--solutions 4 --format json --engine {engine}"));
+        let record = &ran.records()[0];
+        has(
+            record,
+            json!({"status": "solved", "cost": 3, "optimal": true, "count": null}),
+        );
+        assert_eq!(costs(record), [3, 4, 4, 5]);
+    }
+    // There are 4 ways by the near side, and 8 by the far one.
+    let all = run("--solutions 99 --count --format json");
+    has(&all.records()[0], json!({"status": "solved", "count": "1"}));
+    assert_eq!(costs(&all.records()[0]).len(), 12);
+
+    let cut_short = run("--solutions 99 --depth-limit 4 --format json");
+    has(
+        &cut_short.records()[0],
+        json!({"status": "stopped", "reason": "depth"}),
+    );
+    assert_eq!(
+        (cut_short.code, costs(&cut_short.records()[0])),
+        (3, vec![3, 4, 4])
+    );
+
+    assert!(
+        run("--solutions 2")
+            .out
+            .contains("Cost 3: 1-2 1-3 2-3\nCost 4: ")
+    );
+    let table = run("--solutions 2 --format csv").out;
+    assert_eq!(table.lines().count(), 3);
+    assert!(
+        table.contains(",3,3,true,3,") && table.contains(",3,4,false,3,"),
+        "{table}"
+    );
+    assert_eq!(run("--solutions 2 --format answer").out, "3\n");
+    run("--solutions 2 --all").is_refused_with("--all");
+    run("--solutions 0").is_refused_with("--solutions");
+}
