@@ -4,6 +4,9 @@
 //! until that has cost about as much as building would, over all the instances of the process, and
 //! then builds. A perimeter is deepened by the same rule. It counts work and not time, so that the
 //! same run makes the same choice on any machine.
+//!
+//! What a closure's table will cost is not known either. So searching and building take turns, each
+//! longer than the last.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +15,7 @@ use crate::puzzle::{Abstraction, Heuristic, Puzzle, if_listed, if_offered, trans
 use crate::run::{
     Error, Guidance, HIGHEST_ESTIMATE, Halt, HeuristicChoice, Outcome, Report, Stats, StopReason,
 };
-use crate::tables::{Database, Source, TableSettings, Tables, Unfit};
+use crate::tables::{Database, Forgotten, Source, TableSettings, Tables, Unfit};
 
 /// An instance that takes fewer expansions is over before cached tables could be opened.
 const TRIVIAL: u64 = 5_000;
@@ -33,10 +36,22 @@ const FEWEST_STATES_WORTH_A_TRIAL: u64 = 20_000;
 /// A low guess at the speed of building, to leave time for the search under a time limit.
 const WORK_A_SECOND: u64 = 40_000_000;
 
+/// The moves that a search makes before a closure's tables are begun: a few milliseconds' worth,
+/// of states that own heap memory and of others.
+const FIRST_TURN_ON_HEAP: u64 = 40_000;
+const FIRST_TURN: u64 = 400_000;
+
+/// The forgotten states to expand for each real one, and for each of the first few starts.
+const BUILT_FOR_AN_EXPANSION: u64 = 4;
+const MOST_STARTS_COUNTED: usize = 4;
+
+const OUTGROWN: &str = "the tables outgrew the memory limit, so the search goes on without";
+
 pub(super) fn solve<P: Puzzle>(
     choice: HeuristicChoice,
     settings: &TableSettings,
     attempt: &Attempt<'_, P>,
+    forgotten: Option<&mut Forgotten<'_, P>>,
 ) -> Result<Report<P>, Error> {
     use HeuristicChoice::{Auto, Basic, Named, None, Tables};
     if let (Named(name), true) = (choice, attempt.info.uses_heuristic) {
@@ -65,9 +80,14 @@ pub(super) fn solve<P: Puzzle>(
         has_basic: has_basic && matches!(first_choice, Basic | Tables),
     };
     let wants_tables = attempt.info.uses_heuristic && matches!(choice, Auto | Tables);
-    let report = if_offered(abstraction.filter(|_| wants_tables), |it| match choice {
-        Tables => guide.insist_on_tables(&it),
-        _ => guide.build_when_worthwhile(&it),
+    let report = if_offered(abstraction.filter(|_| wants_tables), |it| {
+        let forgetting = if_offered(it.forgetting(), |_| {
+            forgotten.map(|tables| guide.by_forgetting(tables, choice == Tables))
+        });
+        forgetting.flatten().unwrap_or_else(|| match choice {
+            Tables => guide.insist_on_tables(&it),
+            _ => guide.build_when_worthwhile(&it),
+        })
     });
     let report = report.unwrap_or_else(|| guide.without_tables());
     report.or_else(|halt| match halt {
@@ -116,17 +136,19 @@ impl<P: Puzzle> Guide<'_, P> {
         })?)
     }
 
+    fn without_inconsistent_tables(&self) -> Result<Report<P>, Halt> {
+        let engine = &self.attempt.info.name;
+        self.attempt.budget.note(&format!(
+            "this puzzle's tables are not consistent, so `{engine}` goes on without them"
+        ));
+        self.without_tables()
+    }
+
     fn insist_on_tables(&self, abstraction: &dyn Abstraction<P::State>) -> Result<Report<P>, Halt> {
         let (budget, memory) = (self.attempt.budget, self.settings.memory());
         let source = Source::new(self.settings.cache(), budget);
         match self.preparing(|| Database::plan(abstraction, memory, &source))? {
-            Ok(database) if self.would_ignore(&database) => {
-                let engine = &self.attempt.info.name;
-                budget.note(&format!(
-                    "this puzzle's tables are not consistent, so `{engine}` goes on without them"
-                ));
-                self.without_tables()
-            }
+            Ok(database) if self.would_ignore(&database) => self.without_inconsistent_tables(),
             Ok(database) => self.with_tables(&database),
             Err(Unfit::MemoryLimit) => Err(StopReason::Memory.into()),
             Err(Unfit::TableMemory) => Err(Halt::Failed(Error::unsupported(format!(
@@ -168,7 +190,7 @@ impl<P: Puzzle> Guide<'_, P> {
         }
         match self.with_tables(&database) {
             Err(Halt::Stopped(StopReason::Memory)) => {
-                budget.note("the tables outgrew the memory limit, so the search goes on without");
+                budget.note(OUTGROWN);
                 self.without_tables()
             }
             report => report,
@@ -284,6 +306,72 @@ impl<P: Puzzle> Guide<'_, P> {
             Some(StopReason::Memory) => true,
             _ => false,
         }
+    }
+}
+
+/// Tables from closures that forget.
+impl<P: Puzzle> Guide<'_, P> {
+    fn by_forgetting(
+        &self,
+        tables: &mut Forgotten<'_, P>,
+        insists: bool,
+    ) -> Result<Report<P>, Halt> {
+        match (self.attempt.info.needs_consistency, insists) {
+            (true, true) => return self.without_inconsistent_tables(),
+            (true, false) => return self.without_tables(),
+            (false, true) if !tables.is_finished() => {
+                self.preparing(|| tables.grow(u64::MAX, self.settings.memory, true))?;
+            }
+            (false, _) => {}
+        }
+        let budget = self.attempt.budget;
+        let first_turn = match std::mem::needs_drop::<P::State>() {
+            true => FIRST_TURN_ON_HEAP / self.branching().min(16),
+            false => FIRST_TURN / self.branching().min(16),
+        };
+        let share = BUILT_FOR_AN_EXPANSION * tables.searches.min(MOST_STARTS_COUNTED) as u64;
+        let mut earned = budget.expanded().saturating_mul(share);
+        // Earlier starts may have earned a turn of building between them.
+        let mut is_due = budget.expanded() >= first_turn && earned / 2 >= tables.work();
+        loop {
+            if is_due && !tables.is_finished() {
+                match self.preparing(|| tables.grow(earned, self.settings.memory, false)) {
+                    Err(Halt::Stopped(StopReason::Memory)) => budget.note(OUTGROWN),
+                    grown => grown?,
+                }
+            }
+            if tables.is_finished() {
+                return self.with_forgotten(tables);
+            }
+            let turn = budget.expanded().saturating_mul(2).max(first_turn);
+            let trial = budget.trial(turn, || self.with_forgotten(tables))?;
+            if !self.tables_might_help(&trial) {
+                return Ok(trial);
+            }
+            earned = match trial.stop_reason() {
+                Some(StopReason::Memory) => u64::MAX,
+                _ => budget.expanded().saturating_mul(share),
+            };
+            is_due = true;
+        }
+    }
+
+    fn with_forgotten(&self, tables: &Forgotten<'_, P>) -> Result<Report<P>, Halt> {
+        if !tables.is_of_use() {
+            return self.without_tables();
+        }
+        // Only a search may call a puzzle unsolvable: the list of goals could be incomplete.
+        if self.attempt.starts.iter().all(|it| tables.rules_out(it)) {
+            let note = "an abstraction reaches no goal from the start, so there may be no solution";
+            self.attempt.budget.note(note);
+            return self.without_tables();
+        }
+        let report = self.attempt.run(Guidance::Tables(tables))?;
+        let solution = report.solution().or(report.best.as_ref());
+        for state in solution.iter().flat_map(|it| it.states()) {
+            tables.test(state)?;
+        }
+        Ok(report)
     }
 }
 

@@ -4,7 +4,9 @@ use super::attempt::Attempt;
 use super::views::Views;
 use super::{Search, explore, guidance};
 use crate::puzzle::Puzzle;
+use crate::puzzle::abstraction::if_forgetting;
 use crate::run::{DynEngine, Error, Exploration, Report};
+use crate::tables::Forgotten;
 
 impl Search {
     /// Looks for a solution from any of the puzzle's starts.
@@ -19,10 +21,16 @@ impl Search {
         engine: &dyn DynEngine<P>,
     ) -> Result<Report<P>, Error> {
         let (budget, starts) = (self.budget_for(puzzle), Vec::from_iter(puzzle.starts()));
-        self.attempt(Views::new(puzzle, &starts, true, &budget), engine)
+        let abstraction = puzzle.abstraction();
+        let mut tables = if_forgetting(&abstraction, |it| {
+            Forgotten::new(puzzle, it, &starts, 1, &budget)
+        });
+        let views = Views::new(puzzle, &starts, true, &budget);
+        self.attempt(views, engine, tables.as_mut())
     }
 
-    /// Looks for a solution from each start in turn, all within one set of limits.
+    /// Looks for a solution from each start in turn, all within one set of limits and with the same
+    /// tables.
     ///
     /// The reports come in the order of [`Puzzle::starts`]. Each counts its own expansions and
     /// time, and gives the peaks reached so far.
@@ -59,15 +67,20 @@ impl Search {
         engine: &dyn DynEngine<P>,
     ) -> Result<Vec<Report<P>>, Error> {
         let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
+        let searches = if starts.separately { states.len() } else { 1 };
+        let abstraction = puzzle.abstraction();
+        let mut tables = if_forgetting(&abstraction, |it| {
+            Forgotten::new(puzzle, it, &states, searches, &budget)
+        });
         let mut reports = Vec::new();
-        for search in 0..if starts.separately { states.len() } else { 1 } {
+        for search in 0..searches {
             let views = Views::new(
                 puzzle,
                 starts.of_search(search, &states),
                 starts.others.is_none(),
                 &budget,
             );
-            reports.push(self.attempt(views, engine)?);
+            reports.push(self.attempt(views, engine, tables.as_mut())?);
         }
         Ok(reports)
     }
@@ -84,13 +97,15 @@ impl Search {
         explore::explore(views, engine, self.symmetry)
     }
 
-    fn attempt<'a, P: Puzzle>(
+    pub(super) fn attempt<'a, P: Puzzle>(
         &self,
         views: Views<'a, P>,
         engine: &'a dyn DynEngine<P>,
+        forgotten: Option<&mut Forgotten<'_, P>>,
     ) -> Result<Report<P>, Error> {
         let attempt = Attempt::new(views, engine, self.symmetry)?;
-        attempt.conclude(guidance::solve(self.heuristic, &self.tables, &attempt)?)
+        let report = guidance::solve(self.heuristic, &self.tables, &attempt, forgotten)?;
+        attempt.conclude(report)
     }
 }
 

@@ -5,14 +5,14 @@
 //! compiled once in a program that checks puzzles, and not at all in one that does not.
 
 use crate::analysis::space::{Move, Numbered, Step};
-use crate::puzzle::abstraction::{Plan, Table};
+use crate::puzzle::abstraction::{Plan, Table, if_forgetting};
 use crate::puzzle::play_each;
 use crate::puzzle::{
     Abstraction, Cost, Heuristic, Packing, Puzzle, Ranking, Symmetry, Transition, if_offered,
 };
-use crate::run::{Budget, Halt};
+use crate::run::{Budget, Halt, StopReason};
 use crate::store::Id;
-use crate::tables::{SmallTables, smallest_plan};
+use crate::tables::{Fault, Rules, SmallTables, smallest_plan};
 
 /// Which of the puzzle's methods lists the moves worth trying.
 #[derive(Clone, Copy)]
@@ -77,7 +77,15 @@ pub(super) trait Capabilities {
 
     /// Builds the puzzle's smallest tables, if it has any, and lends them to `test`.
     fn lend_tables(&self, budget: &Budget, test: &mut TableTest<'_>) -> Result<(), Halt>;
+    /// If the puzzle's abstraction is closures that forget, lends `work` the test of one state.
+    fn lend_forgetting(
+        &self,
+        budget: &Budget,
+        work: &mut ForgettingTest<'_>,
+    ) -> Result<(), StopReason>;
 }
+
+pub(super) type ForgettingTest<'a> = dyn FnMut(&dyn Fn(Id) -> Option<Fault<Id>>) + 'a;
 
 pub(super) type TableTest<'a> = dyn FnMut(&SmallTables<'_>, &dyn LookUps) + 'a;
 
@@ -264,6 +272,25 @@ impl<P: Puzzle, B> Capabilities for Offered<'_, '_, P, B> {
         let perimeter = plan.perimeter.as_ref().map(|it| &it.contents);
         let test = &mut |tables: &SmallTables<'_>| test(tables, &(&plan, self.space));
         SmallTables::lend(&plan.patterns, perimeter, plan.room(), budget, test)
+    }
+
+    fn lend_forgetting(
+        &self,
+        budget: &Budget,
+        work: &mut ForgettingTest<'_>,
+    ) -> Result<(), StopReason> {
+        let space = self.space;
+        let abstraction = space.puzzle.abstraction();
+        let lent = if_forgetting(&abstraction, |forgetting| {
+            let rules = Rules::all(space.puzzle, forgetting, budget)?;
+            work(&|state| {
+                let Fault { message, other } = Rules::test(&rules, &space.state(state)).err()?;
+                let other = other.map(|it| space.push(it));
+                Some(Fault { message, other })
+            });
+            Ok(())
+        });
+        lent.unwrap_or(Ok(()))
     }
 }
 

@@ -3,14 +3,14 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::capabilities::{Capabilities, Estimate, LookUps, TableTest};
+use super::capabilities::{Capabilities, Estimate, ForgettingTest, LookUps, TableTest};
 use super::checker::{Checker, NotPassed, Tested, require};
 use crate::analysis::graph::Edge;
 use crate::puzzle::Cost;
 use crate::puzzle::abstraction::{Distances, Table};
 use crate::run::{Error, Halt};
 use crate::store::Id;
-use crate::tables::SmallTables;
+use crate::tables::{Fault, SmallTables};
 
 /// One of the puzzle's heuristics.
 pub(super) struct Estimator {
@@ -175,6 +175,8 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         // A fault of the patterns themselves is shown at the start.
         self.each(self.reachable().take(1), |start| {
             let mut tested = Err(NotPassed::NotOffered);
+            let test: &mut ForgettingTest<'_> = &mut |it| tested = self.test_forgetting(it);
+            self.puzzle.lend_forgetting(self.budget, test)?;
             let test: &mut TableTest<'_> =
                 &mut |tables, look_ups| tested = self.test_tables(tables, look_ups);
             let message = match self.puzzle.lend_tables(self.budget, test) {
@@ -186,6 +188,18 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             Err(self.blame(start, message).into())
         })?;
         states.ok_or(NotPassed::NotOffered)
+    }
+
+    /// Closures that forget need no tables to be tested, so every state is.
+    fn test_forgetting(&self, fault_at: &dyn Fn(Id) -> Option<Fault<Id>>) -> Tested {
+        self.each(self.reachable(), |node| {
+            let Some(Fault { message, other }) = fault_at(node) else {
+                return Ok(());
+            };
+            let mut evidence = self.blame(node, message);
+            evidence.other = other;
+            Err(evidence.into())
+        })
     }
 
     fn test_tables(&self, tables: &SmallTables<'_>, look_ups: &dyn LookUps) -> Tested {

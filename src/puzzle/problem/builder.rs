@@ -391,6 +391,52 @@ impl<'a, S, M, N, G, H, B, D, X> Problem<'a, S, M, N, G, H, B, D, X> {
         self.rules.rest.heuristic_from_start = Some(Box::new(Estimator::new(true, estimate)));
         self.retyped()
     }
+
+    /// Adds a heuristic that the library builds, from every goal and a closure that forgets part
+    /// of a state. With several, the greatest estimate counts.
+    ///
+    /// Forgetting must never make a move illegal or dearer: see
+    /// [`Forgetting`](crate::abstraction::Forgetting). If moves can be undone, say so with
+    /// [`reversible`](Self::reversible), and a table that is too large is built near the goal.
+    ///
+    /// ```
+    /// use puzzle_search::{Problem, solve};
+    ///
+    /// let flips = |stack: &Vec<u8>| {
+    ///     let flip = |top| [stack[..top].iter().rev().copied().collect(), stack[top..].to_vec()];
+    ///     Vec::from_iter((2..=8).map(|top| flip(top).concat()))
+    /// };
+    /// let goal = Vec::from_iter(0..8);
+    /// let problem = Problem::new(vec![1, 3, 5, 7, 0, 2, 4, 6], flips, |stack| *stack == goal)
+    ///     .with_abstraction([goal.clone()], |stack| stack.iter().map(|&it| it.min(4)).collect());
+    /// assert_eq!(solve(&problem)?.cost(), Some(8));
+    /// # Ok::<(), puzzle_search::Error>(())
+    /// ```
+    pub fn with_abstraction(
+        mut self,
+        goals: impl IntoIterator<Item = S>,
+        forget: impl Fn(&S) -> S + Send + Sync + 'a,
+    ) -> Problem<'a, S, M, N, G, H, B, D, Given> {
+        let earlier = self.rules.rest.abstraction.take().unwrap_or_default();
+        self.rules.rest.abstraction = Some(earlier.with(goals, forget));
+        self.retyped()
+    }
+
+    /// As [`with_abstraction`](Self::with_abstraction), but the estimates of all such tables are
+    /// added.
+    ///
+    /// `is_charged` gets the forgotten states before and after a move, and says whether this table
+    /// pays for it. No two tables may pay for the same move.
+    pub fn with_added_abstraction(
+        mut self,
+        goals: impl IntoIterator<Item = S>,
+        forget: impl Fn(&S) -> S + Send + Sync + 'a,
+        is_charged: impl Fn(&S, &S) -> bool + Send + Sync + 'a,
+    ) -> Problem<'a, S, M, N, G, H, B, D, Given> {
+        let earlier = self.rules.rest.abstraction.take().unwrap_or_default();
+        self.rules.rest.abstraction = Some(earlier.with_added(goals, forget, is_charged));
+        self.retyped()
+    }
 }
 
 impl<'a, S, M, N, G, H, B, D, X> Puzzle for Problem<'a, S, M, N, G, H, B, D, X>

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use super::closures::{Compares, Estimates, Extras, Successors, WayBack};
+use crate::puzzle::abstraction::Forgetting;
 use crate::puzzle::number::{Convert, Kept};
 use crate::puzzle::{
     Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Measures,
@@ -43,7 +44,7 @@ pub(super) struct Rest<'a, S, M> {
     pub heuristics: Vec<(&'static str, Box<dyn Heuristic<S> + Send + 'a>)>,
     pub heuristic_from_start: Option<Box<dyn Heuristic<S> + Send + 'a>>,
     pub ranking: Option<Box<dyn Ranking<S> + Send + 'a>>,
-    pub abstraction: Option<crate::puzzle::Absent>,
+    pub abstraction: Option<Forgetting<'a, S>>,
     fault: OnceLock<String>,
 }
 
@@ -210,7 +211,7 @@ where
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<S>> {
-        X::abstraction(self.rest.abstraction)
+        X::abstraction(self.rest.abstraction.as_ref())
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<S>> {

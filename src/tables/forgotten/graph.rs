@@ -1,0 +1,274 @@
+//! The explored part of a forgotten space, as numbers, and the table of distances that it proves.
+//!
+//! Exploring goes forwards, since there are no predecessors. Each move is noted at the state that
+//! it leads to, so that distances can then be taken backwards from the goals.
+
+use crate::puzzle::Cost;
+use crate::run::{Budget, StopReason};
+use crate::store::{Id, LeasedVec, RadixHeap, prefetch};
+
+/// The distance of a state that reaches no goal. Longer distances are cut down to it.
+pub(super) const UNSOLVABLE: u32 = u32::MAX;
+
+const NO_EDGE: u32 = u32::MAX;
+
+/// Long loops look at the limits once in this many steps.
+pub(super) const POLL_INTERVAL: usize = 1 << 14;
+
+pub(super) struct Graph<'b> {
+    nodes: LeasedVec<'b, Node>,
+    edges: LeasedVec<'b, Edge>,
+    /// The nodes to expand, nearest first, so that what is explored is a ball.
+    open: RadixHeap<'b>,
+    radius: u32,
+    expanded: usize,
+    has_goal: bool,
+    budget: &'b Budget,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    /// The cost from where exploring began.
+    depth: u32,
+    /// The latest of the moves that lead here.
+    last_edge: u32,
+    is_expanded: bool,
+    is_goal: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    from: Id,
+    cost: u32,
+    /// The move before this one that leads to the same node.
+    earlier: u32,
+}
+
+impl<'b> Graph<'b> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Self {
+            nodes: LeasedVec::new(budget),
+            edges: LeasedVec::new(budget),
+            open: RadixHeap::new(budget),
+            radius: 0,
+            expanded: 0,
+            has_goal: false,
+            budget,
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.expanded == self.nodes.len()
+    }
+
+    /// Whether it holds a goal, and everything that costs up to `depth` to reach.
+    pub fn reaches_goal_and(&self, depth: Cost) -> bool {
+        self.has_goal && Cost::from(self.radius) > depth
+    }
+
+    /// Notes a way of this cost to a node, which may be the next new one.
+    #[inline]
+    pub fn reach(&mut self, id: Id, depth: u32) -> Result<(), StopReason> {
+        match self.nodes.get_mut(id as usize) {
+            Some(node) if node.depth <= depth => return Ok(()),
+            Some(node) => node.depth = depth,
+            None => self.nodes.push(Node {
+                depth,
+                last_edge: NO_EDGE,
+                is_expanded: false,
+                is_goal: false,
+            })?,
+        }
+        self.open.push(depth.into(), id)
+    }
+
+    pub fn mark_goal(&mut self, id: Id) {
+        self.nodes[id as usize].is_goal = true;
+        self.has_goal = true;
+    }
+
+    /// Fills `batch` with up to `most` of the nearest nodes, whose moves must then all be added.
+    pub fn take(&mut self, batch: &mut Vec<Id>, most: usize) -> Result<(), StopReason> {
+        batch.clear();
+        let Some((depth, nearest)) = self.open.least()? else {
+            return Ok(());
+        };
+        self.radius = depth as u32;
+        while batch.len() < most
+            && let Some(id) = nearest.pop()
+        {
+            if !std::mem::replace(&mut self.nodes[id as usize].is_expanded, true) {
+                batch.push(id);
+            }
+        }
+        self.expanded += batch.len();
+        Ok(())
+    }
+
+    /// Adds a move from a node of the last batch.
+    #[inline]
+    pub fn add_move(&mut self, from: Id, to: Id, cost: u32) -> Result<(), StopReason> {
+        self.reach(to, self.radius.saturating_add(cost))?;
+        let edge = self.edges.len() as u32;
+        if edge == NO_EDGE {
+            return Err(StopReason::Memory);
+        }
+        let earlier = std::mem::replace(&mut self.nodes[to as usize].last_edge, edge);
+        self.edges.push(Edge {
+            from,
+            cost,
+            earlier,
+        })
+    }
+
+    fn edges_into(&self, node: &Node) -> impl Iterator<Item = &Edge> {
+        let edge = |number: u32| self.edges.get(number as usize);
+        std::iter::successors(edge(node.last_edge), move |it| edge(it.earlier))
+    }
+
+    /// The table of a graph that grew from the starts. A goal may lie just past any node that is
+    /// not expanded, so those count as goals.
+    pub fn table_from_starts(&self, hash: &dyn Fn(Id) -> u64) -> Result<Table<'b>, StopReason> {
+        let distances = self.distances(|node| node.is_goal || !node.is_expanded)?;
+        self.table(&distances, UNSOLVABLE, 0, hash)
+    }
+
+    /// The table of a graph that grew from the goals, where every move can be undone. A path from
+    /// outside must then come in at a node that has a move leading out, so no distance is less than
+    /// the least of theirs and one move more.
+    pub fn table_from_goals(
+        &self,
+        least_move: u32,
+        hash: &dyn Fn(Id) -> u64,
+    ) -> Result<Table<'b>, StopReason> {
+        let distances = self.distances(|node| node.is_goal)?;
+        let mut outside = UNSOLVABLE;
+        for node in self.nodes.iter().filter(|node| !node.is_expanded) {
+            if node.is_goal {
+                outside = 0;
+            }
+            for edge in self.edges_into(node) {
+                outside = outside.min(distances[edge.from as usize].saturating_add(least_move));
+            }
+        }
+        self.table(&distances, outside, outside, hash)
+    }
+
+    /// Dijkstra's algorithm, backwards.
+    fn distances(&self, is_end: fn(&Node) -> bool) -> Result<LeasedVec<'b, u32>, StopReason> {
+        let mut distances = LeasedVec::new(self.budget);
+        distances.resize(self.nodes.len(), UNSOLVABLE)?;
+        let mut open = RadixHeap::new(self.budget);
+        for (_, id) in (self.nodes.iter().zip(0..)).filter(|(node, _)| is_end(node)) {
+            distances[id as usize] = 0;
+            open.push(0, id)?;
+        }
+        for step in 0.. {
+            if step % POLL_INTERVAL == 0 {
+                self.budget.poll()?;
+            }
+            let Some((distance, Some(id))) = open.least()?.map(|(it, ids)| (it as u32, ids.pop()))
+            else {
+                break;
+            };
+            if distance > distances[id as usize] {
+                continue;
+            }
+            for edge in self.edges_into(&self.nodes[id as usize]) {
+                let through = distance.saturating_add(edge.cost);
+                if through < distances[edge.from as usize] {
+                    distances[edge.from as usize] = through;
+                    open.push(through.into(), edge.from)?;
+                }
+            }
+        }
+        Ok(distances)
+    }
+
+    /// A table of the distances, each cut down to `highest`, that gives `missing` for other states.
+    fn table(
+        &self,
+        distances: &[u32],
+        highest: u32,
+        missing: u32,
+        hash: &dyn Fn(Id) -> u64,
+    ) -> Result<Table<'b>, StopReason> {
+        let mut table = Table::empty(self.budget);
+        table.missing = missing;
+        table.slots.resize(distances.len() / 4 * 5 + 8, (0, 0))?;
+        let mut hashes = [0; 64];
+        for (few, first) in distances.chunks(64).zip((0..).step_by(64)) {
+            if first % POLL_INTERVAL == 0 {
+                self.budget.poll()?;
+            }
+            for (place, id) in hashes[..few.len()].iter_mut().zip(first as Id..) {
+                *place = hash(id);
+                table.prefetch(*place);
+            }
+            for (&hash, &distance) in hashes.iter().zip(few) {
+                table.insert(hash, distance.min(highest));
+            }
+        }
+        Ok(table)
+    }
+}
+
+/// What a table takes for each state.
+pub(super) const ENTRY_BYTES: u64 = 10;
+
+/// Distances by the hash of a state. It holds no states, so those whose hashes collide share the
+/// least of their distances.
+pub(super) struct Table<'b> {
+    /// Part of a hash, which is 0 only in a free slot, and a distance.
+    slots: LeasedVec<'b, (u32, u32)>,
+    missing: u32,
+}
+
+impl<'b> Table<'b> {
+    /// A table that gives 0 for every state.
+    pub fn empty(budget: &'b Budget) -> Self {
+        Self {
+            slots: LeasedVec::new(budget),
+            missing: 0,
+        }
+    }
+
+    #[inline]
+    fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    pub fn prefetch(&self, hash: u64) {
+        prefetch(self.slots.as_ptr().addr() + self.home(hash) * size_of::<(u32, u32)>());
+    }
+
+    /// The slot that has `hash`, or the free one where it would go.
+    #[inline]
+    fn place(&self, hash: u64) -> Option<usize> {
+        let home = self.home(hash);
+        let mut places = (home..self.slots.len()).chain(0..home);
+        places.find(|&at| self.slots[at].0 == tag(hash) || self.slots[at].0 == 0)
+    }
+
+    fn insert(&mut self, hash: u64, distance: u32) {
+        let place = self.place(hash).expect("a fifth of the slots stay free");
+        self.slots[place] = match self.slots[place] {
+            (0, _) => (tag(hash), distance),
+            (tag, other) => (tag, distance.min(other)),
+        };
+    }
+
+    #[inline]
+    pub fn get(&self, hash: u64) -> u32 {
+        match self.place(hash).map(|at| self.slots[at]) {
+            Some((1.., distance)) => distance,
+            _ => self.missing,
+        }
+    }
+}
+
+#[inline]
+fn tag(hash: u64) -> u32 {
+    hash as u32 | 1
+}

@@ -1,0 +1,217 @@
+//! The puzzle's own moves on forgotten states, and the test that they mirror the real moves.
+//!
+//! No table overestimates if each goal is forgotten as a goal, and each real move is a move between
+//! the forgotten states, or none, that is charged no more than it costs.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use crate::puzzle::abstraction::{Forgetting, Way};
+use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
+use crate::run::{Budget, Error, StopReason};
+use crate::store::StateSet;
+
+/// A state with more moves than this is taken to have no end of them.
+const MOST_MOVES: usize = 1 << 20;
+
+/// Why a closure cannot be trusted.
+pub(crate) struct Fault<S> {
+    /// It speaks of "this state" and "the other state".
+    pub message: String,
+    pub other: Option<S>,
+}
+
+impl<S: std::fmt::Debug> Fault<S> {
+    pub(super) fn into_error(self, state: &S) -> Error {
+        let mut text = format!("{}\n  this state: {state:?}", self.message);
+        if let Some(other) = self.other {
+            text += &format!("\n  the other state: {other:?}");
+        }
+        Error::broken_contract(text)
+    }
+}
+
+/// The smaller puzzle that one closure leaves.
+pub(crate) struct Rules<'a, P: Puzzle> {
+    puzzle: &'a P,
+    way: &'a Way<'a, P::State>,
+    /// Which of the puzzle's closures this is, counting from 1.
+    number: usize,
+    pub(super) goals: StateSet<'a, P::State>,
+    /// A move may bring back what was forgotten, so its result is forgotten again. That would be
+    /// wrong for a closure such as `piece / 2`, which forgets more each time.
+    forgets_again: bool,
+}
+
+impl<'a, P: Puzzle> Rules<'a, P> {
+    /// The rules for each of the closures.
+    pub fn all(
+        puzzle: &'a P,
+        forgetting: &'a Forgetting<'a, P::State>,
+        budget: &'a Budget,
+    ) -> Result<Vec<Self>, StopReason> {
+        let starts = Vec::from_iter(puzzle.starts());
+        let mut all = Vec::new();
+        for (way, number) in forgetting.ways.iter().zip(1..) {
+            let mut goals = StateSet::new(budget);
+            for goal in &way.goals {
+                budget.poll()?;
+                goals.insert((way.forget)(goal), ())?;
+            }
+            let mut known = way.goals.iter().chain(&starts).map(&way.forget);
+            let is_idempotent = || known.all(|once| (way.forget)(&once) == once);
+            all.push(Self {
+                puzzle,
+                way,
+                number,
+                goals,
+                forgets_again: catch_unwind(AssertUnwindSafe(is_idempotent)).unwrap_or(false),
+            });
+        }
+        Ok(all)
+    }
+
+    #[inline(always)]
+    pub(super) fn forget(&self, state: &P::State) -> P::State {
+        (self.way.forget)(state)
+    }
+
+    pub(super) fn is_added(&self) -> bool {
+        self.way.is_charged.is_some()
+    }
+
+    /// The least that any move can be charged.
+    pub(super) fn least_charge(&self) -> u32 {
+        u32::from(!self.is_added() && self.puzzle.costs().is_none())
+    }
+
+    /// Appends the moves from a forgotten state, with what they are charged, and says whether the
+    /// goal test accepts it. Such a state counts as a goal, in case the list left it out.
+    #[inline(never)]
+    pub(super) fn expand(
+        &self,
+        forgotten: &P::State,
+        moves: &mut Vec<(P::State, u32)>,
+    ) -> Result<bool, String> {
+        let costs = self.puzzle.costs();
+        let most = moves.len() + MOST_MOVES;
+        let expand = || {
+            self.puzzle.successors(forgotten, |played, mut next| {
+                if self.forgets_again {
+                    next = self.forget(&next);
+                }
+                let charge = match &self.way.is_charged {
+                    Some(is_charged) if !is_charged(forgotten, &next) => 0,
+                    _ => move_cost(&costs, forgotten, &played) as u32,
+                };
+                moves.push((next, charge));
+                if moves.len() > most {
+                    // Nothing else can stop `successors`.
+                    resume_unwind(Box::new(()));
+                }
+            });
+            self.puzzle.is_goal(forgotten)
+        };
+        catch_unwind(AssertUnwindSafe(expand)).map_err(|_| {
+            let trouble = match moves.len() > most {
+                true => "give no end of moves",
+                false => "panic",
+            };
+            format!(
+                "abstraction {} leads to the forgotten state {forgotten:?}, on which the rules \
+                 {trouble}: keep whatever they need, such as the blank",
+                self.number
+            )
+        })
+    }
+
+    /// Tests every closure on the real moves from `state`.
+    pub fn test(all: &[Self], state: &P::State) -> Result<(), Fault<P::State>> {
+        let Some(puzzle) = all.first().map(|it| it.puzzle) else {
+            return Ok(());
+        };
+        if puzzle.is_dead_end(state) {
+            return Ok(());
+        }
+        let mut mirrors = Vec::new();
+        for rules in all {
+            let other = None;
+            mirrors.push((rules.mirror(state)).map_err(|message| Fault { message, other })?);
+        }
+        for step in transitions(puzzle, state) {
+            if puzzle.is_dead_end(&step.next) {
+                continue;
+            }
+            if let Err(trouble) = Self::test_move(all, &mirrors, &step.next, step.cost) {
+                let message = format!(
+                    "the move {:?} leads from this state to the other state, but {trouble}",
+                    step.played
+                );
+                let other = Some(step.next);
+                return Err(Fault { message, other });
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if `state` is a goal and its table would not know.
+    fn mirror(&self, state: &P::State) -> Result<Mirror<P::State>, String> {
+        let forgotten = self.forget(state);
+        let mut moves = Vec::new();
+        // A table that grows outwards from the listed goals may never come to another.
+        let is_accepted = self.expand(&forgotten, &mut moves)? && !self.puzzle.is_reversible();
+        if self.puzzle.is_goal(state) && !is_accepted && self.goals.number_of(&forgotten).is_none()
+        {
+            return Err(format!(
+                "this state is a goal, but abstraction {} forgets it as {forgotten:?}, unlike any \
+                 of the goals that it was given: list every goal",
+                self.number
+            ));
+        }
+        Ok(Mirror { forgotten, moves })
+    }
+
+    fn test_move(
+        all: &[Self],
+        mirrors: &[Mirror<P::State>],
+        next: &P::State,
+        cost: Cost,
+    ) -> Result<(), String> {
+        let mut payers = Vec::new();
+        let mut paid = 0;
+        for (rules, mirror) in all.iter().zip(mirrors) {
+            let (number, from) = (rules.number, &mirror.forgotten);
+            let to = rules.forget(next);
+            if to == *from {
+                continue;
+            }
+            let alike = mirror.moves.iter().filter(|(it, _)| *it == to);
+            let charge = alike.map(|&(_, charge)| Cost::from(charge)).min();
+            let Some(charge) = charge.filter(|&charge| charge <= cost) else {
+                let trouble = match charge {
+                    Some(charge) => format!("that move costs {charge}, and not {cost}"),
+                    None => "no move joins those".to_owned(),
+                };
+                return Err(format!(
+                    "abstraction {number} forgets them as {from:?} and {to:?}, and {trouble}: \
+                     forgetting must never make a move illegal or dearer"
+                ));
+            };
+            if rules.is_added() && charge > 0 {
+                payers.push(number);
+                paid += charge;
+            }
+        }
+        if paid > cost {
+            return Err(format!(
+                "the added abstractions {payers:?} are each charged for it: charge only one"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// A real state as one closure leaves it, with the moves from there.
+struct Mirror<S> {
+    forgotten: S,
+    moves: Vec<(S, u32)>,
+}

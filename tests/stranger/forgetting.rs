@@ -1,0 +1,374 @@
+//! Heuristics from closures that forget, on random machines whose answers a naive search gives.
+
+use std::collections::{BTreeSet, HashSet};
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use puzzle_search::abstraction::Forgetting;
+use puzzle_search::analysis::check::{Contract, check};
+use puzzle_search::engines::{AStar, Auto, DynEngine, Ida};
+use puzzle_search::*;
+
+/// Its hash leaves the last dial out, which `Hash` allows.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Dials(Vec<u32>);
+
+impl Hash for Dials {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0[..self.0.len() - 1].hash(hasher);
+    }
+}
+
+type Successors = dyn Fn(&Dials) -> Vec<(Dials, u32)> + Send + Sync;
+
+/// One type for every test, since each takes long to compile.
+struct Machine {
+    starts: Vec<Dials>,
+    goals: Vec<Dials>,
+    successors: Box<Successors>,
+    has_costs: bool,
+    is_reversible: bool,
+    forgetting: Forgetting<'static, Dials>,
+    asked: AtomicU64,
+}
+
+impl Puzzle for Machine {
+    type State = Dials;
+    /// Which successor it is, and its cost.
+    type Move = (usize, u32);
+
+    fn starts(&self) -> impl IntoIterator<Item = Dials> {
+        self.starts.clone()
+    }
+    fn successors(&self, dials: &Dials, mut visit: impl FnMut((usize, u32), Dials)) {
+        self.asked.fetch_add(1, Relaxed);
+        for (index, (next, cost)) in (self.successors)(dials).into_iter().enumerate() {
+            visit((index, cost), next);
+        }
+        while dials.0[0] == ENDLESS {
+            visit((0, 1), Dials(Vec::new()));
+        }
+    }
+    fn is_goal(&self, dials: &Dials) -> bool {
+        self.goals.contains(dials)
+    }
+    fn is_reversible(&self) -> bool {
+        self.is_reversible
+    }
+    fn costs(&self) -> Option<impl Costs<Dials, (usize, u32)>> {
+        offer::costs(self, |_, played| played.1).filter(|_| self.has_costs)
+    }
+    fn abstraction(&self) -> Option<impl Abstraction<Dials>> {
+        Some(&self.forgetting)
+    }
+}
+
+const ENDLESS: u32 = u32::MAX;
+
+impl Machine {
+    fn new(
+        start: &[u32],
+        goal: &[u32],
+        successors: impl Fn(&Dials) -> Vec<(Dials, u32)> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            starts: vec![Dials(start.to_vec())],
+            goals: vec![Dials(goal.to_vec())],
+            successors: Box::new(successors),
+            has_costs: false,
+            is_reversible: false,
+            forgetting: Forgetting::new(),
+            asked: AtomicU64::new(0),
+        }
+    }
+
+    fn forgetting(mut self, forget: impl Fn(&Dials) -> Dials + Send + Sync + 'static) -> Self {
+        self.forgetting = self.forgetting.with(self.goals.clone(), forget);
+        self
+    }
+
+    fn least_cost(&self, start: &Dials) -> Option<Cost> {
+        let mut open = BTreeSet::from([(0, start.clone())]);
+        let mut done = HashSet::new();
+        while let Some((cost, dials)) = open.pop_first() {
+            if self.goals.contains(&dials) {
+                return Some(cost);
+            }
+            if done.insert(dials.clone()) {
+                let moves = (self.successors)(&dials).into_iter();
+                open.extend(moves.map(|(next, step)| (cost + Cost::from(step), next)));
+            }
+        }
+        None
+    }
+
+    fn complaint(&self) -> String {
+        let error = with_tables().solve(self, &AStar).unwrap_err();
+        assert!(matches!(error, Error::BrokenContract(_)), "{error}");
+        let report = check(self);
+        let failures = Vec::from_iter(report.failures().map(|(contract, _)| contract));
+        assert_eq!(failures, [Contract::Abstraction], "{report}");
+        error.to_string()
+    }
+}
+
+fn with_tables() -> Search {
+    Search::new().threads(1).heuristic(HeuristicChoice::Tables)
+}
+
+fn set(dials: &Dials, dial: usize, value: u32) -> Dials {
+    let mut next = dials.clone();
+    next.0[dial] = value;
+    next
+}
+
+fn keep(kept: &'static [usize]) -> impl Fn(&Dials) -> Dials + Copy {
+    move |dials| {
+        let value = |(dial, &value)| if kept.contains(&dial) { value } else { 0 };
+        Dials(dials.0.iter().enumerate().map(value).collect())
+    }
+}
+
+/// Three dials. A move takes one from a value to another, some only while another dial is not at a
+/// certain value. That value is never 0, so a dial that is forgotten as 0 bars no move.
+fn random_machine(seed: u64) -> Machine {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let has_costs = random.bool();
+    let is_reversible = random.bool();
+    let mut rules = Vec::new();
+    for _ in 0..random.usize(15..45) {
+        let dial = random.usize(..3);
+        let barred_by = ((dial + random.usize(1..3)) % 3, random.u32(1..9));
+        let (from, to) = (random.u32(..6), random.u32(..6));
+        let mut cost = || if has_costs { random.u32(..5).pow(2) } else { 1 };
+        rules.push((dial, from, to, barred_by, cost()));
+        if is_reversible {
+            rules.push((dial, to, from, barred_by, cost()));
+        }
+    }
+    let successors = move |dials: &Dials| {
+        let legal = rules.iter().filter(|&&(dial, from, _, (other, value), _)| {
+            dials.0[dial] == from && dials.0[other] != value
+        });
+        let play = |&(dial, _, to, _, cost)| (set(dials, dial, to), cost);
+        legal.map(play).collect()
+    };
+    let mut some_dials = |count| {
+        let dials = |_| Dials(Vec::from_iter((0..3).map(|_| random.u32(..6))));
+        Vec::from_iter((0..count).map(dials))
+    };
+    Machine {
+        starts: some_dials(3),
+        goals: some_dials(1 + seed % 3),
+        has_costs,
+        is_reversible,
+        ..Machine::new(&[], &[], successors)
+    }
+}
+
+#[test]
+fn tables_of_every_size_keep_the_least_cost() {
+    let (mut blind, mut guided) = (0, 0);
+    for seed in 0..60 {
+        let mut machine = random_machine(seed);
+        if seed % 2 == 0 {
+            machine = machine.forgetting(keep(&[0, 2])).forgetting(keep(&[1, 2]));
+        } else {
+            for kept in [&[0, 2][..], &[1]] {
+                let goals = machine.goals.clone();
+                machine.forgetting = (machine.forgetting).with_added(goals, keep(kept), Dials::ne);
+            }
+        }
+        let least = Vec::from_iter(machine.starts.iter().map(|it| machine.least_cost(it)));
+        let solve = |search: Search, engine: &dyn DynEngine<_>| {
+            let reports = search.solve_each(&machine, engine).unwrap();
+            let costs = Vec::from_iter(reports.iter().map(Report::cost));
+            assert_eq!(costs, least, "seed {seed}");
+            let (solved, others): (Vec<_>, _) = reports.into_iter().partition(Report::is_optimal);
+            assert!(others.iter().all(Report::is_unsolvable), "seed {seed}");
+            solved.iter().map(|it| it.stats.expanded).sum::<u64>()
+        };
+        blind += solve(Search::new().heuristic(HeuristicChoice::None), &AStar);
+        guided += solve(with_tables(), &AStar);
+        solve(with_tables().table_memory(seed * 12), &AStar);
+        if seed % 5 == 0 {
+            solve(with_tables(), &Ida);
+            assert!(check(&machine).passed(), "seed {seed}");
+        }
+    }
+    assert!(2 * guided < blind, "{guided} against {blind}");
+}
+
+#[test]
+fn a_closure_that_is_not_sound_never_gives_a_wrong_answer() {
+    let mut refused = 0;
+    for seed in 0..60 {
+        let mut machine = random_machine(seed);
+        machine.starts.truncate(1);
+        let listed = machine.goals.clone();
+        machine.forgetting = match seed % 3 {
+            // At 3, the forgotten dial bars moves.
+            0 => Forgetting::new().with(listed, |dials| set(dials, 1, 3)),
+            1 => Forgetting::new().with(listed.into_iter().skip(1), keep(&[0, 1])),
+            _ => Forgetting::new()
+                .with_added(listed.clone(), keep(&[0, 1]), Dials::ne)
+                .with_added(listed, keep(&[1, 2]), Dials::ne),
+        };
+        match with_tables().solve(&machine, &AStar) {
+            Ok(report) => assert_eq!(report.cost(), machine.least_cost(&machine.starts[0])),
+            Err(error) => {
+                assert!(error.to_string().contains("this state: Dials"), "{error}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(refused > 30, "{refused}");
+}
+
+/// Walking a line from 0 to 9, while a second dial counts up to 2 whenever it likes.
+fn line() -> Machine {
+    Machine::new(&[0, 0], &[9, 2], |dials| {
+        let [at, count] = dials.0[..] else {
+            panic!("a dial is missing")
+        };
+        let moves = [
+            set(dials, 0, at.min(8) + 1),
+            set(dials, 1, count.min(1) + 1),
+        ];
+        moves.map(|next| (next, 1)).into()
+    })
+}
+
+#[test]
+fn each_fault_is_named_by_the_search_and_found_by_check() {
+    let jumbled = line().forgetting(|dials| Dials(vec![dials.0[0] * 2, 0]));
+    assert!(jumbled.complaint().contains("the move (0, 1) leads from"));
+    let shortened = line().forgetting(|dials| Dials(vec![dials.0[0]]));
+    assert!(shortened.complaint().contains("the rules panic"));
+    let endless = line().forgetting(|dials| set(dials, 0, ENDLESS));
+    assert!(endless.complaint().contains("no end of moves"));
+
+    let mut unlisted = line().forgetting(keep(&[0]));
+    unlisted.goals.push(Dials(vec![4, 1]));
+    assert!(unlisted.complaint().contains("list every goal"));
+
+    let mut twice = line();
+    for kept in [&[0][..], &[0, 1]] {
+        twice.forgetting =
+            (twice.forgetting).with_added(twice.goals.clone(), keep(kept), Dials::ne);
+    }
+    assert!(twice.complaint().contains("[1, 2] are each charged"));
+}
+
+#[test]
+fn a_goal_that_the_list_lacks_counts_if_the_goal_test_accepts_its_forgotten_state() {
+    let mut machine = line().forgetting(keep(&[0]));
+    machine.goals.push(Dials(vec![4, 0]));
+    assert_eq!(
+        with_tables().solve(&machine, &AStar).unwrap().cost(),
+        Some(4)
+    );
+}
+
+#[test]
+fn a_short_cut_far_from_the_goal_is_not_missed_by_a_partial_table() {
+    // Near the goal every move can be undone, so nothing there betrays the short cut.
+    let machine = Machine::new(&[100, 0], &[0, 0], |dials| {
+        let at = dials.0[0];
+        let onwards = if at == 150 { 0 } else { at + 1 };
+        [at.saturating_sub(1), onwards]
+            .map(|to| (set(dials, 0, to), 1))
+            .into()
+    });
+    let machine = machine.forgetting(Dials::clone);
+    for states in [0, 20, 90, 120, 1000] {
+        let report = with_tables()
+            .table_memory(10 * states)
+            .solve(&machine, &AStar);
+        assert_eq!(report.unwrap().cost(), Some(51));
+    }
+}
+
+/// Eight pancakes, and a last dial that never changes.
+fn pancakes(start: [u32; 8]) -> Machine {
+    let flips = |stack: &Dials| {
+        let flip = |top| {
+            let mut next = stack.clone();
+            next.0[..top].reverse();
+            (next, 1)
+        };
+        (2..=8).map(flip).collect()
+    };
+    let start = [&start[..], &[8]].concat();
+    Machine::new(&start, &[0, 1, 2, 3, 4, 5, 6, 7, 8], flips)
+}
+
+const HARD: [u32; 8] = [1, 3, 5, 7, 0, 2, 4, 6];
+
+fn relabel(label: fn(u32) -> u32) -> impl Fn(&Dials) -> Dials {
+    move |stack| Dials(stack.0.iter().copied().map(label).collect())
+}
+
+#[test]
+fn tables_are_built_once_and_only_for_a_search_that_is_long() {
+    let search = Search::new().threads(1);
+    let easy = pancakes([2, 1, 0, 3, 7, 6, 5, 4]).forgetting(|_| unreachable!());
+    assert_eq!(search.solve(&easy, &Auto).unwrap().cost(), Some(4));
+
+    // This closure forgets more each time that it is applied.
+    let mut hard = pancakes(HARD).forgetting(relabel(|size| size / 2));
+    hard.starts = vec![hard.starts[0].clone(); 2];
+    let reports = search.solve_each(&hard, &AStar).unwrap();
+    for report in &reports {
+        assert!(report.is_optimal() && report.cost() == Some(8));
+        assert_eq!(report.heuristic, HeuristicChoice::Tables);
+    }
+    assert_eq!(reports[1].stages.len(), 1);
+    let expanded = reports[0].stats.expanded + reports[1].stats.expanded;
+    let table = 2520;
+    assert!(hard.asked.into_inner() - expanded < 2 * table);
+}
+
+#[test]
+fn a_table_that_does_not_pay_is_dropped() {
+    let machine = pancakes(HARD).forgetting(relabel(|_| 0));
+    let report = Search::new().threads(1).solve(&machine, &AStar).unwrap();
+    assert_eq!(
+        (report.cost(), report.heuristic),
+        (Some(8), HeuristicChoice::None)
+    );
+}
+
+#[test]
+fn a_table_near_the_goal_saves_work_where_moves_can_be_undone() {
+    let mut machine = pancakes([1, 3, 0, 2, 4, 7, 6, 5]).forgetting(Dials::clone);
+    machine.is_reversible = true;
+    let solve = |search: Search| search.solve(&machine, &AStar).unwrap();
+    let blind = solve(Search::new().heuristic(HeuristicChoice::None));
+    let guided = solve(with_tables().table_memory(20_000));
+    assert_eq!(guided.cost(), blind.cost());
+    assert!(10 * guided.stats.expanded < blind.stats.expanded);
+}
+
+#[test]
+fn an_endless_forgotten_space_costs_in_proportion_and_obeys_the_limits() {
+    // The last dial is the size of the board, and 0 lifts that bound.
+    let walk = |dials: &Dials| {
+        let fits = |&dial: &usize| dials.0[dial] + 1 != dials.0[2];
+        let step = |dial: usize| (set(dials, dial, dials.0[dial] + 1), 1);
+        (0..2).filter(fits).map(step).collect()
+    };
+    let machine = Machine::new(&[0, 0, 210], &[209, 209, 210], walk).forgetting(keep(&[0, 1]));
+    let report = Search::new().threads(1).solve(&machine, &AStar).unwrap();
+    assert!(report.is_optimal() && report.cost() == Some(418));
+    assert!(machine.asked.load(Relaxed) < 6 * report.stats.expanded);
+
+    let cancel = Cancel::new();
+    cancel.cancel();
+    let stopped = with_tables().cancel_with(&cancel).solve(&machine, &AStar);
+    assert_eq!(
+        stopped.unwrap().stop_reason(),
+        Some(StopReason::Interrupted)
+    );
+}
