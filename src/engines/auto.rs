@@ -13,7 +13,8 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run
 /// lead to the same states. If many do, and there are consistent estimates both ways, it turns to
 /// [`Bae`]. If memory runs out, it tries the engines that need less. Without a heuristic it runs
 /// [`Bidirectional`] if there are predecessors, and otherwise [`Bfs`], or [`Dijkstra`] where moves
-/// have costs.
+/// have costs. With a [`Dominance`](crate::Dominance) it runs [`AStar`] alone, as the others would
+/// lose that pruning.
 ///
 /// Given a heuristic or features, it leaves up to a tenth of its time or node limit for finding
 /// some solution, which is the [`best`](crate::Report::best) of a report that says it stopped.
@@ -24,6 +25,7 @@ pub struct Auto;
 enum Choice {
     AStar,
     AStarForRepeats,
+    AStarForDominance,
     Ida,
     BaeForLength,
     Bidirectional,
@@ -56,6 +58,7 @@ type Solved<P> = Result<Finding<<P as Puzzle>::State>, Halt>;
 impl Choice {
     fn first<P: Puzzle>(puzzle: &P, heuristic: HeuristicChoice) -> Self {
         match heuristic {
+            _ if puzzle.dominance().is_some() => Self::AStarForDominance,
             HeuristicChoice::None if puzzle.backward().is_some() => Self::Bidirectional,
             HeuristicChoice::None if puzzle.costs().is_none() => Self::Bfs,
             HeuristicChoice::None => Self::Dijkstra,
@@ -72,6 +75,7 @@ impl Choice {
                 AStar.info(),
                 "there is a heuristic, and many states are reached twice",
             ),
+            Self::AStarForDominance => (AStar.info(), "some states dominate others"),
             Self::Ida => (
                 Ida.info(),
                 "there is a heuristic, and few states are reached twice",
@@ -111,6 +115,9 @@ impl Auto {
         let solved = match Choice::first(puzzle, run.heuristic_choice()) {
             choice @ Choice::Bidirectional => return from_both_ends(choice.on(run)),
             choice @ Choice::Bfs => return Bfs.solve(choice.on(run)),
+            choice @ Choice::AStarForDominance => {
+                if_offered(puzzle.dominance(), |_| AStar.solve(choice.on(run)))
+            }
             choice @ Choice::Dijkstra => {
                 if_offered(puzzle.costs(), |_| AStar.solve(choice.on(run)))
             }

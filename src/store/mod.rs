@@ -2,6 +2,7 @@
 //! stops the search instead of the system.
 
 mod bucket_queue;
+mod fronts;
 mod index;
 mod leased_vec;
 mod pages;
@@ -12,6 +13,7 @@ mod state_set;
 mod tree;
 
 pub(crate) use bucket_queue::{BucketQueue, Key};
+pub(crate) use fronts::{Depth, Fronts, Newcomer};
 pub(crate) use index::Id;
 pub(crate) use leased_vec::LeasedVec;
 pub(crate) use pages::prefetch;

@@ -3,6 +3,7 @@
 mod building_blocks;
 mod closures;
 mod counters;
+mod dominance;
 mod forgetting;
 mod heap_states;
 mod hosting;

@@ -8,7 +8,8 @@ use crate::analysis::space::{Move, Numbered, Step};
 use crate::puzzle::abstraction::{Plan, Table, if_forgetting};
 use crate::puzzle::play_each;
 use crate::puzzle::{
-    Abstraction, Cost, Heuristic, Packing, Puzzle, Ranking, Symmetry, Transition, if_offered,
+    Abstraction, Cost, Dominance, Heuristic, Packing, Puzzle, Ranking, Symmetry, Transition,
+    if_offered,
 };
 use crate::run::{Budget, Halt, StopReason};
 use crate::store::Id;
@@ -48,6 +49,7 @@ pub(super) struct Offers {
     pub one_way: bool,
     pub compact: bool,
     pub in_place: bool,
+    pub dominance: bool,
 }
 
 /// A method for a capability is called only if that is offered. The states and moves that it gives
@@ -74,6 +76,9 @@ pub(super) trait Capabilities {
     fn round_trip(&self, state: Id) -> Result<Id, String>;
     fn representative(&self, purpose: Purpose, state: Id) -> Id;
     fn class_size(&self, purpose: Purpose, state: Id) -> Option<u64>;
+    /// The hash of its key for dominance, and its offset.
+    fn key_and_offset(&self, state: Id) -> (u64, Cost);
+    fn dominates(&self, state: Id, other: Id) -> bool;
 
     /// Builds the puzzle's smallest tables, if it has any, and lends them to `test`.
     fn lend_tables(&self, budget: &Budget, test: &mut TableTest<'_>) -> Result<(), Halt>;
@@ -104,6 +109,7 @@ struct Offered<'a, 'b, P: Puzzle, B> {
     ranking: Option<&'a dyn Ranking<P::State>>,
     packing: Option<&'a dyn Packing<P::State>>,
     symmetries: [Option<&'a dyn Symmetry<P::State>>; 2],
+    dominance: Option<&'a dyn Dominance<P::State>>,
 }
 
 /// Asks the puzzle of `space` for each capability once, and lends them all to `work`.
@@ -119,6 +125,7 @@ pub(super) fn with_capabilities<P: Puzzle, B, T>(
     let packing = puzzle.packing();
     let solving = puzzle.symmetry();
     let exploring = puzzle.symmetry_for_exploring();
+    let dominance = puzzle.dominance();
 
     let mut heuristics = Vec::new();
     let mut kinds = Vec::new();
@@ -146,10 +153,12 @@ pub(super) fn with_capabilities<P: Puzzle, B, T>(
             one_way: puzzle.is_one_way(),
             compact: puzzle.compact().is_some(),
             in_place: puzzle.in_place().is_some(),
+            dominance: dominance.is_some(),
         },
         heuristics,
         ranking: ranking.as_ref().map(|it| it as _),
         packing: packing.as_ref().map(|it| it as _),
+        dominance: dominance.as_ref().map(|it| it as _),
         symmetries: [
             solving.as_ref().map(|it| it as _),
             exploring.as_ref().map(|it| it as _),
@@ -260,6 +269,20 @@ impl<P: Puzzle, B> Capabilities for Offered<'_, '_, P, B> {
 
     fn class_size(&self, purpose: Purpose, state: Id) -> Option<u64> {
         self.symmetries[purpose as usize]?.class_size(&self.space.state(state))
+    }
+
+    fn key_and_offset(&self, state: Id) -> (u64, Cost) {
+        let dominance = self.dominance.expect(OFFERED);
+        let state = self.space.state(state);
+        (
+            dominance.key_hash(&state),
+            dominance.offset(&state).unwrap_or(0),
+        )
+    }
+
+    fn dominates(&self, state: Id, other: Id) -> bool {
+        let dominance = self.dominance.expect(OFFERED);
+        dominance.dominates(&self.space.state(state), &self.space.state(other))
     }
 
     fn lend_tables(&self, budget: &Budget, test: &mut TableTest<'_>) -> Result<(), Halt> {

@@ -88,6 +88,7 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
             Contract::Symmetry => self.symmetry(),
             Contract::Compact => self.compact(),
             Contract::InPlace => self.in_place(),
+            Contract::Dominance => self.dominance(),
         }?;
         self.space.release(mark);
         Ok(tested)

@@ -38,6 +38,7 @@
 mod backward;
 mod capabilities;
 mod checker;
+mod dominance;
 mod heuristics;
 mod pruning;
 mod report;

@@ -46,10 +46,12 @@ pub enum Contract {
     Compact,
     /// The moves that are played in place are those of the successors, and lead to the same states.
     InPlace,
+    /// A state has a solution at least as good as that of any state that it dominates.
+    Dominance,
 }
 
 impl Contract {
-    pub(super) const ALL: [Self; 19] = [
+    pub(super) const ALL: [Self; 20] = [
         Self::Successors,
         Self::Hashing,
         Self::Admissible,
@@ -69,6 +71,7 @@ impl Contract {
         Self::Symmetry,
         Self::Compact,
         Self::InPlace,
+        Self::Dominance,
     ];
 
     /// The promise in words, such as "equal states hash alike".
@@ -103,6 +106,7 @@ impl Contract {
             Self::Symmetry => ("symmetry", "the states of a class are alike"),
             Self::Compact => ("compact", "a state's bytes stand for that state alone"),
             Self::InPlace => ("in-place", "moves played in place give the successors"),
+            Self::Dominance => ("dominance", "a state is as good as those it dominates"),
         }
     }
 }
@@ -153,7 +157,8 @@ pub struct Coverage {
     /// How many states were met.
     pub states: u64,
     /// Whether those are all that the starts can reach, which makes a pass a proof, except for
-    /// [`Contract::Hashing`] and [`Contract::Abstraction`]: a large space gives them a sample.
+    /// [`Contract::Hashing`], [`Contract::Abstraction`] and [`Contract::Dominance`]: a large space
+    /// gives them a sample.
     pub whole: bool,
     /// The seed that chose the sample, if the space was not walked whole.
     pub seed: u64,

@@ -68,7 +68,7 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         ceiling: Option<Cost>,
     ) -> Result<Self, StopReason> {
         let mut shared = Shared {
-            nodes: StateSet::new(run.budget()),
+            nodes: StateSet::of(run.puzzle(), run.budget()),
             groups: Groups::new(run.budget()),
             goal: None,
         };

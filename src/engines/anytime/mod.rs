@@ -8,8 +8,9 @@ mod feature_search;
 pub(super) mod seeker;
 mod stages;
 
+use super::astar::{Order, Pruned};
 use super::{Auto, Try, within};
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Dominance, Puzzle, if_offered};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
 use seeker::{Seeker, best_path, is_proved};
 
@@ -39,6 +40,12 @@ pub struct Anytime;
 /// share grows while seeking brings nothing.
 const LEAST_PROVING: f64 = 1.0 / 16.0;
 const MOST_PROVING: f64 = 16.0;
+const MOST_PROVING_WITH_NO_SOLUTION: f64 = 2.0;
+
+/// The share of an exact search that can be resumed, until only so much of the limits is left.
+const EARLY_PROVING: f64 = 4.0;
+const LEFT_WHEN_LATE: f64 = 0.85;
+const STATES_A_STEP: u64 = 256;
 
 impl Engine for Anytime {
     fn info(&self) -> EngineInfo {
@@ -46,38 +53,108 @@ impl Engine for Anytime {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let budget = run.budget();
-        let mut seeker = Seeker::new();
-        let (mut share, mut can_prove) = (LEAST_PROVING, true);
-        while !is_proved(run) {
-            let (best, expanded) = (run.best_cost(), budget.expanded());
-            let sought = seeker.round(run)?;
-            if is_proved(run) || run.best_cost().is_some() && best.is_none() {
-                continue;
-            }
-            share = match run.best_cost() {
-                now if now != best => share / 4.0,
-                None if run.puzzle().features().is_some() => share,
-                _ => share * 4.0,
-            }
-            .clamp(LEAST_PROVING, MOST_PROVING);
-            let allowance = match sought {
-                Try::Unfinished => (share * (budget.expanded() - expanded) as f64) as u64,
-                _ => u64::MAX,
-            };
-            if can_prove {
-                let proof = within(budget, allowance, || Auto::prove(run));
-                run.hand_over(&self.info(), None);
-                match proof? {
-                    Try::Done(finding) => return Ok(finding),
-                    Try::Unfinished => {}
-                    Try::OutOfMemory => can_prove = false,
-                }
-            }
-            if !can_prove && sought != Try::Unfinished {
-                return Err(StopReason::Memory.into());
+        let dominance = run.puzzle().dominance();
+        let pruned = if_offered(dominance, |it| take_turns(run, &mut resuming(run, it)));
+        pruned.unwrap_or_else(|| take_turns(run, &mut restarting(run)))
+    }
+}
+
+/// What a round of seeking took and brought.
+#[derive(Clone, Copy)]
+struct Round {
+    /// Its expansions, or `None` if it was the last.
+    effort: Option<u64>,
+    has_improved: bool,
+}
+
+impl Round {
+    fn allowance(self, share: f64) -> u64 {
+        self.effort
+            .map_or(u64::MAX, |it| (share * it as f64) as u64)
+    }
+}
+
+/// The exact search's turn after a round.
+type Prove<'a, S> = dyn FnMut(Round) -> Result<Try<Finding<S>>, Halt> + 'a;
+
+fn take_turns<P: Puzzle>(
+    run: &Run<'_, P>,
+    prove: &mut Prove<'_, P::State>,
+) -> Result<Finding<P::State>, Halt> {
+    let budget = run.budget();
+    let mut seeker = Seeker::new();
+    let mut can_prove = true;
+    while !is_proved(run) {
+        let (best, expanded) = (run.best_cost(), budget.expanded());
+        let goes_on = seeker.round(run)? == Try::Unfinished;
+        if is_proved(run) || run.best_cost().is_some() && best.is_none() {
+            continue;
+        }
+        if can_prove {
+            match prove(Round {
+                effort: goes_on.then_some(budget.expanded() - expanded),
+                has_improved: run.best_cost() != best,
+            })? {
+                Try::Done(finding) => return Ok(finding),
+                Try::Unfinished => {}
+                Try::OutOfMemory => can_prove = false,
             }
         }
-        Ok(Finding::Path(best_path(run)))
+        if !can_prove && !goes_on {
+            return Err(StopReason::Memory.into());
+        }
+    }
+    Ok(Finding::Path(best_path(run)))
+}
+
+/// Proves by `auto`, which begins anew at each turn.
+fn restarting<P: Puzzle>(
+    run: &Run<'_, P>,
+) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
+    let mut share = LEAST_PROVING;
+    move |round| {
+        share = match run.best_cost() {
+            _ if round.has_improved => share / 4.0,
+            None if run.puzzle().features().is_some() => share,
+            None => (share * 4.0).min(MOST_PROVING_WITH_NO_SOLUTION),
+            Some(_) => share * 4.0,
+        }
+        .clamp(LEAST_PROVING, MOST_PROVING);
+        let proof = within(run.budget(), round.allowance(share), || Auto::prove(run));
+        run.hand_over(&seeker::info(), None);
+        proof
+    }
+}
+
+/// Proves by one A* that goes on at each turn. None of that work is wasted, so it gets plenty at
+/// first. Later a wide beam is the better use of what the limits leave, and may be a proof too.
+fn resuming<'a, P: Puzzle>(
+    run: &'a Run<'a, P>,
+    dominance: impl Dominance<P::State>,
+) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
+    let budget = run.budget();
+    let late_time = budget.time_left().map(|left| left.mul_f64(LEFT_WHEN_LATE));
+    let late_nodes = (budget.nodes_left() as f64 * LEFT_WHEN_LATE) as u64;
+    let is_early = move || budget.nodes_left() > late_nodes && budget.time_left() >= late_time;
+    let mut search = Pruned::new(run, dominance, Order::Sum);
+    move |round| {
+        let least = round.allowance(LEAST_PROVING);
+        let most = round.allowance(EARLY_PROVING);
+        let mut taken = 0;
+        while !is_proved(run) && (taken <= least || taken < most && is_early()) {
+            taken += STATES_A_STEP;
+            let step = search.as_mut().map_err(|reason| *reason);
+            match step.and_then(|search| search.go_on_for(STATES_A_STEP)) {
+                Ok(None) => {}
+                Ok(Some(finding)) => return Ok(Try::Done(finding)),
+                Err(StopReason::Memory) => {
+                    // The beams can use its memory.
+                    search = Err(StopReason::Memory);
+                    return Ok(Try::OutOfMemory);
+                }
+                Err(reason) => return Err(reason.into()),
+            }
+        }
+        Ok(Try::Unfinished)
     }
 }

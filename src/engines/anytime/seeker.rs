@@ -33,6 +33,8 @@ pub(in crate::engines) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<
 pub(super) struct Seeker<'b, S> {
     staged: Staged<'b, S>,
     effort: u64,
+    /// The width of the next beam to try where a greedy one runs dry.
+    careful_width: usize,
     improver: Improver,
 }
 
@@ -41,6 +43,7 @@ impl<'b, S: State> Seeker<'b, S> {
         Self {
             staged: Staged::new(),
             effort: FIRST_EFFORT,
+            careful_width: 1,
             improver: Improver::new(),
         }
     }
@@ -60,14 +63,18 @@ impl<'b, S: State> Seeker<'b, S> {
         if run.best_cost().is_some() {
             return self.improver.round(run);
         }
-        let tried = find_any(run, self.effort)?;
+        let tried = find_any(run, self.effort, &mut self.careful_width)?;
         self.effort = self.effort.saturating_mul(GROWTH);
         Ok(tried)
     }
 }
 
-/// Searches by features, if there are any, and then with a beam.
-fn find_any<P: Puzzle>(run: &Run<'_, P>, mut effort: u64) -> Result<Try, Halt> {
+/// Searches by features, if there are any, and then with beams.
+fn find_any<P: Puzzle>(
+    run: &Run<'_, P>,
+    mut effort: u64,
+    careful_width: &mut usize,
+) -> Result<Try, Halt> {
     let budget = run.budget();
     let by_features = if_offered(run.puzzle().features(), |features| {
         let search = || Ok(feature_search::search(run, &features, None)?);
@@ -80,12 +87,26 @@ fn find_any<P: Puzzle>(run: &Run<'_, P>, mut effort: u64) -> Result<Try, Halt> {
         _ => {}
     }
     // The beam grows both wider and longer, since either may be what it lacks.
-    let sweep = Sweep {
+    let greedy = Sweep {
         width: (effort.isqrt() / 4).max(1) as usize,
         is_greedy: true,
         ceiling: None,
     };
-    Ok(match within(budget, effort, || sweep.run(run))? {
+    // Where most paths die, haste is what kills them, and only width helps.
+    let beams = || {
+        let mut ending = greedy.run(run)?;
+        while matches!(ending, Ending::RanDry) && (*careful_width as u64) < effort {
+            let careful = Sweep {
+                width: *careful_width,
+                is_greedy: false,
+                ceiling: None,
+            };
+            ending = careful.run(run)?;
+            *careful_width = careful_width.saturating_mul(2);
+        }
+        Ok(ending)
+    };
+    Ok(match within(budget, effort, beams)? {
         Try::Done(Ending::Found(path)) => offer(path)?,
         Try::Done(Ending::Exhausted) => Try::Done(()),
         Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
@@ -151,8 +172,14 @@ impl Improver {
         self.seconds_a_width = began.elapsed().as_secs_f64() / width as f64;
 
         let has_beam_won = run.best_cost() != best;
-        self.is_greedy ^= !has_beam_won && run.puzzle().costs().is_some();
-        self.others_share *= if has_beam_won { 0.25 } else { 2.0 };
+        // Under a dominance, paths seldom meet in the very same state, so shortcuts find little.
+        let relies_on_beams = run.puzzle().dominance().is_some();
+        self.is_greedy ^= !has_beam_won && !relies_on_beams && run.puzzle().costs().is_some();
+        self.others_share *= if has_beam_won || relies_on_beams {
+            0.25
+        } else {
+            2.0
+        };
         self.others_share = self.others_share.clamp(LEAST_SHARE, MOST_SHARE);
         let effort = (self.others_share * width as f64 * best_path(run).len() as f64) as u64;
         if_offered(run.puzzle().features(), |it| by_features(run, &it, effort)).transpose()?;

@@ -4,9 +4,10 @@
 mod best_first;
 mod frontier;
 mod open;
+mod pruned;
 mod shard;
 
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, if_offered};
 use crate::run::{
     Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Run, StopReason, least_gain,
 };
@@ -15,6 +16,7 @@ pub(crate) use best_first::{BestFirst, ToGoal};
 pub(crate) use frontier::Frontier;
 pub(crate) use open::Order;
 use open::Weight;
+pub(crate) use pruned::Pruned;
 pub(crate) use shard::{Aim, Verdict};
 
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
@@ -112,7 +114,10 @@ impl Engine for WeightedAStar {
 }
 
 fn solve<P: Puzzle>(run: &Run<'_, P>, order: Order) -> Result<Finding<P::State>, Halt> {
-    Ok(BestFirst::new(reduced_for_best_first(run), order)?.finish()?)
+    let run = reduced_for_best_first(run);
+    let dominance = run.puzzle().dominance();
+    let pruned = if_offered(dominance, |it| Pruned::new(run, it, order)?.finish());
+    Ok(pruned.unwrap_or_else(|| BestFirst::new(run, order)?.finish())?)
 }
 
 /// Tables lead so straight to the goal that few states of one class are met.

@@ -3,6 +3,9 @@
 //! The states are divided among shards by their hashes. For each layer, every shard first ranks
 //! the states that were sent to it, and then expands those that are among the best of all shards.
 //! So threads share nothing but the cut, and keep the same states however many they are.
+//!
+//! Under a dominance they are divided by their keys, and a state is compared with those of its own
+//! layer. Which of two equally good states is kept may then depend on the number of threads.
 
 mod shard;
 
@@ -88,9 +91,9 @@ impl Sweep {
     pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Ending<P::State>, Halt> {
         let budget = run.budget();
         let count = self.shards(budget);
-        let shards = Vec::from_iter((0..count).map(|at| Mutex::new(Shard::new(budget, at, count))));
+        let shards = Vec::from_iter((0..count).map(|at| Mutex::new(Shard::new(run, at, count))));
         for start in run.starts() {
-            lock(&shards[0]).send(start.clone(), Way::START)?;
+            lock(&shards[0]).send(&run.puzzle().dominance(), start.clone(), Way::START)?;
         }
         let mut rules = Rules {
             is_greedy: self.is_greedy,
@@ -118,6 +121,7 @@ impl Sweep {
                     (rules.ceiling, goal) = (Some(way.cost), Some((state, way)));
                 }
                 add_wanted(&shard.ranks, &mut ranks)?;
+                dropped_any |= shard.has_left_out;
                 stored += shard.kept.len() + shard.ranks.len();
                 bound = bound.min(shard.lower_bound);
             }

@@ -3,12 +3,14 @@
 //! Each stage is a short loop over a whole layer, so that the processor overlaps its waits for the
 //! hash table and for the heuristic's tables.
 
+use std::borrow::Cow;
+
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use crate::puzzle::{Cost, Heuristic, Puzzle};
-use crate::run::{Budget, Lease, Run, StopReason};
-use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
+use crate::puzzle::{Cost, Dominance, Heuristic, Puzzle, if_offered};
+use crate::run::{Lease, Run, StopReason};
+use crate::store::{Depth, Fronts, Id, LeasedVec, Newcomer, State, StateSet, hash_of, shard_of};
 
 /// A state's place in its layer, least first. The low bits come from its hash, and break ties.
 pub(super) type Rank = u128;
@@ -60,6 +62,7 @@ impl Way {
 
 pub(super) struct Arrival<S> {
     state: S,
+    /// Of its key, for as long as it may yet prove to be dominated.
     hash: u64,
     way: Way,
 }
@@ -69,7 +72,7 @@ pub(super) struct Arrival<S> {
 struct Candidate {
     hash: u64,
     way: Way,
-    /// Its number, if it was kept before at a higher cost.
+    /// Its number, if it was kept before.
     known: Option<Id>,
 }
 
@@ -87,6 +90,12 @@ pub(super) struct Shard<'b, S> {
     pub ranks: LeasedVec<'b, Rank>,
     places: HashTable<u32>,
     places_lease: Lease<'b>,
+    fronts: Fronts<'b>,
+    /// The mail that was not dominated when it was opened, and whether each has been since.
+    undominated: LeasedVec<'b, Arrival<S>>,
+    is_evicted: LeasedVec<'b, bool>,
+    /// Whether a state was left out that a solution may need, however wide the beam.
+    pub has_left_out: bool,
     /// No solution through a state of this layer, or through an earlier one that was left
     /// unexpanded, costs less.
     pub lower_bound: Cost,
@@ -98,10 +107,11 @@ const LOOKAHEAD: usize = 12;
 const STATES_A_POLL: usize = 256;
 
 impl<'b, S: State> Shard<'b, S> {
-    pub fn new(budget: &'b Budget, number: usize, shards: usize) -> Self {
+    pub fn new<P: Puzzle<State = S>>(run: &Run<'b, P>, number: usize, shards: usize) -> Self {
+        let budget = run.budget();
         Self {
             number: number as u32,
-            kept: StateSet::new(budget),
+            kept: StateSet::of(run.puzzle(), budget),
             mail: (0..shards).map(|_| LeasedVec::new(budget)).collect(),
             goal: None,
             states: LeasedVec::new(budget),
@@ -110,14 +120,27 @@ impl<'b, S: State> Shard<'b, S> {
             ranks: LeasedVec::new(budget),
             places: HashTable::new(),
             places_lease: budget.lease(),
+            fronts: Fronts::new(budget),
+            undominated: LeasedVec::new(budget),
+            is_evicted: LeasedVec::new(budget),
+            has_left_out: false,
             lower_bound: Cost::MAX,
             least_dropped: Cost::MAX,
         }
     }
 
+    /// Mails a state to the shard that has all those to compare it with.
     #[inline(always)]
-    pub fn send(&mut self, state: S, way: Way) -> Result<(), StopReason> {
-        let hash = hash_of(&state);
+    pub fn send(
+        &mut self,
+        dominance: &Option<impl Dominance<S>>,
+        state: S,
+        way: Way,
+    ) -> Result<(), StopReason> {
+        let hash = match dominance {
+            Some(dominance) => dominance.key_hash(&state),
+            None => hash_of(&state),
+        };
         let receiver = shard_of(hash, self.mail.len());
         self.mail[receiver].push(Arrival { state, hash, way })
     }
@@ -128,7 +151,10 @@ impl<'b, S: State> Shard<'b, S> {
         run: &Run<'_, P>,
         rules: Rules,
     ) -> Result<(), StopReason> {
-        self.open_mail(run)?;
+        let dominance = run.puzzle().dominance();
+        let is_pruned = if_offered(dominance, |it| self.drop_dominated(run, &it));
+        let is_pruned = is_pruned.transpose()?.is_some();
+        self.open_mail(run, is_pruned)?;
         let heuristic = run.heuristic();
         self.estimates.resize(self.states.len(), 0)?;
         let batches = self.states.chunks(STATES_A_POLL);
@@ -145,9 +171,12 @@ impl<'b, S: State> Shard<'b, S> {
             let Candidate { hash, way, known } = *candidate;
             self.lower_bound = self.lower_bound.min(way.cost + estimate);
             // Where any solution will do, a cheaper way is not worth a second expansion.
-            let is_wanted = rules
-                .ceiling
-                .map_or(known.is_none(), |it| way.cost + estimate < it);
+            let is_repeat = known
+                .is_some_and(|id| rules.ceiling.is_none() || self.kept.value(id).cost == way.cost);
+            let is_cheap = rules.ceiling.is_none_or(|it| way.cost + estimate < it);
+            // What followed a repeat may have been dropped for the very state that now leads to it.
+            self.has_left_out |= is_pruned && is_repeat && is_cheap;
+            let is_wanted = is_cheap && !is_repeat;
             let rank = rules.rank(way.cost, estimate, hash);
             self.ranks
                 .push_reserved(if is_wanted { rank } else { UNWANTED });
@@ -155,8 +184,52 @@ impl<'b, S: State> Shard<'b, S> {
         Ok(())
     }
 
+    /// Leaves in the mail only the states that no other in it dominates.
+    fn drop_dominated<P: Puzzle<State = S>>(
+        &mut self,
+        run: &Run<'_, P>,
+        dominance: &impl Dominance<S>,
+    ) -> Result<(), StopReason> {
+        self.fronts.clear()?;
+        self.is_evicted.clear();
+        for bag in &mut self.mail {
+            while let Some(arrival) = bag.pop() {
+                if bag.len() % STATES_A_POLL == STATES_A_POLL - 1 {
+                    run.budget().poll()?;
+                }
+                if let Some(ahead) = bag.len().checked_sub(LOOKAHEAD) {
+                    self.fronts.prefetch(bag[ahead].hash);
+                }
+                let new = Newcomer {
+                    state: &arrival.state,
+                    key_hash: arrival.hash,
+                    id: self.undominated.len() as Id,
+                    cost: arrival.way.cost,
+                    after: (Depth::default(), false),
+                };
+                let state_of = |id| Cow::Borrowed(&self.undominated[id as usize].state);
+                let evict = |id| self.is_evicted[id as usize] = true;
+                if (self.fronts.admit(dominance, new, state_of, evict)?).is_some() {
+                    self.undominated.push(arrival)?;
+                    self.is_evicted.push(false)?;
+                }
+            }
+        }
+        for (mut arrival, &is_evicted) in self.undominated.drain().zip(&*self.is_evicted) {
+            if !is_evicted {
+                arrival.hash = hash_of(&arrival.state);
+                self.mail[self.number as usize].push(arrival)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Keeps the cheapest way to each state in the mail that is worth having.
-    fn open_mail<P: Puzzle<State = S>>(&mut self, run: &Run<'_, P>) -> Result<(), StopReason> {
+    fn open_mail<P: Puzzle<State = S>>(
+        &mut self,
+        run: &Run<'_, P>,
+        keeps_ties: bool,
+    ) -> Result<(), StopReason> {
         let count: usize = self.mail.iter().map(|bag| bag.len()).sum();
         self.states.clear();
         self.candidates.clear();
@@ -177,7 +250,8 @@ impl<'b, S: State> Shard<'b, S> {
                     self.kept.prefetch_slot(bag[ahead].hash);
                 }
                 let known = self.kept.find(hash, &state);
-                if known.is_some_and(|id| self.kept.value(id).cost <= way.cost) {
+                let known_cost = known.map(|id| self.kept.value(id).cost);
+                if known_cost.is_some_and(|cost| cost + Cost::from(keeps_ties) <= way.cost) {
                     continue;
                 }
                 let is_it = |&place: &u32| self.states[place as usize] == state;
@@ -223,6 +297,7 @@ impl<'b, S: State> Shard<'b, S> {
                 (self.least_dropped).min(if is_chosen { Cost::MAX } else { bound });
         }
         let (mut meter, cost_of) = (run.budget().meter(), run.costs());
+        let dominance = run.puzzle().dominance();
         for turn in 0..chosen {
             meter.expand()?;
             if let Some(&ahead) = self.ranks[..chosen].get(turn + LOOKAHEAD) {
@@ -241,6 +316,7 @@ impl<'b, S: State> Shard<'b, S> {
                     meter.generate(1);
                     let cost = way.cost + cost_of(&state, &played);
                     if let Err(reason) = self.send(
+                        &dominance,
                         next,
                         Way {
                             cost,
