@@ -185,7 +185,8 @@ struct Found<'b> {
     ways: Vec<Way>,
     /// The hashes of the states where they end.
     ends: StateSet<'b, u64>,
-    has_goal: bool,
+    /// The length of the shortest that ends at a goal of the puzzle.
+    to_goal: Option<usize>,
 }
 
 impl<'b, S: State> Pass<'_, 'b, S> {
@@ -198,17 +199,14 @@ impl<'b, S: State> Pass<'_, 'b, S> {
         let mut found = Found {
             ways: Vec::new(),
             ends: StateSet::new(self.budget),
-            has_goal: false,
+            to_goal: None,
         };
-        for way in earlier {
-            let state = self.nodes[way.end as usize].clone();
-            self.try_way(state, way.length, table.as_deref(), &mut found)?;
-        }
+        self.try_ends(earlier, table.as_deref(), &mut found)?;
         let mut seen = StateSet::new(self.budget);
         let mut layer = Vec::new();
         let mut waiting = earlier.iter().peekable();
         let mut length = earlier.first().map_or(0, |way| way.length);
-        while !found.has_goal && found.ways.len() < self.width {
+        while !self.is_enough(&found, length, table.as_deref()) {
             while let Some(way) = waiting.next_if(|way| way.length == length) {
                 if seen.insert(self.stepper.key(&self.nodes[way.end as usize].0), ())? {
                     layer.push(way.end);
@@ -218,12 +216,13 @@ impl<'b, S: State> Pass<'_, 'b, S> {
                 break;
             }
             let steps = self.try_steps(&layer, length, table.as_deref(), &mut found)?;
-            if found.has_goal || found.ways.len() >= self.width {
+            if self.is_enough(&found, length, table.as_deref()) {
                 break;
             }
             match &mut table {
                 Some(table) if table.is_worth_deepening(steps, layer.len()) => {
                     table.deepen(&mut self.stepper)?;
+                    self.try_ends(earlier, Some(table), &mut found)?;
                 }
                 _ => {
                     layer = self.next_layer(&layer, &mut seen)?;
@@ -231,10 +230,32 @@ impl<'b, S: State> Pass<'_, 'b, S> {
                 }
             }
         }
-        self.has_left_out |= !found.has_goal && found.ways.len() >= self.width;
+        self.has_left_out |= found.to_goal.is_none() && found.ways.len() >= self.width;
         found.ways.sort_by_key(|way| way.length);
         found.ways.truncate(self.width);
         Ok(found.ways)
+    }
+
+    /// Whether there is no need to go on from the states at `length`.
+    fn is_enough(&self, found: &Found, length: usize, table: Option<&Table<'b, S>>) -> bool {
+        let next_length = length + table.map_or(1, |table| table.layers.len());
+        match found.to_goal {
+            Some(least) => least <= next_length,
+            None => found.ways.len() >= self.width,
+        }
+    }
+
+    /// Looks for ways that need no search, from where each of `earlier` ends.
+    fn try_ends(
+        &mut self,
+        earlier: &[Way],
+        table: Option<&Table<'b, S>>,
+        found: &mut Found<'b>,
+    ) -> Result<(), StopReason> {
+        earlier.iter().try_for_each(|way| {
+            let node = self.nodes[way.end as usize].clone();
+            self.try_way(node, way.length, table, found)
+        })
     }
 
     /// Looks for ways through each step from `layer`, and counts those steps. They are not stored,
@@ -256,8 +277,7 @@ impl<'b, S: State> Pass<'_, 'b, S> {
                     self.try_way((state, Some(parent)), length + 1, table, found)?;
                 }
             }
-            // The rest of the layer could give none that are shorter by more than a step.
-            if found.has_goal || found.ways.len() >= self.width {
+            if self.is_enough(found, length, table) {
                 break;
             }
         }
@@ -280,9 +300,12 @@ impl<'b, S: State> Pass<'_, 'b, S> {
         let Some(last) = rest.last().filter(|last| stages.is_done(stage, last)) else {
             return Ok(());
         };
-        if found.ends.insert(hash_of(last), ())? {
-            found.has_goal |= (self.is_goal)(last);
-            let length = length + rest.len() - 1;
+        let length = length + rest.len() - 1;
+        let is_shortest = (self.is_goal)(last) && found.to_goal.is_none_or(|least| length < least);
+        if found.ends.insert(hash_of(last), ())? || is_shortest {
+            if is_shortest {
+                found.to_goal = Some(length);
+            }
             for state in rest {
                 parent = Some(self.add(state, parent)?);
             }

@@ -2,7 +2,8 @@
 //!
 //! The moves generate a group, and what a specialist would work out by hand is read off it: which
 //! positions travel together as one piece, which sequences of moves are never needed, whether the
-//! goal can be reached at all, its symmetries, a number for each state, and the tables to build.
+//! goal can be reached at all, its symmetries, a number for each state, the tables to build, and
+//! the stages in which to solve it.
 //!
 //! ```
 //! use puzzle_search::puzzles::permutation::{Permutation, PermutationConfig};
@@ -31,16 +32,19 @@ mod pieces;
 mod presentation;
 mod pruning;
 mod rules;
+mod stages;
 mod state;
+mod subgroups;
 mod symmetries;
 mod tws;
+mod words;
 
 use std::sync::{Arc, OnceLock};
 
 use crate::abstraction::Plan;
 use crate::config::InputError;
 use crate::puzzles::listed;
-use crate::{Abstraction, Backward, Packing, Puzzle, Ranking, Symmetry};
+use crate::{Abstraction, Backward, Packing, Puzzle, Ranking, Stages, Symmetry};
 pub use config::{NamedMoves, PermutationConfig};
 use drawing::Drawing;
 pub use drawing::Layout;
@@ -48,6 +52,7 @@ use group::Definition;
 pub use label::Label;
 use mapping::{MOST_POSITIONS, identity};
 use rules::{Direction, Rules};
+use stages::{Method, Staged};
 pub use state::{Arrangement, Move};
 use symmetries::Symmetries;
 
@@ -57,6 +62,7 @@ use symmetries::Symmetries;
 pub struct Permutation<const N: usize = 32> {
     rules: Arc<Rules<N>>,
     start_symmetries: Arc<OnceLock<Option<Symmetries>>>,
+    method: Arc<OnceLock<Method>>,
     config: Arc<PermutationConfig>,
     drawing: Drawing,
 }
@@ -97,6 +103,7 @@ impl<const N: usize> Permutation<N> {
         }
         Ok(Self {
             start_symmetries: Arc::default(),
+            method: Arc::default(),
             rules: Arc::new(Rules::new(&definition)),
             config: Arc::new(definition.config.clone()),
             drawing: definition.drawing,
@@ -197,6 +204,14 @@ impl<const N: usize> Puzzle for Permutation<N> {
     fn symmetry_for_exploring(&self) -> Option<impl Symmetry<Arrangement<N>>> {
         let find = || self.rules.symmetries_of(&self.rules.start);
         self.start_symmetries.get_or_init(find).as_ref()
+    }
+
+    fn stages(&self) -> Option<impl Stages<Arrangement<N>>> {
+        Some(Staged {
+            rules: &self.rules,
+            goal: self.rules.goal.as_ref().ok()?,
+            method: &self.method,
+        })
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<Arrangement<N>>> {
