@@ -265,7 +265,8 @@ impl<'a> Batch<'a> {
         let only = self.inputs.instance.map(usize::from);
         let held = input.count(only, &allow_reading)?;
         let after = self.inputs.after.as_deref().unwrap_or_default();
-        let hash = LazyCell::new(|| xxh3_128((input.text.gist() + after).as_bytes()));
+        let gist = || input.text.gist(input.entry.notation_fields);
+        let hash = LazyCell::new(|| xxh3_128((gist() + after).as_bytes()));
         let file = File {
             input: &input,
             number: (self.inputs.files.len() > 1 || held > 1).then_some(position),

@@ -135,14 +135,15 @@ impl Text {
         Ok(None)
     }
 
-    /// What the text and its settings say, whatever its comments and blank lines.
+    /// What the text and its settings say, whatever its comments, its blank lines and the fields
+    /// that are `left_out`.
     #[cfg(feature = "cli")]
-    pub(crate) fn gist(&self) -> String {
+    pub(crate) fn gist(&self, left_out: &[&str]) -> String {
         let configs = self.opening.and_then(|start| {
             let mut document = Document::open(self.as_str(), start).ok()?;
             let configs = iter::from_fn(|| document.next(&[]).transpose());
             configs
-                .map(|config| Some(config.ok()?.root.to_string()))
+                .map(|config| Some(config.ok()?.without(left_out)))
                 .collect()
         });
         let mut gist: String = configs.unwrap_or_else(|| {

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::config::{InputError, Instance, Instances, Names, PlainFormat, Setting, Text};
 pub use notation::BadMove;
 pub use picture::{Cell, Colour, Ground, Picture, Piece, Shape};
-pub use presentation::{Configs, Presentation, generate};
+pub use presentation::{Configs, Presentation, generate, read_by_trial};
 
 /// A puzzle's config: what its files hold, and how that becomes a puzzle.
 ///
@@ -78,6 +78,10 @@ pub trait Plugin: DeserializeOwned + 'static {
     /// The fields that its plain text gives under a heading, such as `Goal:`. Any other line that
     /// seems to set a field is refused, since it would be taken for a title and lost.
     const HEADINGS: &'static [&'static str] = &[];
+
+    /// The fields that only say how moves may be written. A work folder still belongs to a config
+    /// after these have changed.
+    const NOTATION_FIELDS: &'static [&'static str] = &[];
 
     /// Reads a file that is neither RON nor JSON. By default, there is no such format.
     /// [`Text::grids`] does the work for a board of characters.

@@ -73,11 +73,7 @@ pub trait Presentation: Puzzle + Sized {
         text: &str,
         moves: &mut Vec<Self::Move>,
     ) -> Result<(), BadMove> {
-        let write = |state: &Self::State, played: &Self::Move, next: &Self::State| {
-            let states = [state.clone(), next.clone()];
-            self.write_moves(&states, slice::from_ref(played)).concat()
-        };
-        notation::read(self, &write, start, text, moves)
+        read_by_trial(self, start, text, moves)
     }
 
     /// A puzzle that starts where the legal `moves` lead, for `--after`. Override this only if they
@@ -111,6 +107,27 @@ pub trait Presentation: Puzzle + Sized {
         let least = solutions.iter().map(Solution::cost).min();
         least.map_or_else(|| "-1".to_owned(), |cost| cost.to_string())
     }
+}
+
+/// What [`Presentation::read_moves`] does by default, for a puzzle that reads most texts faster by
+/// itself and leaves the rest to this.
+///
+/// # Errors
+///
+/// Fails at the first move that cannot be read or played, leaving those before it in `moves`.
+pub fn read_by_trial<P: Presentation>(
+    puzzle: &P,
+    start: &P::State,
+    text: &str,
+    moves: &mut Vec<P::Move>,
+) -> Result<(), BadMove> {
+    let write = |state: &P::State, played: &P::Move, next: &P::State| {
+        let states = [state.clone(), next.clone()];
+        puzzle
+            .write_moves(&states, slice::from_ref(played))
+            .concat()
+    };
+    notation::read(puzzle, &write, start, text, moves)
 }
 
 /// How a puzzle's states are written as configs, for

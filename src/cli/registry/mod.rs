@@ -30,6 +30,7 @@ pub struct Entry {
     pub summary: &'static str,
     pub example: &'static str,
     pub extensions: &'static [&'static str],
+    pub notation_fields: &'static [&'static str],
     sequel_extensions: &'static [&'static str],
     read: Box<Read>,
 }
@@ -69,6 +70,7 @@ impl Entry {
             summary: C::SUMMARY,
             example: C::EXAMPLE,
             extensions: C::EXTENSIONS,
+            notation_fields: C::NOTATION_FIELDS,
             sequel_extensions: C::SEQUEL_EXTENSIONS,
             read: Box::new(move |text| {
                 let engines = Rc::clone(&engines);

@@ -113,6 +113,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
             ("packing", puzzle.packing().is_some()),
             ("symmetry", puzzle.symmetry().is_some()),
             ("features", puzzle.features().is_some()),
+            ("stages", puzzle.stages().is_some()),
             ("one-way", puzzle.is_one_way()),
             ("generate", puzzle.configs().are_offered()),
         ])

@@ -113,6 +113,14 @@ impl<'a> Config<'a> {
         Ok(())
     }
 
+    /// The config as text with no spaces or comments, less some `fields`.
+    #[cfg(feature = "cli")]
+    pub fn without(mut self, fields: &[&str]) -> String {
+        let is_listed = |key: &Node<'_>| find(&key.name(), fields).is_some();
+        self.root.items.retain(|item| !item.has_key(is_listed));
+        self.root.to_string()
+    }
+
     pub fn read<C: DeserializeOwned>(&self, names: Names) -> Result<C, InputError> {
         if let Some(name) = self.name.as_ref().filter(|name| !names.include(name.text)) {
             let (written, puzzle) = (quoted(name.text), names.puzzle);

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
@@ -31,6 +32,8 @@ pub struct PermutationConfig {
     pub goal: Option<Vec<Label>>,
     /// Where the positions are drawn.
     pub layout: Layout,
+    pub(super) rotations: NamedMoves,
+    pub(super) aliases: Arc<Vec<(String, String)>>,
     /// What was wrong with a list of images, which its cycles could not show.
     fault: Option<InputError>,
 }
@@ -69,6 +72,8 @@ impl From<Written> for PermutationConfig {
     fn from(written: Written) -> Self {
         let mut config = Self::new(written.start).layout(written.layout);
         config.goal = written.goal;
+        config.rotations = NamedMoves(Arc::new(written.rotations));
+        config.aliases = Arc::new(written.aliases);
         let add = |mut config: Self, (name, written): (String, _)| match written {
             WrittenMove::Cycles(cycles) => config.with_move(name, cycles),
             WrittenMove::Images(images) => {
@@ -99,6 +104,8 @@ impl PermutationConfig {
             start: start.into_iter().map(Into::into).collect(),
             goal: None,
             layout: Layout::default(),
+            rotations: NamedMoves::default(),
+            aliases: Arc::default(),
             fault: None,
         }
     }
@@ -128,6 +135,25 @@ impl PermutationConfig {
             Vec::new()
         });
         self.with_move(name, cycles)
+    }
+
+    /// Names a turn of the whole puzzle, for reading moves. It must turn each move into another.
+    #[must_use]
+    pub fn with_rotation(
+        mut self,
+        name: impl Into<String>,
+        cycles: impl IntoIterator<Item = impl IntoIterator<Item = usize>>,
+    ) -> Self {
+        let cycles = cycles.into_iter().map(Vec::from_iter);
+        self.rotations.push((name.into(), cycles.collect()));
+        self
+    }
+
+    /// Names a series of moves, rotations and earlier aliases, for reading moves.
+    #[must_use]
+    pub fn with_alias(mut self, name: impl Into<String>, series: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.aliases).push((name.into(), series.into()));
+        self
     }
 
     /// Sets the labels to reach.
@@ -204,7 +230,7 @@ impl PermutationConfig {
             } else if !names.insert(name) {
                 "is used twice"
             } else {
-                return sources(name, cycles, self.start.len());
+                return sources("moves", name, cycles, self.start.len());
             };
             Err(InputError::new(format!("the move name `{name}` {fault}"))
                 .at(Place::field("moves").key(name))
@@ -214,11 +240,17 @@ impl PermutationConfig {
     }
 }
 
-fn sources(name: &str, cycles: &[Vec<usize>], positions: usize) -> Result<Wide, InputError> {
+/// The position that each position takes its label from, for the entry `name` of `field`.
+pub(super) fn sources(
+    field: &str,
+    name: &str,
+    cycles: &[Vec<usize>],
+    positions: usize,
+) -> Result<Wide, InputError> {
     let (mut sources, mut used) = (identity(), [false; MOST_POSITIONS]);
     for (number, cycle) in cycles.iter().enumerate() {
         for (index, &position) in cycle.iter().enumerate() {
-            let place = || Place::field("moves").key(name).index(number).index(index);
+            let place = || Place::field(field).key(name).index(number).index(index);
             if position >= positions {
                 let cause = format!("`{name}` moves position {position}, which does not exist");
                 let mend = format!("`start` has positions 0 to {}", positions - 1);
@@ -239,13 +271,17 @@ fn sources(name: &str, cycles: &[Vec<usize>], positions: usize) -> Result<Wide, 
 #[derive(Deserialize)]
 #[serde(rename = "Permutation", deny_unknown_fields)]
 struct Written {
-    #[serde(deserialize_with = "moves_in_order")]
+    #[serde(deserialize_with = "in_order")]
     moves: Vec<(String, WrittenMove)>,
     start: Vec<Label>,
     #[serde(default)]
     goal: Option<Vec<Label>>,
     #[serde(default)]
     layout: Layout,
+    #[serde(default, deserialize_with = "in_order")]
+    rotations: Vec<NamedMove>,
+    #[serde(default, deserialize_with = "in_order")]
+    aliases: Vec<(String, String)>,
 }
 
 enum WrittenMove {
@@ -254,7 +290,7 @@ enum WrittenMove {
 }
 
 /// The cycles of the move `name`, which takes the label at each position to its image.
-fn cycles_of(
+pub(super) fn cycles_of(
     name: &str,
     images: &[usize],
     positions: usize,
@@ -295,16 +331,16 @@ fn cycles_of(
 }
 
 /// Reads a map and keeps its order, which is the order in which moves are tried.
-fn moves_in_order<'de, D: Deserializer<'de>>(
+fn in_order<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
-) -> Result<Vec<(String, WrittenMove)>, D::Error> {
-    struct InOrder;
+) -> Result<Vec<(String, T)>, D::Error> {
+    struct InOrder<T>(PhantomData<T>);
 
-    impl<'de> Visitor<'de> for InOrder {
-        type Value = Vec<(String, WrittenMove)>;
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for InOrder<T> {
+        type Value = Vec<(String, T)>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str(r#"names with their cycles, as in `{"swap": [[0, 1]]}`"#)
+            f.write_str(r#"names with what they stand for, as in `{"swap": [[0, 1]]}`"#)
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
@@ -312,7 +348,7 @@ fn moves_in_order<'de, D: Deserializer<'de>>(
         }
     }
 
-    deserializer.deserialize_map(InOrder)
+    deserializer.deserialize_map(InOrder(PhantomData))
 }
 
 impl<'de> Deserialize<'de> for WrittenMove {

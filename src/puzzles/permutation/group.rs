@@ -11,8 +11,10 @@ use super::config::PermutationConfig;
 use super::drawing::Drawing;
 use super::encoding::Encoding;
 use super::label::Label;
-use super::mapping::{Mapping, Wide, identity, inverse, is_odd, resized, shuffles};
+use super::mapping::{Mapping, Wide, identity, inverse, resized, shuffles};
 use super::multinomial::Multinomial;
+use super::notation::Notation;
+use super::obstacles::{broken_piece, outside_group, stranded_label};
 use super::pieces::{Identity, Pieces};
 use crate::config::InputError;
 use crate::{Ranking, Shuffles};
@@ -27,6 +29,7 @@ pub(super) struct Definition<'a> {
     pub moves: Vec<Wide>,
     pub goal: Vec<Label>,
     pub drawing: Drawing,
+    pub notation: Option<Notation>,
     pub pieces: Pieces,
     /// What tells apart the labels of the start, and those of the goal.
     pub first: Vec<Identity>,
@@ -42,6 +45,7 @@ impl<'a> Definition<'a> {
         Ok(Self {
             config,
             drawing: Drawing::new(&config.layout, &config.start)?,
+            notation: Notation::of(config, &moves)?,
             first: pieces.identities(&number(&config.start, &goal)),
             last: pieces.identities(&number(&goal, &goal)),
             moves,
@@ -106,7 +110,7 @@ impl<const N: usize> Group<N> {
             .or_else(|| broken_piece(start_labels, first, last))
             .or_else(|| {
                 let task = are_distinct.then(|| resized(&number(first, last)))?;
-                outside_group(&task, sources, chain.as_ref())
+                outside_group(&task, sources, chain.as_ref(), &definition.pieces)
             });
         // Numbering by the goal lets every start share its tables. Where the goal is out of reach,
         // numbering by the start keeps the states within the group all the same.
@@ -136,50 +140,6 @@ impl<const N: usize> Group<N> {
 pub(super) fn base_order(orbits: &[Vec<u8>]) -> Vec<u8> {
     let moving = orbits.iter().filter(|orbit| orbit.len() > 1);
     moving.flatten().rev().copied().collect()
-}
-
-/// The first position whose item is commoner in `these` than in `those`.
-fn surplus<T: PartialEq>(these: &[T], those: &[T]) -> Option<usize> {
-    let count = |items: &[T], item: &T| items.iter().filter(|&other| other == item).count();
-    (these.iter()).position(|item| count(these, item) > count(those, item))
-}
-
-fn stranded_label(orbits: &[Vec<u8>], start: &[Label], goal: &[Label]) -> Option<String> {
-    orbits.iter().find_map(|orbit| {
-        let within = |labels: &[Label]| -> Vec<Label> {
-            let positions = orbit.iter().map(|&position| usize::from(position));
-            positions.map(|at| labels[at].clone()).collect()
-        };
-        let position = orbit[surplus(&within(start), &within(goal))?];
-        let label = &start[usize::from(position)];
-        Some(format!(
-            "no moves take the `{label}` at position {position} to where the goal needs it"
-        ))
-    })
-}
-
-fn broken_piece(labels: &[Label], start: &[Identity], goal: &[Identity]) -> Option<String> {
-    let position = surplus(start, goal)?;
-    let label = &labels[position];
-    Some(format!(
-        "the `{label}` at position {position} always moves together with the same other labels, \
-         and the goal has no place for that piece"
-    ))
-}
-
-fn outside_group<const N: usize>(
-    task: &Mapping<N>,
-    moves: &[Mapping<N>],
-    chain: Option<&Chain<N>>,
-) -> Option<String> {
-    let reason = if is_odd(task) && !moves.iter().any(is_odd) {
-        "the goal is an odd number of swaps from the start, but every move makes an even number"
-    } else if chain.is_some_and(|chain| !chain.contains(task)) {
-        "the rearrangement from the start to the goal is not in the group that the moves generate"
-    } else {
-        return None;
-    };
-    Some(reason.to_owned())
 }
 
 /// The best numbering that the puzzle allows.

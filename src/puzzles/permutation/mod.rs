@@ -22,10 +22,13 @@ mod chain;
 mod config;
 mod drawing;
 mod encoding;
+mod facelets;
 mod group;
 mod label;
 mod mapping;
 mod multinomial;
+mod notation;
+mod obstacles;
 mod patterns;
 mod perimeter;
 mod pieces;
@@ -51,6 +54,7 @@ pub use drawing::Layout;
 use group::Definition;
 pub use label::Label;
 use mapping::{MOST_POSITIONS, identity};
+use notation::Notation;
 use rules::{Direction, Rules};
 use stages::{Method, Staged};
 pub use state::{Arrangement, Move};
@@ -65,6 +69,7 @@ pub struct Permutation<const N: usize = 32> {
     method: Arc<OnceLock<Method>>,
     config: Arc<PermutationConfig>,
     drawing: Drawing,
+    notation: Option<Arc<Notation>>,
 }
 
 impl Permutation {
@@ -107,6 +112,7 @@ impl<const N: usize> Permutation<N> {
             rules: Arc::new(Rules::new(&definition)),
             config: Arc::new(definition.config.clone()),
             drawing: definition.drawing,
+            notation: definition.notation.map(Arc::new),
         })
     }
 

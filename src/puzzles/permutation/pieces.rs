@@ -53,6 +53,14 @@ impl Pieces {
         &self.positions[usize::from(position)].1
     }
 
+    /// The position and those of its companions that move.
+    pub fn piece(&self, position: u8) -> Vec<u8> {
+        let companions = self.companions(position).iter().copied();
+        companions
+            .filter(|&it| self.orbit_of(it).len() > 1)
+            .collect()
+    }
+
     pub fn orbit_of(&self, position: u8) -> &[u8] {
         &self.orbits[self.positions[usize::from(position)].0]
     }

@@ -90,8 +90,7 @@ impl<'a> File<'a> {
                 return Err(fault("comes before the sets or the solved state").help(mend));
             }
             _ if sets.is_empty() => {
-                let cause =
-                    "`permutation` reads RON or JSON or a `.tws` definition, and this is neither";
+                let cause = "`permutation` reads RON, JSON, a `.tws` definition or the 54 letters of a cube, and this is none of them";
                 let mend = "write `permutation(field: value, …)`, or begin with `Set NAME PIECES ORIENTATIONS`";
                 return Err(InputError::new(cause).at(command.place()).help(mend));
             }

@@ -1,11 +1,12 @@
 //! The named moves of a `.tws` file, with their powers.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 
 use super::super::chain::Chain;
-use super::super::config::{MOST_MOVES, PermutationConfig};
+use super::super::config::{MOST_MOVES, PermutationConfig, cycles_of};
 use super::super::mapping::{MOST_POSITIONS, Wide, compose, identity, inverse};
+use super::super::notation::is_one_word;
 use crate::config::{Excerpt, InputError};
 
 /// Aliases and rotations have powers too, but cost no search anything.
@@ -141,6 +142,39 @@ impl<'a> Moves<'a> {
         for name in self.legal.iter().filter(|&name| added.insert(name)) {
             let images = inverse(&self.powers[self.named[name]], positions).map(usize::from);
             config = config.with_images(name, images.into_iter().take(positions));
+        }
+        self.add_further_names(config)
+    }
+
+    /// Adds the rotations and the aliases of moves, so that `--after` and `verify` know them too.
+    fn add_further_names(
+        &self,
+        mut config: PermutationConfig,
+    ) -> Result<PermutationConfig, InputError> {
+        if !self.named.keys().all(|name| is_one_word(name)) {
+            return Ok(config);
+        }
+        let positions = config.start.len();
+        let mut taken: HashSet<_> = self.legal.iter().map(String::as_str).collect();
+        for (name, rotation) in &self.rotations {
+            let images = inverse(rotation, positions).map(usize::from);
+            let cycles = cycles_of(name.as_str(), &images[..positions], positions)?;
+            if taken.insert(name.as_str()) {
+                config = config.with_rotation(name.as_str(), cycles);
+            }
+        }
+        let sources = |name: &String| &self.powers[self.named[name]];
+        let rotations = self.rotations.iter().map(|(name, it)| (it, name.as_str()));
+        let moves = self.legal.iter().map(|name| (sources(name), name.as_str()));
+        let known: HashMap<_, _> = rotations.chain(moves).collect();
+        let others = self
+            .named
+            .keys()
+            .filter(|name| !taken.contains(name.as_str()));
+        for name in BTreeSet::from_iter(others) {
+            if let Some(&same) = known.get(sources(name)) {
+                config = config.with_alias(name, same);
+            }
         }
         Ok(config)
     }

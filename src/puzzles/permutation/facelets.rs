@@ -1,0 +1,103 @@
+//! The 3x3x3 cube as 54 letters, face by face in the order U, R, F, D, L, B, as Kociemba's solver
+//! takes it. Any six letters will do, since the centre of each face says which belongs there.
+
+use super::config::PermutationConfig;
+use super::group::Definition;
+use super::label::Label;
+use super::obstacles::surplus;
+use crate::config::{Excerpt, InputError, Instance, Instances, Text};
+
+const CUBE: &str = include_str!("../../../puzzles/permutation/cube-3x3x3.ron");
+
+const FACE: usize = 9;
+const LETTERS: usize = 6 * FACE;
+
+/// For each face of the shipped cube, which face of the text it is.
+const FACES: [usize; 6] = [0, 4, 2, 1, 5, 3];
+
+/// Whether `text` is all letters, and too many of too few kinds to be words.
+pub(super) fn are_in(text: &Text) -> bool {
+    let words = lines_of(text).flat_map(Excerpt::words);
+    let mut letters = Vec::from_iter(words.flat_map(|it| it.as_str().chars()).take(LETTERS));
+    let count = letters.len();
+    letters.sort_unstable();
+    letters.dedup();
+    let are_letters = letters.iter().filter(|it| it.is_alphabetic()).count() >= letters.len() / 2;
+    count >= LETTERS / 2 && letters.len() <= FACE && are_letters
+}
+
+fn lines_of(text: &Text) -> impl Iterator<Item = Excerpt<'_>> {
+    let is_comment = |line: &str| line.starts_with(['#', ';']) || line.starts_with("//");
+    (text.lines()).filter(move |line| !is_comment(line.as_str().trim_start()))
+}
+
+/// One instance for each cube. A cube may take several lines, and ends at the end of one.
+pub(super) fn read(text: &Text) -> Result<Instances<'_, PermutationConfig>, InputError> {
+    let solved: PermutationConfig = crate::plugin::load(CUBE.as_bytes())?.remove(0).config;
+    let mut lines = lines_of(text);
+    Ok(Box::new(std::iter::from_fn(move || {
+        let mut letters = Vec::new();
+        for line in lines.by_ref() {
+            let before = letters.len();
+            letters.extend(line.words().flat_map(|word| word.chunks(1)));
+            // A line that is a few letters short must not borrow from the next cube.
+            if letters.len() >= LETTERS || letters.len() - before > LETTERS / 2 {
+                break;
+            }
+        }
+        let place = letters.first()?.place();
+        Some(cube(&letters, solved.clone()).map(|config| Instance::new(config).at(place)))
+    })))
+}
+
+fn cube(
+    letters: &[Excerpt],
+    mut config: PermutationConfig,
+) -> Result<PermutationConfig, InputError> {
+    const ORDER: &str = "write the faces in the order U, R, F, D, L, B, each row by row";
+    let fault = |cause: String, letter: Excerpt| InputError::new(cause).at(letter.place());
+    if letters.len() != LETTERS {
+        let cause = format!(
+            "a cube has {LETTERS} letters, but this has {}",
+            letters.len()
+        );
+        return Err(fault(cause, letters[LETTERS.min(letters.len() - 1)]).help(ORDER));
+    }
+    let count =
+        |letter: &Excerpt| (letters.iter().filter(|it| it.as_str() == letter.as_str())).count();
+    let too_many = letters.iter().rfind(|letter| count(letter) > FACE);
+    if let Some(letter) = too_many.or_else(|| letters.iter().min_by_key(|letter| count(letter)))
+        && count(letter) != FACE
+    {
+        let (colour, times) = (letter.as_str(), count(letter));
+        let cause = format!("the colour `{colour}` appears {times} times, and not {FACE}");
+        return Err(fault(cause, *letter).help("a cube has six colours, each on nine stickers"));
+    }
+    let letter_at = |position: usize| letters[FACES[position / FACE] * FACE + position % FACE];
+    let centre_of = |position: usize| letter_at(position / FACE * FACE + FACE / 2);
+    config.start = Vec::from_iter((0..LETTERS).map(|at| Label::from(letter_at(at).as_str())));
+    let goal = Vec::from_iter((0..LETTERS).map(|at| Label::from(centre_of(at).as_str())));
+    if let Some(position) = surplus(&goal, &config.start) {
+        let centre = centre_of(position);
+        let cause = format!("two faces have the centre `{}`", centre.as_str());
+        return Err(fault(cause, centre).help(ORDER));
+    }
+    config.goal = Some(goal);
+
+    let definition = Definition::new(&config)?;
+    if let Some(position) = surplus(&definition.first, &definition.last) {
+        let mut piece = definition.pieces.piece(position as u8);
+        piece.sort_unstable();
+        let colours = Vec::from_iter(piece.iter().map(|&at| letter_at(at.into()).as_str()));
+        let kind = if piece.len() == 3 { "corner" } else { "edge" };
+        let cause = match definition.last.contains(&definition.first[position]) {
+            true => format!("the {kind} `{}` appears twice", colours.concat()),
+            false => format!(
+                "no {kind} has the colours `{}` that way round",
+                colours.concat()
+            ),
+        };
+        return Err(fault(cause, letter_at(position)).help(ORDER));
+    }
+    Ok(config)
+}

@@ -1,0 +1,291 @@
+//! Reading moves as cubers write them, with rotations, further names, powers and brackets.
+//!
+//! A rotation changes no state. It only changes which move each later name stands for, so whatever
+//! is written comes down to some of the puzzle's own moves, and then one rotation.
+
+use std::collections::HashMap;
+
+use foldhash::fast::RandomState;
+
+use super::config::{PermutationConfig, sources};
+use super::mapping::{Wide, compose, identity, inverse};
+use crate::config::{InputError, Place};
+use crate::plugin::BadMove;
+
+/// Brackets multiply moves, so a short text could otherwise fill the memory.
+const MOST_READ: usize = 1 << 25;
+const LONGEST_ALIAS: usize = 1 << 12;
+const DEEPEST: usize = 64;
+
+/// What keyboards and word processors make of an apostrophe.
+const PRIMES: [char; 6] = ['\'', '’', '‘', '′', '´', '`'];
+
+/// Moves, as they are named before any rotation, and then a rotation.
+#[derive(Clone, Debug)]
+pub(super) struct Turns {
+    pub moves: Vec<u16>,
+    /// The position that each position takes its label from.
+    pub rotation: Wide,
+}
+
+impl Turns {
+    pub fn new(moves: impl IntoIterator<Item = u16>) -> Self {
+        Self {
+            moves: Vec::from_iter(moves),
+            rotation: identity(),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Notation {
+    names: HashMap<String, Turns, RandomState>,
+    moves: Vec<Wide>,
+    numbers: HashMap<Wide, u16, RandomState>,
+    positions: usize,
+    /// The names for an error message, as far as they are few.
+    listed: String,
+}
+
+/// Whether a name can stand among brackets with no doubt where it ends.
+pub(super) fn is_one_word(name: &str) -> bool {
+    !name.is_empty() && !name.contains(ends_word)
+}
+
+fn ends_word(character: char) -> bool {
+    character.is_whitespace() || "()[]:,\"".contains(character)
+}
+
+impl Notation {
+    /// The notation of a config that has rotations or aliases, whose `moves` have been checked.
+    pub fn of(config: &PermutationConfig, moves: &[Wide]) -> Result<Option<Self>, InputError> {
+        if config.rotations.is_empty() && config.aliases.is_empty() {
+            return Ok(None);
+        }
+        let positions = config.start.len();
+        let mut notation = Self {
+            names: HashMap::default(),
+            moves: moves.to_vec(),
+            numbers: moves.iter().copied().zip(0..=u16::MAX).collect(),
+            positions,
+            listed: String::new(),
+        };
+        for (index, (name, _)) in (0..).zip(&config.moves) {
+            notation.define("moves", name, Turns::new([index]))?;
+        }
+        for (name, cycles) in &config.rotations {
+            let rotation = sources("rotations", name, cycles, positions)?;
+            if (moves.iter()).any(|played| notation.seen_before(&rotation, played).is_none()) {
+                let cause = format!("the rotation `{name}` does not turn each move into another");
+                let mend = "a rotation turns the whole puzzle, so give a cycle for every position";
+                let place = Place::field("rotations").key(name);
+                return Err(InputError::new(cause).at(place).help(mend));
+            }
+            let moves = Vec::new();
+            notation.define("rotations", name, Turns { moves, rotation })?;
+        }
+        for (name, text) in config.aliases.iter() {
+            let mut turns = Turns::new([]);
+            let fault = match notation.read(text, &mut turns) {
+                Err(bad) => format!("cannot be read at {bad}"),
+                _ if turns.moves.len() > LONGEST_ALIAS => format!("is over {LONGEST_ALIAS} moves"),
+                _ => {
+                    notation.define("aliases", name, turns)?;
+                    continue;
+                }
+            };
+            return Err(InputError::new(format!("the alias `{name}` {fault}"))
+                .at(Place::field("aliases").key(name))
+                .help("an alias is a few moves, rotations and earlier aliases"));
+        }
+        Ok(Some(notation))
+    }
+
+    fn define(&mut self, field: &str, name: &str, turns: Turns) -> Result<(), InputError> {
+        const LONGEST_LIST: usize = 200;
+        let fault = if !is_one_word(name) {
+            "is not one word, as it must be beside rotations and aliases"
+        } else if self.names.insert(name.to_owned(), turns).is_some() {
+            "is used twice"
+        } else {
+            match self.listed.len() {
+                0 => self.listed += name,
+                1..LONGEST_LIST => self.listed += &format!(", {name}"),
+                _ if self.listed.ends_with('…') => {}
+                _ => self.listed += ", …",
+            }
+            return Ok(());
+        };
+        Err(InputError::new(format!("the name `{name}` {fault}"))
+            .at(Place::field(field).key(name))
+            .help("give each a name of its own, with no spaces, brackets, commas or colons"))
+    }
+
+    /// Adds all of `text` to `turns`, or what comes before its first fault.
+    pub fn read(&self, mut text: &str, turns: &mut Turns) -> Result<(), BadMove> {
+        self.read_series(&mut text, turns, 0, false)?;
+        match text.chars().next() {
+            Some(stray) => Err(BadMove::unreadable(stray, "no open bracket goes with it")),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads up to a colon, a closing bracket or the end, and up to a comma if that `divides`.
+    fn read_series(
+        &self,
+        text: &mut &str,
+        turns: &mut Turns,
+        depth: usize,
+        divides: bool,
+    ) -> Result<(), BadMove> {
+        loop {
+            let is_gap = |it: char| it.is_whitespace() || it == '"' || (it == ',' && !divides);
+            *text = text.trim_start_matches(is_gap);
+            let from = *text;
+            let added = match text.chars().next() {
+                None | Some(')' | ']' | ':' | ',') => return Ok(()),
+                Some(bracket @ ('(' | '[')) => {
+                    *text = &text[1..];
+                    let inside = self.read_brackets(bracket, text, depth + 1)?;
+                    let power = self.power(&inside, take_word(text));
+                    power.and_then(|power| self.append(turns, &power))
+                }
+                Some(_) => self.append_word(turns, take_word(text)),
+            };
+            added
+                .map_err(|reason| BadMove::unreadable(&from[..from.len() - text.len()], reason))?;
+        }
+    }
+
+    /// Reads what follows an opening bracket. `[A: B]` is `A B A'`, and `[A, B]` is `A B A' B'`.
+    fn read_brackets(&self, open: char, text: &mut &str, depth: usize) -> Result<Turns, BadMove> {
+        let fault = |reason: &str| BadMove::unreadable(open, reason);
+        if depth > DEEPEST {
+            return Err(fault("it is inside too many other brackets"));
+        }
+        let is_square = open == '[';
+        let mut first = Turns::new([]);
+        self.read_series(text, &mut first, depth, is_square)?;
+        let mut whole = first.clone();
+        if is_square && let Some(rest) = text.strip_prefix([',', ':']) {
+            let undone = if text.starts_with(',') { 2 } else { 1 };
+            *text = rest;
+            let mut second = Turns::new([]);
+            self.read_series(text, &mut second, depth, is_square)?;
+            let mut join = || {
+                self.append(&mut whole, &second)?;
+                let mut parts = [&first, &second].into_iter().take(undone);
+                parts.try_for_each(|part| self.append(&mut whole, &self.inverse(part)?))
+            };
+            join().map_err(|reason| fault(&reason))?;
+        }
+        let close = if is_square { ']' } else { ')' };
+        *text = text.strip_prefix(close).ok_or_else(|| match is_square {
+            true => fault("it needs a `]`, with at most one comma or colon before that"),
+            false => fault("it is never closed"),
+        })?;
+        Ok(whole)
+    }
+
+    /// Adds a name, which may have a digit after it, and then a prime.
+    fn append_word(&self, turns: &mut Turns, word: &str) -> Result<(), String> {
+        if let Some(named) = self.names.get(word) {
+            return self.append(turns, named);
+        }
+        let unprimed = word.strip_suffix(PRIMES).unwrap_or(word);
+        let is_digit = |character: char| character.is_ascii_digit();
+        // `flip23` is no power of `flip2`.
+        let stem = unprimed.strip_suffix(is_digit);
+        let stem = stem.filter(|stem| !stem.ends_with(is_digit));
+        let find = |name: &str| Some((self.names.get(name)?, &word[name.len()..]));
+        let Some((named, suffix)) = find(unprimed).or_else(|| find(stem?)) else {
+            return Err(format!("the moves are {}", self.listed));
+        };
+        let mut power = self.power(named, suffix)?;
+        power.moves = self.merged(&power.moves);
+        self.append(turns, &power)
+    }
+
+    /// `turns` as often as `suffix` says, and backwards if that ends in a prime.
+    fn power(&self, turns: &Turns, suffix: &str) -> Result<Turns, String> {
+        let (digits, once) = match suffix.strip_suffix(PRIMES) {
+            Some(digits) => (digits, self.inverse(turns)?),
+            None => (suffix, turns.clone()),
+        };
+        let times = match digits.parse() {
+            _ if digits.is_empty() => return Ok(once),
+            Ok(times @ 1..=MOST_READ) => times,
+            _ => {
+                return Err(format!(
+                    "only a count from 1 to {MOST_READ} or `'` may follow"
+                ));
+            }
+        };
+        let mut power = Turns::new([]);
+        (0..times).try_for_each(|_| self.append(&mut power, &once))?;
+        Ok(power)
+    }
+
+    /// `moves` with any two joined that make one or none, so that `R3` is one move and `M2` two.
+    fn merged(&self, moves: &[u16]) -> Vec<u16> {
+        let mut merged: Vec<u16> = Vec::new();
+        'moves: for &next in moves {
+            for at in (0..merged.len()).rev() {
+                let [earlier, later] = [merged[at], next].map(|it| &self.moves[usize::from(it)]);
+                let both = compose(earlier, later, self.positions);
+                if let Some(&one) = self.numbers.get(&both) {
+                    merged[at] = one;
+                    continue 'moves;
+                } else if both == identity() {
+                    merged.remove(at);
+                    continue 'moves;
+                } else if both != compose(later, earlier, self.positions) {
+                    break;
+                }
+            }
+            merged.push(next);
+        }
+        merged
+    }
+
+    fn append(&self, turns: &mut Turns, more: &Turns) -> Result<(), String> {
+        if turns.moves.len() + more.moves.len() > MOST_READ {
+            return Err(format!("that makes more than {MOST_READ} moves"));
+        }
+        let is_rotated = turns.rotation != identity();
+        for &index in &more.moves {
+            let renamed = || self.seen_before(&turns.rotation, &self.moves[usize::from(index)]);
+            let renamed = is_rotated.then(renamed).flatten();
+            turns.moves.push(renamed.unwrap_or(index));
+        }
+        turns.rotation = compose(&turns.rotation, &more.rotation, self.positions);
+        Ok(())
+    }
+
+    fn inverse(&self, turns: &Turns) -> Result<Turns, String> {
+        let undo = |&index: &u16| {
+            let undo = inverse(&self.moves[usize::from(index)], self.positions);
+            self.numbers.get(&undo).copied()
+        };
+        let moves: Option<Vec<_>> = turns.moves.iter().rev().map(undo).collect();
+        let moves = moves.ok_or("the puzzle has no move that undoes it")?;
+        let mut undone = Turns::new([]);
+        undone.rotation = inverse(&turns.rotation, self.positions);
+        self.append(&mut undone, &Turns::new(moves))?;
+        Ok(undone)
+    }
+
+    /// The move that does before `rotation` what `played` does after it.
+    fn seen_before(&self, rotation: &Wide, played: &Wide) -> Option<u16> {
+        let both = compose(rotation, played, self.positions);
+        let back = inverse(rotation, self.positions);
+        let before = compose(&both, &back, self.positions);
+        self.numbers.get(&before).copied()
+    }
+}
+
+fn take_word<'a>(text: &mut &'a str) -> &'a str {
+    let (word, rest) = text.split_at(text.find(ends_word).unwrap_or(text.len()));
+    *text = rest;
+    word
+}
