@@ -35,6 +35,7 @@
 //! |---|---|
 //! | Search with closures, and no trait | [`Problem`] |
 //! | Make a puzzle faster to solve | The other methods of [`Puzzle`], with [`offer`], [`ranking`] and [`packing`] |
+//! | Earn the most, or have real costs | [`Problem::maximising`], [`Rewards`] and [`RealCosts`] |
 //! | Get the distance to every state | [`Search::distances`] and [`Search::visit`] |
 //! | Get the next-best solutions | [`Search::cheapest_solutions`] |
 //! | Choose an engine, set limits or watch progress | [`Search`] and [`engines`] |
@@ -75,16 +76,16 @@ pub use analysis::distances::{Distances, Visit};
 pub use puzzle::*;
 pub use run::{
     Cancel, Cause, CountingAllocator, Error, Exploration, Halt, HeuristicChoice, Outcome, Progress,
-    Report, Solution, Stage, Stats, StopReason, SymmetryChoice, Task,
+    Report, Solution, Stage, Stats, StopReason, SymmetryChoice, Task, ValueReport, ValueSolution,
 };
-pub use search::Search;
+pub use search::{Search, Solvable};
 
 /// Solves `puzzle` with the [`Auto`](engines::Auto) engine and default settings.
 ///
 /// # Errors
 ///
 /// Fails if the puzzle is caught breaking its contract.
-pub fn solve<P: Puzzle>(puzzle: &P) -> Result<Report<P>, Error> {
+pub fn solve<P: Solvable>(puzzle: &P) -> Result<P::Report, Error> {
     Search::new().solve(puzzle, &engines::Auto)
 }
 

@@ -37,7 +37,7 @@ struct Node {
 pub(super) struct Edge {
     pub from: Id,
     pub to: Id,
-    pub cost: u32,
+    pub cost: Cost,
     older_in: u32,
 }
 
@@ -76,7 +76,7 @@ impl<'b> Graph<'b> {
     }
 
     /// Adds an edge out of the node whose expansion began last.
-    pub fn add_edge(&mut self, from: Id, to: Id, cost: u32) -> Result<(), StopReason> {
+    pub fn add_edge(&mut self, from: Id, to: Id, cost: Cost) -> Result<(), StopReason> {
         let number = self.edges.len() as u32;
         if number + 1 == NO_EDGE {
             return Err(StopReason::Memory);
@@ -171,7 +171,7 @@ impl<'b> Graph<'b> {
             }
             order.push(node)?;
             let follow = |edge: usize| {
-                let through = cost + Cost::from(self.edges[edge].cost);
+                let through = cost + self.edges[edge].cost;
                 tree.reach(self.edges[edge].other_end(node), through, Some(edge))
             };
             match direction {

@@ -12,7 +12,7 @@
 use std::cell::{Ref, RefCell};
 use std::ops::Deref;
 
-use crate::puzzle::{Backward, Compact, Puzzle, Transitions, list_transitions};
+use crate::puzzle::{Backward, Compact, Cost, Puzzle, Transitions, list_transitions};
 use crate::run::{Budget, StopReason};
 use crate::store::{Form, Id, State, StateSet, hash_of};
 
@@ -24,7 +24,7 @@ pub(crate) type Move = usize;
 pub(crate) struct Step {
     pub played: Move,
     pub to: Id,
-    pub cost: u32,
+    pub cost: Cost,
 }
 
 /// How many temporary states and moves there are.
@@ -191,7 +191,7 @@ impl<P: Puzzle, B> Numbered<'_, P, B> {
             steps.push(Step {
                 played: moves.len(),
                 to: self.push(transition.next),
-                cost: transition.cost as u32,
+                cost: transition.cost,
             });
             moves.push(transition.played);
         }

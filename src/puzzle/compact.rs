@@ -11,9 +11,25 @@ use serde::de::DeserializeOwned;
 /// A state must come back from its bytes as it was, so no field may be skipped. Nor may its
 /// `Deserialize` need the bytes to describe themselves, as `untagged` and `flatten` do.
 pub struct Compact<S> {
+    codec: Codec<S>,
+    /// For a search that keeps a number with each state.
+    with_number: Option<Codec<(S, i64)>>,
+}
+
+struct Codec<S> {
     write: fn(&S, &mut Vec<u8>) -> postcard::Result<()>,
     matches: fn(&S, &[u8]) -> bool,
     read: fn(&[u8]) -> postcard::Result<S>,
+}
+
+impl<S: Serialize + DeserializeOwned> Codec<S> {
+    fn new() -> Self {
+        Self {
+            write: |state, bytes| postcard::serialize_with_flavor(state, Append(bytes)),
+            matches: |state, bytes| postcard::serialize_with_flavor(state, Compare(bytes)).is_ok(),
+            read: |bytes| postcard::from_bytes(bytes),
+        }
+    }
 }
 
 impl<S: Debug> Compact<S> {
@@ -22,29 +38,35 @@ impl<S: Debug> Compact<S> {
         S: Serialize + DeserializeOwned,
     {
         Self {
-            write: |state, bytes| postcard::serialize_with_flavor(state, Append(bytes)),
-            matches: |state, bytes| postcard::serialize_with_flavor(state, Compare(bytes)).is_ok(),
-            read: |bytes| postcard::from_bytes(bytes),
+            codec: Codec::new(),
+            with_number: Some(Codec::new()),
         }
+    }
+
+    pub(super) fn with_number(self) -> Option<Compact<(S, i64)>> {
+        Some(Compact {
+            codec: self.with_number?,
+            with_number: None,
+        })
     }
 
     /// Adds the bytes of `state` to `bytes`. Those of one state never begin those of another.
     #[inline]
     pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String> {
-        (self.write)(state, bytes)
+        (self.codec.write)(state, bytes)
             .map_err(|error| format!("{state:?} cannot be stored as bytes: {error}"))
     }
 
     /// Whether `bytes` are those of `state`.
     #[inline]
     pub(crate) fn matches(&self, state: &S, bytes: &[u8]) -> bool {
-        (self.matches)(state, bytes)
+        (self.codec.matches)(state, bytes)
     }
 
     /// The state whose bytes `bytes` begin with.
     #[inline]
     pub(crate) fn read(&self, bytes: &[u8]) -> Result<S, String> {
-        (self.read)(bytes)
+        (self.codec.read)(bytes)
             .map_err(|error| format!("a compact state cannot be read back from its bytes: {error}"))
     }
 
@@ -79,6 +101,14 @@ impl<S> Clone for Compact<S> {
 }
 
 impl<S> Copy for Compact<S> {}
+
+impl<S> Clone for Codec<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Codec<S> {}
 
 impl<S> Debug for Compact<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

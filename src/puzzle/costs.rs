@@ -29,6 +29,13 @@ pub trait Costs<S, M>: Sync {
     /// The cost of playing the legal move `played` in `state`.
     fn cost(&self, state: &S, played: &M) -> u32;
 
+    /// The cost that engines add. Write it only if a move may cost more than a `u32` holds, and then
+    /// see to it that no path costs more than 2⁶³. Pattern databases still use [`cost`](Self::cost).
+    #[inline(always)]
+    fn wide_cost(&self, state: &S, played: &M) -> Cost {
+        self.cost(state, played).into()
+    }
+
     /// Why some move had no valid cost, if that has happened. A search asks when it ends, and then
     /// fails with this message in place of giving an answer.
     fn fault(&self) -> Option<String> {

@@ -5,6 +5,7 @@
 
 mod absent;
 pub mod abstraction;
+mod adapter;
 mod backward;
 mod compact;
 mod costs;
@@ -18,7 +19,9 @@ pub mod offer;
 pub mod packing;
 mod problem;
 pub mod ranking;
+mod real_costs;
 mod reversed;
+mod rewards;
 mod rules;
 mod shuffle;
 mod stages;
@@ -27,6 +30,7 @@ mod symmetry;
 pub use absent::Absent;
 pub(crate) use absent::{can_exist, if_listed, if_offered, if_offered_ref};
 pub use abstraction::Abstraction;
+pub(crate) use adapter::{Adapter, Path};
 pub use backward::Backward;
 pub use compact::Compact;
 pub use costs::{Cost, Costs};
@@ -37,12 +41,17 @@ pub(crate) use heuristic::{Estimator, Greatest};
 pub use heuristic::{Heuristic, NamedHeuristic};
 pub use in_place::InPlace;
 pub(crate) use in_place::play_each;
+pub(crate) use number::Convert;
 pub use number::Number;
 pub use packing::Packing;
-pub(crate) use problem::is_bound_to_this_thread;
+pub(crate) use problem::{Earned, Rules, is_bound_to_this_thread};
 pub use problem::{Problem, Step};
 pub use ranking::Ranking;
+pub(crate) use real_costs::Rounded;
+pub use real_costs::{Minimise, RealCosts};
 pub use reversed::Reversed;
+pub(crate) use rewards::{Losses, Value};
+pub use rewards::{Maximise, Rewards};
 pub use rules::Puzzle;
 pub(crate) use rules::{
     Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,

@@ -13,6 +13,8 @@ pub trait Convert: Sized {
 
     fn to_real(self) -> f64;
 
+    fn distance_to(self, other: Self) -> Self;
+
     #[inline(always)]
     fn is_finite_number(self) -> bool {
         !Self::IS_REAL || self.to_real().is_finite()
@@ -82,6 +84,10 @@ macro_rules! numbers {
             #[inline(always)]
             fn to_real(self) -> f64 {
                 self as f64
+            }
+
+            fn distance_to(self, other: Self) -> Self {
+                self.max(other) - self.min(other)
             }
         }
     )*};

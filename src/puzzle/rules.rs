@@ -237,7 +237,7 @@ pub(crate) fn list_transitions<P: Puzzle>(puzzle: &P, state: &P::State, list: &m
 #[inline(always)]
 pub(crate) fn move_cost<S, M>(costs: &Option<impl Costs<S, M>>, state: &S, played: &M) -> Cost {
     match costs {
-        Some(costs) => costs.cost(state, played).into(),
+        Some(costs) => costs.wide_cost(state, played),
         None => 1,
     }
 }

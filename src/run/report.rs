@@ -4,9 +4,9 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Error, HeuristicChoice, Stats, StopReason};
-use crate::puzzle::{Cost, Puzzle, Symmetry, cheapest, transitions};
+use crate::puzzle::{Cost, Number, Puzzle, Symmetry, cheapest, transitions};
 
-/// The outcome of a solve, with what ran and what it took.
+/// The outcome of a solve, with what ran and what it took. It displays as a sentence.
 #[non_exhaustive]
 pub struct Report<P: Puzzle> {
     /// What the search found.
@@ -59,6 +59,70 @@ impl<P: Puzzle> Report<P> {
             Outcome::Solved(_) | Outcome::Unsolvable(_) => None,
         }
     }
+
+    pub(crate) fn ending(&self) -> Ending {
+        match &self.outcome {
+            Outcome::Solved(_) if self.is_optimal() => Ending::Optimal,
+            Outcome::Solved(_) => Ending::Solved,
+            Outcome::Unsolvable(reason) => Ending::Unsolvable(reason.clone()),
+            Outcome::Stopped(reason) => Ending::Stopped(*reason),
+        }
+    }
+}
+
+impl<P: Puzzle> fmt::Display for Report<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let found = self.solution().or(self.best.as_ref());
+        let found = found.map(|it| (it.cost, it.moves.len()));
+        self.ending().write(f, false, found, self.lower_bound)?;
+        write_work(f, &self.engine, &self.stats)
+    }
+}
+
+/// An outcome without its solution.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Optimal,
+    Solved,
+    Unsolvable(String),
+    Stopped(StopReason),
+}
+
+impl Ending {
+    /// Begins a report's sentence. `found` is the value and the length of the best solution.
+    pub(super) fn write<V: Number>(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        maximises: bool,
+        found: Option<(V, usize)>,
+        bound: V,
+    ) -> fmt::Result {
+        let (verb, beyond) = match maximises {
+            true => ("earns", "more"),
+            false => ("costs", "less"),
+        };
+        let found = found.map_or("no solution".to_owned(), |(value, moves)| {
+            let moves = counted(moves as u64, "move");
+            format!("a solution of {moves} that {verb} {value}")
+        });
+        let limit = format!("none {verb} {beyond} than {bound}");
+        match self {
+            Self::Optimal => write!(f, "Found {found}, which is optimal"),
+            Self::Solved => write!(f, "Found {found}, and {limit}"),
+            Self::Unsolvable(reason) => write!(f, "There is no solution: {reason}"),
+            Self::Stopped(reason) => write!(f, "Stopped ({reason}) with {found}, and {limit}"),
+        }
+    }
+}
+
+/// Ends a report's sentence.
+pub(super) fn write_work(f: &mut fmt::Formatter<'_>, engine: &str, stats: &Stats) -> fmt::Result {
+    let expansions = counted(stats.expanded, "expansion");
+    write!(f, " ({engine}, {expansions}, {:.1?}).", stats.elapsed)
+}
+
+fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The three ways in which a solve ends. There will never be a fourth.

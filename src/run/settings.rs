@@ -146,12 +146,24 @@ pub struct Progress {
     pub lower_bound: Cost,
     /// The cost of the cheapest solution found so far.
     pub best: Option<Cost>,
+    /// What the best solution so far costs or earns. With real costs or with rewards, this and
+    /// [`bound`](Self::bound) take the place of the two integers above.
+    pub value: Option<f64>,
+    /// No solution costs less than this, or earns more.
+    pub bound: f64,
     /// The work so far.
     pub stats: Stats,
     /// The memory held now.
     pub bytes: u64,
     /// What the search is waiting for, if anything.
     pub task: Option<Task>,
+}
+
+impl Progress {
+    /// By how much, at most, some solution beats the best so far.
+    pub fn gap(&self) -> Option<f64> {
+        Some((self.value? - self.bound).abs())
+    }
 }
 
 /// Work of a known size that comes before searching, such as building a table.

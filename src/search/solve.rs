@@ -2,20 +2,28 @@
 
 use super::attempt::Attempt;
 use super::views::Views;
-use super::{Search, explore, guidance};
+use super::{Search, Solvable, explore, guidance};
 use crate::puzzle::Puzzle;
 use crate::puzzle::abstraction::if_forgetting;
 use crate::run::{DynEngine, Error, Exploration, Report};
 use crate::tables::Forgotten;
 
 impl Search {
-    /// Looks for a solution from any of the puzzle's starts.
+    /// Looks for a solution from any of the puzzle's starts. For a [`Puzzle`] it returns a [`Report`].
     ///
     /// # Errors
     ///
     /// Fails before searching if the puzzle lacks what the engine or the chosen heuristic needs.
     /// Fails later if the puzzle is caught breaking its contract, or a disk or a peer fails.
-    pub fn solve<P: Puzzle>(
+    pub fn solve<'a, P: Solvable>(
+        &self,
+        puzzle: &'a P,
+        engine: &dyn DynEngine<P::Searched<'a>>,
+    ) -> Result<P::Report, Error> {
+        puzzle.solve_by(self, engine)
+    }
+
+    pub(super) fn solve_puzzle<P: Puzzle>(
         &self,
         puzzle: &P,
         engine: &dyn DynEngine<P>,

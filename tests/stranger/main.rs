@@ -9,4 +9,5 @@ mod heap_states;
 mod hosting;
 mod inflated;
 mod next_best;
+mod optimising;
 mod symmetry;

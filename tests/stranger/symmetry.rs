@@ -262,7 +262,7 @@ fn useful_successors_prune_a_solve_and_never_a_visit() {
     };
     assert!(check(&pruned).passed());
     assert_solves(&Search::new(), &pruned);
-    let stored = |counters| {
+    let stored = |counters: Counters| {
         Search::new()
             .solve(&counters, &Dijkstra)
             .unwrap()

@@ -113,7 +113,7 @@ impl<'a> Explored<'a> {
                 self.graph.add_edge(node, to, step.cost)?;
                 added.push(*step);
             }
-            let cost = cost_before + Cost::from(step.cost);
+            let cost = cost_before + step.cost;
             match self.is_goal(to) {
                 true => to_a_goal = to_a_goal.min(cost),
                 false => self.open(to, step.to, cost)?,

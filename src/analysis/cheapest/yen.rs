@@ -122,7 +122,7 @@ impl<'a> Yen<'a> {
     fn enqueue(&mut self, prefix: Id) -> Result<(), StopReason> {
         let through = |edge: usize| {
             let edge = self.explored.graph.edges()[edge];
-            Some(self.prefix(prefix).cost + Cost::from(edge.cost) + self.to_goal.of(edge.to)?)
+            Some(self.prefix(prefix).cost + edge.cost + self.to_goal.of(edge.to)?)
         };
         let bound = self.exits(prefix).into_iter().filter_map(through).min();
         bound.map_or(Ok(()), |bound| self.waiting.push(bound, prefix))
@@ -178,7 +178,7 @@ impl<'a> Yen<'a> {
         if self.detour.cost(edge.to).is_none() {
             self.labelled.push(edge.to)?;
         }
-        let cost = cost_before + Cost::from(edge.cost);
+        let cost = cost_before + edge.cost;
         self.detour.reach_guided(edge.to, cost, Some(number), rest)
     }
 
@@ -190,7 +190,7 @@ impl<'a> Yen<'a> {
             let parent = self.prefix(prefix);
             self.prefixes.push(Prefix {
                 node: edge.to,
-                cost: parent.cost + Cost::from(edge.cost),
+                cost: parent.cost + edge.cost,
                 parent: Some((prefix, number as u32)),
                 newest_child: None,
                 older_sibling: parent.newest_child,

@@ -144,7 +144,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         self.each(self.expanded(), |node| {
             for &Edge { to, cost, .. } in self.graph.edges_from(node) {
                 if let (Some(before), Some(after)) = (estimate(node), estimate(to))
-                    && change(before, after) > Cost::from(cost)
+                    && change(before, after) > cost
                 {
                     let message = format!(
                         "the estimate {verb} from {before} in this state to {after} in the other \
@@ -251,7 +251,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             }
             let steps = (follows_moves && tests_moves).then(|| self.space.steps(node));
             for step in steps.unwrap_or_default() {
-                let (next, cost) = (look_ups.entries(sum, step.to), Cost::from(step.cost));
+                let (next, cost) = (look_ups.entries(sum, step.to), step.cost);
                 if let Ok(after) = add_up(&next, &tables.greatest)
                     && total > after + cost
                 {

@@ -51,16 +51,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
 use super::space::{Move, Numbered, Space, space_storing};
-use crate::puzzle::{Costs, Puzzle};
+use crate::puzzle::{Costs, Heuristic, Path, Puzzle};
 use crate::run::{Budget, StopReason};
-use crate::search::Search;
+use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
 use capabilities::{Capabilities, with_capabilities};
 use checker::{Checker, NotPassed, describe};
 use sample::Sample;
 
 /// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
-pub fn check<P: Puzzle>(puzzle: &P) -> CheckReport<P::State, P::Move> {
+pub fn check<P: Solvable>(puzzle: &P) -> CheckReport<P::State, P::Move> {
     Check::new().run(puzzle)
 }
 
@@ -110,14 +110,21 @@ impl Check {
 
     /// Tests `puzzle` against every [`Contract`]. If the puzzle panics on some state, that is
     /// reported as the failure of the contract under test.
-    pub fn run<P: Puzzle>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
+    pub fn run<P: Solvable>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
+        puzzle.inspect(|searched, translation| self.run_on(searched, &translation))
+    }
+
+    fn run_on<P: Puzzle, S, M>(&self, puzzle: &P, own: &Translation<P, S, M>) -> CheckReport<S, M> {
         let budget = self.search.budget_for(puzzle);
         // Bytes are among the things under test, so no state is stored as them.
         let space = space_storing(None, puzzle, &budget);
         let report = with_capabilities(&space, |capabilities| {
-            self.test(&space, capabilities, &|| puzzle.costs()?.fault(), &budget)
+            let fault = || {
+                (puzzle.costs().and_then(|it| it.fault())).or_else(|| puzzle.heuristic()?.fault())
+            };
+            self.test(&space, capabilities, &fault, &budget)
         });
-        with_real_evidence(report, &space)
+        with_real_evidence(report, &space, own)
     }
 
     fn test(
@@ -192,16 +199,21 @@ impl CheckReport<Id, Move> {
 }
 
 /// Turns the numbers in `report` back into states and moves.
-fn with_real_evidence<P: Puzzle, B>(
+fn with_real_evidence<P: Puzzle, B, S, M>(
     report: CheckReport<Id, Move>,
     space: &Numbered<'_, P, B>,
-) -> CheckReport<P::State, P::Move> {
+    own: &Translation<P, S, M>,
+) -> CheckReport<S, M> {
     let state = |id| space.state(id).clone();
     let played = |number| space.played(number).clone();
-    let route = |route: Route<Id, Move>| Route {
-        states: route.states.into_iter().map(state).collect(),
-        moves: route.moves.into_iter().map(played).collect(),
+    let route = |route: Route<Id, Move>| {
+        let Path { states, moves } = (own.path)(Path {
+            states: route.states.into_iter().map(state).collect(),
+            moves: route.moves.into_iter().map(played).collect(),
+        });
+        Route { states, moves }
     };
+    let state = |id| (own.state)(state(id));
     let mut verdicts = Vec::new();
     for (contract, verdict) in report.verdicts {
         let verdict = match verdict {
@@ -209,7 +221,10 @@ fn with_real_evidence<P: Puzzle, B>(
             Verdict::NotOffered => Verdict::NotOffered,
             Verdict::Untested(reason) => Verdict::Untested(reason),
             Verdict::Failed(evidence) => Verdict::Failed(Box::new(Counterexample {
-                message: evidence.message,
+                message: contract
+                    .fault_without_costs()
+                    .filter(|_| !own.keeps_costs)
+                    .map_or(evidence.message, str::to_owned),
                 state: state(evidence.state),
                 other: evidence.other.map(state),
                 reached_by: evidence.reached_by.map(route),

@@ -170,7 +170,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
     fn is_optimal(&self, edge: usize) -> bool {
         let Edge { from, to, cost, .. } = self.graph.edges()[edge];
         let onward = self.to_goal.of(to);
-        onward.is_some_and(|onward| Some(onward + Cost::from(cost)) == self.to_goal.of(from))
+        onward.is_some_and(|onward| Some(onward + cost) == self.to_goal.of(from))
     }
 
     /// The solvable nodes all of whose optimal solutions were walked, nearest the goal first: those

@@ -1,7 +1,9 @@
 //! The promises that a puzzle makes, and what a check found of them, as plain data.
 
+use std::any::type_name;
 use std::fmt::{self, Debug};
 
+use crate::puzzle::Step;
 use crate::run::StopReason;
 
 /// A promise of the [`Puzzle`](crate::Puzzle) trait. It displays as a short name.
@@ -77,6 +79,16 @@ impl Contract {
     /// The promise in words, such as "equal states hash alike".
     pub fn promise(self) -> &'static str {
         self.words().1
+    }
+
+    /// What is wrong, for the contracts whose usual evidence gives costs, which are not the user's
+    /// own numbers where they are real or moves earn.
+    pub(super) fn fault_without_costs(self) -> Option<&'static str> {
+        match self {
+            Self::Admissible => Some("the estimate for this state is more than a solution costs"),
+            Self::Pruning => Some("pruning invents a move from this state, or loses its best one"),
+            _ => None,
+        }
     }
 
     fn words(self) -> (&'static str, &'static str) {
@@ -211,7 +223,8 @@ impl<S, M> Counterexample<S, M> {
     }
 }
 
-/// Some moves and the states that they pass through.
+/// Some moves and the states that they pass through. It displays as its moves, or as its states if
+/// the moves have no names, and leaves out the middle of a long list.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Route<S, M> {
@@ -258,11 +271,46 @@ impl<S: Debug, M: Debug> fmt::Display for Counterexample<S, M> {
             write!(f, "\n  the other state: {other:?}")?;
         }
         if let Some(route) = &self.reached_by {
-            write!(f, "\n  reached by: {:?}", route.moves)?;
+            write!(f, "\n  reached by: {route}")?;
         }
         if let Some(route) = &self.solved_by {
-            write!(f, "\n  solved by: {:?}", route.moves)?;
+            write!(f, "\n  solved by: {route}")?;
         }
         Ok(())
     }
+}
+
+impl<S: Debug, M: Debug> fmt::Display for Route<S, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match is_step::<M>() {
+            true => f.write_str(&shortened(&self.states, " -> ")),
+            false => write!(f, "[{}]", shortened(&self.moves, ", ")),
+        }
+    }
+}
+
+/// Whether moves are a [`Step`], which says nothing to a reader. `TypeId` would not do, since a move
+/// may borrow.
+fn is_step<M>() -> bool {
+    let steps = [
+        type_name::<Step>(),
+        type_name::<Step<i64>>(),
+        type_name::<Step<f64>>(),
+    ];
+    steps.contains(&type_name::<M>())
+}
+
+/// How many items are shown at each end of a long list.
+const SHOWN_AT_EACH_END: usize = 4;
+
+fn shortened(items: &[impl Debug], between: &str) -> String {
+    let joined =
+        |items: &[_]| Vec::from_iter(items.iter().map(|it| format!("{it:?}"))).join(between);
+    let left_out = items.len().saturating_sub(2 * SHOWN_AT_EACH_END);
+    if left_out <= SHOWN_AT_EACH_END {
+        return joined(items);
+    }
+    let first = joined(&items[..SHOWN_AT_EACH_END]);
+    let last = joined(&items[SHOWN_AT_EACH_END + left_out..]);
+    format!("{first}{between}({left_out} more){between}{last}")
 }

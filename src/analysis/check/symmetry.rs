@@ -4,6 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::capabilities::{Capabilities, Purpose};
 use super::checker::{Checker, NotPassed, Tested};
+use crate::puzzle::Cost;
 use crate::store::Id;
 
 impl<C: Capabilities + ?Sized> Checker<'_, C> {
@@ -40,7 +41,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
     }
 
     fn keeps_moves(&self, purpose: Purpose) -> Tested {
-        let classes_after = |state| -> Tested<Vec<(Id, u32)>> {
+        let classes_after = |state| -> Tested<Vec<(Id, Cost)>> {
             let mut classes = Vec::new();
             for step in self.space.steps(state) {
                 classes.push((self.class_of(purpose, step.to)?, step.cost));

@@ -69,7 +69,7 @@ impl Searched<'_> {
     fn ways_into(&self, node: Id) -> impl Iterator<Item = (Id, u32)> {
         self.graph.incoming(node).filter_map(move |edge| {
             let Edge { from, cost, .. } = self.graph.edges()[edge];
-            let is_cheapest = self.cost(from) + Cost::from(cost) <= self.cost(node);
+            let is_cheapest = self.cost(from) + cost <= self.cost(node);
             is_cheapest.then_some((from, self.places[edge]))
         })
     }

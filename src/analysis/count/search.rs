@@ -135,7 +135,7 @@ impl AStar<'_> {
         self.found.graph.begin_expansion(node);
         let steps = self.space.steps(node);
         for (place, step) in steps.iter().enumerate() {
-            let cost = cost_before + Cost::from(step.cost);
+            let cost = cost_before + step.cost;
             let known = self.space.find(step.to);
             let to = match known.and_then(|to| self.found.tree.cost(to)) {
                 Some(least) if cost > least => None,

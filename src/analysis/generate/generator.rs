@@ -143,7 +143,7 @@ impl<'a> Generator<'a> {
             return Ok(Vec::new());
         }
         let steps = space.steps(state).into_iter();
-        Ok(steps.map(|step| (step.to, step.cost.into())).collect())
+        Ok(steps.map(|step| (step.to, step.cost)).collect())
     }
 
     fn cost_between(&self, from: Id, to: Id) -> Result<Cost, Error> {
@@ -154,7 +154,7 @@ impl<'a> Generator<'a> {
         let mark = space.mark();
         let steps = space.steps(from).into_iter();
         let joining = steps.filter(|step| space.are_equal(step.to, to));
-        let least = joining.map(|step| Cost::from(step.cost)).min();
+        let least = joining.map(|step| step.cost).min();
         space.release(mark);
         least.ok_or_else(|| {
             let [to, from] = [to, from].map(|state| space.describe(state));

@@ -140,7 +140,7 @@ impl<'b> CostTable<'b> {
         if let Some(graph) = &self.reachable {
             for edge in graph.incoming(state) {
                 let Edge { from, cost, .. } = graph.edges()[edge];
-                reach(from, cost.into())?;
+                reach(from, cost)?;
             }
             return Ok(());
         }
@@ -185,7 +185,7 @@ impl<'b> CostTable<'b> {
             meter.generate(steps.len() as u64);
             let mut optimal = steps.into_iter().filter_map(|step| {
                 let to = space.find(step.to)?;
-                let through = self.costs.cost(to)? + Cost::from(step.cost);
+                let through = self.costs.cost(to)? + step.cost;
                 (Some(through) == self.costs.cost(state)).then_some(Step { to, ..step })
             });
             let Some(first) = optimal.next() else {

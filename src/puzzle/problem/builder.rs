@@ -15,8 +15,8 @@ use super::closures::{
     Compared, Compares, Estimates, Extras, Given, Goals, Local, Named, Played, Predecessors,
     Priced, Step, Successors, Unweighted, WayBack, Weighted,
 };
-use super::rules::{Rest, Rules};
-use crate::puzzle::number::{CostAs, Number};
+use super::rules::{Earned, Rest, Rules};
+use crate::puzzle::number::{CostAs, Number, RewardAs};
 use crate::puzzle::{
     Absent, Abstraction, Compact, Cost, Costs, Estimator, Features, Heuristic, Measures,
     NamedHeuristic, Packing, Puzzle, Ranking, Representative, Symmetry, same_moves_as,
@@ -43,9 +43,7 @@ use crate::puzzle::{
 /// The type parameters after the state and the move stand for the closures, and never need writing.
 #[must_use]
 pub struct Problem<'a, S, M, N, G, H = Absent, B = Absent, D = Absent, X = Absent, K = u32> {
-    pub(crate) rules: Rules<'a, S, M, N, G, H, B, D, X>,
-    /// What moves cost or earn.
-    kind: PhantomData<K>,
+    pub(crate) rules: Rules<'a, S, M, N, G, H, B, D, X, K>,
 }
 
 impl<S, F, G: Fn(&S) -> bool> Problem<'_, S, Step, Unweighted<F>, G> {
@@ -72,6 +70,39 @@ impl<S, F, G, K> Problem<'_, S, Step<K>, Weighted<F>, G, Absent, Absent, Absent,
         G: Fn(&S) -> bool,
     {
         Self::of(start, Weighted(successors), is_goal)
+    }
+}
+
+impl<S, F, G, H, V>
+    Problem<'_, S, Step<V>, Weighted<F>, G, Estimator<H>, Absent, Absent, Absent, Earned<V>>
+{
+    /// A search from `start` for the most, in which `successors` gives pairs of a state and what
+    /// moving there earns. A solution may end at any goal. `bound` gives at least the most that can
+    /// still be earned from a state. Both may be any [`Number`], as [`Rewards`](crate::Rewards) tells.
+    ///
+    /// ```
+    /// use puzzle_search::{Problem, solve};
+    ///
+    /// // Pick from a row of coins, but never two that are neighbours.
+    /// let coins = [5, 1, 2, 10, 6, 2];
+    /// let picks = |&first: &usize| (first..coins.len()).map(|coin| (coin + 2, coins[coin]));
+    /// let bound = |&first: &usize| coins.iter().skip(first).sum::<i32>();
+    ///
+    /// assert_eq!(solve(&Problem::maximising(0, picks, |_| true, bound))?.value(), Some(17));
+    /// # Ok::<(), puzzle_search::Error>(())
+    /// ```
+    pub fn maximising<I, R, E>(start: S, successors: F, is_goal: G, bound: H) -> Self
+    where
+        F: Fn(&S) -> I,
+        I: IntoIterator<Item = (S, R)>,
+        R: RewardAs<V>,
+        G: Fn(&S) -> bool,
+        H: Fn(&S) -> E,
+        E: Number,
+    {
+        let mut problem = Self::of(start, Weighted(successors), is_goal);
+        problem.rules.heuristic = Some(Estimator::new(false, bound));
+        problem
     }
 }
 
@@ -120,11 +151,10 @@ impl<S, M, N, G, H, K> Problem<'_, S, M, N, G, H, Absent, Absent, Absent, K> {
             heuristic: None,
             backward: None,
             dominance: None,
-            extras: PhantomData,
+            kinds: PhantomData,
             rest: Rest::new(start),
         };
-        let kind = PhantomData;
-        Self { rules, kind }
+        Self { rules }
     }
 }
 
@@ -268,11 +298,10 @@ impl<'a, S, M, N, G, H, B, D, X, K> Problem<'a, S, M, N, G, H, B, D, X, K> {
             heuristic,
             backward,
             dominance,
-            extras: PhantomData,
+            kinds: PhantomData,
             rest: old.rest,
         };
-        let kind = PhantomData;
-        Problem { rules, kind }
+        Problem { rules }
     }
 }
 
@@ -368,6 +397,17 @@ impl<'a, S, M, N, G, H, B, D, X> Problem<'a, S, M, N, G, H, B, D, X> {
         cost: F,
     ) -> Problem<'a, S, M, Priced<N, F>, G, H, B, D, X, K> {
         self.map(|n, g, h, b, d| (Priced(n, cost), g, h, b, d))
+    }
+
+    /// Says what playing a move in a state earns, and how much more can be earned from a state, as
+    /// for [`maximising`](Self::maximising).
+    pub fn with_rewards<F: Fn(&S, &M) -> R, R: RewardAs<V>, V, U: Fn(&S) -> E, E: Number>(
+        self,
+        reward: F,
+        bound: U,
+    ) -> Problem<'a, S, M, Priced<N, F>, G, Estimator<U>, B, D, X, Earned<V>> {
+        let bound = Some(Estimator::new(false, bound));
+        self.map(|n, g, _, b, d| (Priced(n, reward), g, bound, b, d))
     }
 
     /// Adds a heuristic that is chosen by [its name](crate::HeuristicChoice::Named).

@@ -6,4 +6,4 @@ mod rules;
 
 pub use builder::Problem;
 pub use closures::Step;
-pub(crate) use rules::is_bound_to_this_thread;
+pub(crate) use rules::{Earned, Rules, is_bound_to_this_thread};

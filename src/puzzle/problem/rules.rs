@@ -8,21 +8,38 @@ use std::sync::OnceLock;
 
 use super::closures::{Compares, Estimates, Extras, Successors, WayBack};
 use crate::puzzle::abstraction::Forgetting;
-use crate::puzzle::number::{Convert, Kept};
+use crate::puzzle::number::{Convert, Kept, Number};
 use crate::puzzle::{
     Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Measures,
-    NamedHeuristic, Packing, Puzzle, Ranking, Symmetry,
+    NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Symmetry, Value,
 };
 
-pub struct Rules<'a, S, M, N, G, H, B, D, X> {
+pub struct Rules<'a, S, M, N, G, H, B, D, X, K> {
     pub(super) successors: N,
     pub(super) is_goal: G,
     pub(super) heuristic: Option<H>,
     pub(super) backward: Option<B>,
     pub(super) dominance: Option<D>,
-    pub(super) extras: PhantomData<fn() -> X>,
+    pub(super) kinds: PhantomData<fn() -> (X, K)>,
     pub(super) rest: Rest<'a, S, M>,
 }
+
+/// Says that moves earn values of the type `V`.
+pub struct Earned<V>(V);
+
+/// What moves cost or earn.
+pub trait Kind {
+    /// Whether the rules offer it as their own costs, with no adapter.
+    const IS_WHOLE: bool = false;
+}
+
+impl Kind for u32 {
+    const IS_WHOLE: bool = true;
+}
+
+impl Kind for f64 {}
+
+impl<V> Kind for Earned<V> {}
 
 /// The parts that need no type parameter.
 #[allow(clippy::type_complexity, reason = "each is written only here")]
@@ -78,7 +95,7 @@ impl<S, M> Rest<'_, S, M> {
     }
 }
 
-impl<S, M, N, G, H, B, D, X> Puzzle for Rules<'_, S, M, N, G, H, B, D, X>
+impl<S, M, N, G, H, B, D, X, K> Puzzle for Rules<'_, S, M, N, G, H, B, D, X, K>
 where
     S: Clone + Eq + Hash + Debug + Send + Sync,
     M: Clone + Eq + Debug + Send + Sync,
@@ -88,6 +105,7 @@ where
     B: WayBack<S> + Send + Sync,
     D: Compares<S> + Send + Sync,
     X: Extras,
+    K: Kind,
 {
     type State = S;
     type Move = M;
@@ -164,7 +182,7 @@ where
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<S, M>> {
-        N::HAS_COSTS.then_some(Checked(&self.successors, &self.rest.fault))
+        (N::HAS_COSTS && K::IS_WHOLE).then_some(Checked(&self.successors, &self.rest.fault))
     }
 
     #[inline(always)]
@@ -224,6 +242,45 @@ where
 
     fn rules_id(&self) -> Option<String> {
         self.rest.rules_id.clone()
+    }
+}
+
+impl<S, M, N, G, H, B, D, X> RealCosts for Rules<'_, S, M, N, G, H, B, D, X, f64>
+where
+    Self: Puzzle<State = S, Move = M>,
+    N: Successors<S, M>,
+    H: Estimates<S> + Sync,
+{
+    #[inline(always)]
+    fn real_cost(&self, state: &S, played: &M) -> f64 {
+        self.successors.amount(state, played).to_real()
+    }
+
+    #[inline(always)]
+    fn real_heuristic(&self) -> Option<impl Fn(&S) -> f64 + Sync> {
+        let heuristic = self.heuristic.as_ref()?;
+        Some(move |state: &S| heuristic.estimate(state).to_real())
+    }
+}
+
+impl<S, M, N, G, H, B, D, X, V> Rewards for Rules<'_, S, M, N, G, H, B, D, X, Earned<V>>
+where
+    Self: Puzzle<State = S, Move = M>,
+    N: Successors<S, M>,
+    H: Estimates<S>,
+    V: Value,
+{
+    type Value = V;
+
+    #[inline(always)]
+    fn reward(&self, state: &S, played: &M) -> V {
+        V::of(self.successors.amount(state, played)).expect("both types of value take any number")
+    }
+
+    #[inline(always)]
+    fn bound(&self, state: &S) -> impl Number {
+        let bound = self.heuristic.as_ref();
+        bound.expect("rewards come with a bound").estimate(state)
     }
 }
 

@@ -389,6 +389,8 @@ impl Budget {
             show(&Progress {
                 lower_bound: self.lower_bound(),
                 best: self.best(),
+                value: self.best().map(|cost| cost as f64),
+                bound: self.lower_bound() as f64,
                 stats: self.stats(),
                 bytes: self.held_bytes(),
                 task,
