@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use crate::run::{Budget, Halt, StopReason};
+use crate::store::{Id, State, StateList};
 
 /// Whether a sweep keeps what [`Sweep::path_to`](super::Sweep::path_to) needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,12 +26,19 @@ pub(crate) struct Expansion<S> {
 pub(crate) type Wanted<'a, S> = dyn FnMut(&S) -> bool + 'a;
 
 /// The layers of one search.
-pub(crate) trait Layers<S>: Sync {
+pub(crate) trait Layers<S: State>: Sync {
     /// Expands the newest layer. It may end at a state that `other` has seen, as at a target.
     fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Expansion<S>;
 
-    /// `hash` is that of `state`.
-    fn contains(&self, hash: u64, state: &S) -> bool;
+    fn contains(&self, state: &S) -> bool;
+
+    /// The same for a state in a list, which may then not have to be read from its bytes.
+    fn holds(&self, list: &StateList<'_, S, Id>, place: Id) -> bool {
+        self.contains(&list.state(place))
+    }
+
+    /// Starts loading what a look-up of a state with this hash will read.
+    fn prefetch(&self, _hash: u64) {}
 
     /// A state at `depth` with an arrow to `child`.
     fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason>;

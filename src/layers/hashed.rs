@@ -15,7 +15,7 @@ use super::graph::Graph;
 use super::rounds::Rounds;
 use super::step::{Layer, Shard, Step, first_slice_for};
 use crate::run::{Budget, Halt, Meter, Pace, StopReason};
-use crate::store::{Id, LeasedVec, State, hash_of, shard_of};
+use crate::store::{Id, LeasedVec, State, StateList, hash_of, shard_of};
 
 pub(crate) struct Hashed<'a, S> {
     pub(super) graph: &'a dyn Graph<S>,
@@ -131,10 +131,7 @@ impl<'a, S: State> Hashed<'a, S> {
             graph,
             states: &mut self.shards[0].states,
             parents: Some(&mut self.parents).filter(|_| self.paths == Paths::Wanted),
-            is_target: &|hash, state| {
-                graph.find_target(std::slice::from_ref(state)).is_some()
-                    || other.is_some_and(|other| other.contains(hash, state))
-            },
+            other,
             budget: self.budget,
         };
         rounds.expand(layer.start as Id..layer.end as Id, &mut self.pace)
@@ -290,9 +287,19 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         }
     }
 
-    fn contains(&self, hash: u64, state: &S) -> bool {
-        let shard = &self.shards[shard_of(hash, self.shards.len())];
-        shard.states.find(hash, state).is_some()
+    fn contains(&self, state: &S) -> bool {
+        self.locate(state).is_some()
+    }
+
+    fn holds(&self, list: &StateList<'_, S, Id>, place: Id) -> bool {
+        match &self.shards[..] {
+            [only] => (only.states.find_form(list.hash(place), &list.form(place))).is_some(),
+            _ => self.contains(&list.state(place)),
+        }
+    }
+
+    fn prefetch(&self, hash: u64) {
+        self.shards[0].states.prefetch_slot(hash);
     }
 
     fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
@@ -326,6 +333,6 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
     }
 
     fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
-        self.find_newest(&mut |state| other.contains(hash_of(state), state))
+        self.find_newest(&mut |state| other.contains(state))
     }
 }

@@ -14,7 +14,7 @@ mod trail;
 
 use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
-use crate::store::{State, hash_of};
+use crate::store::State;
 pub(crate) use expansion::Paths;
 use expansion::{Expansion, Layers, Wanted};
 use graph::Graph;
@@ -145,7 +145,7 @@ impl<'a, S: State> Sweep<'a, S> {
     /// layer, which may be many times larger than all before it.
     pub fn stop_if_deeper(&self) -> Result<(), StopReason> {
         let (graph, list) = (self.graph, &mut Vec::new());
-        let is_new = |next: &S| !self.layers().contains(hash_of(next), next);
+        let is_new = |next: &S| !self.layers().contains(next);
         let deeper = self.find_newest(&mut |state| {
             !graph.is_dead_end(state) && graph.find_neighbour(state, list, is_new).is_some()
         });

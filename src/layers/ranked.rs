@@ -18,7 +18,7 @@ use super::hashed::Hashed;
 use super::trail::Trail;
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
-use crate::store::{RankSet, State, Stray, hash_of};
+use crate::store::{RankSet, State, Stray};
 
 struct Ranked<'a, S, R> {
     graph: &'a dyn Graph<S>,
@@ -116,7 +116,7 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
         }
     }
 
-    fn contains(&self, _: u64, state: &S) -> bool {
+    fn contains(&self, state: &S) -> bool {
         self.seen.contains(self.ranking.rank(state) as usize)
     }
 
@@ -140,7 +140,7 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
 
     fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
         let Some(seen) = other.seen_ranks() else {
-            return self.find_newest(&mut |state| other.contains(hash_of(state), state));
+            return self.find_newest(&mut |state| other.contains(state));
         };
         Ok((self.newest.shared_with(seen)).map(|rank| self.ranking.unrank(rank as u64)))
     }

@@ -9,33 +9,36 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+use super::expansion::Layers;
 use super::graph::Graph;
 use crate::run::{Budget, Meter, Pace, StopReason};
 use crate::store::{Form, Id, LeasedVec, State, StateList, StateSet, hash_of};
-
-/// Says from a new state and its hash whether the sweep ends there.
-pub(super) type IsTarget<'a, S> = dyn Fn(u64, &S) -> bool + Sync + 'a;
 
 pub(super) struct Rounds<'r, 'a, S> {
     pub graph: &'a dyn Graph<S>,
     pub states: &'r mut StateSet<'a, S>,
     /// Each state's parent, if paths are wanted.
     pub parents: Option<&'r mut LeasedVec<'a, Id>>,
-    pub is_target: &'r IsTarget<'r, S>,
+    /// A sweep from the other end, whose states are targets.
+    pub other: Option<&'r dyn Layers<S>>,
     pub budget: &'a Budget,
 }
 
 /// What one thread has found in this round.
 struct Finds<'a, S> {
-    /// Each with its parent.
+    /// Successors that wait to be looked up together, each with its parent.
+    pending: StateList<'a, S, Id>,
+    /// Those that were new.
     news: StateList<'a, S, Id>,
-    /// Whether the last of them is a target.
-    has_target: bool,
+    target: Option<S>,
     time: Duration,
     neighbours: Vec<S>,
     hashes: Vec<u64>,
     scratch: Option<S>,
 }
+
+/// Enough look-ups to wait for memory together.
+const LOOKED_UP_TOGETHER: usize = 24;
 
 /// How many new states ahead a slot is loaded.
 const LOOKAHEAD: usize = 16;
@@ -51,11 +54,10 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         let mut target = None;
         if let [finds] = &mut all[..] {
             let (began, mut meter) = (Instant::now(), self.budget.meter());
-            for parent in layer.clone() {
-                self.look_around(parent, finds, &mut meter)?;
-                if let target @ Some(_) = self.add(finds)? {
-                    return Ok(target);
-                }
+            let mut parents = layer.clone();
+            while target.is_none() && !parents.is_empty() {
+                self.look_around_some(&mut parents, finds, &mut meter)?;
+                target = self.add(finds)?;
             }
             finds.time = began.elapsed();
         } else {
@@ -76,7 +78,8 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
     fn no_finds(&self) -> Finds<'a, S> {
         Finds {
             news: StateList::new(self.graph.compact(), self.budget),
-            has_target: false,
+            pending: StateList::new(self.graph.compact(), self.budget),
+            target: None,
             time: Duration::ZERO,
             neighbours: Vec::new(),
             hashes: Vec::new(),
@@ -93,13 +96,15 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         let next = AtomicUsize::new(parents.start);
         self.budget.share_out(all.len(), all.iter_mut(), |finds| {
             let (began, mut meter) = (Instant::now(), self.budget.meter());
-            let turns = std::iter::repeat_with(|| next.fetch_add(turn, Relaxed));
-            let ours = turns.flat_map(|first| first..first + turn);
-            for parent in ours.take_while(|&parent| parent < parents.end) {
-                self.look_around(parent as Id, finds, &mut meter)?;
-                if finds.has_target {
+            while let first = next.fetch_add(turn, Relaxed)
+                && first < parents.end
+            {
+                let mut ours = first as Id..parents.end.min(first + turn) as Id;
+                while finds.target.is_none() && !ours.is_empty() {
+                    self.look_around_some(&mut ours, finds, &mut meter)?;
+                }
+                if finds.target.is_some() {
                     next.store(parents.end, Relaxed);
-                    break;
                 }
             }
             finds.time += began.elapsed();
@@ -107,9 +112,44 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         })
     }
 
-    /// Notes the neighbours of `parent` that have not been seen.
+    /// Takes a few of `parents`, and notes those of their neighbours that have not been seen.
     #[inline(never)]
-    fn look_around(
+    fn look_around_some(
+        &self,
+        parents: &mut Range<Id>,
+        finds: &mut Finds<'a, S>,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), StopReason> {
+        while finds.pending.len() < LOOKED_UP_TOGETHER
+            && finds.target.is_none()
+            && let Some(parent) = parents.next()
+        {
+            self.gather(parent, finds, meter)?;
+            // Where every neighbour is a known one, this could otherwise take the whole layer.
+            if parent.is_multiple_of(64) {
+                break;
+            }
+        }
+        let known = finds.news.len() as Id;
+        for place in 0..finds.pending.len() as Id {
+            self.states.prefetch_match(finds.pending.hash(place));
+        }
+        finds.pending.drain(|hash, state, parent| {
+            if self.states.find_form(hash, &state).is_some() {
+                return Ok(());
+            }
+            self.other.inspect(|other| other.prefetch(hash));
+            finds.news.push(hash, state, parent)
+        })?;
+        if let (None, Some(other)) = (&finds.target, self.other) {
+            let met = (known..finds.news.len() as Id).find(|&it| other.holds(&finds.news, it));
+            finds.target = met.map(|place| finds.news.state(place).into_owned());
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn gather(
         &self,
         parent: Id,
         finds: &mut Finds<'a, S>,
@@ -121,41 +161,40 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
             return Ok(());
         }
         meter.expand()?;
-        let mut note = |hash: u64, next: Form<'_, S>| {
-            meter.generate(1);
-            if finds.has_target || states.find_form(hash, &next).is_some() {
-                return Ok(());
-            }
-            finds.has_target = next.get().is_some_and(|next| (self.is_target)(hash, next));
-            finds.news.push(hash, next, parent)
-        };
         let mut result = Ok(());
-        let mut note_borrowed = |next: &S| {
-            result = result.and_then(|()| note(hash_of(next), Form::Borrowed(next)));
-        };
-        if graph.each_in_place(state, &mut finds.scratch, &mut note_borrowed) {
+        let is_compact = states.list().is_compact();
+        let was_in_place = graph.each_in_place(state, &mut finds.scratch, &mut |next| {
+            meter.generate(1);
+            let hash = hash_of(next);
+            states.prefetch_slot(hash);
+            if finds.target.is_none() {
+                finds.target = graph.find_target(std::slice::from_ref(next)).cloned();
+            }
+            // Unless it can wait as bytes, a repeat must be dropped before it is cloned.
+            if result.is_ok() && (is_compact || states.find(hash, next).is_none()) {
+                result = finds.pending.push(hash, Form::Borrowed(next), parent);
+            }
+        });
+        if was_in_place {
             return result;
         }
         graph.list_neighbours(state, &mut finds.neighbours);
-        finds.hashes.clear();
-        for next in &finds.neighbours {
-            let hash = hash_of(next);
+        meter.generate(finds.neighbours.len() as u64);
+        finds.target = graph.find_target(&finds.neighbours).cloned();
+        finds.neighbours.drain(..).try_for_each(|next| {
+            let hash = hash_of(&next);
             states.prefetch_slot(hash);
-            finds.hashes.push(hash);
-        }
-        (finds.hashes.iter()).for_each(|&hash| states.prefetch_match(hash));
-        let mut neighbours = finds.neighbours.drain(..).zip(&finds.hashes);
-        neighbours.try_for_each(|(next, &hash)| note(hash, Form::Owned(next)))
+            finds.pending.push(hash, Form::Owned(next), parent)
+        })
     }
 
     /// Adds what a thread has found, and returns its target if it has one.
     fn add(&mut self, finds: &mut Finds<'a, S>) -> Result<Option<S>, StopReason> {
-        let Some(last) = finds.news.len().checked_sub(1) else {
-            return Ok(None);
-        };
-        let target = (finds.has_target).then(|| finds.news.state(last as Id).into_owned());
+        let later = LOOKAHEAD as Id..finds.news.len() as Id;
         finds.hashes.clear();
-        (finds.hashes).extend((LOOKAHEAD..=last).map(|place| finds.news.hash(place as Id)));
+        finds
+            .hashes
+            .extend(later.map(|place| finds.news.hash(place)));
         let mut ahead = finds.hashes.iter();
         finds.news.drain(|hash, state, parent| {
             if let Some(&hash) = ahead.next() {
@@ -167,6 +206,6 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
             self.states.add_form(hash, state, ())?;
             (self.parents.as_mut()).map_or(Ok(()), |parents| parents.push(parent))
         })?;
-        Ok(target)
+        Ok(finds.target.take())
     }
 }

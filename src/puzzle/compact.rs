@@ -17,7 +17,7 @@ pub struct Compact<S> {
 }
 
 struct Codec<S> {
-    write: fn(&S, &mut Vec<u8>) -> postcard::Result<()>,
+    write: fn(&S, &mut [u8]) -> postcard::Result<usize>,
     matches: fn(&S, &[u8]) -> bool,
     read: fn(&[u8]) -> postcard::Result<S>,
 }
@@ -25,7 +25,7 @@ struct Codec<S> {
 impl<S: Serialize + DeserializeOwned> Codec<S> {
     fn new() -> Self {
         Self {
-            write: |state, bytes| postcard::serialize_with_flavor(state, Append(bytes)),
+            write: |state, room| postcard::serialize_with_flavor(state, Fill { room, len: 0 }),
             matches: |state, bytes| postcard::serialize_with_flavor(state, Compare(bytes)).is_ok(),
             read: |bytes| postcard::from_bytes(bytes),
         }
@@ -53,8 +53,21 @@ impl<S: Debug> Compact<S> {
     /// Adds the bytes of `state` to `bytes`. Those of one state never begin those of another.
     #[inline]
     pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String> {
-        (self.codec.write)(state, bytes)
-            .map_err(|error| format!("{state:?} cannot be stored as bytes: {error}"))
+        let start = bytes.len();
+        // A buffer that is used again has already grown to fit.
+        let reused = if start == 0 { bytes.capacity() } else { 0 };
+        let mut room = reused.clamp(32, 4096);
+        loop {
+            bytes.resize(start + room, 0);
+            match (self.codec.write)(state, &mut bytes[start..]) {
+                Ok(len) => {
+                    bytes.truncate(start + len);
+                    return Ok(());
+                }
+                Err(MISFIT) => room *= 2,
+                Err(error) => return Err(format!("{state:?} cannot be stored as bytes: {error}")),
+            }
+        }
     }
 
     /// Whether `bytes` are those of `state`.
@@ -116,36 +129,33 @@ impl<S> Debug for Compact<S> {
     }
 }
 
-struct Append<'a>(&'a mut Vec<u8>);
+const MISFIT: postcard::Error = postcard::Error::SerializeBufferFull;
 
-impl Flavor for Append<'_> {
-    type Output = ();
+/// Writes into a slice, whose length can stay in a register as that of a `Vec` cannot.
+struct Fill<'a> {
+    room: &'a mut [u8],
+    len: usize,
+}
+
+/// postcard's own copies each run of bytes by a call, though most are one small number.
+impl Flavor for Fill<'_> {
+    type Output = usize;
 
     #[inline(always)]
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
+        *self.room.get_mut(self.len).ok_or(MISFIT)? = byte;
+        self.len += 1;
         Ok(())
     }
 
-    /// Most runs are one number's single byte, which is not worth a call to copy.
     #[inline(always)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        match *bytes {
-            [byte] => self.0.push(byte),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
+    fn finalize(self) -> postcard::Result<usize> {
+        Ok(self.len)
     }
 }
 
 /// Holds the bytes that are still expected, and fails at the first that differs.
 struct Compare<'a>(&'a [u8]);
-
-const DIFFERS: postcard::Error = postcard::Error::SerializeBufferFull;
 
 impl Flavor for Compare<'_> {
     type Output = ();
@@ -154,11 +164,12 @@ impl Flavor for Compare<'_> {
     fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
         match self.0.split_off_first() {
             Some(&expected) if expected == byte => Ok(()),
-            _ => Err(DIFFERS),
+            _ => Err(MISFIT),
         }
     }
 
+    #[inline(always)]
     fn finalize(self) -> postcard::Result<()> {
-        self.0.is_empty().then_some(()).ok_or(DIFFERS)
+        self.0.is_empty().then_some(()).ok_or(MISFIT)
     }
 }

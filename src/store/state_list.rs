@@ -109,6 +109,10 @@ impl<'b, S: State, V> StateList<'b, S, V> {
         std::mem::needs_drop::<S>() || self.arena().is_some()
     }
 
+    pub fn is_compact(&self) -> bool {
+        self.arena().is_some()
+    }
+
     /// The entries of a list that is not compact.
     #[inline(always)]
     pub fn plain(&self) -> &[(S, V)] {

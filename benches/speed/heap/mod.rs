@@ -14,12 +14,15 @@ use puzzle_search::{Problem, Puzzle, Search};
 
 use crate::harness::{Entrant, Race, Scoring, Work};
 
-const PROBLEMS: [(&str, fn(u64) -> Entrants); 5] = [
-    ("water sort", water_sort),
-    ("blocks world", blocks_world),
-    ("salesman", salesman),
-    ("lights out", lights_out),
-    ("maze", maze_with_keys),
+type Problems = fn(u64) -> Entrants;
+
+/// Each with the seed of an instance that takes about a second.
+const PROBLEMS: [(&str, Problems, u64); 5] = [
+    ("water sort", water_sort, 2),
+    ("blocks world", blocks_world, 4),
+    ("salesman", salesman, 1),
+    ("lights out", lights_out, 1),
+    ("maze", maze_with_keys, 1),
 ];
 
 struct Entrants {
@@ -31,11 +34,11 @@ struct Entrants {
 
 pub fn races() -> Vec<Race> {
     let mut races = Vec::new();
-    for (name, entrants) in PROBLEMS {
+    for (name, entrants, seed) in PROBLEMS {
         races.push(Race {
             name: format!("heap: {name}").leak(),
             scoring: Scoring::Time,
-            entrants: entrants(1).forms,
+            entrants: entrants(seed).forms,
         });
         races.extend((1..=8).map(|seed| Race {
             name: format!("choice: {name} {seed}").leak(),
@@ -66,8 +69,8 @@ fn water_sort(seed: u64) -> Entrants {
 
 fn blocks_world(seed: u64) -> Entrants {
     use blocks::*;
-    let start = move || random(13, seed);
-    let goal: &Towers = Box::leak(Box::new(random(13, seed + 100)));
+    let start = move || random(16, seed);
+    let goal: &Towers = Box::leak(Box::new(random(16, seed + 100)));
     let (left, is_goal) = (move |it: &_| estimate(it, goal), move |it: &_| it == goal);
     let problem = move || Problem::new(start(), successors, is_goal).with_heuristic(left);
     let theirs = move || {
@@ -88,7 +91,7 @@ fn salesman(seed: u64) -> Entrants {
 
 fn lights_out(seed: u64) -> Entrants {
     use lights::*;
-    let start = move || scrambled(11, seed);
+    let start = move || scrambled(12, seed);
     let problem =
         move || Problem::new(start(), successors, is_dark).with_predecessors([dark()], successors);
     let theirs = move || {

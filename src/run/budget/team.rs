@@ -1,17 +1,21 @@
 //! Threads that work on one search, and stop together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use crate::run::{StopReason, allocator};
+use crate::run::{StopReason, allocator, machine};
 
 #[derive(Debug, Default)]
 pub(super) struct Team {
     helpers: OnceLock<Helpers>,
+    /// How many times work has been handed out.
+    turns: Arc<AtomicUsize>,
     /// Set while the threads wind down because one of them failed.
     pub failure: Mutex<Option<StopReason>>,
 }
@@ -41,13 +45,27 @@ impl Team {
             }
             allocator::flush_thread();
         };
+        let helpers = (threads - 1).min(pool.current_num_threads());
+        let working = AtomicUsize::new(helpers);
+        // A thread that stays awake would take the core of one that has work.
+        let has_cores = threads <= machine::cores();
         let with_helpers = |meanwhile: &dyn Fn()| {
+            let turn = self.turns.load(Relaxed) + 1;
             pool.in_place_scope(|scope| {
-                for _ in (1..threads).take(pool.current_num_threads()) {
-                    scope.spawn(|_| member());
+                for _ in 0..helpers {
+                    scope.spawn(|_| {
+                        member();
+                        working.fetch_sub(1, Relaxed);
+                    });
                 }
+                self.turns.store(turn, Relaxed);
                 meanwhile();
+                stay_awake_until(|| !has_cores || working.load(Relaxed) == 0);
             });
+            for turns in std::iter::repeat_n(&self.turns, helpers).filter(|_| has_cores) {
+                let turns = Arc::clone(turns);
+                pool.spawn(move || stay_awake_until(|| turns.load(Relaxed) != turn));
+            }
         };
         if rayon_core::current_thread_index().is_none() {
             with_helpers(&member);
@@ -110,6 +128,14 @@ impl Drop for Helpers {
     }
 }
 
+/// Waits a short while without sleeping, since waking a thread takes as long as a small round.
+fn stay_awake_until(is_ready: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !is_ready() && began.elapsed() < 4 * SHORTEST_ROUND {
+        std::hint::spin_loop();
+    }
+}
+
 /// How long one thread takes to expand a state, from which an engine knows when to use more.
 #[derive(Default)]
 pub(crate) struct Pace {
@@ -119,7 +145,7 @@ pub(crate) struct Pace {
 }
 
 /// Less work than this does not repay waking a thread, and more gains nothing.
-const SHORTEST_ROUND: Duration = Duration::from_micros(100);
+const SHORTEST_ROUND: Duration = Duration::from_micros(50);
 const LONGEST_ROUND: Duration = Duration::from_millis(2);
 
 impl Pace {
