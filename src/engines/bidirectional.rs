@@ -10,7 +10,7 @@ use crate::run::{Engine, EngineInfo, Finding, Halt, Need, Run};
 ///
 /// It needs [`Puzzle::backward`] and finds the least cost. Without costs it works a layer at a
 /// time on every core, as [`Bfs`](super::Bfs) does. With them it is Dijkstra's algorithm from both
-/// ends, on one thread.
+/// ends.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bidirectional;
 

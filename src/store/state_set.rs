@@ -32,7 +32,7 @@ const CACHED_BYTES: u64 = 1 << 20;
 
 /// Up to this many states, rebuilding the table matters more than its size.
 const FEW_STATES: usize = 1 << 14;
-const FIRST_ROOM: usize = 384;
+const FIRST_ROOM: usize = 768;
 
 impl<'b, S: State, V> StateSet<'b, S, V> {
     /// A set that holds its states as they are.

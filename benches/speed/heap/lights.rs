@@ -40,3 +40,8 @@ pub fn successors(lights: &Lights) -> Vec<Lights> {
 pub fn is_dark(lights: &Lights) -> bool {
     lights.iter().flatten().all(|&light| !light)
 }
+
+/// The lights as the bits of one number.
+pub fn packed(lights: &Lights) -> u32 {
+    (lights.iter().flatten()).fold(0, |bits, &light| bits << 1 | u32::from(light))
+}

@@ -112,6 +112,12 @@ fn lights_out(seed: u64) -> Entrants {
                 .reversible()
                 .compact()
         }));
+    entrants.forms.push(ours("packed by hand", 1, move || {
+        let pressed = successors(&dark());
+        let masks: [u32; 25] = std::array::from_fn(|place| packed(&pressed[place]));
+        let next = move |&bits: &u32| masks.map(|mask| bits ^ mask);
+        Problem::new(packed(&start()), next, |&bits| bits == 0).with_predecessors([0], next)
+    }));
     entrants
 }
 
