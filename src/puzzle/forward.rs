@@ -93,6 +93,10 @@ macro_rules! same_moves_as {
             self.$inner.symmetry_for_exploring()
         }
 
+        fn stages(&self) -> Option<impl $crate::puzzle::Stages<Self::State>> {
+            self.$inner.stages()
+        }
+
         fn rules_id(&self) -> Option<String> {
             self.$inner.rules_id()
         }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow::{Break, Continue};
 
 use pathfinding::prelude as peer;
-use puzzle_search::analysis::check::check;
+use puzzle_search::analysis::check::{Contract, check};
 use puzzle_search::analysis::verify::verify;
 use puzzle_search::engines::*;
 use puzzle_search::packing::Plain;
@@ -213,4 +213,122 @@ fn a_one_way_puzzle_is_explored_in_two_layers() {
             (&expected, 2 * u64::from(WIDTH))
         );
     }
+}
+
+type Dials = [u8; 3];
+
+/// Turn a dial up or down. All must show 4.
+fn turns(_: &Dials) -> [(usize, i8); 6] {
+    [(0, 1), (0, -1), (1, 1), (1, -1), (2, 1), (2, -1)]
+}
+
+fn turn(dials: &mut Dials, &(dial, by): &(usize, i8)) {
+    dials[dial] = (dials[dial] + 10).wrapping_add_signed(by) % 10;
+}
+
+fn turns_between(from: &Dials, to: Dials) -> u8 {
+    let apart = (0..3).map(|dial| from[dial].abs_diff(to[dial]));
+    apart.map(|apart| apart.min(10 - apart)).sum()
+}
+
+/// With the contract `broken`, if one is given.
+fn dials(broken: Option<Contract>) -> impl Puzzle<State = Dials, Move = (usize, i8)> {
+    let breaks = move |contract| broken == Some(contract);
+    let away = move |dials: &Dials| turns_between(dials, [4; 3]);
+    Problem::with_moves([0, 1, 2], turns, turn, |&dials| dials == [4; 3])
+        .with_costs(|_, _| 2)
+        .with_consistent_heuristic(move |dials| f32::from(away(dials)) * 2.0)
+        .with_named_heuristic("half", move |it| {
+            away(it) + u8::from(breaks(Contract::Admissible))
+        })
+        .with_heuristic_from_start(move |dials| {
+            turns_between(dials, [0, 1, 2])
+                * if breaks(Contract::HeuristicFromStart) {
+                    3
+                } else {
+                    2
+                }
+        })
+        .reversible_with_goals([[4; 3]].into_iter().filter(|_| !breaks(Contract::Goals)))
+        .with_dead_ends(move |dials| breaks(Contract::DeadEnds) && dials[2] == 7)
+        .with_pruning(move |dials, _, next| (away(next) < away(dials)) != breaks(Contract::Pruning))
+        .with_pruning_after(|_, last, played| *played != (last.0, -last.1))
+        .unsolvable_because(breaks(Contract::Unsolvable).then(|| "it is stuck".into()))
+        .with_features(move |dials| [away(dials).into()])
+        .with_ranking([0..10, 0..10, 0..10])
+        .with_rules_id("dials 1")
+}
+
+#[test]
+fn each_closure_of_a_problem_reaches_the_engines_and_the_check() {
+    let problem = dials(None);
+    let report = check(&problem);
+    assert!(report.passed(), "{report}");
+    assert!(report.to_string().contains("ok: every move can be undone"));
+    assert!(report.to_string().contains("ok: ranks are distinct"));
+    assert!(problem.features().is_some() && problem.rules_id().unwrap() == "dials 1");
+    let mut after_turning = 0;
+    problem.successors_after(&[0; 3], &(0, 1), |_, _| after_turning += 1);
+    assert_eq!(after_turning, 5);
+
+    for engine in [&AStar as &dyn DynEngine<_>, &Bidirectional, &Bae] {
+        let report = Search::new().solve(&problem, engine).unwrap();
+        let mut moves = report.solution().unwrap().moves().to_vec();
+        moves.sort_unstable();
+        assert_eq!(
+            moves,
+            [vec![(0, 1); 4], vec![(1, 1); 3], vec![(2, 1); 2]].concat()
+        );
+        let sentence = "Found a solution of 9 moves that costs 18, which is optimal (";
+        assert!(report.to_string().starts_with(sentence), "{report}");
+    }
+    for contract in [
+        Contract::Admissible,
+        Contract::HeuristicFromStart,
+        Contract::Goals,
+        Contract::DeadEnds,
+        Contract::Pruning,
+        Contract::Unsolvable,
+    ] {
+        let report = check(&dials(Some(contract)));
+        assert!(report.failures().any(|it| it.0 == contract), "{report}");
+    }
+}
+
+#[test]
+fn a_report_says_in_a_sentence_why_there_is_no_solution() {
+    let endless = |&node: &u32| vec![(node + 1, 2)];
+    let report = Search::new()
+        .node_limit(5)
+        .solve(&weighted(&endless, 99), &Auto);
+    let sentence = report.unwrap().to_string();
+    assert!(
+        sentence.starts_with("Stopped (nodes) with no solution, and none costs less than 10 (")
+    );
+    let sentence = solve(&weighted(&|_| vec![], 1)).unwrap().to_string();
+    assert!(sentence.starts_with("There is no solution: no sequence of moves reaches a goal ("));
+}
+
+#[test]
+fn a_check_shows_the_ends_of_a_long_path_by_its_states_or_its_named_moves() {
+    let next = |&n: &u32| (n < 100).then_some(n + 1);
+    let problem = Problem::new(0, next, |&n| n == 100);
+    let report =
+        check(&problem.with_heuristic(|&n| if n == 90 { f64::from(n) } else { 0.0 })).to_string();
+    let ends = "reached by: 0 -> 1 -> 2 -> 3 -> (83 more) -> 87 -> 88 -> 89 -> 90\n";
+    assert!(report.contains(ends), "{report}");
+
+    let named = Problem::with_named_moves(0, |n| next(n).map(|n| ('+', n)), |&n| n == 100);
+    let report = check(&named.with_heuristic(|&n| if n == 98 { 3 } else { 0 })).to_string();
+    assert!(report.contains("'+', (90 more), '+'") && report.contains("solved by: ['+', '+']"));
+}
+
+#[test]
+fn an_estimate_that_is_not_a_number_fails_a_search_with_no_costs() {
+    let problem = Problem::new(0_u8, |&n| [n + 1], |&n| n == 3).with_heuristic(|_| f32::NAN);
+    let error = Search::new()
+        .solve(&problem, &AStar)
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains("the estimate for 0 is NaN"), "{error}");
 }

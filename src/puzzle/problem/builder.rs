@@ -19,7 +19,7 @@ use super::rules::{Earned, Rest, Rules};
 use crate::puzzle::number::{CostAs, Number, RewardAs};
 use crate::puzzle::{
     Absent, Abstraction, Compact, Cost, Costs, Estimator, Features, Heuristic, Measures,
-    NamedHeuristic, Packing, Puzzle, Ranking, Representative, Symmetry, same_moves_as,
+    NamedHeuristic, Packing, Puzzle, Ranking, Representative, Stages, Symmetry, same_moves_as,
 };
 
 /// A puzzle made of closures, for a search that needs no struct and no trait.
@@ -365,6 +365,21 @@ impl<'a, S, M, N, G, H, B, D, X, K: Number> Problem<'a, S, M, N, G, H, B, D, X, 
     pub fn with_symmetry(mut self, symmetry: impl Symmetry<S> + Send + 'a) -> Self {
         self.rules.rest.symmetry = Some(Box::new(symmetry));
         self
+    }
+
+    /// Adds the symmetry of [`Puzzle::symmetry_for_exploring`].
+    pub fn with_symmetry_for_exploring(mut self, symmetry: impl Symmetry<S> + Send + 'a) -> Self {
+        self.rules.rest.symmetry_for_exploring = Some(Box::new(symmetry));
+        self
+    }
+
+    /// Adds [`Stages`], by which some solution is found where the best is out of reach.
+    pub fn with_stages(
+        mut self,
+        stages: impl Stages<S> + Send + 'a,
+    ) -> Problem<'a, S, M, N, G, H, B, D, Given, K> {
+        self.rules.rest.stages = Some(Box::new(stages));
+        self.retyped()
     }
 
     /// Adds a [`Ranking`], which lets breadth-first search use a few bits a state.

@@ -14,7 +14,7 @@ use crate::puzzle::number::{Kept, Number};
 use crate::puzzle::offer::NOTHING;
 use crate::puzzle::{
     Absent, Abstraction, Backward, Dominance, Estimator, Features, Heuristic, InPlace, Puzzle,
-    Ranking, Reversed,
+    Ranking, Reversed, Stages,
 };
 
 /// A move of a [`Problem`](crate::Problem) whose moves have no names: one of the successors that
@@ -348,6 +348,10 @@ pub trait Extras {
         NOTHING
     }
 
+    fn stages<S>(_: Option<impl Stages<S>>) -> Option<impl Stages<S>> {
+        NOTHING
+    }
+
     fn features<S>(_: Option<impl Features<S>>) -> Option<impl Features<S>> {
         NOTHING
     }
@@ -374,6 +378,10 @@ impl Extras for Given {
 
     fn abstraction<S>(abstraction: Option<impl Abstraction<S>>) -> Option<impl Abstraction<S>> {
         abstraction
+    }
+
+    fn stages<S>(stages: Option<impl Stages<S>>) -> Option<impl Stages<S>> {
+        stages
     }
 
     fn features<S>(features: Option<impl Features<S>>) -> Option<impl Features<S>> {

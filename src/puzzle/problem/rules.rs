@@ -11,7 +11,7 @@ use crate::puzzle::abstraction::Forgetting;
 use crate::puzzle::number::{Convert, Kept, Number};
 use crate::puzzle::{
     Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Measures,
-    NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Symmetry, Value,
+    NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Stages, Symmetry, Value,
 };
 
 pub struct Rules<'a, S, M, N, G, H, B, D, X, K> {
@@ -52,12 +52,14 @@ pub(super) struct Rest<'a, S, M> {
     pub rules_id: Option<String>,
     pub compact: Option<Compact<S>>,
     pub symmetry: Option<Box<dyn Symmetry<S> + Send + 'a>>,
+    pub symmetry_for_exploring: Option<Box<dyn Symmetry<S> + Send + 'a>>,
     pub packing: Option<Box<dyn Packing<S> + Send + 'a>>,
     // These count only once the type says that extras are given.
     pub is_dead_end: Option<Box<dyn Fn(&S) -> bool + Send + Sync + 'a>>,
     pub is_useful: Option<Box<dyn Fn(&S, &M, &S) -> bool + Send + Sync + 'a>>,
     pub is_useful_after: Option<Box<dyn Fn(&S, &M, &M) -> bool + Send + Sync + 'a>>,
     pub features: Option<Box<dyn Fn(&S) -> Measures + Send + Sync + 'a>>,
+    pub stages: Option<Box<dyn Stages<S> + Send + 'a>>,
     pub heuristics: Vec<(&'static str, Box<dyn Heuristic<S> + Send + 'a>)>,
     pub heuristic_from_start: Option<Box<dyn Heuristic<S> + Send + 'a>>,
     pub ranking: Option<Box<dyn Ranking<S> + Send + 'a>>,
@@ -76,11 +78,13 @@ impl<S, M> Rest<'_, S, M> {
             rules_id: None,
             compact: None,
             symmetry: None,
+            symmetry_for_exploring: None,
             packing: None,
             is_dead_end: None,
             is_useful: None,
             is_useful_after: None,
             features: None,
+            stages: None,
             heuristics: Vec::new(),
             heuristic_from_start: None,
             ranking: None,
@@ -234,6 +238,15 @@ where
 
     fn symmetry(&self) -> Option<impl Symmetry<S>> {
         self.rest.symmetry.as_deref()
+    }
+
+    fn symmetry_for_exploring(&self) -> Option<impl Symmetry<S>> {
+        let own = self.rest.symmetry_for_exploring.as_deref();
+        own.or(self.rest.symmetry.as_deref())
+    }
+
+    fn stages(&self) -> Option<impl Stages<S>> {
+        X::stages(self.rest.stages.as_deref())
     }
 
     fn features(&self) -> Option<impl Features<S>> {
