@@ -144,7 +144,7 @@ pub enum Need {
     Backward,
     /// [`Puzzle::ranking`].
     Ranking,
-    /// [`Puzzle::packing`].
+    /// [`Puzzle::packing`], or else [`Puzzle::compact`].
     Packing,
 }
 
@@ -153,7 +153,7 @@ impl Need {
         match self {
             Self::Backward => puzzle.backward().is_some(),
             Self::Ranking => puzzle.ranking().is_some(),
-            Self::Packing => puzzle.packing().is_some(),
+            Self::Packing => puzzle.packing().is_some() || puzzle.compact().is_some(),
         }
     }
 }

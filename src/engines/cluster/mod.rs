@@ -26,8 +26,9 @@ use session::Session;
 /// Breadth-first search in several processes, each of which holds only its share of the states.
 ///
 /// Every process must run the same searches, in the same order and on the same number of
-/// threads, and each gets the whole result. It needs [`Puzzle::packing`], and finds the fewest
-/// moves, which are the cheapest unless the puzzle has costs. Traffic is encrypted.
+/// threads, and each gets the whole result. It needs [`Puzzle::packing`] or
+/// [`Puzzle::compact`], and finds the fewest moves, which are the cheapest unless the puzzle has
+/// costs. Traffic is encrypted.
 ///
 /// The processes connect at their first search, and stay connected until the engine and its
 /// clones are dropped.

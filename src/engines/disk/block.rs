@@ -2,7 +2,8 @@
 //!
 //! A run is a series of frames, ended by an empty one. A frame is its length, a checksum seeded
 //! with the checksum before, and a block of keys: the gaps from zero upwards, then the last key
-//! in full, by which a reader skips the block undecoded.
+//! in full, by which a reader skips the block undecoded. A body that fills the longest frame goes
+//! on in the next.
 
 use std::io::{self, ErrorKind, Read};
 
@@ -13,6 +14,11 @@ use super::key::Key;
 /// How many keys make a block.
 pub(super) fn block_keys(width: usize) -> usize {
     (8192 / width.max(8)).max(1)
+}
+
+/// Only a compact state is ever long enough to fill it.
+fn longest_frame(width: usize) -> usize {
+    (1 << 16) + 32 * width
 }
 
 /// Turns ascending keys into a run.
@@ -42,7 +48,7 @@ impl<K: Key> Encoder<K> {
     pub fn push(&mut self, key: &K) {
         key.write_gap(&self.last, &mut self.block);
         self.last = key.clone();
-        self.room -= 1;
+        self.room = self.room.saturating_sub(key.weight());
         if self.room == 0 {
             self.end_block();
         }
@@ -51,7 +57,7 @@ impl<K: Key> Encoder<K> {
     #[cold]
     fn end_block(&mut self) {
         let mut block = std::mem::take(&mut self.block);
-        block.extend(self.last.to_state(self.width));
+        self.last.write_last(self.width, &mut block);
         self.frame(&block);
         block.clear();
         (self.block, self.last) = (block, K::zero(self.width));
@@ -67,20 +73,24 @@ impl<K: Key> Encoder<K> {
     }
 
     pub fn frame(&mut self, body: &[u8]) {
-        self.checksum = xxh3_64_with_seed(body, self.checksum);
-        self.bytes.extend((body.len() as u32).to_le_bytes());
-        self.bytes.extend(self.checksum.to_le_bytes());
-        self.bytes.extend(body);
+        let full = body.chunks_exact(longest_frame(self.width));
+        let last = full.remainder();
+        for part in full.chain([last]) {
+            self.checksum = xxh3_64_with_seed(part, self.checksum);
+            self.bytes.extend((part.len() as u32).to_le_bytes());
+            self.bytes.extend(self.checksum.to_le_bytes());
+            self.bytes.extend(part);
+        }
     }
 }
 
 /// The last key of a block.
 pub(super) fn last_key<K: Key>(block: &[u8], width: usize) -> K {
-    K::from_state(&block[block.len().saturating_sub(width)..])
+    K::from_state(K::split_last(block, width).1)
 }
 
 pub(super) fn decode<K: Key>(block: &[u8], width: usize, keys: &mut Vec<K>) {
-    let mut gaps = &block[..block.len().saturating_sub(width)];
+    let (mut gaps, _) = K::split_last(block, width);
     let mut key = K::zero(width);
     while !gaps.is_empty() {
         key = key.read_gap(&mut gaps);
@@ -103,12 +113,19 @@ impl<R: Read> Frames<R> {
             source,
             body: Vec::new(),
             checksum: 0,
-            longest: (1 << 16) + 32 * width,
+            longest: longest_frame(width),
         }
     }
 
     /// The body of the next frame.
     pub fn read(&mut self) -> io::Result<&[u8]> {
+        self.body.clear();
+        while self.read_part()? == self.longest {}
+        Ok(&self.body)
+    }
+
+    /// Adds one frame to the body, and returns its length.
+    fn read_part(&mut self) -> io::Result<usize> {
         let (mut length, mut checksum) = ([0; 4], [0; 8]);
         self.source.read_exact(&mut length)?;
         self.source.read_exact(&mut checksum)?;
@@ -116,12 +133,13 @@ impl<R: Read> Frames<R> {
         if length > self.longest {
             return Err(ErrorKind::InvalidData.into());
         }
-        self.body.resize(length, 0);
-        self.source.read_exact(&mut self.body)?;
-        self.checksum = xxh3_64_with_seed(&self.body, self.checksum);
+        let start = self.body.len();
+        self.body.resize(start + length, 0);
+        self.source.read_exact(&mut self.body[start..])?;
+        self.checksum = xxh3_64_with_seed(&self.body[start..], self.checksum);
         if self.checksum != u64::from_le_bytes(checksum) {
             return Err(ErrorKind::InvalidData.into());
         }
-        Ok(&self.body)
+        Ok(length)
     }
 }

@@ -103,6 +103,7 @@ impl<'s, 'a> Successors<'s, 'a> {
         let (mut parents, mut children) = (shard.batch::<K>(), shard.batch::<K>());
         let (mut keys, mut spare) = (Vec::with_capacity(piece), Vec::with_capacity(piece));
         let mut block = Vec::new();
+        let mut room = piece;
         loop {
             block.clear();
             let mut reader = lock(layer);
@@ -122,7 +123,7 @@ impl<'s, 'a> Successors<'s, 'a> {
                 parents.fill(&rest[..count]);
                 rest = &rest[count..];
                 children.clear();
-                shard.job.rules.expand(&parents, &mut children);
+                shard.job.rules.expand(&parents, &mut children)?;
 
                 let mut slots = children.slots();
                 if let Some(digest) = &self.digest {
@@ -136,9 +137,12 @@ impl<'s, 'a> Successors<'s, 'a> {
                 }
                 self.generated.fetch_add(slots.len() as u64, Relaxed);
                 while slots.len() > 0 {
-                    keys.extend(slots.by_ref().take(piece - keys.len()).map(K::load));
-                    if keys.len() == piece {
+                    let held = keys.len();
+                    keys.extend(slots.by_ref().take(room).map(K::load));
+                    room = room.saturating_sub(keys[held..].iter().map(K::weight).sum());
+                    if room == 0 {
                         self.send(&mut keys, &mut spare)?;
+                        room = piece;
                     }
                 }
             }

@@ -8,9 +8,10 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::codec::Batch;
 use super::folder::Folder;
-use super::job::{Batch, Job};
-use super::key::State;
+use super::job::Job;
+use super::key::{ANY_LENGTH, State};
 use super::shard::Peers;
 use crate::run::{Error, Halt};
 
@@ -18,6 +19,8 @@ use crate::run::{Error, Halt};
 const MOST_ENDS: usize = 4096;
 /// How many states the walk visits.
 const STEPS: usize = 256;
+/// The walk begins again once a state is this much longer than the starts, as some moves double it.
+const MOST_GROWTH: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
@@ -64,12 +67,13 @@ impl Fingerprint {
 fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
     let (rules, mut hash) = (job.rules, Hash::default());
     hash.bytes(job.identity);
-    hash.number(rules.width() as u64);
+    hash.number(rules.width().map_or(u64::MAX, |width| width as u64));
     hash.number(rules.is_reversible().into());
-    let [mut starts, mut goals] = rules.starts_and_goals(MOST_ENDS);
+    let [mut starts, mut goals] = rules.starts_and_goals(MOST_ENDS)?;
     hash.set(&mut starts);
     hash.set(&mut goals);
 
+    let longest = starts.iter().map(Vec::len).max().unwrap_or(0) + MOST_GROWTH;
     let (mut before, mut next): (Option<State>, Option<State>) = (None, None);
     for _ in 0..STEPS {
         peers.check()?;
@@ -77,9 +81,9 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
         let Some(state) = next.or_else(|| hash.pick(&starts).cloned()) else {
             break;
         };
-        let (mut batch, mut kinds) = (Batch::new(state.len().max(1)), Vec::new());
-        batch.push()[..state.len()].copy_from_slice(&state);
-        rules.classify(&batch, &mut kinds);
+        let (mut batch, mut kinds) = (Batch::new(ANY_LENGTH), Vec::new());
+        batch.push(state.len()).copy_from_slice(&state);
+        rules.classify(&batch, &mut kinds)?;
         hash.number(kinds[0] as u64);
 
         let mut moves = rules.moves(&state)?;
@@ -89,13 +93,18 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
             hash.number(*cost);
         }
         // A false promise here would make the search go round for ever.
-        let undone = |before| moves.iter().any(|(successor, _)| *successor == before);
-        if rules.is_reversible() && !before.is_none_or(undone) {
+        let successors = Vec::from_iter(moves.into_iter().map(|(successor, _)| successor));
+        if let Some(before) = before.filter(|it| rules.is_reversible() && !successors.contains(it))
+        {
+            rules.tell_apart(&before, &successors)?;
             let fault =
                 "it says that every move can be undone, but one cannot; `check` shows which";
             return Err(Error::broken_contract(fault).into());
         }
-        next = hash.pick(&moves).map(|(successor, _)| successor.clone());
+        next = hash
+            .pick(&successors)
+            .filter(|it| it.len() <= longest)
+            .cloned();
         before = next.is_some().then_some(state);
     }
     Ok(hash.0.digest())

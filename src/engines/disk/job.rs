@@ -1,10 +1,11 @@
 //! One search with its puzzle's type erased, so that the sweep is not compiled for each puzzle.
 //!
-//! The rules work on batches of packed states: one virtual call a batch, and none a state.
+//! The rules work on batches of states as bytes: one virtual call a batch, and none a state.
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::key::{Key, State};
+use super::codec::{Batch, Codec};
+use super::key::State;
 use crate::puzzle::{Backward, Cost, Packing, Puzzle, transitions};
 use crate::run::{Budget, Census, EngineInfo, Error, Finding, Halt, Need, Run};
 
@@ -61,23 +62,17 @@ pub(crate) fn info(name: &str, summary: &str) -> EngineInfo {
         .going_by_depth()
 }
 
-/// A search refuses such a puzzle sooner, but one engine may call another.
-fn lacks_packing() -> Error {
-    Error::unsupported("this engine needs packing, which this puzzle does not offer")
-}
-
 pub(crate) fn solve<P: Puzzle>(
     engine: &dyn SweepEngine,
     run: &Run<'_, P>,
 ) -> Result<Finding<P::State>, Halt> {
-    let packing = run.puzzle().packing();
-    let packing = packing.ok_or_else(lacks_packing)?;
+    let rules = rules_of(run)?;
     let mut results = Results::default();
-    run_packed(engine, run, &packing, true, &mut results)?;
+    rules.sweep(engine, true, &mut results)?;
     let Some(path) = results.path else {
         return Ok(Finding::Exhausted);
     };
-    let path = unpack_all(&packing, &path);
+    let path = rules.read_all(&path)?;
     Ok(match run.puzzle().costs() {
         None => Finding::Optimal(path),
         Some(_) => Finding::Path(path),
@@ -89,96 +84,14 @@ pub(crate) fn explore<P: Puzzle>(
     run: &Run<'_, P>,
     census: &mut Census<P::State>,
 ) -> Result<(), Halt> {
-    let packing = run.puzzle().packing();
-    let packing = packing.ok_or_else(lacks_packing)?;
+    let rules = rules_of(run)?;
     let mut results = Results::default();
-    let ending = run_packed(engine, run, &packing, false, &mut results);
+    let ending = rules.sweep(engine, false, &mut results);
+    let farthest = rules.read_all(&results.farthest)?;
     for size in results.depths {
-        let farthest = &mut unpack_all(&packing, &results.farthest).into_iter();
-        census.add_classes(size.classes, size.states, farthest);
+        census.add_classes(size.classes, size.states, &mut farthest.iter().cloned());
     }
     ending
-}
-
-fn unpack_all<S>(packing: &dyn Packing<S>, states: &[State]) -> Vec<S> {
-    let mut unpacked = Vec::new();
-    for state in states {
-        unpacked.push(packing.unpack(state));
-    }
-    unpacked
-}
-
-fn run_packed<P: Puzzle>(
-    engine: &dyn SweepEngine,
-    run: &Run<'_, P>,
-    packing: &impl Packing<P::State>,
-    solves: bool,
-    results: &mut Results,
-) -> Result<(), Halt> {
-    let rules = &Packed { run, packing };
-    let mut starts = Vec::new();
-    for start in run.starts() {
-        starts.push(rules.pack_checked(start)?);
-    }
-    let job = Job {
-        rules,
-        starts,
-        solves,
-        identity: engine.identity_bytes(),
-        rules_id: run.puzzle().rules_id().map(|id| xxh3_64(id.as_bytes())),
-        budget: run.budget(),
-    };
-    engine.run(&job, results)
-}
-
-/// Packed states side by side, each in a slot padded with zeros so that it loads as one integer.
-pub(super) struct Batch {
-    /// All zeros from `used` on.
-    bytes: Vec<u8>,
-    used: usize,
-    slot: usize,
-}
-
-impl Batch {
-    pub fn new(slot: usize) -> Self {
-        Self {
-            bytes: Vec::new(),
-            used: 0,
-            slot,
-        }
-    }
-
-    /// Adds a slot of zeros, for the caller to fill.
-    #[inline(always)]
-    pub fn push(&mut self) -> &mut [u8] {
-        let start = self.used;
-        self.used += self.slot;
-        if self.used > self.bytes.len() {
-            self.grow();
-        }
-        &mut self.bytes[start..self.used]
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.bytes.resize(self.used * 2, 0);
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes[..self.used].fill(0);
-        self.used = 0;
-    }
-
-    /// Makes the batch hold just `keys`.
-    pub fn fill<K: Key>(&mut self, keys: &[K]) {
-        self.clear();
-        keys.iter().for_each(|key| key.store(self.push()));
-    }
-
-    #[inline]
-    pub fn slots(&self) -> std::slice::ChunksExact<'_, u8> {
-        self.bytes[..self.used].chunks_exact(self.slot)
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -189,56 +102,92 @@ pub(super) enum Kind {
 }
 
 pub(super) trait Rules: Sync {
-    /// The length of a packed state.
-    fn width(&self) -> usize;
+    /// The length of a packed state, or `None` if states are compact.
+    fn width(&self) -> Option<usize>;
     fn is_reversible(&self) -> bool;
     fn is_one_way(&self) -> bool;
     fn has_costs(&self) -> bool;
     /// Whether each state stands for a class of symmetric ones.
     fn is_reduced(&self) -> bool;
     /// How many states the classes of `states` hold together, or `u64::MAX` if not known.
-    fn members(&self, states: &Batch) -> u64;
+    fn members(&self, states: &Batch) -> Result<u64, Error>;
     /// Adds the successors of each of `states` to `out`.
-    fn expand(&self, states: &Batch, out: &mut Batch);
+    fn expand(&self, states: &Batch, out: &mut Batch) -> Result<(), Error>;
     /// Adds the kind of each of `states` to `out`.
-    fn classify(&self, states: &Batch, out: &mut Vec<Kind>);
+    fn classify(&self, states: &Batch, out: &mut Vec<Kind>) -> Result<(), Error>;
     /// The predecessors of a state, if the puzzle lists them.
-    fn predecessors(&self, state: &[u8]) -> Option<Vec<State>>;
+    fn predecessors(&self, state: &[u8]) -> Result<Option<Vec<State>>, Error>;
     /// The successors of a state, each with the cost of the move.
     fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error>;
     /// Up to `most` of the puzzle's own starts, and as many of its listed goals.
-    fn starts_and_goals(&self, most: usize) -> [Vec<State>; 2];
+    fn starts_and_goals(&self, most: usize) -> Result<[Vec<State>; 2], Error>;
+    /// Fails if `state` equals one of `others`, whose bytes all differ from its own.
+    fn tell_apart(&self, state: &[u8], others: &[State]) -> Result<(), Error>;
 }
 
-struct Packed<'a, P: Puzzle, K> {
+struct Encoded<'a, P: Puzzle, K> {
     run: &'a Run<'a, P>,
-    packing: &'a K,
+    codec: Codec<P::State, K>,
 }
 
-impl<P: Puzzle, K: Packing<P::State>> Packed<'_, P, K> {
-    #[inline(never)]
-    fn pack(&self, state: &P::State) -> State {
-        let mut bytes = vec![0; self.width()];
-        self.packing.pack(state, &mut bytes);
-        bytes
-    }
+/// A packing comes first, since it is smaller and faster.
+fn rules_of<'a, P: Puzzle>(
+    run: &'a Run<'a, P>,
+) -> Result<Encoded<'a, P, impl Packing<P::State>>, Error> {
+    let packed = run.puzzle().packing().map(Codec::Packed);
+    let Some(codec) = packed.or_else(|| run.puzzle().compact().map(Codec::Compact)) else {
+        // A search refuses such a puzzle sooner, but one engine may call another.
+        let fault = "this engine needs packing, which this puzzle does not offer";
+        return Err(Error::unsupported(fault));
+    };
+    Ok(Encoded { run, codec })
+}
 
-    /// Packs a state, and fails unless it unpacks again.
-    #[inline(never)]
-    fn pack_checked(&self, state: &P::State) -> Result<State, Error> {
-        let bytes = self.pack(state);
-        let back = self.packing.unpack(&bytes);
-        if back != *state {
-            let fault = format!("packing and unpacking turn {state:?} into {back:?}");
-            return Err(Error::broken_contract(fault));
+impl<P: Puzzle, K: Packing<P::State>> Encoded<'_, P, K> {
+    fn sweep(
+        &self,
+        engine: &dyn SweepEngine,
+        solves: bool,
+        results: &mut Results,
+    ) -> Result<(), Halt> {
+        let mut starts = Vec::new();
+        for start in self.run.starts() {
+            starts.push(self.codec.write_checked(start)?);
         }
-        Ok(bytes)
+        let rules_id = self.run.puzzle().rules_id();
+        let job = Job {
+            rules: self,
+            starts,
+            solves,
+            identity: engine.identity_bytes(),
+            rules_id: rules_id.map(|id| xxh3_64(id.as_bytes())),
+            budget: self.run.budget(),
+        };
+        engine.run(&job, results)
+    }
+
+    #[inline(never)]
+    fn read_all(&self, states: &[State]) -> Result<Vec<P::State>, Error> {
+        let mut all = Vec::new();
+        for state in states {
+            all.push(self.codec.read(state)?);
+        }
+        Ok(all)
+    }
+
+    #[inline(never)]
+    fn write_all(&self, states: &mut dyn Iterator<Item = P::State>) -> Result<Vec<State>, Error> {
+        let mut all = Vec::new();
+        for state in states {
+            all.push(self.codec.write(&state)?);
+        }
+        Ok(all)
     }
 }
 
-impl<P: Puzzle, K: Packing<P::State>> Rules for Packed<'_, P, K> {
-    fn width(&self) -> usize {
-        self.packing.packed_len()
+impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
+    fn width(&self) -> Option<usize> {
+        self.codec.width()
     }
 
     fn is_reversible(&self) -> bool {
@@ -257,27 +206,39 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Packed<'_, P, K> {
         self.run.is_reduced()
     }
 
-    fn members(&self, states: &Batch) -> u64 {
-        let unpack = |slot: &[u8]| self.packing.unpack(&slot[..self.width()]);
-        let size = |slot| self.run.class_size(&unpack(slot));
-        states.slots().map(size).fold(0, u64::saturating_add)
+    fn members(&self, states: &Batch) -> Result<u64, Error> {
+        let mut members = 0_u64;
+        for slot in states.slots() {
+            members = members.saturating_add(self.run.class_size(&self.codec.read(slot)?));
+        }
+        Ok(members)
     }
 
-    fn expand(&self, states: &Batch, out: &mut Batch) {
-        let (puzzle, width) = (self.run.puzzle(), self.width());
+    fn expand(&self, states: &Batch, out: &mut Batch) -> Result<(), Error> {
+        let puzzle = self.run.puzzle();
+        let Codec::Packed(packing) = &self.codec else {
+            for slot in states.slots() {
+                for step in transitions(puzzle, &self.codec.read(slot)?) {
+                    let bytes = self.codec.write(&step.next)?;
+                    out.push(bytes.len()).copy_from_slice(&bytes);
+                }
+            }
+            return Ok(());
+        };
+        let width = packing.packed_len();
         for slot in states.slots() {
             puzzle.successors(
-                &self.packing.unpack(&slot[..width]),
+                &packing.unpack(&slot[..width]),
                 #[inline(always)]
-                |_, next| self.packing.pack(&next, &mut out.push()[..width]),
+                |_, next| packing.pack(&next, out.push(width)),
             );
         }
+        Ok(())
     }
 
-    fn classify(&self, states: &Batch, out: &mut Vec<Kind>) {
-        let width = self.width();
+    fn classify(&self, states: &Batch, out: &mut Vec<Kind>) -> Result<(), Error> {
         for slot in states.slots() {
-            let state = self.packing.unpack(&slot[..width]);
+            let state = self.codec.read(slot)?;
             out.push(if self.run.puzzle().is_goal(&state) {
                 Kind::Goal
             } else if self.run.puzzle().is_dead_end(&state) {
@@ -286,34 +247,44 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Packed<'_, P, K> {
                 Kind::Open
             });
         }
+        Ok(())
     }
 
-    fn predecessors(&self, state: &[u8]) -> Option<Vec<State>> {
+    fn predecessors(&self, state: &[u8]) -> Result<Option<Vec<State>>, Error> {
+        let Some(backward) = self.run.puzzle().backward() else {
+            return Ok(None);
+        };
         let mut found = Vec::new();
-        let state = self.packing.unpack(state);
-        let backward = self.run.puzzle().backward()?;
-        backward.predecessors(&state, |before| found.push(self.pack(&before)));
-        Some(found)
+        backward.predecessors(&self.codec.read(state)?, |before| found.push(before));
+        self.write_all(&mut found.into_iter()).map(Some)
     }
 
     fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error> {
         let mut moves = Vec::new();
-        for step in transitions(self.run.puzzle(), &self.packing.unpack(state)) {
-            moves.push((self.pack_checked(&step.next)?, step.cost));
+        for step in transitions(self.run.puzzle(), &self.codec.read(state)?) {
+            moves.push((self.codec.write_checked(&step.next)?, step.cost));
         }
         Ok(moves)
     }
 
-    fn starts_and_goals(&self, most: usize) -> [Vec<State>; 2] {
-        let (mut starts, mut goals) = (Vec::new(), Vec::new());
-        for start in self.run.puzzle().starts().into_iter().take(most) {
-            starts.push(self.pack(&start));
+    fn starts_and_goals(&self, most: usize) -> Result<[Vec<State>; 2], Error> {
+        let puzzle = self.run.puzzle();
+        let starts = self.write_all(&mut puzzle.starts().into_iter().take(most))?;
+        let goals = match puzzle.backward() {
+            Some(backward) => self.write_all(&mut backward.goals().into_iter().take(most))?,
+            None => Vec::new(),
+        };
+        Ok([starts, goals])
+    }
+
+    fn tell_apart(&self, state: &[u8], others: &[State]) -> Result<(), Error> {
+        let state = self.codec.read(state)?;
+        match self.read_all(others)?.iter().find(|other| **other == state) {
+            None => Ok(()),
+            Some(twin) => Err(Error::broken_contract(format!(
+                "{state:?} and {twin:?} are equal, but their bytes differ, so a search on disk or \
+                 in a cluster would take them for two states"
+            ))),
         }
-        if let Some(backward) = self.run.puzzle().backward() {
-            for goal in backward.goals().into_iter().take(most) {
-                goals.push(self.pack(&goal));
-            }
-        }
-        [starts, goals]
     }
 }

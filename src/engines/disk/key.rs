@@ -1,7 +1,8 @@
 //! A packed state as a little-endian number, which gives states an order and gaps between them.
 //!
 //! A gap is written as an unsigned LEB128 number: seven bits a byte, lowest first, with the top
-//! bit set on all but the last. Every type of key writes the same bytes.
+//! bit set on all but the last. Every type of packed key writes the same bytes. A compact state
+//! has no fixed length, and is written whole.
 
 use std::cmp::Ordering;
 use std::iter;
@@ -10,10 +11,16 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-/// A packed state.
+/// A state as bytes.
 pub(super) type State = Vec<u8>;
 
+/// The size of a slot that is as long as its state.
+pub(super) const ANY_LENGTH: usize = 0;
+
 pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
+    /// Whether two keys may stand for equal states. Only keys of the same hash ever do.
+    const MAY_BE_TWINS: bool = false;
+
     /// The size of a slot in a batch, for states of `width` bytes.
     fn slot(width: usize) -> usize;
     /// The memory that one key takes.
@@ -28,6 +35,33 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
     /// The key that lies past this one by the gap at the front of `bytes`, which is taken off.
     fn read_gap(&self, bytes: &mut &[u8]) -> Self;
     fn sort(keys: &mut Vec<Self>, spare: &mut Vec<Self>);
+
+    /// The bytes that it takes in a batch with slots of this size.
+    #[inline(always)]
+    fn size(&self, slot: usize) -> usize {
+        slot
+    }
+
+    /// How many keys it counts as, wherever memory is measured in keys.
+    #[inline(always)]
+    fn weight(&self) -> usize {
+        1
+    }
+
+    /// No key that may be its twin is less.
+    fn least_twin(&self) -> Self {
+        self.clone()
+    }
+
+    /// Ends a block with this key in full.
+    fn write_last(&self, width: usize, block: &mut Vec<u8>) {
+        block.extend(self.to_state(width));
+    }
+
+    /// The gaps of a block, and its last state.
+    fn split_last(block: &[u8], width: usize) -> (&[u8], &[u8]) {
+        block.split_at(block.len().saturating_sub(width))
+    }
 
     fn from_state(state: &[u8]) -> Self {
         let mut slot = state.to_vec();
@@ -190,6 +224,109 @@ impl Key for Wide {
     #[inline]
     fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
         keys.sort_unstable();
+    }
+}
+
+/// A compact state, followed by its own hash. It sorts as [`order`] does, so by the hash first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Serialized {
+    hash: u32,
+    bytes: Arc<[u8]>,
+}
+
+impl Serialized {
+    /// Stands for the width where memory is planned. A longer state counts as several.
+    pub const USUAL_WIDTH: usize = 32;
+}
+
+impl Ord for Serialized {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let by_bytes = || match self.bytes == other.bytes {
+            true => Ordering::Equal,
+            false => self.bytes.iter().rev().cmp(other.bytes.iter().rev()),
+        };
+        self.hash.cmp(&other.hash).then_with(by_bytes)
+    }
+}
+
+impl PartialOrd for Serialized {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Key for Serialized {
+    const MAY_BE_TWINS: bool = true;
+
+    fn slot(_: usize) -> usize {
+        ANY_LENGTH
+    }
+
+    fn footprint(width: usize) -> usize {
+        Wide::footprint(width) + size_of::<u64>()
+    }
+
+    fn load(slot: &[u8]) -> Self {
+        Self {
+            hash: slot.last_chunk().map_or(0, |&it| u32::from_le_bytes(it)),
+            bytes: slot.into(),
+        }
+    }
+
+    fn store(&self, slot: &mut [u8]) {
+        slot.copy_from_slice(&self.bytes);
+    }
+
+    fn hash(&self) -> u64 {
+        u64::from(self.hash) << 32
+    }
+
+    /// Neighbours have little in common, so this is the length and then the bytes.
+    fn write_gap(&self, _: &Self, out: &mut Vec<u8>) {
+        (self.bytes.len() as u64).write_gap(&0, out);
+        out.extend_from_slice(&self.bytes);
+    }
+
+    fn read_gap(&self, bytes: &mut &[u8]) -> Self {
+        let len = 0_u64.read_gap(bytes) as usize;
+        Self::load(bytes.split_off(..len).unwrap_or_default())
+    }
+
+    #[inline]
+    fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
+        keys.sort_unstable();
+    }
+
+    fn size(&self, _: usize) -> usize {
+        self.bytes.len()
+    }
+
+    fn weight(&self) -> usize {
+        self.bytes.len().div_ceil(Self::USUAL_WIDTH)
+    }
+
+    fn least_twin(&self) -> Self {
+        Self::load(&self.hash.to_le_bytes())
+    }
+
+    fn write_last(&self, _: usize, block: &mut Vec<u8>) {
+        block.extend_from_slice(&self.bytes);
+        block.extend((self.bytes.len() as u32).to_le_bytes());
+    }
+
+    fn split_last(block: &[u8], _: usize) -> (&[u8], &[u8]) {
+        let (rest, &len) = block.split_last_chunk().unwrap_or((block, &[0; 4]));
+        rest.split_at(rest.len().saturating_sub(u32::from_le_bytes(len) as usize))
+    }
+
+    fn from_state(state: &[u8]) -> Self {
+        Self::load(state)
+    }
+
+    fn to_state(&self, _: usize) -> State {
+        self.bytes.to_vec()
     }
 }
 

@@ -9,7 +9,7 @@ use super::expand::{Purpose, Successors};
 use super::folder::{Folder, Part, Summary};
 use super::job::Kind;
 use super::key::{Key, State, order};
-use super::runs::{RunSet, Sink, SortedRun, Writer, merge, open_all};
+use super::runs::{Reader, RunSet, Sink, SortedRun, Writer, merge, open_all};
 use super::shard::Shard;
 use crate::run::{Census, Error, Halt};
 
@@ -229,9 +229,12 @@ impl<'s, 'a> Layers<'s, 'a> {
             .collect();
         let mut earlier = open_all::<K>(shard, &earlier)?;
         let mut writer = Writer::new(shard.width, sink);
+        let mut same_hash = Vec::new();
         merge::<K>(open_all(shard, &candidates.runs())?, &mut |keys| {
-            for layer in &mut earlier {
-                layer.remove_from(keys)?;
+            if K::MAY_BE_TWINS {
+                keep_new_states(shard, keys, &mut earlier, &mut same_hash)?;
+            } else {
+                earlier.iter_mut().try_for_each(|it| it.remove_from(keys))?;
             }
             let mut kinds = shard.classify(keys)?;
             if kinds.contains(&Kind::DeadEnd) {
@@ -249,6 +252,37 @@ impl<'s, 'a> Layers<'s, 'a> {
         })?;
         writer.finish(Some(&tally.summary.to_bytes()))
     }
+}
+
+/// Drops from ascending `keys` those that are in an `earlier` layer, and fails if one of the rest is
+/// a known state in other bytes. `same_hash` carries the keys of the last hash to the next call.
+fn keep_new_states<K: Key>(
+    shard: &Shard<'_>,
+    keys: &mut Vec<K>,
+    earlier: &mut [Reader<'_, K>],
+    same_hash: &mut Vec<K>,
+) -> Result<(), Halt> {
+    let bytes_of = |key: &K| key.to_state(shard.width);
+    for key in std::mem::take(keys) {
+        if same_hash.first().map(K::hash) != Some(key.hash()) {
+            same_hash.clear();
+            let least = key.least_twin();
+            for layer in &mut *earlier {
+                layer.take_same_hash(&least, same_hash)?;
+            }
+        }
+        if same_hash.contains(&key) {
+            continue;
+        }
+        if !same_hash.is_empty() {
+            shard.poll()?;
+            let others = Vec::from_iter(same_hash.iter().map(bytes_of));
+            shard.job.rules.tell_apart(&bytes_of(&key), &others)?;
+        }
+        same_hash.push(key.clone());
+        keys.push(key);
+    }
+    Ok(())
 }
 
 /// What a layer holds: its size, a few examples, and its least goal.
@@ -280,7 +314,8 @@ impl Tally {
         if shard.job.counts_classes() {
             let rules = shard.job.rules;
             return shard.in_batches(keys, &mut |batch| {
-                self.members = self.members.saturating_add(rules.members(batch));
+                self.members = self.members.saturating_add(rules.members(batch)?);
+                Ok(())
             });
         }
         self.members = summary.states;

@@ -6,6 +6,7 @@
 //! states, and [`DiskBfs`] is the case of one process.
 
 mod block;
+mod codec;
 mod expand;
 mod fingerprint;
 mod folder;
@@ -36,8 +37,10 @@ pub(super) mod shared {
 
 /// Breadth-first search with its layers on disk, for spaces that outgrow memory.
 ///
-/// It needs [`Puzzle::packing`], and finds the fewest moves, which are the cheapest unless the
-/// puzzle has costs. With a [`work_dir`](Self::work_dir), a search that was stopped or killed
+/// It needs [`Puzzle::packing`] or [`Puzzle::compact`], and finds the fewest moves, which are the
+/// cheapest unless the puzzle has costs.
+///
+/// With a [`work_dir`](Self::work_dir), a search that was stopped or killed
 /// goes on from its last finished layer. It first checks the saved layers against the puzzle's
 /// moves, unless [`Puzzle::rules_id`] shows that those are the same.
 ///

@@ -199,6 +199,23 @@ impl<'r, K: Key> Reader<'r, K> {
         keys.drain(kept..at);
         Ok(())
     }
+
+    /// Adds to `found` the keys from `least` on that have its hash. Later calls must bring greater
+    /// hashes.
+    pub fn take_same_hash(&mut self, least: &K, found: &mut Vec<K>) -> Result<(), Halt> {
+        loop {
+            let known = self.peek(Some(least))?;
+            let start = known.partition_point(|key| key < least);
+            let alike = known[start..].iter();
+            let end = start + alike.take_while(|key| key.hash() == least.hash()).count();
+            found.extend_from_slice(&known[start..end]);
+            let may_go_on = end > 0 && end == known.len();
+            self.advance(end);
+            if !may_go_on {
+                return Ok(());
+            }
+        }
+    }
 }
 
 /// Runs that wait to be merged. Whenever there are too many of one generation they are merged

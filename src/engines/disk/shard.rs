@@ -3,9 +3,10 @@
 //! They move in rounds. A process may work one round ahead of the others, so that it seldom waits
 //! for the network, and no further, so that a fast process cannot flood a slow one.
 
+use super::codec::Batch;
 use super::folder::Folder;
-use super::job::{Batch, Job, Kind};
-use super::key::Key;
+use super::job::{Job, Kind};
+use super::key::{Key, Serialized};
 use crate::run::{Budget, Error, Halt, Lease};
 
 /// What every step of the sweep needs at hand.
@@ -15,7 +16,7 @@ pub(super) struct Shard<'a> {
     pub peers: &'a dyn Peers,
     /// Without one, everything is kept in memory.
     pub folder: Option<&'a Folder>,
-    /// The length of a packed state.
+    /// The length of a packed state, or the usual one of a compact state.
     pub width: usize,
 }
 
@@ -26,7 +27,7 @@ impl<'a> Shard<'a> {
             budget: job.budget,
             peers,
             folder,
-            width: job.rules.width(),
+            width: job.rules.width().unwrap_or(Serialized::USUAL_WIDTH),
         }
     }
 
@@ -47,12 +48,16 @@ impl<'a> Shard<'a> {
     }
 
     /// Shows `keys` to the puzzle a few at a time, since it may think hard about each.
-    pub fn in_batches<K: Key>(&self, keys: &[K], ask: &mut dyn FnMut(&Batch)) -> Result<(), Halt> {
+    pub fn in_batches<K: Key>(
+        &self,
+        keys: &[K],
+        ask: &mut dyn FnMut(&Batch) -> Result<(), Error>,
+    ) -> Result<(), Halt> {
         let mut batch = self.batch::<K>();
         for few in keys.chunks(128) {
             self.poll()?;
             batch.fill(few);
-            ask(&batch);
+            ask(&batch)?;
         }
         Ok(())
     }

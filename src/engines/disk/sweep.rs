@@ -6,7 +6,7 @@
 
 use super::folder::Folder;
 use super::job::{Job, Results, Size};
-use super::key::{Key, State, Wide, order};
+use super::key::{Key, Serialized, State, Wide, order};
 use super::layers::{Layers, Tally};
 use super::runs::{Reader, SortedRun};
 use super::shard::{Peers, Shard};
@@ -23,11 +23,12 @@ pub(crate) fn sweep(
     results: &mut Results,
 ) -> Result<(), Halt> {
     let shard = Shard::new(job, peers, folder);
-    match shard.width {
-        0..=4 => sweep_keys::<u32>(&shard, results),
-        5..=8 => sweep_keys::<u64>(&shard, results),
-        9..=16 => sweep_keys::<u128>(&shard, results),
-        _ => sweep_keys::<Wide>(&shard, results),
+    match job.rules.width() {
+        Some(0..=4) => sweep_keys::<u32>(&shard, results),
+        Some(5..=8) => sweep_keys::<u64>(&shard, results),
+        Some(9..=16) => sweep_keys::<u128>(&shard, results),
+        Some(_) => sweep_keys::<Wide>(&shard, results),
+        None => sweep_keys::<Serialized>(&shard, results),
     }
 }
 
@@ -122,7 +123,7 @@ fn trace_back<K: Key>(
 /// The states that lead to `child`, if the puzzle can tell.
 fn possible_parents(shard: &Shard<'_>, child: &[u8]) -> Result<Option<Vec<State>>, Error> {
     if !shard.job.rules.is_reversible() {
-        return Ok(shard.job.rules.predecessors(child));
+        return shard.job.rules.predecessors(child);
     }
     let moves = shard.job.rules.moves(child)?;
     Ok(Some(moves.into_iter().map(|(state, _)| state).collect()))
@@ -149,16 +150,20 @@ fn first_leading_to<K: Key>(
     let mut any_leads_there = |keys: &[K]| {
         parents.fill(keys);
         children.clear();
-        shard.job.rules.expand(&parents, &mut children);
-        children.slots().any(|slot| K::load(slot) == *child)
+        shard.job.rules.expand(&parents, &mut children)?;
+        Ok::<_, Error>(children.slots().any(|slot| K::load(slot) == *child))
     };
     loop {
         shard.poll()?;
         let keys = layer.peek(None)?;
         let few = &keys[..keys.len().min(64)];
-        if few.is_empty() || any_leads_there(few) {
-            let parent = few.chunks(1).find(|one| any_leads_there(one));
-            return Ok(parent.map(|one| one[0].clone()));
+        if few.is_empty() || any_leads_there(few)? {
+            for one in few.chunks(1) {
+                if any_leads_there(one)? {
+                    return Ok(Some(one[0].clone()));
+                }
+            }
+            return Ok(None);
         }
         let count = few.len();
         layer.advance(count);
