@@ -1,16 +1,18 @@
 //! The reachable states themselves, nearest first.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::Hash;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use hashbrown::HashTable;
 
 use crate::engines::Dijkstra;
-use crate::puzzle::{Cost, Puzzle};
+use crate::puzzle::{Compact, Cost, Puzzle};
 use crate::run::{Budget, Error, Guidance, Run, Stats, StopReason};
 use crate::search::Search;
-use crate::store::{Id, LeasedVec, Tree, hash_of};
+use crate::store::{Form, Id, LeasedVec, Tree, hash_of};
 
 /// How a [`Search::visit`] ended.
 #[derive(Clone, Debug)]
@@ -27,8 +29,14 @@ pub struct Visit<T> {
 /// The least cost from the starts to each state, from [`Search::distances`].
 #[derive(Clone)]
 pub struct Distances<S> {
-    /// Nearest first, each with the place of the state before it, or its own if it is a start.
-    reached: Vec<(S, Cost, Id)>,
+    /// Nearest first, each cost with the place of the state before, or its own if it is a start.
+    reached: Vec<(Cost, Id)>,
+    /// Compact states are read into it only when all are asked for.
+    states: OnceLock<Vec<S>>,
+    compact: Option<Compact<S>>,
+    bytes: Vec<u8>,
+    /// Where the bytes of each compact state begin.
+    offsets: Vec<usize>,
     places: HashTable<Id>,
     stopped: Option<StopReason>,
 }
@@ -89,25 +97,45 @@ impl Search {
     /// As for [`visit`](Self::visit).
     pub fn distances<P: Puzzle>(&self, puzzle: &P) -> Result<Distances<P::State>, Error> {
         let budget = self.budget_for(puzzle);
-        let (mut reached, mut place_of) = (LeasedVec::new(&budget), LeasedVec::new(&budget));
+        let mut reached = LeasedVec::new(&budget);
+        let mut place_of = LeasedVec::new(&budget);
+        let mut states = LeasedVec::new(&budget);
+        let mut bytes = LeasedVec::new(&budget);
+        let mut offsets = LeasedVec::new(&budget);
         let stopped = walk(puzzle, &budget, &mut |state, id, tree| {
             place_of.resize(tree.states().len(), 0)?;
             place_of[id as usize] = reached.len() as Id;
             let before = place_of[tree.parent(id).unwrap_or(id) as usize];
-            reached.push((state.clone(), tree.cost(id), before))?;
+            match tree.states().list().form(id) {
+                Form::Bytes(own) => {
+                    offsets.push(bytes.len())?;
+                    bytes.extend_from_slice(own)?;
+                }
+                _ => states.push(state.clone())?,
+            }
+            reached.push((tree.cost(id), before))?;
             Ok(true)
         })?;
-        let reached = reached.into_vec();
-        let hash_at = |&place: &Id| hash_of(&reached[place as usize].0);
-        let mut places = HashTable::with_capacity(reached.len());
-        for place in 0..reached.len() as Id {
+        let compact = puzzle.compact().filter(|_| !offsets.is_empty());
+        let mut distances = Distances {
+            reached: reached.into_vec(),
+            states: match compact {
+                Some(_) => OnceLock::new(),
+                None => states.into_vec().into(),
+            },
+            compact,
+            bytes: bytes.into_vec(),
+            offsets: offsets.into_vec(),
+            places: HashTable::new(),
+            stopped,
+        };
+        let hash_at = |&place: &Id| hash_of(&*distances.state(place as usize));
+        let mut places = HashTable::with_capacity(distances.len());
+        for place in 0..distances.len() as Id {
             places.insert_unique(hash_at(&place), place, hash_at);
         }
-        Ok(Distances {
-            reached,
-            places,
-            stopped,
-        })
+        distances.places = places;
+        Ok(distances)
     }
 }
 
@@ -147,29 +175,45 @@ fn walk<P: Puzzle>(
 impl<S: Clone + Eq + Hash> Distances<S> {
     /// The least cost to `state`, if it was reached.
     pub fn get(&self, state: &S) -> Option<Cost> {
-        Some(self.reached[self.place_of(state)?].1)
+        Some(self.reached[self.place_of(state)?].0)
     }
 
     /// The states of a cheapest path from a start to `state`, if it was reached.
     pub fn path_to(&self, state: &S) -> Option<Vec<S>> {
         let before =
-            |&place: &usize| Some(self.reached[place].2 as usize).filter(|&it| it != place);
+            |&place: &usize| Some(self.reached[place].1 as usize).filter(|&it| it != place);
         let places = std::iter::successors(Some(self.place_of(state)?), before);
-        let mut path = Vec::from_iter(places.map(|place| self.reached[place].0.clone()));
+        let mut path = Vec::from_iter(places.map(|place| self.state(place).into_owned()));
         path.reverse();
         Some(path)
     }
 
     fn place_of(&self, state: &S) -> Option<usize> {
-        let is_it = |&place: &Id| self.reached[place as usize].0 == *state;
+        let is_it = |&place: &Id| *self.state(place as usize) == *state;
         Some(*self.places.find(hash_of(state), is_it)? as usize)
+    }
+
+    fn state(&self, place: usize) -> Cow<'_, S> {
+        match self.states.get() {
+            Some(states) => Cow::Borrowed(&states[place]),
+            None => Cow::Owned(self.read(place)),
+        }
     }
 }
 
 impl<S> Distances<S> {
-    /// Each state with its least cost, nearest first.
+    fn read(&self, place: usize) -> S {
+        let bytes = &self.bytes[self.offsets[place]..];
+        let state = self.compact.and_then(|compact| compact.read(bytes).ok());
+        state.expect("the search has read these bytes once")
+    }
+
+    /// Each state with its least cost, nearest first. Compact states take their full room from then
+    /// on.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&S, Cost)> + ExactSizeIterator {
-        self.reached.iter().map(|(state, cost, _)| (state, *cost))
+        let read_all = || Vec::from_iter((0..self.len()).map(|place| self.read(place)));
+        let states = self.states.get_or_init(read_all).iter();
+        states.zip(self.reached.iter().map(|&(cost, _)| cost))
     }
 
     /// How many states were reached, the starts included.

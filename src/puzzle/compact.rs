@@ -32,7 +32,7 @@ impl<S: Serialize + DeserializeOwned> Codec<S> {
     }
 }
 
-impl<S: Debug> Compact<S> {
+impl<S> Compact<S> {
     pub(super) fn new() -> Self
     where
         S: Serialize + DeserializeOwned,
@@ -52,7 +52,10 @@ impl<S: Debug> Compact<S> {
 
     /// Adds the bytes of `state` to `bytes`. Those of one state never begin those of another.
     #[inline]
-    pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String> {
+    pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String>
+    where
+        S: Debug,
+    {
         let start = bytes.len();
         // A buffer that is used again has already grown to fit.
         let reused = if start == 0 { bytes.capacity() } else { 0 };
@@ -87,7 +90,7 @@ impl<S: Debug> Compact<S> {
     /// rules do read, so the two must also look alike.
     pub(crate) fn test_round_trip(&self, state: &S) -> Result<(), String>
     where
-        S: Eq,
+        S: Eq + Debug,
     {
         let mut bytes = Vec::new();
         self.write(state, &mut bytes)?;

@@ -9,5 +9,6 @@ mod heap_states;
 mod hosting;
 mod inflated;
 mod next_best;
+mod on_disk;
 mod optimising;
 mod symmetry;

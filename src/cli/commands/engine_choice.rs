@@ -126,7 +126,8 @@ impl EngineChoice {
         // Where each expansion finds barely one new state, many paths meet, and `ida` walks them all.
         let is_tree_like = stats.is_some_and(|stats| stats.stored / 5 > stats.expanded / 4);
         let is_two_way = stats.is_some() && offers.contains(&"predecessors");
-        let can_pack = !self.takes(Setting::WorkDir) && offers.contains(&"packing");
+        let has_bytes = offers.contains(&"packing") || offers.contains(&"compact");
+        let can_pack = !self.takes(Setting::WorkDir) && has_bytes;
         let mut steps = String::new();
         for (helps, engine, why) in [
             (is_tree_like, "ida", "needs little"),

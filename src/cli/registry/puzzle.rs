@@ -111,6 +111,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
             ("predecessors", puzzle.backward().is_some()),
             ("ranking", puzzle.ranking().is_some()),
             ("packing", puzzle.packing().is_some()),
+            ("compact", puzzle.compact().is_some()),
             ("symmetry", puzzle.symmetry().is_some()),
             ("features", puzzle.features().is_some()),
             ("stages", puzzle.stages().is_some()),

@@ -143,3 +143,22 @@ impl<R: Read> Frames<R> {
         Ok(length)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_of_any_length_is_read_back_whole() {
+        let longest = longest_frame(1);
+        let lengths = [0, longest - 1, longest, longest + 1, 2 * longest, 7];
+        let bodies = lengths.map(|length| Vec::from_iter((0..length).map(|at| at as u8)));
+        let mut encoder = Encoder::<u32>::new(1);
+        bodies.iter().for_each(|body| encoder.frame(body));
+        let mut frames = Frames::new(&encoder.bytes[..], 1);
+        for body in &bodies {
+            assert_eq!(frames.read().unwrap(), body);
+        }
+        assert!(frames.source.is_empty());
+    }
+}

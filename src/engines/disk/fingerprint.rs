@@ -19,8 +19,8 @@ use crate::run::{Error, Halt};
 const MOST_ENDS: usize = 4096;
 /// How many states the walk visits.
 const STEPS: usize = 256;
-/// The walk begins again once a state is this much longer than the starts, as some moves double it.
-const MOST_GROWTH: usize = 1024;
+/// A walk among compact states ends after this many bytes of them, since a move may double one.
+const MOST_BYTES: usize = 1 << 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
@@ -73,7 +73,7 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
     hash.set(&mut starts);
     hash.set(&mut goals);
 
-    let longest = starts.iter().map(Vec::len).max().unwrap_or(0) + MOST_GROWTH;
+    let mut bytes = 0;
     let (mut before, mut next): (Option<State>, Option<State>) = (None, None);
     for _ in 0..STEPS {
         peers.check()?;
@@ -101,10 +101,11 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
                 "it says that every move can be undone, but one cannot; `check` shows which";
             return Err(Error::broken_contract(fault).into());
         }
-        next = hash
-            .pick(&successors)
-            .filter(|it| it.len() <= longest)
-            .cloned();
+        bytes += successors.iter().map(Vec::len).sum::<usize>();
+        if rules.width().is_none() && bytes > MOST_BYTES {
+            break;
+        }
+        next = hash.pick(&successors).cloned();
         before = next.is_some().then_some(state);
     }
     Ok(hash.0.digest())
