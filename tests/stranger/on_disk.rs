@@ -310,7 +310,11 @@ fn a_cluster_counts_compact_states_and_all_its_processes_report_a_fault() {
                 );
                 assert_eq!(search.solve(&puzzle, &engine).unwrap().cost(), Some(5));
 
-                let twins = Rewriting::spoilt(7, |it| it.ignored = 1);
+                let twins = Rewriting::new("a", "", |it| {
+                    let mut next = word(if it.text == "a" { "b" } else { "a" });
+                    next.ignored = 1;
+                    vec![next]
+                });
                 let error = search.explore(&twins, &engine).unwrap_err();
                 assert!(error.to_string().contains("bytes differ"), "{error}");
             });
