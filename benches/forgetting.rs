@@ -3,10 +3,10 @@
 //!
 //! ```text
 //! cargo bench --bench forgetting [NAME]
-//! PUZZLE_DATA=… cargo bench --bench forgetting fifteen   # Manhattan distance takes many minutes
+//! PUZZLE_DATA=… cargo bench --bench forgetting fifteen   # takes minutes
 //! ```
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use puzzle_search::engines::Auto;
 use puzzle_search::{Cost, Problem, Puzzle, Report, Search};
@@ -31,8 +31,7 @@ fn main() {
 }
 
 /// Prints and returns the seconds that the fastest of `rounds` took, with the costs.
-fn time<P: Puzzle>(label: &str, problem: &P, rounds: usize) -> (f64, Vec<Option<Cost>>) {
-    let search = Search::new().threads(1);
+fn time<P: Puzzle>(label: &str, problem: &P, search: &Search, rounds: usize) -> (f64, Vec<Cost>) {
     let mut seconds = f64::MAX;
     let mut reports = Vec::new();
     for _ in 0..rounds {
@@ -40,18 +39,22 @@ fn time<P: Puzzle>(label: &str, problem: &P, rounds: usize) -> (f64, Vec<Option<
         reports = search.solve_each(problem, &Auto).unwrap();
         seconds = seconds.min(began.elapsed().as_secs_f64());
     }
-    assert!(reports.iter().all(Report::is_optimal));
+    let solved = reports.iter().take_while(|it| it.is_optimal());
+    let costs = Vec::from_iter(solved.filter_map(Report::cost));
     let expanded: u64 = reports.iter().map(|it| it.stats.expanded).sum();
-    let cost: Cost = reports.iter().filter_map(Report::cost).sum();
-    println!("  {label}: cost {cost}, {expanded} expanded, {seconds:.5} s");
-    (seconds, reports.iter().map(Report::cost).collect())
+    println!("  {label}: costs {costs:?}, {expanded} expanded, {seconds:.5} s");
+    (seconds, costs)
 }
 
+/// The search without tables is stopped once it has taken a minute, and ten times as long.
 fn race(without: &impl Puzzle, with: &impl Puzzle, rounds: usize) {
-    let (fast, costs) = time("with tables", with, rounds);
-    let (slow, true_costs) = time("without", without, rounds);
-    assert_eq!(costs, true_costs);
-    println!("  {:.2} times as fast", slow / fast);
+    let search = Search::new().threads(1);
+    let (fast, costs) = time("with tables", with, &search, rounds);
+    let search = search.time_limit(Duration::from_secs_f64(f64::max(60.0, 10.0 * fast)));
+    let (slow, true_costs) = time("without", without, &search, rounds);
+    assert!(costs.starts_with(&true_costs));
+    let over = if costs == true_costs { "" } else { "over " };
+    println!("  {over}{:.2} times as fast", slow / fast);
 }
 
 fn after(pieces: &Pieces, change: impl FnOnce(&mut Pieces)) -> Pieces {

@@ -20,6 +20,9 @@ use crate::tables::{Database, Forgotten, Source, TableSettings, Tables, Unfit};
 /// An instance that takes fewer expansions is over before cached tables could be opened.
 const TRIVIAL: u64 = 5_000;
 
+/// Stages need no tables, and would begin again after each was built.
+const FOR_STAGES: u64 = 1_000_000;
+
 /// The work that is done without tables however small they are: about a twentieth of a second.
 /// A unit of work is one move generated while building.
 const LEAST_PATIENCE: u64 = 4_000_000;
@@ -162,7 +165,12 @@ impl<P: Puzzle> Guide<'_, P> {
         abstraction: &dyn Abstraction<P::State>,
     ) -> Result<Report<P>, Halt> {
         let budget = self.attempt.budget;
-        let first_try = budget.trial(TRIVIAL, || self.without_tables())?;
+        let has_stages = self.attempt.info.is_anytime && self.attempt.puzzle.stages().is_some();
+        let expansions = match has_stages {
+            true => FOR_STAGES.min(budget.nodes_left() / 2),
+            false => TRIVIAL,
+        };
+        let first_try = budget.trial(expansions, || self.without_tables())?;
         if !self.tables_might_help(&first_try) {
             return Ok(first_try);
         }

@@ -12,8 +12,8 @@ pub(super) const UNSOLVABLE: u32 = u32::MAX;
 
 const NO_EDGE: u32 = u32::MAX;
 
-/// Long loops look at the limits once in this many steps.
-pub(super) const POLL_INTERVAL: usize = 1 << 14;
+/// How many nodes wait for memory together.
+pub(super) const BATCH: usize = 64;
 
 pub(super) struct Graph<'b> {
     nodes: LeasedVec<'b, Node>,
@@ -22,6 +22,8 @@ pub(super) struct Graph<'b> {
     open: RadixHeap<'b>,
     radius: u32,
     expanded: usize,
+    /// The most nodes that have waited at once.
+    widest: usize,
     has_goal: bool,
     budget: &'b Budget,
 }
@@ -52,13 +54,23 @@ impl<'b> Graph<'b> {
             open: RadixHeap::new(budget),
             radius: 0,
             expanded: 0,
+            widest: 0,
             has_goal: false,
             budget,
         }
     }
 
+    fn waiting(&self) -> usize {
+        self.nodes.len() - self.expanded
+    }
+
     pub fn is_whole(&self) -> bool {
-        self.expanded == self.nodes.len()
+        self.waiting() == 0
+    }
+
+    /// Whether clearly fewer nodes wait than once did.
+    pub fn is_closing(&self) -> bool {
+        self.waiting() < self.widest - self.widest / 16
     }
 
     /// Whether it holds a goal, and everything that costs up to `depth` to reach.
@@ -90,6 +102,7 @@ impl<'b> Graph<'b> {
     /// Fills `batch` with up to `most` of the nearest nodes, whose moves must then all be added.
     pub fn take(&mut self, batch: &mut Vec<Id>, most: usize) -> Result<(), StopReason> {
         batch.clear();
+        self.widest = self.widest.max(self.waiting());
         let Some((depth, nearest)) = self.open.least()? else {
             return Ok(());
         };
@@ -103,6 +116,11 @@ impl<'b> Graph<'b> {
         }
         self.expanded += batch.len();
         Ok(())
+    }
+
+    #[inline]
+    pub fn prefetch(&self, id: Id) {
+        prefetch(self.nodes.as_ptr().addr() + id as usize * size_of::<Node>());
     }
 
     /// Adds a move from a node of the last batch.
@@ -163,22 +181,28 @@ impl<'b> Graph<'b> {
             distances[id as usize] = 0;
             open.push(0, id)?;
         }
-        for step in 0.. {
-            if step % POLL_INTERVAL == 0 {
-                self.budget.poll()?;
+        let mut next_edges = Vec::new();
+        let mut edges = Vec::new();
+        while let Some((distance, nearest)) = open.least()? {
+            self.budget.poll()?;
+            let distance = distance as u32;
+            for id in std::iter::from_fn(|| nearest.pop()).take(BATCH) {
+                if distances[id as usize] == distance {
+                    next_edges.push(self.nodes[id as usize].last_edge);
+                }
             }
-            let Some((distance, Some(id))) = open.least()?.map(|(it, ids)| (it as u32, ids.pop()))
-            else {
-                break;
-            };
-            if distance > distances[id as usize] {
-                continue;
+            // The nodes' lists are read side by side, so that they wait for memory together.
+            while !next_edges.is_empty() {
+                let first = edges.len();
+                let numbers = next_edges.drain(..);
+                edges.extend(numbers.filter_map(|it| self.edges.get(it as usize).copied()));
+                next_edges.extend(edges[first..].iter().map(|edge| edge.earlier));
             }
-            for edge in self.edges_into(&self.nodes[id as usize]) {
-                let through = distance.saturating_add(edge.cost);
-                if through < distances[edge.from as usize] {
-                    distances[edge.from as usize] = through;
-                    open.push(through.into(), edge.from)?;
+            for Edge { from, cost, .. } in edges.drain(..) {
+                let through = distance.saturating_add(cost);
+                if through < distances[from as usize] {
+                    distances[from as usize] = through;
+                    open.push(through.into(), from)?;
                 }
             }
         }
@@ -196,12 +220,10 @@ impl<'b> Graph<'b> {
         let mut table = Table::empty(self.budget);
         table.missing = missing;
         table.slots.resize(distances.len() / 4 * 5 + 8, (0, 0))?;
-        let mut hashes = [0; 64];
-        for (few, first) in distances.chunks(64).zip((0..).step_by(64)) {
-            if first % POLL_INTERVAL == 0 {
-                self.budget.poll()?;
-            }
-            for (place, id) in hashes[..few.len()].iter_mut().zip(first as Id..) {
+        let mut hashes = [0; BATCH];
+        for (few, first) in distances.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            self.budget.poll()?;
+            for (place, id) in hashes[..few.len()].iter_mut().zip(first..) {
                 *place = hash(id);
                 table.prefetch(*place);
             }

@@ -84,8 +84,22 @@ impl<'a, P: Puzzle> Rules<'a, P> {
         u32::from(!self.is_added() && self.puzzle.costs().is_none())
     }
 
-    /// Appends the moves from a forgotten state, with what they are charged, and says whether the
-    /// goal test accepts it. Such a state counts as a goal, in case the list left it out.
+    /// Forgets the result of a move again, and says whether that changed it.
+    #[inline(always)]
+    pub(super) fn forget_again(&self, next: &mut P::State) -> bool {
+        let again = self.forgets_again.then(|| self.forget(next));
+        let changed = again.filter(|again| again != next);
+        changed.map(|again| *next = again).is_some()
+    }
+
+    /// Whether this table pays for the move between two forgotten states.
+    #[inline(always)]
+    pub(super) fn pays(&self, from: &P::State, to: &P::State) -> bool {
+        self.way.is_charged.as_ref().is_none_or(|it| it(from, to))
+    }
+
+    /// Appends the moves from a forgotten state, with their costs, and says whether the goal test
+    /// accepts it. Such a state counts as a goal, in case the list left it out.
     #[inline(never)]
     pub(super) fn expand(
         &self,
@@ -95,15 +109,8 @@ impl<'a, P: Puzzle> Rules<'a, P> {
         let costs = self.puzzle.costs();
         let most = moves.len() + MOST_MOVES;
         let expand = || {
-            self.puzzle.successors(forgotten, |played, mut next| {
-                if self.forgets_again {
-                    next = self.forget(&next);
-                }
-                let charge = match &self.way.is_charged {
-                    Some(is_charged) if !is_charged(forgotten, &next) => 0,
-                    _ => move_cost(&costs, forgotten, &played) as u32,
-                };
-                moves.push((next, charge));
+            self.puzzle.successors(forgotten, |played, next| {
+                moves.push((next, move_cost(&costs, forgotten, &played) as u32));
                 if moves.len() > most {
                     // Nothing else can stop `successors`.
                     resume_unwind(Box::new(()));
@@ -167,6 +174,10 @@ impl<'a, P: Puzzle> Rules<'a, P> {
                 self.number
             ));
         }
+        for (next, charge) in &mut moves {
+            self.forget_again(next);
+            *charge *= u32::from(self.pays(&forgotten, next));
+        }
         Ok(Mirror { forgotten, moves })
     }
 
@@ -210,7 +221,7 @@ impl<'a, P: Puzzle> Rules<'a, P> {
     }
 }
 
-/// A real state as one closure leaves it, with the moves from there.
+/// A real state as one closure leaves it, with the moves from there and what each is charged.
 struct Mirror<S> {
     forgotten: S,
     moves: Vec<(S, u32)>,

@@ -1,13 +1,10 @@
 //! One closure's table, which grows a little at a time.
 
-use super::graph::{Graph, Table};
+use super::graph::{BATCH, Graph, Table};
 use super::rules::Rules;
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Budget, Error, Halt, StopReason};
 use crate::store::{Id, StateSet, hash_of};
-
-/// States whose successors wait for memory together.
-const BATCH: usize = 32;
 
 pub(super) struct Space<'a, P: Puzzle> {
     puzzle: &'a P,
@@ -36,9 +33,7 @@ impl<'a, P: Puzzle> Space<'a, P> {
         let mut graph = Graph::new(budget);
         if puzzle.is_reversible() {
             for goal in rules.goals.states() {
-                let id = states.number(goal.into_owned(), ())?;
-                graph.reach(id, 0)?;
-                graph.mark_goal(id);
+                graph.reach(states.number(goal.into_owned(), ())?, 0)?;
             }
         } else {
             for start in starts {
@@ -75,7 +70,11 @@ impl<'a, P: Puzzle> Space<'a, P> {
         let mut batch = Vec::new();
         let mut expanded = 0;
         let mut is_full = false;
-        while expanded < allowance && !graph.is_whole() && !is_full {
+        // A space that has begun to close is nearly done, and worth far more whole.
+        let is_allowed = |expanded: u64, graph: &Graph<'_>| {
+            expanded < allowance || (graph.is_closing() && expanded / 2 < allowance)
+        };
+        while is_allowed(expanded, &graph) && !graph.is_whole() && !is_full {
             self.budget.poll()?;
             graph.take(&mut batch, BATCH.min(room as usize / 8 + 1))?;
             self.expand(rules, &mut graph, &batch)?;
@@ -84,7 +83,18 @@ impl<'a, P: Puzzle> Space<'a, P> {
             is_full =
                 self.size >= room || !self.budget.has_room_for(self.budget.memory_limit() / 2);
         }
+        for goal in rules.goals.states() {
+            if let Some(id) = self.states.number_of(&goal) {
+                graph.mark_goal(id);
+            }
+        }
         self.tabulate(rules, &graph, bound)?;
+        if is_full && !graph.is_whole() && !self.puzzle.is_reversible() {
+            self.budget.note(
+                "a table is too large to finish; if every move can be undone, say so, and it will \
+                 be built near the goal",
+            );
+        }
         if !graph.is_whole() && !is_full {
             self.graph = Some(graph);
         } else if !self.compares_states {
@@ -101,31 +111,45 @@ impl<'a, P: Puzzle> Space<'a, P> {
     ) -> Result<(), Halt> {
         let mut moves = Vec::with_capacity(8 * BATCH);
         let mut parents = Vec::with_capacity(8 * BATCH);
+        batch.iter().for_each(|&id| self.states.prefetch_entry(id));
         for &id in batch {
             let state = self.states.state(id);
             let is_accepted = (rules.expand(&state, &mut moves)).map_err(Error::broken_contract)?;
-            if is_accepted || rules.goals.number_of(&state).is_some() {
+            if is_accepted {
                 graph.mark_goal(id);
             }
             for (next, _) in &moves[parents.len()..] {
                 let hash = hash_of(next);
                 self.states.prefetch_slot(hash);
-                parents.push((id, hash));
+                parents.push((id, hash, None));
             }
         }
         if self.states.is_large() {
-            for &(_, hash) in &parents {
+            for &(_, hash, _) in &parents {
                 self.states.prefetch_match(hash);
             }
         }
-        for ((next, charge), (from, hash)) in moves.into_iter().zip(parents) {
-            let to = match self.states.find(hash, &next) {
+        // A loop that does nothing else lets several comparisons wait for memory at once.
+        for ((next, _), (_, hash, known)) in moves.iter().zip(&mut parents) {
+            *known = self.states.find(*hash, next);
+            graph.prefetch(known.unwrap_or(0));
+        }
+        for ((mut next, cost), (from, mut hash, known)) in moves.into_iter().zip(parents) {
+            let mut known = known.or_else(|| self.states.find(hash, &next));
+            // A state that is here already has nothing left to forget.
+            if known.is_none() && rules.forget_again(&mut next) {
+                hash = hash_of(&next);
+                known = self.states.find(hash, &next);
+            }
+            if known == Some(from) {
+                continue;
+            }
+            let is_free = rules.is_added() && !rules.pays(&self.states.state(from), &next);
+            let to = match known {
                 Some(known) => known,
                 None => self.states.add(hash, next, ())?,
             };
-            if to != from {
-                graph.add_move(from, to, charge)?;
-            }
+            graph.add_move(from, to, if is_free { 0 } else { cost })?;
         }
         Ok(())
     }
