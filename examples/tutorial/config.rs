@@ -31,8 +31,8 @@ impl Plugin for ShelfConfig {
     }
 }
 
-impl<const N: usize> Presentation for Shelf<N> {
-    fn draw(&self, places: &[u8; N]) -> String {
+impl Presentation for Shelf {
+    fn draw(&self, places: &[u8; 10]) -> String {
         let book_in = |place| places.iter().position(|&at| at == place);
         let books = (0..PLACES).filter_map(book_in);
         books.map(|book| format!("[{book}]")).collect()

@@ -4,26 +4,26 @@ use puzzle_search::*;
 
 pub const PLACES: u8 = 10;
 
-/// Sort `N` books on a shelf. A move reverses four neighbouring places.
-pub struct Shelf<const N: usize> {
-    /// The place of each book. Book 0 belongs in place 0, and so on.
-    pub start: [u8; N],
+/// The place of each book. Book 0 belongs in place 0, and so on.
+type Places = [u8; PLACES as usize];
+
+const SORTED: Places = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+
+/// Sort the books on a shelf. A move reverses four neighbouring places.
+pub struct Shelf {
+    pub start: Places,
 }
 
-fn sorted<const N: usize>() -> [u8; N] {
-    std::array::from_fn(|book| book as u8)
-}
-
-impl<const N: usize> Puzzle for Shelf<N> {
-    type State = [u8; N];
+impl Puzzle for Shelf {
+    type State = Places;
     /// The first of the four places.
     type Move = u8;
 
-    fn starts(&self) -> impl IntoIterator<Item = [u8; N]> {
+    fn starts(&self) -> impl IntoIterator<Item = Places> {
         [self.start]
     }
 
-    fn successors(&self, places: &[u8; N], mut visit: impl FnMut(u8, [u8; N])) {
+    fn successors(&self, places: &Places, mut visit: impl FnMut(u8, Places)) {
         for first in 0..=PLACES - 4 {
             let turn = |place: u8| match place.wrapping_sub(first) {
                 offset @ 0..4 => first + 3 - offset,
@@ -33,11 +33,11 @@ impl<const N: usize> Puzzle for Shelf<N> {
         }
     }
 
-    fn is_goal(&self, places: &[u8; N]) -> bool {
-        *places == sorted()
+    fn is_goal(&self, places: &Places) -> bool {
+        *places == SORTED
     }
 
-    fn heuristic(&self) -> Option<impl Heuristic<[u8; N]>> {
+    fn heuristic(&self) -> Option<impl Heuristic<Places>> {
         offer::consistent_heuristic(self, |places| {
             let distances = (0..).zip(places).map(|(home, at)| at.abs_diff(home));
             // A move carries its four books 3 + 1 + 1 + 3 places in all.
@@ -49,25 +49,24 @@ impl<const N: usize> Puzzle for Shelf<N> {
         true
     }
 
-    fn backward(&self) -> Option<impl Backward<[u8; N]>> {
-        Some(Reversed::new(self, [sorted()]))
+    fn backward(&self) -> Option<impl Backward<Places>> {
+        Some(Reversed::new(self, [SORTED]))
     }
 
-    fn ranking(&self) -> Option<impl Ranking<[u8; N]>> {
-        ranking::Permutations::new(PLACES.into(), N)
+    fn ranking(&self) -> Option<impl Ranking<Places>> {
+        ranking::Permutations::new(PLACES.into(), SORTED.len())
     }
 
-    fn abstraction(&self) -> Option<impl Abstraction<[u8; N]>> {
-        Some(|plan: &mut abstraction::Plan<[u8; N]>| {
-            let six_books = Shelf::<6> { start: sorted() };
-            let table = plan.table(abstraction::Pattern::new("six books", PLACES, six_books));
-            let ranks = ranking::Permutations::new(PLACES.into(), 6).unwrap();
-            plan.sum(move |places, sum| sum.add(table, ranks.rank_of(places[..6].iter().copied())));
+    fn abstraction(&self) -> Option<impl Abstraction<Places>> {
+        offer::abstraction(self, [SORTED], |places| {
+            let mut watched = *places;
+            watched[6..].fill(PLACES); // off the shelf, where no move reaches
+            watched
         })
     }
 
-    fn features(&self) -> Option<impl Features<[u8; N]>> {
-        Some(|places: &[u8; N]| {
+    fn features(&self) -> Option<impl Features<Places>> {
+        Some(|places: &Places| {
             let misplaced = (0..).zip(places).find(|&(home, at)| *at != home);
             let (home, &at) = misplaced.unwrap_or((PLACES, &PLACES));
             [PLACES - home, at.abs_diff(home)].map(u32::from)
