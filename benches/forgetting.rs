@@ -129,10 +129,11 @@ fn blank(board: &Pieces) -> usize {
 
 fn slides(board: &Pieces) -> Vec<Pieces> {
     let at = blank(board);
+    let column = at % 4;
     let neighbours = [
         (at >= 4).then(|| at - 4),
-        (at % 4 > 0).then(|| at - 1),
-        (at % 4 < 3).then(|| at + 1),
+        (column > 0).then(|| at - 1),
+        (column < 3).then(|| at + 1),
         (at < 12).then(|| at + 4),
     ];
     let slide = |from| after(board, |it| it.swap(at, from));

@@ -46,8 +46,8 @@ impl Puzzle for Machine {
         for (index, (next, cost)) in (self.successors)(dials).into_iter().enumerate() {
             visit((index, cost), next);
         }
-        while dials.0[0] == ENDLESS {
-            visit((0, 1), Dials(Vec::new()));
+        if dials.0[0] == ENDLESS {
+            (0..).for_each(|index| visit((index, 1), Dials(Vec::new())));
         }
     }
     fn is_goal(&self, dials: &Dials) -> bool {
