@@ -68,6 +68,21 @@ pub(super) fn cycles<const N: usize>(points: &[u8], mapping: &Mapping<N>) -> Vec
     cycles.filter(|cycle| !cycle.is_empty()).collect()
 }
 
+/// After how many turns cycles of these `lengths` are all back, or the highest number.
+pub(super) fn order(lengths: impl IntoIterator<Item = usize>) -> usize {
+    lengths.into_iter().fold(1, |order: usize, length| {
+        let mut multiples = (1..=length).map(|times| order.saturating_mul(times));
+        (multiples.find(|multiple| multiple % length == 0)).unwrap_or(usize::MAX)
+    })
+}
+
+/// The lengths of the cycles, those of one point left out.
+pub(super) fn cycle_lengths<const N: usize>(mapping: &Mapping<N>) -> Vec<usize> {
+    let mut moving = identity::<N>().to_vec();
+    moving.retain(|&point| image(mapping, point) != point);
+    cycles(&moving, mapping).iter().map(Vec::len).collect()
+}
+
 /// Whether it takes an odd number of swaps.
 pub(super) fn is_odd<const N: usize>(mapping: &Mapping<N>) -> bool {
     (N - cycles(&identity::<N>(), mapping).len()) % 2 == 1

@@ -7,7 +7,9 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use super::chain::Chain;
 use super::config::MOST_MOVES;
 use super::encoding::Encoding;
-use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, inverse, resized, scatter};
+use super::mapping::{
+    MOST_POSITIONS, Wide, compose, cycle_lengths, identity, image, inverse, order, resized, scatter,
+};
 use super::rules::{Direction, Rules};
 use super::state::Arrangement;
 use super::subgroups::{Descent, Subgroup, joined};
@@ -18,11 +20,19 @@ use crate::Stages;
 /// lists only quarter turns has the same stages as any other.
 const LONGEST_ROUND: usize = 6;
 
+/// A move whose inverse is not listed is undone by playing it on, up to this many times in all.
+const LONGEST_UNDOING: usize = 1024;
+
+/// The states of a longer solution would take hundreds of megabytes.
+const LONGEST_SOLUTION: usize = 1 << 20;
+
 /// A move that is played some number of times.
 #[derive(Clone, Copy, Debug)]
 struct Step {
     index: u16,
     times: usize,
+    /// After how many times the move changes nothing.
+    order: usize,
 }
 
 /// What is worked out once from the moves and the goal.
@@ -52,7 +62,8 @@ impl Method {
         let mut descent = Descent::new(&sources, positions);
         // Stages this large can only be searched from both ends.
         let listed: HashSet<_> = sources.iter().collect();
-        if !(sources.iter()).all(|step| listed.contains(&inverse(step, positions))) {
+        let are_reversible = (sources.iter()).all(|it| listed.contains(&inverse(it, positions)));
+        if !are_reversible || steps.iter().any(|step| step.times >= LONGEST_ROUND) {
             descent.subgroups.clear();
         }
         let stage = |ends: &[Subgroup]| {
@@ -85,11 +96,19 @@ fn steps_of(moves: &[&[u8]], positions: usize) -> (Vec<Step>, Vec<Wide>) {
     let mut steps = Vec::new();
     for (index, &sources) in (0..).zip(moves) {
         let sources = resized(sources);
+        let order = order(cycle_lengths(&sources));
+        let step = |times| Step {
+            index,
+            times,
+            order,
+        };
         let next = |power: &Wide| Some(compose(power, &sources, positions));
-        let powers = Vec::from_iter(std::iter::successors(Some(sources), next).take(LONGEST_ROUND));
-        let count = powers.iter().position(|it| *it == identity()).unwrap_or(1);
-        let numbered = (1..=count).map(|times| Step { index, times });
-        steps.extend(numbered.zip(powers));
+        let powers = std::iter::successors(Some(sources), next);
+        let end = if order <= LONGEST_ROUND { order } else { 2 };
+        steps.extend((1..end).map(step).zip(powers));
+        if (LONGEST_ROUND + 1..=LONGEST_UNDOING).contains(&order) {
+            steps.push((step(order - 1), inverse(&sources, positions)));
+        }
     }
     steps.sort_by_key(|(step, _)| step.times);
     let mut seen = HashSet::new();
@@ -191,10 +210,19 @@ impl<const N: usize> Stages<Arrangement<N>> for Staged<'_, N> {
     fn finish(&self, state: &Arrangement<N>) -> Option<Vec<Arrangement<N>>> {
         let method = self.method();
         let word = (method.words()).solve(&self.labels(state), &self.labels(self.goal))?;
+        let steps = Vec::from_iter(word.iter().map(|&step| method.steps[usize::from(step)]));
+        let runs = steps.chunk_by(|one, next| one.index == next.index);
+        let runs = runs.map(|run| Step {
+            times: run.iter().map(|step| step.times).sum::<usize>() % run[0].order,
+            ..run[0]
+        });
+        if runs.clone().map(|run| run.times).sum::<usize>() > LONGEST_SOLUTION {
+            return None;
+        }
         let mut path = Vec::new();
-        for step in word {
+        for run in runs {
             let last = *path.last().unwrap_or(state);
-            path.extend(self.play(method.steps[usize::from(step)], &last));
+            path.extend(self.play(run, &last));
         }
         Some(path)
     }

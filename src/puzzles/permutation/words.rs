@@ -10,11 +10,18 @@ use std::collections::{HashMap, HashSet};
 use fastrand::Rng;
 use foldhash::fast::RandomState;
 
-use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, inverse};
+use super::mapping::{
+    MOST_POSITIONS, Wide, compose, cycle_lengths, identity, image, inverse, is_odd, order,
+};
 
 /// The longest word that is kept at first, and the longest that is ever kept.
 const FIRST_LIMIT: usize = 8;
 const LAST_LIMIT: usize = 1 << 13;
+
+/// A table that needs longer words than this may be of moves that stir everything, whose products
+/// double in length at every level. Random words of up to so many steps then help.
+const STIRRING_LIMIT: usize = 64;
+const STIRRING_STEPS: usize = 16;
 
 /// How many products are tried between two reviews of the table, for each word in it.
 const TRIES_A_WORD: usize = 8;
@@ -57,6 +64,8 @@ pub(super) struct Words {
     limit: usize,
     is_complete: bool,
     is_settled: bool,
+    /// The shortest word known that is one swap, or one cycle of three if no step is odd.
+    small_cycle: Option<Word>,
     tries: usize,
     next_review: usize,
     /// The steps of all the words, at the last review.
@@ -79,6 +88,7 @@ impl Words {
             levels: base.iter().map(level).collect(),
             limit: FIRST_LIMIT,
             is_complete: false,
+            small_cycle: None,
             tries: 0,
             total: usize::MAX,
             random: Rng::with_seed(0),
@@ -92,6 +102,9 @@ impl Words {
         }
         let product = match self.tries < self.alphabet.steps.len() {
             true => self.alphabet.word(self.tries),
+            false if self.limit > STIRRING_LIMIT && self.random.u8(..4) == 0 => {
+                self.small_cycle_elsewhere()
+            }
             false => self.random_product(),
         };
         self.sift(product);
@@ -121,6 +134,31 @@ impl Words {
             self.alphabet.append(&mut product, factor);
         }
         product
+    }
+
+    /// The small cycle between a random word and its inverse, where it moves other labels. A power
+    /// of that word may itself be a shorter small cycle.
+    fn small_cycle_elsewhere(&mut self) -> Word {
+        let mut word = self.random_step();
+        for _ in 0..self.random.usize(..STIRRING_STEPS) {
+            let step = self.random_step();
+            self.alphabet.append(&mut word, &step);
+        }
+        let size = if self.alphabet.has_odd_step { 2 } else { 3 };
+        let lengths = cycle_lengths(&word.sources).into_iter();
+        let (kept, others): (Vec<_>, Vec<_>) = lengths.partition(|length| length % size == 0);
+        let times = order(others);
+        let to_beat = (self.small_cycle.as_ref()).map_or(LAST_LIMIT, |it| it.steps.len());
+        if kept == [size] && times.saturating_mul(word.steps.len()) < to_beat {
+            let mut power = word.clone();
+            (1..times).for_each(|_| self.alphabet.append(&mut power, &word));
+            self.small_cycle = Some(power);
+        }
+        if let (Some(cycle), Some(undo)) = (&self.small_cycle, self.alphabet.inverse(&word)) {
+            self.alphabet.append(&mut word, cycle);
+            self.alphabet.append(&mut word, &undo);
+        }
+        word
     }
 
     fn random_step(&mut self) -> Word {
@@ -159,8 +197,8 @@ impl Words {
     fn review(&mut self) {
         let words = self.levels.iter().flat_map(|level| &level.words);
         let lengths = Vec::from_iter(words.map(|word| word.steps.len()));
-        self.next_review += FEWEST_TRIES + TRIES_A_WORD * lengths.len();
         self.is_complete = self.is_complete || self.solves_random_states();
+        self.next_review += FEWEST_TRIES + TRIES_A_WORD * lengths.len();
         if !self.is_complete {
             self.limit = LAST_LIMIT.min(self.limit + self.limit / 4);
             return;
@@ -275,6 +313,7 @@ struct Alphabet {
     positions: usize,
     numbers: HashMap<Wide, u16, RandomState>,
     inverses: Vec<Option<u16>>,
+    has_odd_step: bool,
     /// The one step that two make, if any, for the pairs that have been met.
     products: HashMap<[u16; 2], Option<u16>, RandomState>,
 }
@@ -285,6 +324,7 @@ impl Alphabet {
         let undo = |step| numbers.get(&inverse(step, positions)).copied();
         Self {
             inverses: steps.iter().map(undo).collect(),
+            has_odd_step: steps.iter().any(is_odd),
             products: HashMap::default(),
             steps,
             positions,

@@ -1,7 +1,9 @@
+mod cubers;
 mod files;
 mod groups;
 mod random;
 mod searching;
+mod stages;
 mod twisty;
 mod tws;
 
