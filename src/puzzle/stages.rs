@@ -92,7 +92,7 @@ pub trait Stages<S>: Sync {
     }
 
     /// The state after each move of some way to a goal, if the puzzle knows one without a search.
-    /// It is asked at the start, and wherever the last stage ends short of a goal.
+    /// It is asked at the start, and where each stage ends.
     fn finish(&self, state: &S) -> Option<Vec<S>> {
         let _ = state;
         None

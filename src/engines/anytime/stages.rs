@@ -153,9 +153,10 @@ impl<'b, S: State> Staged<'b, S> {
                 self.tables.push(Table::new(goal, key, budget)?);
             }
             ways = pass.through_stage(&ways, self.tables.get_mut(stage))?;
-        }
-        for way in ways.iter().take(MOST_FINISHED) {
-            self.finish(run, stages, pass.path_to(way.end))?;
+            let is_last = stage + 1 == stages.count();
+            for way in ways.iter().take(if is_last { MOST_FINISHED } else { 1 }) {
+                self.finish(run, stages, pass.path_to(way.end))?;
+            }
         }
         Ok(pass.has_left_out)
     }

@@ -37,9 +37,13 @@ impl Turns {
     }
 }
 
+/// What a name stands for, or why it cannot be played. That is told only when it is used, so that
+/// moves can be taken out of a file without also taking out the names that need them.
+type Meaning = Result<Turns, String>;
+
 #[derive(Debug)]
 pub(super) struct Notation {
-    names: HashMap<String, Turns, RandomState>,
+    names: HashMap<String, Meaning, RandomState>,
     moves: Vec<Wide>,
     numbers: HashMap<Wide, u16, RandomState>,
     positions: usize,
@@ -71,41 +75,42 @@ impl Notation {
             listed: String::new(),
         };
         for (index, (name, _)) in (0..).zip(&config.moves) {
-            notation.define("moves", name, Turns::new([index]))?;
+            notation.define("moves", name, Ok(Turns::new([index])))?;
         }
         for (name, cycles) in &config.rotations {
             let rotation = sources("rotations", name, cycles, positions)?;
-            if (moves.iter()).any(|played| notation.seen_before(&rotation, played).is_none()) {
-                let cause = format!("the rotation `{name}` does not turn each move into another");
-                let mend = "a rotation turns the whole puzzle, so give a cycle for every position";
-                let place = Place::field("rotations").key(name);
-                return Err(InputError::new(cause).at(place).help(mend));
-            }
-            let moves = Vec::new();
-            notation.define("rotations", name, Turns { moves, rotation })?;
+            let fits = |played| notation.seen_before(&rotation, played).is_some();
+            let meaning = match moves.iter().all(fits) {
+                true => Ok(Turns {
+                    rotation,
+                    ..Turns::new([])
+                }),
+                false => Err("this rotation does not turn each move into another".to_owned()),
+            };
+            notation.define("rotations", name, meaning)?;
         }
         for (name, text) in config.aliases.iter() {
             let mut turns = Turns::new([]);
-            let fault = match notation.read(text, &mut turns) {
-                Err(bad) => format!("cannot be read at {bad}"),
-                _ if turns.moves.len() > LONGEST_ALIAS => format!("is over {LONGEST_ALIAS} moves"),
-                _ => {
-                    notation.define("aliases", name, turns)?;
-                    continue;
+            let meaning = match notation.read(text, &mut turns) {
+                Err(bad) => Err(format!(
+                    "its alias has `{}`, which cannot be played",
+                    bad.written
+                )),
+                _ if turns.moves.len() > LONGEST_ALIAS => {
+                    Err(format!("its alias has more than {LONGEST_ALIAS} moves"))
                 }
+                _ => Ok(turns),
             };
-            return Err(InputError::new(format!("the alias `{name}` {fault}"))
-                .at(Place::field("aliases").key(name))
-                .help("an alias is a few moves, rotations and earlier aliases"));
+            notation.define("aliases", name, meaning)?;
         }
         Ok(Some(notation))
     }
 
-    fn define(&mut self, field: &str, name: &str, turns: Turns) -> Result<(), InputError> {
+    fn define(&mut self, field: &str, name: &str, meaning: Meaning) -> Result<(), InputError> {
         const LONGEST_LIST: usize = 200;
         let fault = if !is_one_word(name) {
             "is not one word, as it must be beside rotations and aliases"
-        } else if self.names.insert(name.to_owned(), turns).is_some() {
+        } else if self.names.insert(name.to_owned(), meaning).is_some() {
             "is used twice"
         } else {
             match self.listed.len() {
@@ -190,7 +195,7 @@ impl Notation {
     /// Adds a name, which may have a digit after it, and then a prime.
     fn append_word(&self, turns: &mut Turns, word: &str) -> Result<(), String> {
         if let Some(named) = self.names.get(word) {
-            return self.append(turns, named);
+            return self.append(turns, named.as_ref()?);
         }
         let unprimed = word.strip_suffix(PRIMES).unwrap_or(word);
         let is_digit = |character: char| character.is_ascii_digit();
@@ -201,7 +206,7 @@ impl Notation {
         let Some((named, suffix)) = find(unprimed).or_else(|| find(stem?)) else {
             return Err(format!("the moves are {}", self.listed));
         };
-        let mut power = self.power(named, suffix)?;
+        let mut power = self.power(named.as_ref()?, suffix)?;
         power.moves = self.merged(&power.moves);
         self.append(turns, &power)
     }

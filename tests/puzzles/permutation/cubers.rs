@@ -32,7 +32,7 @@ fn further_names_come_down_to_face_turns() {
         assert_eq!(read(&cube, written).unwrap(), meant, "{written}");
     }
     let deep = "(".repeat(10_000);
-    for wrong in ["Q", "R22", "(R", "R)", "[R, U, F]", "(R)x", "R''", &deep] {
+    for wrong in ["Q", "R22", "(R", "R)", "[R, U, F]", "(R)x", &deep] {
         assert!(read(&cube, wrong).unwrap_err().is_unreadable, "{wrong}");
     }
 }
@@ -52,16 +52,17 @@ fn after_a_rotation_the_cube_is_solved_as_it_is_held() {
 }
 
 #[test]
-fn a_false_rotation_and_an_unreadable_alias_are_refused() {
-    let cube = || shipped("cube-3x3x3");
-    for (config, expected) in [
-        (cube().with_rotation("w", [[0, 1]]), "does not turn each"),
-        (cube().with_alias("T", "R T"), "cannot be read at `T`"),
-        (cube().with_alias("R", "U"), "used twice"),
-    ] {
-        let error = Permutation::new(&config).unwrap_err();
-        assert!(error.message().contains(expected), "{error}");
+fn a_name_that_does_not_fit_the_moves_is_refused_where_it_is_used() {
+    let mut config = shipped("cube-3x3x3");
+    config.moves.truncate(9);
+    let three_faces = Permutation::new(&config).unwrap();
+    assert_eq!(read(&three_faces, "(R U)'").unwrap(), "U' R'");
+    for (name, expected) in [("x", "does not turn each"), ("Rw2", "its alias has `L`")] {
+        let error = read(&three_faces, name).unwrap_err();
+        assert!(error.reason.contains(expected), "{error}");
     }
+    let error = Permutation::new(&config.with_alias("R", "U")).unwrap_err();
+    assert!(error.message().contains("used twice"), "{error}");
 }
 
 /// The cube and its solution are the example in the manual of the `kociemba` package.

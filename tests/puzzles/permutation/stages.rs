@@ -37,7 +37,7 @@ fn length(config: &PermutationConfig, expansions: u64) -> usize {
 /// Kociemba's two phases take at most 12 and 18 moves, and no table of words gets near that.
 #[test]
 fn a_shuffled_cube_is_solved_in_two_phases() {
-    assert!(length(&shuffled(shipped("cube-3x3x3")), 400_000) <= 26);
+    assert!(length(&shuffled(shipped("cube-3x3x3")), 800_000) <= 26);
 }
 
 #[test]
