@@ -31,6 +31,19 @@ impl<V: Number> Puzzle for Graph<V> {
     fn is_goal(&self, node: &usize) -> bool {
         self.goals.contains(node)
     }
+    fn backward(&self) -> Option<impl Backward<usize>> {
+        Some(self)
+    }
+}
+
+impl<V: Number> Backward<usize> for Graph<V> {
+    fn goals(&self) -> impl IntoIterator<Item = usize> {
+        self.goals.clone()
+    }
+    fn predecessors(&self, &node: &usize, visit: impl FnMut(usize)) {
+        let leads_here = |&from: &usize| self.arrows[from].iter().any(|it| it.0 == node);
+        (0..self.arrows.len()).filter(leads_here).for_each(visit);
+    }
 }
 
 impl RealCosts for Graph<f64> {
@@ -186,7 +199,18 @@ fn real_costs_of_any_size_give_the_least_to_within_the_tolerance() {
             .iter()
             .filter_map(|&it| least[it])
             .reduce(f64::min);
-        assert_every_engine_is_true(&graph, &Minimise(&graph), best, 1.0);
+        let problem = Minimise(&graph);
+        assert_every_engine_is_true(&graph, &problem, best, 1.0);
+        for engine in [&Bidirectional as &dyn DynEngine<_>, &Bae] {
+            let report = Search::new().solve(&problem, engine).unwrap();
+            graph.assert_true(&report, best, 1.0);
+            assert_eq!(report.is_optimal(), best.is_some(), "{report}");
+        }
+        assert!(
+            seed >= 20 || check(&problem).passed(),
+            "{}",
+            check(&problem)
+        );
     }
 }
 
@@ -355,6 +379,25 @@ fn a_knapsack_earns_what_the_best_subset_does() {
         }
         assert!(seed >= 8 || check(&problem).passed(), "{}", check(&problem));
     }
+}
+
+#[test]
+fn a_false_dominance_among_rewards_is_shown_with_its_two_states() {
+    let steps = |&node: &u8| match node {
+        0 => vec![(1, 0), (2, 0)],
+        1 => vec![(3, 4)],
+        2 => vec![(3, 5)],
+        _ => vec![],
+    };
+    let problem = Problem::maximising(0, steps, |&node| node == 3, |&node| 9 - node)
+        .with_dominance(|node| node.div_ceil(2), |a, b| a <= b);
+    let report = check(&problem);
+    let (contract, evidence) = report.failures().next().unwrap();
+    assert_eq!(
+        (contract, evidence.state, evidence.other),
+        (Contract::Dominance, 2, Some(1))
+    );
+    assert!(report.to_string().contains("solved by: 2 -> 3"), "{report}");
 }
 
 #[test]

@@ -10,7 +10,6 @@ use super::capabilities::{Capabilities, Pruning};
 use super::checker::{Checker, Tested};
 use crate::analysis::graph::{Direction, Edge};
 use crate::analysis::space::{Mark, Move};
-use crate::puzzle::Cost;
 use crate::store::Id;
 
 /// About how many moves have what follows them compared with the legal moves.
