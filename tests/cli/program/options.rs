@@ -145,6 +145,19 @@ fn a_work_folder_knows_its_instance_whatever_the_comments() {
 }
 
 #[test]
+fn further_names_of_moves_do_not_make_a_work_folder_another_puzzles() {
+    let plain = r#"Permutation(moves: {"a": [[0, 1, 2]]}, start: [1, 2, 0])"#;
+    let named = plain.replace("start", r#"aliases: {"b": "a a"}, start"#);
+    let sandbox = Sandbox::with(&[("plain.ron", plain), ("named.ron", &named)]);
+    for file in ["plain.ron", "named.ron"] {
+        let ran = sandbox.run(&format!(
+            "{file} --engine disk-bfs --work-dir work --format answer"
+        ));
+        assert_eq!(ran.out, "1\n", "{}", ran.err);
+    }
+}
+
+#[test]
 fn one_instance_of_many_resumes_in_the_folder_that_the_whole_file_gave_it() {
     let both = "Hanoi(pegs: 3, discs: 4)\nHanoi(pegs: 3, discs: 5)";
     let sandbox = Sandbox::with(&[("both.ron", both)]);
