@@ -53,7 +53,7 @@ fn moves_need_no_inverses() {
     let mut clockwise = shipped("cube-3x3x3");
     clockwise.moves.retain(|(name, _)| name.len() == 1);
     length(&shuffled(clockwise), 20_000);
-    let ring = PermutationConfig::new(0..20).with_move("turn", [0..20]);
+    let ring = PermutationConfig::new(0..20).with_move("turn", [Vec::from_iter(0..20)]);
     length(&shuffled(ring.with_move("swap", [[0, 1]])), 40_000);
 }
 
