@@ -42,6 +42,9 @@ const LEAST_PROVING: f64 = 1.0 / 16.0;
 const MOST_PROVING: f64 = 16.0;
 const MOST_PROVING_WITH_NO_SOLUTION: f64 = 2.0;
 
+/// A turn that begins anew repeats the last, so it waits until it can go this many times as far.
+const LEAST_GROWTH: u64 = 3;
+
 /// The share of an exact search that can be resumed, until only so much of the limits is left.
 const EARLY_PROVING: f64 = 4.0;
 const LEFT_WHEN_LATE: f64 = 0.85;
@@ -112,6 +115,8 @@ fn restarting<P: Puzzle>(
     run: &Run<'_, P>,
 ) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
     let mut share = LEAST_PROVING;
+    let mut saved = 0_u64;
+    let mut last_allowance = 0_u64;
     move |round| {
         share = match run.best_cost() {
             _ if round.has_improved => share / 4.0,
@@ -120,7 +125,12 @@ fn restarting<P: Puzzle>(
             Some(_) => share * 4.0,
         }
         .clamp(LEAST_PROVING, MOST_PROVING);
-        let proof = within(run.budget(), round.allowance(share), || Auto::prove(run));
+        saved = saved.saturating_add(round.allowance(share));
+        if saved < last_allowance.saturating_mul(LEAST_GROWTH) {
+            return Ok(Try::Unfinished);
+        }
+        last_allowance = std::mem::take(&mut saved);
+        let proof = within(run.budget(), last_allowance, || Auto::prove(run));
         run.hand_over(&seeker::info(), None);
         proof
     }

@@ -167,11 +167,14 @@ impl Improver {
         let (began, expanded) = (Instant::now(), budget.expanded());
         let most = width.saturating_mul(LONGEST_BEAM * best_path(run).len() as u64);
         let swept = within(budget, most, || sweep.run(run))?;
-        self.width = width;
         self.expansions_a_width = (budget.expanded() - expanded) as f64 / width as f64;
         self.seconds_a_width = began.elapsed().as_secs_f64() / width as f64;
 
         let has_beam_won = run.best_cost() != best;
+        // Where a solution may end anywhere, a beam that is cut short lacks length and not width.
+        if !has_beam_won || !matches!(swept, Try::Unfinished) {
+            self.width = width;
+        }
         // Under a dominance, paths seldom meet in the very same state, so shortcuts find little.
         let relies_on_beams = run.puzzle().dominance().is_some();
         self.is_greedy ^= !has_beam_won && !relies_on_beams && run.puzzle().costs().is_some();
