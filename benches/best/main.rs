@@ -26,7 +26,7 @@ fn main() {
     harness::main(&[
         to_a_proof("proof: tour of 40", || Tour::random(40, 600, 1)),
         to_a_proof("proof: tour of 60", || Tour::random(60, 500, 1)),
-        to_a_proof("proof: knapsack of 100", || Knapsack::random(100, 1000, 1)),
+        to_a_proof("proof: knapsack of 200", || Knapsack::random(200, 1000, 2)),
         to_a_proof("proof: 18 jobs", || Schedule::random(18, 1)),
     ]);
     if std::env::args().any(|argument| argument == "--bench") {

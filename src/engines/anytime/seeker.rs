@@ -94,14 +94,13 @@ fn find_any<P: Puzzle>(
     };
     // Where most paths die, haste is what kills them, and only width helps.
     let beams = || {
-        let mut ending = greedy.run(run)?;
+        // Where moves earn there are no estimates to be greedy for.
+        let mut ending = match Sweep::for_any(run, 1).ceiling {
+            Some(_) => Ending::RanDry,
+            None => greedy.run(run)?,
+        };
         while matches!(ending, Ending::RanDry) && (*careful_width as u64) < effort {
-            let careful = Sweep {
-                width: *careful_width,
-                is_greedy: false,
-                ceiling: None,
-            };
-            ending = careful.run(run)?;
+            ending = Sweep::for_any(run, *careful_width).run(run)?;
             *careful_width = careful_width.saturating_mul(2);
         }
         Ok(ending)
@@ -118,6 +117,8 @@ fn find_any<P: Puzzle>(
 struct Improver {
     /// The width of the last round's beam.
     width: u64,
+    /// A beam expects at least this many layers.
+    length: u64,
     /// What that beam took for each unit of its width.
     expansions_a_width: f64,
     seconds_a_width: f64,
@@ -145,6 +146,7 @@ impl Improver {
     pub fn new() -> Self {
         Self {
             width: 4,
+            length: 0,
             expansions_a_width: 0.0,
             seconds_a_width: 0.0,
             has_improved: true,
@@ -165,18 +167,23 @@ impl Improver {
             ceiling: best,
         };
         let (began, expanded) = (Instant::now(), budget.expanded());
-        let most = width.saturating_mul(LONGEST_BEAM * best_path(run).len() as u64);
+        let length = self.length.max(best_path(run).len() as u64);
+        let most = width.saturating_mul(LONGEST_BEAM).saturating_mul(length);
         let swept = within(budget, most, || sweep.run(run))?;
         self.expansions_a_width = (budget.expanded() - expanded) as f64 / width as f64;
         self.seconds_a_width = began.elapsed().as_secs_f64() / width as f64;
 
         let has_beam_won = run.best_cost() != best;
-        // Where a solution may end anywhere, a beam that is cut short lacks length and not width.
-        if !has_beam_won || !matches!(swept, Try::Unfinished) {
-            self.width = width;
-        }
         // Under a dominance, paths seldom meet in the very same state, so shortcuts find little.
         let relies_on_beams = run.puzzle().dominance().is_some();
+        // Where a solution may end anywhere, the best so far says little of how deep to go.
+        let is_too_short = relies_on_beams && matches!(swept, Try::Unfinished);
+        if is_too_short {
+            self.length = length.saturating_mul(LONGEST_BEAM);
+        }
+        if !(is_too_short && has_beam_won) {
+            self.width = width;
+        }
         self.is_greedy ^= !has_beam_won && !relies_on_beams && run.puzzle().costs().is_some();
         self.others_share *= if has_beam_won || relies_on_beams {
             0.25

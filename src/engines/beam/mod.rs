@@ -14,7 +14,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::puzzle::{Cost, Puzzle};
+use crate::puzzle::{Cost, Dominance, Puzzle};
 use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
 use crate::store::{LeasedVec, State};
 use shard::{Rank, Rules, Shard, UNWANTED, Way};
@@ -49,15 +49,11 @@ impl Engine for Beam {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let sweep = Sweep {
-            width: self.width.get(),
-            is_greedy: false,
-            ceiling: None,
-        };
-        match sweep.run(run)? {
-            Ending::Found(path) => Ok(Finding::Path(path)),
-            Ending::Exhausted => Ok(Finding::Exhausted),
-            Ending::RanDry => Err(StopReason::Incomplete.into()),
+        let sweep = Sweep::for_any(run, self.width.get());
+        match (sweep.run(run)?, run.best_path()) {
+            (Ending::Found(path), _) | (_, Some(path)) => Ok(Finding::Path(path)),
+            (Ending::Exhausted, None) => Ok(Finding::Exhausted),
+            (Ending::RanDry, None) => Err(StopReason::Incomplete.into()),
         }
     }
 }
@@ -88,6 +84,18 @@ const SHARDS_A_THREAD: usize = 8;
 const MOST_SHARDS: usize = 64;
 
 impl Sweep {
+    /// A beam for a first solution. Where moves earn, the first goal is only the first chance to
+    /// stop, so it goes on and offers each better one.
+    pub fn for_any<P: Puzzle>(run: &Run<'_, P>, width: usize) -> Self {
+        let dominance = run.puzzle().dominance();
+        let earns = dominance.is_some_and(|it| it.offset(&run.starts()[0]).is_some());
+        Self {
+            width,
+            is_greedy: false,
+            ceiling: earns.then(|| run.best_cost().unwrap_or(Cost::MAX)),
+        }
+    }
+
     pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Ending<P::State>, Halt> {
         let budget = run.budget();
         let count = self.shards(budget);
@@ -95,13 +103,32 @@ impl Sweep {
         for start in run.starts() {
             lock(&shards[0]).send(&run.puzzle().dominance(), start.clone(), Way::START)?;
         }
+        let mut unoffered = None;
+        let ending = self.search(run, &shards, &mut unoffered);
+        if let Some((goal, way)) = unoffered {
+            run.offer(path_to(&shards, goal, way))?;
+        }
+        ending
+    }
+
+    /// A goal in every layer would take long to replay, so the best may be left `unoffered`.
+    fn search<P: Puzzle>(
+        self,
+        run: &Run<'_, P>,
+        shards: &[Mutex<Shard<'_, P::State>>],
+        unoffered: &mut Option<(P::State, Way)>,
+    ) -> Result<Ending<P::State>, Halt> {
+        let budget = run.budget();
+        let count = shards.len();
+        let mut depth = 0_usize;
+        let mut next_offer = 0;
         let mut rules = Rules {
             is_greedy: self.is_greedy,
             ceiling: self.ceiling,
         };
         let (mut ranks, mut dropped_any) = (LeasedVec::new(budget), false);
         loop {
-            let arrivals = deliver(&shards);
+            let arrivals = deliver(shards);
             let threads = if count > 1 && budget.expanded() >= SMALL_SEARCH {
                 arrivals / STATES_A_SHARD
             } else {
@@ -111,14 +138,15 @@ impl Sweep {
                 lock(&shards[at]).rank(run, rules)
             })?;
 
-            let (mut stored, mut bound, mut goal) = (0, Cost::MAX, None);
+            let (mut stored, mut bound) = (0, Cost::MAX);
             ranks.clear();
-            for shard in &shards {
+            for shard in shards {
                 let mut shard = lock(shard);
                 if let Some((state, way)) = shard.goal.take()
                     && rules.ceiling.is_none_or(|ceiling| way.cost < ceiling)
                 {
-                    (rules.ceiling, goal) = (Some(way.cost), Some((state, way)));
+                    rules.ceiling = Some(way.cost);
+                    *unoffered = Some((state, way));
                 }
                 add_wanted(&shard.ranks, &mut ranks)?;
                 dropped_any |= shard.has_left_out;
@@ -130,8 +158,10 @@ impl Sweep {
             if bound < Cost::MAX {
                 budget.raise_lower_bound(bound);
             }
-            if let Some((state, way)) = goal {
-                let path = path_to(&shards, state, way);
+            depth += 1;
+            if let Some((state, way)) = unoffered.take_if(|_| depth >= next_offer) {
+                next_offer = depth + depth / 4;
+                let path = path_to(shards, state, way);
                 match self.ceiling {
                     Some(_) => run.offer(path)?,
                     None => return Ok(Ending::Found(path)),
