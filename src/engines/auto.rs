@@ -16,8 +16,8 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run
 /// have costs. With a [`Dominance`](crate::Dominance) it runs [`AStar`] alone, as the others would
 /// lose that pruning.
 ///
-/// Given a heuristic or features, it leaves up to a tenth of its time or node limit for finding
-/// some solution, which is the [`best`](crate::Report::best) of a report that says it stopped.
+/// Given a heuristic, features or stages, it leaves up to a tenth of its time or node limit for
+/// finding some solution, which is the [`best`](crate::Report::best) of a report that stopped.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Auto;
 
@@ -155,6 +155,7 @@ impl Engine for Auto {
         let settled = if_offered(puzzle.heuristic(), |_| settle());
         settled
             .or_else(|| if_offered(puzzle.features(), |_| settle()))
+            .or_else(|| if_offered(puzzle.stages(), |_| settle()))
             .transpose()?;
         Err(StopReason::Incomplete.into())
     }
