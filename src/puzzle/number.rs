@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display};
 /// Any of Rust's integer types, `f32` or `f64`.
 pub trait Number: Copy + Debug + Display + Send + Sync + Convert {}
 
-pub trait Convert: Sized {
+pub trait Convert: Copy {
     const IS_REAL: bool;
 
     /// A real number loses its fraction, unless that is a rounding error short of 1.
@@ -16,7 +16,7 @@ pub trait Convert: Sized {
     fn distance_to(self, other: Self) -> Self;
 
     #[inline(always)]
-    fn is_finite_number(self) -> bool {
+    fn is_finite_number(&self) -> bool {
         !Self::IS_REAL || self.to_real().is_finite()
     }
 }
@@ -67,6 +67,16 @@ impl Kept for f64 {
     }
 }
 
+#[inline(always)]
+fn widened(integer: impl TryInto<i128>) -> i128 {
+    integer.try_into().unwrap_or(i128::MAX)
+}
+
+#[inline(always)]
+fn truncated(real: impl Into<f64>) -> i128 {
+    ((real.into() + 1e-6) as i64).into()
+}
+
 macro_rules! numbers {
     ($kind:ident, $is_real:literal, $to_integer:expr, $($number:ty),*) => {$(
         impl Number for $number {}
@@ -94,11 +104,11 @@ macro_rules! numbers {
 }
 
 numbers! {
-    Integer, false, |it| i128::try_from(it).unwrap_or(i128::MAX),
+    Integer, false, widened,
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 }
 
 numbers! {
-    Real, true, |it| i128::from((f64::from(it) + 1e-6) as i64),
+    Real, true, truncated,
     f32, f64
 }
