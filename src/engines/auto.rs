@@ -3,6 +3,7 @@
 use super::anytime::seeker;
 use super::astar::{BestFirst, Order, reduced_for_best_first};
 use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida, Try, within};
+use crate::puzzle::abstraction::if_forgetting;
 use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run, StopReason};
 
@@ -62,7 +63,10 @@ impl Choice {
             HeuristicChoice::None if puzzle.backward().is_some() => Self::Bidirectional,
             HeuristicChoice::None if puzzle.costs().is_none() => Self::Bfs,
             HeuristicChoice::None => Self::Dijkstra,
-            HeuristicChoice::Tables => Self::Ida,
+            // A closure's tables are dear to look up, so `ida` must first show that it suits.
+            HeuristicChoice::Tables if if_forgetting(&puzzle.abstraction(), drop).is_none() => {
+                Self::Ida
+            }
             _ => Self::AStar,
         }
     }
