@@ -95,6 +95,7 @@ struct TheReadmeCompiles;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/coming-from-pathfinding.md")]
+#[doc = include_str!("../docs/faster.md")]
 #[doc = include_str!("../docs/optimising.md")]
 #[doc = include_str!("../docs/pattern-databases.md")]
 #[doc = include_str!("../docs/symmetry.md")]

@@ -10,8 +10,8 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run
 /// Chooses an engine that finds the least cost, from what the puzzle offers. The report names each
 /// engine that ran, and says why the last was chosen.
 ///
-/// With a heuristic it starts [`AStar`], and turns to [`Ida`] if the search is long and few paths
-/// lead to the same states. If many do, and there are consistent estimates both ways, it turns to
+/// With a heuristic it starts [`AStar`], and turns to [`Ida`] if the search is long, states own no
+/// memory and few paths lead to the same ones. Otherwise, if there are consistent estimates both ways, it turns to
 /// [`Bae`]. If memory runs out, it tries the engines that need less. Without a heuristic it runs
 /// [`Bidirectional`] if there are predecessors, and otherwise [`Bfs`], or [`Dijkstra`] where moves
 /// have costs. With a [`Dominance`](crate::Dominance) it runs [`AStar`] alone, as the others would
@@ -77,7 +77,7 @@ impl Choice {
             Self::AStar => (AStar.info(), "there is a heuristic"),
             Self::AStarForRepeats => (
                 AStar.info(),
-                "there is a heuristic, and many states are reached twice",
+                "there is a heuristic, and `ida` would make too many states twice",
             ),
             Self::AStarForDominance => (AStar.info(), "some states dominate others"),
             Self::Ida => (
