@@ -97,7 +97,8 @@ impl Search {
         self
     }
 
-    /// Lets the pattern databases of one puzzle take up to `bytes`. The default is 64 MiB.
+    /// Lets the pattern databases of one puzzle take up to `bytes`. The default is 64 MiB, and
+    /// 256 MiB for those from closures.
     pub fn table_memory(mut self, bytes: u64) -> Self {
         self.tables.memory = Some(bytes);
         self
