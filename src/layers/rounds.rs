@@ -24,7 +24,8 @@ pub(super) struct Rounds<'r, 'a, S> {
     pub budget: &'a Budget,
 }
 
-/// What one thread has found in this round.
+/// What one thread has found in this round, on lines of the cache that no other writes to.
+#[repr(align(128))]
 struct Finds<'a, S> {
     /// Successors that wait to be looked up together, each with its parent.
     pending: StateList<'a, S, Id>,

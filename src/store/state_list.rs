@@ -254,6 +254,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     }
 }
 
+#[repr(align(128))]
 struct Arena<'b, S, V> {
     compact: Compact<S>,
     entries: LeasedVec<'b, Entry<V>>,
@@ -285,7 +286,7 @@ impl<'b, S: State, V> Arena<'b, S, V> {
             entries: LeasedVec::new(budget),
             bytes: LeasedVec::new(budget),
             wraps: Vec::new(),
-            draft: Vec::new(),
+            draft: Vec::with_capacity(128),
             written: 0,
             stand_in: None,
             budget,

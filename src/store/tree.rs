@@ -5,6 +5,8 @@ use super::{Form, Id, LeasedVec, State, StateSet, hash_of};
 use crate::puzzle::{Compact, Cost};
 use crate::run::{Budget, StopReason};
 
+/// Each has lines of the cache to itself, since threads write to neighbouring ones.
+#[repr(align(128))]
 pub(crate) struct Tree<'b, S> {
     /// Each with its parent.
     states: StateSet<'b, S, Id>,

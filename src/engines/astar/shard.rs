@@ -79,6 +79,8 @@ impl Sharing {
     }
 }
 
+// Threads that wrote to one line of the cache would keep taking it from each other.
+#[repr(align(128))]
 pub(super) struct Shard<'a, S> {
     number: usize,
     sharing: Sharing,
@@ -101,6 +103,7 @@ pub(super) struct Shard<'a, S> {
     budget: &'a Budget,
 }
 
+#[repr(align(128))]
 pub(super) struct Mail<'a, S> {
     flat: Vec<Successor<S>>,
     heavy: StateList<'a, S, Arrival>,
