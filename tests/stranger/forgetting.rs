@@ -47,7 +47,9 @@ impl Puzzle for Machine {
             visit((index, cost), next);
         }
         if dials.0[0] == ENDLESS {
-            (0..).for_each(|index| visit((index, 1), Dials(Vec::new())));
+            for index in 0.. {
+                visit((index, 1), Dials(Vec::new()));
+            }
         }
     }
     fn is_goal(&self, dials: &Dials) -> bool {

@@ -81,7 +81,8 @@ impl Roads {
         let reach = random.choice([nodes / 8, nodes]).unwrap();
         for _ in 0..3 * nodes {
             let from = random.usize(..nodes);
-            let to = (from + random.usize(..reach)).min(nodes - 2 + usize::from(seed % 8 > 0));
+            let to = (from + random.usize(..reach))
+                .min(nodes - 2 + usize::from(!seed.is_multiple_of(8)));
             let cost = if roads.has_costs { random.u32(..30) } else { 1 };
             roads.arrows[from].push((to, cost));
             roads.arrows[to].push((from, cost));

@@ -45,11 +45,13 @@ fn word(text: impl Into<String>) -> Word {
     }
 }
 
+type Rewrite = dyn Fn(&Word) -> Vec<Word> + Send + Sync;
+
 /// One type for every test, so that the engines are compiled once.
 struct Rewriting {
     start: Word,
     goal: Word,
-    rewrite: Box<dyn Fn(&Word) -> Vec<Word> + Send + Sync>,
+    rewrite: Box<Rewrite>,
     is_reversible: bool,
     is_compact: bool,
     /// In place, each move is mistaken for the one so many places on.

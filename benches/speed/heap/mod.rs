@@ -18,8 +18,8 @@ type Problems = fn(u64) -> Entrants;
 
 /// Each with the seed of an instance that takes about a second.
 const PROBLEMS: [(&str, Problems, u64); 5] = [
-    ("water sort", water_sort, 2),
-    ("blocks world", blocks_world, 4),
+    ("water sort", water_sort, 3),
+    ("blocks world", blocks_world, 5),
     ("salesman", salesman, 1),
     ("lights out", lights_out, 1),
     ("maze", maze_with_keys, 1),

@@ -70,7 +70,7 @@ impl Compare {
 
     /// Runs each engine that uses a heuristic with each of `choices`. No choices change nothing.
     ///
-    /// [`Auto`](HeuristicChoice::Auto) is decided once for each puzzle, and for all engines alike:
+    /// [`HeuristicChoice::Auto`] is decided once for each puzzle, and for all engines alike:
     /// tables, unless `ida` needs only a few million expansions without.
     pub fn heuristics(mut self, choices: impl IntoIterator<Item = HeuristicChoice>) -> Self {
         let mut distinct = Vec::new();
