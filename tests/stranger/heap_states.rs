@@ -112,7 +112,7 @@ impl Roads {
     fn moves(&self, node: &Node) -> Vec<(usize, u32)> {
         self.threads.lock().unwrap().insert(thread::current().id());
         if self.is_dear {
-            thread::sleep(Duration::from_micros(20));
+            thread::sleep(Duration::from_micros(60));
         }
         self.arrows[node.number].clone()
     }

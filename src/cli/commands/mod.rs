@@ -155,9 +155,10 @@ fn print_usage_error(error: &clap::Error, arguments: &[OsString]) {
     };
 }
 
-const COMMON_OPTIONS: &str = "  --puzzle NAME  --instance N  --engine NAME  --heuristic NAME
+const COMMON_OPTIONS: &str =
+    "  --puzzle NAME  --instance N  --engine NAME  --heuristic NAME  --steps
   --time-limit 10s  --memory-limit 512MiB  --node-limit N  --threads N
-  --format text|json|csv|answer  --count  --all  --solutions K  --steps  --html FILE
+  --format text|json|csv|answer  --count  --all  --solutions K  --html FILE
   --set FIELD=VALUE  --after MOVES  --depth-limit N  --symmetry auto|on|off";
 
 /// Options that a script may pass to every command, but that these have no use for.

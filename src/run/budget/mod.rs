@@ -152,6 +152,7 @@ impl Budget {
     pub(crate) fn threads_for(&self, pace: &Pace, states: u64) -> usize {
         match pace.threads_busy_with(states) {
             0 | 1 => 1,
+            _ if pace.is_small(self.expanded()) => 1,
             busy => self.threads().min(busy as usize),
         }
     }

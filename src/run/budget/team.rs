@@ -142,15 +142,26 @@ pub(crate) struct Pace {
     /// The last two measurements, in seconds. The lesser counts, since a thread may have been
     /// paused during either.
     times: [f64; 2],
+    /// The most states a second that any measurement has shown.
+    best_rate: f64,
 }
 
 /// Less work than this does not repay waking a thread, and more gains nothing.
 const SHORTEST_ROUND: Duration = Duration::from_micros(50);
 const LONGEST_ROUND: Duration = Duration::from_millis(2);
 
+const SMALL_SEARCH: Duration = Duration::from_millis(20);
+
 impl Pace {
     pub fn record(&mut self, time: Duration, states: u64) {
         self.times = [time.as_secs_f64() / states.max(1) as f64, self.times[0]];
+        // A coarse clock may show no time at all, which must not rule threads out for good.
+        self.best_rate = self.best_rate.max(self.times[0].recip()).min(1e8);
+    }
+
+    /// Whether a search of so many expansions is still too small to start a thread for.
+    pub fn is_small(&self, expanded: u64) -> bool {
+        (expanded as f64) < self.best_rate * SMALL_SEARCH.as_secs_f64()
     }
 
     /// How many threads so many `states` would keep busy.
