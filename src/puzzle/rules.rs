@@ -137,7 +137,8 @@ pub trait Puzzle: Send + Sync {
     }
 
     /// Whether states are stored as bytes, which suits those that own heap memory. They can then go
-    /// to disk and to a cluster too. Write `offer::compact(self)`.
+    /// to disk and to a cluster too. Write `offer::compact(self)`. In memory, a state of up to 64
+    /// bytes that owns none is kept as it is.
     fn compact(&self) -> Option<Compact<Self::State>> {
         None
     }

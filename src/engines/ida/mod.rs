@@ -65,6 +65,9 @@ fn depth_first<P: Puzzle>(iteration: &Iteration<'_, '_, P>) -> Result<(), StopRe
 
 /// IDA* on every core: the least cost, in little memory.
 ///
+/// Where each bound adds few states, it raises the bound in larger steps, and then improves its
+/// solution until none is cheaper.
+///
 /// Where many paths lead to the same states, it keeps a transposition table within the memory
 /// limit. It proves a finite puzzle unsolvable whenever the states fit that table.
 #[derive(Clone, Copy, Debug, Default)]
