@@ -164,7 +164,7 @@ fn an_exploration_and_a_comparison_show_their_charts_and_figures() {
     assert_eq!(browser.texts(".gallery svg.board").len(), 4);
     browser.assert_quiet();
 
-    let boards = "1 2 3 4 5 6 7 8 0\n3 1 2 0 4 5 6 7 8\n";
+    let boards = "1  1 2 3 4 5 6 7 8 0\n2  3 1 2 0 4 5 6 7 8\n";
     let arguments = "compare --puzzle tiles --engines bfs,astar --node-limit 5000 --repeat 2";
     let (_folder, compared) = page("boards.txt", boards, arguments);
     browser.open(&compared);
