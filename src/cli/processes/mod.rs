@@ -24,7 +24,7 @@ pub(super) struct ClusterFlags {
     #[arg(value_parser = clap::value_parser!(u8).range(1..=64))]
     processes: Option<u8>,
 
-    /// Run cluster-bfs on these machines, one host:port a line, sharing SEARCH_CLUSTER_TOKEN
+    /// Machines for cluster-bfs, as host:port lines; set SEARCH_CLUSTER_TOKEN
     #[arg(
         long,
         value_name = "FILE",
