@@ -95,7 +95,7 @@ impl<'b> Graph<'b> {
 
     /// Numbers the successors of `node` and adds an edge for each move, in the puzzle's order.
     /// Returns how many there are.
-    pub fn expand(&mut self, space: &dyn Space, node: Id) -> Result<usize, StopReason> {
+    pub fn expand(&mut self, space: &(impl Space + ?Sized), node: Id) -> Result<usize, StopReason> {
         let steps = space.steps(node);
         steps.iter().for_each(|step| space.prefetch(step.to));
         self.begin_expansion(node);
@@ -122,7 +122,8 @@ impl<'b> Graph<'b> {
     }
 
     pub fn is_expanded(&self, node: Id) -> bool {
-        self.nodes[node as usize].first != NO_EDGE
+        let node = self.nodes.get(node as usize);
+        node.is_some_and(|node| node.first != NO_EDGE)
     }
 
     /// The numbers of the edges out of `node`.
@@ -317,5 +318,15 @@ impl<'b> Dijkstra<'b> {
             trail.push(edge);
         }
         Some(trail)
+    }
+
+    /// The root from which a search forwards reached `node`, and the edges from there.
+    pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<(Id, Vec<usize>)> {
+        let mut edges = self.trail(graph, node)?;
+        edges.reverse();
+        Some((
+            edges.first().map_or(node, |&it| graph.edges[it].from),
+            edges,
+        ))
     }
 }

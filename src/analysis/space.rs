@@ -1,7 +1,8 @@
 //! A puzzle whose states and moves are numbers, as in Fast Downward's `StateRegistry`.
 //!
-//! An analysis works on `dyn Space`, so it is compiled once and not for each type of puzzle. Only
-//! [`Numbered`] knows that type, and only it stores states.
+//! An analysis takes any `S: Space`, and is only ever given `dyn Space`. So it is compiled once in a
+//! program that uses it, whatever the types of its puzzles, and not at all in one that does not.
+//! Only [`Numbered`] knows a puzzle's type, and only it stores states.
 //!
 //! - A *numbered* state is stored once and for good. The numbers count up from 0, so they can
 //!   index a table, and two numbered states are equal only if their numbers are.
@@ -75,9 +76,18 @@ pub(crate) trait Space {
     fn is_goal(&self, state: Id) -> bool;
     fn is_dead_end(&self, state: Id) -> bool;
 
-    /// Shows `take` each listed goal until it refuses one, and says whether the list ended first.
+    /// The least cost of a move between two states, if there is one.
+    fn cost_between(&self, from: Id, to: Id) -> Option<Cost> {
+        let mark = self.mark();
+        let steps = self.steps(from).into_iter();
+        let joining = steps.filter(|step| self.are_equal(step.to, to));
+        let least = joining.map(|step| step.cost).min();
+        self.release(mark);
+        least
+    }
+
     /// A puzzle with no way back lists no goals, and no predecessors.
-    fn each_goal(&self, take: &mut dyn FnMut(Id) -> bool) -> bool;
+    fn goals(&self) -> Box<dyn Iterator<Item = Id> + '_>;
     fn predecessors(&self, state: Id) -> Vec<Id>;
 }
 
@@ -176,6 +186,12 @@ impl<P: Puzzle, B> Numbered<'_, P, B> {
         let id = Id::MAX - temporary.len() as Id;
         temporary.push(state);
         id
+    }
+
+    /// Makes a temporary state from another.
+    pub fn derive(&self, id: Id, make: impl FnOnce(&P::State) -> P::State) -> Id {
+        let state = make(&self.state(id));
+        self.push(state)
     }
 
     pub fn push_all(&self, states: Vec<P::State>) -> Vec<Id> {
@@ -291,12 +307,9 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
         self.puzzle.is_dead_end(&self.state(state))
     }
 
-    fn each_goal(&self, take: &mut dyn FnMut(Id) -> bool) -> bool {
-        let Some(backward) = &self.backward else {
-            return true;
-        };
-        let mut goals = backward.goals().into_iter();
-        goals.all(|goal| take(self.push(goal)))
+    fn goals(&self) -> Box<dyn Iterator<Item = Id> + '_> {
+        let goals = self.backward.iter().flat_map(|it| it.goals());
+        Box::new(goals.map(|goal| self.push(goal)))
     }
 
     fn predecessors(&self, state: Id) -> Vec<Id> {

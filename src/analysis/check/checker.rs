@@ -1,28 +1,22 @@
 //! What every test shares: the sample with its distances, and the way to blame a state.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::capabilities::{Capabilities, Purpose};
-use super::sample::Sample;
-use super::{Contract, Counterexample, Route};
+use super::capabilities::{Capabilities, Classes};
+use super::report::{Counterexample, Route};
+use super::sample::{Sample, describe};
 use crate::analysis::graph::{Direction, Distances, Graph};
 use crate::analysis::space::{Move, Space};
 use crate::run::{Budget, StopReason};
 use crate::store::Id;
 
 /// Why a test did not pass.
+#[derive(Clone)]
 pub(super) enum NotPassed {
-    Broken(Box<Evidence>),
+    Broken(Box<Counterexample<Id, Move>>),
     Stopped(StopReason),
     NotOffered,
     Untested(&'static str),
-}
-
-impl From<Evidence> for NotPassed {
-    fn from(evidence: Evidence) -> Self {
-        Self::Broken(Box::new(evidence))
-    }
 }
 
 impl From<StopReason> for NotPassed {
@@ -34,25 +28,28 @@ impl From<StopReason> for NotPassed {
 /// By default, the number of states in which a contract held.
 pub(super) type Tested<T = u64> = Result<T, NotPassed>;
 
-pub(super) type Evidence = Counterexample<Id, Move>;
+/// Passes over a contract that the puzzle does not offer.
+pub(super) fn require(is_offered: bool) -> Tested<()> {
+    is_offered.then_some(()).ok_or(NotPassed::NotOffered)
+}
 
-pub(super) struct Checker<'a, C: ?Sized> {
-    pub space: &'a dyn Space,
-    pub puzzle: &'a C,
-    pub sample: &'a Sample<'a, C>,
+/// The same, for a capability.
+pub(super) fn offered<T>(capability: &Option<T>) -> Tested<&T> {
+    capability.as_ref().ok_or(NotPassed::NotOffered)
+}
+
+pub(super) struct Checker<'a, S: ?Sized> {
+    pub space: &'a S,
+    pub puzzle: &'a Capabilities<'a>,
+    pub sample: &'a Sample<'a, S>,
     pub graph: &'a Graph<'a>,
     pub budget: &'a Budget,
-    pub whole: bool,
     pub from_start: Distances<'a>,
     pub to_goal: Distances<'a>,
 }
 
-impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
-    pub fn new(
-        sample: &'a Sample<'a, C>,
-        whole: bool,
-        budget: &'a Budget,
-    ) -> Result<Self, StopReason> {
+impl<'a, S: Space + ?Sized> Checker<'a, S> {
+    pub fn new(sample: &'a Sample<'a, S>, budget: &'a Budget) -> Result<Self, StopReason> {
         let graph = &sample.graph;
         Ok(Self {
             space: sample.space,
@@ -60,38 +57,9 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
             sample,
             graph,
             budget,
-            whole,
             from_start: graph.distances(Direction::Forwards, &sample.starts, 0)?,
             to_goal: graph.distances(Direction::Backwards, &sample.goals, 0)?,
         })
-    }
-
-    pub fn test(&self, contract: Contract) -> Tested {
-        let mark = self.space.mark();
-        let tested = match contract {
-            Contract::Successors => self.successors(),
-            Contract::Hashing => self.hashing(),
-            Contract::Admissible => self.admissible(),
-            Contract::Consistent => self.consistent(),
-            Contract::HeuristicFromStart => self.heuristic_from_start(),
-            Contract::DeadEnds => self.dead_ends(),
-            Contract::Unsolvable => self.unsolvable(),
-            Contract::Pruning => self.pruning(),
-            Contract::Reversible => self.reversible(),
-            Contract::Predecessors => self.predecessors(),
-            Contract::Goals => self.goals(),
-            Contract::Ranking => self.ranking(),
-            Contract::Packing => self.packing(),
-            Contract::Abstraction => self.abstraction(),
-            Contract::Equality => self.equality(),
-            Contract::OneWay => self.one_way(),
-            Contract::Symmetry => self.symmetry(),
-            Contract::Compact => self.compact(),
-            Contract::InPlace => self.in_place(),
-            Contract::Dominance => self.dominance(),
-        }?;
-        self.space.release(mark);
-        Ok(tested)
     }
 
     /// The nodes known to be reachable, nearest the start first.
@@ -122,14 +90,13 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
     }
 
     /// The number of the representative of `state`.
-    pub fn class_of(&self, purpose: Purpose, state: Id) -> Result<Id, StopReason> {
-        self.space
-            .number(self.puzzle.representative(purpose, state))
+    pub fn class_of(&self, classes: &Classes<'_>, state: Id) -> Result<Id, StopReason> {
+        self.space.number((classes.representative)(state))
     }
 
     /// Gives up on a test that needs a goal, when a sample met none.
     pub fn require_a_goal(&self) -> Tested<()> {
-        if self.whole || !self.sample.goals.is_empty() {
+        if self.sample.is_whole || !self.sample.goals.is_empty() {
             return Ok(());
         }
         Err(NotPassed::Untested("the sample met no goal"))
@@ -139,16 +106,7 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
     /// that a test makes are released, unless they are its evidence.
     pub fn each(
         &self,
-        mut nodes: impl Iterator<Item = Id>,
-        mut test: impl FnMut(Id) -> Tested<()>,
-    ) -> Tested {
-        self.each_dyn(&mut nodes, &mut test)
-    }
-
-    /// The body of [`each`](Self::each), compiled once for all the tests.
-    fn each_dyn(
-        &self,
-        nodes: &mut dyn Iterator<Item = Id>,
+        nodes: impl IntoIterator<Item = Id>,
         test: &mut dyn FnMut(Id) -> Tested<()>,
     ) -> Tested {
         let mark = self.space.mark();
@@ -157,60 +115,45 @@ impl<'a, C: Capabilities + ?Sized> Checker<'a, C> {
         for node in nodes {
             meter.expand()?;
             catch_unwind(AssertUnwindSafe(|| test(node)))
-                .unwrap_or_else(|panic| Err(self.blame(node, describe(&*panic)).into()))?;
+                .unwrap_or_else(|panic| self.blame(node, None, &describe(&*panic)))?;
             self.space.release(mark);
             tested += 1;
         }
         Ok(tested)
     }
 
-    pub fn blame(&self, node: Id, message: impl Into<String>) -> Evidence {
-        let mut evidence = Counterexample::new(node, message.into());
-        evidence.reached_by = self
-            .from_start
-            .tree
-            .trail(self.graph, node)
-            .map(|mut trail| {
-                trail.reverse();
-                let first = trail.first().map(|&edge| self.graph.edges()[edge].from);
-                self.route(first.unwrap_or(node), &trail)
-            });
-        evidence
+    /// Fails, and shows `state` with the way to it, and perhaps an `other` beside it.
+    pub fn blame<T>(&self, state: Id, other: Option<Id>, message: &str) -> Tested<T> {
+        Err(NotPassed::Broken(self.evidence(state, other, message)))
     }
 
-    /// Blames `node`, with its solution as the proof.
-    pub fn blame_solvable(&self, node: Id, message: impl Into<String>) -> Evidence {
-        let mut evidence = self.blame(node, message);
+    /// As [`blame`](Self::blame), with the solution of `node` as the proof.
+    pub fn blame_solvable<T>(&self, node: Id, other: Option<Id>, message: &str) -> Tested<T> {
+        let mut evidence = self.evidence(node, other, message);
         let trail = self.to_goal.tree.trail(self.graph, node);
-        evidence.solved_by = trail.map(|trail| self.route(node, &trail));
-        evidence
+        evidence.solved_by = trail.map(|moves| self.route(node, moves));
+        Err(NotPassed::Broken(evidence))
     }
 
-    /// Blames `node`, and shows `other` beside it.
-    pub fn blame_pair(&self, node: Id, other: Id, message: String) -> Tested<()> {
-        Err(self.blame(node, message).with_other(other).into())
+    /// Blames `node` if there is an `other`.
+    pub fn blame_for(&self, node: Id, other: Option<Id>, message: &str) -> Tested<()> {
+        other.map_or(Ok(()), |_| self.blame(node, other, message))
     }
 
-    fn route(&self, first: Id, edges: &[usize]) -> Route<Id, Move> {
+    fn evidence(&self, state: Id, other: Option<Id>, why: &str) -> Box<Counterexample<Id, Move>> {
+        let way_in = self.from_start.tree.way_to(self.graph, state);
+        Box::new(Counterexample {
+            message: why.to_owned(),
+            state,
+            other,
+            reached_by: way_in.map(|(start, moves)| self.route(start, moves)),
+            solved_by: None,
+        })
+    }
+
+    fn route(&self, first: Id, moves: Vec<Move>) -> Route<Id, Move> {
         let mut states = vec![first];
-        states.extend(edges.iter().map(|&edge| self.graph.edges()[edge].to));
-        Route {
-            states,
-            moves: edges.to_vec(),
-        }
-    }
-}
-
-/// Passes over a contract that the puzzle does not offer.
-pub(super) fn require(is_offered: bool) -> Tested<()> {
-    is_offered.then_some(()).ok_or(NotPassed::NotOffered)
-}
-
-/// A panic as the message of a counterexample.
-pub(super) fn describe(panic: &(dyn Any + Send)) -> String {
-    let owned = panic.downcast_ref::<String>().map(String::as_str);
-    match owned.or_else(|| panic.downcast_ref::<&str>().copied()) {
-        Some(message) => format!("the puzzle panics at this state: {message}"),
-        None => "the puzzle panics at this state".to_owned(),
+        states.extend(moves.iter().map(|&edge| self.graph.edges()[edge].to));
+        Route { states, moves }
     }
 }

@@ -3,154 +3,121 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::capabilities::{Capabilities, Estimate, ForgettingTest, LookUps, TableTest};
-use super::checker::{Checker, NotPassed, Tested, require};
-use crate::analysis::graph::Edge;
+use super::capabilities::{Estimator, Lent, LookUps};
+use super::checker::{Checker, NotPassed, Tested, offered};
+use crate::analysis::graph::{Direction, Edge};
+use crate::analysis::space::Space;
 use crate::puzzle::Cost;
 use crate::puzzle::abstraction::{Distances, Table};
 use crate::run::{Error, Halt};
 use crate::store::Id;
-use crate::tables::{Fault, SmallTables};
+use crate::tables::SmallTables;
 
-/// One of the puzzle's heuristics.
-pub(super) struct Estimator {
-    pub number: usize,
-    /// Quoted, after a space, or empty for the puzzle's own.
-    pub name: String,
-    pub is_consistent: bool,
-}
+impl<S: Space + ?Sized> Checker<'_, S> {
+    /// The puzzle's own heuristic and each named one.
+    pub fn heuristics(&self) -> impl Iterator<Item = &Estimator<'_>> {
+        let own = self.puzzle.heuristic.iter();
+        own.chain(&self.puzzle.named_heuristics)
+    }
 
-impl<C: Capabilities + ?Sized> Checker<'_, C> {
     pub fn admissible(&self) -> Tested {
-        self.each_heuristic(&mut |heuristic| {
+        let mut tested = Err(NotPassed::NotOffered);
+        for heuristic in self.heuristics() {
             self.require_a_goal()?;
-            self.each(self.solvable(), |node| {
-                let estimate = self.puzzle.estimate(heuristic.number, node);
-                match self.to_goal.of(node) {
-                    Some(cost) if estimate > cost => {
-                        let message = format!(
-                            "the heuristic{} estimates {estimate} for this state, but a solution \
-                             from it costs {cost}",
-                            heuristic.name
-                        );
-                        Err(self.blame_solvable(node, message).into())
-                    }
-                    _ => Ok(()),
-                }
-            })
-        })
+            tested = Ok(self.never_overestimates(heuristic, Direction::Backwards)?);
+        }
+        tested
     }
 
     pub fn consistent(&self) -> Tested {
-        self.each_heuristic(&mut |heuristic| {
-            if !heuristic.is_consistent {
-                return Err(NotPassed::NotOffered);
-            }
-            let verb = match heuristic.name.as_str() {
-                "" => "falls".to_owned(),
-                name => format!("of{name} falls"),
-            };
-            self.changes_slowly(heuristic.number, &verb, Cost::saturating_sub)
-        })
-    }
-
-    /// Tests the puzzle's own heuristic and each named one.
-    pub fn each_heuristic(&self, test: &mut dyn FnMut(&Estimator) -> Tested) -> Tested {
-        let mut result = Err(NotPassed::NotOffered);
-        for (number, &(kind, is_consistent)) in self.puzzle.offers().heuristics.iter().enumerate() {
-            let name = match kind {
-                Estimate::Own => String::new(),
-                Estimate::Named(name) => format!(" `{name}`"),
-                Estimate::FromStart => continue,
-            };
-            match test(&Estimator {
-                number,
-                name,
-                is_consistent,
-            }) {
-                Err(NotPassed::NotOffered) => {}
-                tested => result = Ok(tested?),
-            }
+        let mut tested = Err(NotPassed::NotOffered);
+        for heuristic in self.heuristics().filter(|it| it.is_consistent) {
+            tested = Ok(self.changes_slowly(heuristic, Direction::Backwards)?);
         }
-        result
+        tested
     }
 
     pub fn heuristic_from_start(&self) -> Tested {
-        let [ref others @ .., (Estimate::FromStart, is_consistent)] =
-            self.puzzle.offers().heuristics[..]
-        else {
-            return Err(NotPassed::NotOffered);
-        };
-        let heuristic = others.len();
-        let tested = self.each(self.reachable(), |node| {
-            let estimate = self.puzzle.estimate(heuristic, node);
-            match self.from_start.of(node) {
-                Some(cost) if estimate > cost => {
-                    let message = format!(
-                        "the heuristic from the start estimates {estimate} for this state, but \
-                         reaching it costs {cost}"
-                    );
-                    Err(self.blame(node, message).into())
-                }
-                _ => Ok(()),
-            }
-        })?;
-        if is_consistent {
-            self.changes_slowly(heuristic, "rises", |before, after| {
-                after.saturating_sub(before)
-            })?;
+        let heuristic = offered(&self.puzzle.heuristic_from_start)?;
+        let tested = self.never_overestimates(heuristic, Direction::Forwards)?;
+        if heuristic.is_consistent {
+            self.changes_slowly(heuristic, Direction::Forwards)?;
         }
         Ok(tested)
     }
 
     pub fn dead_ends(&self) -> Tested {
         self.require_a_goal()?;
-        self.each(self.solvable(), |node| {
-            if self.space.is_dead_end(node) {
-                let message = "this state is called a dead end, but it has a solution";
-                return Err(self.blame_solvable(node, message).into());
-            }
-            Ok(())
-        })
+        let message = "this state is called a dead end, but it has a solution";
+        self.each(
+            self.solvable(),
+            &mut |node| match self.space.is_dead_end(node) {
+                true => self.blame_solvable(node, None, message),
+                false => Ok(()),
+            },
+        )
     }
 
     pub fn unsolvable(&self) -> Tested {
-        let reason = self.puzzle.why_unsolvable().ok_or(NotPassed::NotOffered)?;
-        self.each(self.sample.starts.iter().copied(), |node| {
-            if self.to_goal.of(node).is_some() {
-                let message =
-                    format!("the puzzle is called unsolvable ({reason}), but it has a solution");
-                return Err(self.blame_solvable(node, message).into());
-            }
-            Ok(())
+        let reason = offered(&self.puzzle.why_unsolvable)?;
+        let message = format!("the puzzle is called unsolvable ({reason}), but it has a solution");
+        let starts = self.sample.starts.iter().copied();
+        self.each(starts, &mut |node| match self.to_goal.of(node) {
+            Some(_) => self.blame_solvable(node, None, &message),
+            None => Ok(()),
         })
     }
 
-    /// Tests that no move makes a `change` in the estimate greater than its cost. Any estimate
-    /// will do for a dead end, so those are left out.
-    fn changes_slowly(
-        &self,
-        heuristic: usize,
-        verb: &str,
-        change: fn(Cost, Cost) -> Cost,
-    ) -> Tested {
+    /// Compares the estimates with the distances that were measured in `direction`.
+    fn never_overestimates(&self, heuristic: &Estimator<'_>, direction: Direction) -> Tested {
+        let (nodes, distances): (Vec<Id>, _) = match direction {
+            Direction::Forwards => (self.reachable().collect(), &self.from_start),
+            Direction::Backwards => (self.solvable().collect(), &self.to_goal),
+        };
+        self.each(nodes, &mut |node| {
+            let estimate = (heuristic.estimate)(node);
+            let Some(cost) = distances.of(node).filter(|&cost| cost < estimate) else {
+                return Ok(());
+            };
+            let claim = format!("{} estimates {estimate} for this state", heuristic.name);
+            if direction == Direction::Forwards {
+                return self.blame(
+                    node,
+                    None,
+                    &format!("{claim}, but reaching it costs {cost}"),
+                );
+            }
+            let message = format!("{claim}, but a solution from it costs {cost}");
+            self.blame_solvable(node, None, &message)
+        })
+    }
+
+    /// Tests that an estimate of the distance in `direction` grows by no more than a move costs.
+    /// Any estimate will do for a dead end, so those are left out.
+    fn changes_slowly(&self, heuristic: &Estimator<'_>, direction: Direction) -> Tested {
         let mut estimates = Vec::with_capacity(self.graph.len());
-        self.each(self.graph.nodes(), |node| {
+        self.each(self.graph.nodes(), &mut |node| {
             let is_live = !self.space.is_dead_end(node);
-            estimates.push(is_live.then(|| self.puzzle.estimate(heuristic, node)));
+            estimates.push(is_live.then(|| (heuristic.estimate)(node)));
             Ok(())
         })?;
-        let estimate = |node: Id| estimates[node as usize];
-        self.each(self.expanded(), |node| {
+        self.each(self.expanded(), &mut |node| {
             for &Edge { to, cost, .. } in self.graph.edges_from(node) {
-                if let (Some(before), Some(after)) = (estimate(node), estimate(to))
-                    && change(before, after) > cost
-                {
+                let [Some(before), Some(after)] = [node, to].map(|it| estimates[it as usize])
+                else {
+                    continue;
+                };
+                let (verb, change) = match direction {
+                    Direction::Forwards => ("rises", after.saturating_sub(before)),
+                    Direction::Backwards => ("falls", before.saturating_sub(after)),
+                };
+                if change > cost {
                     let message = format!(
-                        "the estimate {verb} from {before} in this state to {after} in the other \
-                         state, but the move between them costs {cost}"
+                        "{} {verb} from {before} in this state to {after} in the other state, but \
+                         the move between them costs {cost}",
+                        heuristic.name
                     );
-                    return self.blame_pair(node, to, message);
+                    return self.blame(node, Some(to), &message);
                 }
             }
             Ok(())
@@ -163,52 +130,34 @@ const STATES_OF_A_KIND: usize = 20_000;
 
 type Entries = [(Table, u64)];
 
-impl<C: Capabilities + ?Sized> Checker<'_, C> {
+impl<S: Space + ?Sized> Checker<'_, S> {
     /// Builds small tables and tries them on real moves.
     ///
     /// If no sum is above zero at a goal, and no move brings a sum down by more than it costs, then
     /// no sum overestimates. A wrong look-up breaks that, and so do tables that both charge for one
     /// move.
     pub fn abstraction(&self) -> Tested {
-        require(self.puzzle.offers().abstraction)?;
-        let mut states = None;
+        let test = |lent: Lent<'_>| match lent {
+            Lent::Tables(look_ups) => self.each(self.nodes_for_tables(), &mut |node| {
+                self.looks_up(node, &look_ups)
+            }),
+            // Closures that forget need no tables to be tested, so every state is.
+            Lent::Forgetting(fault_at) => self.each(self.reachable(), &mut |node| {
+                fault_at(node).map_or(Ok(()), |it| self.blame(node, it.other, &it.message))
+            }),
+        };
+        let mut tested = Err(NotPassed::NotOffered);
         // A fault of the patterns themselves is shown at the start.
-        self.each(self.reachable().take(1), |start| {
-            let mut tested = Err(NotPassed::NotOffered);
-            let test: &mut ForgettingTest<'_> = &mut |it| tested = self.test_forgetting(it);
-            self.puzzle.lend_forgetting(self.budget, test)?;
-            let test: &mut TableTest<'_> =
-                &mut |tables, look_ups| tested = self.test_tables(tables, look_ups);
-            let message = match self.puzzle.lend_tables(self.budget, test) {
-                Ok(()) => return tested.map(|count| states = Some(count)),
+        self.each(self.reachable().take(1), &mut |start| {
+            let message = match (self.puzzle.lend_abstraction)(&mut |lent| tested = test(lent)) {
+                Ok(()) => return tested.clone().map(drop),
                 Err(Halt::Stopped(reason)) => return Err(reason.into()),
                 Err(Halt::Failed(Error::BrokenContract(fault))) => fault.to_string(),
                 Err(Halt::Failed(other)) => other.to_string(),
             };
-            Err(self.blame(start, message).into())
+            self.blame(start, None, &message)
         })?;
-        states.ok_or(NotPassed::NotOffered)
-    }
-
-    /// Closures that forget need no tables to be tested, so every state is.
-    fn test_forgetting(&self, fault_at: &dyn Fn(Id) -> Option<Fault<Id>>) -> Tested {
-        self.each(self.reachable(), |node| {
-            let Some(Fault { message, other }) = fault_at(node) else {
-                return Ok(());
-            };
-            let mut evidence = self.blame(node, message);
-            evidence.other = other;
-            Err(evidence.into())
-        })
-    }
-
-    fn test_tables(&self, tables: &SmallTables<'_>, look_ups: &dyn LookUps) -> Tested {
-        // A merged entry says nothing of its ranks that reach no goal.
-        let tests_moves = tables.patterns.iter().all(|it| it.merge.is_none())
-            || (self.space.facts().is_reversible && self.puzzle.why_unsolvable().is_none());
-        self.each(self.nodes_for_tables().into_iter(), |node| {
-            self.looks_up(node, tables, look_ups, tests_moves)
-        })
+        tested
     }
 
     fn nodes_for_tables(&self) -> Vec<Id> {
@@ -222,24 +171,21 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         nodes
     }
 
-    fn looks_up(
-        &self,
-        node: Id,
-        tables: &SmallTables<'_>,
-        look_ups: &dyn LookUps,
-        tests_moves: bool,
-    ) -> Tested<()> {
-        let blame = |message: String| Err(self.blame(node, message).into());
+    fn looks_up(&self, node: Id, look_ups: &LookUps<'_>) -> Tested<()> {
+        let tables = look_ups.tables;
+        // A merged entry says nothing of its ranks that reach no goal.
+        let tests_moves = tables.patterns.iter().all(|it| it.merge.is_none())
+            || (self.space.facts().is_reversible && self.puzzle.why_unsolvable.is_none());
+        let blame = |message: String| self.blame(node, None, &message);
         let cheaper_than = |estimate| self.to_goal.of(node).filter(|&cost| estimate > cost);
-        let beyond = tables.beyond_perimeter(look_ups.perimeter_hash(node));
+        let beyond = tables.beyond_perimeter((look_ups.perimeter_hash)(node));
         if let Some(cost) = cheaper_than(beyond) {
             return blame(format!(
                 "the perimeter gives this state {beyond}, but {cost} solves it"
             ));
         }
-        let sums = (0..).map_while(|sum| Some((sum, look_ups.follows_moves(sum)?)));
-        for (sum, follows_moves) in sums {
-            let entries = look_ups.entries(sum, node);
+        for (sum, &follows_moves) in look_ups.follows_moves.iter().enumerate() {
+            let entries = (look_ups.entries)(sum, node);
             let total = match add_up(&entries, &tables.least) {
                 Ok(total) => total,
                 Err((table, entry)) => return blame(describe_stray(tables, table, entry)),
@@ -251,7 +197,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             }
             let steps = (follows_moves && tests_moves).then(|| self.space.steps(node));
             for step in steps.unwrap_or_default() {
-                let (next, cost) = (look_ups.entries(sum, step.to), step.cost);
+                let (next, cost) = ((look_ups.entries)(sum, step.to), step.cost);
                 if let Ok(after) = add_up(&next, &tables.greatest)
                     && total > after + cost
                 {
@@ -259,10 +205,10 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
                         "the move {} from this state to the other state costs {cost}, but takes a \
                          sum of tables from {total} to {after} ({}): either a look-up is wrong, or \
                          the tables are not additive and need separate sums",
-                        self.puzzle.describe_move(step.played),
+                        (self.puzzle.describe_move)(step.played),
                         describe_falls(tables, &entries, &next),
                     );
-                    return self.blame_pair(node, step.to, message);
+                    return self.blame(node, Some(step.to), &message);
                 }
             }
             if let Some(cost) = cheaper_than(total) {

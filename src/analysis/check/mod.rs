@@ -46,18 +46,16 @@ mod sample;
 mod states;
 mod symmetry;
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
-use super::space::{Move, Numbered, Space, space_storing};
-use crate::puzzle::{Costs, Heuristic, Path, Puzzle};
+use super::space::{Move, Space, space_storing};
+use crate::puzzle::{Path, Puzzle};
 use crate::run::{Budget, StopReason};
 use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
-use capabilities::{Capabilities, with_capabilities};
-use checker::{Checker, NotPassed, describe};
-use sample::Sample;
+use capabilities::capabilities_of;
+use checker::{Checker, NotPassed, Tested};
+use sample::{Panic, Sample};
 
 /// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
 pub fn check<P: Solvable>(puzzle: &P) -> CheckReport<P::State, P::Move> {
@@ -118,124 +116,118 @@ impl Check {
         let budget = self.search.budget_for(puzzle);
         // Bytes are among the things under test, so no state is stored as them.
         let space = space_storing(None, puzzle, &budget);
-        let report = with_capabilities(&space, |capabilities| {
-            let fault = || {
-                (puzzle.costs().and_then(|it| it.fault())).or_else(|| puzzle.heuristic()?.fault())
-            };
-            self.test(&space, capabilities, &fault, &budget)
-        });
-        with_real_evidence(report, &space, own)
-    }
+        let capabilities = capabilities_of(&space, &budget);
+        let mut sample = Sample::new(&space as &dyn Space, &capabilities, &budget);
+        let walked = sample.walk(self.sample_size, self.seed);
+        let results = test_all(&sample, walked, own.keeps_costs, &budget);
 
-    fn test(
-        &self,
-        space: &dyn Space,
-        puzzle: &(impl Capabilities + ?Sized),
-        fault: &dyn Fn() -> Option<String>,
-        budget: &Budget,
-    ) -> CheckReport<Id, Move> {
-        let mut sample = Sample::new(space, puzzle, budget);
-        let walk = AssertUnwindSafe(|| sample.walk(self.sample_size, self.seed));
-        let (walked, panicked) = match (catch_unwind(walk), sample.running) {
-            (Ok(walked), _) => (walked, None),
-            (Err(panic), Some(culprit)) => (Ok(false), Some((culprit, describe(&*panic)))),
-            (Err(panic), None) => resume_unwind(panic),
+        let state = |id: Id| space.state(id).clone();
+        let played = |number: Move| space.played(number).clone();
+        let route = |route: Route<Id, Move>| {
+            let Path { states, moves } = (own.path)(Path {
+                states: route.states.into_iter().map(state).collect(),
+                moves: route.moves.into_iter().map(played).collect(),
+            });
+            Route { states, moves }
         };
-        let whole = walked == Ok(true);
-        let mut report = CheckReport {
-            coverage: Coverage {
-                states: sample.graph.len() as u64,
-                whole,
-                seed: self.seed,
-            },
-            verdicts: Vec::new(),
-            stopped: None,
-        };
-        let checker = walked.and_then(|_| Checker::new(&sample, whole, budget));
-        for contract in Contract::ALL {
-            let tested = match (&checker, &panicked) {
-                (Err(reason), _) => Err(NotPassed::Stopped(*reason)),
-                (Ok(checker), Some(((culprit, node), message))) if *culprit == contract => {
-                    Err(checker.blame(*node, message).into())
+        let mut verdicts = Vec::new();
+        let mut stopped = None;
+        for (contract, tested) in results {
+            let verdict = match tested {
+                Ok(states) => Verdict::Passed(states),
+                Err(NotPassed::NotOffered) => Verdict::NotOffered,
+                Err(NotPassed::Untested(reason)) => Verdict::Untested(reason.to_owned()),
+                Err(NotPassed::Stopped(reason)) => {
+                    stopped = Some(reason);
+                    Verdict::Untested("the check stopped first".to_owned())
                 }
-                (_, Some(_)) => Err(NotPassed::Untested("the puzzle panicked")),
-                (Ok(checker), None) => report.obstacle().and_then(|()| checker.test(contract)),
+                Err(NotPassed::Broken(evidence)) => Verdict::Failed(Box::new(Counterexample {
+                    message: evidence.message,
+                    state: (own.state)(state(evidence.state)),
+                    other: evidence.other.map(state).map(own.state),
+                    reached_by: evidence.reached_by.map(route),
+                    solved_by: evidence.solved_by.map(route),
+                })),
             };
-            report.record(contract, tested);
+            verdicts.push((contract, verdict));
         }
-        if let (Some(fault), Some(start)) = (fault(), sample.graph.nodes().next()) {
-            let evidence = Counterexample::new(start, fault);
-            report.verdicts[0] = (Contract::Successors, Verdict::Failed(Box::new(evidence)));
-        }
-        report
-    }
-}
-
-impl CheckReport<Id, Move> {
-    /// What keeps the remaining contracts from being tested, if anything does.
-    fn obstacle(&self) -> Result<(), NotPassed> {
-        self.stopped.map_or(Ok(()), Err::<(), StopReason>)?;
-        match self.failures().next() {
-            Some((Contract::Successors | Contract::Hashing, _)) => {
-                Err(NotPassed::Untested("the walk cannot be trusted"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn record(&mut self, contract: Contract, tested: Result<u64, NotPassed>) {
-        let verdict = match tested {
-            Ok(states) => Verdict::Passed(states),
-            Err(NotPassed::Broken(evidence)) => Verdict::Failed(evidence),
-            Err(NotPassed::NotOffered) => Verdict::NotOffered,
-            Err(NotPassed::Untested(reason)) => Verdict::Untested(reason.to_owned()),
-            Err(NotPassed::Stopped(reason)) => {
-                self.stopped = Some(reason);
-                Verdict::Untested("the check stopped first".to_owned())
-            }
+        let coverage = Coverage {
+            states: sample.graph.len() as u64,
+            whole: sample.is_whole,
+            seed: self.seed,
         };
-        self.verdicts.push((contract, verdict));
+        CheckReport {
+            coverage,
+            verdicts,
+            stopped,
+        }
     }
 }
 
-/// Turns the numbers in `report` back into states and moves.
-fn with_real_evidence<P: Puzzle, B, S, M>(
-    report: CheckReport<Id, Move>,
-    space: &Numbered<'_, P, B>,
-    own: &Translation<P, S, M>,
-) -> CheckReport<S, M> {
-    let state = |id| space.state(id).clone();
-    let played = |number| space.played(number).clone();
-    let route = |route: Route<Id, Move>| {
-        let Path { states, moves } = (own.path)(Path {
-            states: route.states.into_iter().map(state).collect(),
-            moves: route.moves.into_iter().map(played).collect(),
-        });
-        Route { states, moves }
+type Test<'a, S> = fn(&Checker<'a, S>) -> Tested;
+
+/// What became of each contract. Unless the puzzle `keeps_costs`, no message speaks of them.
+fn test_all<'a, S: Space + ?Sized>(
+    sample: &'a Sample<'a, S>,
+    walked: Result<Option<Panic>, StopReason>,
+    keeps_costs: bool,
+    budget: &'a Budget,
+) -> [(Contract, Tested); 20] {
+    let tests: [(Contract, Test<'a, S>); _] = [
+        (Contract::Successors, Checker::successors),
+        (Contract::Hashing, Checker::hashing),
+        (Contract::Admissible, Checker::admissible),
+        (Contract::Consistent, Checker::consistent),
+        (Contract::HeuristicFromStart, Checker::heuristic_from_start),
+        (Contract::DeadEnds, Checker::dead_ends),
+        (Contract::Unsolvable, Checker::unsolvable),
+        (Contract::Pruning, Checker::pruning),
+        (Contract::Reversible, Checker::reversible),
+        (Contract::Predecessors, Checker::predecessors),
+        (Contract::Goals, Checker::goals),
+        (Contract::Ranking, Checker::ranking),
+        (Contract::Packing, Checker::packing),
+        (Contract::Abstraction, Checker::abstraction),
+        (Contract::Equality, Checker::equality),
+        (Contract::OneWay, Checker::one_way),
+        (Contract::Symmetry, Checker::symmetry),
+        (Contract::Compact, Checker::compact),
+        (Contract::InPlace, Checker::in_place),
+        (Contract::Dominance, Checker::dominance),
+    ];
+    let (panic, checker) = match walked.and_then(|it| Ok((it, Checker::new(sample, budget)?))) {
+        Ok(ready) => ready,
+        Err(reason) => return tests.map(|(contract, _)| (contract, Err(reason.into()))),
     };
-    let state = |id| (own.state)(state(id));
-    let mut verdicts = Vec::new();
-    for (contract, verdict) in report.verdicts {
-        let verdict = match verdict {
-            Verdict::Passed(states) => Verdict::Passed(states),
-            Verdict::NotOffered => Verdict::NotOffered,
-            Verdict::Untested(reason) => Verdict::Untested(reason),
-            Verdict::Failed(evidence) => Verdict::Failed(Box::new(Counterexample {
-                message: contract
-                    .fault_without_costs()
-                    .filter(|_| !own.keeps_costs)
-                    .map_or(evidence.message, str::to_owned),
-                state: state(evidence.state),
-                other: evidence.other.map(state),
-                reached_by: evidence.reached_by.map(route),
-                solved_by: evidence.solved_by.map(route),
-            })),
-        };
-        verdicts.push((contract, verdict));
-    }
-    CheckReport {
-        coverage: report.coverage,
-        verdicts,
-        stopped: report.stopped,
-    }
+    let untrusted = NotPassed::Untested("the walk cannot be trusted");
+    let mut obstacle = panic
+        .as_ref()
+        .map(|_| NotPassed::Untested("the puzzle panicked"));
+    let results = tests.map(|(contract, test)| {
+        // A puzzle that has refused a number may hide its moves from then on.
+        if obstacle.is_none() && (sample.puzzle.fault)().is_some() {
+            obstacle = Some(untrusted.clone());
+        }
+        let mut tested = obstacle.clone().map_or_else(|| test(&checker), Err);
+        match (&mut tested, contract) {
+            (Err(NotPassed::Stopped(reason)), _) => obstacle = Some((*reason).into()),
+            (Err(NotPassed::Broken(_)), Contract::Successors | Contract::Hashing) => {
+                obstacle = Some(untrusted.clone());
+            }
+            (Err(NotPassed::Broken(evidence)), _) if !keeps_costs => {
+                let words = contract.fault_without_costs();
+                evidence.message = words.unwrap_or(&evidence.message).to_owned();
+            }
+            _ => {}
+        }
+        (contract, tested)
+    });
+    let refusal = (sample.puzzle.fault)().zip(sample.starts.first());
+    let fault = panic.or(refusal.map(|((contract, why), &start)| (contract, start, why)));
+    results.map(|(contract, tested)| match &fault {
+        Some((culprit, node, why)) if *culprit == contract => {
+            (contract, checker.blame(*node, None, why))
+        }
+        _ => (contract, tested),
+    })
 }

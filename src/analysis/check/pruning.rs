@@ -6,10 +6,10 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::capabilities::{Capabilities, Pruning};
+use super::capabilities::Pruning;
 use super::checker::{Checker, Tested};
 use crate::analysis::graph::{Direction, Edge};
-use crate::analysis::space::{Mark, Move};
+use crate::analysis::space::{Mark, Move, Space};
 use crate::store::Id;
 
 /// About how many moves have what follows them compared with the legal moves.
@@ -17,29 +17,20 @@ const MOVES_FOLLOWED: usize = 500_000;
 
 const CUTS_OFF: &str = "pruning cuts off every optimal solution from this state";
 
-/// What a puzzle knows when it leaves moves out.
-#[derive(Clone, Copy, PartialEq)]
-enum Knowing {
-    TheLastMove,
-    OnlyTheState,
-}
-
-impl<C: Capabilities + ?Sized> Checker<'_, C> {
+impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn pruning(&self) -> Tested {
-        self.each(self.expanded(), |node| {
-            self.offered(node, None, &mut |_| {})
-        })?;
         let per_state = MOVES_FOLLOWED.div_ceil(self.graph.len().max(1));
-        self.each(self.expanded(), |node| {
+        self.each(self.expanded(), &mut |node| {
+            self.offered(node, Pruning::Useful)?;
             let mut ways_in = self.graph.incoming(node).take(per_state);
-            ways_in.try_for_each(|edge| self.follow(edge, Knowing::TheLastMove, &mut |_| {}))
+            ways_in.try_for_each(|edge| self.offered(node, Pruning::After(edge)).map(drop))
         })?;
         self.require_a_goal()?;
 
         let certain = self.certain_nodes()?;
-        self.keeps_a_solution(&certain, Knowing::TheLastMove)?;
+        self.keeps_a_solution(&certain, true)?;
         self.keeps_a_path(&certain)?;
-        self.keeps_a_solution(&certain, Knowing::OnlyTheState)
+        self.keeps_a_solution(&certain, false)
     }
 
     /// A move may remember the moves before it, so this follows whole paths, and can afford that
@@ -48,7 +39,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         let mark = self.space.mark();
         let mut moves_left = MOVES_FOLLOWED;
         let is_done = |node: Id| self.space.is_goal(node);
-        self.each(certain.iter().copied(), |node| {
+        self.each(certain.iter().copied(), &mut |node| {
             if moves_left == 0 || is_done(node) {
                 return Ok(());
             }
@@ -65,38 +56,39 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
                 // The moves that were made after `last` have all been followed.
                 let moves = mark.moves.max(last + 1);
                 self.space.release(Mark { moves, ..mark });
-                self.edges_of(to, Pruning::OnPath(last), &mut |e, it| ends.push((e, it)))?;
+                ends.extend(self.offered(to, Pruning::OnPath(last))?);
             }
-            Err(self.blame_solvable(node, CUTS_OFF).into())
+            self.blame_solvable(node, None, CUTS_OFF)
         })
     }
 
-    fn keeps_a_solution(&self, certain: &[Id], knowing: Knowing) -> Tested {
+    fn keeps_a_solution(&self, certain: &[Id], knows_last_move: bool) -> Tested {
+        let after = |edge| match knows_last_move {
+            true => Pruning::After(edge),
+            false => Pruning::Useful,
+        };
         let mut goals = FixedBitSet::with_capacity(self.graph.len());
         goals.extend(self.sample.goals.iter().map(|&node| node as usize));
         let mut kept = FixedBitSet::with_capacity(self.graph.edges().len());
         // Nearest the goal first, one pass is enough unless some moves cost nothing.
         loop {
             let mut grew = false;
-            self.each(certain.iter().copied(), |node| {
-                let mut edges = Vec::new();
-                match knowing {
-                    Knowing::TheLastMove => edges.extend(self.graph.outgoing(node)),
-                    Knowing::OnlyTheState if !self.graph.is_expanded(node) => {}
-                    Knowing::OnlyTheState => {
-                        self.offered(node, None, &mut |edge| edges.push(edge))?
+            self.each(certain.iter().copied(), &mut |node| {
+                let firsts = match knows_last_move || !self.graph.is_expanded(node) {
+                    true => Vec::from_iter(self.graph.outgoing(node).map(|edge| (edge, edge))),
+                    false => self.offered(node, Pruning::Useful)?,
+                };
+                for (edge, _) in firsts {
+                    let to = self.graph.edges()[edge].to;
+                    let is_kept = |&(next, _): &(usize, Move)| kept[next];
+                    if !kept[edge]
+                        && self.is_optimal(edge)
+                        && (goals[to as usize]
+                            || self.offered(to, after(edge))?.iter().any(is_kept))
+                    {
+                        kept.insert(edge);
+                        grew = true;
                     }
-                }
-                for edge in edges {
-                    if kept[edge] || !self.is_optimal(edge) {
-                        continue;
-                    }
-                    let mut keep = goals[self.graph.edges()[edge].to as usize];
-                    if !keep {
-                        self.follow(edge, knowing, &mut |next| keep |= kept[next])?;
-                    }
-                    kept.set(edge, keep);
-                    grew |= keep;
                 }
                 Ok(())
             })?;
@@ -109,38 +101,19 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             };
             if !grew {
                 let node = lost.find(|&&node| self.is_reachable(node));
-                return Err(self
-                    .blame_solvable(*node.unwrap_or(&first), CUTS_OFF)
-                    .into());
+                return self.blame_solvable(*node.unwrap_or(&first), None, CUTS_OFF);
             }
         }
     }
 
-    /// Calls `visit` with each edge that pruning lets follow `edge`.
-    fn follow(&self, edge: usize, knowing: Knowing, visit: &mut dyn FnMut(usize)) -> Tested<()> {
-        let last = (knowing == Knowing::TheLastMove).then_some(edge);
-        self.offered(self.graph.edges()[edge].to, last, visit)
-    }
-
-    /// Calls `visit` with each edge from `node` that pruning offers.
-    fn offered(&self, node: Id, last: Option<Move>, visit: &mut dyn FnMut(usize)) -> Tested<()> {
-        let mark = self.space.mark();
-        let pruning = last.map_or(Pruning::Useful, Pruning::After);
-        self.edges_of(node, pruning, &mut |edge, _| visit(edge))?;
-        self.space.release(mark);
-        Ok(())
-    }
-
-    fn edges_of(
-        &self,
-        node: Id,
-        pruning: Pruning,
-        visit: &mut dyn FnMut(usize, Move),
-    ) -> Tested<()> {
+    /// The edges from `node` that pruning offers, each with its move as pruning gave it.
+    fn offered(&self, node: Id, pruning: Pruning) -> Tested<Vec<(usize, Move)>> {
         let Self { space, puzzle, .. } = *self;
+        let states = space.mark().states;
+        let mut offered = Vec::new();
         let legal = self.graph.outgoing(node);
         let mut resume = legal.start;
-        for step in puzzle.pruned_steps(node, pruning) {
+        for step in (puzzle.pruned_steps)(node, pruning) {
             // Pruning usually keeps the order, so the match is just past the last one.
             let found = (resume..legal.end).chain(legal.start..resume).find(|&e| {
                 space.is_same_move(e, step.played)
@@ -149,21 +122,23 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             let Some(edge) = found else {
                 let after = match pruning {
                     Pruning::After(last) | Pruning::OnPath(last) => {
-                        format!("after {}, ", puzzle.describe_move(last))
+                        format!("after {}, ", (puzzle.describe_move)(last))
                     }
                     Pruning::Useful => String::new(),
                 };
                 let message = format!(
                     "{after}pruning offers {} from this state to the other state, which is not \
                      among its successors",
-                    puzzle.describe_move(step.played)
+                    (puzzle.describe_move)(step.played)
                 );
-                return self.blame_pair(node, step.to, message);
+                return self.blame(node, Some(step.to), &message);
             };
             resume = edge + 1;
-            visit(edge, step.played);
+            offered.push((edge, step.played));
         }
-        Ok(())
+        let moves = usize::MAX;
+        space.release(Mark { states, moves });
+        Ok(offered)
     }
 
     fn is_optimal(&self, edge: usize) -> bool {

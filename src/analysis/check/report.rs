@@ -53,29 +53,6 @@ pub enum Contract {
 }
 
 impl Contract {
-    pub(super) const ALL: [Self; 20] = [
-        Self::Successors,
-        Self::Hashing,
-        Self::Admissible,
-        Self::Consistent,
-        Self::HeuristicFromStart,
-        Self::DeadEnds,
-        Self::Unsolvable,
-        Self::Pruning,
-        Self::Reversible,
-        Self::Predecessors,
-        Self::Goals,
-        Self::Ranking,
-        Self::Packing,
-        Self::Abstraction,
-        Self::Equality,
-        Self::OneWay,
-        Self::Symmetry,
-        Self::Compact,
-        Self::InPlace,
-        Self::Dominance,
-    ];
-
     /// The promise in words, such as "equal states hash alike".
     pub fn promise(self) -> &'static str {
         self.words().1
@@ -204,23 +181,6 @@ pub struct Counterexample<S, M> {
     pub reached_by: Option<Route<S, M>>,
     /// The way on from this state to a goal, if that is the evidence.
     pub solved_by: Option<Route<S, M>>,
-}
-
-impl<S, M> Counterexample<S, M> {
-    pub(super) fn new(state: S, message: String) -> Self {
-        Self {
-            message,
-            state,
-            other: None,
-            reached_by: None,
-            solved_by: None,
-        }
-    }
-
-    pub(super) fn with_other(mut self, other: S) -> Self {
-        self.other = Some(other);
-        self
-    }
 }
 
 /// Some moves and the states that they pass through. It displays as its moves, or as its states if

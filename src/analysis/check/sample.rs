@@ -3,15 +3,17 @@
 //! A space that is too large is sampled in the places where faults show: around the starts, around
 //! the goals, where true distances are known, and along paths between them and away from them.
 
+use std::any::Any;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use fastrand::Rng;
 use hashbrown::HashSet;
 
-use super::Contract;
-use super::capabilities::{Capabilities, Estimate};
-use crate::analysis::graph::Graph;
+use super::capabilities::Capabilities;
+use super::report::Contract;
+use crate::analysis::graph::{Direction, Graph};
 use crate::analysis::space::{Mark, Space};
 use crate::run::{Budget, Lease, Meter, StopReason};
 use crate::store::Id;
@@ -28,34 +30,40 @@ const TEST_BYTES: usize = 32;
 
 const LONGEST_WALK: usize = 500;
 
-type Neighbours<'a, S> = dyn Fn(&mut S, Id) -> Result<Vec<Id>, StopReason> + 'a;
+pub(super) type Panic = (Contract, Id, String);
 
-pub(super) struct Sample<'a, C: ?Sized> {
-    pub space: &'a dyn Space,
-    pub puzzle: &'a C,
+pub(super) struct Sample<'a, S: ?Sized> {
+    pub space: &'a S,
+    pub puzzle: &'a Capabilities<'a>,
     /// No move is released while it grows, so the move of each edge has the edge's number.
     pub graph: Graph<'a>,
     pub starts: Vec<Id>,
     pub goals: Vec<Id>,
+    /// How many of the first nodes were expanded breadth first from the starts.
+    pub breadth_first: Id,
+    /// Whether those are all that the starts can reach.
+    pub is_whole: bool,
     /// The nodes all of whose predecessors are expanded.
     pub traced_back: Vec<Id>,
     /// Whether every listed goal is a node.
     pub has_every_goal: bool,
     /// The part of the puzzle that is running and its state, to blame if it panics.
-    pub running: Option<(Contract, Id)>,
+    running: Option<(Contract, Id)>,
     meter: Meter<'a>,
     /// For the moves and for the tests' tables. The space and the graph claim their own memory.
     lease: Lease<'a>,
 }
 
-impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
-    pub fn new(space: &'a dyn Space, puzzle: &'a C, budget: &'a Budget) -> Self {
+impl<'a, S: Space + ?Sized> Sample<'a, S> {
+    pub fn new(space: &'a S, puzzle: &'a Capabilities<'a>, budget: &'a Budget) -> Self {
         Self {
             space,
             puzzle,
             graph: Graph::new(budget),
             starts: Vec::new(),
             goals: Vec::new(),
+            breadth_first: 0,
+            is_whole: false,
             traced_back: Vec::new(),
             has_every_goal: false,
             running: None,
@@ -64,52 +72,42 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
         }
     }
 
-    /// Walks the whole space if it has at most `size` states, and says whether it did. Otherwise
-    /// it adds about as many states again.
-    pub fn walk(&mut self, size: usize, seed: u64) -> Result<bool, StopReason> {
-        let mut starts = self.space.starts();
-        self.add_nodes(&mut starts)?;
-        self.starts = starts;
-        if self.spread_from_starts(size)? {
-            return Ok(true);
+    /// Walks the whole space if it has at most `size` states, and otherwise about twice as many.
+    /// If the puzzle panics, it returns the contract that this breaks, the state and the message.
+    pub fn walk(&mut self, size: usize, seed: u64) -> Result<Option<Panic>, StopReason> {
+        let walked = catch_unwind(AssertUnwindSafe(|| self.choose_nodes(size, seed)));
+        match (walked, self.running) {
+            (Ok(walked), _) => walked.map(|()| None),
+            (Err(panic), Some((contract, node))) => Ok(Some((contract, node, describe(&*panic)))),
+            (Err(panic), None) => resume_unwind(panic),
+        }
+    }
+
+    fn choose_nodes(&mut self, size: usize, seed: u64) -> Result<(), StopReason> {
+        self.starts = self.add_nodes(self.space.starts())?;
+        // Breadth first, so that the earliest nodes make the smallest counterexamples.
+        while self.graph.nodes().contains(&self.breadth_first) && self.size() <= size {
+            self.expand(self.breadth_first)?;
+            self.breadth_first += 1;
+        }
+        self.is_whole = self.breadth_first as usize == self.graph.len();
+        if self.is_whole {
+            return Ok(());
         }
         let share = size.div_ceil(4);
         let mut rng = Rng::with_seed(seed);
         self.head_for_a_goal(share)?;
-        self.wander(&self.starts.clone(), share, &mut rng, &|sample, node| {
-            sample.expand(node)?;
-            Ok(sample.graph.successors(node).collect())
-        })?;
+        self.wander(Direction::Forwards, share, &mut rng)?;
         if self.space.facts().has_backward {
             self.spread_from_goals(share)?;
-            self.wander(&self.goals.clone(), share, &mut rng, &|sample, node| {
-                sample.expand(node)?;
-                sample.predecessors(node)
-            })?;
+            self.wander(Direction::Backwards, share, &mut rng)?;
         }
-        Ok(false)
-    }
-
-    /// Breadth first, so that the earliest nodes make the smallest counterexamples.
-    fn spread_from_starts(&mut self, size: usize) -> Result<bool, StopReason> {
-        let mut node = 0;
-        while self.graph.nodes().contains(&node) {
-            if self.size() > size {
-                return Ok(false);
-            }
-            self.expand(node)?;
-            node += 1;
-        }
-        Ok(true)
+        Ok(())
     }
 
     /// Greedy best-first search. Dead ends come last but do come, since they may not be dead.
     fn head_for_a_goal(&mut self, share: usize) -> Result<(), StopReason> {
         let enough = self.size() + share;
-        let has_heuristic = matches!(
-            self.puzzle.offers().heuristics[..],
-            [(Estimate::Own, _), ..]
-        );
         let mut seen = HashSet::new();
         let mut frontier = BinaryHeap::new();
         let mut found = self.starts.clone();
@@ -118,7 +116,7 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
                 self.step(Contract::DeadEnds, node)?;
                 let alive = !self.space.is_dead_end(node);
                 self.step(Contract::Admissible, node)?;
-                let estimate = has_heuristic.then(|| self.puzzle.estimate(0, node));
+                let estimate = self.puzzle.heuristic.as_ref().map(|it| (it.estimate)(node));
                 frontier.push((alive, Reverse(estimate), node));
             }
             let Some((_, _, node)) = frontier.pop() else {
@@ -133,14 +131,11 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
     fn spread_from_goals(&mut self, share: usize) -> Result<(), StopReason> {
         let enough = self.size() + share;
         self.step(Contract::Goals, 0)?;
-        let mut listed = Vec::new();
         let most = share.div_ceil(16);
-        self.has_every_goal = self.space.each_goal(&mut |goal| {
-            listed.push(goal);
-            listed.len() <= most
-        });
+        let mut listed = Vec::from_iter(self.space.goals().take(most + 1));
+        self.has_every_goal = listed.len() <= most;
         listed.truncate(most);
-        self.add_nodes(&mut listed)?;
+        self.add_nodes(listed)?;
         let mut frontier: VecDeque<Id> = self.goals.iter().copied().collect();
         let mut seen: HashSet<Id> = self.goals.iter().copied().collect();
         while self.size() < enough
@@ -157,26 +152,28 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
         Ok(())
     }
 
-    /// Random walks from `origins`, each step going to one of `neighbours`.
-    fn wander(
-        &mut self,
-        origins: &[Id],
-        share: usize,
-        rng: &mut Rng,
-        neighbours: &Neighbours<'_, Self>,
-    ) -> Result<(), StopReason> {
+    /// Random walks from the starts or the goals.
+    fn wander(&mut self, way: Direction, share: usize, rng: &mut Rng) -> Result<(), StopReason> {
+        let origins = match way {
+            Direction::Forwards => self.starts.clone(),
+            Direction::Backwards => self.goals.clone(),
+        };
         let enough = self.size() + share;
         let mut at = None;
         let mut steps_left = 0;
         for _ in 0..share {
             if at.is_none() || steps_left == 0 {
-                at = rng.choice(origins).copied();
+                at = rng.choice(&origins).copied();
                 steps_left = rng.usize(1..=LONGEST_WALK);
             }
             let Some(node) = at.filter(|_| self.size() < enough) else {
                 break;
             };
-            at = rng.choice(neighbours(self, node)?);
+            self.expand(node)?;
+            at = rng.choice(match way {
+                Direction::Forwards => self.graph.successors(node).collect(),
+                Direction::Backwards => self.predecessors(node)?,
+            });
             steps_left -= 1;
         }
         Ok(())
@@ -184,20 +181,18 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
 
     fn predecessors(&mut self, node: Id) -> Result<Vec<Id>, StopReason> {
         self.step(Contract::Predecessors, node)?;
-        let mut found = self.space.predecessors(node);
-        self.add_nodes(&mut found)?;
-        Ok(found)
+        self.add_nodes(self.space.predecessors(node))
     }
 
-    /// Replaces each of the temporary `states` by its node, which is added if it is new.
-    fn add_nodes(&mut self, states: &mut [Id]) -> Result<(), StopReason> {
+    /// The node of each of the temporary `states`, which is added if it is new.
+    fn add_nodes(&mut self, mut states: Vec<Id>) -> Result<Vec<Id>, StopReason> {
         let first_new = self.graph.len();
-        for state in states {
+        for state in &mut states {
             *state = self.space.number(*state)?;
         }
         self.graph.grow_to(self.space.len())?;
         self.take_in(first_new);
-        Ok(())
+        Ok(states)
     }
 
     /// Adds the moves from `node`, unless they are known.
@@ -238,10 +233,18 @@ impl<'a, C: Capabilities + ?Sized> Sample<'a, C> {
     fn size(&self) -> usize {
         let facts = self.space.facts();
         // The packed length is the only clue to what a state keeps on the heap.
-        let packed_len = self.puzzle.offers().packed_len.unwrap_or(0);
-        let node_bytes = 2 * facts.state_bytes.max(packed_len) + NODE_BYTES;
+        let node_bytes = 2 * facts.state_bytes.max(self.puzzle.packed_len) + NODE_BYTES;
         let edge_bytes = 2 * facts.move_bytes + EDGE_BYTES;
         let bytes = self.graph.len() * node_bytes + self.graph.edges().len() * edge_bytes;
         self.graph.len().max(bytes / BYTES_A_STATE)
+    }
+}
+
+/// A panic as the message of a counterexample.
+pub(super) fn describe(panic: &(dyn Any + Send)) -> String {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    match owned.or_else(|| panic.downcast_ref::<&str>().copied()) {
+        Some(message) => format!("the puzzle panics at this state: {message}"),
+        None => "the puzzle panics at this state".to_owned(),
     }
 }

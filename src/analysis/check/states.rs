@@ -1,15 +1,14 @@
 //! Tests that a state is one thing. Its moves and its hash depend on nothing else, and its rank and
 //! its bytes give it back.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hashbrown::HashSet;
 
-use super::Counterexample;
-use super::capabilities::{Capabilities, Purpose};
-use super::checker::{Checker, NotPassed, Tested, describe, require};
-use crate::analysis::space::Step;
+use super::capabilities::Encoding;
+use super::checker::{Checker, NotPassed, Tested, offered};
+use crate::analysis::space::{Space, Step};
 use crate::store::Id;
 
 /// This many of the first states are compared with each other, and this many others with all.
@@ -22,24 +21,21 @@ const NEARBY: usize = 64;
 /// About how many moves have the successors of their ends compared with those of an equal state.
 const MOVES_FOLLOWED: usize = 100_000;
 
-/// What is wrong with a state, and what it was turned into, if anything.
-type Fault = Option<(String, Option<Id>)>;
-
 /// How many states are tested that no start is known to reach.
 const STATES_OUT_OF_REACH: usize = 20_000;
 
-impl<C: Capabilities + ?Sized> Checker<'_, C> {
+impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn successors(&self) -> Tested {
         let space = self.space;
         let earlier = &self.sample.starts;
         let starts = space.starts();
         let are_equal = |(&one, &other)| space.are_equal(one, other);
         if starts.len() != earlier.len() || !starts.iter().zip(earlier).all(are_equal) {
-            let message = "the starts differ from one call to the next".to_owned();
+            let message = "the starts differ from one call to the next";
             let start = *earlier.first().unwrap_or_else(|| &starts[0]);
-            return Err(Counterexample::new(start, message).into());
+            return self.blame(start, None, message);
         }
-        self.each(self.expanded(), |node| {
+        self.each(self.expanded(), &mut |node| {
             let recorded = self.graph.outgoing(node);
             let steps = space.steps(node);
             let is_same = |(place, step): (usize, &Step)| {
@@ -53,7 +49,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             }
             let message = "this state's successors, their order or their costs differ from one \
                            call to the next";
-            Err(self.blame(node, message).into())
+            self.blame(node, None, message)
         })
     }
 
@@ -62,8 +58,8 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         let fault = "this state equals the other state, but they hash differently";
         let space = self.space;
         let stride = self.graph.len().div_ceil(COMPARED_WITH_ALL);
-        self.each(self.graph.nodes(), |node| {
-            let mut rivals = match node as usize {
+        self.each(self.graph.nodes(), &mut |node| {
+            let rivals = match node as usize {
                 ..COMPARED_IN_PAIRS => 0..node,
                 place if place.is_multiple_of(stride) => self.graph.nodes(),
                 _ => 0..0,
@@ -72,204 +68,150 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             for next in self.graph.successors(node) {
                 nearby.extend(self.graph.successors(next).take(NEARBY - nearby.len()));
             }
-            nearby.push(self.puzzle.copy(node));
+            nearby.push((self.puzzle.copy)(node));
             let hash = space.hash(node);
             let is_twin = |&other: &Id| space.are_equal(other, node) && space.hash(other) != hash;
-            match rivals
-                .find(is_twin)
-                .or_else(|| nearby.into_iter().find(is_twin))
-            {
-                Some(twin) => self.blame_pair(node, twin, fault.to_owned()),
-                None => Ok(()),
-            }
+            let twin = rivals.chain(nearby).find(is_twin);
+            self.blame_for(node, twin, fault)
         })
     }
 
     /// A search keeps one of two equal states, so it must not matter which.
     pub fn equality(&self) -> Tested {
         let stride = self.graph.edges().len() / MOVES_FOLLOWED + 1;
-        self.each_twin(stride, &mut |twin, other| {
-            let fault = if self.space.is_goal(twin) != self.space.is_goal(other) {
-                "only one of them is a goal"
-            } else if self.graph.is_expanded(twin) && !self.has_the_successors_of(twin, other) {
-                "their successors or costs differ"
-            } else {
-                return None;
-            };
-            Some(fault)
-        })
+        self.each_twin(stride, &|twin, other| self.difference(twin, other))
     }
 
-    fn has_the_successors_of(&self, node: Id, state: Id) -> bool {
-        let edges = self.graph.edges_from(node).iter();
-        let mut expected = Vec::from_iter(edges.map(|edge| (Some(edge.to), edge.cost)));
-        let mark = self.space.mark();
-        let steps = self.space.steps(state);
-        let mut found = Vec::from_iter(steps.iter().map(|it| (self.node_of(it.to), it.cost)));
-        self.space.release(mark);
-        for steps in [&mut expected, &mut found] {
-            steps.sort_unstable();
-            steps.dedup();
+    /// How `state` acts otherwise than `node`, if it does.
+    fn difference(&self, node: Id, state: Id) -> Option<&'static str> {
+        if self.space.is_goal(node) != self.space.is_goal(state) {
+            return Some("only one of them is a goal");
+        } else if !self.graph.is_expanded(node) {
+            return None;
         }
-        expected == found
+        let edges = self.graph.edges_from(node).iter();
+        let expected = BTreeSet::from_iter(edges.map(|edge| (Some(edge.to), edge.cost)));
+        let steps = self.space.steps(state).into_iter();
+        let found = BTreeSet::from_iter(steps.map(|it| (self.node_of(it.to), it.cost)));
+        (expected != found).then_some("their successors or costs differ")
     }
 
     /// Compares each successor of every `stride`th state with the equal state that was met first,
     /// perhaps another way. `differ` says how they do.
-    fn each_twin(
-        &self,
-        stride: usize,
-        differ: &mut dyn FnMut(Id, Id) -> Option<&'static str>,
-    ) -> Tested {
-        let expanded = self
-            .reachable()
-            .filter(|&node| self.graph.is_expanded(node));
-        self.each(expanded.step_by(stride), |node| {
+    fn each_twin(&self, stride: usize, differ: &dyn Fn(Id, Id) -> Option<&'static str>) -> Tested {
+        let expanded = self.reachable().filter(|&it| self.graph.is_expanded(it));
+        self.each(expanded.step_by(stride), &mut |node| {
             for (twin, step) in self.graph.successors(node).zip(self.space.steps(node)) {
                 if let Some(fault) = differ(twin, step.to) {
                     let message = format!("this state equals the other state, but {fault}");
-                    return self.blame_pair(twin, step.to, message);
+                    return self.blame(twin, Some(step.to), &message);
                 }
             }
             Ok(())
         })
     }
 
-    /// Ranks that round-trip are distinct, so nothing needs remembering.
     pub fn ranking(&self) -> Tested {
-        let Self { space, puzzle, .. } = *self;
-        let size = puzzle.offers().ranks.ok_or(NotPassed::NotOffered)?;
-        let tested = self.each_state_met(&mut |state| {
-            let rank = puzzle.rank(state);
-            if rank >= size {
-                let message = format!("this state has rank {rank}, but the size is only {size}");
-                return Some((message, None));
+        let ranking = offered(&self.puzzle.ranking)?;
+        self.encodes(ranking, "they rank differently", &|state, back| {
+            if self.space.are_equal(back, state) {
+                return None;
             }
-            let back = Some(puzzle.unrank(rank)).filter(|&back| !space.are_equal(back, state))?;
-            let message = match self.node_of(back) {
-                Some(_) if puzzle.rank(back) == rank => {
+            let rank = (ranking.encode)(state);
+            Some(match self.node_of(back) {
+                Some(_) if (ranking.encode)(back) == rank => {
                     format!("this state and the other state share rank {rank}")
                 }
                 _ => format!("this state has rank {rank}, which unranks to the other state"),
-            };
-            Some((message, Some(back)))
-        })?;
-        self.each_twin(1, &mut |twin, other| {
-            let differ = puzzle.rank(twin) != puzzle.rank(other);
-            differ.then_some("they rank differently")
-        })?;
-        Ok(tested)
+            })
+        })
     }
 
     pub fn packing(&self) -> Tested {
-        let Self { space, puzzle, .. } = *self;
-        let len = puzzle.offers().packed_len.ok_or(NotPassed::NotOffered)?;
-        let pack = |state, bytes: &mut Vec<u8>| {
-            bytes.clear();
-            bytes.resize(len, 0);
-            puzzle.pack(state, bytes);
-        };
-        let (mut bytes, mut others) = (Vec::new(), Vec::new());
-        let tested = self.each_state_met(&mut |state| {
-            pack(state, &mut bytes);
-            let back = Some(puzzle.unpack(&bytes)).filter(|&back| !space.are_equal(back, state))?;
-            let message =
-                format!("this state packs as {bytes:?}, which unpacks to the other state");
-            Some((message, Some(back)))
-        })?;
-        self.each_twin(1, &mut |twin, other| {
-            pack(twin, &mut bytes);
-            pack(other, &mut others);
-            (bytes != others).then_some("they pack differently")
-        })?;
-        Ok(tested)
+        let packing = offered(&self.puzzle.packing)?;
+        self.encodes(packing, "they pack differently", &|state, back| {
+            (!self.space.are_equal(back, state)).then(|| {
+                let bytes = (packing.encode)(state);
+                format!("this state packs as {bytes:?}, which unpacks to the other state")
+            })
+        })
     }
 
-    /// States that come back from their bytes cannot share them with others.
+    /// A field may be hidden from `Eq` and `Debug` too, and still matter to the rules.
     pub fn compact(&self) -> Tested {
-        let Self { space, puzzle, .. } = *self;
-        require(puzzle.offers().compact)?;
-        let tested = self.each_state_met(&mut |state| {
-            let back = match puzzle.round_trip(state) {
-                Ok(back) => back,
-                Err(fault) => return Some((fault, None)),
-            };
-            // A field may be hidden from `Eq` and `Debug` too, and still matter to the rules.
-            let is_expanded = self.graph.nodes().contains(&state) && self.graph.is_expanded(state);
-            let acts_alike = space.is_goal(back) == space.is_goal(state)
-                && (!is_expanded || self.has_the_successors_of(state, back));
-            let message = "this state comes back from its bytes as the other state, but their \
-                           successors differ, or only one is a goal";
-            (!acts_alike).then(|| (message.to_owned(), Some(back)))
-        })?;
-        self.each_twin(1, &mut |twin, other| {
-            let differ = puzzle.compact_bytes(twin) != puzzle.compact_bytes(other);
-            differ.then_some("their bytes differ, so they cannot go to disk or to a cluster")
+        let differ = "their bytes differ, so they cannot go to disk or to a cluster";
+        self.encodes(offered(&self.puzzle.compact)?, differ, &|state, back| {
+            let fault = self.difference(state, back)?;
+            Some(format!(
+                "this state comes back from its bytes as the other state, but {fault}"
+            ))
+        })
+    }
+
+    /// Tests that each state comes back from its code, so that no other can share that, and that
+    /// equal states have one code, or else `differ`. `fault` judges what comes back.
+    fn encodes<Code: PartialEq>(
+        &self,
+        Encoding { encode, round_trip }: &Encoding<'_, Code>,
+        differ: &'static str,
+        fault: &dyn Fn(Id, Id) -> Option<String>,
+    ) -> Tested {
+        let test = &mut |state| match round_trip(state) {
+            Ok(back) => fault(state, back).map_or(Ok(()), |it| self.blame(state, Some(back), &it)),
+            Err(message) => self.blame(state, None, &message),
+        };
+        let tested = self.each(self.reachable(), test)?;
+        // A panic in the way back or in the symmetry is left to the tests of those.
+        let others = catch_unwind(AssertUnwindSafe(|| self.states_out_of_reach()));
+        for (state, met_by) in others.unwrap_or(Ok(Vec::new()))? {
+            let mut tested = self.each([state], test);
+            if let Err(NotPassed::Broken(evidence)) = &mut tested {
+                evidence.message += &format!("; no start may reach it, but {met_by} meets it");
+            }
+            tested?;
+        }
+        self.each_twin(1, &|twin, other| {
+            (encode(twin) != encode(other)).then_some(differ)
         })?;
         Ok(tested)
     }
 
     /// The order of the moves is free.
     pub fn in_place(&self) -> Tested {
-        let Self { space, puzzle, .. } = *self;
-        require(puzzle.offers().in_place)?;
-        self.each(self.expanded(), |node| {
-            let offered = space.steps(node);
-            let in_place = puzzle.steps_in_place(node);
-            for (steps, others, is_missing) in [
-                (
-                    &offered,
-                    &in_place,
-                    "is not among the moves played in place",
-                ),
-                (
-                    &in_place,
-                    &offered,
-                    "is played in place, but is no successor's",
-                ),
-            ] {
-                for step in steps {
-                    let is_same = |it: &&Step| space.is_same_move(it.played, step.played);
-                    let mut namesakes = others.iter().filter(is_same).peekable();
-                    let fault = match namesakes.peek() {
-                        None => is_missing,
-                        Some(_) => "leads elsewhere when it is played in place",
-                    };
-                    if !namesakes.any(|it| space.are_equal(it.to, step.to)) {
-                        let played = puzzle.describe_move(step.played);
-                        let message = format!("the move {played} to the other state {fault}");
-                        return self.blame_pair(node, step.to, message);
-                    }
+        let space = self.space;
+        let steps_in_place = offered(&self.puzzle.steps_in_place)?;
+        let are_among = |node, steps: &[Step], others: &[Step], is_missing| {
+            for step in steps {
+                let is_same = |it: &&Step| space.is_same_move(it.played, step.played);
+                let mut namesakes = others.iter().filter(is_same).peekable();
+                let fault = match namesakes.peek() {
+                    None => is_missing,
+                    Some(_) => "leads elsewhere when it is played in place",
+                };
+                if !namesakes.any(|it| space.are_equal(it.to, step.to)) {
+                    let played = (self.puzzle.describe_move)(step.played);
+                    let message = format!("the move {played} to the other state {fault}");
+                    return self.blame(node, Some(step.to), &message);
                 }
             }
             Ok(())
+        };
+        self.each(self.expanded(), &mut |node| {
+            let legal = space.steps(node);
+            let played = steps_in_place(node);
+            are_among(
+                node,
+                &legal,
+                &played,
+                "is not among the moves played in place",
+            )?;
+            are_among(
+                node,
+                &played,
+                &legal,
+                "is played in place, but is no successor's",
+            )
         })
-    }
-
-    /// Tests the reachable states, and then those that only symmetry or the way back leads to.
-    fn each_state_met(&self, test: &mut dyn FnMut(Id) -> Fault) -> Tested {
-        let tested = self.each(self.reachable(), |node| {
-            test(node).map_or(Ok(()), |(message, other)| {
-                let mut evidence = self.blame(node, message);
-                evidence.other = other;
-                Err(evidence.into())
-            })
-        })?;
-        // A panic in the way back or in the symmetry is left to the tests of those.
-        let others = catch_unwind(AssertUnwindSafe(|| self.states_out_of_reach()));
-        let mut meter = self.budget.meter();
-        for (state, met_by) in others.unwrap_or(Ok(Vec::new()))? {
-            meter.expand()?;
-            let fault = catch_unwind(AssertUnwindSafe(|| test(state)));
-            if let Some((message, other)) = fault.unwrap_or_else(|it| Some((describe(&*it), None)))
-            {
-                let message = format!("{message}; no start may reach it, but {met_by} meets it");
-                let mut evidence = Counterexample::new(state, message);
-                evidence.other = other;
-                return Err(evidence.into());
-            }
-        }
-        Ok(tested)
     }
 
     /// Numbered states that no start is known to reach, each with the search that meets it.
@@ -279,11 +221,7 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
         let mut meter = self.budget.meter();
         let mut found = Vec::new();
 
-        let mut met = Vec::new();
-        space.each_goal(&mut |goal| {
-            met.push(goal);
-            met.len() < STATES_OUT_OF_REACH / 2
-        });
+        let mut met = Vec::from_iter(space.goals().take(STATES_OUT_OF_REACH / 2));
         let most_seen = self.graph.len() + STATES_OUT_OF_REACH;
         let mut seen = HashSet::new();
         let mut frontier = VecDeque::new();
@@ -303,11 +241,11 @@ impl<C: Capabilities + ?Sized> Checker<'_, C> {
             }
         }
 
-        if self.puzzle.offers().symmetries[Purpose::Solving as usize] {
+        if let Some(classes) = &self.puzzle.symmetry {
             let stride = self.from_start.order.len() / STATES_OUT_OF_REACH + 1;
             for node in self.reachable().step_by(stride) {
                 meter.expand()?;
-                let state = self.class_of(Purpose::Solving, node)?;
+                let state = self.class_of(classes, node)?;
                 if !self.is_reachable(state) {
                     found.push((state, "a search up to symmetry"));
                 }

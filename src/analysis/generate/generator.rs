@@ -117,13 +117,11 @@ impl<'a> Generator<'a> {
         if self.direction == Direction::Forwards {
             return space.starts().into_iter().try_for_each(number);
         }
-        let mut result = Ok(());
-        space.each_goal(&mut |goal| {
-            result = number(goal);
+        for goal in space.goals() {
+            number(goal)?;
             space.release_all();
-            result.is_ok()
-        });
-        result
+        }
+        Ok(())
     }
 
     /// The temporary states that are one move farther from the origins than the numbered `state`,
