@@ -5,9 +5,7 @@ use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
-use std::process::ExitCode;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, Once};
 
 use super::output::units;
@@ -27,12 +25,6 @@ pub enum Exit {
     Interrupted = 130,
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
-
 impl From<StopReason> for Exit {
     fn from(reason: StopReason) -> Self {
         match reason {
@@ -50,18 +42,8 @@ pub struct Failure {
     pub mend: Option<String>,
     /// The line of a file that is to blame.
     pub quote: Option<Box<Quote>>,
-    pub scope: Scope,
-}
-
-/// What a failure spoils.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    /// One file or instance. The others can go on.
-    Instance,
-    /// All that is left to do.
-    Command,
-    /// As `Command`, but the reader has gone and wants no message.
-    ClosedPipe,
+    /// Whether it spoils all that is left to do, and not only one file or instance.
+    pub is_fatal: bool,
 }
 
 /// A line of a file, and the part of it that is wrong.
@@ -81,7 +63,7 @@ impl Failure {
             cause: cause.into(),
             mend: None,
             quote: None,
-            scope: Scope::Instance,
+            is_fatal: false,
         }
     }
 
@@ -97,7 +79,7 @@ impl Failure {
 
     /// Says which file or instance it is about, unless a quote does.
     pub fn about(mut self, subject: impl std::fmt::Display) -> Self {
-        if self.quote.is_none() && self.scope == Scope::Instance {
+        if self.quote.is_none() && !self.is_fatal {
             self.cause = format!("{subject}: {}", self.cause);
         }
         self
@@ -134,15 +116,15 @@ impl From<StopReason> for Failure {
     }
 }
 
-/// A failure to write results.
+/// A failure to write results. If the reader has gone, it is a success and has no message.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        let (exit, scope) = match error.kind() {
-            io::ErrorKind::BrokenPipe => (Exit::Success, Scope::ClosedPipe),
-            _ => (Exit::Broken, Scope::Command),
+        let exit = match error.kind() {
+            io::ErrorKind::BrokenPipe => Exit::Success,
+            _ => Exit::Broken,
         };
         Self {
-            scope,
+            is_fatal: true,
             ..Self::new(exit, format!("cannot write the results: {error}"))
         }
     }

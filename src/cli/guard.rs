@@ -4,8 +4,7 @@
 //! plug-in's drawing, one watchdog thread looks at the clock, the memory and the signals. When the
 //! command is overdue it says so, saves the finished results, and ends the process.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Once, Weak, mpsc};
 use std::time::{Duration, Instant};
 use std::{io, process, thread};
@@ -98,32 +97,25 @@ impl Guard {
         Self { cancel, watch }
     }
 
-    pub fn limit_memory(&self, bytes: Option<u64>) {
-        lock(&self.watch).memory_limit = bytes;
+    /// Sets the memory limit, and what to do before ending the process.
+    pub fn protect(&self, memory_limit: Option<u64>, rescue: Rescue) {
+        let mut watch = lock(&self.watch);
+        watch.memory_limit = memory_limit;
+        watch.rescue = Some(rescue);
     }
 
-    pub fn rescue_with(&self, rescue: Rescue) {
-        lock(&self.watch).rescue = Some(rescue);
-    }
-
-    /// Gives the work on `subject` so much `time` from now.
-    pub fn begin(&self, subject: Option<String>, time: Option<Duration>) {
+    /// Gives the work on `subject` so much `time` from now. It gets a longer grace if ending the
+    /// process would lose something that is `at_stake`.
+    pub fn begin(&self, subject: Option<String>, time: Option<Duration>, at_stake: bool) {
         let mut watch = lock(&self.watch);
         watch.subject = subject;
         watch.activity = Activity::Working;
-        watch.grace = GRACE;
-        watch.allow(time);
-    }
-
-    /// Says that ending the process would lose something, until the next [`begin`](Self::begin).
-    pub fn be_patient(&self) {
-        lock(&self.watch).grace = LONG_GRACE;
+        watch.allow(time, at_stake);
     }
 
     /// Runs a search that will stop by itself within `time`, with a record.
     pub fn searching<T>(&self, time: Option<Duration>, search: impl FnOnce() -> T) -> T {
-        self.be_patient();
-        lock(&self.watch).allow(time);
+        lock(&self.watch).allow(time, true);
         self.during(Activity::Searching, search)
     }
 
@@ -132,10 +124,8 @@ impl Guard {
         let began = Instant::now();
         self.during(activity, || {
             let result = wait();
-            let mut watch = lock(&self.watch);
-            watch.deadline = watch
-                .deadline
-                .and_then(|it| it.checked_add(began.elapsed()));
+            let deadline = &mut lock(&self.watch).deadline;
+            *deadline = deadline.and_then(|it| it.checked_add(began.elapsed()));
             result
         })
     }
@@ -149,7 +139,8 @@ impl Guard {
 }
 
 impl Watch {
-    fn allow(&mut self, time: Option<Duration>) {
+    fn allow(&mut self, time: Option<Duration>, at_stake: bool) {
+        self.grace = if at_stake { LONG_GRACE } else { GRACE };
         self.deadline = time.and_then(|time| Instant::now().checked_add(time));
         if !self.cancel.is_cancelled() {
             self.overdue = Duration::ZERO;
@@ -191,9 +182,8 @@ impl Watch {
     fn end_process(&mut self, reason: StopReason) -> ! {
         let mut failure = Failure::from(reason);
         if let Some(subject) = &self.subject {
-            failure = failure
-                .about(subject)
-                .help("the program had to end itself, and ran no later instance");
+            let mend = "the program had to end itself, and ran no later instance";
+            failure = failure.about(subject).help(mend);
         }
         let (rescue, activity) = (self.rescue.take(), self.activity);
         let (is_saving, saved) = mpsc::channel::<()>();

@@ -1,9 +1,9 @@
 //! From the files that a command names to instances that are ready to build.
 
-use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::arguments::Inputs;
 use super::exit::{Failure, Quote};
@@ -11,85 +11,41 @@ use super::guard::{Activity, Guard};
 use super::registry::{DynConfig, DynPuzzle, Entry, Registry};
 use crate::config::{InputError, Instance, Place, Text, limits, spelling};
 
-/// Where the bytes of the files come from: the files, or the parent of a local cluster.
-pub struct Sources {
-    guard: Guard,
+/// One run of the program.
+pub struct Invocation<'a> {
+    pub registry: &'a Registry,
+    /// Those after the program's own path.
+    pub arguments: &'a [OsString],
     /// The names of the commands, since a misspelt one is taken for a file.
-    commands: Vec<String>,
-    /// The files that were read early, to be shared.
-    ready: VecDeque<Result<Vec<u8>, Failure>>,
+    pub commands: &'a [&'a str],
+    pub guard: Guard,
 }
 
-impl Sources {
-    pub fn new(guard: &Guard, commands: &[String]) -> Self {
-        Self {
-            guard: guard.clone(),
-            commands: commands.to_vec(),
-            ready: VecDeque::new(),
-        }
-    }
-
-    /// Reads `files` now, and packs them for other processes. One that cannot be read goes as an
-    /// empty file, so that they skip it too.
-    pub fn share(&mut self, files: &[PathBuf]) -> Vec<u8> {
-        self.ready = files.iter().map(|file| self.read(file)).collect();
-        let mut packed = Vec::new();
-        for bytes in self
-            .ready
-            .iter()
-            .map(|file| file.as_deref().unwrap_or_default())
-        {
-            packed.extend(bytes.len().to_le_bytes().iter().chain(bytes));
-        }
-        packed
-    }
-
-    /// Takes the files that [`share`](Self::share) packed.
-    pub fn receive(&mut self, mut packed: &[u8]) {
-        let files = std::iter::from_fn(|| {
-            let (length, rest) = packed.split_first_chunk()?;
-            let (file, rest) = rest.split_at_checked(usize::from_le_bytes(*length))?;
-            packed = rest;
-            Some(Ok(file.to_vec()))
-        });
-        self.ready = files.collect();
-    }
-
-    /// The next file, which is at `path`.
-    pub fn next(&mut self, path: &Path) -> Result<Vec<u8>, Failure> {
-        self.ready.pop_front().unwrap_or_else(|| self.read(path))
-    }
-
+impl Invocation<'_> {
     /// The bytes of a file, or of standard input, up to just past the limit on them.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
         let most = limits::FILE_BYTES as u64 + 1;
-        let result = self.guard.waiting(Activity::Reading, || {
-            if is_standard_input(path) {
-                io::stdin().take(most).read_to_end(&mut bytes)
-            } else {
-                File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes))
-            }
-        });
-        result
-            .map(|_| bytes)
-            .map_err(|error| self.unreadable(path, &error))
-    }
-
-    fn unreadable(&self, path: &Path, error: &io::Error) -> Failure {
+        let read = || match is_standard_input(path) {
+            true => io::stdin().take(most).read_to_end(&mut bytes),
+            false => File::open(path)?.take(most).read_to_end(&mut bytes),
+        };
+        let Err(error) = self.guard.waiting(Activity::Reading, read) else {
+            return Ok(bytes);
+        };
         let name = path.to_string_lossy();
-        let commands = Vec::from_iter(self.commands.iter().map(String::as_str));
-        let mend = match (error.kind(), spelling::nearest(&name, &commands)) {
+        let mend = match (error.kind(), spelling::nearest(&name, self.commands)) {
             (io::ErrorKind::NotFound, Some(command)) => {
                 format!("did you mean the command `{command}`? It comes before any option")
             }
-            (io::ErrorKind::IsADirectory, _) => format!(
-                "name the files in it, as in `{}`",
-                path.join("*.ron").display()
-            ),
+            (io::ErrorKind::IsADirectory, _) => {
+                let pattern = path.join("*.ron");
+                format!("name the files in it, as in `{}`", pattern.display())
+            }
             _ => "check the file's name, its folder and its permissions".to_owned(),
         };
-        Failure::usage(format!("cannot read `{name}`: {error}"), mend)
+        let cause = format!("cannot read `{name}`: {error}");
+        Err(Failure::usage(cause, mend))
     }
 }
 
@@ -121,13 +77,9 @@ impl<'a> Input<'a> {
             |bytes: &[u8]| Text::decode(bytes).map_err(|it| Failure::from(it).about(&name));
         let text = decode(&bytes)?;
         if registry.is_sequel(path) {
-            let Some(definition) = definition else {
-                let cause = format!("`{name}` goes on from another file");
-                return Err(Failure::usage(
-                    cause,
-                    "name the puzzle's definition before it",
-                ));
-            };
+            let cause = format!("`{name}` goes on from another file");
+            let mend = "name the puzzle's definition before it";
+            let definition = definition.ok_or_else(|| Failure::usage(cause, mend))?;
             let opening = format!("{}\n", definition.text.as_str());
             let lines = opening.matches('\n').count();
             return Ok(Self {
@@ -141,33 +93,22 @@ impl<'a> Input<'a> {
         let entry = match options.puzzle.as_deref() {
             Some(chosen) => registry.puzzle(Some(chosen)),
             None => text.puzzle_name().and_then(|written| match written {
-                Some(name) => registry
-                    .puzzle(Some(name.as_str()))
-                    .map_err(|error| error.at(name.place())),
-                None => registry
-                    .puzzle_of_file(path)
-                    .map_or_else(|| registry.puzzle(None), Ok),
+                Some(it) => (registry.puzzle(Some(it.as_str()))).map_err(|e| e.at(it.place())),
+                None => registry.puzzle_of_file(path),
             }),
         };
-        match entry {
-            Ok(entry) => Ok(Self {
-                name,
-                text,
-                entry,
-                definition: None,
-            }),
-            Err(error) => Err(blame(&name, &text, error, &Place::default())),
-        }
+        Ok(Self {
+            entry: entry.map_err(|error| blame(&name, &text, error, &Place::default()))?,
+            name,
+            text,
+            definition: None,
+        })
     }
 
-    /// The instances, each after its number. They are read as they are taken.
-    pub fn instances(&self) -> impl Iterator<Item = Result<(usize, Instance<DynConfig>), Failure>> {
-        (1..)
-            .zip(self.entry.read(&self.text))
-            .map(|(number, instance)| match instance {
-                Ok(instance) => Ok((number, instance)),
-                Err(error) => Err(self.blame(error, &Place::default())),
-            })
+    /// The instances, which are read as they are taken.
+    pub fn instances(&self) -> impl Iterator<Item = Result<Instance<DynConfig>, Failure>> {
+        let instances = (self.entry.read)(&self.text);
+        instances.map(|it| it.map_err(|error| self.blame(error, &Place::default())))
     }
 
     /// Counts the instances, of which `only` may be the one that is wanted. A file that cannot be
@@ -175,7 +116,8 @@ impl<'a> Input<'a> {
     pub fn count(&self, only: Option<usize>, after_each: &dyn Fn()) -> Result<usize, Failure> {
         let mut held = 0;
         for instance in self.instances() {
-            (held, _) = instance?;
+            instance?;
+            held += 1;
             after_each();
         }
         let Some(number) = only.filter(|&number| number > held) else {
@@ -208,9 +150,8 @@ fn blame(name: &str, text: &Text, error: InputError, instance: &Place) -> Failur
         None => text.locate(error, instance),
     };
     let quote = error.location().map(|at| {
-        let start = text.as_str()[..at.bytes.start]
-            .rfind('\n')
-            .map_or(0, |end| end + 1);
+        let before = &text.as_str()[..at.bytes.start];
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
         let line = text.as_str()[start..].lines().next().unwrap_or_default();
         Box::new(Quote {
             file: name.to_owned(),

@@ -3,12 +3,14 @@
 //! Register them with a [`Program`], and call it from `main`.
 
 // Data goes one way. `arguments` and `inputs` give a puzzle, whose type `registry` erases. A command
-// asks it for one of the `records`, and `output` and `html` turn that into text. `batch` takes a
-// command through its instances, while `guard` holds it to the limits.
+// asks it for a result of the library, and prints that as a `Record` or puts it on a page of `html`.
+// `batch` takes a command through its instances, while `guard` holds it to the limits.
 
 mod arguments;
 mod batch;
 mod commands;
+mod dot;
+mod engine_choice;
 mod exit;
 mod guard;
 mod html;
@@ -25,7 +27,7 @@ use std::rc::Rc;
 
 use crate::plugin::Plugin;
 use crate::run::Engine;
-use registry::engines::EngineList;
+use registry::engines::{EngineList, describe_all};
 use registry::{PuzzleList, Registry};
 
 /// A program with every command, engine, format and limit of `search`, for the puzzles that you
@@ -108,7 +110,13 @@ impl<Puzzles: PuzzleList, Engines: EngineList> Program<Puzzles, Engines> {
     /// `--processes` still starts its children with the process's own.
     pub fn run_from(self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         let arguments = Vec::from_iter(arguments.into_iter().map(Into::into));
-        let registry = Registry::new::<Puzzles, _>(self.name, Rc::new(self.engines));
-        commands::run(&registry, self.version, &arguments).into()
+        let engines = Rc::new(self.engines);
+        let registry = Registry {
+            name: self.name,
+            version: self.version,
+            puzzles: Puzzles::entries(&engines),
+            engines: describe_all(&*engines),
+        };
+        ExitCode::from(commands::run(&registry, &arguments) as u8)
     }
 }

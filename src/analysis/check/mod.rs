@@ -46,6 +46,8 @@ mod sample;
 mod states;
 mod symmetry;
 
+#[cfg(feature = "cli")]
+pub(crate) use report::shortened;
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
 use super::space::{Move, Space, space_storing};

@@ -243,8 +243,8 @@ impl<S: Debug, M: Debug> fmt::Display for Counterexample<S, M> {
 impl<S: Debug, M: Debug> fmt::Display for Route<S, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match is_step::<M>() {
-            true => f.write_str(&shortened(&self.states, " -> ")),
-            false => write!(f, "[{}]", shortened(&self.moves, ", ")),
+            true => f.write_str(&shortened(&self.states, debug, " -> ")),
+            false => write!(f, "[{}]", shortened(&self.moves, debug, ", ")),
         }
     }
 }
@@ -263,9 +263,13 @@ fn is_step<M>() -> bool {
 /// How many items are shown at each end of a long list.
 const SHOWN_AT_EACH_END: usize = 4;
 
-fn shortened(items: &[impl Debug], between: &str) -> String {
-    let joined =
-        |items: &[_]| Vec::from_iter(items.iter().map(|it| format!("{it:?}"))).join(between);
+fn debug(item: &impl Debug) -> String {
+    format!("{item:?}")
+}
+
+/// The items as `write` gives them, without the middle of a long list.
+pub(crate) fn shortened<T>(items: &[T], write: fn(&T) -> String, between: &str) -> String {
+    let joined = |items: &[T]| Vec::from_iter(items.iter().map(write)).join(between);
     let left_out = items.len().saturating_sub(2 * SHOWN_AT_EACH_END);
     if left_out <= SHOWN_AT_EACH_END {
         return joined(items);

@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 
 use crate::cli::processes::ClusterFlags;
 use crate::config::{Setting, spelling};
 use crate::run::{HeuristicChoice, SymmetryChoice};
+use crate::search::Search;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -19,12 +20,6 @@ pub enum Format {
     Json,
     Csv,
     Answer,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum CacheAction {
-    List,
-    Clear,
 }
 
 #[derive(Args)]
@@ -45,17 +40,12 @@ pub struct Inputs {
     #[arg(long, value_name = "MOVES", allow_hyphen_values = true)]
     pub after: Option<String>,
     /// How to print results: text, json, csv or answer
-    #[arg(
-        long,
-        value_enum,
-        default_value = "text",
-        ignore_case = true,
-        hide_possible_values = true
-    )]
+    #[arg(long, default_value = "text", ignore_case = true)]
+    #[arg(hide_possible_values = true)]
     pub format: Format,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Limits, for each instance")]
 pub struct Limits {
     /// Such as 10s, 250ms or 2m; a bare number is seconds
@@ -85,6 +75,19 @@ pub struct Limits {
     pub symmetry: Option<SymmetryChoice>,
 }
 
+impl Limits {
+    pub fn search(&self) -> Search {
+        let mut search = Search::new().threads(self.threads.map_or(0, usize::from));
+        search.limits.time = self.time_limit;
+        search.limits.memory = self.memory_limit;
+        search.limits.nodes = self.node_limit;
+        search.limits.depth = (self.depth_limit).map(|it| it.try_into().unwrap_or(usize::MAX));
+        search.tables.cache_dir = self.cache_dir.clone();
+        search.tables.memory = self.table_memory;
+        search.symmetry(self.symmetry.unwrap_or_default())
+    }
+}
+
 #[derive(Args, Default)]
 #[command(next_help_heading = "Engine settings")]
 pub struct EngineSettings {
@@ -112,14 +115,21 @@ pub const HEURISTICS: [(&str, HeuristicChoice); 4] = [
 /// Any other name is looked up once the puzzle is known.
 pub fn heuristic() -> impl TypedValueParser<Value = HeuristicChoice> {
     StringValueParser::new().map(|typed| {
-        let known = HEURISTICS
-            .iter()
-            .find(|(name, _)| spelling::same_name(name, &typed));
-        known.map_or_else(
-            || HeuristicChoice::Named(typed.leak()),
-            |&(_, choice)| choice,
-        )
+        let mut known = HEURISTICS.iter();
+        match known.find(|(name, _)| spelling::same_name(name, &typed)) {
+            Some(&(_, choice)) => choice,
+            None => HeuristicChoice::Named(typed.leak()),
+        }
     })
+}
+
+/// Hides from a command's help the options that a script may pass to every command, but that this
+/// one has no use for.
+pub fn hide(idle: &'static [&str]) -> impl Fn(Arg) -> Arg {
+    |option| match idle.contains(&option.get_id().as_str()) {
+        true => option.hide(true),
+        false => option,
+    }
 }
 
 fn symmetry() -> impl TypedValueParser<Value = SymmetryChoice> {

@@ -1,27 +1,40 @@
 //! `search compare`: several engines and heuristics on the same instances.
 
-use std::borrow::Cow;
 use std::env::consts::{ARCH, OS};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
 
-use super::engine_choice::EngineChoice;
 use crate::analysis::compare::{Compare, Comparison, DepthRow, Row, Status, Summary};
 use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
-use crate::cli::batch::{Batch, Invocation, Job};
+use crate::cli::batch::{Batch, Job};
+use crate::cli::engine_choice::{choose, note_idle_heuristics};
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::html::{Compared, ComparisonPage};
-use crate::cli::output::file::{Kind, OutputFile};
-use crate::cli::output::{Printable, Printer, messages, units};
-use crate::cli::records::compare::{CompareRecord, records_by_depth, summary_text, text_by_depth};
-use crate::cli::registry::Registry;
-use crate::cli::registry::engines::{ChosenEngine, Setting};
-use crate::config::spelling::{quoted, same_name};
+use crate::cli::html::{ComparisonPage, render};
+use crate::cli::inputs::Invocation;
+use crate::cli::output::file::{OutputFile, PAGE};
+use crate::cli::output::{Heading, Printer, Record, messages, units};
+use crate::cli::records::compare::{self, CompareRecord};
+use crate::cli::records::solve::SolveRecord;
+use crate::cli::registry::engines::ChosenEngine;
+use crate::config::spelling::{counted, quoted, same_name};
 use crate::puzzle::Cost;
 use crate::run::{Error, HeuristicChoice, StopReason, default_memory_limit, lock};
+use crate::search::Search;
+
+/// The engines that run only when they are named. `auto` repeats one of the others, and the rest
+/// are slow by design, need a disk, or may never end in an infinite space.
+const ONLY_BY_NAME: &[&str] = &[
+    "auto",
+    "dijkstra",
+    "iddfs",
+    "dfs",
+    "greedy",
+    "anytime",
+    "disk-bfs",
+    "cluster-bfs",
+];
 
 #[derive(Args)]
 pub struct Options {
@@ -54,65 +67,62 @@ pub struct Options {
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
     let registry = invocation.registry;
-    let choice = EngineChoice::new(registry, &labels(registry, options), &options.settings)?;
-    choice.note_idle_heuristics(&options.heuristics, &options.limits);
-    check_baseline(options, &choice.engines)?;
-    let auto = EngineChoice::new(registry, &["auto"], &EngineSettings::default())?;
-    let page = OutputFile::new(options.html.as_deref(), Kind::Page, &options.inputs.files)?;
+    let mut labels = Vec::from_iter(options.engines.iter().map(String::as_str));
+    if labels.is_empty() {
+        let usual = (registry.engines.iter()).filter(|it| !it.is_among(ONLY_BY_NAME));
+        labels.extend(usual.map(|it| &*it.info.name));
+    }
+    let engines = choose(registry, &labels, &options.settings)?;
+    note_idle_heuristics(&engines, &options.heuristics, &options.limits);
+    check_baseline(options, &engines)?;
+    let auto = choose(registry, &["auto"], &EngineSettings::default())?;
+    let page = OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?;
     let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
-        .join(&options.settings.cluster, choice.takes(Setting::Processes))?;
-    let report = Report {
+        .with(engines, &options.settings)?;
+    let finished = Finished {
+        instances: Vec::new(),
+        depths: Vec::new(),
         baseline: options.baseline.clone(),
         page,
         command: command(invocation),
-        version: format!("{} {}", registry.name, invocation.version),
-        limits: options.limits.clone(),
-        repeats: options.repeat.get(),
+        terms: terms(invocation, &batch.search, options.repeat.get()),
     };
-    let finished = batch.gather(|finished, printer| report.write(&finished, printer));
+    let finished = batch.gather(finished, Finished::conclude);
     Ok(batch.run(&mut |job, printer| {
         let heuristics = options.heuristics.iter().map(|&it| job.heuristic(it));
         let terms = Compare::new(&job.search)
-            .labels(choice.engines.iter().map(|engine| &engine.label))
+            .labels(job.engines.iter().map(|engine| &engine.label))
             .heuristics(heuristics.collect::<Result<Vec<_>, _>>()?)
             .repeat(options.repeat.get());
-        lock(&finished).default_limit = terms.default_limit();
         if let Some(seconds) = terms.default_limit().map(|limit| limit.as_secs()) {
             messages::note(&format!(
                 "each run has the default time limit of {seconds} s; `--time-limit` sets another"
             ));
         }
-        let record = compare(job, &terms, &choice.for_job(job))?;
+        let record = compare(job, &terms, &job.engines)?;
         let printed = if options.by_depth && printer.format() != Format::Answer {
             job.heading.note_assumptions();
-            messages::say_progress(&format!("compared {}", job.heading));
+            messages::show_progress(&format!("compared {}", job.heading), None);
             Ok(record.exit())
         } else {
-            printer.record(&job.heading, &record)
+            printer.record(job.heading, &record)
         };
         let comparison = record.comparison;
         for disagreement in &comparison.disagreements {
             let cause = format!("THE ENGINES DISAGREE: {disagreement}");
             let failure = Failure::new(Exit::Negative, cause)
                 .help("an engine or the puzzle is wrong; the `check` command tests the puzzle");
-            messages::error(&failure.about(&job.heading));
+            messages::error(&failure.about(job.heading));
         }
         // An instance that was cut off would count against the engines.
         let is_cut_off = |row: &Row| row.stop_reason() == Some(StopReason::Interrupted);
         if !lock(&finished).instances.is_empty() && comparison.rows.iter().any(is_cut_off) {
             return printed;
         }
-        let depth = options
-            .by_depth
-            .then(|| depth_of(job, &comparison, &auto.engines))
-            .transpose()?;
-        let heading = job.heading.clone();
+        let depth = options.by_depth.then(|| depth_of(job, &comparison, &auto));
         let mut finished = lock(&finished);
-        finished.depths.extend(depth);
-        finished.instances.push(Compared {
-            heading,
-            comparison,
-        });
+        finished.depths.extend(depth.transpose()?);
+        finished.instances.push((job.heading.clone(), comparison));
         printed
     }))
 }
@@ -123,24 +133,21 @@ fn compare(
     engines: &[ChosenEngine],
 ) -> Result<CompareRecord, Error> {
     let mut records = Vec::new();
-    let (comparison, medians) =
-        terms.run_all(&job.puzzle.lineup(engines), &mut |search, which| {
-            let solved = job.run(search, |search| job.puzzle.solve(search, engines, which));
-            records.push(solved.as_ref().ok().map(|(record, _)| record.clone()));
-            Ok(solved?.1)
-        })?;
-    let medians = medians.into_iter().map(|run| records[run?].clone());
-    Ok(CompareRecord::new(comparison, medians))
-}
-
-/// The engines that were asked for, or else the usual ones.
-fn labels<'a>(registry: &'a Registry, options: &'a Options) -> Vec<&'a str> {
-    if !options.engines.is_empty() {
-        return options.engines.iter().map(String::as_str).collect();
-    }
-    let engines = registry.engines.iter();
-    let usual = engines.filter(|it| it.is_compared_by_default);
-    usual.map(|it| it.info.name.as_str()).collect()
+    let lineup = job.puzzle.lineup(engines);
+    let (comparison, medians) = terms.run_all(&lineup, &mut |search, which| {
+        let solved = job.run(search, |search| job.puzzle.solve(search, engines, which));
+        records.push(solved.as_ref().ok().cloned());
+        Ok(solved?.parts)
+    })?;
+    let run = |(row, median): (&Row, Option<usize>)| {
+        let result = row.clone();
+        match median.and_then(|median| records[median].clone()) {
+            Some(record) => SolveRecord { result, ..record },
+            None => SolveRecord::bare(result),
+        }
+    };
+    let runs = comparison.rows.iter().zip(medians).map(run).collect();
+    Ok(CompareRecord { comparison, runs })
 }
 
 /// The least cost of an instance. Where the engines left it open, `auto` gets a turn of its own.
@@ -166,15 +173,11 @@ fn depth_of(
 fn check_baseline(options: &Options, engines: &[ChosenEngine]) -> Result<(), Failure> {
     let mut labels = Vec::new();
     for ChosenEngine { label, entry, .. } in engines {
-        if entry.info.uses_heuristic && options.heuristics.len() > 1 {
-            labels.extend(
-                options
-                    .heuristics
-                    .iter()
-                    .map(|it| format!("{label} ({it})")),
-            );
-        } else {
-            labels.push(label.clone());
+        match &options.heuristics[..] {
+            several @ [_, _, ..] if entry.info.uses_heuristic => {
+                labels.extend(several.iter().map(|it| format!("{label} ({it})")));
+            }
+            _ => labels.push(label.clone()),
         }
     }
     match &options.baseline {
@@ -192,127 +195,104 @@ fn names(typed: &str, label: &str) -> bool {
     same_name(&typed.replace(' ', ""), &label.replace(' ', "")) || same_name(typed, engine)
 }
 
-/// The instances that have been compared.
-#[derive(Default)]
+/// The instances that have been compared, and what a reader needs to repeat that.
 struct Finished {
-    instances: Vec<Compared>,
+    instances: Vec<(Heading, Comparison)>,
     /// The least cost of each, if they are to be grouped.
     depths: Vec<Option<Cost>>,
-    default_limit: Option<Duration>,
-}
-
-/// What is printed and written after the last instance, and what a reader needs to repeat it.
-struct Report {
     baseline: Option<String>,
     page: Option<OutputFile>,
     command: String,
-    version: String,
-    limits: Limits,
-    repeats: usize,
+    terms: Vec<(&'static str, String)>,
 }
 
-impl Report {
-    fn write(self, finished: &Finished, printer: &mut Printer) -> Result<(), Failure> {
-        let Finished {
-            instances, depths, ..
-        } = finished;
-        let Some(first) = instances.first() else {
+impl Finished {
+    fn conclude(&mut self, printer: &mut Printer) -> Result<(), Failure> {
+        let comparisons = || self.instances.iter().map(|(_, comparison)| comparison);
+        let Some(first) = comparisons().next() else {
             return Ok(());
         };
-        let comparisons = || instances.iter().map(|it| &it.comparison);
-        let is_baseline = |row: &&Row| {
-            self.baseline
-                .as_ref()
-                .is_some_and(|it| names(it, &row.label))
-        };
-        let summary = &match first.comparison.rows.iter().find(is_baseline) {
+        let is_baseline = |row: &&Row| self.baseline.iter().any(|it| names(it, &row.label));
+        let summary = &match first.rows.iter().find(is_baseline) {
             Some(row) => Summary::against(&row.label, comparisons()),
             None => Summary::of(comparisons()),
         };
-        let with_depths = depths.iter().zip(comparisons());
-        let rows = DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it))));
-        let printed = print(printer, &rows, depths, summary);
+        let with_depths = self.depths.iter().zip(comparisons());
+        let depths = &DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it))));
+        let printed = self.print(summary, depths, printer);
         if let Some(file) = &self.page {
             let page = ComparisonPage {
                 command: &self.command,
-                terms: &self.terms(finished.default_limit),
-                instances,
+                terms: &self.terms,
+                instances: &self.instances,
                 summary,
-                depths: &rows,
+                depths,
             };
-            file.write(|out| out.write_all(page.markup().as_bytes()))?;
+            file.write(|out| out.write_all(render(&page).as_bytes()))?;
         }
         printed
     }
 
-    /// The limits of each run, the machine and the version, each after its name.
-    fn terms(&self, default_time: Option<Duration>) -> Vec<(&'static str, String)> {
-        let limits = &self.limits;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let time = limits.time_limit.or(default_time).map(units::time);
-        let memory = limits.memory_limit.unwrap_or_else(default_memory_limit);
-        let threads = limits.threads.map_or(cores, usize::from);
-        let repeats = Some(self.repeats).filter(|&runs| runs > 1);
-        let plural = if cores == 1 { "" } else { "s" };
-        let machine = format!("{}, {cores} core{plural}, {OS}", processor());
-        let terms = [
-            ("Time limit", time.or(Some("none".to_owned()))),
-            ("Memory limit", Some(units::bytes(memory))),
-            ("Node limit", limits.node_limit.map(units::count)),
-            ("Depth limit", limits.depth_limit.map(units::count)),
-            ("Table memory", limits.table_memory.map(units::bytes)),
-            ("Threads", Some(threads.to_string())),
-            ("Runs", repeats.map(|runs| format!("median of {runs}"))),
-            ("Machine", Some(machine)),
-            ("Version", Some(self.version.clone())),
-        ];
-        Vec::from_iter(terms.into_iter().filter_map(|(name, it)| Some((name, it?))))
+    fn print(
+        &self,
+        summary: &Summary,
+        rows: &[DepthRow],
+        printer: &mut Printer,
+    ) -> Result<(), Failure> {
+        messages::clear_progress();
+        if matches!(printer.format(), Format::Json | Format::Csv) {
+            (rows.iter()).try_for_each(|row| printer.overall(&compare::depth_fields(row)))?;
+        } else if !rows.is_empty() {
+            printer.paragraph(compare::text_by_depth(rows, &compare::labels(summary)))?;
+        }
+        if summary.instances > 1 || !self.depths.is_empty() {
+            printer.paragraph(compare::summary_text(summary))?;
+        }
+        let unknown = self.depths.iter().filter(|depth| depth.is_none()).count();
+        if unknown > 0 {
+            messages::note(&format!(
+                "the table by depth leaves out {unknown} of {} instances, which have no solution or \
+                 no least cost proved within the limits",
+                self.depths.len()
+            ));
+        }
+        Ok(())
     }
 }
 
-/// Prints what holds over all the instances. `depths` has one for each, if they are to be grouped.
-fn print(
-    printer: &mut Printer,
-    rows: &[DepthRow],
-    depths: &[Option<Cost>],
-    summary: &Summary,
-) -> Result<(), Failure> {
-    messages::clear_progress();
-    match printer.format() {
-        Format::Json | Format::Csv => records_by_depth(rows, printer)?,
-        _ if !rows.is_empty() => printer.paragraph(text_by_depth(rows))?,
-        _ => {}
-    }
-    if summary.instances > 1 || !depths.is_empty() {
-        printer.paragraph(summary_text(summary))?;
-    }
-    let unknown = depths.iter().filter(|depth| depth.is_none()).count();
-    if unknown > 0 {
-        messages::note(&format!(
-            "the table by depth leaves out {unknown} of {} instances, which have no solution or \
-             no least cost proved within the limits",
-            depths.len()
-        ));
-    }
-    Ok(())
+/// The limits of each run, the machine and the version, each after its name.
+fn terms(invocation: &Invocation<'_>, search: &Search, runs: usize) -> Vec<(&'static str, String)> {
+    let (registry, limits) = (invocation.registry, &search.limits);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let time = limits.time.or(Compare::new(search).default_limit());
+    let memory = limits.memory.unwrap_or_else(default_memory_limit);
+    let machine = format!("{}, {}, {OS}", processor(), counted(cores, "core"));
+    let version = format!("{} {}", registry.name, registry.version);
+    let terms = [
+        ("Time limit", time.map(units::time).or(Some("none".into()))),
+        ("Memory limit", Some(units::bytes(memory))),
+        ("Node limit", limits.nodes.map(units::count)),
+        ("Depth limit", limits.depth.map(|it| it.to_string())),
+        ("Table memory", search.tables.memory.map(units::bytes)),
+        ("Threads", Some(limits.threads.unwrap_or(cores).to_string())),
+        ("Runs", (runs > 1).then(|| format!("median of {runs}"))),
+        ("Machine", Some(machine)),
+        ("Version", Some(version)),
+    ];
+    Vec::from_iter(terms.into_iter().filter_map(|(name, it)| Some((name, it?))))
 }
 
 /// The command, as a shell would read it.
 fn command(invocation: &Invocation<'_>) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=+@%".contains(c);
-    let quote = |word: Cow<'_, str>| match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.into_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    };
-    let words = invocation
-        .arguments
-        .iter()
-        .map(|it| quote(it.to_string_lossy()));
-    format!(
-        "{} {}",
-        invocation.registry.name,
-        Vec::from_iter(words).join(" ")
-    )
+    let mut command = invocation.registry.name.to_owned();
+    for word in invocation.arguments.iter().map(|it| it.to_string_lossy()) {
+        command += &match !word.is_empty() && word.chars().all(is_plain) {
+            true => format!(" {word}"),
+            false => format!(" '{}'", word.replace('\'', r"'\''")),
+        };
+    }
+    command
 }
 
 /// Its model, where the system lists that as Linux does, and otherwise its architecture.

@@ -1,16 +1,18 @@
 //! `search generate`: other starts for the rules and the goal of each instance.
 
+use std::fmt;
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use clap::Args;
 
 use crate::analysis::generate::{Generate, Generated, Sample};
-use crate::cli::arguments::{Format, Inputs, Limits, quantities};
-use crate::cli::batch::{Batch, Invocation};
+use crate::cli::arguments::{Format, Inputs, Limits, hide, quantities};
+use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::output::{Printable, messages, units};
-use crate::cli::records::GenerateRecord;
+use crate::cli::inputs::Invocation;
+use crate::cli::output::{Fields, Lines, Record, messages, units};
 use crate::puzzle::Cost;
 use crate::run::StopReason;
 
@@ -18,6 +20,7 @@ use crate::run::StopReason;
 const LONGEST_RANGE: Cost = 100_000;
 
 #[derive(Args)]
+#[command(mut_args(hide(&["depth_limit", "after"])))]
 pub struct Options {
     #[command(flatten)]
     inputs: Inputs,
@@ -68,21 +71,19 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             true => Generate::hardest(&job.search),
             false => Generate::at_depths(&job.search, options.depth.iter().cloned().flatten()),
         };
-        let wanted = options.instances.get();
-        let starts = starts.instances(wanted).seed(options.seed);
+        let starts = starts.instances(options.instances.get()).seed(options.seed);
         let starts = starts.unique(options.unique);
         let generated = job.run(&job.search, |_| job.puzzle.generate(&starts))?;
-        let record = GenerateRecord { generated, wanted };
+        let record = Starts { generated, options };
         messages::clear_progress();
         if printer.format() == Format::Text {
+            // The text is a file that the program reads, so it has no heading.
             job.heading.note_assumptions();
-            record
-                .paragraphs()
-                .try_for_each(|text| printer.paragraph(text))?;
+            (record.found()).try_for_each(|sample| printer.paragraph(configs(sample)))?;
         } else {
-            printer.record(&job.heading, &record)?;
+            printer.record(job.heading, &record)?;
         }
-        for remark in remarks(&record.generated, options) {
+        for remark in record.remarks() {
             match is_one_of_many || job.heading.is_one_of_many {
                 true => messages::note(&format!("{}: {remark}", job.heading)),
                 false => messages::note(&remark),
@@ -92,64 +93,125 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     }))
 }
 
-/// How the starts differ from what was asked for.
-fn remarks(generated: &Generated<String>, options: &Options) -> Vec<String> {
-    let mut remarks = Vec::new();
-    let mut samples = &generated.samples[..];
-    if samples
-        .iter()
-        .any(|it| it.population.is_none() && !it.starts.is_empty())
-    {
-        let remark = "the states are too many to count, so random walks found starts: \
-                      each depth is proved, but some starts are likelier than others";
-        remarks.push(remark.to_owned());
-    }
-    if generated.stopped.is_some() {
-        // The last one may have been cut short.
-        samples = samples.split_last().map_or(samples, |(_, whole)| whole);
-    } else if samples.is_empty() {
-        remarks.push("no start can reach a goal".to_owned());
-    }
-    let is_short = |sample: &&Sample<String>| sample.starts.len() < options.instances.get();
-    remarks.extend(samples.iter().filter(is_short).map(|sample| {
-        match generated.deepest.filter(|&deepest| deepest < sample.depth) {
-            Some(deepest) => format!("no start is deeper than {deepest}"),
-            None => shortage(sample, options),
-        }
-    }));
-    remarks.extend(generated.stopped.map(|reason| {
-        let found: usize = generated.samples.iter().map(|it| it.starts.len()).sum();
-        let why = match reason {
-            StopReason::Incomplete => "; the walks find no more, and there may be none",
-            StopReason::Memory | StopReason::Time if options.hardest => {
-                "; `--hardest` must visit every state, but `--depth` need not"
-            }
-            _ => "",
-        };
-        format!("stopped {}, having found {found}{why}", units::stop(reason))
-    }));
-    remarks
+/// What was generated, and what was asked for.
+struct Starts<'a> {
+    generated: Generated<String>,
+    options: &'a Options,
 }
 
-fn shortage(sample: &Sample<String>, options: &Options) -> String {
-    let (starts, have) = match sample.starts.len() {
-        0 => ("no start".to_owned(), "has"),
-        1 => ("only 1 start".to_owned(), "has"),
-        found => (format!("only {found} starts"), "have"),
-    };
-    let unique = match options.unique {
-        true => " and one optimal solution",
-        false => "",
-    };
-    let greatest = match options.hardest {
-        true => "the greatest depth,",
-        false => "depth",
-    };
-    let (depth, wanted) = (sample.depth, options.instances);
-    let comma = if options.hardest && options.unique {
-        ","
-    } else {
-        ""
-    };
-    format!("{starts} {have} {greatest} {depth}{comma}{unique}; you asked for {wanted}")
+impl Starts<'_> {
+    fn found(&self) -> impl Iterator<Item = &Sample<String>> {
+        (self.generated.samples.iter()).filter(|sample| !sample.starts.is_empty())
+    }
+
+    /// How the starts differ from what was asked for.
+    fn remarks(&self) -> Vec<String> {
+        let mut remarks = Vec::new();
+        if self.found().any(|sample| sample.population.is_none()) {
+            let remark = "the states are too many to count, so random walks found starts: \
+                          each depth is proved, but some starts are likelier than others";
+            remarks.push(remark.to_owned());
+        }
+        remarks.extend(self.shortages());
+        if let Some(reason) = self.generated.stopped {
+            let found: usize = self.found().map(|sample| sample.starts.len()).sum();
+            let why = match reason {
+                StopReason::Incomplete => "; the walks find no more, and there may be none",
+                StopReason::Memory | StopReason::Time if self.options.hardest => {
+                    "; `--hardest` must visit every state, but `--depth` need not"
+                }
+                _ => "",
+            };
+            let how = units::stop(reason);
+            remarks.push(format!("stopped {how}, having found {found}{why}"));
+        }
+        remarks
+    }
+
+    /// A sentence for each depth at which too few starts exist.
+    fn shortages(&self) -> Vec<String> {
+        let whole = match (self.generated.stopped, &self.generated.samples[..]) {
+            (None, []) => return vec!["no start can reach a goal".to_owned()],
+            // The last one may have been cut short.
+            (Some(_), [whole @ .., _]) | (_, whole) => whole,
+        };
+        let wanted = self.options.instances.get();
+        let shortage = |&Sample {
+                            depth, ref starts, ..
+                        }: &Sample<String>| {
+            if let Some(deepest) = self.generated.deepest.filter(|&deepest| deepest < depth) {
+                return format!("no start is deeper than {deepest}");
+            }
+            let starts = match starts.len() {
+                0 => "no start has".to_owned(),
+                1 => "only 1 start has".to_owned(),
+                found => format!("only {found} starts have"),
+            };
+            let what = match (self.options.hardest, self.options.unique) {
+                (false, false) => format!("depth {depth}"),
+                (false, true) => format!("depth {depth} and one optimal solution"),
+                (true, false) => format!("the greatest depth, {depth}"),
+                (true, true) => format!("the greatest depth, {depth}, and one optimal solution"),
+            };
+            format!("{starts} {what}; you asked for {wanted}")
+        };
+        let short = whole.iter().filter(|sample| sample.starts.len() < wanted);
+        short.map(shortage).collect()
+    }
+}
+
+impl Record for Starts<'_> {
+    fn exit(&self) -> Exit {
+        match self.generated.stopped {
+            Some(reason) => reason.into(),
+            None if self.shortages().is_empty() => Exit::Success,
+            None => Exit::Negative,
+        }
+    }
+
+    /// The greatest depth that has a start.
+    fn answer(&self) -> Option<String> {
+        let deepest = self.found().last().map(|sample| sample.depth.to_string());
+        let answer = deepest.unwrap_or_else(|| "-1".to_owned());
+        self.generated.stopped.is_none().then_some(answer)
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        (self.found()).try_for_each(|sample| writeln!(out, "{}", configs(sample)))
+    }
+
+    fn lines(&self) -> Lines<'_> {
+        Box::new(self.found().flat_map(|sample| {
+            sample.starts.iter().map(|config| {
+                Fields::default()
+                    .both("depth", sample.depth)
+                    .both("uniform", sample.population.is_some())
+                    .both("config", config)
+            })
+        }))
+    }
+}
+
+/// The configs of one depth, under a comment that says how they were chosen.
+fn configs(sample: &Sample<String>) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let (depth, chosen) = (sample.depth, units::count(sample.starts.len() as u64));
+        write!(f, "// Starts whose least cost is {depth}: {chosen}")?;
+        match sample.population {
+            Some(all) => write!(f, " of {}", units::count(all))?,
+            None => write!(f, ", from random walks")?,
+        }
+        for character in sample
+            .starts
+            .iter()
+            .flat_map(|it| "\n".chars().chain(it.chars()))
+        {
+            // A control character can only stand in a string, where its escape means the same.
+            match character.is_control() && !matches!(character, '\n' | '\t') {
+                true => write!(f, "{}", character.escape_unicode())?,
+                false => write!(f, "{character}")?,
+            }
+        }
+        Ok(())
+    })
 }

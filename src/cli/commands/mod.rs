@@ -4,7 +4,6 @@
 mod cache;
 mod check;
 mod compare;
-mod engine_choice;
 mod explore;
 mod generate;
 mod list;
@@ -18,10 +17,10 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, FromArgMatches, Subcommand};
 
-use super::arguments::{CacheAction, HEURISTICS};
-use super::batch::Invocation;
+use super::arguments::HEURISTICS;
 use super::exit::{Exit, Failure, contain_panic};
 use super::guard::Guard;
+use super::inputs::Invocation;
 use super::output::messages;
 use super::output::style::{HEADING, printable_lines};
 use super::registry::{Entry, Registry};
@@ -54,8 +53,8 @@ enum Command {
     /// List or clear the saved pattern databases
     Cache {
         /// What to do
-        #[arg(value_enum, default_value = "list")]
-        action: CacheAction,
+        #[arg(default_value = "list", value_parser = ["list", "clear"])]
+        action: String,
         /// Where they are kept [default: your cache folder]
         #[arg(long, value_name = "DIR")]
         cache_dir: Option<PathBuf>,
@@ -68,20 +67,16 @@ enum Command {
 }
 
 /// Runs the command that `arguments` ask for, under a guard.
-pub fn run(registry: &Registry, version: &'static str, arguments: &[OsString]) -> Exit {
+pub fn run(registry: &Registry, arguments: &[OsString]) -> Exit {
     messages::forget_notes();
-    let mut line = command_line(registry, version);
+    let line = command_line(registry);
     let invocation = Invocation {
         registry,
-        version,
         arguments: arguments.get(1..).unwrap_or_default(),
-        command_names: line
-            .get_subcommands()
-            .map(|it| it.get_name().to_owned())
-            .collect(),
+        commands: &Vec::from_iter(line.get_subcommands().map(clap::Command::get_name)),
         guard: Guard::start(),
     };
-    let exit = contain_panic(|| dispatch(&invocation, &mut line)).unwrap_or_else(|failure| {
+    let exit = contain_panic(|| dispatch(&invocation, line.clone())).unwrap_or_else(|failure| {
         messages::error(&failure);
         failure.exit
     });
@@ -91,10 +86,8 @@ pub fn run(registry: &Registry, version: &'static str, arguments: &[OsString]) -
     }
 }
 
-fn dispatch(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Exit, Failure> {
-    let Invocation {
-        registry, version, ..
-    } = *invocation;
+fn dispatch(invocation: &Invocation<'_>, line: clap::Command) -> Result<Exit, Failure> {
+    let registry = invocation.registry;
     registry.check_names()?;
     let command = match parse(invocation, line) {
         Ok(command) => command,
@@ -111,12 +104,12 @@ fn dispatch(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Exi
         Command::Compare(options) => compare::run(invocation, &options),
         Command::Verify(options) => verify::run(invocation, &options),
         Command::Check(options) => check::run(invocation, &options),
-        Command::List { format } => print(list::describe(registry, format == "json")),
+        Command::List { format } => print(list::describe(registry, format == "json")?),
         Command::Example { puzzle } => print(example(registry, puzzle.as_deref())?),
-        Command::Cache { action, cache_dir } => print(cache::run(action, cache_dir)?),
+        Command::Cache { action, cache_dir } => print(cache::run(action == "clear", cache_dir)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            let mut line = for_completions(registry, version);
+            let mut line = for_completions(registry);
             clap_complete::generate(shell, &mut line, registry.name, &mut script);
             print(String::from_utf8_lossy(&script))
         }
@@ -161,35 +154,8 @@ const COMMON_OPTIONS: &str =
   --format text|json|csv|answer  --count  --all  --solutions K  --html FILE
   --set FIELD=VALUE  --after MOVES  --depth-limit N  --symmetry auto|on|off";
 
-/// Options that a script may pass to every command, but that these have no use for.
-const IDLE: [(&str, &[&str]); 4] = [
-    ("generate", &["depth_limit", "after"]),
-    ("explore", &["table_memory", "cache_dir", "weight", "width"]),
-    (
-        "check",
-        &[
-            "table_memory",
-            "cache_dir",
-            "depth_limit",
-            "symmetry",
-            "after",
-        ],
-    ),
-    (
-        "verify",
-        &[
-            "table_memory",
-            "cache_dir",
-            "node_limit",
-            "depth_limit",
-            "symmetry",
-            "threads",
-        ],
-    ),
-];
-
 /// Arguments that name no command are `solve`'s.
-fn parse(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Command, clap::Error> {
+fn parse(invocation: &Invocation<'_>, line: clap::Command) -> Result<Command, clap::Error> {
     let is_understood = |first: &str| {
         Command::has_subcommand(first)
             || ["help", "-h", "--help", "-V", "--version"].contains(&first)
@@ -201,10 +167,10 @@ fn parse(invocation: &Invocation<'_>, line: &mut clap::Command) -> Result<Comman
         arguments.push("solve".into());
     }
     arguments.extend_from_slice(invocation.arguments);
-    Command::from_arg_matches(&line.try_get_matches_from_mut(arguments)?)
+    Command::from_arg_matches(&line.try_get_matches_from(arguments)?)
 }
 
-fn command_line(registry: &Registry, version: &'static str) -> clap::Command {
+fn command_line(registry: &Registry) -> clap::Command {
     let name = registry.name;
     let puzzle = registry.puzzles.first().map_or("PUZZLE", Entry::name);
     let template = format!(
@@ -221,31 +187,18 @@ fn command_line(registry: &Registry, version: &'static str) -> clap::Command {
 {COMMON_OPTIONS}
 "
     );
-    let mut line = Command::augment_subcommands(clap::Command::new(name))
+    Command::augment_subcommands(clap::Command::new(name))
         .bin_name(name)
-        .version(version)
+        .version(registry.version)
         .help_template(template)
         .subcommand_required(true)
         .arg_required_else_help(true)
         .max_term_width(100)
-        .mut_subcommands(|command| {
-            // With nothing kept back from `-h`, `--help` too takes one line an option.
-            command
-                .args_override_self(true)
-                .mut_args(|option| option.hide_short_help(false))
-        });
-    for (command, options) in IDLE {
-        let hide = |option: clap::Arg| {
-            let is_idle = options.contains(&option.get_id().as_str()) || option.is_hide_set();
-            option.hide(is_idle)
-        };
-        line = line.mut_subcommand(command, |command| command.mut_args(hide));
-    }
-    line
+        .mut_subcommands(|command| command.args_override_self(true))
 }
 
 /// The command line with `solve`'s options at the top too, and this program's names as values.
-fn for_completions(registry: &Registry, version: &'static str) -> clap::Command {
+fn for_completions(registry: &Registry) -> clap::Command {
     // Clap wants names that last for ever, and the program is about to end.
     let engines = registry.engine_names().into_iter();
     let engines: Vec<&'static str> = engines.map(|name| &*name.to_owned().leak()).collect();
@@ -258,7 +211,7 @@ fn for_completions(registry: &Registry, version: &'static str) -> clap::Command 
         "heuristic" | "heuristics" => option.value_parser(PossibleValuesParser::new(&heuristics)),
         _ => option,
     };
-    solve::Options::augment_args(command_line(registry, version))
+    solve::Options::augment_args(command_line(registry))
         .subcommand_negates_reqs(true)
         .mut_args(offer)
         .mut_subcommands(|command| command.mut_args(offer))

@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::engine_choice::EngineChoice;
-use crate::analysis::compare::{EngineToRun, Row, Status};
+use crate::analysis::compare::{EngineToRun, Status};
 use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
-use crate::cli::batch::{Batch, Invocation, Job};
+use crate::cli::batch::{Batch, Job};
+use crate::cli::engine_choice::{choose, note_idle_heuristics, suggest_after_memory};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
-use crate::cli::output::file::{Kind, OutputFile};
+use crate::cli::inputs::Invocation;
+use crate::cli::output::file::{OutputFile, PAGE};
 use crate::cli::output::messages::note;
 use crate::cli::output::{Printer, units};
-use crate::cli::records::{ListedSolution, Path, SolveRecord};
+use crate::cli::records::{path::Path, solve::SolveRecord};
 use crate::cli::registry::Listing;
-use crate::cli::registry::engines::Setting;
 use crate::run::{Error, HeuristicChoice, StopReason, lock};
 use crate::search::Search;
 
@@ -56,9 +56,9 @@ pub struct Options {
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    let choice = EngineChoice::new(invocation.registry, &[&options.engine], &options.settings)?;
-    choice.note_idle_heuristics(options.heuristic.as_slice(), &options.limits);
-    let page_file = OutputFile::new(options.html.as_deref(), Kind::Page, &options.inputs.files)?;
+    let engines = choose(invocation.registry, &[&options.engine], &options.settings)?;
+    note_idle_heuristics(&engines, options.heuristic.as_slice(), &options.limits);
+    let page_file = OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?;
     let format = options.inputs.format;
     let has_steps = wants_steps(options.steps, format);
     let wants_more = options.count || options.all || options.solutions.is_some();
@@ -66,61 +66,47 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
     let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
-        .join(&options.settings.cluster, choice.takes(Setting::Processes))?;
-    let tally = batch.gather(|tally: Tally, printer| {
-        tally
-            .summary()
-            .map_or(Ok(()), |summary| printer.paragraph(summary))
-    });
+        .with(engines, &options.settings)?;
+    let tally = batch.gather(Tally::default(), Tally::print);
     let page = Page::new(&batch, page_file, "solve");
     Ok(batch.run(&mut |job, printer| {
         let heuristic = job.heuristic(options.heuristic.unwrap_or_default())?;
         let search = job.search.clone().heuristic(heuristic);
-        let engines = choice.for_job(job);
-        let (mut record, _) = job.run(&search, |it| {
-            job.puzzle.solve(it, &engines, EngineToRun::Chosen(0))
-        })?;
-        record.result.label.clone_from(&engines[0].label);
-        if record.result.stop_reason() == Some(StopReason::Memory) {
-            choice.suggest_after_memory(job, &record.result.engine, Some(&record.result.stats));
+        let solve = |it: &Search| job.puzzle.solve(it, &job.engines, EngineToRun::Chosen(0));
+        let mut record = job.run(&search, solve)?;
+        let result = &mut record.result;
+        result.label.clone_from(&job.engines[0].label);
+        if result.stop_reason() == Some(StopReason::Memory) {
+            suggest_after_memory(&job.puzzle.offers(), &result.engine, Some(&result.stats));
         }
         // A count that would not be shown could only lose an answer that is already proved.
-        let is_settled = format == Format::Answer && record.result.optimal;
-        let wants_more = wants_more && !is_settled;
+        let wants_more = wants_more && !(format == Format::Answer && result.optimal);
         if wants_more || has_steps || format == Format::Text {
-            printer.keep(&job.heading, &record)?;
+            printer.keep(job.heading, &record)?;
         }
         let start = job.puzzle.start();
         if let (Format::Text, Some(start)) = (format, &start) {
-            record.board = start.texts(&job.drawing).next();
+            record.board = start.texts(job.drawing).next();
         }
+        record.steps = has_steps.then(|| job.drawing.clone());
         let mut listed = Vec::new();
-        if wants_more && let Some(listing) = search_again(job, &search, options, &mut record)? {
-            listed = list(job, listing, options, has_steps, &mut record, printer)?;
+        if wants_more && let Some(listing) = search_again(job, options, &search, &mut record)? {
+            listed = list(job, options, listing, &mut record, printer)?;
         }
-        let paths = record
-            .solutions
-            .iter_mut()
-            .flatten()
-            .chain(&mut record.best);
-        for path in paths.filter(|_| has_steps) {
-            path.add_steps(&job.drawing);
-        }
-        lock(&tally).add(&record.result);
-        let printed = printer.record(&job.heading, &record);
+        lock(&tally).add(&record);
+        let printed = printer.record(job.heading, &record);
         let section = SolveSection {
-            heading: &job.heading,
+            heading: job.heading,
             verdict: record.verdict(),
             search: Some(&record.result),
-            paths: if listed.is_empty() {
-                record.paths_or_best()
-            } else {
-                &listed
+            paths: match record.solutions {
+                Some(_) => record.paths_or_best(),
+                None => &listed,
             },
             start,
-            limit: &job.drawing,
+            limit: job.drawing,
         };
-        page.add(&job.heading, &section);
+        page.add(job.heading, &section);
         printed
     }))
 }
@@ -137,65 +123,52 @@ pub fn wants_steps(steps: bool, format: Format) -> bool {
 /// Counts the solutions or finds the next-best, as `options` ask, and returns any that are to be listed.
 fn search_again<'a>(
     job: &Job<'a>,
-    search: &Search,
     options: &Options,
+    search: &Search,
     record: &mut SolveRecord,
 ) -> Result<Option<Listing<'a>>, Error> {
-    let is_shown = options.inputs.format != Format::Answer;
     let is_counted = options.count || options.all;
     let mut optimal = None;
     // Counting also finds the least cost, which the record must show above any list.
-    if is_counted || !record.result.optimal {
-        optimal = count(job, search, record)?;
-        record.count.take_if(|_| !is_counted);
+    if record.result.status == Status::Solved && (is_counted || !record.result.optimal) {
+        let search = left_after(record, search);
+        let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
+        add_count(record, counted);
+        optimal = options.all.then_some(listing);
+    } else if matches!(record.result.status, Status::Unsolvable(_)) {
+        record.count = Some("0".to_owned());
     }
-    match options.solutions {
-        Some(wanted) if is_shown && record.result.status == Status::Solved => {
-            let search = left_after(&record.result, search);
-            let ((stats, stages), listing) =
-                job.run(&search, |search| job.puzzle.cheapest(search, wanted.get()))?;
-            record.result.add_work(&stats, &stages);
-            Ok(Some(listing))
-        }
-        _ => Ok(optimal.filter(|_| is_shown && options.all)),
+    record.count.take_if(|_| !is_counted);
+    if record.result.status != Status::Solved || options.inputs.format == Format::Answer {
+        return Ok(None);
     }
+    let Some(wanted) = options.solutions else {
+        return Ok(optimal);
+    };
+    let search = left_after(record, search);
+    let cheapest = |it: &Search| job.puzzle.cheapest(it, wanted.get(), &mut record.result);
+    job.run(&search, cheapest).map(Some)
 }
 
-/// The same search, within what `result` left of its limits.
-fn left_after(result: &Row, search: &Search) -> Search {
+/// The same search, within what `record` left of its limits.
+fn left_after(record: &SolveRecord, search: &Search) -> Search {
     let mut search = search.clone();
-    let limits = &mut search.limits;
-    limits.time = limits
-        .time
-        .map(|it| it.saturating_sub(result.stats.elapsed));
-    limits.nodes = limits
-        .nodes
-        .map(|it| it.saturating_sub(result.stats.expanded));
+    let (limits, spent) = (&mut search.limits, &record.result.stats);
+    limits.time = limits.time.map(|it| it.saturating_sub(spent.elapsed));
+    limits.nodes = limits.nodes.map(|it| it.saturating_sub(spent.expanded));
     search
 }
 
-/// Adds the count to `record`.
-fn count<'a>(
-    job: &Job<'a>,
-    search: &Search,
-    record: &mut SolveRecord,
-) -> Result<Option<Listing<'a>>, Error> {
+fn add_count(record: &mut SolveRecord, counted: SolveRecord) {
     let result = &mut record.result;
-    if result.status != Status::Solved {
-        record.count = matches!(result.status, Status::Unsolvable(_)).then(|| "0".to_owned());
-        return Ok(None);
-    }
-    let search = left_after(result, search);
-    let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
     result.add_work(&counted.result.stats, &counted.result.stages);
     result.lower_bound = result.lower_bound.max(counted.result.lower_bound);
     if let Some(reason) = counted.result.stop_reason() {
-        let how = units::stop(reason);
-        note(&format!(
-            "a solution was found, but counting them all stopped {how}"
-        ));
-        record.stop(reason);
-        return Ok(None);
+        return stop(
+            record,
+            "a solution was found, but counting them all",
+            reason,
+        );
     }
     if !result.optimal {
         // The count is of the cheapest solutions, so the record must show one of those.
@@ -205,48 +178,48 @@ fn count<'a>(
         record.solutions = counted.solutions;
     }
     record.count = counted.count;
-    Ok(Some(listing))
+}
+
+/// Says that later `work` stopped, so that a solution is only the best in hand.
+fn stop(record: &mut SolveRecord, work: &str, reason: StopReason) {
+    note(&format!("{work} stopped {}", units::stop(reason)));
+    record.best = record.paths().iter().min_by_key(|path| path.cost).cloned();
+    record.answer = None;
+    record.result.status = Status::Stopped(reason);
+    record.result.cost = None;
+    record.result.optimal = false;
 }
 
 /// Prints the solutions as they come, since there may be more than memory holds. Returns the
 /// first few.
 fn list(
     job: &Job<'_>,
-    listing: Listing<'_>,
     options: &Options,
-    has_steps: bool,
+    listing: Listing<'_>,
     record: &mut SolveRecord,
     printer: &mut Printer,
 ) -> Result<Vec<Path>, Failure> {
-    let (mut board, mut first_few, mut printed) = (record.board.take(), Vec::new(), Ok(()));
-    let stop = listing(&mut |mut path| {
-        if has_steps {
-            path.add_steps(&job.drawing);
-        }
-        let board = board.take();
-        printed = printer.solution(
-            &job.heading,
-            &ListedSolution {
-                path: &path,
-                record,
-                board,
-                has_own_cost: options.solutions.is_some(),
-            },
-        );
+    let mut first_few = Vec::new();
+    let limit_reached = listing(&mut |path| {
+        let alone = std::slice::from_ref(&path);
+        let own_cost = options.solutions.and(Some(path.cost));
+        let fields = match printer.format() {
+            Format::Csv => record.fields(own_cost.or(record.result.cost), alone),
+            _ => path.fields(record.steps.as_deref()),
+        };
+        printer.solution(job.heading, fields, |out| {
+            record.draw(alone, out)?;
+            own_cost.map_or(Ok(()), |cost| write!(out, "Cost {cost}: "))?;
+            path.print_moves(out)
+        })?;
+        record.board = None;
         first_few.extend((first_few.len() < REPLAYS).then_some(path));
-        printed.is_ok()
+        Ok(())
     })?;
-    printed?;
-    if let Some(reason) = stop {
-        let how = units::stop(reason);
-        note(&format!(
-            "the list of solutions is not whole: it stopped {how}"
-        ));
-        record.stop(reason);
+    if let Some(reason) = limit_reached {
+        stop(record, "the list of solutions is not whole: it", reason);
     }
-    if !first_few.is_empty() {
-        record.solutions = None;
-    }
+    record.solutions.take_if(|_| !first_few.is_empty());
     Ok(first_few)
 }
 
@@ -259,23 +232,22 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, result: &Row) {
-        self.elapsed += result.stats.elapsed;
-        match result.status {
+    fn add(&mut self, record: &SolveRecord) {
+        self.elapsed += record.result.stats.elapsed;
+        match record.result.status {
             Status::Solved => self.solved += 1,
             Status::Unsolvable(_) => self.unsolvable += 1,
             Status::Stopped(_) | Status::Unsupported(_) => self.stopped += 1,
         }
     }
 
-    fn summary(&self) -> Option<String> {
-        let Self {
-            solved,
-            unsolvable,
-            stopped,
-            ..
-        } = self;
-        let (all, time) = (solved + unsolvable + stopped, units::time(self.elapsed));
-        (all > 1).then(|| format!("{all} instances in {time}: {solved} solved, {unsolvable} unsolvable, {stopped} stopped"))
+    fn print(&mut self, printer: &mut Printer) -> Result<(), Failure> {
+        let (solved, unsolvable, stopped) = (self.solved, self.unsolvable, self.stopped);
+        let time = units::time(self.elapsed);
+        let shares = format!("{solved} solved, {unsolvable} unsolvable, {stopped} stopped");
+        match solved + unsolvable + stopped {
+            ..2 => Ok(()),
+            all => printer.paragraph(format!("{all} instances in {time}: {shares}")),
+        }
     }
 }

@@ -1,29 +1,34 @@
 //! `search verify`: replaying anyone's solution.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::json;
 
 use super::solve::wants_steps;
-use crate::cli::arguments::{Format, Inputs, Limits};
-use crate::cli::batch::{Batch, Invocation};
+use crate::cli::arguments::{Format, Inputs, Limits, hide};
+use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
-use crate::cli::output::file::{Kind, OutputFile};
+use crate::cli::inputs::Invocation;
+use crate::cli::output::file::{OutputFile, PAGE};
 use crate::cli::output::messages::note;
-use crate::cli::records::VerifyRecord;
+use crate::cli::output::style::{self, BAD, GOOD};
+use crate::cli::output::{Fields, Lines, Record};
+use crate::cli::records::path::{DrawingLimit, Path, Replayed};
 use crate::config::Text;
+use crate::config::spelling::counted;
 
 #[derive(Args)]
+#[command(mut_args(hide(&["table_memory", "cache_dir", "symmetry"])))]
+#[command(mut_args(hide(&["node_limit", "depth_limit", "threads"])))]
 pub struct Options {
     #[command(flatten)]
     inputs: Inputs,
     /// The solution, in the puzzle's notation
-    #[arg(
-        long,
-        allow_hyphen_values = true,
-        required_unless_present = "moves_file"
-    )]
+    #[arg(long, allow_hyphen_values = true)]
+    #[arg(required_unless_present = "moves_file")]
     moves: Option<String>,
     /// A file that holds the solution
     #[arg(long, value_name = "FILE", conflicts_with = "moves")]
@@ -40,46 +45,118 @@ pub struct Options {
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
     let Options { inputs, limits, .. } = options;
-    if limits
-        .node_limit
-        .or(limits.depth_limit)
-        .or(limits.table_memory)
-        .is_some()
-    {
+    let idle = [limits.node_limit, limits.depth_limit, limits.table_memory];
+    if idle.iter().any(Option::is_some) {
         note("`verify` does not search, so limits on nodes, depth and tables are ignored");
     }
     let files = inputs.files.iter().chain(&options.moves_file);
-    let page_file = OutputFile::new(options.html.as_deref(), Kind::Page, files)?;
+    let page_file = OutputFile::new(options.html.as_deref(), PAGE, files)?;
     let has_steps = wants_steps(options.steps, inputs.format);
     let shows_moves =
         has_steps || page_file.is_some() || matches!(inputs.format, Format::Json | Format::Csv);
     let batch = Batch::new(invocation, inputs, limits, "move")?;
     let moves = match &options.moves_file {
-        Some(file) => Text::decode(&batch.sources.read(file)?),
+        Some(file) => Text::decode(&invocation.read(file)?),
         None => Text::decode(options.moves.as_deref().unwrap_or_default().as_bytes()),
     };
     let moves = moves.map_err(|error| Failure::from(error).about("the moves"))?;
     let page = Page::new(&batch, page_file, "solve");
     Ok(batch.run(&mut |job, printer| {
         let budget = job.search.budget();
-        let mut record = VerifyRecord::new(job.puzzle.replay(moves.as_str(), &budget)?)?;
-        if shows_moves {
-            record.played.write_moves(&|| budget.poll())?;
+        let mut record = Verified::default();
+        if let Some(mut best) = job.puzzle.replay(moves.as_str(), &budget)? {
+            record.position = best.legal.last_text()?;
+            if shows_moves {
+                best.legal.write_moves(&|| budget.poll())?;
+            }
+            record.best = Some(best);
         }
         if has_steps {
-            printer.keep(&job.heading, &record)?;
-            record.played.add_steps(&job.drawing);
+            printer.keep(job.heading, &record)?;
+            record.steps = Some(job.drawing);
         }
-        let printed = printer.record(&job.heading, &record);
+        let printed = printer.record(job.heading, &record);
         let section = SolveSection {
-            heading: &job.heading,
+            heading: job.heading,
             verdict: record.verdict(),
             search: None,
-            paths: std::slice::from_ref(&record.played),
+            paths: record.legal().map_or(&[], std::slice::from_ref),
             start: None,
-            limit: &job.drawing,
+            limit: job.drawing,
         };
-        page.add(&job.heading, &section);
+        page.add(job.heading, &section);
         printed
     }))
+}
+
+#[derive(Default)]
+struct Verified<'a> {
+    /// What the moves do from the best of the starts, if there is a start.
+    best: Option<Replayed>,
+    /// Where the legal moves lead.
+    position: String,
+    /// When drawing must end, if each position is to be drawn.
+    steps: Option<&'a DrawingLimit>,
+}
+
+impl Verified<'_> {
+    fn legal(&self) -> Option<&Path> {
+        self.best.as_ref().map(|best| &best.legal)
+    }
+
+    /// Why the moves are no solution.
+    fn reason(&self) -> Option<String> {
+        let Some(best) = &self.best else {
+            return Some("the puzzle has no start".to_owned());
+        };
+        let moves = counted(best.legal.length(), "legal move");
+        let short = format!("the goal is not reached after {moves}");
+        best.fault().or((!best.reaches_goal).then_some(short))
+    }
+
+    /// The outcome in a sentence.
+    fn verdict(&self) -> String {
+        match (self.reason(), self.legal()) {
+            (None, Some(it)) => {
+                format!("Valid: {}, cost {}", counted(it.length(), "move"), it.cost)
+            }
+            (reason, _) => format!("Invalid: {}", reason.unwrap_or_default()),
+        }
+    }
+}
+
+impl Record for Verified<'_> {
+    fn exit(&self) -> Exit {
+        self.reason().map_or(Exit::Success, |_| Exit::Negative)
+    }
+
+    fn answer(&self) -> Option<String> {
+        Some(self.reason().map_or("valid", |_| "invalid").to_owned())
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        match self.legal().zip(self.steps) {
+            Some((path, limit)) => path.draw_steps(limit, out)?,
+            None => style::drawing(out, &self.position)?,
+        }
+        style::line(out, self.reason().map_or(GOOD, |_| BAD), self.verdict())
+    }
+
+    fn lines(&self) -> Lines<'_> {
+        let path = self.legal();
+        let bad_move = self.best.as_ref().and_then(|best| best.bad_move.as_ref());
+        let number = bad_move.and(path).map(|path| path.length() + 1);
+        let illegal = bad_move.map(|bad| json!({"number": number, "written": bad.written}));
+        Fields::default()
+            .both("status", self.answer())
+            .both("reason", self.reason())
+            .json_if_some("illegal_move", illegal)
+            .followed_by(path.map(|it| it.fields(self.steps)).unwrap_or_default())
+            .json("position", &self.position)
+            .csv("illegal_move", number)
+            .csv("cost", path.map(|path| path.cost))
+            .csv("start", path.map(|path| &path.start))
+            .csv("moves", path.map(|path| &path.spaced))
+            .into()
+    }
 }

@@ -8,9 +8,8 @@ use std::hash::Hash;
 
 use askama::Template;
 
-use super::figures::render;
 use super::sprite::{CELL, Sprite, sprites};
-use crate::cli::records::{DrawingLimit, Positions};
+use crate::cli::records::path::{DrawingLimit, Path};
 use crate::config::Square;
 use crate::plugin::Picture;
 
@@ -29,14 +28,14 @@ pub(super) struct Board {
 }
 
 impl Board {
-    pub fn of(positions: &Positions, limit: &DrawingLimit) -> Self {
-        let mut pictures = positions.pictures(limit).peekable();
+    pub fn of(path: &Path, limit: &DrawingLimit) -> Self {
+        let mut pictures = path.pictures(limit).peekable();
         if pictures.peek().is_some() {
             return Self::of_pictures(pictures);
         }
-        let texts = positions.texts(limit).map(|text| (text.len(), vec![text]));
+        let texts = path.texts(limit).map(|text| (text.len(), vec![text]));
         let (frames, moves) = timeline(texts);
-        let markup = render(&TextBoard { frames });
+        let markup = TextBoard { frames }.to_string();
         Self { markup, moves }
     }
 
@@ -54,18 +53,15 @@ impl Board {
             *kinds.entry(&item.look).or_insert(next)
         });
         let margin = if has_names { CELL * 3 / 5 } else { 4 };
-        let markup = render(&PictureBoard {
+        let board = PictureBoard {
             kinds: kinds.collect(),
             sprites: &sprites,
-            names: if has_names {
-                edge_names(columns, rows)
-            } else {
-                Vec::new()
-            },
+            names: has_names.then(|| edge_names(columns, rows)),
             margin,
             width: columns * CELL + 2 * margin,
             height: rows * CELL + 2 * margin,
-        });
+        };
+        let markup = board.to_string();
         Self { markup, moves }
     }
 }
@@ -75,17 +71,6 @@ struct Timed<T> {
     item: T,
     /// The steps at which it appears and vanishes, by turns.
     changes: Vec<usize>,
-}
-
-impl<T> Timed<T> {
-    fn steps(&self) -> String {
-        let steps: Vec<_> = self.changes.iter().map(usize::to_string).collect();
-        steps.join(" ")
-    }
-
-    fn opens(&self) -> bool {
-        self.changes[0] == 0
-    }
 }
 
 /// Everything that any step shows, in order of first appearance, and the last step that is drawn.
@@ -134,7 +119,7 @@ struct PictureBoard<'a> {
     sprites: &'a [Timed<Sprite>],
     /// Sprites of one kind may be the same piece in different places.
     kinds: Vec<usize>,
-    names: Vec<(isize, isize, String)>,
+    names: Option<Vec<(isize, isize, String)>>,
     margin: usize,
     width: usize,
     height: usize,

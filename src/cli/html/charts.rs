@@ -7,105 +7,112 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 
-use super::figures::render;
-use crate::cli::output::units;
+use crate::analysis::compare::{Row, Status};
+use crate::cli::output::units::Unit;
 
 const HEIGHT: i32 = 240;
 
 /// With more depths than this, a bar stands for the fullest of several.
 const MOST_BARS: usize = 200;
 
-/// One engine's figures. Every chart is given all the engines, so that each keeps its pen.
-pub(super) struct Series<'a, T> {
-    pub label: &'a str,
-    pub values: Vec<T>,
+/// An engine's label and figures. Every chart is given all the engines, so that each keeps its pen.
+type Series<'a, T> = (&'a str, Vec<T>);
+
+fn microseconds(run: &Row) -> f64 {
+    run.stats.elapsed.as_secs_f64() * 1e6
 }
 
-/// A figure from one run.
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub value: f64,
-    pub is_solved: bool,
-    pub is_stopped: bool,
+fn is_stopped(run: &Row) -> bool {
+    run.stop_reason().is_some()
 }
 
-/// A row for each engine, with a mark for each of its runs.
-pub(super) fn spread(title: &str, unit: Unit, all: &[Series<'_, Sample>]) -> String {
-    let all = Vec::from_iter(with_pens(all));
-    let values = all.iter().flat_map(|(_, it)| &it.values).map(|it| it.value);
-    let labels = Vec::from_iter(all.iter().map(|(_, series)| series.label));
-    let (x, y) = (Axis::logarithmic(title, unit, values), Axis::rows(&labels));
-    let mut plot = Plot::new(title, x, y, 24 * all.len().max(1) as i32);
-    for (row, (pen, series)) in (0..).map(f64::from).zip(all) {
-        let runs = series.values.iter();
-        plot.runs(pen, runs.map(|it| ((it.value, row), it.is_stopped)));
-    }
-    plot.finish()
+/// For the time, the expansions and the memory: a row for each engine, with a mark for each run.
+pub(super) fn spreads(all: &[Series<'_, &Row>]) -> [Plot; 3] {
+    let labels = Vec::from_iter(with_pens(all).map(|(_, label, _)| label));
+    let spread = |title: &str, unit, measure: fn(&Row) -> f64| {
+        let values = all.iter().flat_map(|(_, runs)| runs).map(|it| measure(it));
+        let (x, y) = (Axis::logarithmic(title, unit, values), Axis::rows(&labels));
+        let mut plot = Plot::new(title, x, y, 24 * labels.len().max(1) as i32);
+        for (row, (pen, _, runs)) in (0..).map(f64::from).zip(with_pens(all)) {
+            plot.runs(
+                pen,
+                runs.iter().map(|it| ((measure(it), row), is_stopped(it))),
+            );
+        }
+        plot
+    };
+    [
+        spread("Time", Unit::Microseconds, microseconds),
+        spread("States expanded", Unit::States, |it| it.stats.expanded as _),
+        spread("Peak memory", Unit::Bytes, |it| it.stats.peak_bytes as _),
+    ]
 }
 
-/// For each series of times, how many instances it solves if each gets a given time.
-pub(super) fn solved_by_time(all: &[Series<'_, Sample>], instances: usize) -> String {
-    let times = all.iter().flat_map(|it| &it.values).map(|it| it.value);
+/// For each engine, how many instances it solves if each gets a given time.
+pub(super) fn solved_by_time(all: &[Series<'_, &Row>], instances: usize) -> Plot {
+    let times = all.iter().flat_map(|it| &it.1).map(|it| microseconds(it));
     let x = Axis::logarithmic("Time for each instance", Unit::Microseconds, times);
     let most = instances as f64 * 1.04;
     let y = Axis::linear("Instances solved", Unit::Number, [0.0, most], 1.0);
     let (first, last) = (x.low, x.high);
     let mut plot = Plot::new("Instances solved against time", x, y, HEIGHT);
-    for (pen, series) in with_pens(all) {
-        let solved = series.values.iter().filter(|sample| sample.is_solved);
-        let mut times = Vec::from_iter(solved.map(|sample| sample.value));
+    for (pen, label, runs) in with_pens(all) {
+        let solved = runs.iter().filter(|run| run.status == Status::Solved);
+        let mut times = Vec::from_iter(solved.map(|run| microseconds(run)));
         times.sort_by(f64::total_cmp);
         let corners = Vec::from_iter(times.into_iter().zip((1..).map(f64::from)));
         let mut line = vec![(first, 0.0)];
         line.extend(corners.iter().flat_map(|&(x, y)| [(x, y - 1.0), (x, y)]));
         line.push((last, corners.len() as f64));
         let marked = corners.iter().rev().step_by(instances.div_ceil(6).max(1));
-        plot.series(pen, series.label, &line, &Vec::from_iter(marked.copied()));
+        plot.series(pen, label, &line, marked);
     }
-    plot.finish()
+    plot
 }
 
 /// A mark for each instance, at the baseline's time and another engine's.
-pub(super) fn against(baseline: &str, other: &str, times: &[(Sample, Sample)]) -> String {
+pub(super) fn against(baseline: &str, other: &str, pairs: &[(&Row, &Row)]) -> Plot {
     let [x, y] = [baseline, other].map(|label| {
-        let both = times.iter().flat_map(|(x, y)| [x.value, y.value]);
+        let both = pairs.iter().flat_map(|&(x, y)| [x, y]).map(microseconds);
         Axis::logarithmic(&format!("Time of {label}"), Unit::Microseconds, both)
     });
     let mut plot = Plot::new(&format!("{other} against {baseline}"), x, y, HEIGHT + 40);
-    plot.diagonal();
-    let run = |(x, y): &(Sample, Sample)| ((x.value, y.value), x.is_stopped || y.is_stopped);
-    plot.runs(Pen(0), times.iter().map(run));
-    plot.finish()
+    let diagonal = format!("M{} {}L{RIGHT} {TOP}", plot.left, plot.bottom);
+    plot.draw(Pen(2), 1.0, diagonal).opacity = 0.5;
+    let mark = |&(x, y)| {
+        (
+            (microseconds(x), microseconds(y)),
+            is_stopped(x) || is_stopped(y),
+        )
+    };
+    plot.runs(Pen(0), pairs.iter().map(mark));
+    plot
 }
 
 /// A line for each engine through its mean at each depth. Plain numbers get a linear scale.
-pub(super) fn means_by_depth(title: &str, unit: Unit, all: &[Series<'_, Point>]) -> String {
-    let points = || all.iter().flat_map(|series| &series.values);
+pub(super) fn means_by_depth(title: &str, unit: Unit, all: &[Series<'_, Point>]) -> Plot {
+    let points = || all.iter().flat_map(|(_, points)| points);
     let deepest = points().map(|point| point.0).fold(0.0, f64::max);
     let shallowest = points().map(|point| point.0).fold(deepest, f64::min);
     let margin = ((deepest - shallowest) / 30.0).max(0.5);
     let depths = [shallowest - margin, deepest + margin];
     let x = Axis::linear("Depth (least cost)", Unit::Number, depths, 1.0);
     let means = || points().map(|point| point.1);
+    let (least, most) = (means().fold(1.0, f64::min), means().fold(1.0, f64::max));
     let y = match unit {
-        Unit::Number => {
-            let range = [
-                means().fold(1.0, f64::min),
-                means().fold(1.0, f64::max) * 1.05,
-            ];
-            Axis::linear(title, unit, range, 0.01)
-        }
+        Unit::Number => Axis::linear(title, unit, [least, most * 1.05], 0.01),
         _ => Axis::logarithmic(title, unit, means()),
     };
     let mut plot = Plot::new(&format!("{title} by depth"), x, y, HEIGHT);
-    for (pen, series) in with_pens(all) {
-        plot.series(pen, series.label, &series.values, &series.values);
+    for (pen, label, points) in with_pens(all) {
+        let marked = points.iter().step_by(points.len().div_ceil(MOST_MARKERS));
+        plot.series(pen, label, points, marked);
     }
-    plot.finish()
+    plot
 }
 
 /// A bar for each depth, on a linear or a logarithmic scale.
-pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> String {
+pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> Plot {
     let depths_a_bar = depths.len().div_ceil(MOST_BARS).max(1);
     let fullest = |counts: &[u64]| counts.iter().max().map_or(1.0, |&most| most as f64);
     let (step, most) = (depths_a_bar as f64, fullest(depths));
@@ -121,19 +128,17 @@ pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> String {
     let name = format!("{} by depth", y.title);
     let mut plot = Plot::new(&name, x, y, HEIGHT);
     for (bar, counts) in (0..).map(f64::from).zip(depths.chunks(depths_a_bar)) {
-        let middle = bar * step;
-        plot.bar(
-            Pen(0),
-            (middle - half, floor),
-            (middle + half, fullest(counts)),
-        );
+        let (left, top) = plot.pixel((bar * step - half, fullest(counts)));
+        let (right, bottom) = plot.pixel((bar * step + half, floor));
+        let width = (right - left).max(1);
+        plot.bars.push([left, top, width, bottom - top]);
     }
-    plot.finish()
+    plot
 }
 
-fn with_pens<'s, T>(all: &'s [Series<'s, T>]) -> impl Iterator<Item = (Pen, &'s Series<'s, T>)> {
-    let all = (0..).map(Pen).zip(all);
-    all.filter(|(_, series)| !series.values.is_empty())
+fn with_pens<'s, T>(all: &'s [Series<'s, T>]) -> impl Iterator<Item = (Pen, &'s str, &'s [T])> {
+    let all = (0..).map(Pen).zip(all).filter(|(_, it)| !it.1.is_empty());
+    all.map(|(pen, (label, values))| (pen, *label, &values[..]))
 }
 
 const WIDTH: i32 = 500;
@@ -150,18 +155,18 @@ const LEGEND_LINE: i32 = 18;
 /// A line with this many points or fewer has a marker on each.
 const MOST_MARKERS: usize = 40;
 
-pub type Point = (f64, f64);
+type Point = (f64, f64);
 
 #[derive(Template)]
 #[template(path = "chart.html")]
-struct Plot {
-    name: String,
+pub(super) struct Plot {
+    pub name: String,
     x: Axis,
     y: Axis,
     left: i32,
     bottom: i32,
     /// The left, top, width and height of each.
-    bars: Vec<([i32; 4], Pen)>,
+    bars: Vec<[i32; 4]>,
     paths: Vec<Path>,
     /// Each name, with where its line begins.
     legend: Vec<(i32, i32, String)>,
@@ -174,19 +179,6 @@ struct Path {
     width: f64,
     dashes: &'static str,
     opacity: f64,
-}
-
-impl Path {
-    fn new(pen: Pen, data: String) -> Self {
-        Self {
-            data,
-            stroke: pen.colour(),
-            fill: "none",
-            width: 2.0,
-            dashes: "none",
-            opacity: 1.0,
-        }
-    }
 }
 
 impl Plot {
@@ -206,66 +198,43 @@ impl Plot {
         }
     }
 
-    fn bar(&mut self, pen: Pen, corner: Point, opposite: Point) {
-        let ((x1, y1), (x2, y2)) = (self.pixel(corner), self.pixel(opposite));
-        let (width, height) = ((x1 - x2).abs().max(1), (y1 - y2).abs());
-        self.bars
-            .push(([x1.min(x2), y1.min(y2), width, height], pen));
+    /// Adds a plain stroke, which the caller may restyle.
+    fn draw(&mut self, pen: Pen, width: f64, data: String) -> &mut Path {
+        self.paths.push_mut(Path {
+            data,
+            stroke: pen.colour(),
+            fill: "none",
+            width,
+            dashes: "none",
+            opacity: 1.0,
+        })
     }
 
     /// A line through `points`, with its entry in the legend.
-    fn series(&mut self, pen: Pen, name: &str, points: &[Point], marked: &[Point]) {
+    fn series<'a>(
+        &mut self,
+        pen: Pen,
+        name: &str,
+        points: &[Point],
+        marked: impl Iterator<Item = &'a Point>,
+    ) {
         let mut pixels = Vec::from_iter(points.iter().map(|&point| self.pixel(point)));
         pixels.dedup();
-        let marked = marked
-            .iter()
-            .step_by(marked.len().div_ceil(MOST_MARKERS).max(1));
-        let mut marked = Vec::from_iter(marked.map(|&point| self.pixel(point)));
+        let line = Vec::from_iter(pixels.iter().map(|(x, y)| format!("{x} {y}"))).join("L");
         let (x, y) = self.add_to_legend(name);
-        marked.push((x + 16, y));
-        let line = (pixels
-            .iter()
-            .zip(["M"].into_iter().chain(std::iter::repeat("L"))))
-        .map(|((x, y), command)| format!("{command}{x} {y}"));
-        self.paths.push(Path {
-            dashes: pen.dashes(),
-            ..Path::new(pen, format!("{}M{x} {y}h32", String::from_iter(line)))
-        });
-        self.paths.push(Path {
-            fill: pen.colour(),
-            width: 1.5,
-            ..Path::new(pen, stamp(marked, pen.marker()))
-        });
+        let marked = marked.map(|&point| self.pixel(point)).chain([(x + 16, y)]);
+        let markers = stamp(marked, pen.marker());
+        self.draw(pen, 2.0, format!("M{line}M{x} {y}h32")).dashes = pen.dashes();
+        self.draw(pen, 1.5, markers).fill = pen.colour();
     }
 
     /// A dot for each run that finished, and a cross for each that stopped.
-    fn runs(&mut self, pen: Pen, runs: impl IntoIterator<Item = (Point, bool)>) {
-        let runs = runs.into_iter();
+    fn runs(&mut self, pen: Pen, runs: impl Iterator<Item = (Point, bool)>) {
         let runs = Vec::from_iter(runs.map(|(point, is_stopped)| (self.pixel(point), is_stopped)));
         let pixels = |kind| runs.iter().filter(move |it| it.1 == kind).map(|it| it.0);
-        self.paths.push(Path {
-            width: if runs.len() > 100 { 3.5 } else { 7.0 },
-            opacity: 0.85,
-            ..Path::new(pen, stamp(pixels(false), "h0"))
-        });
-        self.paths.push(Path {
-            width: 1.2,
-            ..Path::new(Pen(2), stamp(pixels(true), "m-3-3l6 6m0-6l-6 6"))
-        });
-    }
-
-    /// The line on which both axes read the same.
-    fn diagonal(&mut self) {
-        let data = format!("M{} {}L{RIGHT} {TOP}", self.left, self.bottom);
-        self.paths.push(Path {
-            width: 1.0,
-            opacity: 0.5,
-            ..Path::new(Pen(2), data)
-        });
-    }
-
-    fn finish(&self) -> String {
-        render(self)
+        let width = if runs.len() > 100 { 3.5 } else { 7.0 };
+        self.draw(pen, width, stamp(pixels(false), "h0")).opacity = 0.85;
+        self.draw(Pen(2), 1.2, stamp(pixels(true), "m-3-3l6 6m0-6l-6 6"));
     }
 
     fn add_to_legend(&mut self, name: &str) -> (i32, i32) {
@@ -305,34 +274,6 @@ fn stamp(pixels: impl IntoIterator<Item = (i32, i32)>, shape: &str) -> String {
 
 const MOST_TICKS: f64 = 7.0;
 
-/// What an axis measures, which says how its ticks are written.
-#[derive(Clone, Copy)]
-pub enum Unit {
-    /// Written in full.
-    Number,
-    /// Written with `k`, `M` and so on.
-    States,
-    Microseconds,
-    Bytes,
-}
-
-impl Unit {
-    fn name(self, value: f64) -> String {
-        let suffixes: &[_] = match self {
-            Self::Number if value >= 1000.0 => return units::count(value as u64),
-            Self::Number => &[""],
-            Self::States => &["", "k", "M", "G", "T"],
-            Self::Microseconds => &[" µs", " ms", " s"],
-            Self::Bytes => &[" B", " kB", " MB", " GB", " TB"],
-        };
-        let thousands = ((value.log10() + 1e-9) as usize / 3).min(suffixes.len() - 1);
-        // A tick is a round number, and this removes what floating point adds to it.
-        let scaled = (value / 1e3f64.powi(thousands as i32) * 100.0).round() / 100.0;
-        format!("{scaled}{}", suffixes[thousands])
-    }
-}
-
-#[derive(Clone)]
 struct Axis {
     title: String,
     /// Each value that is marked, with its name.
@@ -351,7 +292,7 @@ impl Axis {
         let ticks = multiples.map(|multiple| multiple as f64 * step);
         Self {
             title: title.to_owned(),
-            ticks: ticks.map(|tick| (tick, unit.name(tick))).collect(),
+            ticks: ticks.map(|tick| (tick, unit.tick(tick))).collect(),
             low,
             high,
             is_logarithmic: false,
@@ -368,7 +309,7 @@ impl Axis {
         let ticks = (first..=last).step_by(step).map(|power| 10f64.powi(power));
         Self {
             title: format!("{title}, log scale"),
-            ticks: ticks.map(|tick| (tick, unit.name(tick))).collect(),
+            ticks: ticks.map(|tick| (tick, unit.tick(tick))).collect(),
             low: 10f64.powi(first),
             high: 10f64.powi(last),
             is_logarithmic: true,

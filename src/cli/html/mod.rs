@@ -6,9 +6,8 @@
 mod board;
 mod charts;
 mod comparison;
-mod figures;
 mod page;
 mod sprite;
 
-pub(super) use comparison::{Compared, ComparisonPage};
-pub(super) use page::{ExploreSection, Page, SolveSection};
+pub(super) use comparison::ComparisonPage;
+pub(super) use page::{ExploreSection, Page, SolveSection, render};

@@ -1,6 +1,7 @@
 //! A page with a section for each instance: its solutions to play, step and scrub, or its states
 //! by depth.
 
+use std::fmt::Display;
 use std::io::{self, Seek, Write};
 use std::sync::{Arc, Mutex};
 
@@ -9,56 +10,50 @@ use tempfile::SpooledTempFile;
 
 use super::board::Board;
 use super::charts;
-use super::figures::{self, page_title, render};
 use crate::analysis::compare::Row;
 use crate::cli::batch::Batch;
 use crate::cli::exit::Failure;
-use crate::cli::output::Heading;
 use crate::cli::output::file::OutputFile;
-use crate::cli::records::{DrawingLimit, ExploreRecord, Path, Positions};
-use crate::puzzle::Cost;
-use crate::run::lock;
+use crate::cli::output::style::printable_lines;
+use crate::cli::output::{Heading, Printer, units};
+use crate::cli::records::path::{DrawingLimit, Path};
+use crate::run::{Exploration, lock};
 
 /// Sections wait in a temporary file once they take more memory than this.
 const MOST_HELD: usize = 1 << 20;
 
 /// The page that `--html` asks for, which is written when the batch ends. If it was not asked for,
 /// adding to it does nothing.
-pub struct Page(Option<Arc<Mutex<Option<Sections>>>>);
-
-struct Sections {
-    markup: io::Result<SpooledTempFile>,
-    first: Heading,
-    count: usize,
-}
+pub struct Page(Option<Arc<Mutex<Sections>>>);
 
 #[derive(Template)]
 #[template(path = "sections.html")]
-struct Frame {
-    title: String,
+struct Sections {
+    file: OutputFile,
     command: &'static str,
-    has_replays: bool,
+    title: String,
+    count: usize,
+    markup: io::Result<SpooledTempFile>,
 }
 
 impl Page {
     pub fn new(batch: &Batch<'_>, file: Option<OutputFile>, command: &'static str) -> Self {
-        Self(file.map(|file| {
-            batch.gather(move |sections: Option<Sections>, _| {
-                sections.map_or(Ok(()), |sections| sections.write(&file, command))
-            })
-        }))
+        let sections = file.map(|file| Sections {
+            file,
+            command,
+            title: String::new(),
+            count: 0,
+            markup: Ok(SpooledTempFile::new(MOST_HELD)),
+        });
+        Self(sections.map(|sections| batch.gather(sections, Sections::write)))
     }
 
-    pub fn add(&self, heading: &Heading, section: &impl Template) {
-        let Some(gathered) = &self.0 else { return };
+    pub fn add(&self, heading: &Heading, section: &impl Display) {
+        let Some(sections) = &self.0 else { return };
         let section = render(section);
-        let mut gathered = lock(gathered);
-        let sections = gathered.get_or_insert_with(|| Sections {
-            markup: Ok(SpooledTempFile::new(MOST_HELD)),
-            first: heading.clone(),
-            count: 0,
-        });
+        let mut sections = lock(sections);
         sections.count += 1;
+        sections.title = page_title(heading, sections.count);
         if let Ok(markup) = &mut sections.markup
             && let Err(error) = writeln!(markup, "{section}")
         {
@@ -68,21 +63,33 @@ impl Page {
 }
 
 impl Sections {
-    fn write(self, file: &OutputFile, command: &'static str) -> Result<(), Failure> {
-        let frame = render(&Frame {
-            title: page_title(Some(&self.first), self.count),
-            command,
-            has_replays: command == "solve",
-        });
+    fn write(&mut self, _: &mut Printer) -> Result<(), Failure> {
+        if self.count == 0 {
+            return Ok(());
+        }
+        let frame = render(self);
         let (head, tail) = frame.split_once("<!-- sections -->").unwrap_or_default();
-        file.write(|out| {
-            let mut markup = self.markup?;
+        self.file.write(|out| {
+            let markup = (self.markup.as_mut()).map_err(|it| io::Error::other(it.to_string()))?;
             markup.rewind()?;
             out.write_all(head.as_bytes())?;
-            io::copy(&mut markup, out)?;
+            io::copy(markup, out)?;
             out.write_all(tail.as_bytes())
         })
     }
+}
+
+/// The title of a page about so many instances, of which one has `heading`.
+pub(super) fn page_title(heading: &Heading, instances: usize) -> String {
+    match instances {
+        1 => heading.title.as_ref().unwrap_or(&heading.file).clone(),
+        _ => format!("{} instances", units::count(instances as u64)),
+    }
+}
+
+/// A page may be written to a terminal, so it has no control characters.
+pub fn render(template: &impl Display) -> String {
+    printable_lines(&template.to_string())
 }
 
 /// One instance's space.
@@ -90,8 +97,14 @@ impl Sections {
 #[template(path = "explore.html")]
 pub struct ExploreSection<'a> {
     pub heading: &'a Heading,
-    pub space: &'a ExploreRecord,
+    pub space: &'a Exploration<Path>,
     pub limit: &'a DrawingLimit,
+}
+
+impl ExploreSection<'_> {
+    pub fn deepest(&self) -> usize {
+        self.space.depths.len().saturating_sub(1)
+    }
 }
 
 /// One instance's result.
@@ -105,36 +118,6 @@ pub struct SolveSection<'a> {
     pub search: Option<&'a Row>,
     pub paths: &'a [Path],
     /// Shown if there are no paths.
-    pub start: Option<Positions>,
+    pub start: Option<Path>,
     pub limit: &'a DrawingLimit,
-}
-
-/// A solution to step through.
-struct Replay<'a> {
-    markup: String,
-    start: Option<&'a str>,
-    cost: Cost,
-    /// The moves that are drawn.
-    moves: Vec<&'a str>,
-    undrawn: u64,
-}
-
-impl SolveSection<'_> {
-    fn replays(&self) -> impl Iterator<Item = Replay<'_>> {
-        self.paths.iter().map(|path| {
-            let Board { markup, moves } = Board::of(&path.positions, self.limit);
-            let moves = Vec::from_iter(path.moves.iter().take(moves));
-            Replay {
-                markup,
-                start: path.start.as_deref(),
-                cost: path.cost,
-                undrawn: (path.length() - moves.len()) as u64,
-                moves,
-            }
-        })
-    }
-
-    fn start_board(&self) -> Option<Board> {
-        Some(Board::of(self.start.as_ref()?, self.limit))
-    }
 }

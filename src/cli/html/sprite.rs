@@ -1,5 +1,6 @@
 //! A picture as the few outlines that draw it, in cells 40 units wide.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::plugin::{Colour, Ground, Picture, Piece, Shape};
@@ -13,7 +14,7 @@ const INSET: usize = 7;
 const SERIES: u32 = 12;
 
 /// One piece, or all the ground of one kind.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Sprite {
     pub x: usize,
     pub y: usize,
@@ -35,6 +36,8 @@ pub(super) struct Look {
 }
 
 const DISC: &str = "M5 20a15 15 0 1 0 30 0a15 15 0 1 0-30 0z";
+const SQUARE: &str = "M5 5h30v30h-30z";
+const ROCK: &str = "M6 26l3-13 9-6 11 3 6 11-3 11-15 2z";
 
 pub(super) fn sprites(picture: &Picture) -> Vec<Sprite> {
     let mut sprites = grounds(picture);
@@ -49,12 +52,8 @@ pub(super) fn sprites(picture: &Picture) -> Vec<Sprite> {
 }
 
 fn grounds(picture: &Picture) -> Vec<Sprite> {
-    let mut looks: Vec<(Ground, Look)> = Vec::new();
+    let mut sprites = BTreeMap::<&str, Sprite>::new();
     for (index, cell) in picture.cells().iter().enumerate() {
-        let (x, y) = (
-            index % picture.width() * CELL,
-            index / picture.width() * CELL,
-        );
         let square = "h40v40h-40z";
         let (class, outline, detail) = match cell.ground {
             Ground::Outside => continue,
@@ -64,29 +63,18 @@ fn grounds(picture: &Picture) -> Vec<Sprite> {
             Ground::Target => ("target", square, "m13 20a7 7 0 1 0 14 0a7 7 0 1 0-14 0z"),
             Ground::Post => ("post", "m15 0h10v40h-10z", ""),
         };
-        let known = looks.iter().position(|(ground, _)| *ground == cell.ground);
-        let slot = known.unwrap_or_else(|| {
-            let classes = format!("ground {class}");
-            let look = Look {
-                classes,
-                ..Look::default()
-            };
-            looks.push((cell.ground, look));
-            looks.len() - 1
-        });
-        let look = &mut looks[slot].1;
+        let look = &mut sprites.entry(class).or_default().look;
+        let (column, row) = (index % picture.width(), index / picture.width());
+        let (x, y) = (column * CELL, row * CELL);
         let _ = write!(look.outline, "M{x} {y}{outline}");
         if !detail.is_empty() {
             let _ = write!(look.detail, "M{x} {y}{detail}");
         }
     }
-    let sprite = |(_, look)| Sprite {
-        x: 0,
-        y: 0,
-        is_home: false,
-        look,
-    };
-    looks.into_iter().map(sprite).collect()
+    for (class, sprite) in &mut sprites {
+        sprite.look.classes = format!("ground {class}");
+    }
+    sprites.into_values().collect()
 }
 
 /// The rows and columns of the piece at `first`, in reading order.
@@ -101,10 +89,8 @@ fn joined_cells(picture: &Picture, first: usize, is_drawn: &mut [bool]) -> Vec<(
     while let (Some(&(row, column)), Some(group)) = (cells.get(done), group_at(first)) {
         done += 1;
         for (down, across) in [(0, 1), (1, 0), (0, -1), (-1, 0)] {
-            let (row, column) = (
-                row.wrapping_add_signed(down),
-                column.wrapping_add_signed(across),
-            );
+            let row = row.wrapping_add_signed(down);
+            let column = column.wrapping_add_signed(across);
             if row < height
                 && column < width
                 && group_at(row * width + column) == Some(group)
@@ -128,17 +114,9 @@ fn piece_sprite(picture: &Picture, piece: &Piece, cells: &[(usize, usize)]) -> S
         Shape::Tile => ("tile", &*tile_outline(&own), ""),
         Shape::Disc => ("disc", DISC, "M10 20a10 10 0 1 0 20 0a10 10 0 1 0-20 0z"),
         Shape::King => ("king", DISC, "M12 26l-2-11 6 4 4-8 4 8 6-4-2 11z"),
-        Shape::Crate => (
-            "crate",
-            "M5 5h30v30h-30z",
-            "M9 9h22v22h-22zl22 22m0-22l-22 22",
-        ),
+        Shape::Crate => ("crate", SQUARE, "M9 9h22v22h-22zl22 22m0-22l-22 22"),
         Shape::Player => ("player", DISC, "M15 15v3m10-3v3m-11 6q6 6 12 0"),
-        Shape::Stone => (
-            "stone",
-            "M6 26l3-13 9-6 11 3 6 11-3 11-15 2z",
-            "M13 16l6-4 6 2",
-        ),
+        Shape::Stone => ("stone", ROCK, "M13 16l6-4 6 2"),
         Shape::Flag => ("flag", "M14 7l19 7.5-19 7.5z", "M13 6v28m-5 0h10"),
     };
     let colour = match piece.colour {
@@ -161,10 +139,9 @@ fn piece_sprite(picture: &Picture, piece: &Piece, cells: &[(usize, usize)]) -> S
         label_size: (48 / label.chars().count().max(1)).clamp(4, 17),
         label,
     };
-    let (x, y) = (left * CELL, top * CELL);
     Sprite {
-        x,
-        y,
+        x: left * CELL,
+        y: top * CELL,
         is_home,
         look,
     }

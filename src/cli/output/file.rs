@@ -11,25 +11,15 @@ use same_file::Handle;
 
 use crate::cli::exit::{Exit, Failure};
 
-#[derive(Clone, Copy)]
-pub enum Kind {
-    Page,
-    Graph,
-}
+/// A kind of file: what it is called, and whether a text in lower case begins as one does.
+pub type Kind = (&'static str, fn(&str) -> bool);
 
-impl Kind {
-    /// Whether the file at `path` is of this kind, or holds nothing to lose.
-    fn may_replace(self, path: &Path) -> bool {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(8192).read_to_end(&mut bytes));
-        let opening = String::from_utf8_lossy(&bytes).trim_start().to_lowercase();
-        let is_of_kind = match self {
-            Self::Page => opening.starts_with("<!doctype html") || opening.starts_with("<html"),
-            Self::Graph => opening.starts_with("digraph ") && opening.contains('{'),
-        };
-        is_of_kind || matches!(read, Ok(0))
-    }
-}
+pub const PAGE: Kind = ("a web page", |text| {
+    text.starts_with("<!doctype html") || text.starts_with("<html")
+});
+pub const GRAPH: Kind = ("a graph", |text| {
+    text.starts_with("digraph ") && text.contains('{')
+});
 
 /// A file that will be written when the work is done, whole or not at all.
 pub struct OutputFile {
@@ -54,20 +44,15 @@ impl OutputFile {
         inputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Option<Self>, Failure> {
         let Some(path) = path else { return Ok(None) };
-        let file = Self {
-            path: path.to_owned(),
-            kind,
-        };
-        let input_handle = |input: &PathBuf| match input.as_os_str() == "-" {
-            true => Handle::stdin().ok(),
-            false => handle(input),
-        };
-        if let Some(own) = handle(path)
-            && inputs
-                .into_iter()
-                .filter_map(input_handle)
-                .any(|input| input == own)
-        {
+        let path = path.to_owned();
+        let file = Self { path, kind };
+        let mut inputs = inputs
+            .into_iter()
+            .filter_map(|input| match input.as_os_str() == "-" {
+                true => Handle::stdin().ok(),
+                false => handle(input),
+            });
+        if handle(&file.path).is_some_and(|own| inputs.any(|input| input == own)) {
             return Err(file.refusal("it is one of the input files", "name another file"));
         }
         file.destination()?;
@@ -97,15 +82,20 @@ impl OutputFile {
             Ok(_) if is(Handle::stdout()) => Ok(Destination::StandardOutput),
             Ok(_) if is(Handle::stderr()) => Ok(Destination::StandardError),
             Ok(old) if !old.is_file() || is_descriptor => Ok(Destination::Stream),
-            Ok(_) if self.kind.may_replace(path) => Ok(Destination::File),
+            Ok(_) if self.may_be_replaced() => Ok(Destination::File),
             Ok(_) => Err(self.refusal(
-                match self.kind {
-                    Kind::Page => "it exists, and is not a web page",
-                    Kind::Graph => "it exists, and is not a graph",
-                },
+                &format!("it exists, and is not {}", self.kind.0),
                 "the option takes the name of the file to write; name a new one",
             )),
         }
+    }
+
+    /// Whether the old file is of the same kind, or holds nothing to lose.
+    fn may_be_replaced(&self) -> bool {
+        let mut bytes = Vec::new();
+        let read = File::open(&self.path).and_then(|file| file.take(8192).read_to_end(&mut bytes));
+        let opening = String::from_utf8_lossy(&bytes).trim_start().to_lowercase();
+        self.kind.1(&opening) || matches!(read, Ok(0))
     }
 
     /// If this fails, the file is as it was.

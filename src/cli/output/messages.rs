@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::style::{NOTE, printable, printable_lines};
 use super::units;
-use crate::cli::exit::{Failure, Scope};
+use crate::cli::exit::{Exit, Failure};
 use crate::run::{Progress, lock};
 use crate::search::Search;
 
@@ -18,7 +18,7 @@ use crate::search::Search;
 const LONGEST_QUOTE: usize = 4000;
 
 pub fn error(failure: &Failure) {
-    if failure.scope == Scope::ClosedPipe {
+    if failure.exit == Exit::Success {
         return;
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(printable_lines(&failure.cause)));
@@ -74,25 +74,30 @@ static LINE: Mutex<Option<ProgressBar>> = Mutex::new(None);
 /// A search that ends sooner would only make the line flicker.
 const DELAY: Duration = Duration::from_millis(300);
 
-/// Makes `search` show its progress, if standard error is a terminal.
+/// Makes `search` show its progress, if standard error is a terminal. `bound` is what the line
+/// calls the search's lower bound.
 pub fn with_progress(search: Search, bound: &'static str) -> Search {
-    if io::stderr().is_terminal() {
-        search.on_progress(move |progress| show(progress, bound))
-    } else {
-        search
+    match io::stderr().is_terminal() {
+        true => search.on_progress(move |progress| report(progress, bound)),
+        false => search,
     }
 }
 
-/// Shows `message` on the line, between searches that print nothing.
-pub fn say_progress(message: &str) {
+/// Shows `message` on the line, after a bar if so much is done of a total.
+pub fn show_progress(message: &str, done_of_total: Option<(u64, u64)>) {
     let mut line = lock(&LINE);
     let line = line.get_or_insert_with(ProgressBar::no_length);
-    line.set_style(style("{wide_msg}"));
+    let template = done_of_total.map_or("{wide_msg}", |_| "[{bar:24}] {percent:>3}% {wide_msg}");
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        line.set_style(style.progress_chars("=> "));
+    }
+    if let Some((done, total)) = done_of_total {
+        line.update(|bar| {
+            bar.set_len(total);
+            bar.set_pos(done);
+        });
+    }
     line.set_message(printable(message));
-}
-
-fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar())
 }
 
 /// Takes the line off the screen, before anything else is printed.
@@ -102,35 +107,25 @@ pub fn clear_progress() {
     }
 }
 
-fn show(progress: &Progress, bound: &str) {
+fn report(progress: &Progress, bound: &str) {
     let stats = &progress.stats;
-    if stats.elapsed < DELAY {
-        return;
-    }
-    let mut line = lock(&LINE);
-    let line = line.get_or_insert_with(ProgressBar::no_length);
-    if let Some(task) = &progress.task {
-        line.set_style(style("[{bar:24}] {percent:>3}% {wide_msg}").progress_chars("=> "));
-        line.update(|bar| {
-            bar.set_len(task.total);
-            bar.set_pos(task.done);
-        });
-        line.set_message(printable(&task.label));
-    } else if stats.expanded == 0 {
-        line.set_style(style("{wide_msg}"));
-        line.set_message(format!("preparing, {}", units::time(stats.elapsed)));
-    } else {
-        let rate = stats.expanded as f64 / stats.elapsed.as_secs_f64();
-        line.set_style(style("{wide_msg}"));
-        let best = progress.best.map(|cost| format!("best {cost}, "));
-        line.set_message(format!(
-            "{}{bound} {}: {} expanded, {} a second, {}, {}",
-            best.unwrap_or_default(),
-            progress.lower_bound,
-            units::count(stats.expanded),
-            units::count(rate as u64),
-            units::bytes(progress.bytes),
-            units::time(stats.elapsed),
-        ));
+    let time = units::time(stats.elapsed);
+    match &progress.task {
+        _ if stats.elapsed < DELAY => {}
+        Some(task) => show_progress(&task.label, Some((task.done, task.total))),
+        None if stats.expanded == 0 => show_progress(&format!("preparing, {time}"), None),
+        None => {
+            let rate = stats.expanded as f64 / stats.elapsed.as_secs_f64();
+            let best = progress.best.map(|cost| format!("best {cost}, "));
+            let message = format!(
+                "{}{bound} {}: {} expanded, {} a second, {}, {time}",
+                best.unwrap_or_default(),
+                progress.lower_bound,
+                units::count(stats.expanded),
+                units::count(rate as u64),
+                units::bytes(progress.bytes),
+            );
+            show_progress(&message, None);
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! Text on its way out: to standard output, to standard error and to files.
 
-pub mod csv;
-pub mod dot;
+mod fields;
 pub mod file;
 pub mod messages;
 mod printer;
 pub mod style;
 pub mod units;
 
-pub use printer::{Heading, Printable, Printer, json_line};
+pub use fields::{Fields, Json, List};
+pub use printer::{Heading, Lines, Printer, Record};

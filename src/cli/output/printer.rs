@@ -5,9 +5,8 @@ use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use anstream::{AutoStream, ColorChoice};
-use serde::Serialize;
 
-use super::csv::Row;
+use super::fields::{Fields, Json};
 use super::messages;
 use super::style::{HEADING, NOTE, printable};
 use crate::cli::arguments::Format;
@@ -16,17 +15,14 @@ use crate::cli::guard::{Activity, Guard};
 use crate::run::lock;
 
 /// Which instance a record is about.
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Heading {
     pub file: String,
     pub instance: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     pub puzzle: &'static str,
     /// What was chosen where the file did not say.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumed: Vec<String>,
-    #[serde(skip)]
     pub is_one_of_many: bool,
 }
 
@@ -36,6 +32,15 @@ impl Heading {
         for sentence in &self.assumed {
             messages::note(&format!("{}: {sentence}", self.file));
         }
+    }
+
+    fn fields(&self) -> Fields<'_> {
+        Fields::default()
+            .both("file", &self.file)
+            .both("instance", self.instance)
+            .both("title", &self.title)
+            .both("puzzle", self.puzzle)
+            .json_if_some("assumed", Some(&self.assumed).filter(|it| !it.is_empty()))
     }
 }
 
@@ -49,8 +54,8 @@ impl fmt::Display for Heading {
     }
 }
 
-/// A record in each format.
-pub trait Printable: Serialize + Sized {
+/// What a command found out about one instance, in each format.
+pub trait Record {
     fn exit(&self) -> Exit;
 
     /// What `--format answer` prints, if the work was finished.
@@ -59,53 +64,15 @@ pub trait Printable: Serialize + Sized {
     /// The lines that follow the heading in `--format text`.
     fn text(&self, out: &mut dyn Write) -> io::Result<()>;
 
-    /// The lines of `--format json`.
-    fn json(&self, heading: &Heading, out: &mut dyn Write) -> io::Result<()> {
-        json_line(heading, self, out)
-    }
-
-    /// The rows of `--format csv`, which all have the same columns.
-    fn rows(&self) -> Vec<Row>;
+    /// The lines of JSON or CSV, which all have the same columns.
+    fn lines(&self) -> Lines<'_>;
 }
 
-/// Writes one object with the fields of both.
-pub fn json_line(
-    heading: &Heading,
-    record: &impl Serialize,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Line<'a, T> {
-        #[serde(flatten)]
-        heading: &'a Heading,
-        #[serde(flatten)]
-        record: T,
-    }
-    json(&Line { heading, record }, out)?;
-    writeln!(out)
-}
+pub type Lines<'a> = Box<dyn Iterator<Item = Fields<'a>> + 'a>;
 
-fn json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(
-        out,
-        EscapeControls,
-    ))?)
-}
-
-/// JSON lets the control characters from U+007F on stand bare, but a terminal obeys some of them.
-struct EscapeControls;
-
-impl serde_json::ser::Formatter for EscapeControls {
-    fn write_string_fragment<W: Write + ?Sized>(
-        &mut self,
-        out: &mut W,
-        mut text: &str,
-    ) -> io::Result<()> {
-        while let Some((at, control)) = text.char_indices().find(|(_, it)| it.is_control()) {
-            write!(out, "{}\\u{:04x}", &text[..at], u32::from(control))?;
-            text = &text[at + control.len_utf8()..];
-        }
-        out.write_all(text.as_bytes())
+impl<'a> From<Fields<'a>> for Lines<'a> {
+    fn from(only: Fields<'a>) -> Self {
+        Box::new(std::iter::once(only))
     }
 }
 
@@ -166,20 +133,9 @@ impl Printer {
             unfinished: Arc::clone(&unfinished),
         };
         Self {
+            layout: Layout::new(format, false),
+            out: BufWriter::new(Box::new(out)),
             unfinished,
-            ..Self::to(Box::new(out), format)
-        }
-    }
-
-    fn to(out: Box<dyn Write>, format: Format) -> Self {
-        Self {
-            layout: Layout {
-                format,
-                has_begun: false,
-                is_listing: false,
-            },
-            out: BufWriter::new(out),
-            unfinished: Arc::default(),
         }
     }
 
@@ -190,15 +146,17 @@ impl Printer {
         let unfinished = Arc::clone(&self.unfinished);
         move |is_blocked| {
             let unfinished = std::mem::take(&mut *lock(&unfinished));
-            if is_blocked || unfinished.is_silent {
-                return Self::to(Box::new(io::sink()), format);
-            }
-            let mut out = standard_output(format);
+            let mut out: Box<dyn Write> = match is_blocked || unfinished.is_silent {
+                true => Box::new(io::sink()),
+                false => Box::new(standard_output(format)),
+            };
             let line_end = if unfinished.is_mid_line { "\n" } else { "" };
             let _ = out.write_all(&[line_end.as_bytes(), &unfinished.record].concat());
-            let mut printer = Self::to(Box::new(out), format);
-            printer.layout.has_begun = unfinished.has_begun;
-            printer
+            Self {
+                layout: Layout::new(format, unfinished.has_begun),
+                out: BufWriter::new(out),
+                unfinished: Arc::default(),
+            }
         }
     }
 
@@ -218,7 +176,7 @@ impl Printer {
     }
 
     /// Keeps a record as it stands, to be printed if the work of adding to it never ends.
-    pub fn keep(&mut self, heading: &Heading, record: &impl Printable) -> io::Result<()> {
+    pub fn keep(&mut self, heading: &Heading, record: &dyn Record) -> io::Result<()> {
         let mut bytes = Vec::new();
         self.layout.clone().record(heading, record, &mut bytes)?;
         lock(&self.unfinished).record = bytes;
@@ -226,7 +184,7 @@ impl Printer {
     }
 
     /// Prints a record, and returns the exit code that it calls for.
-    pub fn record(&mut self, heading: &Heading, record: &impl Printable) -> Result<Exit, Failure> {
+    pub fn record(&mut self, heading: &Heading, record: &dyn Record) -> Result<Exit, Failure> {
         messages::clear_progress();
         if matches!(self.format(), Format::Csv | Format::Answer) {
             heading.note_assumptions();
@@ -237,22 +195,25 @@ impl Printer {
     }
 
     /// Prints one of a record's `solutions`, which may be too many to hold, ahead of the rest.
-    pub fn solution(&mut self, heading: &Heading, solution: &impl Printable) -> io::Result<()> {
+    pub fn solution<'a>(
+        &mut self,
+        heading: &'a Heading,
+        fields: Fields<'a>,
+        text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         let Self { layout, out, .. } = self;
         let is_first = !std::mem::replace(&mut layout.is_listing, true);
         if is_first {
             messages::clear_progress();
         }
         match layout.format {
-            Format::Text if is_first => layout
-                .heading(heading, out)
-                .and_then(|()| solution.text(out)),
-            Format::Text => solution.text(out),
+            Format::Text if is_first => layout.heading(heading, out).and_then(|()| text(out)),
+            Format::Text => text(out),
             Format::Json => {
                 write!(out, "{}", if is_first { "{\"solutions\":[" } else { "," })?;
-                json(solution, out)
+                fields.write(out)
             }
-            Format::Csv => layout.rows(heading, solution.rows(), out),
+            Format::Csv => layout.line(&heading.fields().followed_by(fields), "{", out),
             Format::Answer => Ok(()),
         }
     }
@@ -273,13 +234,8 @@ impl Printer {
     }
 
     /// Prints a line of JSON or CSV that is about no one instance.
-    pub fn overall(&mut self, record: &impl Serialize, row: &Row) -> io::Result<()> {
-        if self.format() == Format::Csv {
-            self.layout.row(row, &mut self.out)?;
-        } else {
-            json(record, &mut self.out)?;
-            writeln!(self.out)?;
-        }
+    pub fn overall(&mut self, fields: &Fields<'_>) -> io::Result<()> {
+        self.layout.line(fields, "{", &mut self.out)?;
         self.out.flush()
     }
 
@@ -304,31 +260,38 @@ struct Layout {
 }
 
 impl Layout {
+    fn new(format: Format, has_begun: bool) -> Self {
+        Self {
+            format,
+            has_begun,
+            is_listing: false,
+        }
+    }
+
     fn placeholder(&self) -> &'static str {
-        if self.format == Format::Answer {
-            "?\n"
-        } else {
-            ""
+        match self.format {
+            Format::Answer => "?\n",
+            _ => "",
         }
     }
 
     fn record(
         &mut self,
         heading: &Heading,
-        record: &impl Printable,
+        record: &dyn Record,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         match (self.format, std::mem::take(&mut self.is_listing)) {
             (Format::Text, false) => self.heading(heading, out).and_then(|()| record.text(out)),
             (Format::Text, true) => record.text(out),
-            (Format::Json, false) => record.json(heading, out),
-            (Format::Json, true) => {
+            // A list that was printed whole needs no last row; one that was cut short must say so.
+            (Format::Csv, true) if record.exit() == Exit::Success => Ok(()),
+            (Format::Json | Format::Csv, was_listing) => {
                 // After a streamed list, the other fields complete the same object.
-                let mut line = Vec::new();
-                record.json(heading, &mut line)?;
-                out.write_all(&[b"],", &line[1..]].concat())
+                let opening = if was_listing { "]," } else { "{" };
+                let mut lines = record.lines();
+                lines.try_for_each(|it| self.line(&heading.fields().followed_by(it), opening, out))
             }
-            (Format::Csv, _) => self.rows(heading, record.rows(), out),
             (Format::Answer, _) => match record.answer() {
                 Some(answer) => writeln!(out, "{}", printable(&answer)),
                 None => out.write_all(self.placeholder().as_bytes()),
@@ -352,21 +315,11 @@ impl Layout {
         assumed.try_for_each(|sentence| writeln!(out, "{NOTE}Assumed:{NOTE:#} {sentence}"))
     }
 
-    fn rows(&mut self, heading: &Heading, rows: Vec<Row>, out: &mut dyn Write) -> io::Result<()> {
-        for row in rows {
-            let row = Row::new()
-                .text("file", Some(&heading.file))
-                .number("instance", Some(heading.instance))
-                .text("title", heading.title.as_ref())
-                .text("puzzle", Some(heading.puzzle))
-                .followed_by(row);
-            self.row(&row, out)?;
+    fn line(&mut self, fields: &Fields<'_>, opening: &str, out: &mut dyn Write) -> io::Result<()> {
+        if self.format == Format::Csv {
+            return fields.write_row(!std::mem::replace(&mut self.has_begun, true), out);
         }
-        Ok(())
-    }
-
-    fn row(&mut self, row: &Row, out: &mut dyn Write) -> io::Result<()> {
-        let with_header = !std::mem::replace(&mut self.has_begun, true);
-        out.write_all(&row.encode(with_header)?)
+        fields.write_object(opening, out)?;
+        writeln!(out)
     }
 }

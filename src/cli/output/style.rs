@@ -24,17 +24,21 @@ pub fn printable(text: &str) -> String {
 
 /// As [`printable`], for any number of lines.
 pub fn printable_lines(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() && c != '\t' && c != '\n',
-        "\u{fffd}",
-    )
+    let is_harmful = |c: char| c.is_control() && c != '\t' && c != '\n';
+    text.replace(is_harmful, "\u{fffd}")
+}
+
+/// Prints one line of any text, in `style`.
+pub fn line(out: &mut dyn Write, style: Style, text: impl AsRef<str>) -> io::Result<()> {
+    writeln!(out, "{style}{}{style:#}", printable(text.as_ref()))
 }
 
 /// Prints a drawing, indented.
 pub fn drawing(out: &mut dyn Write, lines: &str) -> io::Result<()> {
-    lines
-        .lines()
-        .try_for_each(|line| writeln!(out, "{}", format!("  {}", printable(line)).trim_end()))
+    for line in lines.lines() {
+        writeln!(out, "{}", format!("  {}", printable(line)).trim_end())?;
+    }
+    Ok(())
 }
 
 /// Aligned columns under a header. A header that ends in `>` has its column set to the right.
@@ -49,11 +53,8 @@ pub fn narrow_table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
     let widths = Vec::from_iter(unaligned(header, &rows).column_max_content_widths());
     let room =
         |gap| WIDTH.saturating_sub(widths[1..].iter().map(|&it| usize::from(it + gap)).sum());
-    let gap = if usize::from(widths[0]) <= room(2) {
-        2
-    } else {
-        1
-    };
+    let has_room = usize::from(widths[0]) <= room(2);
+    let gap = if has_room { 2 } else { 1 };
     let long_names = Vec::from_iter(rows.iter_mut().map(|row| {
         (row[0].chars().count() > room(gap)).then(|| printable(&std::mem::take(&mut row[0])))
     }));
@@ -70,10 +71,9 @@ fn unaligned(header: &[&str], rows: &[Vec<String>]) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     table.set_header(header.iter().map(|it| printable(it.trim_end_matches('>'))));
-    table.add_rows(
-        rows.iter()
-            .map(|row| row.iter().map(|cell| printable(cell))),
-    );
+    for row in rows {
+        table.add_row(row.iter().map(|cell| printable(cell)));
+    }
     table
 }
 

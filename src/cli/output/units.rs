@@ -1,39 +1,33 @@
 //! Quantities, written to be read at a glance.
 
+use std::borrow::Borrow;
 use std::time::Duration;
-
-use serde::ser::{SerializeMap, Serializer};
 
 use crate::run::{Stats, StopReason};
 
-/// As in `7,624,512`.
-pub fn count(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+/// As in `7,624,512`. Templates pass the number by reference.
+pub fn count(number: impl Borrow<u64>) -> String {
+    indicatif::HumanCount(*number.borrow()).to_string()
 }
 
-/// As in `1.50 MiB`.
+/// As in `12.3 MiB`.
 pub fn bytes(bytes: u64) -> String {
-    indicatif::HumanBytes(bytes).to_string()
+    match bytes {
+        ..1000 => format!("{bytes} B"),
+        _ => scaled(bytes as f64 / 1024.0, 1024.0, &[" KiB", " MiB", " GiB"]),
+    }
 }
 
 /// As in `4.21 ms`.
 pub fn time(time: Duration) -> String {
-    let (value, unit) = match time.as_secs_f64() {
-        seconds if seconds < 1.0 => (seconds * 1e3, "ms"),
-        seconds => (seconds, "s"),
-    };
-    let decimals = 2 - usize::from(value >= 10.0) - usize::from(value >= 100.0);
-    format!("{value:.decimals$} {unit}")
+    scaled(time.as_secs_f64() * 1e3, 1000.0, &[" ms", " s"])
 }
 
 /// The work of a search, in one line.
 pub fn work(stats: &Stats) -> String {
     let (expanded, generated) = (count(stats.expanded), count(stats.generated));
-    format!(
-        "{expanded} expanded, {generated} generated, {}, {}",
-        bytes(stats.peak_bytes),
-        time(stats.elapsed)
-    )
+    let (memory, time) = (bytes(stats.peak_bytes), time(stats.elapsed));
+    format!("{expanded} expanded, {generated} generated, {memory}, {time}")
 }
 
 /// The words that follow "stopped".
@@ -45,22 +39,6 @@ pub fn stop(reason: StopReason) -> &'static str {
         StopReason::Depth => "at the depth limit",
         StopReason::Interrupted => "when interrupted",
         StopReason::Incomplete => "with the search incomplete",
-    }
-}
-
-/// Exact below ten million, and then as in `12.3M`.
-pub fn short_count(number: u64) -> String {
-    match number {
-        ..10_000_000 => count(number),
-        _ => scaled(number as f64 / 1e6, 1000.0, &["M", "G", "T"]),
-    }
-}
-
-/// As in `12.3 MiB`.
-pub fn short_bytes(bytes: u64) -> String {
-    match bytes {
-        ..1000 => format!("{bytes} B"),
-        _ => scaled(bytes as f64 / 1024.0, 1024.0, &[" KiB", " MiB", " GiB"]),
     }
 }
 
@@ -92,13 +70,39 @@ pub fn seconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e9
 }
 
-/// The `stats` of a record in JSON.
-pub fn serialize_stats<S: Serializer>(stats: &Stats, serializer: S) -> Result<S::Ok, S::Error> {
-    let mut map = serializer.serialize_map(None)?;
-    map.serialize_entry("expanded", &stats.expanded)?;
-    map.serialize_entry("generated", &stats.generated)?;
-    map.serialize_entry("stored", &stats.stored)?;
-    map.serialize_entry("peak_bytes", &stats.peak_bytes)?;
-    map.serialize_entry("seconds", &seconds(stats.elapsed))?;
-    map.end()
+/// What a table of means or the axis of a chart measures.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    Number,
+    States,
+    Microseconds,
+    Bytes,
+}
+
+impl Unit {
+    /// A mean, for a table.
+    pub fn write(self, value: f64) -> String {
+        match self {
+            Self::Number => format!("{value:.2}"),
+            Self::States if value < 9_999_999.5 => count(value.round() as u64),
+            Self::States => scaled(value / 1e6, 1000.0, &["M", "G", "T"]),
+            Self::Microseconds => time(Duration::from_secs_f64(value / 1e6)),
+            Self::Bytes => bytes(value as u64),
+        }
+    }
+
+    /// A round number, for an axis.
+    pub fn tick(self, value: f64) -> String {
+        let suffixes: &[_] = match self {
+            Self::Number if value >= 1000.0 => return count(value as u64),
+            Self::Number => &[""],
+            Self::States => &["", "k", "M", "G", "T"],
+            Self::Microseconds => &[" µs", " ms", " s"],
+            Self::Bytes => &[" B", " kB", " MB", " GB", " TB"],
+        };
+        let thousands = ((value.log10() + 1e-9) as usize / 3).min(suffixes.len() - 1);
+        // A tick is a round number, and this removes what floating point adds to it.
+        let scaled = (value / 1e3f64.powi(thousands as i32) * 100.0).round() / 100.0;
+        format!("{scaled}{}", suffixes[thousands])
+    }
 }

@@ -20,6 +20,8 @@ const ANNOUNCEMENT: &str = "listening on ";
 pub(super) struct Setup {
     pub hosts: Vec<String>,
     pub token: [u8; 32],
+    /// The bytes of each input file.
+    pub inputs: Vec<Vec<u8>>,
 }
 
 /// Dropping them ends and reaps them.
@@ -32,25 +34,24 @@ impl Children {
         &mut self,
         count: usize,
         address: String,
-        inputs: Vec<u8>,
+        inputs: Vec<Vec<u8>>,
         timeout: Duration,
     ) -> io::Result<Setup> {
         let mut threads = Vec::new();
         for index in 1..count {
-            let mut command = Command::new(env::current_exe()?);
-            command
+            let child = Command::new(env::current_exe()?)
                 .args(env::args_os().skip(1))
-                .env(CHILD, index.to_string());
-            command
+                .env(CHILD, index.to_string())
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
-                .stderr(Stdio::piped());
-            self.0.push(command.spawn()?);
-            threads.push(work_pipes(&mut self.0[index - 1])?);
+                .stderr(Stdio::piped())
+                .spawn()?;
+            threads.push(work_pipes(self.0.push_mut(child))?);
         }
         let mut setup = Setup {
             hosts: vec![address],
             token: [0; 32],
+            inputs,
         };
         getrandom::fill(&mut setup.token).map_err(|cause| io::Error::other(cause.to_string()))?;
         for (index, thread) in (1..).zip(&threads) {
@@ -58,8 +59,8 @@ impl Children {
             let silent = |_| io::Error::other(format!("process {index} did not come up"));
             setup.hosts.push(address.map_err(silent)?);
         }
-        let header = serde_json::to_string(&(&setup, inputs.len()))?;
-        let message: Arc<[u8]> = [header.as_bytes(), b"\n", &inputs].concat().into();
+        let bytes = postcard::to_extend(&setup, Vec::new()).map_err(io::Error::other)?;
+        let message: Arc<[u8]> = [&bytes.len().to_le_bytes(), &bytes[..]].concat().into();
         for thread in threads {
             let _ = thread.message.send(Arc::clone(&message));
         }
@@ -104,17 +105,16 @@ pub(super) fn child_index() -> Option<usize> {
     env::var(CHILD).ok()?.parse().ok()
 }
 
-/// A child's side of [`Children::start`]. Returns the setup and the inputs.
-pub(super) fn meet_parent(address: &str) -> io::Result<(Setup, Vec<u8>)> {
+/// A child's side of [`Children::start`].
+pub(super) fn meet_parent(address: &str) -> io::Result<Setup> {
     writeln!(io::stderr(), "{ANNOUNCEMENT}{address}")?;
-    let mut header = String::new();
-    io::stdin().read_line(&mut header)?;
-    let (setup, length) = serde_json::from_str(&header)?;
-    let mut inputs = vec![0; length];
-    io::stdin().read_exact(&mut inputs)?;
+    let mut length = [0; size_of::<usize>()];
+    io::stdin().read_exact(&mut length)?;
+    let mut bytes = vec![0; usize::from_le_bytes(length)];
+    io::stdin().read_exact(&mut bytes)?;
     thread::Builder::new().spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         process::exit(4);
     })?;
-    Ok((setup, inputs))
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
 }

@@ -12,47 +12,39 @@ use crate::run::Error;
 #[cfg(feature = "cluster")]
 use crate::{config::Text, engines::ClusterBfs};
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct ClusterFlags {
     /// Run cluster-bfs in N processes on this machine
-    #[arg(
-        long,
-        value_name = "N",
-        conflicts_with = "hosts",
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "N", conflicts_with = "hosts")]
     #[arg(value_parser = clap::value_parser!(u8).range(1..=64))]
     processes: Option<u8>,
-
     /// Machines for cluster-bfs, as host:port lines; set SEARCH_CLUSTER_TOKEN
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "process",
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "FILE", requires = "process")]
     hosts: Option<PathBuf>,
-
     /// Which of the hosts this process is, from 0
-    #[arg(long, value_name = "I", requires = "hosts", hide_short_help = true)]
+    #[arg(long, value_name = "I", requires = "hosts")]
     process: Option<usize>,
-
     /// How long a peer may take to join, or stay silent [default: 20s]
-    #[arg(long, value_name = "TIME", hide_short_help = true, value_parser = crate::cli::arguments::quantities::duration)]
+    #[arg(long, value_name = "TIME", value_parser = crate::cli::arguments::quantities::duration)]
     peer_timeout: Option<Duration>,
 }
+
+/// The bytes of each input file.
+type Files = Vec<Vec<u8>>;
 
 /// This process's place in a cluster, which by default is a cluster of one.
 #[derive(Default)]
 pub(super) struct Team {
-    process: usize,
+    /// Process 0 writes the results.
+    pub process: usize,
     /// How many processes share this machine, where that is known.
-    neighbours: Option<usize>,
-    inputs: Option<Vec<u8>>,
+    pub neighbours: Option<usize>,
+    /// What the parent read, in a child. Pipes can be read only once.
+    pub inputs: Files,
     #[cfg(feature = "cluster")]
-    engine: ClusterBfs,
+    pub engine: ClusterBfs,
     #[cfg(feature = "cluster")]
-    _children: children::Children,
+    children: children::Children,
 }
 
 impl Team {
@@ -60,7 +52,7 @@ impl Team {
     pub fn form(
         flags: &ClusterFlags,
         wants_cluster: bool,
-        inputs: impl FnOnce() -> Vec<u8>,
+        inputs: impl FnOnce() -> Files,
     ) -> Result<Self, Error> {
         let flag = if flags.processes.is_some() {
             "--processes"
@@ -81,37 +73,11 @@ impl Team {
             false => format!("{flag} needs a build with `--features cluster`"),
         }))
     }
-
-    /// What the parent read, in a child. Pipes can be read only once.
-    pub fn inputs(&self) -> Option<&[u8]> {
-        self.inputs.as_deref()
-    }
-
-    /// Whether this is the process that writes the results.
-    pub fn reports(&self) -> bool {
-        self.process == 0
-    }
-
-    /// This process's share of the cores, if it has to share.
-    pub fn threads(&self) -> Option<usize> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Some((cores / self.neighbours?).max(1))
-    }
-
-    /// This process's share of the memory, if it has to share.
-    pub fn memory(&self) -> Option<u64> {
-        let neighbours = self.neighbours? as u64;
-        Some(crate::run::default_memory_limit() / neighbours)
-    }
 }
 
 #[cfg(feature = "cluster")]
 impl Team {
-    pub fn engine(&self) -> ClusterBfs {
-        self.engine.clone()
-    }
-
-    fn form_cluster(flags: &ClusterFlags, inputs: impl FnOnce() -> Vec<u8>) -> Result<Self, Error> {
+    fn form_cluster(flags: &ClusterFlags, inputs: impl FnOnce() -> Files) -> Result<Self, Error> {
         let timeout = flags.peer_timeout.unwrap_or(ClusterBfs::DEFAULT_TIMEOUT);
         let mut team = match (flags.processes, &flags.hosts, flags.process) {
             (Some(count @ 2..), ..) => Self::on_this_machine(count.into(), timeout, inputs)?,
@@ -128,9 +94,7 @@ impl Team {
         let bytes = fs::read(path).map_err(|cause| invalid(cause.to_string()))?;
         let text = Text::decode(&bytes).map_err(|cause| invalid(cause.to_string()))?;
         let lines = text.as_str().lines();
-        let hosts = lines
-            .filter_map(|line| line.split('#').next())
-            .map(str::trim);
+        let hosts = lines.filter_map(|line| Some(line.split('#').next()?.trim()));
         let engine = ClusterBfs::new(hosts.filter(|host| !host.is_empty()), process);
         let engine = engine.map_err(|error| invalid(error.to_string()))?;
         let token = env::var_os(TOKEN).unwrap_or_default();
@@ -147,7 +111,7 @@ impl Team {
     fn on_this_machine(
         count: usize,
         timeout: Duration,
-        inputs: impl FnOnce() -> Vec<u8>,
+        inputs: impl FnOnce() -> Files,
     ) -> Result<Self, Error> {
         let failed =
             |cause: io::Error| Error::environment(format!("cannot start the cluster: {cause}"));
@@ -155,13 +119,13 @@ impl Team {
         let listener = TcpListener::bind("127.0.0.1:0").map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?.to_string();
         let mut team = Self::default();
-        let children::Setup { hosts, token } = if let Some(process) = children::child_index() {
-            let (setup, inputs) = children::meet_parent(&address).map_err(failed)?;
-            (team.process, team.inputs) = (process, Some(inputs));
-            setup
+        let (hosts, token) = if let Some(process) = children::child_index() {
+            let setup = children::meet_parent(&address).map_err(failed)?;
+            (team.process, team.inputs) = (process, setup.inputs);
+            (setup.hosts, setup.token)
         } else {
-            let started = team._children.start(count, address, inputs(), timeout);
-            started.map_err(failed)?
+            let started = team.children.start(count, address, inputs(), timeout);
+            started.map(|it| (it.hosts, it.token)).map_err(failed)?
         };
         team.neighbours = Some(count);
         team.engine = ClusterBfs::new(hosts, team.process)?

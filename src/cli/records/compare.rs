@@ -4,130 +4,69 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use serde::Serialize;
-use serde_json::json;
-
 use super::solve::SolveRecord;
 use crate::analysis::compare::{Comparison, DepthRow, Row, Standing, Status, Summary};
 use crate::cli::exit::Exit;
 use crate::cli::output::style::{self, BAD, FAINT, HEADING, WIDTH};
-use crate::cli::output::{Heading, Printable, Printer, csv, json_line, units};
+use crate::cli::output::units::{self, Unit};
+use crate::cli::output::{Fields, Lines, Record};
 use crate::run::{HeuristicChoice, StopReason};
 
-#[derive(Serialize)]
 pub struct CompareRecord {
-    #[serde(skip)]
     pub comparison: Comparison,
-    runs: Vec<CompareRun>,
+    /// The run behind each of its rows.
+    pub runs: Vec<SolveRecord>,
 }
 
-#[derive(Serialize)]
-struct CompareRun {
-    #[serde(flatten)]
-    solved: SolveRecord,
-    runs: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    fastest_seconds: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    slowest_seconds: Option<f64>,
-}
-
-impl CompareRecord {
-    /// `records` has the run behind each row of `comparison`, if it ran.
-    pub fn new(comparison: Comparison, records: impl Iterator<Item = Option<SolveRecord>>) -> Self {
-        let run = |(row, record): (&Row, Option<SolveRecord>)| CompareRun {
-            solved: match record {
-                Some(record) => SolveRecord {
-                    result: row.clone(),
-                    ..record
-                },
-                None => SolveRecord::bare(row.clone()),
-            },
-            runs: row.runs,
-            fastest_seconds: (row.runs > 0).then(|| units::seconds(row.fastest)),
-            slowest_seconds: (row.runs > 0).then(|| units::seconds(row.slowest)),
-        };
-        let runs = comparison.rows.iter().zip(records).map(run).collect();
-        Self { comparison, runs }
-    }
-}
-
-impl Printable for CompareRecord {
+impl Record for CompareRecord {
     fn exit(&self) -> Exit {
-        if self.comparison.disagreements.is_empty() {
-            Exit::Success
-        } else {
-            Exit::Negative
+        match self.comparison.disagreements[..] {
+            [] => Exit::Success,
+            _ => Exit::Negative,
         }
     }
 
     /// The answer that was proved, if none disputes it.
     fn answer(&self) -> Option<String> {
-        let mut records = self.runs.iter().map(|run| &run.solved);
-        let proved = records.find(|record| {
-            record.result.optimal || matches!(record.result.status, Status::Unsolvable(_))
-        })?;
-        proved
-            .answer
-            .clone()
-            .filter(|_| self.comparison.disagreements.is_empty())
+        let is_proved = |row: &Row| row.optimal || matches!(row.status, Status::Unsolvable(_));
+        let proved = self.runs.iter().find(|run| is_proved(&run.result))?;
+        proved.answer().filter(|_| self.exit() == Exit::Success)
     }
 
+    /// A line for each run, and under them whatever is too long for a cell.
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        writeln!(out, "{}", table(&self.comparison))
-    }
-
-    fn json(&self, heading: &Heading, out: &mut dyn Write) -> io::Result<()> {
-        self.runs
-            .iter()
-            .try_for_each(|run| json_line(heading, run, out))
-    }
-
-    fn rows(&self) -> Vec<csv::Row> {
-        let row = |run: &CompareRun| {
-            run.solved
-                .row(run.solved.paths())
-                .text("label", Some(&run.solved.result.label))
-                .number("runs", Some(run.runs))
-                .number("fastest_seconds", run.fastest_seconds)
-                .number("slowest_seconds", run.slowest_seconds)
-        };
-        self.runs.iter().map(row).collect()
-    }
-}
-
-/// A line for each run on one instance, and under them whatever is too long for a cell.
-fn table(comparison: &Comparison) -> String {
-    let mut header = vec![
-        "engine",
-        "outcome",
-        "cost>",
-        "expanded>",
-        "generated>",
-        "memory>",
-        "time>",
-    ];
-    if comparison.rows.iter().any(|row| row.runs > 1) {
-        header.push("spread>");
-    }
-    let mut lines = vec![style::narrow_table(
-        &header,
-        comparison.rows.iter().map(cells),
-    )];
-    for row in &comparison.rows {
-        if let Status::Unsupported(reason) = &row.status {
-            lines.push(style::wrapped(FAINT, &format!("{}: {reason}", row.label)));
+        let rows = &self.comparison.rows;
+        let mut header = vec!["engine", "outcome", "cost>"];
+        header.extend(["expanded>", "generated>", "memory>", "time>"]);
+        header.extend(rows.iter().any(|row| row.runs > 1).then_some("spread>"));
+        let mut lines = vec![style::narrow_table(&header, rows.iter().map(cells))];
+        for row in rows {
+            if let Status::Unsupported(reason) = &row.status {
+                lines.push(style::wrapped(FAINT, &format!("{}: {reason}", row.label)));
+            }
         }
+        if !self.comparison.table_time.is_zero() {
+            let time = units::time(self.comparison.table_time);
+            let remark = format!("Pattern databases were made ready beforehand, in {time}");
+            lines.push(style::wrapped(FAINT, &remark));
+        }
+        for dispute in &self.comparison.disagreements {
+            lines.push(style::wrapped(BAD, &format!("DISAGREEMENT: {dispute}")));
+        }
+        writeln!(out, "{}", lines.join("\n"))
     }
-    if !comparison.table_time.is_zero() {
-        let time = units::time(comparison.table_time);
-        let remark = format!("Pattern databases were made ready beforehand, in {time}");
-        lines.push(style::wrapped(FAINT, &remark));
+
+    fn lines(&self) -> Lines<'_> {
+        Box::new(self.runs.iter().map(|run| {
+            let row = &run.result;
+            let seconds = |time| (row.runs > 0).then(|| units::seconds(time));
+            run.fields(row.cost, run.paths())
+                .csv("label", &row.label)
+                .both("runs", row.runs)
+                .both("fastest_seconds", seconds(row.fastest))
+                .both("slowest_seconds", seconds(row.slowest))
+        }))
     }
-    for dispute in &comparison.disagreements {
-        lines.push(style::wrapped(BAD, &format!("DISAGREEMENT: {dispute}")));
-    }
-    lines.join("\n")
 }
 
 /// The label, with the engine and the heuristic that `auto` chose.
@@ -166,11 +105,11 @@ fn cells(row: &Row) -> Vec<String> {
         cost,
         units::count(row.stats.expanded),
         units::count(row.stats.generated),
-        units::short_bytes(row.stats.peak_bytes),
+        units::bytes(row.stats.peak_bytes),
         units::time(row.stats.elapsed),
     ]);
     if row.runs > 1 {
-        let median = row.stats.elapsed.max(std::time::Duration::from_nanos(1));
+        let median = row.stats.elapsed.max(Duration::from_nanos(1));
         let spread = (row.slowest - row.fastest).div_duration_f64(median);
         cells.push(format!("{:.0}%", spread * 100.0));
     }
@@ -224,39 +163,33 @@ pub fn ratio(ratio: Option<f64>) -> String {
     ratio.map_or("-".to_owned(), units::ratio)
 }
 
-/// One of the means.
+/// One of the means by depth.
 pub struct Measure {
     pub title: &'static str,
-    pub quantity: Quantity,
-    mean: fn(&DepthRow) -> Option<f64>,
-}
-
-pub enum Quantity {
-    States,
-    Factor,
-    Seconds,
+    pub unit: Unit,
+    pub mean: fn(&DepthRow) -> Option<f64>,
 }
 
 pub const MEASURES: [Measure; 4] = [
     Measure {
         title: "Mean states generated",
-        quantity: Quantity::States,
+        unit: Unit::States,
         mean: |row| row.mean_generated,
     },
     Measure {
         title: "Mean effective branching factor",
-        quantity: Quantity::Factor,
+        unit: Unit::Number,
         mean: |row| row.branching,
     },
     Measure {
         title: "Mean states expanded",
-        quantity: Quantity::States,
+        unit: Unit::States,
         mean: |row| row.mean_expanded,
     },
     Measure {
         title: "Mean time",
-        quantity: Quantity::Seconds,
-        mean: |row| row.mean_seconds,
+        unit: Unit::Microseconds,
+        mean: |row| Some(row.mean_seconds? * 1e6),
     },
 ];
 
@@ -269,41 +202,18 @@ const LEFT_COLUMNS: usize = 18;
 /// The widest cell, which is `*9,999,999`.
 const WIDEST_CELL: usize = 10;
 
-/// Each label once, in the order of the rows.
-pub fn labels(rows: &[DepthRow]) -> Vec<&str> {
-    let mut labels = Vec::new();
-    for row in rows {
-        if !labels.contains(&&*row.label) {
-            labels.push(&row.label);
-        }
-    }
-    labels
-}
-
 pub fn is_partly_solved(rows: &[DepthRow]) -> bool {
     rows.iter().any(|row| row.solved < row.instances)
 }
 
 impl Measure {
-    pub fn of(&self, row: &DepthRow) -> Option<f64> {
-        (self.mean)(row)
-    }
-
-    fn write(&self, mean: f64) -> String {
-        match self.quantity {
-            Quantity::States => units::short_count(mean.round() as u64),
-            Quantity::Factor => format!("{mean:.2}"),
-            Quantity::Seconds => units::time(Duration::from_secs_f64(mean)),
-        }
-    }
-
     /// For each depth: the depth, the number of instances, and a cell for each of `labels`.
     pub fn cells(&self, rows: &[DepthRow], labels: &[&str]) -> Vec<Vec<String>> {
         let line = |rows: &[DepthRow]| {
             let cell = |label: &&str| {
                 let row = rows.iter().find(|row| row.label == *label)?;
                 let mark = if row.solved < row.instances { "*" } else { "" };
-                Some(format!("{mark}{}", self.write(self.of(row)?)))
+                Some(format!("{mark}{}", self.unit.write((self.mean)(row)?)))
             };
             let instances = units::count(rows[0].instances as u64);
             let mut cells = vec![rows[0].depth.to_string(), instances];
@@ -315,17 +225,18 @@ impl Measure {
 }
 
 /// Engines that do not fit beside each other go into further tables.
-pub fn text_by_depth(rows: &[DepthRow]) -> String {
-    let (labels, mut used) = (labels(rows), LEFT_COLUMNS);
-    let mut groups = vec![Vec::new()];
-    for label in labels {
+pub fn text_by_depth(rows: &[DepthRow], labels: &[&str]) -> String {
+    let (mut groups, mut used) = (Vec::<Vec<&str>>::new(), LEFT_COLUMNS);
+    for &label in labels {
         let width = 2 + label.chars().count().max(WIDEST_CELL);
-        if used + width > WIDTH && used > LEFT_COLUMNS {
-            groups.push(Vec::new());
-            used = LEFT_COLUMNS;
+        match groups.last_mut().filter(|_| used + width <= WIDTH) {
+            Some(group) => group.push(label),
+            None => {
+                groups.push(vec![label]);
+                used = LEFT_COLUMNS;
+            }
         }
         used += width;
-        groups.last_mut().into_iter().for_each(|it| it.push(label));
     }
     let mut tables = Vec::new();
     for measure in &MEASURES {
@@ -341,32 +252,25 @@ pub fn text_by_depth(rows: &[DepthRow]) -> String {
     tables.join("\n\n")
 }
 
-/// Prints each row as JSON or CSV.
-pub fn records_by_depth(rows: &[DepthRow], printer: &mut Printer) -> io::Result<()> {
-    rows.iter().try_for_each(|record| {
-        let row = csv::Row::new()
-            .number("depth", Some(record.depth))
-            .text("label", Some(&record.label))
-            .text("engine", Some(&record.engine))
-            .text("heuristic", Some(&record.heuristic))
-            .number("instances", Some(record.instances))
-            .number("solved", Some(record.solved))
-            .number("mean_expanded", record.mean_expanded)
-            .number("mean_generated", record.mean_generated)
-            .number("mean_seconds", record.mean_seconds)
-            .number("branching", record.branching);
-        let object = json!({
-            "depth": record.depth,
-            "label": record.label,
-            "engine": record.engine,
-            "heuristic": record.heuristic.to_string(),
-            "instances": record.instances,
-            "solved": record.solved,
-            "mean_expanded": record.mean_expanded,
-            "mean_generated": record.mean_generated,
-            "mean_seconds": record.mean_seconds,
-            "branching": record.branching,
-        });
-        printer.overall(&object, &row)
-    })
+/// A mean over no instances is `null`, and not absent.
+pub fn depth_fields(row: &DepthRow) -> Fields<'static> {
+    let fields = Fields::default()
+        .both("depth", row.depth)
+        .both("label", &row.label)
+        .both("engine", &row.engine)
+        .both("heuristic", row.heuristic.to_string())
+        .both("instances", row.instances)
+        .both("solved", row.solved);
+    let means = [
+        ("mean_expanded", row.mean_expanded),
+        ("mean_generated", row.mean_generated),
+        ("mean_seconds", row.mean_seconds),
+        ("branching", row.branching),
+    ];
+    let add = |fields: Fields<'static>, (name, mean)| fields.json(name, mean).csv(name, mean);
+    means.into_iter().fold(fields, add)
+}
+
+pub fn labels(summary: &Summary) -> Vec<&str> {
+    summary.standings.iter().map(|it| &*it.label).collect()
 }

@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use serde::{Serialize, Serializer};
-
 use crate::cli::exit::{Failure, contain_panic};
 use crate::cli::output::style::{self, printable};
-use crate::plugin::Picture;
+use crate::cli::output::{Fields, List};
+use crate::config::spelling::quoted;
+use crate::plugin::{BadMove, Picture};
 use crate::puzzle::Cost;
 use crate::run::{Cancel, StopReason};
 
@@ -29,155 +29,11 @@ const GRACE: Duration = Duration::from_millis(200);
 /// How many moves of a thinned trail are written at once.
 const MOVES_AT_ONCE: usize = 1 << 12;
 
-#[derive(Clone, Default, Serialize)]
-pub struct Path {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub start: Option<String>,
-    pub cost: Cost,
-    /// Empty until [`write_moves`](Self::write_moves) is called.
-    pub moves: Moves,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub steps: Option<Steps>,
-    /// The start, and the position after each move.
-    #[serde(skip)]
-    pub positions: Positions,
-}
-
-/// The drawings that `--steps` asks for.
-#[derive(Clone)]
-pub struct Steps(Positions, Rc<DrawingLimit>);
-
-/// Moves in the puzzle's notation. They share one string, since there may be millions.
-#[derive(Clone, Default)]
-pub struct Moves {
-    spaced: String,
-    ends: Vec<usize>,
-}
-
-impl Moves {
-    fn push(&mut self, name: &str) {
-        self.spaced.extend((!self.ends.is_empty()).then_some(' '));
-        self.spaced.push_str(name);
-        self.ends.push(self.spaced.len());
-    }
-
-    /// All of them, with a space between each two.
-    pub fn spaced(&self) -> &str {
-        &self.spaced
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        let starts = std::iter::once(0).chain(self.ends.iter().map(|end| end + 1));
-        starts
-            .zip(&self.ends)
-            .map(|(start, &end)| &self.spaced[start..end])
-    }
-}
-
-impl Serialize for Moves {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
-    }
-}
-
-impl Serialize for Steps {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.texts(&self.1))
-    }
-}
-
-impl Path {
-    /// The part of `trail` that passes through `states`.
-    pub fn new(
-        trail: Rc<dyn Trail>,
-        states: Range<usize>,
-        start: Option<String>,
-        cost: Cost,
-    ) -> Self {
-        let positions = Positions {
-            trail: Some(trail),
-            states,
-        };
-        Self {
-            start,
-            cost,
-            positions,
-            ..Self::default()
-        }
-    }
-
-    /// How many moves it has.
-    pub fn length(&self) -> usize {
-        self.positions.states.len().saturating_sub(1)
-    }
-
-    /// Fills in [`moves`](Self::moves), for as long as `poll` allows.
-    pub fn write_moves(
-        &mut self,
-        poll: &dyn Fn() -> Result<(), StopReason>,
-    ) -> Result<(), StopReason> {
-        let Some(trail) = &self.positions.trail else {
-            return Ok(());
-        };
-        let Range {
-            start: mut done,
-            end,
-        } = self.positions.states;
-        while done + 1 < end {
-            let states = match trail.is_thinned() {
-                true => done.saturating_sub(2)..end.min(done + MOVES_AT_ONCE),
-                false => 0..end,
-            };
-            for name in trail.moves(states.clone()).iter().skip(done - states.start) {
-                self.moves.push(name);
-            }
-            done = states.end - 1;
-            if states.end < end {
-                poll()?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The same path, with its moves written however long that takes.
-    pub fn written(mut self) -> Self {
-        let _ = self.write_moves(&|| Ok(()));
-        self
-    }
-
-    pub fn add_steps(&mut self, limit: &Rc<DrawingLimit>) {
-        self.steps = Some(Steps(self.positions.clone(), Rc::clone(limit)));
-    }
-
-    /// The moves on one line, ready to paste into `verify`.
-    pub fn print_moves(&self, out: &mut dyn Write) -> io::Result<()> {
-        let moves = if self.length() == 0 {
-            "(no moves)"
-        } else {
-            self.moves.spaced()
-        };
-        let start = self.start.as_ref().map(|start| format!("{start}: "));
-        writeln!(out, "{}", printable(&(start.unwrap_or_default() + moves)))
-    }
-
-    pub fn draw_steps(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(mut positions) = self.steps.as_ref().map(|it| it.0.texts(&it.1)) else {
-            return Ok(());
-        };
-        style::drawing(out, &positions.next().unwrap_or_default())?;
-        for (number, (played, position)) in (1..).zip(self.moves.iter().zip(positions)) {
-            writeln!(out, "\n{number}. {}", printable(played))?;
-            style::drawing(out, &position)?;
-        }
-        writeln!(out)
-    }
-}
-
 /// The states of a path, and the puzzle that draws them.
 pub trait Trail {
-    /// Whether it is so long that it keeps only some of its states. Its puzzle then needs no more
-    /// than the last two moves to write or draw what follows them.
-    fn is_thinned(&self) -> bool;
+    /// The earliest state that is needed to write or draw what follows `state`. It is 0, unless the
+    /// trail is so long that it keeps only some states, and the puzzle needs only the last two moves.
+    fn first_needed(&self, state: usize) -> usize;
 
     /// Writes the moves of part of the path as if it were the whole.
     fn moves(&self, states: Range<usize>) -> Vec<String>;
@@ -189,29 +45,105 @@ pub trait Trail {
     fn pictures(&self, states: Range<usize>) -> Vec<Picture>;
 }
 
-/// Some states of a path, in order.
-#[derive(Clone, Default)]
-pub struct Positions {
-    trail: Option<Rc<dyn Trail>>,
+#[derive(Clone)]
+pub struct Path {
+    pub start: Option<String>,
+    pub cost: Cost,
+    /// The moves, with a space between each two. They share one string, since there may be
+    /// millions, and it is empty until [`write_moves`](Self::write_moves) is called.
+    pub spaced: String,
+    /// Where each move ends in that string.
+    ends: Vec<usize>,
+    trail: Rc<dyn Trail>,
+    /// Its places in the trail: the start, and the state after each move.
     states: Range<usize>,
 }
 
-impl Positions {
-    pub fn first_text(&self) -> String {
-        let drawn = self
-            .trail
-            .as_ref()
-            .map(|path| path.texts(0..self.states.start + 1));
-        drawn.unwrap_or_default().pop().unwrap_or_default()
+impl Path {
+    pub fn new(
+        trail: Rc<dyn Trail>,
+        states: Range<usize>,
+        start: Option<String>,
+        cost: Cost,
+    ) -> Self {
+        Self {
+            start,
+            cost,
+            spaced: String::new(),
+            ends: Vec::new(),
+            trail,
+            states,
+        }
+    }
+
+    /// How many moves it has.
+    pub fn length(&self) -> usize {
+        self.states.len() - 1
+    }
+
+    pub fn moves(&self) -> impl Iterator<Item = &str> {
+        let starts = std::iter::once(0).chain(self.ends.iter().map(|end| end + 1));
+        let bounds = starts.zip(&self.ends);
+        bounds.map(|(start, &end)| &self.spaced[start..end])
+    }
+
+    /// Puts the moves in the puzzle's notation, for as long as `poll` allows.
+    pub fn write_moves(
+        &mut self,
+        poll: &dyn Fn() -> Result<(), StopReason>,
+    ) -> Result<(), StopReason> {
+        let (mut done, end) = (self.states.start, self.states.end);
+        let is_thinned = self.trail.first_needed(end) > 0;
+        let at_once = if is_thinned { MOVES_AT_ONCE } else { end };
+        while done + 1 < end {
+            let (from, to) = (self.trail.first_needed(done), end.min(done + at_once));
+            for name in self.trail.moves(from..to).iter().skip(done - from) {
+                self.spaced.extend((!self.ends.is_empty()).then_some(' '));
+                self.spaced.push_str(name);
+                self.ends.push(self.spaced.len());
+            }
+            done = to - 1;
+            if to < end {
+                poll()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Its members in JSON, with a drawing of each position if there is a limit for `steps`.
+    pub fn fields<'a>(&'a self, steps: Option<&'a DrawingLimit>) -> Fields<'a> {
+        Fields::default()
+            .json_if_some("start", self.start.as_ref())
+            .json("cost", self.cost)
+            .json("moves", List(|| self.moves()))
+            .json_if_some("steps", steps.map(|limit| List(|| self.texts(limit))))
+    }
+
+    /// The moves on one line, ready to paste into `verify`.
+    pub fn print_moves(&self, out: &mut dyn Write) -> io::Result<()> {
+        if let Some(start) = &self.start {
+            write!(out, "{}: ", printable(start))?;
+        }
+        match self.length() {
+            0 => writeln!(out, "(no moves)"),
+            _ => writeln!(out, "{}", printable(&self.spaced)),
+        }
+    }
+
+    pub fn draw_steps(&self, limit: &DrawingLimit, out: &mut dyn Write) -> io::Result<()> {
+        let mut positions = self.texts(limit);
+        style::drawing(out, &positions.next().unwrap_or_default())?;
+        for (number, (played, position)) in (1..).zip(self.moves().zip(positions)) {
+            writeln!(out, "\n{number}. {}", printable(played))?;
+            style::drawing(out, &position)?;
+        }
+        writeln!(out)
     }
 
     pub fn last_text(&self) -> Result<String, Failure> {
-        if let Some(trail) = self.trail.as_ref().filter(|it| it.is_thinned()) {
-            let end = self.states.end;
-            return Ok(trail
-                .texts(end.saturating_sub(3)..end)
-                .pop()
-                .unwrap_or_default());
+        let end = self.states.end;
+        if let from @ 1.. = self.trail.first_needed(end - 1) {
+            return Ok(self.trail.texts(from..end).pop().unwrap_or_default());
         }
         let no_limit = DrawingLimit::default();
         let last = self.texts(&no_limit).last().unwrap_or_default();
@@ -223,12 +155,7 @@ impl Positions {
     }
 
     pub fn pictures<'a>(&'a self, limit: &'a DrawingLimit) -> impl Iterator<Item = Picture> {
-        self.in_windows(
-            limit,
-            Trail::pictures,
-            |picture| picture.cells().len(),
-            MOST_CELLS,
-        )
+        self.in_windows(limit, Trail::pictures, |it| it.cells().len(), MOST_CELLS)
     }
 
     /// Each window begins two states early. If it then draws the last state of the window before it
@@ -247,7 +174,7 @@ impl Positions {
             if done >= end || (done > start && limit.is_reached()) {
                 return None;
             }
-            let path = self.trail.as_deref()?;
+            let path = &*self.trail;
             let each = last.as_ref().map_or(WINDOW, size).max(1);
             let (mut from, mut to) = (done.saturating_sub(2), end.min(done + WINDOW / each + 1));
             let mut drawn = limit.contain(|| draw(path, from..to))?;
@@ -297,5 +224,43 @@ impl DrawingLimit {
     fn contain<T>(&self, draw: impl FnOnce() -> T) -> Option<T> {
         let drawn = contain_panic(|| Ok(draw()));
         drawn.map_err(|panic| self.panic.replace(Some(panic))).ok()
+    }
+}
+
+/// Moves as played from one start.
+pub struct Replayed {
+    pub legal: Path,
+    pub bad_move: Option<BadMove>,
+    pub reaches_goal: bool,
+}
+
+impl Replayed {
+    /// The start from which the moves go farthest. Among equals it is the first, unless they reach
+    /// a goal from another. Moves that cannot be read are neither right nor wrong, and fail.
+    pub fn best(replays: Vec<Self>) -> Result<Option<Self>, Failure> {
+        let merit = |it: &Self| {
+            let is_legal = it.bad_move.is_none();
+            (is_legal && it.reaches_goal, is_legal, it.legal.length())
+        };
+        let best = replays.into_iter().rev().max_by_key(merit);
+        if let Some(best) = &best
+            && let Some(bad) = best.bad_move.as_ref().filter(|bad| bad.is_unreadable)
+        {
+            let number = best.legal.length() + 1;
+            let cause = match bad.written.as_str() {
+                "" => format!("move {number} cannot be read"),
+                written => format!("move {number}, {}, cannot be read", quoted(written)),
+            };
+            return Err(Failure::usage(cause, &bad.reason));
+        }
+        Ok(best)
+    }
+
+    /// What is wrong with the first illegal move, if there is one.
+    pub fn fault(&self) -> Option<String> {
+        let bad = self.bad_move.as_ref()?;
+        let (number, written) = (self.legal.length() + 1, quoted(&bad.written));
+        let why = &bad.reason;
+        Some(format!("move {number}, {written}, is illegal: {why}"))
     }
 }

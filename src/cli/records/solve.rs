@@ -1,22 +1,21 @@
 //! The record of a solve: its result, and the solutions as its puzzle writes them.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
-use serde::ser::SerializeMap;
-use serde::{Serialize, Serializer};
-use serde_json::json;
-
-use super::path::Path;
+use super::path::{DrawingLimit, Path};
 use crate::analysis::compare::{Row, Status};
 use crate::cli::exit::Exit;
-use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE, printable};
-use crate::cli::output::{Printable, csv, units};
+use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE};
+use crate::cli::output::{Fields, Lines, List, Record, units};
 use crate::puzzle::Cost;
-use crate::run::{Stage, Stats, StopReason};
+use crate::run::Stage;
 
 #[derive(Clone)]
 pub struct SolveRecord {
     pub result: Row,
+    /// The result of each search behind it: one, or one for each start.
+    pub parts: Vec<Row>,
     pub answer: Option<String>,
     pub count: Option<String>,
     /// `None` once they have been printed one by one.
@@ -25,24 +24,25 @@ pub struct SolveRecord {
     pub best: Option<Path>,
     /// The start, drawn, if text is still to show it.
     pub board: Option<String>,
+    /// When drawing must end, if each position is to be drawn.
+    pub steps: Option<Rc<DrawingLimit>>,
 }
 
 impl SolveRecord {
-    /// The record of one search, or of one from each start. Each has a place in `paths` for its
-    /// solution, or its best so far. `answer` is what the puzzle makes of the solutions.
-    pub fn new(parts: &[Row], paths: Vec<Option<Path>>, answer: String) -> Self {
-        let result = Row::merge(parts);
+    /// Each of `parts` has a place in `paths` for its solution, or its best so far. `answer` is what
+    /// the puzzle makes of the solutions.
+    pub fn new(parts: Vec<Row>, paths: Vec<Option<Path>>, answer: String) -> Self {
+        let result = Row::merge(&parts);
         let is_stopped = result.stop_reason().is_some();
         let cheapest = paths.iter().flatten().min_by_key(|path| path.cost);
         let best = cheapest.filter(|_| is_stopped).cloned();
-        let solved = parts
-            .iter()
-            .zip(paths)
-            .filter(|(part, _)| part.status == Status::Solved);
+        let if_solved =
+            |(part, path): (&Row, Option<Path>)| path.filter(|_| part.status == Status::Solved);
         Self {
-            solutions: Some(solved.filter_map(|(_, path)| path).collect()),
+            solutions: Some(parts.iter().zip(paths).filter_map(if_solved).collect()),
             answer: (!is_stopped).then_some(answer),
             best,
+            parts,
             ..Self::bare(result)
         }
     }
@@ -51,21 +51,14 @@ impl SolveRecord {
     pub fn bare(result: Row) -> Self {
         Self {
             result,
+            parts: Vec::new(),
             answer: None,
             count: None,
             solutions: Some(Vec::new()),
             best: None,
             board: None,
+            steps: None,
         }
-    }
-
-    /// Says that later work stopped, so that a solution is only the best in hand.
-    pub fn stop(&mut self, reason: StopReason) {
-        self.best = self.paths().iter().min_by_key(|path| path.cost).cloned();
-        self.answer = None;
-        self.result.status = Status::Stopped(reason);
-        self.result.cost = None;
-        self.result.optimal = false;
     }
 
     /// The stages, unless the other fields say it all.
@@ -87,144 +80,96 @@ impl SolveRecord {
         }
     }
 
-    fn has_steps(&self) -> bool {
-        self.paths_or_best().iter().any(|path| path.steps.is_some())
-    }
-
     /// The outcome in a sentence.
     pub fn verdict(&self) -> String {
-        let (answer, bound) = (
-            self.answer.as_deref().unwrap_or_default(),
-            self.result.lower_bound,
-        );
-        match (&self.result.status, self.result.cost) {
-            (Status::Solved, Some(cost)) => {
-                let what = if answer == cost.to_string() {
-                    format!("cost {cost}")
-                } else {
-                    format!("{answer}, cost {cost}")
-                };
-                if self.result.optimal {
-                    format!("Solved: {what}, optimal")
-                } else {
-                    format!(
-                        "Solved: {what}, not proved optimal; the least cost is at least {bound}{}",
-                        gap(cost, bound)
-                    )
+        let answer = self.answer.as_deref().unwrap_or_default();
+        let bound = self.result.lower_bound;
+        if let Some(cost) = self.result.cost {
+            let what = match answer == cost.to_string() {
+                true => format!("Solved: cost {cost}"),
+                false => format!("Solved: {answer}, cost {cost}"),
+            };
+            let gap = gap(cost, bound);
+            return match self.result.optimal {
+                true => format!("{what}, optimal"),
+                false => {
+                    format!("{what}, not proved optimal; the least cost is at least {bound}{gap}")
                 }
-            }
-            (Status::Stopped(reason), _)
-                if self.best.as_ref().is_some_and(|it| it.cost == bound) =>
-            {
-                let how = units::stop(*reason);
+            };
+        }
+        let Some(how) = self.result.stop_reason().map(units::stop) else {
+            let why = self.result.status.reason().unwrap_or_default();
+            return format!("Unsolvable ({answer}): {why}");
+        };
+        let stopped = format!("Stopped {how}; no solution costs less than {bound}");
+        match self.best.as_ref().map(|best| best.cost) {
+            None => stopped,
+            Some(cost) if cost == bound => {
                 format!("The least cost is {bound}, but the rest of the work stopped {how}")
             }
-            (Status::Stopped(reason), _) => {
-                let best = self.best.as_ref().map(|&Path { cost, .. }| {
-                    format!(", and the best found costs {cost}{}", gap(cost, bound))
-                });
-                let (how, best) = (units::stop(*reason), best.unwrap_or_default());
-                format!("Stopped {how}; no solution costs less than {bound}{best}")
-            }
-            (status, _) => format!(
-                "Unsolvable ({answer}): {}",
-                status.reason().unwrap_or_default()
+            Some(cost) => format!(
+                "{stopped}, and the best found costs {cost}{}",
+                gap(cost, bound)
             ),
         }
     }
 
-    /// Several solutions share a cell, separated by `;`.
-    pub fn row(&self, paths: &[Path]) -> csv::Row {
-        self.row_costing(self.result.cost, paths)
+    /// Draws each position of `paths` if that was asked for, and otherwise the board.
+    pub fn draw(&self, paths: &[Path], out: &mut dyn Write) -> io::Result<()> {
+        match self.steps.as_ref().filter(|_| !paths.is_empty()) {
+            Some(limit) => paths.iter().try_for_each(|it| it.draw_steps(limit, out)),
+            None => style::drawing(out, self.board.as_deref().unwrap_or_default()),
+        }
     }
 
-    fn row_costing(&self, cost: Option<Cost>, paths: &[Path]) -> csv::Row {
-        let is_optimal = self.result.optimal && cost == self.result.cost;
-        let joined = |cells: Vec<String>| (!cells.is_empty()).then(|| cells.join("; "));
-        csv::Row::new()
-            .text("engine", Some(&self.result.engine))
-            .text("heuristic", Some(self.result.heuristic))
-            .text("status", Some(&self.result.status))
-            .text("reason", self.result.status.reason())
-            .text("answer", self.answer.as_ref())
-            .number("cost", cost)
-            .number("optimal", Some(is_optimal))
-            .number("lower_bound", Some(self.result.lower_bound))
-            .number("count", self.count.as_ref())
-            .stats(&self.result.stats)
-            .text(
-                "start",
-                joined(paths.iter().filter_map(|path| path.start.clone()).collect()),
-            )
-            .text(
-                "moves",
-                joined(
-                    paths
-                        .iter()
-                        .map(|path| path.moves.spaced().to_owned())
-                        .collect(),
-                ),
-            )
+    /// The fields, for a row of CSV that shows `paths` at `cost`. Several paths share a cell.
+    pub fn fields(&self, cost: Option<Cost>, paths: &[Path]) -> Fields<'_> {
+        let (result, steps) = (&self.result, self.steps.as_deref());
+        let solutions = List(move || self.paths().iter().map(move |path| path.fields(steps)));
+        let stages = List(|| self.notable_stages().iter().map(stage_fields));
+        let starts = Vec::from_iter(paths.iter().filter_map(|path| path.start.as_deref()));
+        let moves = Vec::from_iter(paths.iter().map(|path| &*path.spaced));
+        Fields::default()
+            .both("engine", &result.engine)
+            .json("label", &result.label)
+            .json_if_some("chosen_because", result.chosen_because.as_ref())
+            .both("heuristic", result.heuristic.to_string())
+            .both("status", result.status.to_string())
+            .both("reason", result.status.reason())
+            .both("answer", &self.answer)
+            .both("cost", cost)
+            .both("optimal", result.optimal && cost == result.cost)
+            .both("lower_bound", result.lower_bound)
+            .both("count", &self.count)
+            .json_if_some("solutions", self.solutions.is_some().then_some(solutions))
+            .json_if_some("best", self.best.as_ref().map(|best| best.fields(steps)))
+            .stats(&result.stats)
+            .json_if_some("stages", self.notable_stages().first().and(Some(stages)))
+            .csv("start", starts.join("; "))
+            .csv("moves", moves.join("; "))
     }
+}
+
+fn stage_fields(stage: &Stage) -> Fields<'_> {
+    Fields::default()
+        .json("engine", &stage.engine)
+        .json("heuristic", stage.heuristic.to_string())
+        .json("symmetry", stage.symmetry)
+        .json("expanded", stage.expanded)
+        .json("generated", stage.generated)
+        .json("seconds", units::seconds(stage.elapsed))
 }
 
 /// How far a cost is from the bound, where that says something.
 fn gap(cost: Cost, bound: Cost) -> String {
-    match cost.saturating_sub(bound) {
-        over if over == 0 || bound == 0 => String::new(),
-        over => format!(
-            " (a gap of {over}, or {}%)",
-            (u128::from(over) * 100).div_ceil(bound.into())
-        ),
+    if cost <= bound || bound == 0 {
+        return String::new();
     }
+    let percent = (u128::from(cost - bound) * 100).div_ceil(bound.into());
+    format!(" (a gap of {}, or {percent}%)", cost - bound)
 }
 
-impl Serialize for SolveRecord {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Work<'a>(#[serde(serialize_with = "units::serialize_stats")] &'a Stats);
-
-        /// A field that does not apply is absent.
-        fn field<M: SerializeMap>(
-            map: &mut M,
-            name: &str,
-            value: Option<impl Serialize>,
-        ) -> Result<(), M::Error> {
-            value.map_or(Ok(()), |value| map.serialize_entry(name, &value))
-        }
-
-        let stages = Vec::from_iter(self.notable_stages().iter().map(|stage| {
-            json!({
-                "engine": stage.engine,
-                "heuristic": stage.heuristic.to_string(),
-                "symmetry": stage.symmetry,
-                "expanded": stage.expanded,
-                "generated": stage.generated,
-                "seconds": units::seconds(stage.elapsed),
-            })
-        }));
-        let result = &self.result;
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("engine", &result.engine)?;
-        map.serialize_entry("label", &result.label)?;
-        field(&mut map, "chosen_because", result.chosen_because.as_ref())?;
-        map.serialize_entry("heuristic", &result.heuristic.to_string())?;
-        map.serialize_entry("status", &result.status.to_string())?;
-        field(&mut map, "reason", result.status.reason())?;
-        field(&mut map, "answer", self.answer.as_ref())?;
-        field(&mut map, "cost", result.cost)?;
-        map.serialize_entry("optimal", &result.optimal)?;
-        map.serialize_entry("lower_bound", &result.lower_bound)?;
-        field(&mut map, "count", self.count.as_ref())?;
-        field(&mut map, "solutions", self.solutions.as_ref())?;
-        field(&mut map, "best", self.best.as_ref())?;
-        map.serialize_entry("stats", &Work(&result.stats))?;
-        field(&mut map, "stages", (!stages.is_empty()).then_some(stages))?;
-        map.end()
-    }
-}
-
-impl Printable for SolveRecord {
+impl Record for SolveRecord {
     fn exit(&self) -> Exit {
         match self.result.status {
             Status::Solved => Exit::Success,
@@ -239,110 +184,39 @@ impl Printable for SolveRecord {
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        if let Some(board) = self.board.as_ref().filter(|_| !self.has_steps()) {
-            style::drawing(out, board)?;
-        }
-        self.paths_or_best()
-            .iter()
-            .try_for_each(|path| path.draw_steps(out))?;
+        self.draw(self.paths_or_best(), out)?;
         let style = match self.result.status {
             Status::Solved => GOOD,
             Status::Unsolvable(_) => BAD,
             Status::Stopped(_) | Status::Unsupported(_) => UNSURE,
         };
-        writeln!(out, "{style}{}{style:#}", printable(&self.verdict()))?;
-        self.paths_or_best()
-            .iter()
-            .try_for_each(|path| path.print_moves(out))?;
+        style::line(out, style, self.verdict())?;
+        for path in self.paths_or_best() {
+            path.print_moves(out)?;
+        }
         if let Some(count) = &self.count {
             writeln!(out, "Optimal solutions: {count}")?;
         }
-        let Row {
-            engine, heuristic, ..
-        } = &self.result;
+        let (engine, heuristic) = (&self.result.engine, self.result.heuristic);
         let work = units::work(&self.result.stats);
-        writeln!(
+        style::line(
             out,
-            "{FAINT}{engine}, heuristic {heuristic}: {work}{FAINT:#}"
+            FAINT,
+            format!("{engine}, heuristic {heuristic}: {work}"),
         )?;
         for stage in self.notable_stages() {
-            let Stage {
-                engine, heuristic, ..
-            } = stage;
-            let symmetry = if stage.symmetry {
-                ", up to symmetry"
-            } else {
-                ""
-            };
+            let mut how = format!("{}, heuristic {}", stage.engine, stage.heuristic);
+            how.extend(stage.symmetry.then_some(", up to symmetry"));
             let (expanded, time) = (units::count(stage.expanded), units::time(stage.elapsed));
-            writeln!(
-                out,
-                "{FAINT}  {engine}, heuristic {heuristic}{symmetry}: {expanded} expanded, {time}{FAINT:#}"
-            )?;
+            style::line(out, FAINT, format!("  {how}: {expanded} expanded, {time}"))?;
         }
         match &self.result.chosen_because {
-            Some(because) => writeln!(
-                out,
-                "{FAINT}auto chose {engine}, because {because}{FAINT:#}"
-            ),
+            Some(why) => style::line(out, FAINT, format!("auto chose {engine}, because {why}")),
             None => Ok(()),
         }
     }
 
-    fn rows(&self) -> Vec<csv::Row> {
-        // A list that was printed whole needs no last row; one that was cut short must say so.
-        let is_listed = self.solutions.is_none() && self.result.status == Status::Solved;
-        if is_listed {
-            Vec::new()
-        } else {
-            vec![self.row(self.paths())]
-        }
-    }
-}
-
-/// One of the solutions that `--all` or `--solutions` lists.
-#[derive(Serialize)]
-pub struct ListedSolution<'a> {
-    #[serde(flatten)]
-    pub path: &'a Path,
-    #[serde(skip)]
-    pub record: &'a SolveRecord,
-    /// The board to draw above it, if it is the first.
-    #[serde(skip)]
-    pub board: Option<String>,
-    /// Whether it may cost more than the least.
-    #[serde(skip)]
-    pub has_own_cost: bool,
-}
-
-impl Printable for ListedSolution<'_> {
-    fn exit(&self) -> Exit {
-        self.record.exit()
-    }
-
-    fn answer(&self) -> Option<String> {
-        self.record.answer()
-    }
-
-    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        if let Some(board) = self.board.as_ref().filter(|_| self.path.steps.is_none()) {
-            style::drawing(out, board)?;
-        }
-        self.path.draw_steps(out)?;
-        if self.has_own_cost {
-            write!(out, "Cost {}: ", self.path.cost)?;
-        }
-        self.path.print_moves(out)
-    }
-
-    fn rows(&self) -> Vec<csv::Row> {
-        let cost = match self.has_own_cost {
-            true => Some(self.path.cost),
-            false => self.record.result.cost,
-        };
-        vec![
-            self.record
-                .row_costing(cost, std::slice::from_ref(self.path)),
-        ]
+    fn lines(&self) -> Lines<'_> {
+        self.fields(self.result.cost, self.paths()).into()
     }
 }

@@ -1,4 +1,4 @@
-//! The engines on offer, the settings that each takes, and choosing among them by name.
+//! The engines on offer, and choosing among them by name.
 //!
 //! An engine's methods are generic, so engines cannot share a `Vec` until the puzzle's type is
 //! known. Until then they are a list of types, and a choice is a position in that list.
@@ -25,74 +25,44 @@ pub struct Shipped {
 
 impl EngineList for Shipped {
     fn each<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
-        visitor.visit(&Auto, &[]);
-        visitor.visit(&Bfs, &[]);
-        visitor.visit(&Bidirectional, &[]);
-        visitor.visit(&Ida, &[]);
+        visitor.visit(&Auto);
+        visitor.visit(&Bfs);
+        visitor.visit(&Bidirectional);
+        visitor.visit(&Ida);
         match &self.weighted {
-            Some(weighted) => visitor.visit(weighted, &[Setting::Weight]),
-            None => visitor.visit(&AStar, &[Setting::Weight]),
+            Some(weighted) => visitor.visit(weighted),
+            None => visitor.visit(&AStar),
         }
-        visitor.visit(&Bae, &[]);
-        visitor.visit(&Dijkstra, &[]);
-        visitor.visit(&Iddfs, &[]);
-        visitor.visit(&Dfs, &[]);
-        visitor.visit(&Greedy, &[]);
-        visitor.visit(&self.beam, &[Setting::Width]);
-        visitor.visit(&Anytime, &[]);
-        visitor.visit(&self.disk, &[Setting::WorkDir]);
+        visitor.visit(&Bae);
+        visitor.visit(&Dijkstra);
+        visitor.visit(&Iddfs);
+        visitor.visit(&Dfs);
+        visitor.visit(&Greedy);
+        visitor.visit(&self.beam);
+        visitor.visit(&Anytime);
+        visitor.visit(&self.disk);
         #[cfg(feature = "cluster")]
-        visitor.visit(&self.cluster, &[Setting::WorkDir, Setting::Processes]);
-        visitor.visit(&PathfindingBfs, &[]);
-        visitor.visit(&PathfindingBidirectional, &[]);
-        visitor.visit(&PathfindingIda, &[]);
-        visitor.visit(&PathfindingAStar, &[]);
+        visitor.visit(&self.cluster);
+        visitor.visit(&PathfindingBfs);
+        visitor.visit(&PathfindingBidirectional);
+        visitor.visit(&PathfindingIda);
+        visitor.visit(&PathfindingAStar);
     }
 }
 
 /// Other names that people type. A `*` has already become `star`.
 const ALIASES: [(&str, &str); 2] = [("idastar", "ida"), ("ucs", "dijkstra")];
 
-/// The engines that `compare` runs only when they are named. `auto` repeats one of the others, and
-/// the rest are slow by design, need a disk, or may never end in an infinite space.
-const ONLY_BY_NAME: [&str; 8] = [
-    "auto",
-    "dijkstra",
-    "iddfs",
-    "dfs",
-    "greedy",
-    "anytime",
-    "disk-bfs",
-    "cluster-bfs",
-];
-
-/// The engines that this build lacks, and what each needs.
-pub const LEFT_OUT: &[(&str, &str)] = &[
-    #[cfg(not(feature = "cluster"))]
-    (
-        "cluster-bfs",
-        "packing, and a build with `--features cluster`",
-    ),
-];
-
-/// An option that only some engines take.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
-    Weight,
-    Width,
-    WorkDir,
-    /// `--processes`, `--hosts` and their kin.
-    Processes,
-}
+/// What a build without the cluster says of it.
+pub const NO_CLUSTER: Option<&str> = match cfg!(feature = "cluster") {
+    true => None,
+    false => Some("needs packing, and a build with `--features cluster`"),
+};
 
 /// The engines that a [`Program`](crate::cli::Program) has registered.
 pub trait EngineList: 'static {
     /// Shows each to `visitor`, in order.
     fn each<'a>(&'a self, visitor: &mut impl Visitor<'a>);
-}
-
-pub trait Visitor<'a> {
-    fn visit<E: Engine>(&mut self, engine: &'a E, settings: &'static [Setting]);
 }
 
 impl EngineList for () {
@@ -102,34 +72,42 @@ impl EngineList for () {
 impl<Rest: EngineList, Last: Engine + 'static> EngineList for (Rest, Last) {
     fn each<'a>(&'a self, visitor: &mut impl Visitor<'a>) {
         self.0.each(visitor);
-        visitor.visit(&self.1, &[]);
+        visitor.visit(&self.1);
+    }
+}
+
+pub trait Visitor<'a> {
+    fn visit<E: Engine>(&mut self, engine: &'a E);
+}
+
+impl<'a, P: Puzzle> Visitor<'a> for Vec<&'a dyn DynEngine<P>> {
+    fn visit<E: Engine>(&mut self, engine: &'a E) {
+        self.push(engine);
+    }
+}
+
+impl<'a> Visitor<'a> for Vec<EngineEntry> {
+    fn visit<E: Engine>(&mut self, engine: &'a E) {
+        self.push(EngineEntry {
+            info: engine.info(),
+            position: self.len(),
+            is_shipped: false,
+        });
     }
 }
 
 #[derive(Clone)]
 pub struct EngineEntry {
     pub info: EngineInfo,
-    pub is_compared_by_default: bool,
-    settings: &'static [Setting],
     /// Among the shipped engines, followed by the registered ones.
     position: usize,
+    is_shipped: bool,
 }
 
 impl EngineEntry {
-    pub fn takes(&self, setting: Setting) -> bool {
-        self.settings.contains(&setting)
-    }
-}
-
-impl<'a> Visitor<'a> for Vec<EngineEntry> {
-    fn visit<E: Engine>(&mut self, engine: &'a E, settings: &'static [Setting]) {
-        let (info, position) = (engine.info(), self.len());
-        self.push(EngineEntry {
-            info,
-            is_compared_by_default: true,
-            settings,
-            position,
-        });
+    /// Whether it is one of the library's engines of these names, and so takes their settings.
+    pub fn is_among(&self, names: &[&str]) -> bool {
+        self.is_shipped && names.contains(&&*self.info.name)
     }
 }
 
@@ -137,13 +115,11 @@ impl<'a> Visitor<'a> for Vec<EngineEntry> {
 pub fn describe_all(registered: &impl EngineList) -> Vec<EngineEntry> {
     let mut all: Vec<EngineEntry> = Vec::new();
     Shipped::default().each(&mut all);
+    all.iter_mut().for_each(|engine| engine.is_shipped = true);
     let shipped = all.len();
     registered.each(&mut all);
     let own = all.split_off(shipped);
     all.retain(|engine| named(&own, &engine.info.name).is_none());
-    for engine in &mut all {
-        engine.is_compared_by_default = !ONLY_BY_NAME.contains(&&*engine.info.name);
-    }
     [all, own].concat()
 }
 
@@ -160,11 +136,8 @@ pub fn find<'a>(all: &'a [EngineEntry], name: &str) -> Result<&'a EngineEntry, F
         .find(|(alias, _)| spelling::same_name(alias, &spelt));
     let found = named(all, name).or_else(|| named(all, &spelt));
     found.or_else(|| named(all, alias?.1)).ok_or_else(|| {
-        if let Some((name, needs)) = LEFT_OUT.iter().find(|it| spelling::same_name(it.0, name)) {
-            return Failure::usage(
-                format!("this build has no `{name}`"),
-                format!("it needs {needs}"),
-            );
+        if let Some(needs) = NO_CLUSTER.filter(|_| spelling::same_name("cluster-bfs", name)) {
+            return Failure::usage("this build has no `cluster-bfs`", format!("it {needs}"));
         }
         let names: Vec<_> = all.iter().map(|engine| engine.info.name.as_str()).collect();
         Failure::usage(
@@ -185,30 +158,10 @@ pub struct ChosenEngine {
 
 impl ChosenEngine {
     #[inline(never)]
-    pub fn for_puzzle<'a, P: Puzzle>(
-        &'a self,
-        registered: &'a impl EngineList,
-    ) -> &'a dyn DynEngine<P> {
-        let mut picker = Picker {
-            to_skip: self.entry.position,
-            engine: &Auto,
-        };
-        self.shipped.each(&mut picker);
-        registered.each(&mut picker);
-        picker.engine
-    }
-}
-
-struct Picker<'a, P: Puzzle> {
-    to_skip: usize,
-    engine: &'a dyn DynEngine<P>,
-}
-
-impl<'a, P: Puzzle> Visitor<'a> for Picker<'a, P> {
-    fn visit<E: Engine>(&mut self, engine: &'a E, _: &'static [Setting]) {
-        if self.to_skip == 0 {
-            self.engine = engine;
-        }
-        self.to_skip = self.to_skip.wrapping_sub(1);
+    pub fn for_puzzle<'a, P: Puzzle>(&'a self, own: &'a impl EngineList) -> &'a dyn DynEngine<P> {
+        let mut all: Vec<&dyn DynEngine<P>> = Vec::new();
+        self.shipped.each(&mut all);
+        own.each(&mut all);
+        all[self.entry.position]
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::analysis::verify::play;
-use crate::cli::records::{Path, Replayed, Trail};
+use crate::cli::records::path::{Path, Replayed, Trail};
 use crate::plugin::{BadMove, Picture, Presentation};
 use crate::puzzle::{Cost, move_cost};
 use crate::run::{Budget, StopReason};
@@ -76,18 +76,16 @@ impl<P: Presentation + 'static> Played<P> {
         });
         let (done, spent) = before.map_or((0, 0), |before| (before.moves.len(), before.cost));
         let states = done.min(legal)..legal + 1;
-        let legal = Path::new(whole.clone(), states, name, cost.saturating_sub(spent));
-        Ok((
-            whole,
-            Replayed {
-                legal,
-                bad_move,
-                reaches_goal,
-            },
-        ))
+        let replayed = Replayed {
+            legal: Path::new(whole.clone(), states, name, cost.saturating_sub(spent)),
+            bad_move,
+            reaches_goal,
+        };
+        Ok((whole, replayed))
     }
 
-    /// The path through `states`, of which the first is a start or the end of `before`.
+    /// The path through `states`, of which the first is a start or the end of `before`, with its
+    /// moves written.
     #[inline(never)]
     pub fn path(
         puzzle: &Rc<P>,
@@ -106,11 +104,7 @@ impl<P: Presentation + 'static> Played<P> {
         };
         if let Some(before) = before {
             let all = before.moves.len();
-            let from = if before.is_thinned() {
-                all.saturating_sub(2)
-            } else {
-                0
-            };
+            let from = before.first_needed(all);
             whole.kept.extend_from_slice(&before.states(from..all));
             whole.moves.extend_from_slice(&before.moves[from..]);
         }
@@ -118,7 +112,9 @@ impl<P: Presentation + 'static> Played<P> {
         whole.kept.extend_from_slice(states);
         whole.moves.extend_from_slice(moves);
         let name = puzzle.start_name(before.map_or(&states[0], |before| &before.kept[0]));
-        Path::new(Rc::new(whole), done..done + states.len(), name, cost)
+        let mut path = Path::new(Rc::new(whole), done..done + states.len(), name, cost);
+        let _ = path.write_moves(&|| Ok(()));
+        path
     }
 }
 
@@ -126,7 +122,7 @@ impl<P: Presentation> Played<P> {
     /// Those that were not kept are reached again.
     #[inline(never)]
     fn states(&self, wanted: Range<usize>) -> Cow<'_, [P::State]> {
-        if !self.is_thinned() {
+        if self.stride == 1 {
             return Cow::Borrowed(&self.kept[wanted]);
         }
         let first = wanted.start / self.stride * self.stride;
@@ -150,8 +146,11 @@ impl<P: Presentation> Played<P> {
 }
 
 impl<P: Presentation> Trail for Played<P> {
-    fn is_thinned(&self) -> bool {
-        self.stride > 1
+    fn first_needed(&self, state: usize) -> usize {
+        match self.stride {
+            1 => 0,
+            _ => state.saturating_sub(2),
+        }
     }
 
     fn moves(&self, states: Range<usize>) -> Vec<String> {

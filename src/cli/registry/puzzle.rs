@@ -1,25 +1,26 @@
 //! What the commands can ask of a puzzle, whatever its type: the one place where the program is
 //! generic.
 //!
-//! [`Built`] is compiled again for each puzzle, so it only calls the library and hands on what that
-//! reports.
+//! [`Built`] is compiled again for each puzzle, so it only calls the library, and hands on what that
+//! reports with text or a [`Path`] in place of each state.
 
 use std::rc::Rc;
 
 use super::engines::{ChosenEngine, EngineList};
 use super::played::Played;
-use super::{check, graph};
 use crate::analysis::cheapest::CheapestSolutions;
-use crate::analysis::check::Check;
+use crate::analysis::check::{Check, CheckReport, Counterexample, Route, Verdict};
 use crate::analysis::compare::{EngineToRun, Lineup, Row};
-use crate::analysis::count::{self, Count};
+use crate::analysis::count;
 use crate::analysis::generate::{Generate, Generated};
+use crate::analysis::space::space_of;
+use crate::cli::dot::{self, Drawable};
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::records::{
-    CheckRecord, ExploreRecord, Path, Positions, Replayed, SolveRecord, StateGraph,
-};
+use crate::cli::records::path::{Path, Replayed};
+use crate::cli::records::solve::SolveRecord;
 use crate::plugin::{Host, Presentation};
-use crate::run::{Budget, DynEngine, Error, Halt, Report, Solution, Stage, Stats, StopReason};
+use crate::puzzle::Cost;
+use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, StopReason};
 use crate::search::{Search, Starts};
 
 pub trait DynPuzzle {
@@ -33,43 +34,46 @@ pub trait DynPuzzle {
     /// which they are legal.
     fn play(&mut self, moves: &str, budget: &Budget) -> Result<(), Failure>;
 
-    /// The first start.
-    fn start(&self) -> Option<Positions>;
+    /// What becomes of `moves` from the start that suits them best, if there is a start.
+    fn replay(&self, moves: &str, budget: &Budget) -> Result<Option<Replayed>, Failure>;
 
-    /// The record, and the result of each search behind it: one, or one for each start.
+    /// The first start, as a path of no moves.
+    fn start(&self) -> Option<Path>;
+
     fn solve(
         &self,
         search: &Search,
         engines: &[ChosenEngine],
         which: EngineToRun,
-    ) -> Result<(SolveRecord, Vec<Row>), Error>;
+    ) -> Result<SolveRecord, Error>;
 
     /// The record of a search that counts the optimal solutions, and a way to list them.
     fn count(&self, search: &Search) -> Result<(SolveRecord, Listing<'_>), Error>;
 
-    /// The work of finding the `count` cheapest solutions from all the starts, and a way to list them.
-    fn cheapest(&self, search: &Search, count: usize) -> Result<(Work, Listing<'_>), Error>;
+    /// Finds the `count` cheapest solutions from all the starts, and adds that work to `result`.
+    fn cheapest(
+        &self,
+        search: &Search,
+        count: usize,
+        result: &mut Row,
+    ) -> Result<Listing<'_>, Error>;
 
-    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<ExploreRecord, Error>;
+    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<Exploration<Path>, Error>;
 
-    /// Every state and move within the depth limit, unless there are more than `most` of either.
-    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, Halt>;
+    /// The space in the language of Graphviz.
+    fn graph(&self, title: &str, budget: &Budget) -> Result<String, Failure>;
 
     fn generate(&self, wanted: &Generate) -> Result<Generated<String>, Error>;
 
     fn lineup(&self, engines: &[ChosenEngine]) -> Lineup;
 
-    /// What becomes of the moves from each start.
-    fn replay(&self, moves: &str, budget: &Budget) -> Result<Vec<Replayed>, StopReason>;
-
-    fn check(&self, check: &Check) -> CheckRecord;
+    /// Its routes have only their moves.
+    fn check(&self, check: &Check) -> CheckReport<String, String>;
 }
 
-pub type Work = (Stats, Vec<Stage>);
-
-/// Passes on each solution until it is told `false`, or reaches a limit and returns it.
-pub type Listing<'a> =
-    Box<dyn FnOnce(&mut dyn FnMut(Path) -> bool) -> Result<Option<StopReason>, Error> + 'a>;
+/// Passes on each solution, and returns the limit that cut the list short, if one did.
+pub type Listing<'a> = Box<dyn FnOnce(&mut Take<'_>) -> Result<Option<StopReason>, Failure> + 'a>;
+type Take<'a> = dyn FnMut(Path) -> Result<(), Failure> + 'a;
 
 /// Takes a puzzle from its config, and gives it the program's own engines.
 pub struct Builder<E>(pub Rc<E>);
@@ -89,20 +93,20 @@ impl<E: EngineList> Host for Builder<E> {
 struct Built<P: Presentation, E> {
     puzzle: Rc<P>,
     engines: Rc<E>,
+    /// The moves of `--after`.
     opening: Option<Opening<P>>,
 }
 
-/// The moves of `--after`.
 struct Opening<P: Presentation> {
     text: String,
-    /// From each start that allows them.
+    /// From each start that allows the moves.
     played: Vec<Rc<Played<P>>>,
     ends: Vec<P::State>,
 }
 
 impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     fn offers(&self) -> Vec<&'static str> {
-        let puzzle = &self.puzzle;
+        let puzzle = &*self.puzzle;
         offered(&[
             ("heuristic", puzzle.heuristic().is_some()),
             ("tables", puzzle.abstraction().is_some()),
@@ -121,40 +125,27 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn heuristics(&self) -> Vec<&'static str> {
-        self.puzzle
-            .heuristics()
-            .into_iter()
-            .map(|it| it.name())
-            .collect()
+        Vec::from_iter(self.puzzle.heuristics().into_iter().map(|it| it.name()))
     }
 
-    fn play(&mut self, text: &str, budget: &Budget) -> Result<(), Failure> {
-        let mut opening = Opening {
-            text: text.to_owned(),
-            played: Vec::new(),
-            ends: Vec::new(),
-        };
-        let mut replays = Vec::new();
-        for start in self.starts().to_vec(&self.puzzle) {
-            let (played, replayed) = Played::read(&self.puzzle, start, text, None, budget)?;
-            if replayed.bad_move.is_none() {
-                opening.ends.push(played.end.clone());
-                opening.played.push(played);
-            }
-            replays.push(replayed);
+    fn play(&mut self, moves: &str, budget: &Budget) -> Result<(), Failure> {
+        let (opening, best) = self.read(moves, budget)?;
+        if let Some(fault) = best.as_ref().and_then(Replayed::fault) {
+            return Err(Failure::new(Exit::BadInput, fault));
         }
-        check_legal(replays)?;
-        match self.puzzle.after(text) {
+        match self.puzzle.after(moves) {
             Some(moved) => self.puzzle = Rc::new(moved),
             None => self.opening = Some(opening),
         }
         Ok(())
     }
 
-    fn start(&self) -> Option<Positions> {
-        let start = self.first_start()?;
-        let before = self.opening_to(&start);
-        Some(Played::path(&self.puzzle, before, &[start], &[], 0).positions)
+    fn replay(&self, moves: &str, budget: &Budget) -> Result<Option<Replayed>, Failure> {
+        Ok(self.read(moves, budget)?.1)
+    }
+
+    fn start(&self) -> Option<Path> {
+        Some(self.path(&[self.first_start()?], &[], 0))
     }
 
     fn solve(
@@ -162,28 +153,24 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         search: &Search,
         engines: &[ChosenEngine],
         which: EngineToRun,
-    ) -> Result<(SolveRecord, Vec<Row>), Error> {
+    ) -> Result<SolveRecord, Error> {
         let engine = which.among(&self.typed(engines));
-        Ok(self.record(&search.solve_from(&*self.puzzle, &self.starts(), engine)?))
+        let reports = search.solve_from(&*self.puzzle, &self.starts(), engine)?;
+        Ok(self.record(&mut reports.iter()))
     }
 
     fn count(&self, search: &Search) -> Result<(SolveRecord, Listing<'_>), Error> {
         let each = count::optimal_solutions_from(search, &*self.puzzle, &self.starts())?;
-        let (mut reports, mut counts) = (Vec::new(), Vec::new());
-        for solutions in &each {
-            reports.push(solutions.report().clone());
-            counts.push(solutions.count());
-        }
-        let (mut record, _) = self.record(&reports);
-        record.count = total(counts);
+        let mut record = self.record(&mut each.iter().map(|it| it.report()));
+        record.count = total(&mut each.iter().map(|it| it.count()));
         let listing: Listing<'_> = Box::new(move |take| {
             // An endless list is refused before any other is begun.
             each.iter().try_for_each(|it| it.list().map(drop))?;
             for solutions in &each {
                 for solution in solutions.list()? {
                     match solution {
-                        Ok(solution) if take(self.solution(&solution)) => {}
-                        last => return Ok(last.err().map(|unlisted| unlisted.reason)),
+                        Ok(solution) => take(self.solution(&solution))?,
+                        Err(unlisted) => return Ok(Some(unlisted.reason)),
                     }
                 }
             }
@@ -192,43 +179,59 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         Ok((record, listing))
     }
 
-    fn cheapest(&self, search: &Search, count: usize) -> Result<(Work, Listing<'_>), Error> {
+    fn cheapest(
+        &self,
+        search: &Search,
+        count: usize,
+        result: &mut Row,
+    ) -> Result<Listing<'_>, Error> {
         let starts = self.starts().to_vec(&self.puzzle);
         let mut solutions = CheapestSolutions::new(search, &*self.puzzle, starts);
-        let work = solutions.find_first(count)?;
-        let listing: Listing<'_> = Box::new(move |take| {
+        let (stats, stages) = solutions.find_first(count)?;
+        result.add_work(&stats, &stages);
+        Ok(Box::new(move |take| {
             for solution in solutions.take(count) {
                 match solution {
-                    Ok(solution) if take(self.solution(&solution)) => {}
-                    Ok(_) => break,
+                    Ok(solution) => take(self.solution(&solution))?,
                     Err(Halt::Stopped(reason)) => return Ok(Some(reason)),
-                    Err(Halt::Failed(error)) => return Err(error),
+                    Err(Halt::Failed(error)) => return Err(error.into()),
                 }
             }
             Ok(None)
-        });
-        Ok((work, listing))
+        }))
     }
 
-    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<ExploreRecord, Error> {
+    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<Exploration<Path>, Error> {
         let engine = engine.for_puzzle(&*self.engines);
         let found = search.explore_from(&*self.puzzle, &self.starts(), engine)?;
         let mut farthest = Vec::new();
-        for state in &found.farthest {
-            farthest.push(
-                Played::path(&self.puzzle, None, std::slice::from_ref(state), &[], 0).positions,
-            );
+        for state in found.farthest.chunks(1) {
+            farthest.push(Played::path(&self.puzzle, None, state, &[], 0));
         }
-        Ok(ExploreRecord::new(found, farthest))
+        Ok(Exploration {
+            farthest,
+            depths: found.depths,
+            classes: found.classes,
+            stopped: found.stopped,
+            engine: found.engine,
+            stats: found.stats,
+        })
     }
 
-    fn graph(&self, search: &Search, most: [usize; 2]) -> Result<Option<StateGraph>, Halt> {
-        graph::walk(
-            &*self.puzzle,
-            &self.starts().to_vec(&self.puzzle),
-            search,
-            most,
-        )
+    fn graph(&self, title: &str, budget: &Budget) -> Result<String, Failure> {
+        let puzzle = &*self.puzzle;
+        let space = &space_of(puzzle, budget);
+        let drawable = Drawable {
+            space,
+            draw: &|state| puzzle.draw(&space.state(state)),
+            write_move: &|from, played| {
+                puzzle.write_move(&space.state(from), &space.played(played))
+            },
+        };
+        let starts = space.push_all(self.starts().to_vec(puzzle));
+        let graph = dot::graph(title, drawable, &starts, budget);
+        budget.ask_for_fault(puzzle)?;
+        graph
     }
 
     fn generate(&self, wanted: &Generate) -> Result<Generated<String>, Error> {
@@ -239,38 +242,24 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         Lineup::of(&*self.puzzle, &self.typed(engines))
     }
 
-    fn replay(&self, text: &str, budget: &Budget) -> Result<Vec<Replayed>, StopReason> {
-        let opening = self.opening.as_ref();
-        let whole = opening.map(|opening| format!("{} {text}", opening.text));
-        let text = whole.as_deref().unwrap_or(text);
-        let mut each = Vec::new();
-        for (index, start) in self.starts().to_vec(&self.puzzle).into_iter().enumerate() {
-            let before = opening.map(|opening| &*opening.played[index]);
-            each.push(Played::read(&self.puzzle, start, text, before, budget)?.1);
+    fn check(&self, check: &Check) -> CheckReport<String, String> {
+        let report = check.run(&*self.puzzle);
+        let mut verdicts = Vec::new();
+        for (contract, verdict) in &report.verdicts {
+            let verdict = match verdict {
+                Verdict::Passed(states) => Verdict::Passed(*states),
+                Verdict::Failed(example) => Verdict::Failed(written(&*self.puzzle, example).into()),
+                Verdict::NotOffered => Verdict::NotOffered,
+                Verdict::Untested(reason) => Verdict::Untested(reason.clone()),
+            };
+            verdicts.push((*contract, verdict));
         }
-        Ok(each)
+        CheckReport {
+            coverage: report.coverage,
+            verdicts,
+            stopped: report.stopped,
+        }
     }
-
-    fn check(&self, check: &Check) -> CheckRecord {
-        check::run(check, &*self.puzzle)
-    }
-}
-
-/// Fails unless the moves are legal from some start, and then tells how far they got.
-fn check_legal(replays: Vec<Replayed>) -> Result<(), Failure> {
-    match Replayed::best(replays)?.as_ref().and_then(Replayed::fault) {
-        Some(fault) => Err(Failure::new(Exit::BadInput, fault)),
-        None => Ok(()),
-    }
-}
-
-fn total(counts: Vec<Option<Count>>) -> Option<String> {
-    Some(counts.into_iter().sum::<Option<Count>>()?.to_string())
-}
-
-fn offered(capabilities: &[(&'static str, bool)]) -> Vec<&'static str> {
-    let offered = capabilities.iter().filter(|(_, is_offered)| *is_offered);
-    offered.map(|&(name, _)| name).collect()
 }
 
 impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
@@ -290,6 +279,7 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
         }
     }
 
+    #[inline(never)]
     fn starts(&self) -> Starts<'_, P> {
         Starts {
             others: self.opening.as_ref().map(|opening| &opening.ends[..]),
@@ -298,18 +288,31 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
         }
     }
 
-    /// The moves of `--after` that lead to `start`.
-    fn opening_to(&self, start: &P::State) -> Option<&Played<P>> {
-        let opening = self.opening.as_ref()?;
-        let index = opening.ends.iter().position(|end| end == start)?;
-        Some(&opening.played[index])
+    /// Plays `moves` from each start, as the sequel of any opening.
+    #[inline(never)]
+    fn read(
+        &self,
+        moves: &str,
+        budget: &Budget,
+    ) -> Result<(Opening<P>, Option<Replayed>), Failure> {
+        let opening = self.opening.as_ref();
+        let text = opening.map_or_else(|| moves.to_owned(), |it| format!("{} {moves}", it.text));
+        let (mut played, mut ends, mut replays) = (Vec::new(), Vec::new(), Vec::new());
+        for start in self.starts().to_vec(&self.puzzle) {
+            let before = opening.map(|opening| &*opening.played[replays.len()]);
+            let (whole, replayed) = Played::read(&self.puzzle, start, &text, before, budget)?;
+            if replayed.bad_move.is_none() {
+                ends.push(whole.end.clone());
+                played.push(whole);
+            }
+            replays.push(replayed);
+        }
+        Ok((Opening { text, played, ends }, Replayed::best(replays)?))
     }
 
     #[inline(never)]
-    fn record(&self, reports: &[Report<P>]) -> (SolveRecord, Vec<Row>) {
-        let mut parts = Vec::new();
-        let mut paths = Vec::new();
-        let mut solutions = Vec::new();
+    fn record(&self, reports: &mut dyn Iterator<Item = &Report<P>>) -> SolveRecord {
+        let (mut parts, mut paths, mut solutions) = (Vec::new(), Vec::new(), Vec::new());
         for report in reports {
             let found = report.solution().or(report.best.as_ref());
             paths.push(found.map(|found| self.solution(found)));
@@ -318,21 +321,50 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
                 solutions.push(solution.clone());
             }
         }
-        let answer = self.puzzle.answer(&solutions);
-        (SolveRecord::new(&parts, paths, answer), parts)
+        SolveRecord::new(parts, paths, self.puzzle.answer(&solutions))
     }
 
-    #[inline(never)]
     fn solution(&self, solution: &Solution<P>) -> Path {
-        let states = solution.states();
-        let before = self.opening_to(&states[0]);
-        Played::path(
-            &self.puzzle,
-            before,
-            states,
-            solution.moves(),
-            solution.cost(),
-        )
-        .written()
+        self.path(solution.states(), solution.moves(), solution.cost())
     }
+
+    /// A path from a start, as the sequel of the moves of `--after` that lead there.
+    #[inline(never)]
+    fn path(&self, states: &[P::State], moves: &[P::Move], cost: Cost) -> Path {
+        let before = self.opening.as_ref().and_then(|opening| {
+            let index = opening.ends.iter().position(|end| *end == states[0])?;
+            Some(&*opening.played[index])
+        });
+        Played::path(&self.puzzle, before, states, moves, cost)
+    }
+}
+
+fn written<P: Presentation>(
+    puzzle: &P,
+    example: &Counterexample<P::State, P::Move>,
+) -> Counterexample<String, String> {
+    let write = |route: &Route<P::State, P::Move>| Route {
+        states: Vec::new(),
+        moves: puzzle.write_moves(&route.states, &route.moves),
+    };
+    let reached = example.reached_by.as_ref();
+    let as_reached = reached.filter(|route| route.states.last() == Some(&example.state));
+    Counterexample {
+        message: example.message.clone(),
+        state: as_reached
+            .and_then(|route| puzzle.draw_path(&route.states, &route.moves).pop())
+            .unwrap_or_else(|| puzzle.draw(&example.state)),
+        other: example.other.as_ref().map(|other| puzzle.draw(other)),
+        reached_by: reached.map(write),
+        solved_by: example.solved_by.as_ref().map(write),
+    }
+}
+
+fn total(counts: &mut dyn Iterator<Item = Option<count::Count>>) -> Option<String> {
+    Some(counts.sum::<Option<count::Count>>()?.to_string())
+}
+
+fn offered(capabilities: &[(&'static str, bool)]) -> Vec<&'static str> {
+    let offered = capabilities.iter().filter(|(_, is_offered)| *is_offered);
+    offered.map(|&(name, _)| name).collect()
 }

@@ -21,6 +21,8 @@ struct Tree {
     hangs_taking: Option<usize>,
     /// How long one drawing takes. With none, drawing panics.
     millis_to_draw: Option<u64>,
+    /// A node that is falsely called a dead end. Only the leftmost branch grows then, up to the goal.
+    dead_end: Option<u64>,
 }
 
 impl Puzzle for Tree {
@@ -33,7 +35,12 @@ impl Puzzle for Tree {
 
     fn successors(&self, &node: &u64, mut visit: impl FnMut(u64, u64)) {
         assert!(Some(node) != self.panics_at, "node {node} is cursed");
-        (0..2).for_each(|side| visit(side, node * 2 + side));
+        let sides = self.dead_end.map_or(2, |_| u64::from(node < self.goal));
+        (0..sides).for_each(|side| visit(side, node * 2 + side));
+    }
+
+    fn is_dead_end(&self, &node: &u64) -> bool {
+        Some(node) == self.dead_end
     }
 
     fn is_goal(&self, &node: &u64) -> bool {
@@ -115,6 +122,10 @@ fn prepare(arguments: &str) -> (Sandbox, Command) {
         ("greedy.ron", "(goal: 5, hangs_taking: 200000)"),
         ("frozen.ron", "(goal: 5, millis_to_draw: 1000000)"),
         ("quick.ron", "(goal: 5, millis_to_draw: 0)"),
+        (
+            "vine.ron",
+            "(goal: 4194304, dead_end: 1048576, millis_to_draw: 0)",
+        ),
         ("cursed.ron", "(goal: 0, panics_at: 100000)"),
     ]);
     let mut child = sandbox.start(env::current_exe().unwrap());
@@ -144,6 +155,19 @@ fn an_outside_engine_is_compared_and_a_disagreement_is_loud() {
         "{}",
         ran.err
     );
+}
+
+#[test]
+fn check_shortens_a_long_path_in_text_and_keeps_it_whole_in_json() {
+    // The dead end is 2^20, and the goal 2^22.
+    let ran = run("check vine.ron; check vine.ron --format json");
+    let paths = "reached by: 0 0 0 0 (12 more) 0 0 0 0\nThis state is solved by: 0 0\n";
+    assert!(ran.code == 1 && ran.out.contains(paths), "{}", ran.out);
+    let record: serde_json::Value = serde_json::from_str(ran.out.lines().last().unwrap()).unwrap();
+    let mut checks = record["checks"].as_array().unwrap().iter();
+    let failed = checks.find(|it| it["verdict"] == "failed").unwrap();
+    assert_eq!(failed["contract"], "dead-ends");
+    assert_eq!(failed["reached_by"], serde_json::json!(vec!["0"; 20]));
 }
 
 #[test]
