@@ -3,8 +3,6 @@
 //! Engines add whole numbers and look for the least sum. An adapter poses the user's problem to them
 //! in those terms, and turns their answer back.
 
-use std::fmt::Debug;
-
 use super::number::Kept;
 use super::{Cost, Puzzle};
 
@@ -68,8 +66,4 @@ pub(super) fn unit_for(number: f64, bits: i32) -> f64 {
 pub(super) fn typical(mut sizes: Vec<f64>) -> f64 {
     sizes.sort_unstable_by(f64::total_cmp);
     sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
-}
-
-pub(super) fn not_finite(what: &str, state: &dyn Debug, number: f64) -> String {
-    format!("{what} {state:?} is {number}, not a finite number")
 }

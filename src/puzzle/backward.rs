@@ -1,6 +1,6 @@
 //! The way back from the goals.
 
-use super::{Symmetry, reduced};
+use super::{Symmetry, forward, reduced};
 
 /// The goals of a puzzle and the states that lead to each state.
 ///
@@ -41,12 +41,9 @@ impl<S, B: Backward<S>> Backward<S> for Reduced<'_, S, B> {
 }
 
 impl<S, B: Backward<S>> Backward<S> for &B {
-    fn goals(&self) -> impl IntoIterator<Item = S> {
-        (**self).goals()
-    }
-
-    #[inline(always)]
-    fn predecessors(&self, state: &S, visit: impl FnMut(S)) {
-        (**self).predecessors(state, visit);
+    forward! {
+        to **self;
+        fn goals(&self) -> impl IntoIterator<Item = S>;
+        fn predecessors(&self, state: &S, visit: impl FnMut(S));
     }
 }

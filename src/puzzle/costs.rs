@@ -6,22 +6,7 @@ pub type Cost = u64;
 /// What a move costs. Zero is allowed.
 ///
 /// Any closure of the right shape will do. [`offer::costs`](crate::offer::costs) spares it the types
-/// of its arguments:
-///
-/// ```
-/// # use puzzle_search::{Costs, Puzzle, offer};
-/// # struct Stairs;
-/// # impl Puzzle for Stairs {
-/// #     type State = u32;
-/// #     type Move = u32;
-/// #     fn starts(&self) -> impl IntoIterator<Item = u32> { [0] }
-/// #     fn successors(&self, at: &u32, mut visit: impl FnMut(u32, u32)) { visit(1, at + 1) }
-/// #     fn is_goal(&self, at: &u32) -> bool { *at == 3 }
-/// fn costs(&self) -> Option<impl Costs<u32, u32>> {
-///     offer::costs(self, |_, steps| steps * steps)
-/// }
-/// # }
-/// ```
+/// of its arguments.
 #[diagnostic::on_unimplemented(
     note = "write `puzzle_search::offer::costs(self, |state, played| ...)`, giving a `u32`"
 )]

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::Cost;
+use super::{Cost, forward};
 
 /// Says when one state makes another needless. [`offer::dominance`](crate::offer::dominance) makes
 /// one from two closures.
@@ -29,7 +29,7 @@ pub trait Dominance<S>: Sync {
 }
 
 /// A closure that gives a key, and one that compares two states of the same key.
-pub(super) struct ByKey<K, F>(pub K, pub F);
+pub struct ByKey<K, F>(pub(super) K, pub(super) F);
 
 impl<S, T, K, F> Dominance<S> for ByKey<K, F>
 where
@@ -50,18 +50,10 @@ where
 }
 
 impl<S, D: Dominance<S> + ?Sized> Dominance<S> for &D {
-    #[inline(always)]
-    fn key_hash(&self, state: &S) -> u64 {
-        (**self).key_hash(state)
-    }
-
-    #[inline(always)]
-    fn dominates(&self, state: &S, other: &S) -> bool {
-        (**self).dominates(state, other)
-    }
-
-    #[inline(always)]
-    fn offset(&self, state: &S) -> Option<Cost> {
-        (**self).offset(state)
+    forward! {
+        to **self;
+        fn key_hash(&self, state: &S) -> u64;
+        fn dominates(&self, state: &S, other: &S) -> bool;
+        fn offset(&self, state: &S) -> Option<Cost>;
     }
 }

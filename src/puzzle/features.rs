@@ -1,6 +1,6 @@
 //! Signs of progress, for puzzles where an estimate of the distance is a poor guide.
 
-use super::{Absent, Cost};
+use super::{Absent, Cost, forward};
 
 /// A few small numbers that say how a state is getting on, each the smaller the better.
 ///
@@ -134,12 +134,10 @@ pub trait Leaps<S>: Sync {
 }
 
 impl<S, L: Leaps<S>> Leaps<S> for &L {
-    fn each_leap(&self, state: &S, visit: impl FnMut(S, Cost)) {
-        (**self).each_leap(state, visit);
-    }
-
-    fn route(&self, from: &S, to: &S) -> Vec<S> {
-        (**self).route(from, to)
+    forward! {
+        to **self;
+        fn each_leap(&self, state: &S, visit: impl FnMut(S, Cost));
+        fn route(&self, from: &S, to: &S) -> Vec<S>;
     }
 }
 

@@ -1,106 +1,45 @@
-//! What a puzzle that wraps another passes on unchanged.
+//! Methods that a wrapper or a reference passes on unchanged.
 
-/// The methods of [`Puzzle`](super::Puzzle) that know nothing of costs, as those of `self.$inner`.
+/// Writes each method as a call to the method of that name on `$inner`.
+macro_rules! forward {
+    (to $inner:expr; $(
+        fn $name:ident(&$this:ident $(, $argument:ident: $type:ty)*) $(-> $result:ty)?
+        $(where $bounded:ident: $bound:path)?;
+    )*) => {$(
+        #[inline(always)]
+        fn $name(&$this $(, $argument: $type)*) $(-> $result)? $(where $bounded: $bound)? {
+            $inner.$name($($argument),*)
+        }
+    )*};
+}
+
+/// Forwards the methods of [`Puzzle`](super::Puzzle) that know nothing of costs to `self.$inner`,
+/// whose states are `$S` and whose moves are `$M`.
 macro_rules! same_moves_as {
-    ($inner:ident) => {
-        fn starts(&self) -> impl IntoIterator<Item = Self::State> {
-            self.$inner.starts()
-        }
-
-        #[inline(always)]
-        fn successors(&self, state: &Self::State, visit: impl FnMut(Self::Move, Self::State)) {
-            self.$inner.successors(state, visit);
-        }
-
-        #[inline(always)]
-        fn useful_successors(
-            &self,
-            state: &Self::State,
-            visit: impl FnMut(Self::Move, Self::State),
-        ) {
-            self.$inner.useful_successors(state, visit);
-        }
-
-        #[inline(always)]
-        fn successors_after(
-            &self,
-            state: &Self::State,
-            last: &Self::Move,
-            visit: impl FnMut(Self::Move, Self::State),
-        ) {
-            self.$inner.successors_after(state, last, visit);
-        }
-
-        #[inline(always)]
-        fn successors_on_path(
-            &self,
-            state: &Self::State,
-            last: &Self::Move,
-            visit: impl FnMut(Self::Move, Self::State),
-        ) {
-            self.$inner.successors_on_path(state, last, visit);
-        }
-
-        #[inline(always)]
-        fn is_goal(&self, state: &Self::State) -> bool {
-            self.$inner.is_goal(state)
-        }
-
-        fn why_unsolvable(&self) -> Option<String> {
-            self.$inner.why_unsolvable()
-        }
-
-        #[inline(always)]
-        fn is_reversible(&self) -> bool {
-            self.$inner.is_reversible()
-        }
-
-        fn is_one_way(&self) -> bool {
-            self.$inner.is_one_way()
-        }
-
-        fn backward(&self) -> Option<impl $crate::puzzle::Backward<Self::State>> {
-            self.$inner.backward()
-        }
-
-        fn compact(&self) -> Option<$crate::puzzle::Compact<Self::State>> {
-            self.$inner.compact()
-        }
-
-        #[inline(always)]
-        fn in_place(&self) -> Option<impl $crate::puzzle::InPlace<Self::State, Self::Move>> {
-            self.$inner.in_place()
-        }
-
-        #[inline(always)]
-        fn dominance(&self) -> Option<impl $crate::puzzle::Dominance<Self::State>> {
-            self.$inner.dominance()
-        }
-
-        fn ranking(&self) -> Option<impl $crate::puzzle::Ranking<Self::State>> {
-            self.$inner.ranking()
-        }
-
-        fn packing(&self) -> Option<impl $crate::puzzle::Packing<Self::State>> {
-            self.$inner.packing()
-        }
-
-        fn symmetry(&self) -> Option<impl $crate::puzzle::Symmetry<Self::State>> {
-            self.$inner.symmetry()
-        }
-
-        fn symmetry_for_exploring(&self) -> Option<impl $crate::puzzle::Symmetry<Self::State>> {
-            self.$inner.symmetry_for_exploring()
-        }
-
-        fn stages(&self) -> Option<impl $crate::puzzle::Stages<Self::State>> {
-            self.$inner.stages()
-        }
-
-        fn rules_id(&self) -> Option<String> {
-            self.$inner.rules_id()
+    ($inner:ident, $S:ty, $M:ty) => {
+        $crate::puzzle::forward! {
+            to self.$inner;
+            fn starts(&self) -> impl IntoIterator<Item = $S>;
+            fn successors(&self, state: &$S, visit: impl FnMut($M, $S));
+            fn useful_successors(&self, state: &$S, visit: impl FnMut($M, $S));
+            fn successors_after(&self, state: &$S, last: &$M, visit: impl FnMut($M, $S));
+            fn successors_on_path(&self, state: &$S, last: &$M, visit: impl FnMut($M, $S));
+            fn is_goal(&self, state: &$S) -> bool;
+            fn why_unsolvable(&self) -> Option<String>;
+            fn is_reversible(&self) -> bool;
+            fn is_one_way(&self) -> bool;
+            fn backward(&self) -> Option<impl $crate::puzzle::Backward<$S>>;
+            fn compact(&self) -> Option<$crate::puzzle::Compact<$S>>;
+            fn in_place(&self) -> Option<impl $crate::puzzle::InPlace<$S, $M>>;
+            fn dominance(&self) -> Option<impl $crate::puzzle::Dominance<$S>>;
+            fn ranking(&self) -> Option<impl $crate::puzzle::Ranking<$S>>;
+            fn packing(&self) -> Option<impl $crate::puzzle::Packing<$S>>;
+            fn symmetry(&self) -> Option<impl $crate::puzzle::Symmetry<$S>>;
+            fn symmetry_for_exploring(&self) -> Option<impl $crate::puzzle::Symmetry<$S>>;
+            fn stages(&self) -> Option<impl $crate::puzzle::Stages<$S>>;
+            fn rules_id(&self) -> Option<String>;
         }
     };
 }
 
-pub(crate) use same_moves_as;
+pub(crate) use {forward, same_moves_as};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Cost;
+use super::{Cost, forward};
 
 /// An estimate that never exceeds the true least cost, and so is *admissible*.
 ///
@@ -36,18 +36,12 @@ pub trait Heuristic<S>: Sync {
 }
 
 impl<S, H: Heuristic<S> + ?Sized> Heuristic<S> for &H {
-    #[inline(always)]
-    fn estimate(&self, state: &S) -> Cost {
-        (**self).estimate(state)
-    }
-
-    #[inline(always)]
-    fn estimate_each(&self, states: &[S], estimates: &mut [Cost]) {
-        (**self).estimate_each(states, estimates);
-    }
-
-    fn is_consistent(&self) -> bool {
-        (**self).is_consistent()
+    forward! {
+        to **self;
+        fn estimate(&self, state: &S) -> Cost;
+        fn estimate_each(&self, states: &[S], estimates: &mut [Cost]);
+        fn is_consistent(&self) -> bool;
+        fn fault(&self) -> Option<String>;
     }
 }
 

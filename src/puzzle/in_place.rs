@@ -5,7 +5,7 @@
 /// A search then makes each successor in one scratch state, which it refills by `clone_from`, and
 /// copies only those that are new. A `Vec` or a `String` keeps its memory in `clone_from`. A derived
 /// `Clone` does not, so write `clone_from` yourself for a struct.
-pub trait InPlace<S, M>: Sync {
+pub trait InPlace<S, M> {
     /// Calls `visit` with each legal move in `state`.
     fn moves(&self, state: &S, visit: impl FnMut(M));
 
@@ -16,8 +16,8 @@ pub trait InPlace<S, M>: Sync {
 impl<S, M, I, F, G> InPlace<S, M> for (F, G)
 where
     I: IntoIterator<Item = M>,
-    F: Fn(&S) -> I + Sync,
-    G: Fn(&mut S, &M) + Sync,
+    F: Fn(&S) -> I,
+    G: Fn(&mut S, &M),
 {
     #[inline(always)]
     fn moves(&self, state: &S, visit: impl FnMut(M)) {

@@ -10,6 +10,7 @@ mod backward;
 mod compact;
 mod costs;
 mod dominance;
+mod faults;
 mod features;
 mod forward;
 mod heuristic;
@@ -23,20 +24,20 @@ mod real_costs;
 mod reversed;
 mod rewards;
 mod rules;
+#[cfg(feature = "puzzles")]
 mod shuffle;
 mod stages;
 mod symmetry;
 
-pub use absent::Absent;
-pub(crate) use absent::{can_exist, if_listed, if_offered, if_offered_ref};
+pub(crate) use absent::{Absent, can_exist, if_listed, if_offered, if_offered_ref};
 pub use abstraction::Abstraction;
 pub(crate) use adapter::{Adapter, Path};
 pub use backward::Backward;
 pub use compact::Compact;
 pub use costs::{Cost, Costs};
 pub use dominance::Dominance;
-pub use features::*;
-pub(crate) use forward::same_moves_as;
+pub use features::{Features, Leaps, Measures};
+pub(crate) use forward::{forward, same_moves_as};
 pub(crate) use heuristic::{Estimator, Greatest};
 pub use heuristic::{Heuristic, NamedHeuristic};
 pub use in_place::InPlace;
@@ -56,7 +57,8 @@ pub use rules::Puzzle;
 pub(crate) use rules::{
     Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
 };
-pub use shuffle::Shuffles;
+#[cfg(feature = "puzzles")]
+pub(crate) use shuffle::Shuffles;
 pub use stages::Stages;
 pub(crate) use symmetry::reduced;
-pub use symmetry::{Images, Representative, Symmetry};
+pub use symmetry::{Images, Symmetry};

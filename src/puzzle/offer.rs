@@ -45,8 +45,9 @@ use serde::de::DeserializeOwned;
 
 use super::abstraction::Forgetting;
 use super::dominance::ByKey;
+use super::symmetry::Representative;
 use super::{Absent, Compact, Cost, Costs, Dominance, Estimator, Heuristic, InPlace, Puzzle};
-use super::{NamedHeuristic, Representative, Symmetry};
+use super::{NamedHeuristic, Symmetry};
 
 /// `None`, with a type that suits every optional method.
 pub const NOTHING: Option<Absent> = None;
@@ -107,8 +108,8 @@ where
 #[inline(always)]
 pub fn in_place<P: Puzzle + ?Sized, I: IntoIterator<Item = P::Move>>(
     _puzzle: &P,
-    moves: impl Fn(&P::State) -> I + Sync,
-    play: impl Fn(&mut P::State, &P::Move) + Sync,
+    moves: impl Fn(&P::State) -> I,
+    play: impl Fn(&mut P::State, &P::Move),
 ) -> Option<impl InPlace<P::State, P::Move>> {
     Some((moves, play))
 }

@@ -5,11 +5,10 @@
 //! the difference between the two is the tolerance.
 
 use std::collections::VecDeque;
-use std::fmt::Debug;
-use std::sync::OnceLock;
 
-use super::adapter::{Adapter, Path, not_finite, typical, unit_for};
-use super::{Cost, Costs, Features, Heuristic, Puzzle, same_moves_as, transitions};
+use super::adapter::{Adapter, Path, typical, unit_for};
+use super::faults::{Fault, Faults, not_finite};
+use super::{Cost, Costs, Features, Heuristic, Puzzle, same_moves_as};
 
 /// A puzzle whose moves cost real numbers. Solve it as [`Minimise`].
 ///
@@ -77,7 +76,7 @@ const SAMPLE: usize = 100;
 pub struct Rounded<'a, P> {
     puzzle: &'a P,
     units_in_one: f64,
-    fault: OnceLock<String>,
+    faults: Faults,
 }
 
 impl<'a, P: RealCosts> Rounded<'a, P> {
@@ -96,11 +95,11 @@ impl<'a, P: RealCosts> Rounded<'a, P> {
             if puzzle.is_goal(&state) || puzzle.is_dead_end(&state) {
                 continue;
             }
-            for step in transitions(puzzle, &state) {
-                let cost = puzzle.real_cost(&state, &step.played);
+            puzzle.successors(&state, |played, next| {
+                let cost = puzzle.real_cost(&state, &played);
                 costs.extend(cost.is_normal().then_some(cost));
-                waiting.push_back(step.next);
-            }
+                waiting.push_back(next);
+            });
         }
         let unit = unit_for(typical(costs), TYPICAL_BITS);
         let least_unit = unit_for(whole_way.unwrap_or(0.0).max(0.0), WHOLE_WAY_BITS);
@@ -111,7 +110,7 @@ impl<'a, P: RealCosts> Rounded<'a, P> {
         Self {
             puzzle,
             units_in_one: unit.recip(),
-            fault: OnceLock::new(),
+            faults: Faults::default(),
         }
     }
 
@@ -120,12 +119,17 @@ impl<'a, P: RealCosts> Rounded<'a, P> {
         ((number * self.units_in_one) as Cost).min(MOST_UNITS)
     }
 
-    #[cold]
-    fn refuse(&self, what: &str, state: &dyn Debug, number: f64) {
-        self.fault.get_or_init(|| match number.is_finite() {
-            true => format!("{what} {state:?} is {number}, which is less than 0"),
-            false => not_finite(what, state, number),
-        });
+    #[inline(always)]
+    fn cost_units(&self, state: &P::State, played: &P::Move) -> Cost {
+        let cost = self.puzzle.real_cost(state, played);
+        if !(0.0..f64::INFINITY).contains(&cost) {
+            let what = "the cost of a move from";
+            self.faults.refuse(move || match cost.is_finite() {
+                true => Fault::Cost(format!("{what} {state:?} is {cost}, which is less than 0")),
+                false => Fault::Cost(not_finite(what, state, cost)),
+            });
+        }
+        self.units(cost)
     }
 }
 
@@ -133,64 +137,35 @@ impl<P: RealCosts> Puzzle for Rounded<'_, P> {
     type State = P::State;
     type Move = P::Move;
 
-    same_moves_as!(puzzle);
+    same_moves_as!(puzzle, P::State, P::Move);
 
     /// After a fault every state is one, which ends the search.
     #[inline(always)]
     fn is_dead_end(&self, state: &P::State) -> bool {
-        self.fault.get().is_some() || self.puzzle.is_dead_end(state)
+        self.faults.first().is_some() || self.puzzle.is_dead_end(state)
     }
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<P::State, P::Move>> {
-        Some(self)
+        Some((self.faults).costs(|state, played| self.cost_units(state, played)))
     }
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<P::State>> {
-        Some(RoundedEstimates(self, self.puzzle.real_heuristic()?))
+        let heuristic = self.puzzle.real_heuristic()?;
+        Some(self.faults.heuristic(false, move |state| {
+            let estimate = self
+                .faults
+                .finite("the estimate for", state, heuristic(state));
+            let units = self.units(estimate * (1.0 - SHARE_OFF_ESTIMATES));
+            units.saturating_sub(UNITS_OFF_ESTIMATES)
+        }))
     }
 
     /// Leaps are left out, since they give their own costs.
     fn features(&self) -> Option<impl Features<P::State>> {
         let features = self.puzzle.features()?;
         Some(move |state: &P::State| features.measure(state))
-    }
-}
-
-impl<P: RealCosts> Costs<P::State, P::Move> for &Rounded<'_, P> {
-    fn cost(&self, state: &P::State, played: &P::Move) -> u32 {
-        self.wide_cost(state, played).try_into().unwrap_or(u32::MAX)
-    }
-
-    #[inline(always)]
-    fn wide_cost(&self, state: &P::State, played: &P::Move) -> Cost {
-        let cost = self.puzzle.real_cost(state, played);
-        if !(0.0..f64::INFINITY).contains(&cost) {
-            self.refuse("the cost of a move from", state, cost);
-        }
-        self.units(cost)
-    }
-
-    fn fault(&self) -> Option<String> {
-        self.fault.get().cloned()
-    }
-}
-
-struct RoundedEstimates<'r, 'a, P, F>(&'r Rounded<'a, P>, F);
-
-impl<P: RealCosts, F> Heuristic<P::State> for RoundedEstimates<'_, '_, P, F>
-where
-    F: Fn(&P::State) -> f64 + Sync,
-{
-    #[inline(always)]
-    fn estimate(&self, state: &P::State) -> Cost {
-        let estimate = self.1(state);
-        if !estimate.is_finite() {
-            self.0.refuse("the estimate for", state, estimate);
-        }
-        let units = self.0.units(estimate * (1.0 - SHARE_OFF_ESTIMATES));
-        units.saturating_sub(UNITS_OFF_ESTIMATES)
     }
 }
 
@@ -234,7 +209,7 @@ impl<P: RealCosts> Adapter for Rounded<'_, P> {
         let cost = self.magnitude(path);
         let unit = unit_for(cost, WHOLE_WAY_BITS);
         let is_finer = unit * self.units_in_one < 0.25;
-        let is_too_dear = |(state, played)| self.wide_cost(state, played) == MOST_UNITS;
+        let is_too_dear = |(state, played)| self.cost_units(state, played) == MOST_UNITS;
         let would_help = is_finer || path.steps().any(is_too_dear);
         (gap > WIDEST_GAP * cost && would_help).then(|| Self::in_units(self.puzzle, unit))
     }

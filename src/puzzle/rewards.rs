@@ -7,13 +7,13 @@
 
 use std::collections::HashMap;
 use std::hash::BuildHasher;
-use std::sync::OnceLock;
 
 use foldhash::fast::FixedState;
 
-use super::adapter::{Adapter, Path, not_finite, typical, unit_for};
+use super::adapter::{Adapter, Path, typical, unit_for};
+use super::faults::{Fault, Faults, not_finite};
 use super::number::{Convert, Kept, Number};
-use super::{Compact, Cost, Costs, Dominance, Features, Heuristic, Puzzle, offer, transitions};
+use super::{Compact, Cost, Costs, Dominance, Features, Heuristic, Puzzle};
 
 /// A puzzle whose moves earn. Solve it as [`Maximise`].
 ///
@@ -117,13 +117,8 @@ pub struct Losses<'a, P: Puzzle> {
     most: i64,
     /// By how many units a bound may be too low.
     forgiven: i64,
-    halt: OnceLock<Halt>,
-}
-
-/// Why there are no more successors.
-enum Halt {
-    Fault(String),
-    UnitTooFine,
+    /// After a fault there are no more successors.
+    faults: Faults,
 }
 
 /// A move of the puzzle, or one that begins or ends a solution.
@@ -151,7 +146,7 @@ impl<'a, P: Rewards> Losses<'a, P> {
         };
         let losses = Self::in_units(puzzle, unit, typical);
         if let Some(state) = sample.on_earning_cycle(|reward| losses.reward_units(reward)) {
-            losses.refuse::<()>(earning_cycle(state));
+            (losses.faults).refuse(|| Fault::Estimate(earning_cycle(state)));
         }
         losses
     }
@@ -164,7 +159,7 @@ impl<'a, P: Rewards> Losses<'a, P> {
             typical,
             most: 0,
             forgiven: 0,
-            halt: OnceLock::new(),
+            faults: Faults::default(),
         };
         let bounds = losses.starts.iter().map(|it| losses.bound_units(it));
         losses.most = bounds.max().unwrap_or(0);
@@ -186,10 +181,7 @@ impl<'a, P: Rewards> Losses<'a, P> {
 
     #[inline(always)]
     fn bound_units(&self, state: &P::State) -> i64 {
-        let bound = self.puzzle.bound(state);
-        if !bound.is_finite_number() {
-            self.refuse::<()>(not_finite("the bound for", state, bound.to_real()));
-        }
+        let bound = (self.faults).finite("the bound for", state, self.puzzle.bound(state));
         match Self::IS_REAL {
             true => ((bound.to_real() * self.units_in_one).ceil() as i64).max(-MOST_LEFT),
             false => (bound.to_integer()).clamp((-MOST_LEFT).into(), MOST_LEFT.into()) as i64,
@@ -204,7 +196,7 @@ impl<'a, P: Rewards> Losses<'a, P> {
         mut visit: impl FnMut(Loss<P::Move>, Node<P>),
         moves: impl FnOnce(&mut dyn FnMut(P::Move, P::State)),
     ) {
-        if self.halt.get().is_some() || *left == END {
+        if self.faults.first().is_some() || *left == END {
             return;
         }
         let mut arrive = |played, reward, left, next| {
@@ -232,16 +224,18 @@ impl<'a, P: Rewards> Losses<'a, P> {
     fn checked_reward(&self, state: &P::State, played: &P::Move) -> Option<i64> {
         let reward = self.puzzle.reward(state, played);
         let units = self.reward_units(reward);
-        if !reward.is_finite_number() {
-            let what = "the reward of a move from";
-            self.refuse(not_finite(what, state, reward.to_real()))
-        } else if !Self::IS_REAL && units.unsigned_abs() > MOST_REWARD as u64 {
-            self.refuse(format!(
-                "a move from {state:?} earns {reward}, which is beyond ±{MOST_REWARD}"
-            ))
-        } else {
-            Some(units)
+        if reward.is_finite_number()
+            && (Self::IS_REAL || units.unsigned_abs() <= MOST_REWARD as u64)
+        {
+            return Some(units);
         }
+        self.faults.refuse(move || {
+            Fault::Cost(match Self::IS_REAL {
+                true => not_finite("the reward of a move from", state, reward.to_real()),
+                false => format!("a move from {state:?} earns {reward}, beyond ±{MOST_REWARD}"),
+            })
+        });
+        None
     }
 
     /// What a move to `next` loses, and the node that it leads to.
@@ -250,28 +244,26 @@ impl<'a, P: Rewards> Losses<'a, P> {
         let unearned = left.saturating_sub(reward);
         let next_left = self.bound_units(&next).min(unearned);
         if next_left < -self.forgiven && self.puzzle.is_goal(&next) {
-            return self.refuse(format!(
-                "a way to {next:?} earns more than the bound allowed, \
-                 so the bound is too low or a cycle of moves earns"
-            ));
+            self.faults.refuse(|| {
+                Fault::Estimate(format!(
+                    "a way to {next:?} earns more than the bound allowed, \
+                     so the bound is too low or a cycle of moves earns"
+                ))
+            });
+            return None;
         }
         if !(-2 * MOST_LEFT..=MOST_LEFT).contains(&next_left) {
-            if Self::IS_REAL {
-                self.halt.get_or_init(|| Halt::UnitTooFine);
-            }
-            return self.refuse(format!(
-                "a way to {next:?} earns more than {MOST_LEFT}, as a cycle of moves may"
-            ));
+            self.faults.refuse(|| match Self::IS_REAL {
+                true => Fault::UnitTooFine,
+                false => Fault::Estimate(format!(
+                    "a way to {next:?} earns more than {MOST_LEFT}, as a cycle of moves may"
+                )),
+            });
+            return None;
         }
         let most = MOST_REWARD + (left - next_left).max(0);
         let loss = unearned.saturating_sub(next_left).min(most);
         Some((loss as Cost, (next, next_left)))
-    }
-
-    #[cold]
-    fn refuse<T>(&self, fault: String) -> Option<T> {
-        self.halt.get_or_init(|| Halt::Fault(fault));
-        None
     }
 }
 
@@ -317,6 +309,18 @@ impl<P: Rewards> Puzzle for Losses<'_, P> {
         });
     }
 
+    fn successors_on_path(
+        &self,
+        node: &Node<P>,
+        last: &Self::Move,
+        visit: impl FnMut(Self::Move, Node<P>),
+    ) {
+        self.expand(node, visit, |each| match &last.played {
+            Some(last) => self.puzzle.successors_on_path(&node.0, last, each),
+            None => self.puzzle.successors(&node.0, each),
+        });
+    }
+
     #[inline(always)]
     fn is_goal(&self, &(_, left): &Node<P>) -> bool {
         left == END
@@ -333,13 +337,13 @@ impl<P: Rewards> Puzzle for Losses<'_, P> {
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<Node<P>, Self::Move>> {
-        Some(self)
+        Some(self.faults.costs(|_, loss: &Self::Move| loss.units))
     }
 
     /// The bound is already in the losses. Offering 0 tells `auto` that the search is guided.
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<Node<P>>> {
-        offer::consistent_heuristic(self, |_| 0_u64)
+        Some(self.faults.heuristic(true, |_| 0))
     }
 
     fn compact(&self) -> Option<Compact<Node<P>>> {
@@ -354,24 +358,6 @@ impl<P: Rewards> Puzzle for Losses<'_, P> {
     fn features(&self) -> Option<impl Features<Node<P>>> {
         let features = self.puzzle.features()?;
         Some(move |(state, _): &Node<P>| features.measure(state))
-    }
-}
-
-impl<P: Rewards> Costs<Node<P>, Loss<P::Move>> for &Losses<'_, P> {
-    fn cost(&self, _: &Node<P>, loss: &Loss<P::Move>) -> u32 {
-        loss.units.try_into().unwrap_or(u32::MAX)
-    }
-
-    #[inline(always)]
-    fn wide_cost(&self, _: &Node<P>, loss: &Loss<P::Move>) -> Cost {
-        loss.units
-    }
-
-    fn fault(&self) -> Option<String> {
-        match self.halt.get()? {
-            Halt::Fault(fault) => Some(fault.clone()),
-            Halt::UnitTooFine => None,
-        }
     }
 }
 
@@ -469,7 +455,7 @@ impl<P: Rewards> Adapter for Losses<'_, P> {
     fn rescaled(&self, cheapest: Option<(&Path<P::State, P::Move>, f64)>) -> Option<Self> {
         let is_too_dear =
             |(state, played)| self.reward_units(self.puzzle.reward(state, played)) < -MOST_REWARD;
-        let is_too_fine = matches!(self.halt.get(), Some(Halt::UnitTooFine))
+        let is_too_fine = matches!(self.faults.first(), Some(Fault::UnitTooFine))
             || cheapest.is_some_and(|(path, _)| path.steps().any(is_too_dear));
         is_too_fine.then(|| Self::in_units(self.puzzle, COARSER / self.units_in_one, self.typical))
     }
@@ -500,19 +486,17 @@ impl<P: Rewards> Sample<P> {
             if puzzle.is_dead_end(&state) {
                 continue;
             }
-            for step in transitions(puzzle, &state) {
-                if states.len() < SAMPLE && !numbers.contains_key(&step.next) {
-                    numbers.insert(step.next.clone(), states.len());
-                    states.push(step.next.clone());
+            puzzle.successors(&state, |played, next| {
+                if states.len() < SAMPLE && !numbers.contains_key(&next) {
+                    numbers.insert(next.clone(), states.len());
+                    states.push(next.clone());
                 }
-                let to = numbers.get(&step.next).copied();
-                let reward = puzzle.reward(&state, &step.played);
-                moves.extend(
-                    reward
-                        .is_finite_number()
-                        .then_some(SampledMove { from, to, reward }),
-                );
-            }
+                let to = numbers.get(&next).copied();
+                let reward = puzzle.reward(&state, &played);
+                if reward.is_finite_number() {
+                    moves.push(SampledMove { from, to, reward });
+                }
+            });
         }
         Self { states, moves }
     }

@@ -248,13 +248,8 @@ pub(crate) fn cheapest<S, M>(
     transitions: Vec<Transition<S, M>>,
     is_wanted: impl Fn(&S) -> bool,
 ) -> Option<Transition<S, M>> {
-    let mut cheapest: Option<Transition<S, M>> = None;
-    for it in transitions {
-        if cheapest.as_ref().is_none_or(|least| it.cost < least.cost) && is_wanted(&it.next) {
-            cheapest = Some(it);
-        }
-    }
-    cheapest
+    let wanted = transitions.into_iter().filter(|it| is_wanted(&it.next));
+    wanted.min_by_key(|it| it.cost)
 }
 
 /// What the cheapest move from one state to another costs, if there is one.

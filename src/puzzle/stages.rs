@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use super::Absent;
+use super::{Absent, forward};
 
 /// A way to solve a puzzle in stages, each with fewer kinds of step than the one before.
 ///
@@ -120,41 +120,15 @@ impl<S> Stages<S> for Absent {
 }
 
 impl<S, T: Stages<S> + ?Sized> Stages<S> for &T {
-    fn count(&self) -> usize {
-        (**self).count()
-    }
-
-    fn steps(&self, stage: usize, state: &S, visit: &mut dyn FnMut(S)) {
-        (**self).steps(stage, state, visit);
-    }
-
-    fn is_done(&self, stage: usize, state: &S) -> bool {
-        (**self).is_done(stage, state)
-    }
-
-    fn key(&self, stage: usize, state: &S) -> u64
-    where
-        S: Hash,
-    {
-        (**self).key(stage, state)
-    }
-
-    fn goal(&self) -> Option<S> {
-        (**self).goal()
-    }
-
-    fn route(&self, from: &S, to: &S) -> Vec<S>
-    where
-        S: Clone,
-    {
-        (**self).route(from, to)
-    }
-
-    fn finish(&self, state: &S) -> Option<Vec<S>> {
-        (**self).finish(state)
-    }
-
-    fn prepare(&self) -> bool {
-        (**self).prepare()
+    forward! {
+        to **self;
+        fn count(&self) -> usize;
+        fn steps(&self, stage: usize, state: &S, visit: &mut dyn FnMut(S));
+        fn is_done(&self, stage: usize, state: &S) -> bool;
+        fn key(&self, stage: usize, state: &S) -> u64 where S: Hash;
+        fn goal(&self) -> Option<S>;
+        fn route(&self, from: &S, to: &S) -> Vec<S> where S: Clone;
+        fn finish(&self, state: &S) -> Option<Vec<S>>;
+        fn prepare(&self) -> bool;
     }
 }

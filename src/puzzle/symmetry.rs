@@ -1,12 +1,14 @@
 //! States that are alike, so that a search need visit only one of them.
 
+use super::forward;
+
 /// Sorts states into classes whose members are alike, such as a position and its mirror image.
 ///
 /// Members of a class are all goals or none, and their moves lead to the same classes at the same
 /// costs. A heuristic that is declared consistent gives them the same estimate. The puzzle's other
 /// methods must keep their promises for every member, also for one that no start reaches.
 ///
-/// [`Representative`] and [`Images`] make one from a closure:
+/// [`offer::representative`](crate::offer::representative) and [`Images`] make one from a closure:
 ///
 /// ```
 /// use puzzle_search::{Images, Puzzle, Search, Symmetry, SymmetryChoice, engines::Bfs};
@@ -70,23 +72,16 @@ pub(crate) fn reduced<S>(symmetry: Option<&dyn Symmetry<S>>, state: S) -> S {
 }
 
 impl<S, Y: Symmetry<S> + ?Sized> Symmetry<S> for &Y {
-    #[inline(always)]
-    fn representative(&self, state: &S) -> S {
-        (**self).representative(state)
-    }
-
-    fn reduce_all(&self, states: &mut [S]) {
-        (**self).reduce_all(states);
-    }
-
-    fn class_size(&self, state: &S) -> Option<u64> {
-        (**self).class_size(state)
+    forward! {
+        to **self;
+        fn representative(&self, state: &S) -> S;
+        fn reduce_all(&self, states: &mut [S]);
+        fn class_size(&self, state: &S) -> Option<u64>;
     }
 }
 
 /// A [`Symmetry`] from a closure that gives a state's representative, as by sorting alike pieces.
-#[derive(Clone, Copy, Debug)]
-pub struct Representative<F>(pub F);
+pub(super) struct Representative<F>(pub F);
 
 impl<S, F: Fn(&S) -> S + Sync> Symmetry<S> for Representative<F> {
     #[inline(always)]

@@ -6,7 +6,7 @@
 
 use crate::puzzle::{
     Abstraction, Backward, Compact, Costs, Dominance, Features, Heuristic, InPlace, NamedHeuristic,
-    Packing, Puzzle, Ranking, Stages, Symmetry, can_exist, reduced, transitions,
+    Packing, Puzzle, Ranking, Stages, Symmetry, can_exist, forward, reduced, transitions,
 };
 
 /// Public only because a sealed trait names it.
@@ -98,25 +98,6 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
         }
     }
 
-    #[inline(always)]
-    fn is_goal(&self, state: &P::State) -> bool {
-        self.puzzle.is_goal(state)
-    }
-
-    #[inline(always)]
-    fn is_dead_end(&self, state: &P::State) -> bool {
-        self.puzzle.is_dead_end(state)
-    }
-
-    fn why_unsolvable(&self) -> Option<String> {
-        self.puzzle.why_unsolvable()
-    }
-
-    #[inline(always)]
-    fn is_reversible(&self) -> bool {
-        self.puzzle.is_reversible()
-    }
-
     fn is_one_way(&self) -> bool {
         self.keeps_starts && self.puzzle.is_one_way()
     }
@@ -124,15 +105,6 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<P::State, P::Move>> {
         self.puzzle.costs().filter(|_| !self.counts_moves)
-    }
-
-    #[inline(always)]
-    fn heuristic(&self) -> Option<impl Heuristic<P::State>> {
-        self.puzzle.heuristic()
-    }
-
-    fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, P::State>> {
-        self.puzzle.heuristics()
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<P::State>> {
@@ -145,20 +117,6 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
     }
 
     #[inline(always)]
-    fn ranking(&self) -> Option<impl Ranking<P::State>> {
-        self.puzzle.ranking()
-    }
-
-    #[inline(always)]
-    fn packing(&self) -> Option<impl Packing<P::State>> {
-        self.puzzle.packing()
-    }
-
-    fn compact(&self) -> Option<Compact<P::State>> {
-        self.puzzle.compact()
-    }
-
-    #[inline(always)]
     fn in_place(&self) -> Option<impl InPlace<P::State, P::Move>> {
         self.puzzle.in_place().filter(|_| self.symmetry.is_none())
     }
@@ -168,14 +126,6 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
         self.puzzle.dominance().filter(|_| !self.counts_moves)
     }
 
-    fn rules_id(&self) -> Option<String> {
-        self.puzzle.rules_id()
-    }
-
-    fn abstraction(&self) -> Option<impl Abstraction<P::State>> {
-        self.puzzle.abstraction()
-    }
-
     #[inline(always)]
     fn features(&self) -> Option<impl Features<P::State>> {
         self.puzzle.features().filter(|_| self.symmetry.is_none())
@@ -183,5 +133,20 @@ impl<P: Puzzle> Puzzle for View<'_, P> {
 
     fn stages(&self) -> Option<impl Stages<P::State>> {
         self.puzzle.stages().filter(|_| self.symmetry.is_none())
+    }
+
+    forward! {
+        to self.puzzle;
+        fn is_goal(&self, state: &P::State) -> bool;
+        fn is_dead_end(&self, state: &P::State) -> bool;
+        fn why_unsolvable(&self) -> Option<String>;
+        fn is_reversible(&self) -> bool;
+        fn heuristic(&self) -> Option<impl Heuristic<P::State>>;
+        fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, P::State>>;
+        fn abstraction(&self) -> Option<impl Abstraction<P::State>>;
+        fn ranking(&self) -> Option<impl Ranking<P::State>>;
+        fn packing(&self) -> Option<impl Packing<P::State>>;
+        fn compact(&self) -> Option<Compact<P::State>>;
+        fn rules_id(&self) -> Option<String>;
     }
 }

@@ -131,29 +131,21 @@ impl<P: Rewards> Solvable for Maximise<'_, P> {
     through!(Losses, P, P::Value, |self| self.0);
 }
 
-impl<'a, S, M, N, G, H, B, D, X> Solvable for Problem<'a, S, M, N, G, H, B, D, X, f64>
+impl<'a, S, M, C, X, A> Solvable for Problem<'a, S, M, C, X, A, f64>
 where
-    Rules<'a, S, M, N, G, H, B, D, X, f64>: RealCosts,
+    Rules<'a, S, M, C, X, A, f64>: RealCosts,
 {
-    through!(
-        Rounded,
-        Rules<'a, S, M, N, G, H, B, D, X, f64>,
-        f64,
-        |self| &self.rules
-    );
+    through!(Rounded, Rules<'a, S, M, C, X, A, f64>, f64, |self| &self
+        .rules);
 }
 
-impl<'a, S, M, N, G, H, B, D, X, V> Solvable for Problem<'a, S, M, N, G, H, B, D, X, Earned<V>>
+impl<'a, S, M, C, X, A, V> Solvable for Problem<'a, S, M, C, X, A, Earned<V>>
 where
-    Rules<'a, S, M, N, G, H, B, D, X, Earned<V>>: Rewards<Value = V>,
+    Rules<'a, S, M, C, X, A, Earned<V>>: Rewards<Value = V>,
     V: crate::puzzle::Value,
 {
-    through!(
-        Losses,
-        Rules<'a, S, M, N, G, H, B, D, X, Earned<V>>,
-        V,
-        |self| &self.rules
-    );
+    through!(Losses, Rules<'a, S, M, C, X, A, Earned<V>>, V, |self| &self
+        .rules);
 }
 
 /// A solution that is cheapest in an adapter's units is called optimal if its gap is within this

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::ControlFlow::{Break, Continue};
 
 use pathfinding::prelude as peer;
+use puzzle_search::abstraction::Pattern;
 use puzzle_search::analysis::check::{Contract, check};
 use puzzle_search::analysis::verify::verify;
 use puzzle_search::engines::*;
@@ -293,6 +294,72 @@ fn each_closure_of_a_problem_reaches_the_engines_and_the_check() {
         let report = check(&dials(Some(contract)));
         assert!(report.failures().any(|it| it.0 == contract), "{report}");
     }
+}
+
+#[test]
+fn a_move_can_carry_a_summary_of_its_path() {
+    // The second number counts the turns in a row of one dial, and a third is left out.
+    let problem = Problem::with_named_moves(0, |&n| [((0, 1), n), ((1, 1), n)], |_| false)
+        .with_pruning_after(|_, _, played| played.0 == 1)
+        .with_pruning_on_path(|_, last, played| {
+            played.1 += if played.0 == last.0 { last.1 } else { 0 };
+            played.1 < 3
+        });
+    let on_path = |last| {
+        let mut moves = Vec::new();
+        problem.successors_on_path(&0, &last, |played, _| moves.push(played));
+        moves
+    };
+    assert_eq!(on_path((0, 1)), [(0, 2), (1, 1)]);
+    assert_eq!(on_path((0, 2)), [(1, 1)]);
+}
+
+#[test]
+fn a_problem_passes_on_features_of_any_kind() {
+    struct Odd;
+    impl Features<u32> for Odd {
+        fn measure(&self, &n: &u32) -> Measures {
+            [n].into()
+        }
+        fn is_hopeless(&self, n: &u32) -> bool {
+            n % 2 == 1
+        }
+    }
+    let problem = Problem::new(0, |&n| [n + 1], |_| false).with_features_of(Odd);
+    let features = problem.features().unwrap();
+    assert!(features.is_hopeless(&3) && !features.is_hopeless(&4));
+    assert_eq!(features.measure(&7), [7].into());
+}
+
+#[test]
+fn a_problem_can_be_the_pattern_of_a_problem() {
+    let problem = Problem::with_moves([0, 1, 2], turns, turn, |&dials| dials == [4; 3])
+        .with_patterns(|plan| {
+            let dial = Problem::new(4_u8, |&at| [(at + 1) % 10, (at + 9) % 10], |&at| at == 4);
+            let dial = dial.reversible_with_goals([4]).with_ranking(0..10);
+            let table = plan.table(Pattern::new("one dial", (), dial));
+            plan.sum(move |dials, sum| dials.iter().for_each(|&at| sum.add(table, at.into())));
+        });
+    let folder = tempfile::tempdir().unwrap();
+    let search = Search::new().heuristic(HeuristicChoice::Tables);
+    let report = search.cache_dir(folder.path()).solve(&problem, &AStar);
+    let report = report.unwrap();
+    assert_eq!((report.cost(), report.stats.expanded), (Some(9), 9));
+}
+
+/// Engines are compiled only for a capability whose type can hold something.
+#[test]
+fn a_problem_has_room_only_for_what_it_was_given() {
+    let problem = || Problem::new(0, |&n| [n + 1], |_| false);
+    let pruned = problem().with_dead_ends(|_| false);
+    assert_eq!(size_of_val(&pruned.abstraction()), 0);
+    assert_eq!(size_of_val(&pruned.heuristic()), 0);
+    assert_eq!(size_of_val(&pruned.backward()), 0);
+    assert_eq!(size_of_val(&pruned.dominance()), 0);
+    assert_eq!(size_of_val(&pruned.in_place()), 0);
+    let forgetful = problem().with_abstraction([0], |&n| n);
+    assert!(forgetful.abstraction().is_some());
+    assert_eq!(size_of_val(&forgetful.ranking()), 0);
 }
 
 #[test]

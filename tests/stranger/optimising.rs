@@ -280,6 +280,10 @@ fn a_number_that_is_not_finite_fails_the_search() {
             );
         }
         assert!(!check(&Minimise(&amounts)).passed());
+        let problem = Problem::weighted(0, |&n| [(n + 1, -1)], |_| false).with_heuristic(|_| bad);
+        problem.successors(&0, |_, _| {});
+        assert!(problem.costs().unwrap().fault().is_some());
+        assert_eq!(problem.heuristic().unwrap().fault(), None);
     }
     let error = refusal(&Minimise(&Graph::line(&[-0.5], 0.0)));
     assert!(error.contains("is -0.5, which is less than 0"), "{error}");

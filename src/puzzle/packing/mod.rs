@@ -28,7 +28,7 @@
 
 mod plain;
 
-use super::ranking::Ranking;
+use super::{Ranking, forward};
 
 pub use super::ranking::Mapped;
 pub use plain::Plain;
@@ -70,19 +70,11 @@ pub trait Packing<S>: Sync {
 }
 
 impl<S, K: Packing<S> + ?Sized> Packing<S> for &K {
-    #[inline(always)]
-    fn packed_len(&self) -> usize {
-        (**self).packed_len()
-    }
-
-    #[inline(always)]
-    fn pack(&self, state: &S, bytes: &mut [u8]) {
-        (**self).pack(state, bytes);
-    }
-
-    #[inline(always)]
-    fn unpack(&self, bytes: &[u8]) -> S {
-        (**self).unpack(bytes)
+    forward! {
+        to **self;
+        fn packed_len(&self) -> usize;
+        fn pack(&self, state: &S, bytes: &mut [u8]);
+        fn unpack(&self, bytes: &[u8]) -> S;
     }
 }
 

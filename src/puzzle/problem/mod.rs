@@ -2,8 +2,12 @@
 
 mod builder;
 mod closures;
+mod extras;
+mod local;
+mod moves;
 mod rules;
 
 pub use builder::Problem;
-pub use closures::Step;
-pub(crate) use rules::{Earned, Rules, is_bound_to_this_thread};
+pub(crate) use local::is_bound_to_this_thread;
+pub use moves::Step;
+pub(crate) use rules::{Earned, Rules};

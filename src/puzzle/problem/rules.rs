@@ -1,50 +1,40 @@
 //! The parts of a [`Problem`](super::Problem), as a puzzle.
+//!
+//! A problem with real costs or rewards must not be a `Puzzle` itself, or it would be solved with
+//! no adapter. These rules always are one, for the adapter to wrap.
 
-use std::cell::Cell;
 use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
-use std::sync::OnceLock;
 
-use super::closures::{Compares, Estimates, Extras, Successors, WayBack};
-use crate::puzzle::abstraction::Forgetting;
+use super::closures::{Closures, Estimates, Switch, Tables, WayBack};
+use super::local::give_sign;
+use super::moves::Successors;
+use crate::puzzle::abstraction::{Forgetting, Plan};
+use crate::puzzle::faults::{Fault, Faults};
 use crate::puzzle::number::{Convert, Kept, Number};
 use crate::puzzle::{
-    Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Measures,
-    NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Stages, Symmetry, Value,
+    Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Leaps,
+    Measures, NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Stages, Symmetry,
+    Value, forward,
 };
 
-pub struct Rules<'a, S, M, N, G, H, B, D, X, K> {
-    pub(super) successors: N,
-    pub(super) is_goal: G,
-    pub(super) heuristic: Option<H>,
-    pub(super) backward: Option<B>,
-    pub(super) dominance: Option<D>,
-    pub(super) kinds: PhantomData<fn() -> (X, K)>,
+/// `C` is the [`Closures`], `X` is the [`Switch`] for the extras, and `A` chooses the [`Tables`].
+/// `K` is what a move costs, or [`Earned`].
+pub struct Rules<'a, S, M, C, X, A, K> {
+    pub(super) closures: C,
     pub(super) rest: Rest<'a, S, M>,
+    pub(super) kinds: PhantomData<fn(X, A, K)>,
 }
 
 /// Says that moves earn values of the type `V`.
 pub struct Earned<V>(V);
 
-/// What moves cost or earn.
-pub trait Kind {
-    /// Whether the rules offer it as their own costs, with no adapter.
-    const IS_WHOLE: bool = false;
-}
-
-impl Kind for u32 {
-    const IS_WHOLE: bool = true;
-}
-
-impl Kind for f64 {}
-
-impl<V> Kind for Earned<V> {}
-
 /// The parts that need no type parameter.
 #[allow(clippy::type_complexity, reason = "each is written only here")]
 pub(super) struct Rest<'a, S, M> {
     pub starts: Vec<S>,
+    pub goals: Vec<S>,
     pub is_one_way: bool,
     pub is_reversible: bool,
     pub is_bound_to_thread: bool,
@@ -54,23 +44,25 @@ pub(super) struct Rest<'a, S, M> {
     pub symmetry: Option<Box<dyn Symmetry<S> + Send + 'a>>,
     pub symmetry_for_exploring: Option<Box<dyn Symmetry<S> + Send + 'a>>,
     pub packing: Option<Box<dyn Packing<S> + Send + 'a>>,
-    // These count only once the type says that extras are given.
+    pub forgetting: Forgetting<'a, S>,
+    pub plan: Box<dyn Fn(&mut Plan<S>) + Send + Sync + 'a>,
+    faults: Faults,
+    // The extras, which count only once their switch is on.
     pub is_dead_end: Option<Box<dyn Fn(&S) -> bool + Send + Sync + 'a>>,
     pub is_useful: Option<Box<dyn Fn(&S, &M, &S) -> bool + Send + Sync + 'a>>,
     pub is_useful_after: Option<Box<dyn Fn(&S, &M, &M) -> bool + Send + Sync + 'a>>,
-    pub features: Option<Box<dyn Fn(&S) -> Measures + Send + Sync + 'a>>,
+    pub is_useful_on_path: Option<Box<dyn Fn(&S, &M, &mut M) -> bool + Send + Sync + 'a>>,
     pub stages: Option<Box<dyn Stages<S> + Send + 'a>>,
     pub heuristics: Vec<(&'static str, Box<dyn Heuristic<S> + Send + 'a>)>,
     pub heuristic_from_start: Option<Box<dyn Heuristic<S> + Send + 'a>>,
     pub ranking: Option<Box<dyn Ranking<S> + Send + 'a>>,
-    pub abstraction: Option<Forgetting<'a, S>>,
-    fault: OnceLock<String>,
 }
 
 impl<S, M> Rest<'_, S, M> {
     pub fn new(start: S) -> Self {
         Self {
             starts: vec![start],
+            goals: Vec::new(),
             is_one_way: false,
             is_reversible: false,
             is_bound_to_thread: false,
@@ -80,26 +72,23 @@ impl<S, M> Rest<'_, S, M> {
             symmetry: None,
             symmetry_for_exploring: None,
             packing: None,
+            forgetting: Forgetting::new(),
+            plan: Box::new(|_| {}),
+            faults: Faults::default(),
             is_dead_end: None,
             is_useful: None,
             is_useful_after: None,
-            features: None,
+            is_useful_on_path: None,
             stages: None,
             heuristics: Vec::new(),
             heuristic_from_start: None,
             ranking: None,
-            abstraction: None,
-            fault: OnceLock::new(),
         }
-    }
-
-    pub fn bind_to_this_thread(&mut self) {
-        self.is_bound_to_thread = true;
-        IS_BOUND.set(Some(false));
     }
 }
 
-impl<S, M, N, G, H, B, D, X, K> Puzzle for Rules<'_, S, M, N, G, H, B, D, X, K>
+impl<S, M, N, G, H, B, D, F, X, A, K> Puzzle
+    for Rules<'_, S, M, Closures<N, G, H, B, D, F>, X, A, K>
 where
     S: Clone + Eq + Hash + Debug + Send + Sync,
     M: Clone + Eq + Debug + Send + Sync,
@@ -107,40 +96,43 @@ where
     G: Fn(&S) -> bool + Send + Sync,
     H: Estimates<S> + Send + Sync,
     B: WayBack<S> + Send + Sync,
-    D: Compares<S> + Send + Sync,
-    X: Extras,
-    K: Kind,
+    D: Dominance<S> + Switch + Send,
+    F: Features<S> + Send,
+    X: Switch,
+    A: Tables,
 {
     type State = S;
     type Move = M;
 
     fn starts(&self) -> impl IntoIterator<Item = S> {
         if self.rest.is_bound_to_thread {
-            IS_BOUND.set(Some(true));
+            give_sign();
         }
         self.rest.starts.iter().cloned()
     }
 
     #[inline(always)]
     fn successors(&self, state: &S, mut visit: impl FnMut(M, S)) {
-        self.successors.each(
+        let (moves, ..) = &self.closures;
+        moves.each(
             state,
             #[inline(always)]
             |played, next| match played {
                 Some(played) => visit(played, next),
-                None => refuse_cost(&self.rest.fault, state),
+                None => refuse_cost(&self.rest.faults, state),
             },
         );
     }
 
     #[inline(always)]
     fn is_goal(&self, state: &S) -> bool {
-        (self.is_goal)(state)
+        let (_, is_goal, ..) = &self.closures;
+        is_goal(state)
     }
 
     #[inline(always)]
     fn is_dead_end(&self, state: &S) -> bool {
-        X::ARE_GIVEN && self.rest.is_dead_end.as_ref().is_some_and(|it| it(state))
+        X::IS_ON && self.rest.is_dead_end.as_ref().is_some_and(|it| it(state))
     }
 
     fn why_unsolvable(&self) -> Option<String> {
@@ -149,7 +141,7 @@ where
 
     #[inline(always)]
     fn useful_successors(&self, state: &S, mut visit: impl FnMut(M, S)) {
-        let is_useful = self.rest.is_useful.as_ref().filter(|_| X::ARE_GIVEN);
+        let is_useful = self.rest.is_useful.as_ref().filter(|_| X::IS_ON);
         self.successors(
             state,
             #[inline(always)]
@@ -163,7 +155,7 @@ where
 
     #[inline(always)]
     fn successors_after(&self, state: &S, last: &M, mut visit: impl FnMut(M, S)) {
-        let is_useful = self.rest.is_useful_after.as_ref().filter(|_| X::ARE_GIVEN);
+        let is_useful = self.rest.is_useful_after.as_ref().filter(|_| X::IS_ON);
         self.successors(
             state,
             #[inline(always)]
@@ -173,6 +165,18 @@ where
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    fn successors_on_path(&self, state: &S, last: &M, mut visit: impl FnMut(M, S)) {
+        match &self.rest.is_useful_on_path {
+            Some(is_useful) if X::IS_ON => self.successors(state, |mut played, next| {
+                if is_useful(state, last, &mut played) {
+                    visit(played, next);
+                }
+            }),
+            _ => self.successors_after(state, last, visit),
+        }
     }
 
     #[inline(always)]
@@ -186,13 +190,34 @@ where
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<S, M>> {
-        (N::HAS_COSTS && K::IS_WHOLE).then_some(Checked(&self.successors, &self.rest.fault))
+        let (moves, ..) = &self.closures;
+        N::HAS_COSTS.then_some(self.rest.faults.costs(
+            #[inline(always)]
+            |state, played| {
+                let cost = u32::of(moves.amount(state, played));
+                Cost::from(cost.unwrap_or_else(|| {
+                    refuse_cost(&self.rest.faults, state);
+                    1
+                }))
+            },
+        ))
     }
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<S>> {
-        let heuristic = self.heuristic.as_ref();
-        H::offer(heuristic.map(|it| Checked(it, &self.rest.fault)))
+        let (_, _, heuristic, ..) = &self.closures;
+        let faults = &self.rest.faults;
+        H::heuristic(heuristic.as_ref().map(|it| {
+            faults.heuristic(
+                it.is_consistent(),
+                #[inline(always)]
+                |state| {
+                    let estimate = faults.finite("the estimate for", state, it.estimate(state));
+                    // No cost is below 0, so that is as good a bound as any negative one.
+                    estimate.to_integer().clamp(0, Cost::MAX.into()) as Cost
+                },
+            )
+        }))
     }
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, S>> {
@@ -205,7 +230,8 @@ where
     }
 
     fn backward(&self) -> Option<impl Backward<S>> {
-        B::offer(self.backward.as_ref().map(|it| Back(it, self)))
+        let (_, _, _, way, ..) = &self.closures;
+        B::backward(way.as_ref().map(|way| Back(self, &self.rest.goals, way)))
     }
 
     fn compact(&self) -> Option<Compact<S>> {
@@ -215,13 +241,15 @@ where
     /// Searches that play in place prune nothing, and pruning saves more.
     #[inline(always)]
     fn in_place(&self) -> Option<impl InPlace<S, M>> {
-        let prunes = X::ARE_GIVEN && self.rest.is_useful.is_some();
-        N::offer((!prunes).then_some(Checked(&self.successors, &self.rest.fault)))
+        let (moves, ..) = &self.closures;
+        let prunes = X::IS_ON && self.rest.is_useful.is_some();
+        moves.in_place().filter(|_| !prunes)
     }
 
     #[inline(always)]
     fn dominance(&self) -> Option<impl Dominance<S>> {
-        self.dominance.as_ref().map(D::offered)
+        let (.., dominance, _) = &self.closures;
+        D::dominance(dominance.as_ref())
     }
 
     fn ranking(&self) -> Option<impl Ranking<S>> {
@@ -233,7 +261,7 @@ where
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<S>> {
-        X::abstraction(self.rest.abstraction.as_ref())
+        A::choose(&self.rest.forgetting, &self.rest.plan)
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<S>> {
@@ -250,7 +278,8 @@ where
     }
 
     fn features(&self) -> Option<impl Features<S>> {
-        X::features(self.rest.features.as_deref())
+        let (.., features) = &self.closures;
+        X::features(features.as_ref().map(Borrowed))
     }
 
     fn rules_id(&self) -> Option<String> {
@@ -258,7 +287,8 @@ where
     }
 }
 
-impl<S, M, N, G, H, B, D, X> RealCosts for Rules<'_, S, M, N, G, H, B, D, X, f64>
+impl<S, M, N, G, H, B, D, F, X, A> RealCosts
+    for Rules<'_, S, M, Closures<N, G, H, B, D, F>, X, A, f64>
 where
     Self: Puzzle<State = S, Move = M>,
     N: Successors<S, M>,
@@ -266,121 +296,72 @@ where
 {
     #[inline(always)]
     fn real_cost(&self, state: &S, played: &M) -> f64 {
-        self.successors.amount(state, played).to_real()
+        let (moves, ..) = &self.closures;
+        moves.amount(state, played).to_real()
     }
 
     #[inline(always)]
     fn real_heuristic(&self) -> Option<impl Fn(&S) -> f64 + Sync> {
-        let heuristic = self.heuristic.as_ref()?;
+        let (_, _, heuristic, ..) = &self.closures;
+        let heuristic = heuristic.as_ref()?;
         Some(move |state: &S| heuristic.estimate(state).to_real())
     }
 }
 
-impl<S, M, N, G, H, B, D, X, V> Rewards for Rules<'_, S, M, N, G, H, B, D, X, Earned<V>>
+impl<S, M, N, G, H, B, D, F, X, A, V: Value> Rewards
+    for Rules<'_, S, M, Closures<N, G, H, B, D, F>, X, A, Earned<V>>
 where
     Self: Puzzle<State = S, Move = M>,
     N: Successors<S, M>,
     H: Estimates<S>,
-    V: Value,
 {
     type Value = V;
 
     #[inline(always)]
     fn reward(&self, state: &S, played: &M) -> V {
-        V::of(self.successors.amount(state, played)).expect("both types of value take any number")
+        let (moves, ..) = &self.closures;
+        V::of(moves.amount(state, played)).expect("both types of value take any number")
     }
 
     #[inline(always)]
     fn bound(&self, state: &S) -> impl Number {
-        let bound = self.heuristic.as_ref();
-        bound.expect("rewards come with a bound").estimate(state)
-    }
-}
-
-/// Closures, and where to say that one gave a number that will not do.
-struct Checked<'a, T>(&'a T, &'a OnceLock<String>);
-
-impl<S: Debug, M, N: Successors<S, M> + Sync> Costs<S, M> for Checked<'_, N> {
-    #[inline(always)]
-    fn cost(&self, state: &S, played: &M) -> u32 {
-        u32::of(self.0.amount(state, played)).unwrap_or_else(|| {
-            refuse_cost(self.1, state);
-            1
-        })
-    }
-
-    fn fault(&self) -> Option<String> {
-        self.1.get().cloned()
-    }
-}
-
-impl<S, M, N: Successors<S, M> + Sync> InPlace<S, M> for Checked<'_, N> {
-    #[inline(always)]
-    fn moves(&self, state: &S, visit: impl FnMut(M)) {
-        self.0.moves(state, visit);
-    }
-
-    #[inline(always)]
-    fn play(&self, state: &mut S, played: &M) {
-        self.0.play(state, played);
-    }
-}
-
-impl<S: Debug, H: Estimates<S> + Sync> Heuristic<S> for Checked<'_, H> {
-    /// No cost is below 0, so that is as good a bound as any negative one.
-    #[inline(always)]
-    fn estimate(&self, state: &S) -> Cost {
-        let estimate = self.0.estimate(state);
-        if !estimate.is_finite_number() {
-            refuse_estimate(self.1, state, estimate.to_real());
-        }
-        estimate.to_integer().clamp(0, Cost::MAX.into()) as Cost
-    }
-
-    fn is_consistent(&self) -> bool {
-        self.0.is_consistent()
-    }
-
-    fn fault(&self) -> Option<String> {
-        self.1.get().cloned()
+        let (_, _, bound, ..) = &self.closures;
+        bound
+            .as_ref()
+            .expect("rewards come with a bound")
+            .estimate(state)
     }
 }
 
 #[cold]
-fn refuse_cost(fault: &OnceLock<String>, state: &dyn Debug) {
+fn refuse_cost(faults: &Faults, state: &dyn Debug) {
     let most = u32::MAX;
-    fault.get_or_init(|| format!("a move from {state:?} costs less than 0 or more than {most}"));
+    let message = || format!("a move from {state:?} costs less than 0 or more than {most}");
+    faults.refuse(|| Fault::Cost(message()));
 }
 
-#[cold]
-fn refuse_estimate(fault: &OnceLock<String>, state: &dyn Debug, estimate: f64) {
-    fault.get_or_init(|| format!("the estimate for {state:?} is {estimate}, not a finite number"));
-}
+/// A puzzle, its goals and the way back from them.
+struct Back<'a, P: Puzzle, B>(&'a P, &'a [P::State], &'a B);
 
-struct Back<'a, B, P>(&'a B, &'a P);
-
-impl<B: WayBack<P::State> + Sync, P: Puzzle> Backward<P::State> for Back<'_, B, P> {
+impl<P: Puzzle, B: WayBack<P::State> + Sync> Backward<P::State> for Back<'_, P, B> {
     fn goals(&self) -> impl IntoIterator<Item = P::State> {
-        self.0.goals().iter().cloned()
+        self.1.iter().cloned()
     }
 
     #[inline(always)]
     fn predecessors(&self, state: &P::State, visit: impl FnMut(P::State)) {
-        self.0.predecessors(self.1, state, visit);
+        self.2.predecessors(self.0, state, visit);
     }
 }
 
-thread_local! {
-    /// Whether a problem that is bound to this thread has just listed its starts, or `None` if no
-    /// problem ever was bound to it.
-    static IS_BOUND: Cell<Option<bool>> = const { Cell::new(None) };
-}
+/// A bare reference would clash with the features that every closure is.
+struct Borrowed<'a, F>(&'a F);
 
-/// Whether `puzzle` is a problem [bound to this thread](super::Problem::on_this_thread), or wraps one.
-pub(crate) fn is_bound_to_this_thread(puzzle: &impl Puzzle) -> bool {
-    IS_BOUND.get().is_some() && {
-        IS_BOUND.set(Some(false));
-        drop(puzzle.starts());
-        IS_BOUND.get() == Some(true)
+impl<S, F: Features<S>> Features<S> for Borrowed<'_, F> {
+    forward! {
+        to self.0;
+        fn measure(&self, state: &S) -> Measures;
+        fn is_hopeless(&self, state: &S) -> bool;
+        fn leaps(&self) -> Option<impl Leaps<S>>;
     }
 }

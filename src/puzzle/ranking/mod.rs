@@ -38,6 +38,8 @@ mod products;
 
 use std::marker::PhantomData;
 
+use super::forward;
+
 pub use combinations::Combinations;
 pub use permutations::Permutations;
 
@@ -60,19 +62,11 @@ pub trait Ranking<S>: Sync {
 }
 
 impl<S, R: Ranking<S> + ?Sized> Ranking<S> for &R {
-    #[inline(always)]
-    fn size(&self) -> u64 {
-        (**self).size()
-    }
-
-    #[inline(always)]
-    fn rank(&self, state: &S) -> u64 {
-        (**self).rank(state)
-    }
-
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> S {
-        (**self).unrank(rank)
+    forward! {
+        to **self;
+        fn size(&self) -> u64;
+        fn rank(&self, state: &S) -> u64;
+        fn unrank(&self, rank: u64) -> S;
     }
 }
 
