@@ -37,7 +37,7 @@ pub use compact::Compact;
 pub use costs::{Cost, Costs};
 pub use dominance::Dominance;
 pub use features::{Features, Leaps, Measures};
-pub(crate) use forward::{forward, same_moves_as};
+pub(crate) use forward::forward;
 pub(crate) use heuristic::{Estimator, Greatest};
 pub use heuristic::{Heuristic, NamedHeuristic};
 pub use in_place::InPlace;
@@ -55,7 +55,8 @@ pub(crate) use rewards::{Losses, Value};
 pub use rewards::{Maximise, Rewards};
 pub use rules::Puzzle;
 pub(crate) use rules::{
-    Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, transitions,
+    Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, same_moves_as,
+    transitions,
 };
 #[cfg(feature = "puzzles")]
 pub(crate) use shuffle::Shuffles;

@@ -204,6 +204,37 @@ pub trait Puzzle: Send + Sync {
     }
 }
 
+/// Forwards the methods of [`Puzzle`] that know nothing of costs to `self.$inner`,
+/// whose states are `$S` and whose moves are `$M`.
+macro_rules! same_moves_as {
+    ($inner:ident, $S:ty, $M:ty) => {
+        $crate::puzzle::forward! {
+            to self.$inner;
+            fn starts(&self) -> impl IntoIterator<Item = $S>;
+            fn successors(&self, state: &$S, visit: impl FnMut($M, $S));
+            fn useful_successors(&self, state: &$S, visit: impl FnMut($M, $S));
+            fn successors_after(&self, state: &$S, last: &$M, visit: impl FnMut($M, $S));
+            fn successors_on_path(&self, state: &$S, last: &$M, visit: impl FnMut($M, $S));
+            fn is_goal(&self, state: &$S) -> bool;
+            fn why_unsolvable(&self) -> Option<String>;
+            fn is_reversible(&self) -> bool;
+            fn is_one_way(&self) -> bool;
+            fn backward(&self) -> Option<impl $crate::puzzle::Backward<$S>>;
+            fn compact(&self) -> Option<$crate::puzzle::Compact<$S>>;
+            fn in_place(&self) -> Option<impl $crate::puzzle::InPlace<$S, $M>>;
+            fn dominance(&self) -> Option<impl $crate::puzzle::Dominance<$S>>;
+            fn ranking(&self) -> Option<impl $crate::puzzle::Ranking<$S>>;
+            fn packing(&self) -> Option<impl $crate::puzzle::Packing<$S>>;
+            fn symmetry(&self) -> Option<impl $crate::puzzle::Symmetry<$S>>;
+            fn symmetry_for_exploring(&self) -> Option<impl $crate::puzzle::Symmetry<$S>>;
+            fn stages(&self) -> Option<impl $crate::puzzle::Stages<$S>>;
+            fn rules_id(&self) -> Option<String>;
+        }
+    };
+}
+
+pub(crate) use same_moves_as;
+
 /// A legal move, where it leads and what it costs.
 pub(crate) struct Transition<S, M> {
     pub played: M,
