@@ -1,6 +1,7 @@
 //! A set of squares that owns no heap, so that a state made of it is `Copy`.
 
 use std::hash::{Hash, Hasher};
+use std::ops::{BitAnd, BitOr, Sub};
 
 /// A set of numbers below `64 * WORDS`. With one word, each operation is a single instruction.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +10,25 @@ pub(super) struct Bits<const WORDS: usize>(pub [u64; WORDS]);
 impl<const WORDS: usize> Bits<WORDS> {
     pub const CAPACITY: usize = 64 * WORDS;
     pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// The numbers below `count` that pass `test`.
+    pub fn those(count: usize, test: impl Fn(usize) -> bool) -> Self {
+        (0..count).filter(|&item| test(item)).collect()
+    }
+
+    #[inline(always)]
+    pub fn only(item: usize) -> Self {
+        Self::from_iter([item])
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        *self == Self::EMPTY
+    }
+
+    pub fn len(&self) -> u32 {
+        self.iter().count() as u32
+    }
 
     #[inline(always)]
     pub fn contains(&self, item: usize) -> bool {
@@ -25,22 +45,10 @@ impl<const WORDS: usize> Bits<WORDS> {
         self.0[item / 64 % WORDS] &= !(1 << (item % 64));
     }
 
+    /// As `|`, without copying either set, which matters for wide ones.
     #[inline(always)]
-    pub fn union(mut self, other: &Self) -> Self {
+    pub fn insert_all(&mut self, other: &Self) {
         (0..WORDS).for_each(|word| self.0[word] |= other.0[word]);
-        self
-    }
-
-    #[inline(always)]
-    pub fn intersection(mut self, other: &Self) -> Self {
-        (0..WORDS).for_each(|word| self.0[word] &= other.0[word]);
-        self
-    }
-
-    #[inline(always)]
-    pub fn difference(mut self, other: &Self) -> Self {
-        (0..WORDS).for_each(|word| self.0[word] &= !other.0[word]);
-        self
     }
 
     #[inline(always)]
@@ -70,12 +78,15 @@ impl<const WORDS: usize> Bits<WORDS> {
         }))
     }
 
+    #[inline(always)]
+    pub fn first(&self) -> Option<usize> {
+        self.iter().next()
+    }
+
     /// Removes the smallest item.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<usize> {
-        let item = self.iter().next()?;
-        self.remove(item);
-        Some(item)
+        self.first().inspect(|&item| self.remove(item))
     }
 
     /// The items, smallest first.
@@ -91,6 +102,36 @@ impl<const WORDS: usize> Bits<WORDS> {
             rest &= rest - 1;
             Some(item)
         })
+    }
+}
+
+impl<const WORDS: usize> BitOr for Bits<WORDS> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(mut self, other: Self) -> Self {
+        self.insert_all(&other);
+        self
+    }
+}
+
+impl<const WORDS: usize> BitAnd for Bits<WORDS> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(mut self, other: Self) -> Self {
+        (0..WORDS).for_each(|word| self.0[word] &= other.0[word]);
+        self
+    }
+}
+
+impl<const WORDS: usize> Sub for Bits<WORDS> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(mut self, other: Self) -> Self {
+        (0..WORDS).for_each(|word| self.0[word] &= !other.0[word]);
+        self
     }
 }
 

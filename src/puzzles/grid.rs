@@ -1,8 +1,9 @@
-//! What the puzzles on a grid share: the four directions, shortest routes, and boards as text.
+//! What the puzzles on a grid share: the four directions, the rectangle, and shortest routes.
 
 use std::collections::VecDeque;
 
-use crate::config::Square;
+use crate::config::{Cells, Square};
+use crate::plugin::{Cell, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Direction {
@@ -14,6 +15,8 @@ pub(super) enum Direction {
 
 impl Direction {
     pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+    /// From the neighbour with the lowest number to the one with the highest.
+    pub const ASCENDING: [Self; 4] = [Self::Up, Self::Left, Self::Right, Self::Down];
 
     /// Reads `u`, `d`, `l` or `r`, in either case.
     pub fn from_letter(letter: char) -> Option<Self> {
@@ -33,16 +36,102 @@ impl Direction {
     pub fn is_vertical(self) -> bool {
         matches!(self, Self::Up | Self::Down)
     }
+}
 
-    /// The next cell this way, on a board whose cells count row by row from the top left.
-    pub fn step(self, cell: usize, width: usize, height: usize) -> Option<usize> {
-        let (row, column) = (cell / width, cell % width);
-        match self {
-            Self::Up => (row > 0).then(|| cell - width),
-            Self::Down => (row + 1 < height).then_some(cell + width),
-            Self::Left => (column > 0).then(|| cell - 1),
-            Self::Right => (column + 1 < width).then_some(cell + 1),
+/// A rectangle of squares, which count row by row from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Frame {
+    pub width: usize,
+    pub height: usize,
+}
+
+impl Frame {
+    pub fn of<T>(cells: &Cells<T>) -> Self {
+        let (width, height) = (cells.width(), cells.height());
+        Self { width, height }
+    }
+
+    #[inline(always)]
+    pub fn squares(self) -> usize {
+        self.width * self.height
+    }
+
+    /// Whether it is a single row or column.
+    pub fn is_line(self) -> bool {
+        self.width == 1 || self.height == 1
+    }
+
+    pub fn name(self, square: usize) -> Square {
+        Square::from_index(square, self.width, self.height)
+    }
+
+    #[inline]
+    pub fn row_and_column(self, square: usize) -> (usize, usize) {
+        (square / self.width, square % self.width)
+    }
+
+    #[inline]
+    pub fn steps_between(self, a: usize, b: usize) -> usize {
+        let (a, b) = (self.row_and_column(a), self.row_and_column(b));
+        a.0.abs_diff(b.0) + a.1.abs_diff(b.1)
+    }
+
+    pub fn next(self, square: usize, way: Direction) -> Option<usize> {
+        let (row, column) = self.row_and_column(square);
+        match way {
+            Direction::Up => (row > 0).then(|| square - self.width),
+            Direction::Down => (row + 1 < self.height).then_some(square + self.width),
+            Direction::Left => (column > 0).then(|| square - 1),
+            Direction::Right => (column + 1 < self.width).then_some(square + 1),
         }
+    }
+
+    /// The squares above, to the left, to the right and below.
+    pub fn neighbours(self, square: usize) -> impl Iterator<Item = usize> {
+        let ways = Direction::ASCENDING.into_iter();
+        ways.filter_map(move |way| self.next(square, way))
+    }
+
+    /// Where each square goes in a flip or a turn, if the frame has it. The bits of `way` flip the
+    /// rows, flip the columns, and then swap rows with columns.
+    pub fn image(self, way: u8) -> Option<Vec<usize>> {
+        let flip = |bit: u8, at, side| if way & bit == 0 { at } else { side - 1 - at };
+        let image = |square| {
+            let (row, column) = self.row_and_column(square);
+            let (row, column) = (flip(1, row, self.height), flip(2, column, self.width));
+            match way & 4 {
+                0 => row * self.width + column,
+                _ => column * self.width + row,
+            }
+        };
+        (way < 4 || self.width == self.height).then(|| (0..self.squares()).map(image).collect())
+    }
+
+    pub fn picture(self, cell: impl Fn(usize) -> Cell) -> Picture {
+        let cell = |row, column| cell(row * self.width + column);
+        Picture::from_fn(self.width, self.height, cell)
+    }
+
+    /// The rows, with a character for each square.
+    pub fn rows(self, draw: impl Fn(usize) -> char) -> Vec<String> {
+        let row = |row: usize| (row * self.width..(row + 1) * self.width).map(&draw);
+        (0..self.height).map(row).map(String::from_iter).collect()
+    }
+
+    /// As in chess, the ranks go down the left side and the columns' letters underneath.
+    pub fn draw_with_names(self, draw: impl Fn(usize) -> char) -> String {
+        let letters = |column| Square::new(column, 0).to_string().replace('1', "");
+        let margin = self.height.to_string().len();
+        let cell = letters(self.width - 1).len() + 1;
+        let mut text = String::new();
+        for (row, rank) in self.rows(draw).iter().zip((1..=self.height).rev()) {
+            text += &format!("{rank:>margin$} ");
+            text.extend(row.chars().map(|square| format!("{square:>cell$}")));
+            text.push('\n');
+        }
+        text += &" ".repeat(margin + 1);
+        text.extend((0..self.width).map(|column| format!("{:>cell$}", letters(column))));
+        text
     }
 }
 
@@ -58,9 +147,9 @@ pub(super) fn breadth_first<Next: IntoIterator<Item = usize>>(
 ) -> impl Iterator<Item = (usize, u16)> {
     let mut frontier = VecDeque::from_iter(starts.into_iter().map(|start| (start, 0)));
     let mut is_seen = vec![false; places];
-    frontier
-        .iter()
-        .for_each(|&(start, _)| is_seen[start] = true);
+    for &(start, _) in &frontier {
+        is_seen[start] = true;
+    }
     std::iter::from_fn(move || {
         let (place, steps) = frontier.pop_front()?;
         for next in neighbours(place) {
@@ -93,47 +182,22 @@ pub(super) fn shortest_route(
     to: usize,
     step: impl Fn(usize, Direction) -> Option<usize>,
 ) -> String {
-    let around = |cell| {
-        Direction::ALL
-            .map(|way| step(cell, way))
-            .into_iter()
-            .flatten()
-    };
+    let steps = |cell| Direction::ALL.map(|way| Some((step(cell, way)?, way)));
+    let steps = |cell| steps(cell).into_iter().flatten();
     let mut left = vec![UNREACHABLE; cells];
-    for (cell, steps) in breadth_first(cells, [to], around) {
-        left[cell] = steps;
+    for (cell, distance) in breadth_first(cells, [to], |cell| steps(cell).map(|step| step.0)) {
+        left[cell] = distance;
         if cell == from {
             break;
         }
     }
-    let nearer = |cell: usize| {
-        let mut steps = Direction::ALL
-            .into_iter()
-            .filter_map(|way| Some((step(cell, way)?, way)));
-        steps.find(|&(next, _)| left[next] < left[cell])
-    };
+    let nearer = |cell| steps(cell).find(|&(next, _)| left[next] < left[cell]);
     let route = std::iter::successors(nearer(from), |&(cell, _)| nearer(cell));
     route.map(|(_, way)| way.letter()).collect()
 }
 
-/// A character for each square, counted row by row from the top left. As in chess, the ranks go
-/// down the left side and the columns' letters underneath.
-pub(super) fn draw_squares(width: usize, height: usize, draw: impl Fn(usize) -> char) -> String {
-    let letters = |column| Square::new(column, 0).to_string().replace('1', "");
-    let (margin, cell) = (height.to_string().len(), letters(width - 1).len() + 1);
-    let mut text = String::new();
-    for row in 0..height {
-        text += &format!("{:>margin$} ", height - row);
-        text.extend((0..width).map(|column| format!("{:>cell$}", draw(row * width + column))));
-        text.push('\n');
-    }
-    text += &" ".repeat(margin + 1);
-    text.extend((0..width).map(|column| format!("{:>cell$}", letters(column))));
-    text
-}
-
-/// A list with a line for each row of `drawing`, indented as the value of a field.
-pub(super) fn quoted_rows(drawing: &str) -> String {
-    let rows = drawing.lines().map(|row| format!("        {row:?},\n"));
+/// A list with a line for each row, indented as the value of a field.
+pub(super) fn quoted(rows: &[String]) -> String {
+    let rows = rows.iter().map(|row| format!("        {row:?},\n"));
     format!("[\n{}    ]", String::from_iter(rows))
 }

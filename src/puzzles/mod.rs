@@ -11,8 +11,15 @@ pub mod tiles;
 mod bits;
 mod grid;
 
+use crate::config::{InputError, Place};
+
 /// The items with commas between them, for a [`rules_id`](crate::Puzzle::rules_id). Work folders
 /// keep that text, so raise the version in it whenever a puzzle's moves or packing change.
 fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
     Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(",")
+}
+
+/// Refuses an input, saying where, what is wrong, and how to mend it.
+fn refuse<T>(at: impl Into<Place>, cause: &str, mend: &str) -> Result<T, InputError> {
+    Err(InputError::new(cause).at(at).help(mend))
 }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::config::Moves;
-use super::layout::{Block, Layout};
-use super::position::Mask;
-use crate::puzzles::grid::{Direction, distances};
+use super::layout::{Block, Layout, Mask};
+use crate::puzzles::grid::{Direction, UNREACHABLE, distances};
 
 /// A place where a piece fits.
 #[derive(Clone, Copy, Debug)]
@@ -25,24 +24,20 @@ pub(super) struct Kind {
     /// The anchor that the piece must reach, if it is named.
     pub goal: Option<u8>,
     spots: Box<[Spot; Mask::CAPACITY]>,
-    moves: Moves,
 }
+
+/// For each anchor of a piece: the moves left, and the cells that it must yet cover.
+pub(super) type Bounds = Vec<(u8, Mask)>;
 
 impl Kind {
     /// The kind of `block`, with no slots yet.
-    pub fn new(layout: &Layout, block: &Block, moves: Moves) -> Self {
-        let (width, height) = (layout.width, layout.height);
-        let covers: Vec<_> = (0..Mask::CAPACITY)
-            .map(|anchor| layout.cover(&block.shape, anchor))
-            .collect();
-        let step = |anchor, way: Direction| {
+    fn new(layout: &Layout, block: &Block, moves: Moves) -> Self {
+        let covers = Vec::from_iter((0..Mask::CAPACITY).map(|anchor| layout.cover(block, anchor)));
+        let step = |anchor: usize, way: Direction| {
             let is_allowed =
                 moves != Moves::Lengthwise || block.is_upright() == Some(way.is_vertical());
-            covers
-                .get::<usize>(anchor)?
-                .as_ref()
-                .filter(|_| is_allowed)?;
-            let next = way.step(anchor, width, height)?;
+            covers[anchor].filter(|_| is_allowed)?;
+            let next = layout.frame.next(anchor, way)?;
             covers[next].map(|_| next as u8)
         };
         let spot = |anchor: usize| Spot {
@@ -51,15 +46,13 @@ impl Kind {
         };
         let mut kind = Self {
             slots: 0..0,
-            range: vec![block.anchor as u8],
+            range: Vec::new(),
             goal: block.goal.map(|anchor| anchor as u8),
             spots: Box::new(std::array::from_fn(spot)),
-            moves,
         };
-        let mut range = kind.range.clone();
-        kind.roam(range[0], &Mask::EMPTY, |anchor| range.push(anchor));
-        range.sort_unstable();
-        kind.range = range;
+        let steps = kind.distances(block.anchor as u8, Moves::Step);
+        let is_reached = |&anchor: &u8| steps[usize::from(anchor)] != UNREACHABLE;
+        kind.range = (0..=u8::MAX).filter(is_reached).collect();
         kind
     }
 
@@ -77,8 +70,8 @@ impl Kind {
 
     /// Calls `visit` with each anchor that one move can take a piece to among the `others`.
     #[inline(always)]
-    pub fn destinations(&self, from: u8, others: &Mask, mut visit: impl FnMut(u8)) {
-        if self.moves == Moves::Path {
+    pub fn destinations(&self, from: u8, moves: Moves, others: &Mask, mut visit: impl FnMut(u8)) {
+        if moves == Moves::Path {
             return self.roam(from, others, visit);
         }
         for way in Direction::ALL {
@@ -86,7 +79,7 @@ impl Kind {
             while let Some(next) = self.step(at, way, others) {
                 visit(next);
                 at = next;
-                if self.moves == Moves::Step {
+                if moves == Moves::Step {
                     break;
                 }
             }
@@ -94,18 +87,34 @@ impl Kind {
     }
 
     /// The moves between `origin` and each anchor, for a piece alone on the board.
-    pub fn distances(&self, origin: u8) -> Vec<u16> {
+    pub fn distances(&self, origin: u8, moves: Moves) -> Vec<u16> {
         distances(Mask::CAPACITY, [origin.into()], |anchor| {
             let mut next = Vec::new();
-            self.destinations(anchor as u8, &Mask::EMPTY, |to| next.push(to.into()));
-            next
+            self.destinations(anchor as u8, moves, &Mask::EMPTY, |to| next.push(to));
+            next.into_iter().map(usize::from)
         })
+    }
+
+    /// What it takes to travel to `end`, alone on the board.
+    pub fn bounds(&self, end: u8, moves: Moves) -> Bounds {
+        let bound = |(distance, anchor): (u16, u8)| {
+            // With only one way to go, it must cover the cells between as well.
+            let passed = match moves {
+                Moves::Lengthwise => end.min(anchor)..=end.max(anchor),
+                _ => end..=end,
+            };
+            let passed = self.range.iter().filter(|at| passed.contains(at));
+            let cells = passed.fold(Mask::EMPTY, |cells, &at| cells | *self.cells(at));
+            u8::try_from(distance).map_or((0, Mask::EMPTY), |distance| (distance, cells))
+        };
+        let distances = self.distances(end, moves).into_iter();
+        distances.zip(0..=u8::MAX).map(bound).collect()
     }
 
     /// Calls `visit` with each other anchor that some route reaches.
     #[inline(always)]
     fn roam(&self, from: u8, others: &Mask, mut visit: impl FnMut(u8)) {
-        let mut seen = Mask::from_iter([from.into()]);
+        let mut seen = Mask::only(from.into());
         let mut waiting = seen;
         while let Some(anchor) = waiting.pop() {
             for way in Direction::ALL {

@@ -1,9 +1,13 @@
 //! Reading a config into pieces, and refusing what makes no sense.
 
 use super::config::{BlocksConfig, Moves, RedCar};
-use super::position::Mask;
 use crate::config::{Cells, InputError, Legend, Place};
-use crate::puzzles::grid::{Direction, shortest_route};
+use crate::puzzles::bits::Bits;
+use crate::puzzles::grid::{Frame, UNREACHABLE, distances};
+use crate::puzzles::refuse;
+
+/// A set of cells.
+pub(super) type Mask = Bits<4>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mark {
@@ -25,30 +29,24 @@ const LEGEND: Legend<Mark> = Legend::new(
 .exact_case()
 .max_side(Mask::CAPACITY);
 
-/// The cells of a piece, as rows and columns from its *anchor*, which is its first cell.
-pub(super) type Shape = Vec<(usize, isize)>;
-
 #[derive(Clone, Debug)]
 pub(super) struct Block {
     pub letter: char,
-    pub shape: Shape,
+    /// Its cells, as rows and columns from its anchor.
+    pub shape: Vec<(usize, isize)>,
+    /// Its first cell.
     pub anchor: usize,
+    /// Where the anchor must end, if the goal names this piece.
     pub goal: Option<usize>,
 }
 
 impl Block {
     /// Whether it is taller than it is wide, unless it is neither.
     pub fn is_upright(&self) -> Option<bool> {
-        let (rows, columns) = (self.rows(), self.right() - self.left() + 1);
-        (rows as isize != columns).then_some(rows as isize > columns)
-    }
-
-    fn rows(&self) -> usize {
-        self.shape.last().map_or(0, |&(row, _)| row + 1)
-    }
-
-    fn left(&self) -> isize {
-        self.shape.iter().fold(0, |left, cell| left.min(cell.1))
+        let down = self.shape.last().map_or(0, |cell| cell.0);
+        let left = self.shape.iter().fold(0, |left, cell| left.min(cell.1));
+        let across = self.right().abs_diff(left);
+        (down != across).then_some(down > across)
     }
 
     fn right(&self) -> isize {
@@ -58,8 +56,7 @@ impl Block {
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
-    pub width: usize,
-    pub height: usize,
+    pub frame: Frame,
     pub walls: Mask,
     pub blocks: Vec<Block>,
 }
@@ -73,9 +70,8 @@ impl Layout {
             return Err(InputError::new(cause).at("board"));
         }
         let mut layout = Self {
-            width: board.width(),
-            height: board.height(),
-            walls: cells_of(&board, Mark::Wall).collect(),
+            frame: Frame::of(&board),
+            walls: Mask::those(count, |cell| board[cell] == Mark::Wall),
             blocks: blocks_of(&board)?,
         };
         if config.moves == Moves::Lengthwise
@@ -83,9 +79,7 @@ impl Layout {
         {
             let cause = format!("`{}` has no length to move along", block.letter);
             let mend = "make it longer than it is wide, or write `x` for a wall";
-            return Err(InputError::new(cause)
-                .at(board.place(block.anchor))
-                .help(mend));
+            return refuse(board.place(block.anchor), &cause, mend);
         }
         match &config.goal {
             Some(goal) => layout.aim(&goal.characters("goal", &LEGEND)?)?,
@@ -94,33 +88,30 @@ impl Layout {
             }
             None => {
                 let mend = "add `goal`: the same rows, with only the pieces that matter";
-                return Err(InputError::new("there is no goal")
-                    .at(Place::default())
-                    .help(mend));
+                return refuse(Place::default(), "there is no goal", mend);
             }
         }
         Ok(layout)
     }
 
-    /// The cells that `shape` covers from `anchor`, unless the edge or a wall is in the way.
-    pub fn cover(&self, shape: &Shape, anchor: usize) -> Option<Mask> {
+    /// The cells that `block` covers from `anchor`, unless the edge or a wall is in the way.
+    pub fn cover(&self, block: &Block, anchor: usize) -> Option<Mask> {
+        let Frame { width, height } = self.frame;
         let cell = |&(down, across): &(usize, isize)| {
-            let row = anchor / self.width + down;
-            let column = (anchor % self.width).checked_add_signed(across)?;
-            (row < self.height && column < self.width).then_some(row * self.width + column)
+            let row = anchor / width + down;
+            let column = (anchor % width).checked_add_signed(across)?;
+            (row < height && column < width).then_some(row * width + column)
         };
-        let cells: Option<Mask> = shape.iter().map(cell).collect();
+        let cells: Option<Mask> = block.shape.iter().map(cell).collect();
         cells.filter(|cells| !cells.intersects(&self.walls))
     }
 
     fn aim(&mut self, goal: &Cells<Mark>) -> Result<(), InputError> {
-        let (width, height) = (self.width, self.height);
-        if (goal.width(), goal.height()) != (width, height) {
+        let Frame { width, height } = self.frame;
+        if Frame::of(goal) != self.frame {
             let (columns, rows) = (goal.width(), goal.height());
             let cause = format!("the goal is {columns}x{rows}, but the board is {width}x{height}");
-            return Err(InputError::new(cause)
-                .at("goal")
-                .help("give it the board's rows"));
+            return refuse("goal", &cause, "give it the board's rows");
         }
         let clashes = |&cell: &usize| match goal[cell] {
             Mark::Empty => false,
@@ -129,35 +120,25 @@ impl Layout {
         if let Some(cell) = (0..width * height).find(clashes) {
             let square = goal.square(cell);
             let cause = format!("the goal and the board differ on whether {square} is a wall");
-            return Err(InputError::new(cause)
-                .at(goal.place(cell))
-                .help("walls do not move"));
+            return refuse(goal.place(cell), &cause, "walls do not move");
         }
         let wanted = blocks_of(goal)?;
         if wanted.is_empty() {
             let mend = "write a piece's letter on the cells where it must end";
-            return Err(InputError::new("the goal names no piece")
-                .at("goal")
-                .help(mend));
+            return refuse("goal", "the goal names no piece", mend);
         }
-        for Block {
-            letter,
-            shape,
-            anchor,
-            ..
-        } in wanted
-        {
-            let error = match self.blocks.iter_mut().find(|block| block.letter == letter) {
-                Some(block) if block.shape == shape => {
-                    block.goal = Some(anchor);
-                    continue;
-                }
-                Some(_) => InputError::new(format!("`{letter}` has another shape in the goal"))
-                    .help("draw it whole, as on the board; pieces do not turn"),
-                None => InputError::new(format!("the board has no piece `{letter}`"))
-                    .help("use the letters of the board"),
+        for drawn in wanted {
+            let (letter, place) = (drawn.letter, goal.place(drawn.anchor));
+            let Some(block) = self.blocks.iter_mut().find(|block| block.letter == letter) else {
+                let cause = format!("the board has no piece `{letter}`");
+                return refuse(place, &cause, "use the letters of the board");
             };
-            return Err(error.at(goal.place(anchor)));
+            if block.shape != drawn.shape {
+                let cause = format!("`{letter}` has another shape in the goal");
+                let mend = "draw it whole, as on the board; pieces do not turn";
+                return refuse(place, &cause, mend);
+            }
+            block.goal = Some(drawn.anchor);
         }
         Ok(())
     }
@@ -165,50 +146,43 @@ impl Layout {
     fn aim_at_the_exit(&mut self, board: &Cells<Mark>, red: char) -> Result<(), InputError> {
         let mend = "write `AA` or `XX` for the car that must reach the right edge";
         let Some(car) = self.blocks.iter_mut().find(|block| block.letter == red) else {
-            let error = InputError::new("the board has no piece `A`, and no `X` that lies across");
-            return Err(error.at(board.place(0)).help(mend));
+            let cause = "the board has no piece `A`, and no `X` that lies across";
+            return refuse(board.place(0), cause, mend);
         };
         if car.is_upright() == Some(true) {
-            let error = InputError::new("`A` is upright, so it cannot drive to the right");
-            return Err(error.at(board.place(car.anchor)).help(mend));
+            let cause = "`A` is upright, so it cannot drive to the right";
+            return refuse(board.place(car.anchor), cause, mend);
         }
-        let row_end = car.anchor - car.anchor % self.width + self.width - 1;
+        let row_end = (car.anchor + 1).next_multiple_of(self.frame.width) - 1;
         car.goal = Some(row_end - car.right().unsigned_abs());
         Ok(())
     }
 }
 
-fn cells_of(board: &Cells<Mark>, mark: Mark) -> impl Iterator<Item = usize> {
-    (0..board.as_slice().len()).filter(move |&cell| board[cell] == mark)
-}
-
 /// The pieces, in the order of their letters.
 fn blocks_of(board: &Cells<Mark>) -> Result<Vec<Block>, InputError> {
-    let (width, height, mut blocks) = (board.width(), board.height(), Vec::new());
+    let frame = Frame::of(board);
+    let mut blocks = Vec::new();
     for letter in 'A'..='Z' {
-        let mark = Mark::Piece(letter);
-        let cells: Vec<_> = cells_of(board, mark).collect();
-        let Some(&anchor) = cells.first() else {
+        let cells = Mask::those(frame.squares(), |cell| board[cell] == Mark::Piece(letter));
+        let Some(anchor) = cells.first() else {
             continue;
         };
-        let step =
-            |cell, way: Direction| way.step(cell, width, height).filter(|&c| board[c] == mark);
-        let is_apart =
-            |&&cell: &&usize| shortest_route(width * height, anchor, cell, step).is_empty();
-        if let Some(&apart) = cells[1..].iter().find(is_apart) {
+        let joined = |cell| frame.neighbours(cell).filter(|&next| cells.contains(next));
+        let steps = distances(frame.squares(), [anchor], joined);
+        if let Some(apart) = cells.iter().find(|&cell| steps[cell] == UNREACHABLE) {
             let (one, other) = (board.square(anchor), board.square(apart));
             let cause = format!("`{letter}` is in two parts, on {one} and {other}");
             let mend =
                 "give each piece its own letter; a small `o` is empty, and a small `x` a wall";
-            return Err(InputError::new(cause).at(board.place(apart)).help(mend));
+            return refuse(board.place(apart), &cause, mend);
         }
-        let offset = |&cell: &usize| {
-            let across = (cell % width) as isize - (anchor % width) as isize;
-            (cell / width - anchor / width, across)
-        };
+        let (top, first) = frame.row_and_column(anchor);
+        let offset = |(row, column)| (row - top, column as isize - first as isize);
+        let shape = cells.iter().map(|cell| offset(frame.row_and_column(cell)));
         blocks.push(Block {
             letter,
-            shape: cells.iter().map(offset).collect(),
+            shape: shape.collect(),
             anchor,
             goal: None,
         });

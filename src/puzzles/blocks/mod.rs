@@ -15,25 +15,33 @@
 //! ```
 
 mod config;
-mod estimate;
-mod features;
-mod goals;
+mod guides;
 mod kind;
 mod layout;
-mod notation;
-mod position;
-mod presentation;
+mod plugin;
 mod rules;
+mod text;
 
 use std::sync::OnceLock;
 
-use crate::config::{InputError, Square};
+use crate::config::InputError;
 pub use config::{BlocksConfig, Moves};
-use estimate::Estimate;
-use kind::Kind;
-use layout::{Block, Layout};
-use position::Mask;
-pub use position::{Position, Shift};
+use kind::{Bounds, Kind};
+use layout::{Block, Layout, Mask};
+
+/// One for each letter.
+const MOST_PIECES: usize = 26;
+
+/// Where the pieces are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position([u8; MOST_PIECES]);
+
+/// One piece going from one place to another, by whichever route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shift {
+    from: u8,
+    to: u8,
+}
 
 /// A board of up to 256 cells and 26 pieces.
 #[derive(Clone, Debug)]
@@ -44,8 +52,9 @@ pub struct Blocks {
     /// The piece that starts in each slot.
     pieces: Vec<Block>,
     start: Position,
-    to_goal: Estimate,
-    from_start: Estimate,
+    /// One for each named piece, and those have the first slots.
+    to_goal: Vec<Bounds>,
+    from_start: Vec<Bounds>,
     has_few_goals: OnceLock<bool>,
 }
 
@@ -60,10 +69,12 @@ impl Blocks {
         let (kinds, pieces) = kind::classify(&layout, config.moves);
         let anchor = |slot: usize| pieces.get(slot).map_or(0, |piece| piece.anchor as u8);
         let start = Position(std::array::from_fn(anchor));
-        let (goal, home) = (|k: &Kind| k.goal, |k: &Kind| Some(anchor(k.slots.start)));
+        let named = kinds.iter().map_while(|kind| Some((kind, kind.goal?)));
+        let to_goal = |(kind, goal): (&Kind, u8)| kind.bounds(goal, config.moves);
+        let home = |(kind, _): (&Kind, u8)| kind.bounds(anchor(kind.slots.start), config.moves);
         Ok(Self {
-            to_goal: Estimate::new(&kinds, config.moves, goal),
-            from_start: Estimate::new(&kinds, config.moves, home),
+            to_goal: named.clone().map(to_goal).collect(),
+            from_start: named.map(home).collect(),
             has_few_goals: OnceLock::new(),
             moves: config.moves,
             layout,
@@ -85,9 +96,8 @@ impl Blocks {
     }
 
     fn occupied(&self, position: &Position) -> Mask {
-        self.slots().fold(Mask::EMPTY, |cells, (slot, kind)| {
-            cells.union(kind.cells(position.0[slot]))
-        })
+        let cover = |cells, (slot, kind): (usize, &Kind)| cells | *kind.cells(position.0[slot]);
+        self.slots().fold(Mask::EMPTY, cover)
     }
 
     /// Takes a `dyn` so that it is compiled once. A shift costs far more than the call.
@@ -95,17 +105,12 @@ impl Blocks {
         let occupied = self.occupied(position);
         for (slot, kind) in self.slots() {
             let from = position.0[slot];
-            let others = occupied.difference(kind.cells(from));
-            kind.destinations(from, &others, |to| {
-                visit(
-                    Shift { from, to },
-                    position.with(kind.slots.clone(), slot, to),
-                );
+            kind.destinations(from, self.moves, &(occupied - *kind.cells(from)), |to| {
+                let mut next = *position;
+                next.0[slot] = to;
+                next.0[kind.slots.clone()].sort_unstable();
+                visit(Shift { from, to }, next);
             });
         }
-    }
-
-    fn square(&self, anchor: u8) -> Square {
-        Square::from_index(anchor.into(), self.layout.width, self.layout.height)
     }
 }

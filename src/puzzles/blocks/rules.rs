@@ -1,9 +1,11 @@
 //! The puzzle as the engines see it: its moves, its goal, and what it offers to speed a search.
 
-use super::features::clearing_the_way;
-use super::goals::Goals;
-use super::{Blocks, Moves, Position, Shift};
+use super::guides::{clearing_the_way, fewest_moves};
+use super::kind::Kind;
+use super::layout::Mask;
+use super::{Blocks, MOST_PIECES, Moves, Position, Shift};
 use crate::packing::{LowBytes, Mapped};
+use crate::puzzles::grid::Frame;
 use crate::puzzles::listed;
 use crate::{Backward, Features, Heuristic, Packing, Puzzle, Reversed, offer};
 
@@ -25,10 +27,9 @@ impl Puzzle for Blocks {
     }
 
     fn why_unsolvable(&self) -> Option<String> {
-        let (kind, goal) = self
-            .named()
-            .find(|(kind, goal)| !kind.range.contains(goal))?;
-        let (letter, square) = (self.pieces[kind.slots.start].letter, self.square(goal));
+        let (kind, goal) = self.named().find(|(it, goal)| !it.range.contains(goal))?;
+        let letter = self.pieces[kind.slots.start].letter;
+        let square = self.layout.frame.name(goal.into());
         Some(format!(
             "`{letter}` could not reach {square} even on an empty board"
         ))
@@ -41,7 +42,7 @@ impl Puzzle for Blocks {
         last: &Shift,
         mut visit: impl FnMut(Shift, Position),
     ) {
-        let row = |anchor: u8| usize::from(anchor) / self.layout.width;
+        let row = |anchor: u8| usize::from(anchor) / self.layout.frame.width;
         let is_level = |shift: &Shift| row(shift.from) == row(shift.to);
         self.successors(position, |shift, next| {
             let is_needless = shift.from == last.to
@@ -61,11 +62,11 @@ impl Puzzle for Blocks {
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<Position>> {
-        offer::consistent_heuristic(self, |position| self.to_goal.of(position, &self.kinds))
+        offer::consistent_heuristic(self, |it| fewest_moves(self, &self.to_goal, it))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Position>> {
-        offer::consistent_heuristic(self, |position| self.from_start.of(position, &self.kinds))
+        offer::consistent_heuristic(self, |it| fewest_moves(self, &self.from_start, it))
     }
 
     fn features(&self) -> Option<impl Features<Position>> {
@@ -73,20 +74,14 @@ impl Puzzle for Blocks {
     }
 
     fn backward(&self) -> Option<impl Backward<Position>> {
-        let has_few_goals = self
-            .has_few_goals
-            .get_or_init(|| Goals::new(self).are_few());
-        has_few_goals.then(|| Reversed::new(self, Goals::new(self)))
+        let goals = Goals::new(self);
+        let are_few = self.has_few_goals.get_or_init(|| goals.clone().are_few());
+        are_few.then(|| Reversed::new(self, goals))
     }
 
     fn rules_id(&self) -> Option<String> {
-        let moves = match self.moves {
-            Moves::Step => "step",
-            Moves::Slide => "slide",
-            Moves::Path => "path",
-            Moves::Lengthwise => "lengthwise",
-        };
-        let (width, height) = (self.layout.width, self.layout.height);
+        let moves = format!("{:?}", self.moves).to_lowercase();
+        let Frame { width, height } = self.layout.frame;
         let walls = listed(self.layout.walls.iter());
         let mut id = format!("blocks 1 {moves} {width}x{height} walls {walls}");
         for (slot, kind) in self.slots() {
@@ -98,10 +93,65 @@ impl Puzzle for Blocks {
 
     fn packing(&self) -> Option<impl Packing<Position>> {
         let anchors = LowBytes(self.pieces.len());
-        Some(Mapped::new(
-            anchors,
-            |position: &Position| position.0,
-            Position,
-        ))
+        Some(Mapped::new(anchors, |it: &Position| it.0, Position))
+    }
+}
+
+/// A board that takes more tries than this to list has too many goals to search back from.
+const MOST_TRIES: u32 = 1 << 22;
+
+/// Every way to fit the other pieces around the named ones, by backtracking over the slots.
+#[derive(Clone)]
+struct Goals<'a> {
+    kinds: Vec<&'a Kind>,
+    position: Position,
+    /// For each slot being filled: the cells taken before it, and its next choice of anchor.
+    stack: Vec<(Mask, usize)>,
+    tries: u32,
+}
+
+impl<'a> Goals<'a> {
+    fn new(blocks: &'a Blocks) -> Self {
+        Self {
+            kinds: blocks.slots().map(|(_, kind)| kind).collect(),
+            position: Position([0; MOST_PIECES]),
+            stack: vec![(Mask::EMPTY, 0)],
+            tries: 0,
+        }
+    }
+
+    fn are_few(mut self) -> bool {
+        self.by_ref().for_each(drop);
+        self.stack.is_empty()
+    }
+}
+
+impl Iterator for Goals<'_> {
+    type Item = Position;
+
+    fn next(&mut self) -> Option<Position> {
+        while self.tries < MOST_TRIES {
+            self.tries += 1;
+            let slot = self.stack.len().checked_sub(1)?;
+            let ((taken, choice), kind) = (self.stack[slot], self.kinds[slot]);
+            let Some(&anchor) = kind.range.get(choice) else {
+                self.stack.pop();
+                continue;
+            };
+            self.stack[slot].1 += 1;
+            if kind.goal.is_some_and(|goal| goal != anchor) || kind.cells(anchor).intersects(&taken)
+            {
+                continue;
+            }
+            self.position.0[slot] = anchor;
+            if slot + 1 == self.kinds.len() {
+                return Some(self.position);
+            }
+            // Pieces that are alike stay in order.
+            let is_alike = slot + 1 < kind.slots.end;
+            let first = if is_alike { choice + 1 } else { 0 };
+            self.stack.push((taken | *kind.cells(anchor), first));
+        }
+        None
     }
 }

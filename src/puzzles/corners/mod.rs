@@ -17,41 +17,37 @@
 //! ```
 
 mod board;
-mod config;
-mod presentation;
 
-use std::fmt;
-
-use crate::config::InputError;
+use crate::config::{InputError, Instance, Setting, Text};
 use crate::packing::{LowBytes, Mapped};
+use crate::plugin::{Cell, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::listed;
+use crate::puzzles::grid::{Direction, Frame, quoted};
+use crate::puzzles::{listed, refuse};
 use crate::ranking::Combinations;
 use crate::{
     Backward, Cost, Heuristic, Images, Packing, Puzzle, Ranking, Reversed, Symmetry, offer,
 };
-use board::{Board, DIRECTIONS, Mirrors, Terrain};
-pub use config::CornersConfig;
-use config::Setup;
+pub use board::CornersConfig;
+use board::{Board, LEGEND, LONGEST_SIDE, Terrain};
 
 /// A game of corners on a board of up to `64 * WORDS` squares.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Corners<const WORDS: usize = 1> {
     board: Board,
     free: Bits<WORDS>,
     stones: Bits<WORDS>,
     /// For each direction, the squares that have a neighbour there.
     inland: [Bits<WORDS>; 4],
-    start: Draughts<WORDS>,
     target: Draughts<WORDS>,
     moves_to_target: Vec<u16>,
     moves_from_start: Vec<u16>,
     combinations: Option<Combinations>,
-    mirrors: Option<Mirrors>,
+    mirrors: Vec<Vec<usize>>,
 }
 
 /// Where the draughts stand.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Draughts<const WORDS: usize = 1>(Bits<WORDS>);
 
 /// One draught's step or jump.
@@ -79,43 +75,35 @@ impl<const WORDS: usize> Corners<WORDS> {
     ///
     /// Fails if the config is wrong, or the board has more than `64 * WORDS` squares.
     pub fn sized(config: &CornersConfig) -> Result<Self, InputError> {
-        Self::from_setup(config.setup()?)
+        let board = Board::read(config)?;
+        let (squares, most) = (board.terrain.len(), Bits::<WORDS>::CAPACITY);
+        if squares > most {
+            let cause = format!("the board has {squares} squares, and this type holds {most}");
+            let mend = format!("build it with `Corners::<{}>::sized`", squares.div_ceil(64));
+            return refuse("board", &cause, &mend);
+        }
+        Ok(Self::on(board))
     }
 
-    fn from_setup(setup: Setup) -> Result<Self, InputError> {
-        let (board, start, target) = (setup.board, setup.start, setup.target);
+    fn on(board: Board) -> Self {
         let squares = board.terrain.len();
-        if squares > 64 * WORDS {
-            let (most, words) = (64 * WORDS, squares.div_ceil(64));
-            return Err(InputError::new(format!(
-                "the board has {squares} squares, and this type holds {most}"
-            ))
-            .at("board")
-            .help(format!("build it with `Corners::<{words}>::sized`")));
-        }
-        let all = |terrain| {
-            (0..squares)
-                .filter(|&square| board.terrain[square] == terrain)
-                .collect()
-        };
-        let inland = |direction| {
-            (0..squares)
-                .filter(|&square| board.next(square, direction).is_some())
-                .collect()
-        };
-        let has_company = start.len() > 1;
-        Ok(Self {
+        let all = |terrain| Bits::those(squares, |square| board.terrain[square] == terrain);
+        let inland = |way| Bits::those(squares, |square| board.frame.next(square, way).is_some());
+        Self {
             free: all(Terrain::Free),
             stones: all(Terrain::Stone),
-            inland: DIRECTIONS.map(inland),
-            moves_to_target: board.distances(&target, has_company),
-            moves_from_start: board.distances(&start, has_company),
-            combinations: Combinations::new(squares, start.len()),
-            mirrors: Mirrors::of(&board, [&start, &target]),
-            start: Draughts(start.into_iter().collect()),
-            target: Draughts(target.into_iter().collect()),
+            inland: Direction::ASCENDING.map(inland),
+            target: Draughts(board.target.iter().copied().collect()),
+            moves_to_target: board.distances(&board.target),
+            moves_from_start: board.distances(&board.start),
+            combinations: Combinations::new(squares, board.start.len()),
+            mirrors: board.mirrors(),
             board,
-        })
+        }
+    }
+
+    fn start(&self) -> Draughts<WORDS> {
+        Draughts(self.board.start.iter().copied().collect())
     }
 
     /// Visits every move in one direction, where neighbours lie `offset` squares apart.
@@ -127,38 +115,18 @@ impl<const WORDS: usize> Corners<WORDS> {
         offset: isize,
         visit: &mut impl FnMut(Hop, Draughts<WORDS>),
     ) {
-        let before = |squares: Bits<WORDS>| squares.seen_from(offset).intersection(&inland);
-        let can_step = before(self.free.difference(&draughts));
-        let can_jump = before(self.stones.union(&draughts).intersection(&can_step));
-        for from in can_step.union(&can_jump).intersection(&draughts).iter() {
-            let distance = if can_step.contains(from) {
-                offset
-            } else {
-                2 * offset
-            };
-            let to = from.wrapping_add_signed(distance);
+        let before = |squares: Bits<WORDS>| squares.seen_from(offset) & inland;
+        let can_step = before(self.free - draughts);
+        let can_jump = before((self.stones | draughts) & can_step);
+        for from in ((can_step | can_jump) & draughts).iter() {
+            let is_step = can_step.contains(from);
+            let to = from.wrapping_add_signed(if is_step { offset } else { 2 * offset });
             let hop = Hop {
                 from: from as u16,
                 to: to as u16,
             };
             visit(hop, Draughts(draughts.moved(from, to)));
         }
-    }
-}
-
-impl<const WORDS: usize> fmt::Debug for Corners<WORDS> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Corners")
-            .field("board", &self.board)
-            .field("start", &self.start)
-            .field("target", &self.target)
-            .finish_non_exhaustive()
-    }
-}
-
-impl<const WORDS: usize> fmt::Debug for Draughts<WORDS> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
     }
 }
 
@@ -174,21 +142,17 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
     type Move = Hop;
 
     fn starts(&self) -> impl IntoIterator<Item = Self::State> {
-        [self.start]
+        [self.start()]
     }
 
     #[inline(always)]
-    fn successors(
-        &self,
-        &Draughts(draughts): &Self::State,
-        mut visit: impl FnMut(Hop, Self::State),
-    ) {
-        let row = self.board.width.clamp(1, 63) as isize;
+    fn successors(&self, state: &Self::State, mut visit: impl FnMut(Hop, Self::State)) {
+        let row = self.board.frame.width.clamp(1, 63) as isize;
         let [up, left, right, down] = self.inland;
-        self.hops(draughts, up, -row, &mut visit);
-        self.hops(draughts, left, -1, &mut visit);
-        self.hops(draughts, right, 1, &mut visit);
-        self.hops(draughts, down, row, &mut visit);
+        self.hops(state.0, up, -row, &mut visit);
+        self.hops(state.0, left, -1, &mut visit);
+        self.hops(state.0, right, 1, &mut visit);
+        self.hops(state.0, down, row, &mut visit);
     }
 
     #[inline(always)]
@@ -197,8 +161,7 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
     }
 
     fn why_unsolvable(&self) -> Option<String> {
-        let [start, target] = [self.start, self.target].map(|army| Vec::from_iter(army.0.iter()));
-        self.board.why_cut_off(&start, &target)
+        self.board.why_cut_off()
     }
 
     fn is_reversible(&self) -> bool {
@@ -223,16 +186,13 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
 
     fn packing(&self) -> Option<impl Packing<Self::State>> {
         let squares = LowBytes::for_bits(self.board.terrain.len());
-        Some(Mapped::new(
-            squares,
-            |it: &Self::State| it.0.0,
-            |words| Draughts(Bits(words)),
-        ))
+        let words = |it: &Self::State| it.0.0;
+        Some(Mapped::new(squares, words, |words| Draughts(Bits(words))))
     }
 
     fn rules_id(&self) -> Option<String> {
-        let (width, height) = (self.board.width, self.board.height);
-        let sets = [self.free, self.stones, self.start.0, self.target.0];
+        let Frame { width, height } = self.board.frame;
+        let sets = [self.free, self.stones, self.start().0, self.target.0];
         let [free, stones, start, target] = sets.map(|squares| listed(squares.iter()));
         Some(format!(
             "corners 1 {width}x{height} free {free} stones {stones} start {start} target {target}"
@@ -240,10 +200,11 @@ impl<const WORDS: usize> Puzzle for Corners<WORDS> {
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<Self::State>> {
-        let mirrors = self.mirrors.as_ref()?;
-        Some(Images(|it: &Self::State| {
-            mirrors.images(it.0).map(Draughts)
-        }))
+        let images = Images(|&Draughts(squares): &Self::State| {
+            let image = move |to: &Vec<usize>| Draughts(squares.iter().map(|it| to[it]).collect());
+            self.mirrors.iter().map(image)
+        });
+        (!self.mirrors.is_empty()).then_some(images)
     }
 }
 
@@ -269,5 +230,87 @@ impl<const WORDS: usize> Ranking<Draughts<WORDS>> for Ranks<'_> {
             1 => Bits([self.0.unrank(rank); WORDS]),
             _ => self.0.items(rank).collect(),
         })
+    }
+}
+
+impl Plugin for CornersConfig {
+    const NAME: &'static str = "corners";
+    const SUMMARY: &'static str = "CornersGame: step and jump draughts into the far corner";
+    const EXAMPLE: &'static str = include_str!("../../../puzzles/corners/stones.ron");
+
+    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
+        let grids = text.grids(&LEGEND)?.into_iter();
+        Ok(grids.map(|grid| grid.map(Self::from_grid)).collect())
+    }
+
+    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
+        match setting.field() {
+            "board" => self.board = setting.read()?,
+            "start" => self.start = setting.read()?,
+            "target" => self.target = setting.read()?,
+            _ => return Err(setting.refused()),
+        }
+        Ok(())
+    }
+
+    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
+        let board = Board::read(&self)?;
+        Ok(match board.terrain.len() {
+            ..=64 => host.accept(Corners::<1>::on(board)),
+            _ => host.accept(Corners::<{ LONGEST_SIDE * LONGEST_SIDE / 64 }>::on(board)),
+        })
+    }
+}
+
+impl<const WORDS: usize> Presentation for Corners<WORDS> {
+    /// `O` is a draught, and `*` a target square that is still free.
+    fn draw(&self, Draughts(draughts): &Self::State) -> String {
+        let draw = |square| match self.board.terrain[square] {
+            _ if draughts.contains(square) => 'O',
+            _ if self.target.0.contains(square) => '*',
+            terrain => char::from(terrain as u8),
+        };
+        self.board.frame.draw_with_names(draw)
+    }
+
+    fn configs(&self) -> Configs<'_, Self> {
+        let Board { frame, terrain, .. } = &self.board;
+        let rows = quoted(&frame.rows(|square| char::from(terrain[square] as u8)));
+        let names = |Draughts(squares): &Self::State| {
+            Vec::from_iter(squares.iter().map(|square| frame.name(square).to_string()))
+        };
+        let write = move |start: &Self::State| {
+            let (start, target) = (names(start), names(&self.target));
+            format!(
+                "Corners(\n    board: {rows},\n    start: {start:?},\n    target: {target:?},\n)"
+            )
+        };
+        Configs::new(write).solved(|| {
+            let mut solved = self.clone();
+            solved.board.start.clone_from(&self.board.target);
+            solved.moves_from_start.clone_from(&self.moves_to_target);
+            solved
+        })
+    }
+
+    fn picture(&self, Draughts(draughts): &Self::State) -> Option<Picture> {
+        let picture = self.board.frame.picture(|square| {
+            let shape = match self.board.terrain[square] {
+                Terrain::Stone => Some(Shape::Stone),
+                Terrain::Flag => Some(Shape::Flag),
+                Terrain::Free => draughts.contains(square).then_some(Shape::Disc),
+            };
+            let ground = match self.target.0.contains(square) {
+                true => Ground::Target,
+                false => Ground::Floor,
+            };
+            Cell::new(ground).with(shape.map(Piece::new))
+        });
+        Some(picture.with_square_names())
+    }
+
+    fn write_move(&self, _: &Self::State, hop: &Hop) -> String {
+        let [from, to] = [hop.from, hop.to].map(|square| self.board.frame.name(square.into()));
+        format!("{from}-{to}")
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Hanoi;
 use super::towers::{Layout, Towers};
-use crate::abstraction::{Pattern, Plan, Table};
+use crate::abstraction::{Pattern, Plan};
 
 /// A group leaves out at least this many discs: a table of them all would be the whole search.
 const LEFT_OUT: usize = 2;
@@ -19,16 +19,13 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Hanoi<WORDS>, plan: &mut Plan<To
     // On three pegs distances pass 255 at nine discs, and so take more than a byte.
     let room = plan.room() / if layout.pegs == 3 { 2 } else { 1 };
     let fits = |goals: &[&[u8]]| {
-        let entries = |goal: &&[u8]| Layout::new(layout.pegs, goal.len()).states();
-        let mut entries = goals.iter().map(entries);
-        let total = entries.try_fold(0u64, |total, entries| total.checked_add(entries?));
-        total.is_some_and(|total| total <= room)
+        let entries = |goal: &[u8]| Layout::new(layout.pegs, goal.len()).states();
+        let add = |total: u64, goal: &&[u8]| total.checked_add(entries(goal)?);
+        (goals.iter().try_fold(0, add)).is_some_and(|total| total <= room)
     };
-    let largest = layout
-        .discs
-        .saturating_sub(LEFT_OUT)
-        .clamp(1, layout.discs_a_word);
-    let choice = (1..=largest).rev().find_map(|size| {
+    let largest = layout.discs.saturating_sub(LEFT_OUT);
+    let sizes = 1..=largest.clamp(1, layout.per_word);
+    let choice = sizes.rev().find_map(|size| {
         // The large discs are the hard ones, so they get a whole group.
         let ends = (1..=layout.discs).rev().step_by(size);
         let groups: Vec<_> = ends.map(|end| end.saturating_sub(size)..end).collect();
@@ -50,31 +47,18 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Hanoi<WORDS>, plan: &mut Plan<To
         let look_up = |discs: Range<usize>| {
             let own = &goal[discs.clone()];
             let shared = goals.iter().position(|other| other.starts_with(own))?;
-            Some(LookUp::new(layout, tables[shared], goals[shared], discs))
+            // What the table's other discs add to the rank when they are home.
+            let others = goals[shared].iter().zip(0..).skip(discs.len());
+            let terms = others.map(|(&peg, disc)| u64::from(peg) * (layout.pegs as u64).pow(disc));
+            Some((tables[shared], discs, terms.sum::<u64>()))
         };
         if let Some(look_ups) = groups.into_iter().map(look_up).collect::<Option<Vec<_>>>() {
             plan.sum(move |towers, sum| {
-                for LookUp { table, discs, rest } in &look_ups {
+                for (table, discs, rest) in &look_ups {
                     sum.add(*table, layout.rank_of(towers, discs.clone()) + rest);
                 }
             });
         }
-    }
-}
-
-struct LookUp {
-    table: Table,
-    discs: Range<usize>,
-    /// What the table's other discs add to the rank when they are home.
-    rest: u64,
-}
-
-impl LookUp {
-    fn new(layout: Layout, table: Table, table_goal: &[u8], discs: Range<usize>) -> Self {
-        let others = table_goal.iter().zip(0..).skip(discs.len());
-        let terms = others.map(|(&peg, disc)| u64::from(peg) * (layout.pegs as u64).pow(disc));
-        let rest = terms.sum();
-        Self { table, discs, rest }
     }
 }
 

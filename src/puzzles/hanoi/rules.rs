@@ -35,7 +35,7 @@ impl<const WORDS: usize> Puzzle for Hanoi<WORDS> {
     ) {
         // One move does whatever two moves of the same disc do.
         self.successors(towers, |played, next| {
-            if played.from() != last.to() {
+            if played.from != last.to {
                 visit(played, next);
             }
         });

@@ -1,4 +1,4 @@
-//! How the discs' pegs are laid out in words, and so ranked and moved.
+//! How the discs' pegs are laid out in words, and so ranked, moved and exchanged.
 //!
 //! Inside the puzzle, pegs count from 0 and discs from the smallest. Between any two pegs, only the
 //! smaller of their top discs can move.
@@ -7,25 +7,17 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use crate::Ranking;
 use crate::puzzles::bits::Bits;
+use crate::{Ranking, Symmetry};
 
 /// Which peg each disc is on. [`Hanoi::pegs`](super::Hanoi::pegs) reads it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Towers<const WORDS: usize = 1>(pub(super) [u64; WORDS]);
 
 impl<const WORDS: usize> Hash for Towers<WORDS> {
     #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        for word in self.0 {
-            hasher.write_u64(word);
-        }
-    }
-}
-
-impl<const WORDS: usize> fmt::Debug for Towers<WORDS> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Towers{:x?}", self.0)
+        Bits(self.0).hash(hasher);
     }
 }
 
@@ -35,7 +27,8 @@ pub(super) struct Layout {
     pub discs: usize,
     /// The width of each disc's field.
     bits: usize,
-    pub discs_a_word: usize,
+    /// How many discs a word holds.
+    pub per_word: usize,
     /// The lowest bit of each field in the first word.
     pub low_bits: u64,
 }
@@ -43,24 +36,24 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(pegs: usize, discs: usize) -> Self {
         let bits = pegs.next_power_of_two().ilog2() as usize;
-        let discs_a_word = 64 / bits;
-        let fields = 0..discs.min(discs_a_word);
+        let per_word = 64 / bits;
+        let fields = 0..discs.min(per_word);
         Self {
             pegs,
             discs,
             bits,
-            discs_a_word,
+            per_word,
             low_bits: fields.map(|disc| 1 << (disc * bits)).sum(),
         }
     }
 
     pub fn words(&self) -> usize {
-        self.discs.div_ceil(self.discs_a_word)
+        self.discs.div_ceil(self.per_word)
     }
 
     /// Up to and including the largest disc's field.
     pub fn bits_in_use(&self) -> usize {
-        self.discs / self.discs_a_word * 64 + self.discs % self.discs_a_word * self.bits
+        self.discs / self.per_word * 64 + self.discs % self.per_word * self.bits
     }
 
     /// How many states there are, if a `u64` can say.
@@ -78,13 +71,10 @@ impl Layout {
     /// The word and the first bit of a disc's field.
     #[inline(always)]
     fn field<const WORDS: usize>(&self, disc: usize) -> (usize, usize) {
-        if WORDS == 1 {
-            return (0, disc * self.bits);
+        match WORDS {
+            1 => (0, disc * self.bits),
+            _ => (disc / self.per_word, disc % self.per_word * self.bits),
         }
-        (
-            disc / self.discs_a_word,
-            disc % self.discs_a_word * self.bits,
-        )
     }
 
     #[inline(always)]
@@ -160,27 +150,13 @@ impl<const WORDS: usize> Ranking<Towers<WORDS>> for Layout {
 /// The top disc of one peg going to another. It is written as `1-4`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Transfer {
-    from: u8,
-    to: u8,
-}
-
-impl Transfer {
-    /// The peg that the disc leaves, counting from 1.
-    #[inline(always)]
-    pub fn from(self) -> usize {
-        usize::from(self.from) + 1
-    }
-
-    /// The peg that the disc goes to, counting from 1.
-    #[inline(always)]
-    pub fn to(self) -> usize {
-        usize::from(self.to) + 1
-    }
+    pub(super) from: u8,
+    pub(super) to: u8,
 }
 
 impl fmt::Display for Transfer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.from(), self.to())
+        write!(f, "{}-{}", self.from + 1, self.to + 1)
     }
 }
 
@@ -248,5 +224,56 @@ pub(super) fn on_any_pegs<const WORDS: usize>(
         if open == 1 {
             break;
         }
+    }
+}
+
+/// Pegs that neither the start nor the goal uses are alike, and can change places.
+#[derive(Clone, Debug)]
+pub(super) struct SparePegs {
+    layout: Layout,
+    pegs: Vec<u8>,
+    is_spare: Pegs,
+}
+
+impl SparePegs {
+    /// Returns `None` unless at least two pegs are not among `used`.
+    pub fn new(layout: Layout, used: &[u8]) -> Option<Self> {
+        let pegs = Vec::from_iter((0..layout.pegs as u8).filter(|peg| !used.contains(peg)));
+        let is_spare = pegs.iter().map(|&peg| peg.into()).collect();
+        (pegs.len() > 1).then_some(Self {
+            layout,
+            pegs,
+            is_spare,
+        })
+    }
+
+    /// The towers with the spare pegs taken in order, from the largest disc down, and how many of
+    /// those pegs hold a disc.
+    #[inline(always)]
+    fn renamed<const WORDS: usize>(&self, towers: &Towers<WORDS>) -> (Towers<WORDS>, usize) {
+        let (mut renamed, mut met, mut count) = (*towers, [0; 64], 0);
+        for disc in (0..self.layout.discs).rev() {
+            let peg = self.layout.peg(towers, disc);
+            if self.is_spare.contains(peg.into()) {
+                let place = met[..count].iter().position(|&it| it == peg);
+                let place = place.unwrap_or(count);
+                met[place] = peg;
+                count = count.max(place + 1);
+                renamed = self.layout.moved(renamed, disc, peg, self.pegs[place]);
+            }
+        }
+        (renamed, count)
+    }
+}
+
+impl<const WORDS: usize> Symmetry<Towers<WORDS>> for SparePegs {
+    fn representative(&self, towers: &Towers<WORDS>) -> Towers<WORDS> {
+        self.renamed(towers).0
+    }
+
+    fn class_size(&self, towers: &Towers<WORDS>) -> Option<u64> {
+        let choices = (1..=self.pegs.len() as u64).rev();
+        let in_use = self.renamed(towers).1;
+        choices.take(in_use).try_fold(1, u64::checked_mul)
     }
 }

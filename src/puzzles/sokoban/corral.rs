@@ -4,6 +4,8 @@
 //! other push. And whether it can be opened at all depends on few boxes, so a small search with
 //! only those can prove a position lost.
 
+use std::sync::PoisonError;
+
 use foldhash::HashSet;
 
 use super::{Position, Sokoban};
@@ -11,7 +13,7 @@ use crate::puzzles::bits::Bits;
 use crate::puzzles::grid::Direction;
 
 /// Floor that the player cannot reach, with at least the boxes that touch it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Corral<const WORDS: usize> {
     floor: Bits<WORDS>,
     fence: Bits<WORDS>,
@@ -25,113 +27,102 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     ///
     /// They fence a *PI-corral*: one that needs work, and whose fence can only be pushed inwards,
     /// by pushes that are all open to the player now. Such a push hinders no other, so it can go
-    /// first.
+    /// first. Only the targets in `wanted` are sure to need a box.
     pub(super) fn urgent_boxes(
         &self,
-        boxes: &Bits<WORDS>,
-        region: &Bits<WORDS>,
+        boxes: Bits<WORDS>,
+        region: Bits<WORDS>,
+        wanted: Bits<WORDS>,
     ) -> Option<Bits<WORDS>> {
-        self.inward_fence(boxes, region, &self.targets)
-    }
-
-    /// The same, where only the targets in `wanted` are sure to need a box.
-    fn inward_fence(
-        &self,
-        boxes: &Bits<WORDS>,
-        region: &Bits<WORDS>,
-        wanted: &Bits<WORDS>,
-    ) -> Option<Bits<WORDS>> {
-        let needs_work = |corral: &Corral<WORDS>| {
-            corral.floor.intersects(wanted) || self.first_off_target(&corral.fence).is_some()
-        };
         let corrals = self.corrals(boxes, region);
         let inward = corrals.filter_map(|corral| self.grow_until_inward(corral, boxes, region));
-        let urgent = inward.filter(|(corral, _)| needs_work(corral));
-        urgent
-            .min_by_key(|&(_, pushes)| pushes)
-            .map(|(corral, _)| corral.fence)
+        let urgent = inward.filter(|(corral, _)| {
+            corral.floor.intersects(&wanted) || self.is_off_target(corral.fence)
+        });
+        Some(urgent.min_by_key(|&(_, pushes)| pushes)?.0.fence)
     }
 
     /// Whether the boxes around some corral could not all reach targets even with the rest gone.
-    pub(super) fn has_lost_corral(&self, boxes: &Bits<WORDS>, region: &Bits<WORDS>) -> bool {
-        let (mut judged, player) = (Bits::EMPTY, region.iter().next().unwrap_or(0));
-        self.corrals(boxes, region).any(|mut corral| {
+    pub(super) fn has_lost_corral(&self, position: &Position<WORDS>) -> bool {
+        let (boxes, player) = (position.boxes, position.player.into());
+        let region = self.region(boxes, player);
+        let mut judged = Bits::EMPTY;
+        self.corrals(boxes, region).any(|corral| {
             if corral.floor.intersects(&judged) {
                 return false;
             }
             // Whatever touches the corral and is out of reach too may help to hold it shut.
-            let whole = corral.floor.union(&corral.fence);
-            let whole = self.spread(whole, &self.floor.difference(region));
-            (corral.floor, corral.fence) = (whole.difference(boxes), whole.intersection(boxes));
-            judged = judged.union(&whole);
-            let mut region = self.region(&corral.fence, player);
-            let fence = Position {
-                boxes: corral.fence,
-                player: region.pop().unwrap_or(player) as u16,
-            };
-            self.verdicts.get_or_judge(fence, || self.is_lost(fence))
+            let whole = self.spread(corral.floor | corral.fence, self.floor - region);
+            judged = judged | whole;
+            self.verdict(whole & boxes, self.region(whole & boxes, player))
         })
     }
 
+    /// What [`is_lost`](Self::is_lost) says, from memory if it can.
+    fn verdict(&self, fence: Bits<WORDS>, region: Bits<WORDS>) -> bool {
+        let known = || self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = Position::within(fence, &region);
+        if let Some(&verdict) = known().get(&position) {
+            return verdict;
+        }
+        let verdict = self.is_lost(fence, region);
+        let mut known = known();
+        // As many as fill a table of about three megabytes.
+        if known.len() >= (7 << 15) / WORDS {
+            known.clear();
+        }
+        known.insert(position, verdict);
+        verdict
+    }
+
     /// Searches the pushes of a few boxes, lifting each off the board once it is out of the way.
-    fn is_lost(&self, start: Position<WORDS>) -> bool {
-        let region = self.region(&start.boxes, start.player.into());
-        let zone = self.floor.difference(&region);
-        let (mut waiting, mut seen) = (vec![(start.boxes, region)], HashSet::default());
+    fn is_lost(&self, fence: Bits<WORDS>, region: Bits<WORDS>) -> bool {
+        let zone = self.floor - region;
+        let mut waiting = vec![(fence, region)];
+        let mut seen = HashSet::default();
         while let Some((boxes, region)) = waiting.pop() {
-            if self.first_off_target(&boxes).is_none() || seen.len() > MOST_TRIED {
+            if !self.is_off_target(boxes) || seen.len() > MOST_TRIED {
                 return false;
             }
             let first = waiting.len();
             // A target that looks empty may hold a box that was lifted.
-            let movers = self.inward_fence(&boxes, &region, &Bits::EMPTY);
+            let movers = self.urgent_boxes(boxes, region, Bits::EMPTY);
             for from in movers.unwrap_or(boxes).iter() {
-                for way in Direction::ALL {
-                    let behind = self.level.next(from, way.opposite());
-                    let Some(to) = self.vacant(&boxes, from, way) else {
-                        continue;
-                    };
+                let ways = Direction::ALL.into_iter();
+                let ways = ways.filter(|&way| self.is_behind(&region, from, way));
+                for to in ways.filter_map(|way| self.safe_push(&boxes, from, way)) {
                     let pushed = boxes.moved(from, to);
-                    if !behind.is_some_and(|behind| region.contains(behind))
-                        || self.dead.contains(to)
-                        || self.freezes(pushed, to)
-                    {
-                        continue;
-                    }
-                    let region = self.region_after(&pushed, &region, from, to);
-                    let shut = self.floor.difference(&region);
-                    let held = self.spread(shut.difference(&pushed), &shut);
-                    let left = pushed.intersection(&held);
-                    if !left.intersects(&zone) {
+                    let mut region = self.region_after(pushed, region, from, to);
+                    let shut = self.floor - region;
+                    let held = pushed & self.spread(shut - pushed, shut);
+                    if !held.intersects(&zone) {
                         return false;
                     }
-                    let left = left.intersection(&zone.union(&self.neighbours(&zone)));
-                    let region = if left == pushed {
-                        region
-                    } else {
-                        self.region(&left, from)
-                    };
-                    if seen.insert((left, region.iter().next())) {
+                    let left = held & (zone | self.neighbours(zone));
+                    if left != pushed {
+                        region = self.region(left, from);
+                    }
+                    if seen.insert(Position::within(left, &region)) {
                         waiting.push((left, region));
                     }
                 }
             }
-            waiting[first..].sort_by_key(|(_, region)| region.iter().count());
+            waiting[first..].sort_by_key(|(_, region)| region.len());
         }
         true
     }
 
     fn corrals(
         &self,
-        boxes: &Bits<WORDS>,
-        region: &Bits<WORDS>,
+        boxes: Bits<WORDS>,
+        region: Bits<WORDS>,
     ) -> impl Iterator<Item = Corral<WORDS>> {
-        let parts = self.regions(boxes.union(region));
-        parts.map(|(_, floor)| self.fenced(floor, boxes))
+        let parts = self.regions(boxes | region);
+        parts.map(move |(_, floor)| self.fenced(floor, boxes))
     }
 
-    fn fenced(&self, floor: Bits<WORDS>, boxes: &Bits<WORDS>) -> Corral<WORDS> {
-        let fence = self.neighbours(&floor).intersection(boxes);
+    fn fenced(&self, floor: Bits<WORDS>, boxes: Bits<WORDS>) -> Corral<WORDS> {
+        let fence = self.neighbours(floor) & boxes;
         Corral { floor, fence }
     }
 
@@ -140,8 +131,8 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     fn grow_until_inward(
         &self,
         mut corral: Corral<WORDS>,
-        boxes: &Bits<WORDS>,
-        region: &Bits<WORDS>,
+        boxes: Bits<WORDS>,
+        region: Bits<WORDS>,
     ) -> Option<(Corral<WORDS>, usize)> {
         loop {
             let (before, mut pushes) = (corral, 0);
@@ -169,12 +160,12 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                         corral.fence.insert(obstacle);
                     } else {
                         let other = self.fenced(self.region(boxes, obstacle), boxes);
-                        corral.floor = corral.floor.union(&other.floor);
-                        corral.fence = corral.fence.union(&other.fence);
+                        corral.floor = corral.floor | other.floor;
+                        corral.fence = corral.fence | other.fence;
                     }
                 }
             }
-            if (corral.floor, corral.fence) == (before.floor, before.fence) {
+            if corral == before {
                 return Some((corral, pushes));
             }
         }

@@ -15,47 +15,51 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             return true;
         }
         let stuck = self.stuck_boxes(position);
-        stuck != Bits::EMPTY
-            && (self.first_off_target(&stuck).is_some() || self.is_cut_off(&position.boxes, &stuck))
+        !stuck.is_empty() && (self.is_off_target(stuck) || self.is_cut_off(position.boxes, stuck))
     }
 
     pub(super) fn explain_deadlock(&self, position: &Position<WORDS>) -> Option<String> {
-        let mut boxes = position.boxes.iter();
-        let dead = boxes.find(|&square| self.dead.contains(square));
-        match dead.or_else(|| self.first_off_target(&self.stuck_boxes(position))) {
-            Some(square) => {
-                let square = self.level.name(square);
-                Some(format!("the box on {square} can never reach a target"))
-            }
-            None => self
-                .is_deadlocked(position)
-                .then(|| "the boxes cannot each reach a target of their own".to_owned()),
+        let dead = (position.boxes & self.dead).first();
+        if let Some(square) = dead.or_else(|| (self.stuck_boxes(position) - self.targets).first()) {
+            let square = self.level.name(square);
+            return Some(format!("the box on {square} can never reach a target"));
         }
+        let reason = "the boxes cannot each reach a target of their own";
+        self.is_deadlocked(position).then(|| reason.to_owned())
     }
 
     /// The boxes that no solution moves.
     fn stuck_boxes(&self, position: &Position<WORDS>) -> Bits<WORDS> {
         let mut stuck = position.boxes;
-        let mut reach = self.region(&stuck, position.player.into());
+        let mut reach = self.region(stuck, position.player.into());
         loop {
             let before = stuck;
             for square in before.iter() {
-                let can_push = |way: Direction| {
-                    let behind = self.level.next(square, way.opposite());
-                    behind.is_some_and(|behind| reach.contains(behind))
-                        && self.vacant(&stuck, square, way).is_some_and(|to| {
-                            !self.dead.contains(to) && !self.freezes(stuck.moved(square, to), to)
-                        })
+                let can_push = |way| {
+                    self.is_behind(&reach, square, way)
+                        && self.safe_push(&stuck, square, way).is_some()
                 };
                 if Direction::ALL.into_iter().any(can_push) {
                     stuck.remove(square);
-                    reach = reach.union(&self.region(&stuck.union(&reach), square));
+                    reach = reach | self.region(stuck | reach, square);
                 }
             }
             if stuck == before {
                 return stuck;
             }
         }
+    }
+
+    /// Where the box on `from` goes this way, unless that is blocked or is a plain loss.
+    #[inline]
+    pub(super) fn safe_push(
+        &self,
+        boxes: &Bits<WORDS>,
+        from: usize,
+        way: Direction,
+    ) -> Option<usize> {
+        let to = self.vacant(boxes, from, way)?;
+        (!self.dead.contains(to) && !self.freezes(boxes.moved(from, to), to)).then_some(to)
     }
 
     /// Whether the box on `last` is frozen, wherever the player goes, along with one off target.
@@ -74,30 +78,31 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                 }
             }
             if frozen == before {
-                return self.first_off_target(&frozen).is_some();
+                return self.is_off_target(frozen);
             }
         }
         false
     }
 
     /// Whether, with `walls` in the way, some target can be reached by none of the other boxes.
-    fn is_cut_off(&self, boxes: &Bits<WORDS>, walls: &Bits<WORDS>) -> bool {
-        let (mut reached, mut waiting) = (*boxes, boxes.difference(walls));
+    fn is_cut_off(&self, boxes: Bits<WORDS>, walls: Bits<WORDS>) -> bool {
+        let (mut reached, mut waiting) = (boxes, boxes - walls);
         while let Some(square) = waiting.pop() {
             for way in Direction::ALL {
-                if let Some(next) = self.vacant(walls, square, way)
+                if let Some(next) = self.vacant(&walls, square, way)
                     && !reached.contains(next)
-                    && self.vacant(walls, square, way.opposite()).is_some()
+                    && self.vacant(&walls, square, way.opposite()).is_some()
                 {
                     reached.insert(next);
                     waiting.insert(next);
                 }
             }
         }
-        self.targets.difference(&reached) != Bits::EMPTY
+        !(self.targets - reached).is_empty()
     }
 
-    pub(super) fn first_off_target(&self, boxes: &Bits<WORDS>) -> Option<usize> {
-        boxes.difference(&self.targets).iter().next()
+    /// Whether any of `boxes` is not on a target.
+    pub(super) fn is_off_target(&self, boxes: Bits<WORDS>) -> bool {
+        !(boxes - self.targets).is_empty()
     }
 }

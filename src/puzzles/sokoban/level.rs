@@ -4,7 +4,8 @@
 //! has no bit to spare for walls, or for whatever decorates the outside.
 
 use crate::config::{Cells, Grid, InputError, Legend, Square};
-use crate::puzzles::grid::{Direction, breadth_first};
+use crate::puzzles::grid::{Direction, Frame, breadth_first};
+use crate::puzzles::refuse;
 
 /// What one character of XSB says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +39,8 @@ pub(super) struct Level {
     /// The square of each cell that has one.
     pub square_of: Vec<Option<usize>>,
     pub player: usize,
+    /// Describes a box or a target that lacks the other, and that the player can never reach.
+    pub stranded: Option<String>,
     /// Each square's neighbours, by direction.
     neighbours: Vec<[u16; 4]>,
     cell_of: Vec<usize>,
@@ -47,28 +50,39 @@ impl Level {
     pub fn read(board: &Grid) -> Result<Self, InputError> {
         let cells = board.characters("board", &XSB)?;
         let player = find_player(&cells)?;
-        let inside = enclosure(&cells, player)?;
+        let cell_of = enclosure(&cells, player)?;
         let count = |is: fn(&&Mark) -> bool| cells.as_slice().iter().filter(is).count();
         let (boxes, targets) = (count(|mark| mark.has_box), count(|mark| mark.is_target));
         if boxes != targets {
             let cause = format!("the boxes number {boxes}, but the targets number {targets}");
-            return Err(InputError::new(cause).at(cells.place(0)).help(
-                "give each box one target; `*` is a box on a target, and `+` the player on one",
-            ));
+            let mend =
+                "give each box one target; `*` is a box on a target, and `+` the player on one";
+            return refuse(cells.place(0), &cause, mend);
         }
 
-        let cell_of: Vec<_> = (0..inside.len()).filter(|&cell| inside[cell]).collect();
-        let mut square_of = vec![None; inside.len()];
+        let frame = Frame::of(&cells);
+        let mut square_of = vec![None; frame.squares()];
         for (square, &cell) in cell_of.iter().enumerate() {
             square_of[cell] = Some(square);
         }
-        let neighbour = |cell, way: Direction| {
-            let next = way.step(cell, cells.width(), cells.height());
-            let square = next.and_then(|next| square_of[next]);
+        let neighbour = |cell, way| {
+            let square = frame.next(cell, way).and_then(|next| square_of[next]);
             square.map_or(WALL, |square| square as u16)
         };
         let around = |&cell: &usize| Direction::ALL.map(|way| neighbour(cell, way));
+        let stranded = |cell: usize| {
+            let what = match (square_of[cell], cells[cell].has_box, cells[cell].is_target) {
+                (None, true, false) => "box",
+                (None, false, true) => "target",
+                _ => return None,
+            };
+            let name = frame.name(cell);
+            Some(format!(
+                "the {what} on {name} is walled off from the player"
+            ))
+        };
         Ok(Self {
+            stranded: (0..frame.squares()).find_map(stranded),
             neighbours: cell_of.iter().map(around).collect(),
             player: cell_of.partition_point(|&cell| cell < player),
             cells,
@@ -100,21 +114,6 @@ impl Level {
     pub fn marked(&self, test: fn(Mark) -> bool) -> impl Iterator<Item = usize> {
         (0..self.squares()).filter(move |&square| test(self.cells[self.cell_of[square]]))
     }
-
-    /// Describes a box or a target that lacks the other, and that the player can never reach.
-    pub fn stranded(&self) -> Option<String> {
-        let mut outside = (0..self.square_of.len()).filter(|&cell| self.square_of[cell].is_none());
-        let cell = outside.find(|&cell| self.cells[cell].has_box != self.cells[cell].is_target)?;
-        let what = if self.cells[cell].has_box {
-            "box"
-        } else {
-            "target"
-        };
-        let square = self.cells.square(cell);
-        Some(format!(
-            "the {what} on {square} is walled off from the player"
-        ))
-    }
 }
 
 fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
@@ -125,32 +124,27 @@ fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
             let (one, other) = (cells.square(first), cells.square(second));
             let cause = format!("there are players on both {one} and {other}");
             let mend = "keep one; in a collection, put a blank line between levels";
-            Err(InputError::new(cause).at(cells.place(second)).help(mend))
+            refuse(cells.place(second), &cause, mend)
         }
-        (None, _) => Err(InputError::new("the level has no player")
-            .at(cells.place(0))
-            .help("write `@` for the player, or `+` on a target")),
+        (None, _) => {
+            let mend = "write `@` for the player, or `+` on a target";
+            refuse(cells.place(0), "the level has no player", mend)
+        }
     }
 }
 
-/// Which cells are on the player's side of the walls.
-fn enclosure(cells: &Cells<Mark>, player: usize) -> Result<Vec<bool>, InputError> {
-    let mut inside = vec![false; cells.as_slice().len()];
-    let around = |cell| Direction::ALL.map(|way| way.step(cell, cells.width(), cells.height()));
-    let floor = |cell| {
-        around(cell)
-            .into_iter()
-            .flatten()
-            .filter(|&next| !cells[next].is_wall)
-    };
-    for (cell, _) in breadth_first(inside.len(), [player], floor) {
-        if around(cell).contains(&None) {
-            let cause = format!("the level is open at {}", cells.square(cell));
-            let mend = "close the wall around the player with `#`";
-            return Err(InputError::new(cause).at(cells.place(cell)).help(mend));
-        }
-        inside[cell] = true;
+/// The cells on the player's side of the walls, in order.
+fn enclosure(cells: &Cells<Mark>, player: usize) -> Result<Vec<usize>, InputError> {
+    let frame = Frame::of(cells);
+    let floor = |cell| frame.neighbours(cell).filter(|&next| !cells[next].is_wall);
+    let inside = breadth_first(frame.squares(), [player], floor);
+    let mut inside = Vec::from_iter(inside.map(|(cell, _)| cell));
+    if let Some(&edge) = inside.iter().find(|&&it| frame.neighbours(it).count() < 4) {
+        let cause = format!("the level is open at {}", cells.square(edge));
+        let mend = "close the wall around the player with `#`";
+        return refuse(cells.place(edge), &cause, mend);
     }
+    inside.sort_unstable();
     Ok(inside)
 }
 

@@ -31,24 +31,18 @@ pub(super) struct Matching {
 impl Matching {
     pub fn new(level: &Level, sides: &Sides, ends: &[usize], travel: Travel) -> Self {
         let (stances, far) = (SIDES * level.squares(), (SIDES * level.squares()) as u16);
-        let paired = if ends.len() <= MOST_PAIRED {
-            ends.len()
-        } else {
-            0
-        };
+        let is_pairable = ends.len() <= MOST_PAIRED;
+        let paired = if is_pairable { ends.len() } else { 0 };
         let links = links(level, sides, travel);
         // A box may end with the player on any side, but starts with the player where they are.
-        let stances_of = |ends: &[usize]| match travel {
-            Travel::To => {
-                Vec::from_iter(ends.iter().flat_map(|end| SIDES * end..SIDES * (end + 1)))
-            }
-            Travel::From => Vec::from_iter(ends.iter().map(|&end| sides.stance(end, level.player))),
+        let stances_of = |&end: &usize| match travel {
+            Travel::To => SIDES * end..=SIDES * end + SIDES - 1,
+            Travel::From => sides.stance(end, level.player)..=sides.stance(end, level.player),
         };
         // The pushes of a lone box between each stance and the nearest of `ends`.
         let pushes_from = |ends: &[usize]| {
-            let pushes = distances(stances, stances_of(ends), |stance| {
-                links[stance].iter().copied()
-            });
+            let onward = |stance: usize| links[stance].iter().copied();
+            let pushes = distances(stances, ends.iter().flat_map(stances_of), onward);
             Vec::from_iter(pushes.into_iter().map(|pushes| pushes.min(far)))
         };
         let (mut pushes, mut options) = (vec![0; stances * paired], vec![0; stances]);
@@ -60,10 +54,7 @@ impl Matching {
             }
         }
         let nearest = pushes_from(ends);
-        let real = pushes
-            .iter()
-            .chain(&nearest)
-            .filter(|&&pushes| pushes < far);
+        let real = pushes.iter().chain(&nearest).filter(|&&it| it < far);
         let longest = Cost::from(real.copied().max().unwrap_or(0));
         Self {
             lost: (ends.len() as Cost * longest).max(far.into()),
@@ -83,14 +74,10 @@ impl Matching {
 
     /// Whether each box might have an end of its own.
     pub fn can_pair(&self, mut boxes: impl Iterator<Item = usize>) -> bool {
-        if self.paired == 0 {
-            return boxes.all(|stance| self.nearest[stance] < self.far);
+        match self.paired {
+            0 => boxes.all(|stance| self.nearest[stance] < self.far),
+            _ => Pairing::exists(boxes.map(|stance| self.options[stance]), 0),
         }
-        let mut pairing = Pairing {
-            options_of_owner: [0; MOST_PAIRED],
-            taken: 0,
-        };
-        boxes.all(|stance| pairing.seat(self.options[stance], &mut 0))
     }
 
     /// Whether a box on each square might have an end of its own, of those not `taken`.
@@ -102,17 +89,10 @@ impl Matching {
         if self.paired == 0 {
             return squares.all(|square| self.connects(square));
         }
-        let mut pairing = Pairing {
-            options_of_owner: [0; MOST_PAIRED],
-            taken: taken
-                .enumerate()
-                .map(|(end, it)| u64::from(it) << end)
-                .sum(),
-        };
-        squares.all(|square| {
-            let sides = self.options[SIDES * square..][..SIDES].iter();
-            pairing.seat(sides.fold(0, |all, side| all | side), &mut 0)
-        })
+        let sides = |square| self.options[SIDES * square..][..SIDES].iter();
+        let options = squares.map(|square| sides(square).fold(0, |all, side| all | side));
+        let taken = taken.enumerate().map(|(end, it)| u64::from(it) << end);
+        Pairing::exists(options, taken.sum())
     }
 
     /// Takes the stance of each box, and the assignment of some earlier position to start from.
@@ -137,6 +117,14 @@ struct Pairing {
 }
 
 impl Pairing {
+    fn exists(mut options: impl Iterator<Item = u64>, taken: u64) -> bool {
+        let mut pairing = Self {
+            options_of_owner: [0; MOST_PAIRED],
+            taken,
+        };
+        options.all(|options| pairing.seat(options, &mut 0))
+    }
+
     /// Gives a box one of its `options`, moving other boxes on if it must.
     fn seat(&mut self, options: u64, tried: &mut u64) -> bool {
         let free = options & !self.taken;
@@ -207,12 +195,7 @@ impl Assignment {
 
     /// Seats boxes with these stances, and returns their total. `pushes` has a row for each stance,
     /// and a column for each of the `ends`.
-    pub fn update(
-        &mut self,
-        boxes: impl Iterator<Item = usize>,
-        ends: usize,
-        pushes: &[u16],
-    ) -> Cost {
+    fn update(&mut self, boxes: impl Iterator<Item = usize>, ends: usize, pushes: &[u16]) -> Cost {
         let earlier = std::mem::replace(&mut self.owners, [NOBODY; MOST_PAIRED]);
         let (mut moved, mut count) = ([0; MOST_PAIRED], 0);
         for stance in boxes.take(ends).map(|stance| stance as u16) {
@@ -231,9 +214,8 @@ impl Assignment {
         let base = self.prices[0];
         self.prices[..ends].iter_mut().for_each(|it| *it -= base);
         let seated = (0..ends).filter(|&end| self.owners[end] != NOBODY);
-        seated
-            .map(|end| Cost::from(row(self.owners[end])[end]))
-            .sum()
+        let pushes = seated.map(|end| row(self.owners[end])[end]);
+        pushes.map(Cost::from).sum()
     }
 
     /// Gives a box an end by the shortest augmenting path.

@@ -15,30 +15,115 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod config;
 mod corral;
 mod deadlock;
 mod features;
-mod learned;
 mod level;
 mod matching;
 mod packing_order;
-mod position;
-mod presentation;
+mod plugin;
 mod rules;
+mod text;
 mod trips;
 mod walking;
 
-use std::sync::OnceLock;
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::config::InputError;
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use crate::config::{Grid, InputError};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::grid::Direction;
-pub use config::{Metric, SokobanConfig};
-use learned::{Strategy, Verdicts};
+use crate::puzzles::refuse;
 use level::{Level, Sides};
 use matching::{Matching, Travel};
-pub use position::{Position, Push};
+
+/// A level, and what to count.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename = "Sokoban", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SokobanConfig {
+    /// The level, in the characters of XSB.
+    pub board: Grid,
+    /// What a solution should have the fewest of.
+    #[serde(default)]
+    pub metric: Metric,
+}
+
+/// What a solution should have the fewest of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[non_exhaustive]
+pub enum Metric {
+    /// Pushes. Walking is free.
+    #[default]
+    Pushes,
+    /// Steps of the player, pushing or not.
+    Moves,
+}
+
+impl SokobanConfig {
+    /// A level of these rows, top row first, to be solved in the fewest pushes.
+    pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::of(Grid::new(rows))
+    }
+
+    /// Chooses what to count.
+    #[must_use]
+    pub fn metric(mut self, metric: Metric) -> Self {
+        self.metric = metric;
+        self
+    }
+
+    fn of(board: Grid) -> Self {
+        let metric = Metric::default();
+        Self { board, metric }
+    }
+}
+
+/// Where the boxes and the player are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Position<const WORDS: usize = 4> {
+    boxes: Bits<WORDS>,
+    player: u16,
+}
+
+impl<const WORDS: usize> Position<WORDS> {
+    #[inline(always)]
+    fn new(boxes: Bits<WORDS>, player: usize) -> Self {
+        let player = player as u16;
+        Self { boxes, player }
+    }
+
+    /// With the player on the first square of `region`, which stands for them all.
+    #[inline(always)]
+    fn within(boxes: Bits<WORDS>, region: &Bits<WORDS>) -> Self {
+        Self::new(boxes, region.first().unwrap_or(0))
+    }
+}
+
+/// A push, with the walk before it. Pushes of one box in one direction are equal, whatever the walk.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Push {
+    /// The square of the box, where the player ends.
+    from: u16,
+    way: Direction,
+    /// The player's steps, the push included. Only `Metric::Moves` counts them.
+    steps: u32,
+}
+
+impl PartialEq for Push {
+    fn eq(&self, other: &Self) -> bool {
+        (self.from, self.way) == (other.from, other.way)
+    }
+}
+
+impl Hash for Push {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.from, self.way).hash(hasher);
+    }
+}
 
 /// The words of a state: enough for nearly every published level, and for the largest allowed.
 const SMALL: usize = 4;
@@ -59,11 +144,31 @@ pub struct Sokoban<const WORDS: usize = 4> {
     sides: Sides,
     to_targets: Matching,
     from_start: Matching,
-    stranded: Option<String>,
-    verdicts: Verdicts<WORDS>,
+    /// Whether each fence tried so far was lost. The same few come up again and again.
+    verdicts: Arc<Mutex<HashMap<Position<WORDS>, bool>>>,
     strategy: OnceLock<Strategy<WORDS>>,
     /// Whether other starts are being made, in which the player need not have just pushed.
     may_start_anywhere: bool,
+}
+
+/// What is worked out once for a level, when its features are first needed.
+#[derive(Clone, Debug)]
+struct Strategy<const WORDS: usize> {
+    /// From the solved level backwards. The last one's squares may be filled in any order.
+    stages: Vec<Stage<WORDS>>,
+    /// For each square, those from which a box must cross it to reach any target.
+    behind: Vec<Bits<WORDS>>,
+    /// The squares in or next to a passage one square wide.
+    corridors: Bits<WORDS>,
+}
+
+#[derive(Clone, Debug)]
+struct Stage<const WORDS: usize> {
+    packed: Bits<WORDS>,
+    /// The squares that the next box to be packed will cut off from all that are left to fill.
+    cut_off: Bits<WORDS>,
+    /// The pushes from each square to the next one to fill.
+    pushes: Vec<u16>,
 }
 
 impl Sokoban {
@@ -96,28 +201,23 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             };
             let cause =
                 format!("the level has {squares} squares of floor, but the limit is {most}");
-            return Err(InputError::new(cause).at(level.cells.place(0)).help(mend));
+            return refuse(level.cells.place(0), &cause, &mend);
         }
         let boxes: Vec<_> = level.marked(|mark| mark.has_box).collect();
         let targets: Vec<_> = level.marked(|mark| mark.is_target).collect();
         let sides = Sides::new(&level);
         let to_targets = Matching::new(&level, &sides, &targets, Travel::To);
-        let dead = (0..squares).filter(|&square| !to_targets.connects(square));
         let mut sokoban = Self {
             metric,
-            start: Position {
-                boxes: boxes.iter().copied().collect(),
-                player: 0,
-            },
+            start: Position::new(boxes.iter().copied().collect(), 0),
             floor: (0..squares).collect(),
             targets: targets.iter().copied().collect(),
-            dead: dead.collect(),
+            dead: Bits::those(squares, |square| !to_targets.connects(square)),
             to_targets,
             from_start: Matching::new(&level, &sides, &boxes, Travel::From),
             around: (0..squares).map(|s| level.around(s).collect()).collect(),
             sides,
-            stranded: level.stranded(),
-            verdicts: Verdicts::default(),
+            verdicts: Arc::default(),
             strategy: OnceLock::new(),
             may_start_anywhere: false,
             level,
@@ -129,13 +229,9 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     /// The one position that stands for all those that the metric cannot tell from this one.
     #[inline]
     fn position(&self, boxes: Bits<WORDS>, player: usize) -> Position<WORDS> {
-        let player = match self.metric {
-            Metric::Pushes => self.region(&boxes, player).pop().unwrap_or(player),
-            Metric::Moves => player,
-        };
-        Position {
-            boxes,
-            player: player as u16,
+        match self.metric {
+            Metric::Pushes => Position::within(boxes, &self.region(boxes, player)),
+            Metric::Moves => Position::new(boxes, player),
         }
     }
 
@@ -144,6 +240,13 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     fn vacant(&self, boxes: &Bits<WORDS>, square: usize, way: Direction) -> Option<usize> {
         let next = self.level.next(square, way);
         next.filter(|&next| !boxes.contains(next))
+    }
+
+    /// Whether a player who can walk in `region` can get behind `square`, to push this way.
+    #[inline(always)]
+    fn is_behind(&self, region: &Bits<WORDS>, square: usize, way: Direction) -> bool {
+        let behind = self.level.next(square, way.opposite());
+        behind.is_some_and(|behind| region.contains(behind))
     }
 
     #[inline(always)]

@@ -42,7 +42,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         let mut emptiest = None;
         loop {
             for it in fresh.drain(..) {
-                let (boxes, regions) = (it.boxes.iter().count(), self.regions(it.boxes).count());
+                let (boxes, regions) = (it.boxes.len(), self.regions(it.boxes).count());
                 let rank = (boxes, regions, it.parked, Reverse(it.merit), all.len());
                 open.push(Reverse(rank));
                 all.push(it);
@@ -55,10 +55,10 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                 break;
             }
             let mut unpacking = all[place];
-            let region = self.region(&unpacking.boxes, unpacking.player);
-            if seen.insert((unpacking.boxes, region.iter().next())) {
+            let region = self.region(unpacking.boxes, unpacking.player);
+            if seen.insert((unpacking.boxes, region.first())) {
                 unpacking.fuller = Some(place);
-                fresh = self.unpack_one(&unpacking, &region, &mut pulls_left);
+                fresh = self.unpack_one(&unpacking, region, &mut pulls_left);
             }
         }
         let places = std::iter::successors(emptiest.map(|(_, it)| it), |&it| all[it].fuller);
@@ -86,7 +86,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     fn unpack_one(
         &self,
         now: &Unpacking<WORDS>,
-        region: &Bits<WORDS>,
+        region: Bits<WORDS>,
         pulls_left: &mut usize,
     ) -> Vec<Unpacking<WORDS>> {
         let (mut lifted, mut parked, mut trips) = (Vec::new(), Vec::new(), Vec::new());
@@ -94,20 +94,15 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             if *pulls_left == 0 {
                 break;
             }
-            let others = now.boxes.difference(&Bits::from_iter([square]));
-            trips.clear();
-            trips.push(Trip::at(square, now.player, *region));
-            self.pull_everywhere(&others, &mut trips);
+            let others = now.boxes - Bits::only(square);
+            let unmoved = Trip::new(square, now.player, region, 0);
+            self.list_trips(unmoved, others, true, &mut trips);
             *pulls_left = pulls_left.saturating_sub(trips.len());
 
             // The box that is packed last comes from farthest away.
-            let mut ends = trips
-                .iter()
-                .rev()
-                .filter(|it| now.sources.contains(it.square));
-            let sources_after =
-                |trip: &Trip<_>| now.sources.difference(&Bits::from_iter([trip.square]));
-            if let Some(trip) = ends.find(|it| self.could_come_from(&others, &sources_after(it))) {
+            let sources_after = |trip: &Trip<_>| now.sources - Bits::only(trip.square);
+            let mut ends = trips.iter().filter(|it| now.sources.contains(it.square));
+            if let Some(trip) = ends.rfind(|it| self.could_come_from(&others, &sources_after(it))) {
                 let is_parked = !self.targets.contains(square) && trip.cost > 0;
                 lifted.push(Unpacking {
                     boxes: others,

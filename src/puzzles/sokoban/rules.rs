@@ -2,10 +2,9 @@
 
 use std::sync::Mutex;
 
-use super::config::Metric;
 use super::features::Signs;
 use super::matching::{Assignment, Matching};
-use super::{Position, Push, Sokoban};
+use super::{Metric, Position, Push, Sokoban};
 use crate::packing::{LowBytes, Mapped, Plain};
 use crate::plugin::Presentation;
 use crate::puzzles::bits::Bits;
@@ -22,21 +21,21 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         prunes: bool,
         visit: &mut dyn FnMut(Push, Position<WORDS>),
     ) {
-        let boxes = &position.boxes;
-        let player = position.player.into();
+        let (boxes, player) = (position.boxes, position.player.into());
         let region = (self.metric == Metric::Pushes).then(|| self.region(boxes, player));
         let mut push = |from: usize, way, steps| {
-            let Some(to) = self.vacant(boxes, from, way) else {
-                return;
+            let to = match prunes {
+                true => self.safe_push(&boxes, from, way),
+                false => self.vacant(&boxes, from, way),
             };
+            let Some(to) = to else { return };
             let boxes = boxes.moved(from, to);
-            if prunes && (self.dead.contains(to) || self.freezes(boxes, to)) {
-                return;
-            }
-            let after = region.map(|before| self.region_after(&boxes, &before, from, to));
-            let player = after.and_then(|mut after| after.pop()).unwrap_or(from) as u16;
+            let next = match region {
+                Some(it) => Position::within(boxes, &self.region_after(boxes, it, from, to)),
+                None => Position::new(boxes, from),
+            };
             let from = from as u16;
-            visit(Push { from, way, steps }, Position { boxes, player });
+            visit(Push { from, way, steps }, next);
         };
         let Some(region) = region else {
             return self.walk(boxes, player, |square, steps| {
@@ -48,11 +47,10 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                 }
             });
         };
-        let urgent = prunes.then(|| self.urgent_boxes(boxes, &region)).flatten();
-        for from in urgent.unwrap_or(*boxes).iter() {
+        let urgent = prunes.then(|| self.urgent_boxes(boxes, region, self.targets));
+        for from in urgent.flatten().unwrap_or(boxes).iter() {
             for way in Direction::ALL {
-                let behind = self.level.next(from, way.opposite());
-                if behind.is_some_and(|behind| region.contains(behind)) {
+                if self.is_behind(&region, from, way) {
                     push(from, way, 1);
                 }
             }
@@ -68,7 +66,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             let estimate =
                 |earlier: &mut _| matching.fewest_pushes(self.stances(position), earlier);
             match last.try_lock() {
-                _ if self.stranded.is_some() => 0,
+                _ if self.level.stranded.is_some() => 0,
                 Ok(mut last) => estimate(&mut last),
                 Err(_) => estimate(&mut Assignment::new()),
             }
@@ -88,33 +86,24 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
         self.pushes(position, false, &mut visit);
     }
 
-    fn useful_successors(
-        &self,
-        position: &Position<WORDS>,
-        mut visit: impl FnMut(Push, Position<WORDS>),
-    ) {
-        self.pushes(position, true, &mut visit);
+    fn useful_successors(&self, state: &Self::State, mut visit: impl FnMut(Push, Self::State)) {
+        self.pushes(state, true, &mut visit);
     }
 
-    fn successors_after(
-        &self,
-        position: &Position<WORDS>,
-        _: &Push,
-        mut visit: impl FnMut(Push, Position<WORDS>),
-    ) {
-        self.pushes(position, true, &mut visit);
+    fn successors_after(&self, it: &Self::State, _: &Push, visit: impl FnMut(Push, Self::State)) {
+        self.useful_successors(it, visit);
     }
 
     fn is_goal(&self, position: &Position<WORDS>) -> bool {
-        position.boxes == self.targets && self.stranded.is_none()
+        position.boxes == self.targets && self.level.stranded.is_none()
     }
 
     fn is_dead_end(&self, position: &Position<WORDS>) -> bool {
-        self.stranded.is_some() || self.is_deadlocked(position)
+        self.level.stranded.is_some() || self.is_deadlocked(position)
     }
 
     fn why_unsolvable(&self) -> Option<String> {
-        let stranded = self.stranded.clone();
+        let stranded = self.level.stranded.clone();
         stranded.or_else(|| self.explain_deadlock(&self.start))
     }
 
@@ -139,14 +128,10 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
     }
 
     fn rules_id(&self) -> Option<String> {
-        let metric = match self.metric {
-            Metric::Pushes => "pushes",
-            Metric::Moves => "moves",
-        };
-        let starts = if self.may_start_anywhere {
-            "any"
-        } else {
-            "one"
+        let metric = format!("{:?}", self.metric).to_lowercase();
+        let starts = match self.may_start_anywhere {
+            true => "any",
+            false => "one",
         };
         let level = self.draw(&self.start).replace('\n', "|");
         Some(format!("sokoban 1 {metric} starts {starts} {level}"))
@@ -156,10 +141,7 @@ impl<const WORDS: usize> Puzzle for Sokoban<WORDS> {
         Some(Mapped::new(
             (Plain, LowBytes::for_bits(self.level.squares())),
             |position: &Position<WORDS>| (position.player, position.boxes.0),
-            |(player, boxes)| Position {
-                boxes: Bits(boxes),
-                player,
-            },
+            |(player, boxes): (u16, _)| Position::new(Bits(boxes), player.into()),
         ))
     }
 }
@@ -169,13 +151,13 @@ struct Pulls<'a, const WORDS: usize>(&'a Sokoban<WORDS>);
 
 impl<const WORDS: usize> Pulls<'_, WORDS> {
     fn each_predecessor(&self, position: &Position<WORDS>, visit: &mut dyn FnMut(Position<WORDS>)) {
-        let (boxes, player) = (&position.boxes, position.player.into());
+        let (boxes, player) = (position.boxes, position.player.into());
         let stands = match self.0.metric {
             Metric::Pushes => self.0.region(boxes, player),
-            Metric::Moves => Bits::from_iter([player]),
+            Metric::Moves => Bits::only(player),
         };
         for square in stands.iter() {
-            for (pulled, behind) in self.pulls(boxes, square) {
+            for (pulled, behind) in self.pulls(&boxes, square) {
                 // No push can bring a box to a square that none could reach alone.
                 if self.0.may_start_anywhere || self.0.from_start.connects(square) {
                     self.placings(boxes.moved(pulled, square), behind, visit);
@@ -191,7 +173,7 @@ impl<const WORDS: usize> Pulls<'_, WORDS> {
         if sokoban.metric == Metric::Pushes {
             return visit(sokoban.position(boxes, square));
         }
-        sokoban.walk(&boxes, square, |player, _| {
+        sokoban.walk(boxes, square, |player, _| {
             let position = sokoban.position(boxes, player);
             let may_be_start = sokoban.may_start_anywhere || position == sokoban.start;
             if may_be_start || self.pulls(&boxes, player).next().is_some() {
@@ -213,7 +195,7 @@ impl<const WORDS: usize> Pulls<'_, WORDS> {
 impl<const WORDS: usize> Backward<Position<WORDS>> for Pulls<'_, WORDS> {
     fn goals(&self) -> impl IntoIterator<Item = Position<WORDS>> {
         let (sokoban, mut goals) = (self.0, Vec::new());
-        if sokoban.stranded.is_none() {
+        if sokoban.level.stranded.is_none() {
             for (square, _) in sokoban.regions(sokoban.targets) {
                 self.placings(sokoban.targets, square, &mut |goal| goals.push(goal));
             }

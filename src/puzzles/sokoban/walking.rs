@@ -4,67 +4,67 @@ use super::Sokoban;
 use crate::puzzles::bits::Bits;
 
 impl<const WORDS: usize> Sokoban<WORDS> {
-    /// Calls `visit` with each square that the player can walk to and the steps that it takes,
-    /// nearest first.
+    /// Spreads `from` some squares over the `open` ones, until those reached are `enough`, or are
+    /// all that there are. Calls `visit` with each square and the steps to it, nearest first.
     #[inline(always)]
-    pub(super) fn walk(
+    fn flood(
         &self,
-        boxes: &Bits<WORDS>,
-        player: usize,
+        from: Bits<WORDS>,
+        open: Bits<WORDS>,
         mut visit: impl FnMut(usize, u32),
-    ) {
-        let mut closed = *boxes;
-        closed.insert(player);
-        let mut layer = Bits::<WORDS>::from_iter([player]);
-        for steps in 0.. {
+        enough: impl Fn(Bits<WORDS>) -> bool,
+    ) -> Bits<WORDS> {
+        let (mut reached, mut layer, mut steps) = (from, from, 0);
+        while !layer.is_empty() && !enough(reached) {
             let mut next = Bits::EMPTY;
             for square in layer.iter() {
                 visit(square, steps);
-                next = next.union(&self.around[square]);
+                next.insert_all(&self.around[square]);
             }
-            layer = next.difference(&closed);
-            if layer == Bits::EMPTY {
-                break;
-            }
-            closed = closed.union(&layer);
+            layer = (next & open) - reached;
+            reached.insert_all(&layer);
+            steps += 1;
         }
+        reached
+    }
+
+    /// Calls `visit` with each square that the player can walk to, and the steps that it takes.
+    #[inline(always)]
+    pub(super) fn walk(&self, boxes: Bits<WORDS>, player: usize, visit: impl FnMut(usize, u32)) {
+        self.flood(Bits::only(player), self.floor - boxes, visit, |_| false);
+    }
+
+    /// `squares`, and all that is joined to them `within` a part of the floor.
+    pub(super) fn spread(&self, squares: Bits<WORDS>, within: Bits<WORDS>) -> Bits<WORDS> {
+        self.flood(squares, within, |_, _| {}, |_| false)
     }
 
     /// The squares that the player can walk to.
-    pub(super) fn region(&self, boxes: &Bits<WORDS>, player: usize) -> Bits<WORDS> {
-        self.flood(boxes, player, |_| false)
+    #[inline]
+    pub(super) fn region(&self, boxes: Bits<WORDS>, player: usize) -> Bits<WORDS> {
+        self.spread(Bits::only(player), self.floor - boxes)
     }
 
     /// The parts that the boxes cut the floor into, each with its first square.
     #[inline]
     pub(super) fn regions(&self, boxes: Bits<WORDS>) -> impl Iterator<Item = (usize, Bits<WORDS>)> {
-        let mut unreached = self.floor.difference(&boxes);
+        let mut unreached = self.floor - boxes;
         std::iter::from_fn(move || {
-            let first = unreached.pop()?;
-            let region = self.region(&boxes, first);
-            unreached = unreached.difference(&region);
+            let first = unreached.first()?;
+            let region = self.region(boxes, first);
+            unreached = unreached - region;
             Some((first, region))
         })
     }
 
     /// The squares next to any of `squares`.
     #[inline(always)]
-    pub(super) fn neighbours(&self, squares: &Bits<WORDS>) -> Bits<WORDS> {
-        let around = squares.iter().map(|square| &self.around[square]);
-        around.fold(Bits::EMPTY, Bits::union)
-    }
-
-    /// `squares`, and all that is joined to them `within` a part of the floor.
-    pub(super) fn spread(&self, squares: Bits<WORDS>, within: &Bits<WORDS>) -> Bits<WORDS> {
-        let (mut reached, mut layer) = (squares, squares);
-        while layer != Bits::EMPTY {
-            layer = self
-                .neighbours(&layer)
-                .intersection(within)
-                .difference(&reached);
-            reached = reached.union(&layer);
+    pub(super) fn neighbours(&self, squares: Bits<WORDS>) -> Bits<WORDS> {
+        let mut all = Bits::EMPTY;
+        for square in squares.iter() {
+            all.insert_all(&self.around[square]);
         }
-        reached
+        all
     }
 
     /// The region of a player who was in `before`, and has pushed a box `from` a square `to` the
@@ -72,40 +72,19 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     #[inline]
     pub(super) fn region_after(
         &self,
-        boxes: &Bits<WORDS>,
-        before: &Bits<WORDS>,
+        boxes: Bits<WORDS>,
+        before: Bits<WORDS>,
         from: usize,
         to: usize,
     ) -> Bits<WORDS> {
         if before.contains(to) {
-            let parted = self.around[to].difference(boxes);
-            let is_rejoined = |reached: &Bits<WORDS>| parted.difference(reached) == Bits::EMPTY;
-            let reached = self.flood(boxes, from, is_rejoined);
-            if !is_rejoined(&reached) {
+            let parted = self.around[to] - boxes;
+            let is_rejoined = |reached| (parted - reached).is_empty();
+            let reached = self.flood(Bits::only(from), self.floor - boxes, |_, _| {}, is_rejoined);
+            if !is_rejoined(reached) {
                 return reached;
             }
         }
-        let opened = self.region(&boxes.union(before), from);
-        before.difference(boxes).union(&opened)
-    }
-
-    /// Spreads from `player` until the squares reached are `enough`, or are all that there are.
-    #[inline(always)]
-    fn flood(
-        &self,
-        boxes: &Bits<WORDS>,
-        player: usize,
-        enough: impl Fn(&Bits<WORDS>) -> bool,
-    ) -> Bits<WORDS> {
-        let mut reached = Bits::from_iter([player]);
-        let mut layer = reached;
-        while layer != Bits::EMPTY && !enough(&reached) {
-            layer = self
-                .neighbours(&layer)
-                .difference(&reached)
-                .difference(boxes);
-            reached = reached.union(&layer);
-        }
-        reached
+        (before - boxes) | self.region(boxes | before, from)
     }
 }

@@ -13,25 +13,21 @@
 //! ```
 
 mod config;
-mod estimates;
-mod features;
-mod frame;
+mod guides;
 mod patterns;
+mod plugin;
 mod position;
-mod presentation;
 mod ranking;
-mod routes;
 mod rules;
 mod text;
 
 use crate::config::InputError;
-use config::Boards;
+use crate::puzzles::grid::Frame;
+use crate::puzzles::refuse;
 pub use config::TilesConfig;
-use frame::{Frame, obstacle, parity};
-use position::Manhattan;
-pub use position::Position;
-use routes::Routes;
-pub use routes::Slide;
+use config::{Boards, obstacle, parity};
+use position::{Manhattan, Routes};
+pub use position::{Position, Slide};
 
 /// A sliding-tile puzzle whose states take `WORDS` words.
 ///
@@ -69,20 +65,19 @@ impl<const WORDS: usize> Tiles<WORDS> {
     ///
     /// Fails if the board or the goal is not a rectangle with each tile once, or does not fit.
     pub fn sized(config: &TilesConfig) -> Result<Self, InputError> {
-        Self::of(&config.read()?)
-    }
-
-    fn of(boards: &Boards) -> Result<Self, InputError> {
-        let (frame, heavy) = (boards.frame, boards.heavy);
-        let (squares, most) = (frame.squares(), Position::<WORDS>::CAPACITY);
+        let boards = config.read()?;
+        let (squares, most) = (boards.frame.squares(), Position::<WORDS>::CAPACITY);
         if squares > most {
             let cause = format!("the board has {squares} squares, but this state holds {most}");
-            return Err(InputError::new(cause)
-                .at("board")
-                .help("use `Tiles::<8>::sized`"));
+            return refuse("board", &cause, "use `Tiles::<8>::sized`");
         }
+        Ok(Self::of(&boards))
+    }
+
+    fn of(boards: &Boards) -> Self {
+        let (frame, heavy) = (boards.frame, boards.heavy);
         let to_goal = Manhattan::new(frame, &boards.goal, heavy);
-        Ok(Self {
+        Self {
             frame,
             heavy,
             start: Position::new(&boards.start, &to_goal),
@@ -92,7 +87,7 @@ impl<const WORDS: usize> Tiles<WORDS> {
             from_start: Manhattan::new(frame, &boards.start, heavy),
             parity: parity(frame, &boards.start),
             obstacle: obstacle(frame, &boards.start, &boards.goal),
-        })
+        }
     }
 
     /// The tile on each square of `position`, row by row from the top left. The blank is 0.

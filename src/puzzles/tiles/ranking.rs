@@ -10,9 +10,10 @@
 use std::sync::OnceLock;
 
 use super::Tiles;
-use super::frame::{MAX_SQUARES, blank_parity};
+use super::config::{MAX_SQUARES, blank_parity};
 use super::position::{Manhattan, Position};
 use crate::packing::ByRank;
+use crate::ranking::Permutations;
 use crate::{Packing, Ranking};
 
 /// Nibble `i` holds `i`: the tiles in order, or how many are below each.
@@ -52,15 +53,11 @@ impl<'a, const WORDS: usize> Ranks<'a, WORDS> {
             to_goal: &puzzle.to_goal,
         })
     }
-
-    pub fn count(&self) -> u64 {
-        self.orders.count.value * self.squares
-    }
 }
 
 impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_, WORDS> {
     fn size(&self) -> u64 {
-        self.count()
+        self.orders.count.value * self.squares
     }
 
     #[inline(always)]
@@ -73,9 +70,8 @@ impl<const WORDS: usize> Ranking<Position<WORDS>> for Ranks<'_, WORDS> {
     #[inline(always)]
     fn unrank(&self, rank: u64) -> Position<WORDS> {
         let (blank, rank) = self.orders.count.divide(rank);
-        let order = self
-            .orders
-            .unrank(rank, (self.odd_by_blank >> blank).into());
+        let odd = self.odd_by_blank >> blank;
+        let order = self.orders.unrank(rank, odd.into());
         let before = nibbles_below(blank);
         let cells = order & before | (order & !before) << 4;
         Position::from_cells([cells; WORDS], blank as usize, self.to_goal)
@@ -110,7 +106,7 @@ impl Orders {
             .rfind(|&head| heads(head) <= MOST_HEADS)
             .unwrap_or(0);
         let long_tail = (tiles - head).min(LONG_TAIL);
-        let weight = |place: usize| (3..(tiles - place) as u64).product::<u64>();
+        let weight = |place: usize| Divisor::new((3..(tiles - place) as u64).product());
         let mut orders = Self {
             count: Divisor::new((3..=tiles as u64).product()),
             head_bits: 4 * head as u32,
@@ -118,15 +114,12 @@ impl Orders {
             head_ranks: vec![(0, 0); 1 << (4 * head)],
             heads: Vec::new(),
             head_weight: Divisor::new((3..=(tiles - head) as u64).product()),
-            middle_weights: (head..tiles - tail).map(weight).map(Divisor::new).collect(),
+            middle_weights: (head..tiles - tail).map(weight).collect(),
             tail_ranks: Box::new([0; _]),
-            short_middle_weights: (head..tiles - long_tail)
-                .map(weight)
-                .map(Divisor::new)
-                .collect(),
+            short_middle_weights: (head..tiles - long_tail).map(weight).collect(),
             long_tails: Box::new([[0; LONG_TAIL]; _]),
         };
-        for_each_list(tiles, head, &mut Vec::new(), &mut |list| {
+        for_each_list(tiles, head, |list| {
             let (mut unused, mut below, mut digits) = (IN_ORDER >> 4, IN_ORDER << 4, 0);
             for &tile in list {
                 let digit = take(&mut below, tile);
@@ -137,10 +130,10 @@ impl Orders {
             orders.head_ranks[nibbles(list) as usize] = (share, below);
             orders.heads.push((nibbles(list), unused, digits));
         });
-        for_each_list(tiles, tail, &mut Vec::new(), &mut |list| {
+        for_each_list(tiles, tail, |list| {
             orders.tail_ranks[nibbles(list) as usize] = (lehmer_code(list).0 / 2) as u8;
         });
-        for_each_list(long_tail, long_tail, &mut Vec::new(), &mut |list| {
+        for_each_list(long_tail, long_tail, |list| {
             let (code, digits) = lehmer_code(list);
             orders.long_tails[code / 2 * 2 + digits % 2] =
                 std::array::from_fn(|place| 4 * list.get(place).map_or(15, |&tile| tile as u8 - 1));
@@ -188,17 +181,11 @@ fn lehmer_code(list: &[u64]) -> (usize, usize) {
     })
 }
 
-/// Visits every list of `length` different tiles that opens with `list`, in dictionary order.
-fn for_each_list(tiles: usize, length: usize, list: &mut Vec<u64>, visit: &mut dyn FnMut(&[u64])) {
-    if list.len() == length {
-        return visit(list);
-    }
-    for tile in 1..=tiles as u64 {
-        if !list.contains(&tile) {
-            list.push(tile);
-            for_each_list(tiles, length, list, visit);
-            list.pop();
-        }
+/// Visits every list of `length` different tiles, in dictionary order.
+fn for_each_list(tiles: usize, length: usize, mut visit: impl FnMut(&[u64])) {
+    if let Some(lists) = Permutations::new(tiles, length) {
+        let list = |rank| Vec::from_iter(lists.items(rank).map(|item| u64::from(item) + 1));
+        (0..lists.count()).for_each(|rank| visit(&list(rank)));
     }
 }
 
@@ -210,7 +197,6 @@ fn take(below: &mut u64, tile: u64) -> u64 {
     digit
 }
 
-#[inline(always)]
 fn nibbles(list: &[u64]) -> u64 {
     list.iter().rfold(0, |word, nibble| word << 4 | nibble)
 }
@@ -265,14 +251,9 @@ impl<'a, const WORDS: usize> Packer<'a, WORDS> {
         Self {
             puzzle,
             ranks: Ranks::new(puzzle).and_then(ByRank::new),
-            tile_bits: bits_for(puzzle.frame.squares() as u64),
+            tile_bits: puzzle.frame.squares().next_power_of_two().ilog2().max(1) as usize,
         }
     }
-}
-
-/// The bits that tell `count` things apart, and at least one.
-fn bits_for(count: u64) -> usize {
-    count.next_power_of_two().ilog2().max(1) as usize
 }
 
 impl<const WORDS: usize> Packing<Position<WORDS>> for Packer<'_, WORDS> {

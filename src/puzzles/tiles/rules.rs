@@ -1,8 +1,9 @@
 //! The puzzle as the engines see it: its moves, its goal, and what it offers to speed a search.
 
 use super::ranking::{Packer, Ranks};
-use super::{Position, Slide, Tiles, estimates, features, patterns};
+use super::{Position, Slide, Tiles, guides, patterns};
 use crate::abstraction::Plan;
+use crate::puzzles::grid::Frame;
 use crate::puzzles::listed;
 use crate::{
     Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
@@ -19,7 +20,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     #[inline(always)]
     fn successors(&self, state: &Self::State, visit: impl FnMut(Slide, Self::State)) {
-        self.routes.all(state, visit);
+        self.routes.take(*state, None, visit);
     }
 
     #[inline(always)]
@@ -29,7 +30,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
         last: &Slide,
         visit: impl FnMut(Slide, Self::State),
     ) {
-        self.routes.onward(state, *last, visit);
+        self.routes.take(*state, Some(*last), visit);
     }
 
     #[inline(always)]
@@ -61,7 +62,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
-        estimates::named(self)
+        guides::named(self)
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
@@ -69,7 +70,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn features(&self) -> Option<impl Features<Self::State>> {
-        Some(features::line_by_line(self.frame, self.goal))
+        Some(guides::line_by_line(self.frame, self.goal))
     }
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
@@ -87,7 +88,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn rules_id(&self) -> Option<String> {
-        let (width, height) = (self.frame.width, self.frame.height);
+        let Frame { width, height } = self.frame;
         let weights = if self.heavy { "heavy" } else { "plain" };
         let [start, goal] = [self.start, self.goal].map(|board| listed(self.tiles(&board)));
         Some(format!(

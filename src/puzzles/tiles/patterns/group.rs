@@ -4,8 +4,8 @@
 //! which area of free squares it is shut in. The table forgets even that, and keeps the least
 //! distance over the areas.
 
-use super::super::frame::Frame;
 use crate::abstraction::Pattern;
+use crate::puzzles::grid::Frame;
 use crate::{Backward, Costs, Puzzle, Ranking, Reversed};
 
 pub(super) const MAX_TILES: usize = 8;

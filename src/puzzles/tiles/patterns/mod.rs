@@ -6,9 +6,9 @@
 
 mod group;
 
-use super::frame::Frame;
 use super::{Position, Tiles};
 use crate::abstraction::{Plan, Sum, Table};
+use crate::puzzles::grid::Frame;
 use group::MAX_TILES;
 
 pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Position<WORDS>>) {
@@ -19,41 +19,25 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Po
     let Some(groups) = partition(frame, blank, room) else {
         return;
     };
-    let weight = |&home: &usize| goal[home];
-    let tables: Vec<_> = groups
-        .iter()
-        .map(|homes| {
-            let weights = puzzle.heavy.then(|| homes.iter().map(weight).collect());
-            plan.table(group::pattern(frame, homes, blank, weights))
-        })
-        .collect();
-    let identity: Vec<_> = (0..frame.squares()).collect();
-    // A reflection renames the tiles, which would change what heavy ones cost.
-    let mirror = reflection(frame, blank).filter(|_| !puzzle.heavy);
-    for image in [Some(identity), mirror].into_iter().flatten() {
+    let table = |homes: &Vec<usize>| {
+        let weights = || homes.iter().map(|&home| goal[home]).collect();
+        plan.table(group::pattern(
+            frame,
+            homes,
+            blank,
+            puzzle.heavy.then(weights),
+        ))
+    };
+    let tables = Vec::from_iter(groups.iter().map(table));
+    // The diagonals come first. A reflection renames the tiles, and so would change heavy costs.
+    let mut reflections = [7, 4, 1, 2].into_iter().filter_map(|way| frame.image(way));
+    let mirror = reflections.find(|image| image[blank] == blank && !puzzle.heavy);
+    for image in [frame.image(0), mirror].into_iter().flatten() {
         let tiles_of = |homes: &Vec<usize>| homes.iter().map(|&home| goal[image[home]]).collect();
         let groups = tables.iter().copied().zip(groups.iter().map(tiles_of));
         let index = Index::<WORDS>::new(groups, &image);
         plan.sum(move |position, sum| index.look_up(position, sum));
     }
-}
-
-/// Where each square goes in a reflection that leaves `fixed` in place.
-fn reflection(frame: Frame, fixed: usize) -> Option<Vec<usize>> {
-    let (bottom, right) = (frame.height - 1, frame.width - 1);
-    let reflect = |axis, square| {
-        let (row, column) = frame.row_and_column(square);
-        let (row, column) = match axis {
-            0 => (row, right - column),
-            1 => (bottom - row, column),
-            2 => (column, row),
-            _ => (right - column, bottom - row),
-        };
-        row * frame.width + column
-    };
-    let axes = if bottom == right { 4 } else { 2 };
-    let axis = (0..axes).rfind(|&axis| reflect(axis, fixed) == fixed)?;
-    Some((0..frame.squares()).map(|at| reflect(axis, at)).collect())
 }
 
 /// Splitting the tiles into groups.
@@ -80,11 +64,7 @@ fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
             let (before, rest) = homes.split_at(whole_groups * size);
             let (small, after) = rest.split_at(tiles % size);
             let groups = [before, small, after].map(|homes| homes.chunks(size));
-            groups
-                .into_iter()
-                .flatten()
-                .map(<[usize]>::to_vec)
-                .collect::<Vec<_>>()
+            Vec::from_iter(groups.into_iter().flatten().map(<[usize]>::to_vec))
         })
     });
     partitions.max_by_key(|groups| {
@@ -104,21 +84,12 @@ fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize
         let (row, column) = frame.row_and_column(square);
         let row = from_near_side(row, blank_row, frame.height);
         let column = from_near_side(column, blank_column, frame.width);
-        let (across, along) = if upright {
-            (column, row)
-        } else {
-            (row, column)
+        let (across, along) = match upright {
+            true => (column, row),
+            false => (row, column),
         };
         let band = across / depth;
-        (
-            band,
-            if band.is_multiple_of(2) {
-                along
-            } else {
-                !along
-            },
-            across,
-        )
+        (band, if band % 2 == 0 { along } else { !along }, across)
     });
     homes
 }
@@ -133,9 +104,7 @@ fn contacts(frame: Frame, homes: &[usize]) -> usize {
 ///
 /// An entry is a sum of one term a tile. So several entries can lie side by side in a word, and
 /// that word is a sum of one precomputed term for each byte of the position.
-struct Index<const WORDS: usize> {
-    words: Vec<Word>,
-}
+struct Index<const WORDS: usize>(Vec<Word>);
 
 struct Word {
     /// For each byte of a position, a row with a term for each value.
@@ -177,17 +146,14 @@ impl<const WORDS: usize> Index<WORDS> {
             terms: Self::terms(&by_tile, image),
             fields,
         });
-        let words = words.collect();
-        Self { words }
+        Self(words.collect())
     }
 
     fn terms(strides: &[u64], image: &[usize]) -> Vec<u64> {
         let bytes = image.len().div_ceil(Self::SQUARES_A_BYTE).max(8);
         let mut terms = vec![0; bytes * Self::ROW];
-        for (row, squares) in terms
-            .chunks_mut(Self::ROW)
-            .zip(image.chunks(Self::SQUARES_A_BYTE))
-        {
+        let squares = image.chunks(Self::SQUARES_A_BYTE);
+        for (row, squares) in terms.chunks_mut(Self::ROW).zip(squares) {
             for (value, term) in row.iter_mut().enumerate() {
                 for (cell, &square) in squares.iter().enumerate() {
                     let tile = value >> (cell * Position::<WORDS>::CELL_BITS);
@@ -200,7 +166,7 @@ impl<const WORDS: usize> Index<WORDS> {
 
     #[inline(always)]
     fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
-        match &self.words[..] {
+        match &self.0[..] {
             // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
             [only] => Self::add_entries(only, position, sum),
             words => words

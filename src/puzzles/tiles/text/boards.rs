@@ -1,16 +1,20 @@
 //! Finding the boards among lines of numbers: grids with a row on each line, or a list with a whole
 //! square board on each.
 
+use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::ops::Range;
 
 use crate::config::{Excerpt, Grid, InputError, Instance};
-use crate::puzzles::tiles::frame::MAX_SIDE;
+use crate::puzzles::refuse;
+use crate::puzzles::tiles::config::MAX_SIDE;
 
 /// The lines of numbers in a file.
+#[derive(Default)]
 pub(super) struct Grids<'a> {
     pub lines: Vec<Excerpt<'a>>,
     /// The first line of each paragraph, with its title.
-    paragraphs: Vec<(usize, Option<String>)>,
+    paragraphs: BTreeMap<usize, Option<String>>,
     /// Whether the file opened with its number of boards, as the input of a contest does.
     pub is_counted: bool,
 }
@@ -26,25 +30,16 @@ impl<'a> Grids<'a> {
     pub fn new(found: Vec<Instance<Vec<Excerpt<'a>>>>) -> Self {
         // A line such as `#1 2 3` could be a mistyped row, but a size line settles that.
         let is_row = |line: &Excerpt<'_>| !line.as_str().trim_start().starts_with('#');
-        let rows = found
-            .iter()
-            .flat_map(|paragraph| &paragraph.config)
-            .copied();
+        let rows = found.iter().flat_map(|it| &it.config).copied();
         let is_sized = size(&Vec::from_iter(rows.filter(is_row).take(MAX_SIDE + 1))).is_some();
-        let mut grids = Self {
-            lines: Vec::new(),
-            paragraphs: Vec::with_capacity(found.len()),
-            is_counted: false,
-        };
+        let mut grids = Self::default();
         for paragraph in found {
             let mut opening = Some(paragraph.title);
-            let lines = paragraph
-                .config
-                .into_iter()
-                .filter(|line| !is_sized || is_row(line));
+            let lines = paragraph.config.into_iter();
+            let lines = lines.filter(|line| !is_sized || is_row(line));
             for (row, opens_board) in lines.flat_map(rows_in_brackets) {
                 if let Some(title) = opening.take().or(opens_board.then_some(None)) {
-                    grids.paragraphs.push((grids.lines.len(), title));
+                    grids.paragraphs.insert(grids.lines.len(), title);
                 }
                 grids.lines.push(row);
             }
@@ -64,7 +59,7 @@ impl<'a> Grids<'a> {
         if count.checked_mul(rows) != Some(rest.len()) || !rest.iter().all(is_as_wide) {
             return None;
         }
-        let board = |first: usize| (first, self.paragraph_at(first + 1).cloned().flatten());
+        let board = |first: usize| (first, self.title(first + 1));
         self.paragraphs = (0..rest.len()).step_by(rows).map(board).collect();
         self.lines.remove(0);
         self.is_counted = true;
@@ -76,11 +71,8 @@ impl<'a> Grids<'a> {
     }
 
     /// The title of the paragraph that opens at `line`, if one does.
-    fn paragraph_at(&self, line: usize) -> Option<&Option<String>> {
-        let found = self
-            .paragraphs
-            .binary_search_by_key(&line, |&(first, _)| first);
-        found.ok().map(|at| &self.paragraphs[at].1)
+    fn title(&self, line: usize) -> Option<String> {
+        self.paragraphs.get(&line)?.clone()
     }
 
     pub fn blocks(&self) -> Vec<Block> {
@@ -96,32 +88,27 @@ impl<'a> Grids<'a> {
                 let is_whole = count >= squares;
                 let is_next_sized = || given.is_some() && size(&lines[end..]).is_some();
                 if end == lines.len()
-                    || is_whole && (self.paragraph_at(end).is_some() || is_next_sized())
+                    || is_whole && (self.paragraphs.contains_key(&end) || is_next_sized())
                 {
                     break;
                 }
             }
-            blocks.push(Block {
-                size: given,
-                rows: start..end,
-            });
+            let rows = start..end;
+            blocks.push(Block { size: given, rows });
         }
         // A board has one blank, so with only one the gaps are between the rows of a single grid.
         let mut with_blank = blocks.iter().filter(|block| self.has_blank(block));
         let is_one = blocks.iter().all(|block| block.size.is_none()) && with_blank.nth(1).is_none();
         if is_one && !self.is_counted {
-            return vec![Block {
-                size: None,
-                rows: 0..lines.len(),
-            }];
+            let rows = 0..lines.len();
+            return vec![Block { size: None, rows }];
         }
         blocks
     }
 
     fn has_blank(&self, block: &Block) -> bool {
-        let mut cells = self.lines[block.rows.clone()]
-            .iter()
-            .flat_map(|&line| cells(line));
+        let lines = self.lines[block.rows.clone()].iter();
+        let mut cells = lines.flat_map(|&line| cells(line));
         cells.any(|cell| cell.number() == Ok(0))
     }
 
@@ -130,27 +117,23 @@ impl<'a> Grids<'a> {
         let (height, width) = (rows.len(), rows[0].len());
         let is_flat = width == 1 || rows.iter().all(|row| open_with_board(row, width));
         let squares = if width == 1 { height } else { width };
-        let is_part =
-            block.rows.len() < self.lines.len() && height != width && !self.has_blank(block);
-        let error = match (2..squares).find(|side| squares % side == 0) {
-            Some(side) if is_flat => {
-                let shape = format!("{side}x{}", squares / side);
-                InputError::new(format!(
-                    "these {squares} numbers could be one line of tiles, or a board such as {shape}"
-                ))
-                .help(format!(
-                    "put each row on a line of its own, or the size above it, as in `{shape}`"
-                ))
-            }
-            _ if is_part => InputError::new(
-                "these rows have no blank, so they may belong to another board",
-            )
-            .help(
-                "remove what parts the rows of a board; if this line is a title, start it with `;`",
-            ),
-            _ => return Ok(()),
-        };
-        Err(error.at(self.lines[block.rows.start].place()))
+        let place = self.lines[block.rows.start].place();
+        if is_flat && let Some(side) = (2..squares).find(|side| squares % side == 0) {
+            let shape = format!("{side}x{}", squares / side);
+            let cause = format!(
+                "these {squares} numbers could be one line of tiles, or a board such as {shape}"
+            );
+            let mend =
+                format!("put each row on a line of its own, or the size above it, as in `{shape}`");
+            return refuse(place, &cause, &mend);
+        }
+        if block.rows.len() < self.lines.len() && height != width && !self.has_blank(block) {
+            let cause = "these rows have no blank, so they may belong to another board";
+            let mend =
+                "remove what parts the rows of a board; if this line is a title, start it with `;`";
+            return refuse(place, cause, mend);
+        }
+        Ok(())
     }
 
     /// Its first row and its last.
@@ -173,16 +156,13 @@ impl<'a> Grids<'a> {
                 );
                 let mend =
                     "correct the size or the board; if this line is a title, start it with `;`";
-                return Err(InputError::new(cause)
-                    .at(self.lines[first].place())
-                    .help(mend));
+                return refuse(self.lines[first].place(), &cause, mend);
             }
         } else {
             self.check_shape(block, &rows)?;
         }
         let mut board = Instance::new(Grid::from_words(rows)).at(lines[0].place());
-        let title = |line| self.paragraph_at(line)?.clone();
-        board.title = title(first).or_else(|| title(block.rows.start));
+        board.title = self.title(first).or_else(|| self.title(block.rows.start));
         Ok(board)
     }
 }
@@ -192,20 +172,12 @@ fn size(lines: &[Excerpt<'_>]) -> Option<(usize, usize)> {
     let [line, below, ..] = lines else {
         return None;
     };
-    let side = |text: &str| {
-        text.trim()
-            .parse::<u8>()
-            .ok()
-            .map(usize::from)
-            .filter(|&side| side > 0)
-    };
+    let side = |text: &str| Some(usize::from(text.trim().parse::<NonZeroU8>().ok()?.get()));
     // Were it a row, its numbers would not come again below.
     let has_board_below = |&(rows, columns): &(usize, usize)| {
-        let tiles = lines[1..].iter().take(rows.max(columns));
-        open_with_board(
-            &Vec::from_iter(tiles.flat_map(|&line| cells(line))),
-            rows * columns,
-        )
+        let lines = lines[1..].iter().take(rows.max(columns));
+        let tiles = Vec::from_iter(lines.flat_map(|&line| cells(line)));
+        open_with_board(&tiles, rows * columns)
     };
     if let Some((rows, columns)) = line.as_str().split_once(['x', 'X', '×']) {
         // In `1 x 2`, the `x` may be the blank.
@@ -247,27 +219,22 @@ pub(super) fn is_list(lines: &[Excerpt<'_>]) -> bool {
 
 /// What names the board on a line, such as `7.` or `Start state:`.
 pub(super) fn label(line: Excerpt<'_>) -> &str {
-    if line
-        .as_str()
-        .bytes()
-        .all(|byte| byte.is_ascii_digit() || b" \t,".contains(&byte))
-    {
+    let is_plain = |byte: u8| byte.is_ascii_digit() || b" \t,".contains(&byte);
+    if line.as_str().bytes().all(is_plain) {
         return "";
     }
     let is_word = |word: &Excerpt<'_>| word.number().is_err() && cells(*word).len() == 1;
     let opening = words(line).take_while(is_word).last();
-    let before_colon = words(line)
-        .take(4)
-        .find(|word| word.as_str().ends_with(':'));
+    let has_colon = |word: &Excerpt<'_>| word.as_str().ends_with(':');
+    let before_colon = words(line).take(4).find(has_colon);
     let end = |word: Excerpt<'_>| word.offset() + word.as_str().len() - line.offset();
     &line.as_str()[..before_colon.or(opening).map_or(0, end)]
 }
 
 /// The numbers after the label. Words after the tiles are a remark, and `1,234` there is one number.
 fn numbers(line: Excerpt<'_>) -> Vec<Excerpt<'_>> {
-    let rest = line
-        .get(label(line).len()..line.as_str().len())
-        .unwrap_or(line);
+    let after_label = label(line).len()..line.as_str().len();
+    let rest = line.get(after_label).unwrap_or(line);
     let mut cells = cells(rest);
     let first_gap = rest.as_str().trim().matches([',', ' ', '\t']).next();
     cells.retain(|cell| {
@@ -276,14 +243,9 @@ fn numbers(line: Excerpt<'_>) -> Vec<Excerpt<'_>> {
             before.ends_with(',') && !before.ends_with("\",") && first_gap != Some(",");
         !(is_in_number && cell.as_str().len() == 3)
     });
-    while cells.last().is_some_and(|cell| {
-        cell.number().is_err()
-            && !cell
-                .as_str()
-                .contains(|c: char| c.is_ascii_digit() || "_.".contains(c))
-    }) {
-        cells.pop();
-    }
+    let is_numeric = |c: char| c.is_ascii_digit() || "_.".contains(c);
+    let is_word = |it: &mut Excerpt<'_>| it.number().is_err() && !it.as_str().contains(is_numeric);
+    while cells.pop_if(is_word).is_some() {}
     cells
 }
 
@@ -315,14 +277,14 @@ impl<'a> List<'a> {
             || after > 0 && (side == 2 || could_be_tiles[before] || boards_at[before] == 0)
         {
             let cause = format!("{count} numbers make no square board from 2x2 to 8x8");
-            return Err(refuse(cause, lines[0]));
+            return Err(bad_line(cause, lines[0]));
         }
         let is_two_by_five =
             |&line: &Excerpt<'_>| count == 10 && open_with_board(&numbers(line), 10);
         if before == 1 && (boards_at == [sample.len(); 2] || sample.iter().all(is_two_by_five)) {
-            return Err(InputError::new("the first number could be the board's number, or a tile")
-                .at(lines[0].place())
-                .help("put a colon after a board's number, or write each row on a line of its own"));
+            let cause = "the first number could be the board's number, or a tile";
+            let mend = "put a colon after a board's number, or write each row on a line of its own";
+            return refuse(lines[0].place(), cause, mend);
         }
         Ok(Self {
             lines,
@@ -344,25 +306,20 @@ impl<'a> List<'a> {
         // Otherwise a line that lost a tile could pass another of its numbers off as that tile.
         if after != self.after || side < 2 || (side == 2 && after > 0) {
             let cause = format!("this line has {} numbers, unlike the first", numbers.len());
-            return Err(refuse(cause, line));
+            return Err(bad_line(cause, line));
         }
         let mut board =
             Instance::new(Grid::from_words(rest[..side * side].chunks(side))).at(line.place());
-        let name = [
-            label(line),
-            number.first().map_or("", |number| number.as_str()),
-        ]
-        .join(" ");
-        let name = name
-            .trim_matches(['"', ' '])
-            .trim()
-            .trim_end_matches(['.', ':', ')']);
+        let number = number.first().map_or("", |number| number.as_str());
+        let name = format!("{} {number}", label(line));
+        let name = name.trim_matches(['"', ' ']).trim();
+        let name = name.trim_end_matches(['.', ':', ')']);
         board.title = (!name.is_empty()).then(|| name.to_owned());
         Ok(board)
     }
 }
 
-fn refuse(cause: String, line: Excerpt<'_>) -> InputError {
+fn bad_line(cause: String, line: Excerpt<'_>) -> InputError {
     // A mistyped tile explains a line better than its length does.
     if let Some(error) = numbers(line).iter().find_map(|cell| cell.number().err()) {
         return error;
@@ -399,17 +356,13 @@ fn rows_in_brackets(line: Excerpt<'_>) -> Vec<(Excerpt<'_>, bool)> {
     if rows.len() > 1 {
         outside[0] = outside[0].rsplit([':', '=']).next().unwrap_or_default();
     }
-    let has_more = outside.iter().any(|text| text.contains(char::is_numeric))
-        || outside[1..]
-            .iter()
-            .any(|text| text.contains(char::is_alphabetic));
-    match rows.is_empty() || has_more {
-        true if text.contains(|c: char| c.is_alphanumeric() || "_.".contains(c)) => {
-            vec![(line, false)]
-        }
-        true => Vec::new(),
-        false => rows,
+    let hold = |texts: &[&str], is: fn(char) -> bool| texts.iter().any(|text| text.contains(is));
+    let has_more = hold(&outside, char::is_numeric) || hold(&outside[1..], char::is_alphabetic);
+    if !rows.is_empty() && !has_more {
+        return rows;
     }
+    let is_row = text.contains(|c: char| c.is_alphanumeric() || "_.".contains(c));
+    Vec::from_iter(is_row.then_some((line, false)))
 }
 
 /// Its words, less the quotes of a spreadsheet's columns and the brackets of one flat list.
@@ -459,7 +412,5 @@ fn are_distinct_below(cells: &[Excerpt<'_>], limit: usize) -> bool {
 
 /// Whether the first `squares` of `cells` are the tiles of a board.
 fn open_with_board(cells: &[Excerpt<'_>], squares: usize) -> bool {
-    cells
-        .get(..squares)
-        .is_some_and(|tiles| are_distinct_below(tiles, squares))
+    cells.len() >= squares && are_distinct_below(&cells[..squares], squares)
 }

@@ -6,9 +6,9 @@
 mod boards;
 
 use super::TilesConfig;
-use super::config::{Boards, blank_first, spiral};
-use super::frame::obstacle;
+use super::config::{Boards, blank_first, obstacle, spiral};
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
+use crate::puzzles::refuse;
 use boards::{Grids, List};
 
 const BLANK_LAST: &str = "The file gives no goal, so the blank ends last. \
@@ -22,29 +22,22 @@ type Board<'a> = Box<dyn Fn(usize) -> Result<Instance<Grid>, InputError> + 'a>;
 pub(super) fn read(text: &Text) -> Result<Instances<'_, TilesConfig>, InputError> {
     let grids = Grids::new(text.number_paragraphs()?);
     if grids.lines.is_empty() {
-        let first = text.lines().next().map(Excerpt::place);
-        return Err(InputError::new("there is no board")
-            .at(first.unwrap_or_default())
-            .help("write rows of whole numbers"));
+        let place = text.lines().next().map(Excerpt::place).unwrap_or_default();
+        return refuse(place, "there is no board", "write rows of whole numbers");
     }
     let is_counted = grids.is_counted;
     let is_list = !grids.is_sized() && boards::is_list(&grids.lines);
-    let (pairs, is_numbered, board): (_, _, Board<'_>) = if is_list {
+    let mut is_numbered = false;
+    let (pairs, board): (_, Board<'_>) = if is_list {
         let list = List::new(grids.lines)?;
-        let pairs = pair(
-            text,
-            list.lines.iter().map(|&line| [line; 2]),
-            boards::label,
-        )?;
-        (
-            pairs,
-            list.is_numbered(),
-            Box::new(move |at| list.board(at)),
-        )
+        is_numbered = list.is_numbered();
+        let spans = list.lines.iter().map(|&line| [line; 2]);
+        let pairs = pair(text, spans, boards::label)?;
+        (pairs, Box::new(move |at| list.board(at)))
     } else {
         let blocks = grids.blocks();
         let pairs = pair(text, blocks.iter().map(|block| grids.span(block)), |_| "")?;
-        (pairs, false, Box::new(move |at| grids.board(&blocks[at])))
+        (pairs, Box::new(move |at| grids.board(&blocks[at])))
     };
     let is_goal_open = !text.is_set("goal") && !is_numbered && pairs[0].1.is_none();
     if is_goal_open && !is_counted {
@@ -63,7 +56,7 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, TilesConfig>, InputError
         if is_goal_open && is_list && start.config.read().is_ok_and(|it| needs_blank_first(&it)) {
             let cause = "this board can reach the goal with the blank first, but not the usual one";
             let mend = "choose with `--set goal=BlankFirst` or `--set goal=BlankLast`";
-            return Err(InputError::new(cause).at(start.place).help(mend));
+            return refuse(start.place, cause, mend);
         }
         Ok(start.assuming("goal", BLANK_LAST))
     })))
@@ -71,7 +64,7 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, TilesConfig>, InputError
 
 fn needs_blank_first(boards: &Boards) -> bool {
     let reaches = |goal: &[u8]| obstacle(boards.frame, &boards.start, goal).is_none();
-    !reaches(&boards.goal) && reaches(&blank_first(&boards.frame))
+    !reaches(&boards.goal) && reaches(&blank_first(boards.frame))
 }
 
 /// Refuses a well-known goal that stands where a goal would, but has no heading to say so.
@@ -88,18 +81,18 @@ fn check_none_is_a_goal(board: &Board<'_>, count: usize) -> Result<(), InputErro
     let are_pairs = count.is_multiple_of(2) && (1..count).step_by(2).all(is_usual_goal);
     let is_other_goal = |it: &Boards| {
         // Only a larger board shows a spiral.
-        let is_spiral = it.frame.squares() >= 9 && it.start == spiral(&it.frame);
-        it.start != it.goal && (is_spiral || it.start == blank_first(&it.frame))
+        let is_spiral = it.frame.squares() >= 9 && it.start == spiral(it.frame);
+        it.start != it.goal && (is_spiral || it.start == blank_first(it.frame))
     };
     for at in [count - 1, 0].into_iter().filter(|_| count > 1) {
         if let Some((it, place)) = read(at)
             && (are_pairs || is_other_goal(&it))
         {
             let mend = "write `Goal` above it; or, to solve every board, choose their goal, as in `--set goal=BlankLast`";
-            return Err(
-                InputError::new("this board could be the goal, or another start")
-                    .at(place)
-                    .help(mend),
+            return refuse(
+                place,
+                "this board could be the goal, or another start",
+                mend,
             );
         }
     }
@@ -109,22 +102,11 @@ fn check_none_is_a_goal(board: &Board<'_>, count: usize) -> Result<(), InputErro
 /// A start and its goal, by their positions among the boards.
 type Pair = (usize, Option<usize>);
 
-const START: [&str; 6] = ["start", "starting", "initial", "init", "begin", "source"];
-const GOAL: [&str; 3] = ["goal", "target", "destination"];
+const START: &str = "start starting initial init begin source";
+const GOAL: &str = "goal target destination";
 /// These also serve as titles, so they mean a goal only in a file that names its start.
-const END: [&str; 6] = ["end", "ending", "final", "finish", "desired", "solved"];
-const FILLER: [&str; 10] = [
-    "the",
-    "is",
-    "state",
-    "board",
-    "position",
-    "configuration",
-    "puzzle",
-    "grid",
-    "node",
-    "matrix",
-];
+const END: &str = "end ending final finish desired solved";
+const FILLER: &str = "the is state board position configuration puzzle grid node matrix";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Heading {
@@ -137,19 +119,14 @@ enum Heading {
 impl Heading {
     fn of(line: &str) -> Self {
         let line = line.to_lowercase();
+        let is_in = |known: &str, word: &str| known.split(' ').any(|it| it == word);
         let words = line.split(|c: char| !c.is_alphabetic());
-        let words: Vec<_> = words
-            .filter(|word| !word.is_empty() && !FILLER.contains(word))
-            .collect();
-        let is_only =
-            |known: &[&str]| !words.is_empty() && words.iter().all(|word| known.contains(word));
-        match words
-            .iter()
-            .find(|word| START.contains(word) || GOAL.contains(word))
-        {
-            Some(word) if START.contains(word) => Self::Start,
-            Some(_) if is_only(&GOAL) => Self::Goal,
-            None if !is_only(&END) => Self::Other,
+        let words = Vec::from_iter(words.filter(|word| !word.is_empty() && !is_in(FILLER, word)));
+        let is_only = |known| !words.is_empty() && words.iter().all(|word| is_in(known, word));
+        match words.iter().find(|it| is_in(START, it) || is_in(GOAL, it)) {
+            Some(word) if is_in(START, word) => Self::Start,
+            Some(_) if is_only(GOAL) => Self::Goal,
+            None if !is_only(END) => Self::Other,
             _ => Self::GoalIfStartIsNamed,
         }
     }
@@ -165,12 +142,9 @@ fn pair<'a>(
     let mut gap_start = 0;
     let heading = |[first, last]: [Excerpt<'a>; 2]| {
         // The gap opens with the remark on the row before, if there is one.
-        let gap = text.as_str()[gap_start..first.offset()]
-            .lines()
-            .skip(gap_start.min(1));
-        let lines = gap
-            .chain([label(first)])
-            .filter(|line| line.contains(char::is_alphabetic));
+        let gap = text.as_str()[gap_start..first.offset()].lines();
+        let lines = gap.skip(gap_start.min(1)).chain([label(first)]);
+        let lines = lines.filter(|line| line.contains(char::is_alphabetic));
         gap_start = last.offset();
         lines.last().map_or(Heading::Other, Heading::of)
     };
@@ -186,17 +160,13 @@ fn pair<'a>(
     }
     let goal_of = |start: usize| {
         let above = goals.partition_point(|&goal| goal < start);
-        let nth = if goals.len() == 1 {
-            0
-        } else {
-            above - usize::from(goals[0] == 0)
-        };
-        goals.get(nth).copied()
+        match goals[..] {
+            [only] => Some(only),
+            [0, ..] => Some(goals[above - 1]),
+            _ => goals.get(above).copied(),
+        }
     };
-    let pairs: Vec<Pair> = starts
-        .iter()
-        .map(|&start| (start, goal_of(start)))
-        .collect();
+    let pairs = Vec::from_iter(starts.iter().map(|&start| (start, goal_of(start))));
     let is_unused = |&&goal: &&usize| {
         let beside = if goals[0] == 0 { goal + 1 } else { goal - 1 };
         starts.binary_search(&beside).is_err()
@@ -209,7 +179,5 @@ fn pair<'a>(
     };
     let place = { boards }.nth(at).map(|[first, _]| first.place());
     let mend = "write each start with its goal under it, or one goal for them all";
-    Err(InputError::new(cause)
-        .at(place.unwrap_or_default())
-        .help(mend))
+    refuse(place.unwrap_or_default(), cause, mend)
 }

@@ -1,7 +1,5 @@
 //! What a sliding-block file holds, and which car must leave where it gives no goal.
 
-mod plugin;
-
 use serde::Deserialize;
 
 use crate::config::{Cells, Grid, Legend};
@@ -40,11 +38,12 @@ pub enum Moves {
 impl BlocksConfig {
     /// A board of these rows, top row first, on which a piece may take any route.
     pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self {
-            board: Grid::new(rows),
-            goal: None,
-            moves: Moves::default(),
-        }
+        Self::of(Grid::new(rows), Moves::default())
+    }
+
+    pub(super) fn of(board: Grid, moves: Moves) -> Self {
+        let goal = None;
+        Self { board, goal, moves }
     }
 
     /// Says where the pieces that `rows` name must end.
@@ -75,7 +74,7 @@ pub(super) struct RedCar {
 const ANY: Legend<char> = Legend::new("any cell", |cell| (!cell.is_whitespace()).then_some(cell));
 
 /// The third row of the usual six, counted from 0.
-fn exit_row(side: usize) -> usize {
+pub(super) fn exit_row(side: usize) -> usize {
     (side - 1) / 2
 }
 

@@ -7,15 +7,16 @@ use std::ops::Range;
 
 use super::run_lengths::Rows;
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
+use crate::puzzles::refuse;
 
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
     let lines = classify(text);
     let levels = levels(&lines);
     if levels.is_empty() {
         let first = lines.iter().find(|line| line.kind != Kind::Blank);
-        return Err(InputError::new("no line is a row of this puzzle")
-            .at(first.map(|line| line.excerpt.place()).unwrap_or_default())
-            .help("draw the level with `#` for a wall, `@` for the player, `$` for a box and `.` for a target"));
+        let place = first.map(|line| line.excerpt.place()).unwrap_or_default();
+        let mend = "draw the level with `#` for a wall, `@` for the player, `$` for a box and `.` for a target";
+        return refuse(place, "no line is a row of this puzzle", mend);
     }
     check_game(&lines[..levels[0].start])?;
     let titles = titles(&lines, &levels);
@@ -24,11 +25,11 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
         let level = &lines[levels[nth].clone()];
         let written = level.iter().filter(|line| line.kind != Kind::Blank);
         let written = written.map(|line| (line.excerpt, line.excerpt.as_str()));
-        let grid =
-            match check_game(notes_of(&lines, &levels, nth)).and_then(|()| rows.expand(written)) {
-                Err(fault) if levels.len() > 1 => Grid::unreadable(fault),
-                grid => grid?,
-            };
+        let grid = check_game(notes_of(&lines, &levels, nth)).and_then(|()| rows.expand(written));
+        let grid = match grid {
+            Err(fault) if levels.len() > 1 => Grid::unreadable(fault),
+            grid => grid?,
+        };
         let mut instance = Instance::new(grid).at(level[0].excerpt.place());
         instance.title = titles[nth].map(str::to_owned);
         Ok(instance)
@@ -41,9 +42,8 @@ fn check_game(notes: &[Line<'_>]) -> Result<(), InputError> {
         game.ends_with("ban") && game != "sokoban"
     };
     notes.iter().find(is_other_game).map_or(Ok(()), |line| {
-        Err(InputError::new("this is for another game")
-            .at(line.excerpt.place())
-            .help("only Sokoban is solved, on squares and with one player"))
+        let mend = "only Sokoban is solved, on squares and with one player";
+        refuse(line.excerpt.place(), "this is for another game", mend)
     })
 }
 
@@ -68,9 +68,8 @@ fn levels(lines: &[Line<'_>]) -> Vec<Range<usize>> {
     // No player can cross an empty row, so what lies beyond it is either ornament or another level.
     let (mut levels, mut was_played) = (Vec::<Range<usize>>::new(), false);
     for run in runs(lines) {
-        let is_played = lines[run.clone()]
-            .iter()
-            .any(|line| line.text().contains(PIECES));
+        let rows = &lines[run.clone()];
+        let is_played = rows.iter().any(|line| line.text().contains(PIECES));
         let is_floor =
             |gap: &[Line<'_>]| !gap.is_empty() && gap.iter().all(|line| line.kind == Kind::Floor);
         match levels.last_mut() {
@@ -97,11 +96,8 @@ fn runs(lines: &[Line<'_>]) -> Vec<Range<usize>> {
             let (upper, lower) = (lines[end - 1].text(), lines[at].text());
             match &lines[end..at] {
                 [] => !are_two_levels(upper, lower),
-                [gap] => {
-                    is_double_spaced
-                        && gap.kind == Kind::Blank
-                        && !upper.contains('|')
-                        && !lower.contains('|')
+                [gap] if is_double_spaced && gap.kind == Kind::Blank => {
+                    !upper.contains('|') && !lower.contains('|')
                 }
                 _ => false,
             }
@@ -147,16 +143,11 @@ fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str
         &lines[start..levels.get(before).map_or(lines.len(), |level| level.start)]
     };
     let labelled = |lines: &[Line<'a>]| lines.iter().find_map(|line| line.property("title"));
-    let attached = |gap: &[Line<'a>]| {
-        gap.iter()
-            .take_while(|line| line.kind != Kind::Blank)
-            .count()
-    };
+    let blank = |gap: &[Line<'a>]| gap.iter().position(|line| line.kind == Kind::Blank);
     let under = |gap: &[Line<'a>]| {
-        gap[..attached(gap)]
-            .iter()
-            .filter_map(Line::words)
-            .find(|words| !words.contains(':'))
+        let attached = &gap[..blank(gap).unwrap_or(gap.len())];
+        let mut lines = attached.iter().filter_map(Line::words);
+        lines.find(|words| !words.contains(':'))
     };
     let tail = gap(levels.len());
     let has_heading = gap(0).iter().any(|line| line.words().is_some());
@@ -165,17 +156,12 @@ fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str
     let words_follow =
         under(tail).is_some() && (!has_heading || (is_commented && levels.len() > 1));
     // Notes that touch a level, and are parted from the next, are its own.
-    let notes = |gap: &[Line<'a>]| {
-        Some(attached(gap))
-            .filter(|&notes| notes < gap.len())
-            .unwrap_or(0)
-    };
+    let notes = |gap: &[Line<'a>]| blank(gap).unwrap_or(0);
     let title = |level: usize| {
         let (above, below) = (gap(level), gap(level + 1));
-        let own_notes = if labels_follow {
-            below
-        } else {
-            &below[..notes(below)]
+        let own_notes = match labels_follow {
+            true => below,
+            false => &below[..notes(below)],
         };
         // A `Title:` that only the first level has, and that does not touch it, is the file's.
         let is_header = level == 0
@@ -195,23 +181,13 @@ fn titles<'a>(lines: &[Line<'a>], levels: &[Range<usize>]) -> Vec<Option<&'a str
 /// The specification's rule: the last line of text before a board is its title, if it follows a
 /// blank line or is the only text there. A note such as `Author: me` is never one.
 fn title_line<'a>(above: &[Line<'a>]) -> Option<&'a str> {
-    const NOTES: [&str; 9] = [
-        "author",
-        "collection",
-        "comment",
-        "copyright",
-        "date",
-        "e-mail",
-        "email",
-        "game",
-        "title",
-    ];
+    const NOTES: &str = "author collection comment copyright date e-mail email game title";
     let above = above.rsplit(|line| line.kind == Kind::Moves).next()?;
     let last = above.iter().rposition(|line| line.words().is_some())?;
     let stands_alone = last == 0 || above[last - 1].words().is_none();
     let title = above[last].words()?;
     let key = title.split_once(':').map(|(key, _)| key.to_lowercase());
-    let is_note = key.is_some_and(|key| NOTES.iter().any(|note| key.starts_with(note)));
+    let is_note = key.is_some_and(|key| NOTES.split(' ').any(|note| key.starts_with(note)));
     (stands_alone && !is_note).then_some(title)
 }
 
@@ -268,9 +244,9 @@ fn classify(text: &Text) -> Vec<Line<'_>> {
             comment.take_if(|(_, has_words)| *has_words);
         } else if ["comment-end", "comment_end"].iter().any(is_end) {
             let start = comment.take().map_or(at, |(start, _)| start);
-            lines[start..=at]
-                .iter_mut()
-                .for_each(|line| line.kind = Kind::Hidden);
+            for line in &mut lines[start..=at] {
+                line.kind = Kind::Hidden;
+            }
         }
     }
     let is_skipped = |at: usize| matches!(lines[at].kind, Kind::Words | Kind::Floor);
@@ -282,11 +258,8 @@ fn classify(text: &Text) -> Vec<Line<'_>> {
 
 fn alone(line: Excerpt<'_>) -> Line<'_> {
     let whole = line.as_str();
-    let remark = [" ;", "\t;", " //"]
-        .iter()
-        .filter_map(|marker| whole.find(marker))
-        .min();
-    let data = whole[..remark.unwrap_or(whole.len())].trim_end();
+    let remarks = [" ;", "\t;", " //"].map(|marker| whole.find(marker));
+    let data = whole[..remarks.into_iter().flatten().min().unwrap_or(whole.len())].trim_end();
     let is_all = |allowed: &str| data.chars().all(|c| allowed.contains(c));
     let kind = match whole.trim() {
         "" => Kind::Blank,
@@ -299,13 +272,11 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
         _ if is_all("#@$*.+-_ ") || is_row(data.trim()) => Kind::Row,
         _ => Kind::Words,
     };
-    let row = line
-        .get(0..data.len())
-        .filter(|_| matches!(kind, Kind::Row | Kind::Floor));
-    Line {
-        excerpt: row.unwrap_or(line),
-        kind,
-    }
+    let excerpt = match kind {
+        Kind::Row | Kind::Floor => line.get(0..data.len()).unwrap_or(line),
+        _ => line,
+    };
+    Line { excerpt, kind }
 }
 
 /// Whether a line with digits, letters or slips in it is meant as a row.

@@ -1,8 +1,6 @@
 //! Sliding tiles as a plug-in: its files, its pictures and the notations of its moves.
 
-use super::config::Goal;
-use super::frame::parity;
-use super::position::Manhattan;
+use super::config::{Boards, Goal};
 use super::{Position, Slide, Tiles, TilesConfig, text};
 use crate::Puzzle;
 use crate::config::{InputError, Instance, Instances, Setting, Text};
@@ -38,9 +36,9 @@ impl Plugin for TilesConfig {
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
         let boards = self.read()?;
         Ok(if boards.frame.squares() <= Position::<1>::CAPACITY {
-            host.accept(Tiles::<1>::of(&boards)?)
+            host.accept(Tiles::<1>::of(&boards))
         } else {
-            host.accept(Tiles::<8>::of(&boards)?)
+            host.accept(Tiles::<8>::of(&boards))
         })
     }
 }
@@ -69,27 +67,21 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
             format!("Tiles(board: {board}, goal: {goal}{heavy})")
         };
         Configs::new(write).solved(|| {
-            let goal = self.tiles(&self.goal);
-            Tiles {
-                start: self.goal,
-                from_start: Manhattan::new(self.frame, &goal, self.heavy),
-                parity: parity(self.frame, &goal),
-                obstacle: None,
-                ..self.clone()
-            }
+            Tiles::of(&Boards {
+                frame: self.frame,
+                start: self.tiles(&self.goal),
+                goal: self.tiles(&self.goal),
+                heavy: self.heavy,
+            })
         })
     }
 
     fn picture(&self, position: &Position<WORDS>) -> Option<Picture> {
-        let (width, height) = (self.frame.width, self.frame.height);
-        Some(Picture::from_fn(width, height, |row, column| {
-            let square = row * width + column;
+        Some(self.frame.picture(|square| {
             let tile = position.tile(square);
-            let is_home = tile == self.goal.tile(square);
-            let colour = if is_home {
-                Colour::Accent
-            } else {
-                Colour::Usual
+            let colour = match tile == self.goal.tile(square) {
+                true => Colour::Accent,
+                false => Colour::Usual,
             };
             let piece = Piece::new(Shape::Tile).label(tile).colour(colour);
             Cell::new(Ground::Floor).with((tile != 0).then_some(piece))
@@ -107,26 +99,21 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
         let words = text.split(|c: char| c.is_whitespace() || c == ',');
         for word in words.filter(|word| !word.is_empty()) {
             if let Ok(tile) = word.parse() {
-                moves.push(
-                    self.slide_tile(&mut position, tile)
-                        .map_err(|reason| BadMove::new(word, reason))?,
-                );
+                let slide = self.slide_tile(&mut position, tile);
+                moves.push(slide.map_err(|reason| BadMove::new(word, reason))?);
                 continue;
             }
-            let is_spelt_out = ["up", "down", "left", "right"]
-                .iter()
-                .any(|way| word.eq_ignore_ascii_case(way));
+            let is_spelt_out =
+                ["up", "down", "left", "right"].contains(&&*word.to_ascii_lowercase());
             let letters = if is_spelt_out { &word[..1] } else { word };
             let ways: Option<Vec<_>> = letters.chars().map(Direction::from_letter).collect();
             for way in ways.ok_or_else(|| BadMove::unreadable(word, NOTATION))? {
                 let refuse = |reason: &str| BadMove::new(way.letter(), reason);
-                let square = way.step(position.blank(), self.frame.width, self.frame.height);
+                let square = self.frame.next(position.blank(), way);
                 let square = square.ok_or_else(|| refuse("the blank would leave the board"))?;
                 let tile = position.tile(square).into();
-                moves.push(
-                    self.slide_tile(&mut position, tile)
-                        .map_err(|reason| refuse(&reason))?,
-                );
+                let slide = self.slide_tile(&mut position, tile);
+                moves.push(slide.map_err(|reason| refuse(&reason))?);
             }
         }
         Ok(())
@@ -141,10 +128,8 @@ impl<const WORDS: usize> Tiles<WORDS> {
     fn slide_tile(&self, position: &mut Position<WORDS>, tile: u64) -> Result<Slide, String> {
         let mut legal = Vec::new();
         self.successors(position, |slide, next| legal.push((slide, next)));
-        let Some(&(slide, next)) = legal
-            .iter()
-            .find(|(slide, _)| u64::from(slide.tile()) == tile)
-        else {
+        let found = legal.iter().find(|it| u64::from(it.0.tile()) == tile);
+        let Some(&(slide, next)) = found else {
             let tiles = Vec::from_iter(legal.iter().map(|(slide, _)| slide.to_string()));
             return Err(format!("the legal moves here are {}", tiles.join(", ")));
         };

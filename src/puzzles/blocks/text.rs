@@ -1,67 +1,21 @@
-//! Sliding blocks as a plug-in, whose plain text is Rush Hour: a square board as its rows, or as
-//! all its cells on one line.
+//! Plain text, which is Rush Hour: a square board as its rows, or as all its cells on one line.
 
-use super::{BlocksConfig, Moves, RedCar, exit_row};
-use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Setting, Text};
-use crate::plugin::{Host, Plugin};
-use crate::puzzles::blocks::Blocks;
+use super::config::{BlocksConfig, Moves, RedCar, exit_row};
+use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
 
-impl Plugin for BlocksConfig {
-    const NAME: &'static str = "blocks";
-    const SUMMARY: &'static str = "Sliding blocks, such as Klotski and Rush Hour";
-    const EXAMPLE: &'static str = include_str!("../../../../puzzles/blocks/klotski.ron");
-
-    fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
-        Self::stream_text(text)?.collect()
-    }
-
-    fn stream_text(text: &Text) -> Result<Instances<'_, Self>, InputError> {
-        let written = boards(text)?;
-        let is_collection = written.len() > 1;
-        Ok(Box::new(written.into_iter().map(move |(lines, title)| {
-            let board = match grid(text, &lines) {
-                Err(fault) if is_collection => Grid::unreadable(fault),
-                board => board?,
-            };
-            let config = Self {
-                board,
-                goal: None,
-                moves: Moves::Lengthwise,
-            };
-            let mut instance = Instance::new(config).at(lines[0].place());
-            instance.title = title.map(str::to_owned);
-            Ok(instance)
-        })))
-    }
-
-    fn assumptions(&self) -> Vec<String> {
-        let RedCar { letter, rival, .. } = RedCar::of(&self.board);
-        let sentence = |rival| {
-            format!(
-                "`{letter}` is taken for the red car, and not `{rival}`. Give a `goal` to choose the other."
-            )
+pub(super) fn read(text: &Text) -> Result<Instances<'_, BlocksConfig>, InputError> {
+    let written = boards(text)?;
+    let is_collection = written.len() > 1;
+    Ok(Box::new(written.into_iter().map(move |(lines, title)| {
+        let board = match grid(text, &lines) {
+            Err(fault) if is_collection => Grid::unreadable(fault),
+            board => board?,
         };
-        let has_exit = self.goal.is_none() && self.moves == Moves::Lengthwise;
-        rival
-            .filter(|_| has_exit)
-            .map(sentence)
-            .into_iter()
-            .collect()
-    }
-
-    fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
-        match setting.field() {
-            "board" => self.board = setting.read()?,
-            "goal" => self.goal = setting.read()?,
-            "moves" => self.moves = setting.read()?,
-            _ => return Err(setting.refused()),
-        }
-        Ok(())
-    }
-
-    fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
-        Ok(host.accept(Blocks::new(&self)?))
-    }
+        let config = BlocksConfig::of(board, Moves::Lengthwise);
+        let mut instance = Instance::new(config).at(lines[0].place());
+        instance.title = title.map(str::to_owned);
+        Ok(instance)
+    })))
 }
 
 /// The marks for an empty cell, of which a board uses one.
@@ -148,11 +102,8 @@ fn is_title(lines: &[Line<'_>]) -> bool {
     let touching = below.clone().take_while(|&kind| kind == Kind::Row).count();
     let spaced = below.filter(|&kind| kind != Kind::Blank);
     let spaced = spaced.take_while(|&kind| kind == Kind::Row);
-    let doubled = word
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| pair[0] == pair[1])
-        .count();
+    let pairs = word.as_bytes().windows(2);
+    let doubled = pairs.filter(|pair| pair[0] == pair[1]).count();
     let is_word = !word.contains('.') && doubled <= 1;
     is_word && touching % side == 1 && (touching > 1 || spaced.count() % side != 0)
 }
@@ -204,10 +155,8 @@ fn words(line: Excerpt<'_>) -> impl Iterator<Item = Excerpt<'_>> {
         };
         !is_number(word) || cells.is_none_or(is_cells)
     };
-    line.words()
-        .enumerate()
-        .filter(is_kept)
-        .map(|(_, word)| word)
+    let kept = line.words().enumerate().filter(is_kept);
+    kept.map(|(_, word)| word)
 }
 
 fn is_cell(character: char) -> bool {
@@ -219,12 +168,8 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
     let text = line.as_str();
     let is_remark = |&at: &usize| {
         let is_small = |c: char| c.is_lowercase() && !is_cell(c);
-        let is_words = || {
-            text[at..]
-                .split(' ')
-                .any(|word| word.matches(is_small).count() > 1)
-        };
-        !text[at..].starts_with(" #") || is_words()
+        let is_word = |word: &str| word.matches(is_small).count() > 1;
+        !text[at..].starts_with(" #") || text[at..].split(' ').any(is_word)
     };
     let remark = [" ;", "\t;", " //", " #"]
         .iter()
@@ -242,10 +187,8 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
     let could_be_cell = |c: char| c.is_alphabetic() || c == '#' || EMPTY.contains(&c);
     let is_long = |word: &&str| {
         let letters = word.matches(char::is_alphanumeric).count();
-        let is_unbroken = letters > 0
-            && word
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || ".#_-".contains(c));
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || ".#_-".contains(c);
+        let is_unbroken = letters > 0 && word.chars().all(is_plain);
         let is_mostly_cells =
             2 * word.matches(is_cell).count() > word.len() && (letters > 0 || word.contains('.'));
         (is_unbroken && word.len() >= 30) || (is_mostly_cells && word.len() > LONGEST_ROW)
@@ -278,10 +221,8 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
 
 /// Whether a word is written as `Second` is. A row has cars of two cells, or empty ones.
 fn is_capitalised(word: &str) -> bool {
-    let rest = word
-        .strip_prefix(char::is_uppercase)
-        .unwrap_or("-")
-        .as_bytes();
+    let rest = word.strip_prefix(char::is_uppercase).unwrap_or("-");
+    let rest = rest.as_bytes();
     rest.iter().all(u8::is_ascii_lowercase) && !rest.windows(2).any(|pair| pair[0] == pair[1])
 }
 
@@ -296,27 +237,22 @@ fn grid(text: &Text, lines: &[Excerpt<'_>]) -> Result<Grid, InputError> {
     }
     let typed = Vec::from_iter(cells.iter().flat_map(|cell| cell.as_str().chars()));
     let usual = respell(&typed, side).map_err(|error| error.at(lines[0].place()))?;
-    let rows = cells
-        .chunks(side)
-        .zip(usual.chunks(side))
-        .map(|(cells, row)| {
-            let last = cells[side - 1];
-            let source = text.get(cells[0].offset()..last.offset() + last.as_str().len());
-            (source.unwrap_or(last), String::from_iter(row))
-        });
-    let grid = Grid::from_decoded(rows);
-    match RedCar::of(&grid) {
-        RedCar {
-            letter,
-            rival: Some(rival),
-            is_doubtful: true,
-        } if !text.is_set("goal") => {
-            let mend = "draw where it must end with `--set goal=…`, or call it `X` and put it in the row of the exit";
-            let cause = format!("the red car could be `{letter}` or `{rival}`");
-            Err(InputError::new(cause).at(lines[0].place()).help(mend))
-        }
-        _ => Ok(grid),
+    let row = |(cells, row): (&[Excerpt<'_>], &[char])| {
+        let last = cells[side - 1];
+        let source = text.get(cells[0].offset()..last.offset() + last.as_str().len());
+        (source.unwrap_or(lines[0]), String::from_iter(row))
+    };
+    let grid = Grid::from_decoded(cells.chunks(side).zip(usual.chunks(side)).map(row));
+    let red = RedCar::of(&grid);
+    if let Some(rival) = red
+        .rival
+        .filter(|_| red.is_doubtful && !text.is_set("goal"))
+    {
+        let mend = "draw where it must end with `--set goal=…`, or call it `X` and put it in the row of the exit";
+        let cause = format!("the red car could be `{}` or `{rival}`", red.letter);
+        return Err(InputError::new(cause).at(lines[0].place()).help(mend));
     }
+    Ok(grid)
 }
 
 /// Makes capitals of the cars and dots of the empty cells. A small `o` or `x` may be a car too.
@@ -332,16 +268,13 @@ fn respell(cells: &[char], side: usize) -> Result<Vec<char>, InputError> {
     let has_small_cars = cells.iter().any(|&c| is_small_car(c));
     let has_other_empty = EMPTY.iter().any(|&mark| mark != 'o' && has(mark));
     let is_o_a_car = has_small_cars && has_other_empty && is_car_shaped('o');
-    let empty = EMPTY
-        .into_iter()
-        .find(|&mark| has(mark) && !(mark == 'o' && is_o_a_car));
+    let is_empty = |&mark: &char| has(mark) && !(mark == 'o' && is_o_a_car);
+    let empty = EMPTY.into_iter().find(is_empty);
 
     let exit = &cells[exit_row(side) * side..][..side];
     let is_car = |c: char| c.is_ascii_alphabetic() && Some(c) != empty;
-    let pairs = exit
-        .windows(2)
-        .filter(|pair| pair[0] == pair[1] && is_car(pair[0]));
-    let mut across = pairs.map(|pair| pair[0]).peekable();
+    let pairs = exit.windows(2).filter(|pair| pair[0] == pair[1]);
+    let mut across = pairs.map(|it| it[0]).filter(|&it| is_car(it)).peekable();
     let is_x_red = across.peek().is_some() && across.all(|car| car == 'x');
     if is_x_red != is_car_shaped('x') && (is_x_red || has_small_cars) {
         return Err(InputError::new("`x` could be a wall or a car")

@@ -32,10 +32,9 @@ impl<'a> Expanded<'a> {
         while self.run.1 == 0 {
             let rest = &self.text[self.token.end..];
             let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            let count = if digits.is_empty() {
-                1
-            } else {
-                digits.parse().unwrap_or(u32::MAX)
+            let count = match digits {
+                "" => 1,
+                _ => digits.parse().unwrap_or(u32::MAX),
             };
             let (character, start) = (rest.chars().next(), self.token.end);
             self.token = start..start + digits.len() + character.map_or(0, char::len_utf8);
@@ -92,9 +91,8 @@ impl Rows {
             while let Some(character) = characters.next().map_err(refuse)? {
                 self.cells += if row.is_empty() { CELLS_A_ROW } else { 1 };
                 if self.cells > MOST_CELLS || row.len() > u16::MAX.into() {
-                    return Err(refuse(
-                        "the run lengths add up to more cells than a level can have",
-                    ));
+                    let cause = "the run lengths add up to more cells than a level can have";
+                    return Err(refuse(cause));
                 }
                 match character {
                     '|' if row.is_empty() => rows.push((excerpt, "-".to_owned())),
