@@ -350,7 +350,7 @@ pub fn copy_fixture(name: &str, to: &Path) {
 }
 
 #[test]
-fn a_folder_in_the_first_format_still_resumes_and_is_checked_unless_vouched_for() {
+fn a_folder_in_the_first_format_still_resumes_and_no_rules_id_vouches_for_it() {
     let calls = [None, Some("1".to_owned())].map(|rules_id| {
         let (folder, engine) = new_folder();
         copy_fixture("format-1", folder.path());
@@ -368,8 +368,26 @@ fn a_folder_in_the_first_format_still_resumes_and_is_checked_unless_vouched_for(
         );
         graph.calls.load(Relaxed)
     });
-    let saved: u64 = fixture_puzzle().depths()[..5].iter().sum();
-    assert_eq!(calls[0] - calls[1], saved);
+    let (states, walk) = (fixture_puzzle().depths().iter().sum::<u64>(), 256);
+    assert_eq!(calls, [states + walk; 2]);
+}
+
+#[test]
+fn a_folder_in_the_first_format_is_refused_if_a_move_was_edited_when_the_rules_got_an_id() {
+    let layers = fixture_puzzle().layers();
+    let far = *layers[layers.len() - 1].iter().min().unwrap();
+    let mut unseen_by_the_fingerprint = 0;
+    for &near in layers[..5].iter().flatten() {
+        let (folder, engine) = new_folder();
+        copy_fixture("format-1", folder.path());
+        let mut graph = fixture_puzzle();
+        graph.rules_id = Some("1".to_owned());
+        graph.edges[near as usize].push(far);
+        let found = Search::new().explore(&graph, &engine.identity("fixture"));
+        let refusal = found.unwrap_err().to_string();
+        unseen_by_the_fingerprint += usize::from(refusal.contains("other moves"));
+    }
+    assert!(unseen_by_the_fingerprint > 0);
 }
 
 /// From one top corner of 300 by 80 squares to the other, through a wall with doors in those rows.

@@ -1,9 +1,11 @@
 //! `cluster-bfs` in real processes on 127.0.0.1.
 
-use std::fs::File;
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
+use std::os::unix::fs::PermissionsExt;
 
+use crate::scale::folder::contents;
 use crate::scale::program::{Running, SEARCH, Sandbox, eventually};
 
 const CLUSTER: &str = "--engine cluster-bfs --threads 1";
@@ -23,13 +25,17 @@ fn write_hosts(sandbox: &Sandbox, count: usize) -> Vec<String> {
     hosts
 }
 
-fn join(sandbox: &Sandbox, arguments: &str, process: usize, token: &str) -> Running {
+/// Starts a process of the user whose home is the folder `home` in the sandbox.
+fn join_as(home: &str, sandbox: &Sandbox, arguments: &str, process: usize, token: &str) -> Running {
     let arguments = format!("{arguments} {CLUSTER} --hosts hosts.txt --process {process}");
-    Running::of(
-        sandbox
-            .search(&arguments)
-            .env("SEARCH_CLUSTER_TOKEN", token),
-    )
+    let mut command = sandbox.search(&arguments);
+    command.env("HOME", sandbox.path().join(home));
+    command.env_remove("XDG_DATA_HOME");
+    Running::of(command.env("SEARCH_CLUSTER_TOKEN", token))
+}
+
+fn join(sandbox: &Sandbox, arguments: &str, process: usize, token: &str) -> Running {
+    join_as("home", sandbox, arguments, process, token)
 }
 
 #[test]
@@ -94,6 +100,28 @@ fn a_stray_and_a_wrong_token_do_no_harm() {
     let second = join(&sandbox, "small.ron", 1, TOKEN).finish();
     assert_eq!((second.code, &*second.stdout), (Some(0), ""));
     assert_eq!(first.finish().field("/cost"), [41]);
+}
+
+#[test]
+fn with_no_token_only_the_same_user_can_join() {
+    let sandbox = Sandbox::new();
+    write_hosts(&sandbox, 2);
+    let start = |home, process| join_as(home, &sandbox, "small.ron", process, "");
+    let first = start("mine", 0);
+    start("other", 1).finish().assert_failed(2, "another token");
+    assert_eq!(start("mine", 1).finish().code, Some(0));
+    assert_eq!(first.finish().field("/cost"), [41]);
+
+    let home = sandbox.path().join("mine");
+    let files = Vec::from_iter(contents(&home).into_keys());
+    assert!(matches!(&files[..], [only] if only.ends_with("puzzle-search/cluster-token")));
+    let secret = home.join(&files[0]);
+    assert_eq!(secret.metadata().unwrap().permissions().mode() & 0o077, 0);
+    fs::set_permissions(&secret, Permissions::from_mode(0o644)).unwrap();
+    start("mine", 0).finish().assert_failed(2, "other users");
+    fs::set_permissions(&secret, Permissions::from_mode(0o600)).unwrap();
+    fs::write(&secret, "short").unwrap();
+    start("mine", 0).finish().assert_failed(2, "damaged");
 }
 
 #[test]

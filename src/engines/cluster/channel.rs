@@ -5,7 +5,6 @@
 //! messages: a length, and then that many bytes. A length in the clear could be raised on the way,
 //! and its reader would wait for long before it noticed.
 
-use std::fmt;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -14,22 +13,14 @@ use snow::params::NoiseParams;
 use snow::resolvers::{CryptoResolver, DefaultResolver};
 use snow::{Builder, HandshakeState, StatelessTransportState};
 
+use super::token::Token;
+
 const GREETING: &[u8; 16] = b"puzzle-search/2\n";
 const PROTOCOL: &str = "Noise_NNpsk0_25519_ChaChaPoly_BLAKE2s";
 const TAG_BYTES: usize = 16;
 /// A public key and a tag.
 const HANDSHAKE_BYTES: usize = 32 + TAG_BYTES;
 pub(super) const LONGEST_FRAME: usize = u16::MAX as usize - TAG_BYTES;
-
-/// The secret that the processes share. It is empty if there is none.
-#[derive(Clone, Default)]
-pub(super) struct Token(pub Vec<u8>);
-
-impl fmt::Debug for Token {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if self.0.is_empty() { "None" } else { "Secret" })
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Side {
@@ -62,9 +53,8 @@ impl Channel {
         while !handshake.is_handshake_finished() {
             let mut message = [0; HANDSHAKE_BYTES];
             if handshake.is_my_turn() {
-                handshake
-                    .write_message(&[], &mut message)
-                    .map_err(noise_error)?;
+                let written = handshake.write_message(&[], &mut message);
+                written.map_err(noise_error)?;
                 socket.write_all(&message)?;
                 continue;
             }
@@ -74,17 +64,14 @@ impl Channel {
                 if side == Side::Callee {
                     let _ = socket.write_all(&[0; HANDSHAKE_BYTES]);
                 }
-                return Err(io::Error::new(
-                    ErrorKind::PermissionDenied,
-                    "it has another token",
-                ));
+                let fault = "it has another token";
+                return Err(io::Error::new(ErrorKind::PermissionDenied, fault));
             }
         }
+        let keys = handshake.into_stateless_transport_mode();
         Ok(Self {
             socket,
-            keys: handshake
-                .into_stateless_transport_mode()
-                .map_err(noise_error)?,
+            keys: keys.map_err(noise_error)?,
             sent: AtomicU64::new(0),
             received: AtomicU64::new(0),
         })

@@ -3,6 +3,7 @@
 //! A process calls those before it and answers those after it. Each handshake has a thread of its
 //! own, so a stranger who connects and says nothing holds nobody up.
 
+use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
@@ -12,19 +13,19 @@ use std::{fmt, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::channel::{Channel, Side, Token};
+use super::channel::{Channel, Side};
 use super::mailbox::Mailbox;
-use crate::engines::disk::shared::Fingerprint;
+use super::token::{SHORTEST_TOKEN, Token};
+use crate::engines::disk::fingerprint::Fingerprint;
 use crate::run::Error;
 
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 3");
-const SHORTEST_TOKEN: usize = 32;
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 4");
 const PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// How long a process that is about to refuse stays on, so that the others learn why.
 const GRACE: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Members {
     pub hosts: Vec<String>,
     /// Which of them this process is.
@@ -64,7 +65,6 @@ impl Members {
         Ok(())
     }
 
-    /// Whoever records a handshake can try guesses at the token for as long as they like.
     pub fn check_token(&self) -> Result<(), Error> {
         let remote = self.hosts.iter().find(|host| !is_loopback(host));
         let fault = match (self.token.0.len(), remote) {
@@ -151,11 +151,11 @@ pub(super) struct Hello {
 }
 
 impl Hello {
-    pub fn new(process: usize, processes: usize, threads: usize) -> Self {
+    pub fn new(members: &Members, threads: usize) -> Self {
         Self {
             version: VERSION.to_owned(),
-            process,
-            processes,
+            process: members.process,
+            processes: members.hosts.len(),
             threads,
             search: None,
         }
@@ -225,8 +225,9 @@ pub(super) fn join(
 
     let mut deadline = Instant::now() + members.timeout;
     let mut channels: Vec<Option<Channel>> = (0..count).map(|_| None).collect();
-    let mut failures: Vec<Option<io::Error>> = (0..count).map(|_| None).collect();
-    let mut missing: Vec<usize> = (0..count).filter(|&peer| peer != own).collect();
+    // Each peer that has not joined, with what went wrong when it was last called.
+    let peers = (0..count).filter(|&peer| peer != own);
+    let mut missing = BTreeMap::from_iter(peers.map(|peer| (peer, String::new())));
     let mut objection = None;
     while !missing.is_empty() && Instant::now() < deadline && mailbox.lock().closing.is_none() {
         if let Ok((socket, from)) = listener.accept() {
@@ -239,8 +240,7 @@ pub(super) fn join(
                     objection.get_or_insert(format!("{} {fault}", members.name(index)));
                     deadline = deadline.min(Instant::now() + GRACE);
                 }
-                if missing.contains(&index) {
-                    missing.retain(|&other| other != index);
+                if missing.remove(&index).is_some() {
                     channels[index] = Some(channel);
                 }
             }
@@ -249,7 +249,11 @@ pub(super) fn join(
                 let fault = format!("{} refused this process: {cause}", members.name(0));
                 return Err(Error::invalid(fault));
             }
-            Ok(Event::Unanswered(peer, cause)) => failures[peer] = Some(cause),
+            Ok(Event::Unanswered(peer, cause)) => {
+                missing
+                    .entry(peer)
+                    .and_modify(|it| *it = format!(": {cause}"));
+            }
             Ok(Event::Stranger(from, cause)) => {
                 let note = format!("dropped a connection from {from}: {cause}");
                 mailbox.lock().notes.push(note);
@@ -263,13 +267,9 @@ pub(super) fn join(
     if missing.is_empty() {
         return Ok(channels);
     }
-    let absences = missing.iter().map(|&peer| {
-        let failure = failures[peer].as_ref().map(|cause| format!(": {cause}"));
+    let absences = missing.iter().map(|(&peer, failure)| {
         let (name, timeout) = (members.name(peer), members.timeout);
-        format!(
-            "{name} did not join within {timeout:?}{}",
-            failure.unwrap_or_default()
-        )
+        format!("{name} did not join within {timeout:?}{failure}")
     });
     Err(Error::environment(absences.collect::<Vec<_>>().join("; ")))
 }
@@ -358,10 +358,7 @@ mod tests {
         ] {
             let members = Members {
                 hosts: hosts.map(String::from).into(),
-                process: 0,
-                listener: None,
-                token: Token::default(),
-                timeout: Duration::ZERO,
+                ..Members::default()
             };
             let addresses = members.listening_addresses(on_debian).unwrap();
             assert_eq!(addresses, [expected.parse().unwrap()], "{hosts:?}");

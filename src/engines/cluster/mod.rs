@@ -9,6 +9,7 @@ mod channel;
 mod mailbox;
 mod members;
 mod session;
+mod token;
 mod worker;
 
 use std::net::TcpListener;
@@ -16,12 +17,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::disk::shared::{self, Alone, Fingerprint, Job, Peers, Results, SweepEngine};
+use super::disk::fingerprint::{Fingerprint, Identity};
+use super::disk::job::Job;
+use super::disk::shard::{Alone, Peers, Shard};
+use super::disk::sweep::{self, Sweep, SweepEngine};
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Error, Finding, Halt, Run, lock};
-use channel::Token;
 use members::{Hello, Members};
 use session::Session;
+use token::Token;
 
 /// Breadth-first search in several processes, each of which holds only its share of the states.
 ///
@@ -59,7 +63,7 @@ pub struct ClusterBfs {
     members: Members,
     session: Arc<Mutex<Option<Session>>>,
     work_dir: Option<PathBuf>,
-    identity: Vec<u8>,
+    pub(crate) identity: Identity,
 }
 
 /// A cluster of one, which opens no socket.
@@ -67,15 +71,12 @@ impl Default for ClusterBfs {
     fn default() -> Self {
         Self {
             members: Members {
-                hosts: Vec::new(),
-                process: 0,
-                listener: None,
-                token: Token::default(),
                 timeout: Self::DEFAULT_TIMEOUT,
+                ..Members::default()
             },
             session: Arc::default(),
             work_dir: None,
-            identity: Vec::new(),
+            identity: Identity::default(),
         }
     }
 }
@@ -98,9 +99,11 @@ impl ClusterBfs {
         cluster.members.check_hosts().map(|()| cluster)
     }
 
-    /// The secret that the processes share, which is required unless every host is on loopback.
-    /// It is never sent. An empty one counts as none, and a search refuses any other of fewer than
-    /// 32 bytes. `openssl rand -hex 32` makes a good one.
+    /// The secret that the processes share, which is never sent. `openssl rand -hex 32` makes a good
+    /// one. An empty one counts as none, and a search refuses any other of fewer than 32 bytes.
+    ///
+    /// It is required unless every host is on loopback. The default there is a secret in a file
+    /// that only this user can read, so no other user's process can join.
     pub fn token(mut self, secret: impl AsRef<[u8]>) -> Self {
         self.reconnect().token = Token(secret.as_ref().to_vec());
         self
@@ -129,7 +132,7 @@ impl ClusterBfs {
 
     /// As [`DiskBfs::identity`](super::DiskBfs::identity). Peers must agree on it too.
     pub fn identity(mut self, bytes: impl AsRef<[u8]>) -> Self {
-        self.identity = bytes.as_ref().to_vec();
+        self.identity.bytes = bytes.as_ref().to_vec();
         self
     }
 
@@ -143,14 +146,10 @@ impl ClusterBfs {
         &mut self.members
     }
 
-    fn hello(&self, job: &Job<'_>) -> Hello {
-        let Members { process, hosts, .. } = &self.members;
-        Hello::new(*process, hosts.len(), job.budget.threads())
-    }
-
     /// Makes sure that every process has the same search, and runs it.
-    fn sweep(&self, job: &Job<'_>, peers: &dyn Peers, results: &mut Results) -> Result<(), Halt> {
-        let (search, mut hello) = (Fingerprint::of(job, peers)?, self.hello(job));
+    fn sweep(&self, job: &Job<'_>, peers: &dyn Peers, sweep: Sweep<'_>) -> Result<(), Halt> {
+        let search = Fingerprint::of(job, &self.identity, peers)?;
+        let mut hello = Hello::new(&self.members, job.budget.threads());
         hello.search = Some(search);
         for peer in peers.gather(&hello)? {
             if let Some(fault) = hello.objection_to(&peer) {
@@ -160,17 +159,17 @@ impl ClusterBfs {
         }
         let open = |path: &PathBuf| search.open_folder(path, peers);
         let folder = self.work_dir.as_ref().map(open).transpose()?;
-        shared::sweep(job, peers, folder.as_ref(), results)
+        sweep(&Shard::new(job, peers, folder.as_ref()))
     }
 }
 
 impl Engine for ClusterBfs {
     fn info(&self) -> EngineInfo {
-        shared::info("cluster-bfs", "Breadth-first search across processes")
+        sweep::info("cluster-bfs", "Breadth-first search across processes")
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        shared::solve(self, run)
+        sweep::search(self, run, None)
     }
 
     fn explore<P: Puzzle>(
@@ -178,26 +177,22 @@ impl Engine for ClusterBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        shared::explore(self, run, census)
+        sweep::search(self, run, Some(census)).map(drop)
     }
 }
 
 impl SweepEngine for ClusterBfs {
-    fn identity_bytes(&self) -> &[u8] {
-        &self.identity
-    }
-
-    fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
+    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
         self.check_token()?;
         if self.members.hosts.len() <= 1 {
-            return self.sweep(job, &Alone, results);
+            return self.sweep(job, &Alone, sweep);
         }
         let mut slot = lock(&self.session);
         if let Some(session) = &*slot {
             let mut has_begun = false;
             let ending = session.search(job.budget, &mut |peers| {
                 has_begun = true;
-                self.sweep(job, peers, results)
+                self.sweep(job, peers, sweep)
             });
             match ending {
                 // A peer that left after the last search may come back with a new engine.
@@ -205,7 +200,8 @@ impl SweepEngine for ClusterBfs {
                 ending => return ending,
             }
         }
-        let session = slot.insert(Session::start(&self.members, self.hello(job))?);
-        session.search(job.budget, &mut |peers| self.sweep(job, peers, results))
+        let hello = Hello::new(&self.members, job.budget.threads());
+        let session = slot.insert(Session::start(&self.members, hello)?);
+        session.search(job.budget, &mut |peers| self.sweep(job, peers, sweep))
     }
 }

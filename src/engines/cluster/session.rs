@@ -10,8 +10,9 @@ use std::time::{Duration, Instant};
 
 use super::mailbox::{Mailbox, Message, Reason, Time};
 use super::members::{Hello, Members, join};
+use super::token::Token;
 use super::worker;
-use crate::engines::disk::shared::{Peers, Receive};
+use crate::engines::disk::shard::{Peers, Receive};
 use crate::run::{Budget, Error, Halt, StopReason};
 
 /// How often a process that waits for its peers looks at its own limits.
@@ -30,7 +31,11 @@ impl Session {
     /// Begins to join the others, on the worker's thread, so that a search can stop meanwhile.
     pub fn start(members: &Members, hello: Hello) -> Result<Self, Error> {
         let failed = |cause| Error::environment(format!("cannot start the cluster: {cause}"));
-        let (members, mailbox) = (members.clone(), Arc::<Mailbox>::default());
+        let mut members = members.clone();
+        if members.token.0.is_empty() {
+            members.token = Token::of_user()?;
+        }
+        let mailbox = Arc::<Mailbox>::default();
         let for_worker = (members.clone(), Arc::clone(&mailbox));
         let thread = thread::Builder::new().spawn(move || {
             let (members, mailbox) = for_worker;
@@ -108,25 +113,20 @@ struct SearchPeers<'a> {
 impl SearchPeers<'_> {
     /// Receives until the frontier has reached `until`.
     fn wait(&self, until: Time, receive: Receive<'_>) -> Result<(), Halt> {
-        let Session {
-            mailbox, worker, ..
-        } = self.session;
         loop {
             let since = Instant::now();
-            let mut mail = mailbox.wait(POLL_INTERVAL, |mail| {
+            let mut mail = self.session.mailbox.wait(POLL_INTERVAL, |mail| {
                 mail.frontier >= until || !mail.inbox.is_empty()
             });
             // A process that halted later has done its part in this step.
             let has_passed = mail.check(mail.now).map(|()| mail.frontier >= until);
-            let (inbox, notes) = (
-                std::mem::take(&mut mail.inbox),
-                std::mem::take(&mut mail.notes),
-            );
+            let inbox = std::mem::take(&mut mail.inbox);
+            let notes = std::mem::take(&mut mail.notes);
             drop(mail);
             notes.iter().for_each(|note| self.budget.note(note));
             let has_passed = has_passed?;
             for (_, bytes) in inbox {
-                worker.unpark();
+                self.session.worker.unpark();
                 receive(bytes)?;
             }
             // The limits of the others bind from when the first process is ready.
@@ -175,9 +175,7 @@ impl Peers for SearchPeers<'_> {
 
 impl Drop for SearchPeers<'_> {
     fn drop(&mut self) {
-        let Session {
-            members, mailbox, ..
-        } = self.session;
+        let (members, mailbox) = (&self.session.members, &self.session.mailbox);
         // What came from another process is passed on as it came.
         let origin = (self.ending != self.check()).then(|| members.name(self.index()));
         let halt = self.ending.as_ref().err();

@@ -38,7 +38,7 @@ impl<K: Key> Encoder<K> {
             bytes: Vec::new(),
             block: Vec::new(),
             room: block_keys(width),
-            last: K::zero(width),
+            last: zero(width),
             checksum: 0,
             width,
         }
@@ -57,10 +57,14 @@ impl<K: Key> Encoder<K> {
     #[cold]
     fn end_block(&mut self) {
         let mut block = std::mem::take(&mut self.block);
-        self.last.write_last(self.width, &mut block);
+        let last = self.last.to_state(self.width);
+        block.extend(&last);
+        if K::IS_COMPACT {
+            block.extend((last.len() as u32).to_le_bytes());
+        }
         self.frame(&block);
         block.clear();
-        (self.block, self.last) = (block, K::zero(self.width));
+        (self.block, self.last) = (block, zero(self.width));
         self.room = block_keys(self.width);
     }
 
@@ -84,14 +88,21 @@ impl<K: Key> Encoder<K> {
     }
 }
 
-/// The last key of a block.
-pub(super) fn last_key<K: Key>(block: &[u8], width: usize) -> K {
-    K::from_state(K::split_last(block, width).1)
+fn zero<K: Key>(width: usize) -> K {
+    K::from_state(&vec![0; width])
 }
 
-pub(super) fn decode<K: Key>(block: &[u8], width: usize, keys: &mut Vec<K>) {
-    let (mut gaps, _) = K::split_last(block, width);
-    let mut key = K::zero(width);
+/// Adds the keys of a block to `keys`, unless they are all below `least`.
+pub(super) fn decode<K: Key>(block: &[u8], width: usize, least: Option<&K>, keys: &mut Vec<K>) {
+    let (block, length) = match block.split_last_chunk() {
+        Some((rest, &length)) if K::IS_COMPACT => (rest, u32::from_le_bytes(length) as usize),
+        _ => (block, width),
+    };
+    let (mut gaps, last) = block.split_at(block.len().saturating_sub(length));
+    if least.is_some_and(|least| *least > K::from_state(last)) {
+        return;
+    }
+    let mut key: K = zero(width);
     while !gaps.is_empty() {
         key = key.read_gap(&mut gaps);
         keys.push(key.clone());

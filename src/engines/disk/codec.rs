@@ -1,4 +1,4 @@
-//! States as bytes: by the puzzle's packing, or else as serde writes them.
+//! A puzzle's states as bytes: by its packing, or else as serde writes them.
 //!
 //! The sweep knows only bytes, so they must stand for states one to one. A packing promises that.
 //! A compact state is made to prove it: it is read back whenever it is written, and its own hash
@@ -6,49 +6,88 @@
 
 use std::hash::{Hash, Hasher};
 
-use xxhash_rust::xxh3::Xxh3Default;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
-use super::key::{ANY_LENGTH, Key, Serialized, State};
-use crate::puzzle::{Compact, Packing};
-use crate::run::Error;
+use super::job::{Batch, Job, Kind, Rules};
+use super::key::{Serialized, State};
+use crate::puzzle::{Backward, Compact, Cost, Packing, Puzzle, transitions};
+use crate::run::{Error, Run};
 use crate::store;
 
 /// One compact state in this many also gets the slower test, which sees fields that `Eq` ignores.
 const TESTED_EVERY: u32 = 1024;
 
-pub(super) enum Codec<S, K> {
+enum Codec<S, K> {
     Packed(K),
     Compact(Compact<S>),
 }
 
-impl<S: store::State, K: Packing<S>> Codec<S, K> {
-    /// The length of every state, if they have but one.
-    pub fn width(&self) -> Option<usize> {
-        match self {
-            Self::Packed(packing) => Some(packing.packed_len()),
-            Self::Compact(_) => None,
+/// The [`Rules`] of a puzzle.
+pub(super) struct Encoded<'a, P: Puzzle, K> {
+    run: &'a Run<'a, P>,
+    codec: Codec<P::State, K>,
+}
+
+/// A packing comes first, since it is smaller and faster.
+pub(super) fn encode<'a, P: Puzzle>(
+    run: &'a Run<'a, P>,
+) -> Result<Encoded<'a, P, impl Packing<P::State>>, Error> {
+    let packed = run.puzzle().packing().map(Codec::Packed);
+    let Some(codec) = packed.or_else(|| run.puzzle().compact().map(Codec::Compact)) else {
+        // A search refuses such a puzzle sooner, but one engine may call another.
+        let fault = "this engine needs packing, which this puzzle does not offer";
+        return Err(Error::unsupported(fault));
+    };
+    Ok(Encoded { run, codec })
+}
+
+impl<P: Puzzle, K: Packing<P::State>> Encoded<'_, P, K> {
+    pub fn job(&self, solves: bool) -> Result<Job<'_>, Error> {
+        let puzzle = self.run.puzzle();
+        Ok(Job {
+            budget: self.run.budget(),
+            rules: self,
+            starts: self.write_all(&mut self.run.starts().iter().cloned())?,
+            solves,
+            rules_id: puzzle.rules_id().map(|id| xxh3_64(id.as_bytes())),
+            width: match &self.codec {
+                Codec::Packed(packing) => Some(packing.packed_len()),
+                Codec::Compact(_) => None,
+            },
+            is_reversible: puzzle.is_reversible(),
+            is_one_way: puzzle.is_one_way(),
+            has_costs: puzzle.costs().is_some(),
+            is_reduced: self.run.is_reduced(),
+        })
+    }
+
+    /// The state in a slot of a [`Batch`], or in bytes that were written.
+    #[inline]
+    fn read(&self, slot: &[u8]) -> Result<P::State, Error> {
+        match &self.codec {
+            Codec::Packed(packing) => Ok(packing.unpack(&slot[..packing.packed_len()])),
+            Codec::Compact(compact) => read_compact(compact, slot).map_err(Error::broken_contract),
         }
     }
 
     #[inline(never)]
-    pub fn write(&self, state: &S) -> Result<State, Error> {
-        match self {
-            Self::Packed(packing) => {
-                let mut bytes = vec![0; packing.packed_len()];
+    pub fn read_all(&self, states: &[State]) -> Result<Vec<P::State>, Error> {
+        states.iter().map(|state| self.read(state)).collect()
+    }
+
+    /// Writes a state, with every test that it comes back.
+    #[inline(never)]
+    fn write(&self, state: &P::State) -> Result<State, Error> {
+        let mut bytes = Vec::new();
+        match &self.codec {
+            Codec::Packed(packing) => {
+                bytes.resize(packing.packed_len(), 0);
                 packing.pack(state, &mut bytes);
-                Ok(bytes)
             }
-            Self::Compact(compact) => write_compact(compact, state).map_err(Error::broken_contract),
+            Codec::Compact(compact) => (compact.test_round_trip(state))
+                .and_then(|()| write_compact(compact, state, &mut bytes))
+                .map_err(Error::broken_contract)?,
         }
-    }
-
-    /// As [`write`](Self::write), with every test that the state comes back.
-    #[inline(never)]
-    pub fn write_checked(&self, state: &S) -> Result<State, Error> {
-        if let Self::Compact(compact) = self {
-            (compact.test_round_trip(state)).map_err(Error::broken_contract)?;
-        }
-        let bytes = self.write(state)?;
         let back = self.read(&bytes)?;
         if back != *state {
             let fault = format!("packing and unpacking turn {state:?} into {back:?}");
@@ -57,12 +96,99 @@ impl<S: store::State, K: Packing<S>> Codec<S, K> {
         Ok(bytes)
     }
 
-    /// The state in a slot of a [`Batch`], or in bytes that were written.
-    #[inline]
-    pub fn read(&self, slot: &[u8]) -> Result<S, Error> {
-        match self {
-            Self::Packed(packing) => Ok(packing.unpack(&slot[..packing.packed_len()])),
-            Self::Compact(compact) => read_compact(compact, slot).map_err(Error::broken_contract),
+    #[inline(never)]
+    fn write_all(&self, states: &mut dyn Iterator<Item = P::State>) -> Result<Vec<State>, Error> {
+        states.map(|state| self.write(&state)).collect()
+    }
+}
+
+impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
+    fn members(&self, states: &Batch) -> Result<u64, Error> {
+        let mut members = 0_u64;
+        for slot in states.slots() {
+            members = members.saturating_add(self.run.class_size(&self.read(slot)?));
+        }
+        Ok(members)
+    }
+
+    fn expand(&self, states: &Batch, out: &mut Batch) -> Result<(), Error> {
+        let puzzle = self.run.puzzle();
+        match &self.codec {
+            Codec::Packed(packing) => {
+                let width = packing.packed_len();
+                for slot in states.slots() {
+                    puzzle.successors(
+                        &packing.unpack(&slot[..width]),
+                        #[inline(always)]
+                        |_, next| packing.pack(&next, out.push(width)),
+                    );
+                }
+            }
+            Codec::Compact(compact) => {
+                let mut bytes = Vec::with_capacity(2 * Serialized::USUAL_WIDTH);
+                for slot in states.slots() {
+                    for step in transitions(puzzle, &self.read(slot)?) {
+                        let written = write_compact(compact, &step.next, &mut bytes);
+                        written.map_err(Error::broken_contract)?;
+                        out.push(bytes.len()).copy_from_slice(&bytes);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn classify(&self, states: &Batch) -> Result<Vec<Kind>, Error> {
+        let mut kinds = Vec::with_capacity(states.slots().len());
+        for slot in states.slots() {
+            kinds.push(match self.read(slot)? {
+                state if self.run.puzzle().is_goal(&state) => Kind::Goal,
+                state if self.run.puzzle().is_dead_end(&state) => Kind::DeadEnd,
+                _ => Kind::Open,
+            });
+        }
+        Ok(kinds)
+    }
+
+    fn predecessors(&self, state: &[u8]) -> Result<Option<Vec<State>>, Error> {
+        if self.run.puzzle().is_reversible() {
+            let moves = self.moves(state)?.into_iter();
+            return Ok(Some(moves.map(|(neighbour, _)| neighbour).collect()));
+        }
+        let Some(backward) = self.run.puzzle().backward() else {
+            return Ok(None);
+        };
+        let mut found = Vec::new();
+        backward.predecessors(&self.read(state)?, |before| found.push(before));
+        self.write_all(&mut found.into_iter()).map(Some)
+    }
+
+    fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error> {
+        let mut moves = Vec::new();
+        for step in transitions(self.run.puzzle(), &self.read(state)?) {
+            moves.push((self.write(&step.next)?, step.cost));
+        }
+        Ok(moves)
+    }
+
+    fn starts_and_goals(&self, most: usize) -> Result<[Vec<State>; 2], Error> {
+        let puzzle = self.run.puzzle();
+        let starts = self.write_all(&mut puzzle.starts().into_iter().take(most))?;
+        let goals = match puzzle.backward() {
+            Some(backward) => self.write_all(&mut backward.goals().into_iter().take(most))?,
+            None => Vec::new(),
+        };
+        Ok([starts, goals])
+    }
+
+    fn tell_apart(&self, state: &[u8], others: &[State]) -> Result<(), Error> {
+        let state = self.read(state)?;
+        match self.read_all(others)?.iter().find(|other| **other == state) {
+            None => Ok(()),
+            Some(twin) => Err(Error::broken_contract(format!(
+                "{state:?} and {twin:?} are equal, but their bytes differ, so a search on disk or \
+                 in a cluster would take them for two states"
+            ))),
         }
     }
 }
@@ -74,15 +200,20 @@ fn lasting_hash(state: &impl Hash) -> u32 {
     hasher.finish() as u32
 }
 
-fn write_compact<S: store::State>(compact: &Compact<S>, state: &S) -> Result<State, String> {
-    let mut bytes = Vec::with_capacity(2 * Serialized::USUAL_WIDTH);
-    compact.write(state, &mut bytes)?;
+#[inline(never)]
+fn write_compact<S: store::State>(
+    compact: &Compact<S>,
+    state: &S,
+    bytes: &mut Vec<u8>,
+) -> Result<(), String> {
+    bytes.clear();
+    compact.write(state, bytes)?;
     let hash = lasting_hash(state);
-    if hash.is_multiple_of(TESTED_EVERY) || compact.read(&bytes)? != *state {
+    if hash.is_multiple_of(TESTED_EVERY) || compact.read(bytes)? != *state {
         compact.test_round_trip(state)?;
     }
     bytes.extend(hash.to_le_bytes());
-    Ok(bytes)
+    Ok(())
 }
 
 #[inline(never)]
@@ -93,69 +224,5 @@ fn read_compact<S: store::State>(compact: &Compact<S>, bytes: &[u8]) -> Result<S
         false => Err(format!(
             "the compact state {state:?} hashes differently now that it is read back"
         )),
-    }
-}
-
-/// States side by side. A packed one has a slot padded with zeros, so that it loads as one integer.
-pub(super) struct Batch {
-    /// All zeros from `used` on.
-    bytes: Vec<u8>,
-    used: usize,
-    slot: usize,
-    /// Where each state lies, if they are of [`ANY_LENGTH`].
-    places: Vec<std::ops::Range<usize>>,
-}
-
-impl Batch {
-    pub fn new(slot: usize) -> Self {
-        Self {
-            bytes: Vec::new(),
-            used: 0,
-            slot,
-            places: Vec::new(),
-        }
-    }
-
-    /// Adds a slot for a state of `len` bytes, and returns them as zeros for the caller to fill.
-    #[inline(always)]
-    pub fn push(&mut self, len: usize) -> &mut [u8] {
-        let start = self.used;
-        self.used += self.slot.max(len);
-        if self.slot == ANY_LENGTH {
-            self.places.push(start..self.used);
-        }
-        if self.used > self.bytes.len() {
-            self.grow();
-        }
-        &mut self.bytes[start..start + len]
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.bytes.resize(self.used * 2, 0);
-    }
-
-    pub fn clear(&mut self) {
-        self.bytes[..self.used].fill(0);
-        self.used = 0;
-        self.places.clear();
-    }
-
-    /// Makes the batch hold just `keys`.
-    pub fn fill<K: Key>(&mut self, keys: &[K]) {
-        self.clear();
-        for key in keys {
-            key.store(self.push(key.size(self.slot)));
-        }
-    }
-
-    #[inline]
-    pub fn slots(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        let slot = self.slot;
-        let count = self.used.checked_div(slot).unwrap_or(self.places.len());
-        (0..count).map(move |at| match slot {
-            ANY_LENGTH => &self.bytes[self.places[at].clone()],
-            _ => &self.bytes[at * slot..][..slot],
-        })
     }
 }

@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::block::{Encoder, block_keys};
 use super::folder::Folder;
+use super::job::Batch;
 use super::key::{Key, owner};
 use super::runs::{Reader, RunSet, SortedRun, dedup};
 use super::shard::Shard;
@@ -34,26 +35,26 @@ pub(super) enum Purpose {
 }
 
 /// The successors that this process owns, from every process's share of a layer.
-pub(super) struct Successors<'s, 'a> {
-    shard: &'s Shard<'a>,
+pub(super) struct Successors<'a, K> {
+    shard: &'a Shard<'a>,
     purpose: Purpose,
-    runs: Mutex<RunSet<'a>>,
+    runs: Mutex<RunSet<'a, K>>,
     generated: AtomicU64,
     /// `None` unless a later run will need it, or this one does.
     digest: Option<AtomicU64>,
 }
 
-impl<'s, 'a> Successors<'s, 'a> {
-    pub fn new<K: Key>(shard: &'s Shard<'a>, purpose: Purpose) -> Self {
+impl<'a, K: Key> Successors<'a, K> {
+    pub fn new(shard: &'a Shard<'a>, purpose: Purpose) -> Self {
         let is_saved = shard.folder.is_some_and(Folder::is_kept);
         let needs_digest = purpose == Purpose::Digest || (is_saved && shard.job.rules_id.is_none());
         // That promise decides which earlier layers a successor is looked for in.
-        let seed = shard.job.rules.is_one_way().into();
+        let seed = shard.job.is_one_way.into();
         Self {
             shard,
             purpose,
             digest: needs_digest.then_some(AtomicU64::new(seed)),
-            runs: Mutex::new(RunSet::new::<K>(shard, WIDEST_MERGE)),
+            runs: Mutex::new(RunSet::new(shard, WIDEST_MERGE)),
             generated: AtomicU64::new(0),
         }
     }
@@ -63,9 +64,13 @@ impl<'s, 'a> Successors<'s, 'a> {
         self.digest.as_ref().map(|digest| digest.load(Relaxed))
     }
 
+    pub fn generated(&self) -> u64 {
+        self.generated.load(Relaxed)
+    }
+
     /// Expands a layer of `states` states, on several threads if it is large.
-    pub fn expand<K: Key>(&self, layer: &SortedRun<'a>, states: u64) -> Result<(), Halt> {
-        let Shard { budget, width, .. } = *self.shard;
+    pub fn expand(&self, layer: &SortedRun<'a>, states: u64) -> Result<(), Halt> {
+        let (budget, width) = (self.shard.job.budget, self.shard.width);
         // Half the spare memory is for sorting: a key, its copy, and its bytes coming and going,
         // which among peers also lie in the network's buffers.
         let copies = if self.shard.peers.count() > 1 { 8 } else { 2 };
@@ -96,20 +101,17 @@ impl<'s, 'a> Successors<'s, 'a> {
     }
 
     /// One thread's part: takes states from the layer until there are none.
-    fn work<K: Key>(&self, layer: &Mutex<Reader<'_, K>>, piece: usize) -> Result<(), Halt> {
+    fn work(&self, layer: &Mutex<Reader<'_, K>>, piece: usize) -> Result<(), Halt> {
         let shard = self.shard;
-        let mut meter = shard.budget.meter();
+        let mut meter = shard.job.budget.meter();
         let _lease = shard.lease(2 * piece * K::footprint(shard.width))?;
-        let (mut parents, mut children) = (shard.batch::<K>(), shard.batch::<K>());
+        let [mut parents, mut children] = [shard.width; 2].map(Batch::new::<K>);
         let (mut keys, mut spare) = (Vec::with_capacity(piece), Vec::with_capacity(piece));
         let mut block = Vec::new();
         let mut room = piece;
         loop {
             block.clear();
-            let mut reader = lock(layer);
-            block.extend_from_slice(reader.peek(None)?);
-            reader.advance(block.len());
-            drop(reader);
+            block.extend_from_slice(lock(layer).next_block()?);
             if block.is_empty() {
                 return self.send(&mut keys, &mut spare);
             }
@@ -150,7 +152,7 @@ impl<'s, 'a> Successors<'s, 'a> {
     }
 
     /// Sorts `keys`, and sends them all to their owners.
-    pub fn send<K: Key>(&self, keys: &mut Vec<K>, spare: &mut Vec<K>) -> Result<(), Halt> {
+    pub fn send(&self, keys: &mut Vec<K>, spare: &mut Vec<K>) -> Result<(), Halt> {
         if keys.is_empty() {
             return Ok(());
         }
@@ -161,30 +163,23 @@ impl<'s, 'a> Successors<'s, 'a> {
         let mut encoders: Vec<Encoder<K>> = (0..processes).map(encoder).collect();
         match &mut encoders[..] {
             [only] => keys.iter().for_each(|key| only.push(key)),
-            all => keys
-                .iter()
-                .for_each(|key| all[owner(key, processes)].push(key)),
+            all => (keys.iter()).for_each(|key| all[owner(key, processes)].push(key)),
         }
         keys.clear();
-        let messages = encoders.into_iter().map(|mut encoder| {
-            encoder.finish();
-            encoder.bytes
-        });
-        let (shard, messages) = (self.shard, messages.collect::<Vec<_>>());
+        encoders.iter_mut().for_each(Encoder::finish);
+        let messages = Vec::from_iter(encoders.into_iter().map(|encoder| encoder.bytes));
         // The lock also makes this process's threads take turns with the peers.
         let mut runs = lock(&self.runs);
-        let _lease = shard.lease(messages.iter().map(Vec::capacity).sum())?;
-        let receive = &mut |bytes| runs.push_bytes::<K>(shard, bytes);
-        shard.peers.send_ahead(messages, receive)
+        let _lease = self.shard.lease(messages.iter().map(Vec::capacity).sum())?;
+        let receive = &mut |bytes| runs.push_bytes(bytes);
+        self.shard.peers.send_ahead(messages, receive)
     }
 
-    /// Receives until every process has sent all that it has. Returns the runs, and how many
-    /// successors this process generated.
-    pub fn finish<K: Key>(self) -> Result<(RunSet<'a>, u64), Halt> {
-        let (shard, runs) = (self.shard, self.runs.into_inner());
-        let mut runs = runs.unwrap_or_else(PoisonError::into_inner);
-        let receive = &mut |bytes| runs.push_bytes::<K>(shard, bytes);
-        shard.peers.finish_depth(receive)?;
-        Ok((runs, self.generated.into_inner()))
+    /// Receives until every process has sent all that it has.
+    pub fn finish(self) -> Result<RunSet<'a, K>, Halt> {
+        let receive = &mut |bytes| lock(&self.runs).push_bytes(bytes);
+        self.shard.peers.finish_depth(receive)?;
+        let runs = self.runs.into_inner();
+        Ok(runs.unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -8,10 +8,9 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::codec::Batch;
 use super::folder::Folder;
-use super::job::Job;
-use super::key::{ANY_LENGTH, State};
+use super::job::{Batch, Job};
+use super::key::State;
 use super::shard::Peers;
 use crate::run::{Error, Halt};
 
@@ -22,11 +21,21 @@ const STEPS: usize = 256;
 /// A walk among compact states ends after this many bytes of them, since a move may double one.
 const MOST_BYTES: usize = 1 << 18;
 
+/// The caller's bytes that tell this puzzle from others.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Identity {
+    pub bytes: Vec<u8>,
+    /// Those that it may have had in an earlier release, whose folders it takes over.
+    pub former: Option<Vec<u8>>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Fingerprint {
     /// The same for every search of one puzzle.
     pub puzzle: u64,
+    /// The same, under its former identity.
+    former: Option<u64>,
     /// A hash of the puzzle's `rules_id`, on which peers must agree too.
     pub rules_id: Option<u64>,
     /// The states that this search begins from.
@@ -38,15 +47,17 @@ pub(crate) struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub fn of(job: &Job<'_>, peers: &dyn Peers) -> Result<Self, Halt> {
+    pub fn of(job: &Job<'_>, identity: &Identity, peers: &dyn Peers) -> Result<Self, Halt> {
         let mut starts = Hash::default();
         starts.set(&mut job.starts.clone());
+        let former = identity.former.as_ref().map(|it| probe(job, it, peers));
         Ok(Self {
-            puzzle: probe(job, peers)?,
+            puzzle: probe(job, &identity.bytes, peers)?,
+            former: former.transpose()?,
             rules_id: job.rules_id,
             starts: starts.0.digest(),
             solves: job.solves,
-            is_reduced: job.rules.is_reduced(),
+            is_reduced: job.is_reduced,
         })
     }
 
@@ -59,16 +70,18 @@ impl Fingerprint {
             false => root,
         };
         let search = format!("{aim}-{:016x}", self.starts);
-        Folder::open(root, self.puzzle, &search, peers.index(), peers.count())
+        let former = self.former.filter(|&it| Folder::belongs_to(root, it));
+        let puzzle = former.unwrap_or(self.puzzle);
+        Folder::open(root, puzzle, &search, peers.index(), peers.count())
     }
 }
 
 /// Hashes a puzzle's starts and goals, and all that it says about each state of a pseudo-random walk.
-fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
+fn probe(job: &Job<'_>, identity: &[u8], peers: &dyn Peers) -> Result<u64, Halt> {
     let (rules, mut hash) = (job.rules, Hash::default());
-    hash.bytes(job.identity);
-    hash.number(rules.width().map_or(u64::MAX, |width| width as u64));
-    hash.number(rules.is_reversible().into());
+    hash.bytes(identity);
+    hash.number(job.width.map_or(u64::MAX, |width| width as u64));
+    hash.number(job.is_reversible.into());
     let [mut starts, mut goals] = rules.starts_and_goals(MOST_ENDS)?;
     hash.set(&mut starts);
     hash.set(&mut goals);
@@ -81,10 +94,9 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
         let Some(state) = next.or_else(|| hash.pick(&starts).cloned()) else {
             break;
         };
-        let (mut batch, mut kinds) = (Batch::new(ANY_LENGTH), Vec::new());
+        let mut batch = Batch::default();
         batch.push(state.len()).copy_from_slice(&state);
-        rules.classify(&batch, &mut kinds)?;
-        hash.number(kinds[0] as u64);
+        hash.number(rules.classify(&batch)?[0] as u64);
 
         let mut moves = rules.moves(&state)?;
         moves.sort_unstable();
@@ -94,15 +106,14 @@ fn probe(job: &Job<'_>, peers: &dyn Peers) -> Result<u64, Halt> {
         }
         // A false promise here would make the search go round for ever.
         let successors = Vec::from_iter(moves.into_iter().map(|(successor, _)| successor));
-        if let Some(before) = before.filter(|it| rules.is_reversible() && !successors.contains(it))
-        {
+        if let Some(before) = before.filter(|it| job.is_reversible && !successors.contains(it)) {
             rules.tell_apart(&before, &successors)?;
             let fault =
                 "it says that every move can be undone, but one cannot; `check` shows which";
             return Err(Error::broken_contract(fault).into());
         }
         bytes += successors.iter().map(Vec::len).sum::<usize>();
-        if rules.width().is_none() && bytes > MOST_BYTES {
+        if job.width.is_none() && bytes > MOST_BYTES {
             break;
         }
         next = hash.pick(&successors).cloned();

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, from_value, json};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::block::Frames;
@@ -17,6 +17,8 @@ use crate::run::{Error, Halt};
 
 const FORMAT: u64 = 1;
 const MANIFEST: &str = "puzzle-search.json";
+const ANOTHER_PUZZLE: &str = "belongs to another puzzle, or to this one with other settings, such \
+    as a goal that was then the default";
 
 /// The files of one depth.
 #[derive(Clone, Copy)]
@@ -39,9 +41,9 @@ impl Part {
 /// What a layer holds, written at its end.
 #[derive(Default)]
 pub(super) struct Summary {
-    /// Ties a file to its search, process and depth.
-    pub label: u64,
     pub states: u64,
+    /// How many states those stand for, which under symmetry is more. It is not saved.
+    pub members: u64,
     /// The least few states.
     pub examples: Vec<State>,
     /// The least goal, if the search is for one.
@@ -55,22 +57,26 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub fn to_json(&self) -> Value {
-        json!({
-            "label": self.label,
+    /// The `label` ties a file to its search, process and depth.
+    pub fn to_bytes(&self, label: u64) -> Vec<u8> {
+        let json = json!({
+            "label": label,
             "states": self.states,
             "examples": self.examples,
             "goal": self.goal,
             "dead_ends": self.dead_ends,
             "rules_id": self.rules_id,
             "successors": self.successors,
-        })
+        });
+        json.to_string().into_bytes()
     }
 
-    pub fn from_json(json: &Value) -> Option<Self> {
+    fn from_bytes(bytes: &[u8], label: u64) -> Option<Self> {
+        let json: Value = serde_json::from_slice(bytes).ok()?;
+        let states = json["states"].as_u64().filter(|_| json["label"] == label)?;
         Some(Self {
-            label: json["label"].as_u64()?,
-            states: json["states"].as_u64()?,
+            states,
+            members: states,
             examples: from_value(json["examples"].clone()).ok()?,
             goal: from_value(json["goal"].clone()).ok()?,
             dead_ends: json["dead_ends"].as_u64(),
@@ -78,15 +84,11 @@ impl Summary {
             successors: json["successors"].as_u64(),
         })
     }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        self.to_json().to_string().into_bytes()
-    }
 }
 
 /// The place of one process in one search.
 pub(crate) struct Folder {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     /// Unlike `path`, it stays the same when the work folder is moved.
     name: String,
     claim: Claim,
@@ -100,11 +102,11 @@ enum Claim {
     },
 }
 
-impl Drop for Claim {
+impl Drop for Folder {
     fn drop(&mut self) {
         // Closing is not enough: a program that another thread is starting shares the open file,
         // and with it the lock, until it has loaded.
-        if let Self::Locked(lock) = self {
+        if let Claim::Locked(lock) = &self.claim {
             lock.unlock().ok();
         }
     }
@@ -144,6 +146,10 @@ impl Folder {
         })
     }
 
+    pub(super) fn belongs_to(root: &Path, puzzle: u64) -> bool {
+        manifest(root).is_ok_and(|found| found["puzzle"] == format!("{puzzle:016x}"))
+    }
+
     /// A folder that only this user can read, and that is removed when it is dropped.
     pub(super) fn temporary() -> Result<Self, Error> {
         // `/tmp` is often memory, so Unix has another folder for large files.
@@ -164,22 +170,16 @@ impl Folder {
         })
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.path
-    }
-
     pub(super) fn is_kept(&self) -> bool {
         matches!(self.claim, Claim::Locked(_))
     }
 
     /// Refuses a layer that this puzzle would not have made.
     pub(super) fn outdated(&self, depth: usize, what_differs: &str) -> Error {
-        let name = self.path_of(Part::Layer, depth);
         Error::invalid(format!(
             "the work folder {} belongs to a puzzle with other {what_differs}; choose another \
-             folder, or delete {} and the deeper layers to search them again",
-            self.path.display(),
-            name.file_name().unwrap_or_default().display()
+             folder, or delete layer-{depth:06} and the deeper layers to search them again",
+            self.path.display()
         ))
     }
 
@@ -192,14 +192,14 @@ impl Folder {
     }
 
     /// How many layers there are, going by the deepest.
-    pub(super) fn depths(&self) -> Result<usize, Error> {
+    pub(super) fn depths(&self) -> Result<u64, Error> {
         let unlisted = |cause| unusable(&self.path, &cause);
         let mut depths = 0;
         for entry in fs::read_dir(&self.path).map_err(unlisted)? {
             let name = entry.map_err(unlisted)?.file_name();
             let name = name.to_str().unwrap_or_default();
             if let Some(digits) = name.strip_prefix(Part::Layer.affixes().0) {
-                depths = depths.max(digits.parse().map_or(0, |depth: u32| depth as usize + 1));
+                depths = depths.max(digits.parse().map_or(0, |depth: u32| u64::from(depth) + 1));
             }
         }
         Ok(depths)
@@ -220,12 +220,11 @@ impl Folder {
         while !frames.read().map_err(failed)?.is_empty() {
             poll()?;
         }
-        let json = serde_json::from_slice(frames.read().map_err(failed)?).unwrap_or_default();
+        let summary = Summary::from_bytes(frames.read().map_err(failed)?, label);
         let ends_there = frames.source.read(&mut [0]).map_err(failed)? == 0;
-        match Summary::from_json(&json) {
-            Some(summary) if ends_there && summary.label == label => Ok((path, summary)),
-            _ => Err(failed(ErrorKind::InvalidData.into()).into()),
-        }
+        let damaged = || failed(ErrorKind::InvalidData.into());
+        let summary = summary.filter(|_| ends_there).ok_or_else(damaged)?;
+        Ok((path, summary))
     }
 
     /// A file without a name, so that the system removes it however the process ends.
@@ -234,10 +233,12 @@ impl Folder {
     }
 
     pub(super) fn draft(&self, part: Part, depth: usize) -> Result<Draft<'_>, Error> {
-        let path = self.path.join(format!("draft{}", part.affixes().1));
+        let name = format!("draft{}", part.affixes().1);
+        // Its name is fixed, so that it replaces whatever a killed search left behind.
+        let mut builder = tempfile::Builder::new();
+        let file = (builder.prefix(&name).rand_bytes(0)).make_in(&self.path, |it| File::create(it));
         Ok(Draft {
-            file: File::create(&path).map_err(|cause| self.unwritable(&cause))?,
-            path,
+            file: file.map_err(|cause| self.unwritable(&cause))?,
             final_path: self.path_of(part, depth),
             label: self.label(part, depth),
             folder: self,
@@ -257,36 +258,28 @@ impl Folder {
 
 /// A file that is being written. Unless it is committed, it is removed.
 pub(super) struct Draft<'a> {
-    file: File,
-    path: PathBuf,
+    file: NamedTempFile,
     final_path: PathBuf,
     pub label: u64,
     folder: &'a Folder,
 }
 
 impl Draft<'_> {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Halt> {
-        let written = self.file.write_all(bytes);
-        Ok(written.map_err(|cause| self.folder.unwritable(&cause))?)
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let written = self.file.as_file().write_all(bytes);
+        written.map_err(|cause| self.folder.unwritable(&cause))
     }
 
     pub fn commit(self) -> Result<PathBuf, Error> {
-        let folder = self.folder;
-        let failed = |cause| folder.unwritable(&cause);
-        if folder.is_kept() {
-            self.file.sync_all().map_err(failed)?;
+        let failed = |cause| self.folder.unwritable(&cause);
+        if self.folder.is_kept() {
+            self.file.as_file().sync_all().map_err(failed)?;
         }
-        fs::rename(&self.path, &self.final_path).map_err(failed)?;
-        if folder.is_kept() {
-            sync_folder(&folder.path).map_err(failed)?;
+        (self.file.persist(&self.final_path)).map_err(|refused| failed(refused.error))?;
+        if self.folder.is_kept() {
+            sync_folder(&self.folder.path).map_err(failed)?;
         }
-        Ok(self.final_path.clone())
-    }
-}
-
-impl Drop for Draft<'_> {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
+        Ok(self.final_path)
     }
 }
 
@@ -310,25 +303,29 @@ pub(super) fn unreadable(path: &Path, cause: &io::Error) -> Error {
     ))
 }
 
+/// It is null if it is missing or damaged.
+fn manifest(root: &Path) -> Result<Value, Error> {
+    let path = root.join(MANIFEST);
+    match fs::read(&path) {
+        Err(cause) if cause.kind() != ErrorKind::NotFound => Err(unusable(&path, &cause)),
+        read => Ok(serde_json::from_slice(&read.unwrap_or_default()).unwrap_or_default()),
+    }
+}
+
 /// Writes the manifest if the folder is new, and refuses a folder whose manifest differs.
 fn claim(root: &Path, puzzle: &str, processes: usize, was_used: bool) -> Result<(), Error> {
-    let path = root.join(MANIFEST);
-    if !path.exists() && !was_used {
+    if !root.join(MANIFEST).exists() && !was_used {
         let manifest = json!({ "format": FORMAT, "puzzle": puzzle, "processes": processes });
         write_manifest(root, &manifest).map_err(|cause| unusable(root, &cause))?;
     }
-    let found: Value = match fs::read(&path) {
-        Ok(bytes) => serde_json::from_slice(&bytes).unwrap_or_default(),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Value::Null,
-        Err(cause) => return Err(unusable(&path, &cause)),
-    };
+    let found = manifest(root)?;
     let made_for = &found["processes"];
     let fault = match found["format"].as_u64() {
         None => format!("has lost its {MANIFEST}, or that file is damaged"),
         Some(format) if format != FORMAT => {
             format!("is in format {format}, and this version reads format {FORMAT}")
         }
-        _ if found["puzzle"] != puzzle => "belongs to another puzzle".to_owned(),
+        _ if found["puzzle"] != puzzle => ANOTHER_PUZZLE.to_owned(),
         _ if *made_for != processes => {
             format!("is split between {made_for} processes, not {processes}")
         }

@@ -18,13 +18,11 @@ pub(super) type State = Vec<u8>;
 pub(super) const ANY_LENGTH: usize = 0;
 
 pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
-    /// Whether two keys may stand for equal states. Only keys of the same hash ever do.
-    const MAY_BE_TWINS: bool = false;
+    /// Whether its states are compact. Two keys of the same hash may then stand for equal states.
+    const IS_COMPACT: bool = false;
 
     /// The size of a slot in a batch, for states of `width` bytes.
     fn slot(width: usize) -> usize;
-    /// The memory that one key takes.
-    fn footprint(width: usize) -> usize;
     fn load(slot: &[u8]) -> Self;
     fn store(&self, slot: &mut [u8]);
     /// A hash that is the same on every machine. It ignores the lowest byte, so that close keys
@@ -34,12 +32,20 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
     fn write_gap(&self, from: &Self, out: &mut Vec<u8>);
     /// The key that lies past this one by the gap at the front of `bytes`, which is taken off.
     fn read_gap(&self, bytes: &mut &[u8]) -> Self;
-    fn sort(keys: &mut Vec<Self>, spare: &mut Vec<Self>);
 
-    /// The bytes that it takes in a batch with slots of this size.
+    /// The memory that one key takes.
+    fn footprint(_width: usize) -> usize {
+        size_of::<Self>()
+    }
+
+    fn sort(keys: &mut Vec<Self>, _spare: &mut Vec<Self>) {
+        keys.sort_unstable();
+    }
+
+    /// How many bytes it has, where a packed state has `width`.
     #[inline(always)]
-    fn size(&self, slot: usize) -> usize {
-        slot
+    fn len(&self, width: usize) -> usize {
+        width
     }
 
     /// How many keys it counts as, wherever memory is measured in keys.
@@ -53,31 +59,17 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
         self.clone()
     }
 
-    /// Ends a block with this key in full.
-    fn write_last(&self, width: usize, block: &mut Vec<u8>) {
-        block.extend(self.to_state(width));
-    }
-
-    /// The gaps of a block, and its last state.
-    fn split_last(block: &[u8], width: usize) -> (&[u8], &[u8]) {
-        block.split_at(block.len().saturating_sub(width))
-    }
-
     fn from_state(state: &[u8]) -> Self {
         let mut slot = state.to_vec();
-        slot.resize(Self::slot(state.len()), 0);
+        slot.resize(Self::slot(state.len()).max(state.len()), 0);
         Self::load(&slot)
     }
 
     fn to_state(&self, width: usize) -> State {
-        let mut slot = vec![0; Self::slot(width)];
+        let mut slot = vec![0; self.len(Self::slot(width))];
         self.store(&mut slot);
-        slot.truncate(width);
+        slot.truncate(self.len(width));
         slot
-    }
-
-    fn zero(width: usize) -> Self {
-        Self::load(&vec![0; Self::slot(width)])
     }
 }
 
@@ -98,10 +90,6 @@ macro_rules! integer_key {
     ($($integer:ty),*) => {$(
         impl Key for $integer {
             fn slot(_: usize) -> usize {
-                size_of::<Self>()
-            }
-
-            fn footprint(_: usize) -> usize {
                 size_of::<Self>()
             }
 
@@ -220,11 +208,6 @@ impl Key for Wide {
         }
         Self(key)
     }
-
-    #[inline]
-    fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
-        keys.sort_unstable();
-    }
 }
 
 /// A compact state, followed by its own hash. It sorts as [`order`] does, so by the hash first.
@@ -258,7 +241,7 @@ impl PartialOrd for Serialized {
 }
 
 impl Key for Serialized {
-    const MAY_BE_TWINS: bool = true;
+    const IS_COMPACT: bool = true;
 
     fn slot(_: usize) -> usize {
         ANY_LENGTH
@@ -294,12 +277,7 @@ impl Key for Serialized {
         Self::load(bytes.split_off(..len).unwrap_or_default())
     }
 
-    #[inline]
-    fn sort(keys: &mut Vec<Self>, _: &mut Vec<Self>) {
-        keys.sort_unstable();
-    }
-
-    fn size(&self, _: usize) -> usize {
+    fn len(&self, _: usize) -> usize {
         self.bytes.len()
     }
 
@@ -309,24 +287,6 @@ impl Key for Serialized {
 
     fn least_twin(&self) -> Self {
         Self::load(&self.hash.to_le_bytes())
-    }
-
-    fn write_last(&self, _: usize, block: &mut Vec<u8>) {
-        block.extend_from_slice(&self.bytes);
-        block.extend((self.bytes.len() as u32).to_le_bytes());
-    }
-
-    fn split_last(block: &[u8], _: usize) -> (&[u8], &[u8]) {
-        let (rest, &len) = block.split_last_chunk().unwrap_or((block, &[0; 4]));
-        rest.split_at(rest.len().saturating_sub(u32::from_le_bytes(len) as usize))
-    }
-
-    fn from_state(state: &[u8]) -> Self {
-        Self::load(state)
-    }
-
-    fn to_state(&self, _: usize) -> State {
-        self.bytes.to_vec()
     }
 }
 

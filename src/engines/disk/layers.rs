@@ -1,7 +1,7 @@
 //! One process's share of the layers so far: making the next, or taking it up from an earlier run.
 //!
 //! The puzzle may have changed since that run, and no sample can show that it has not. So unless
-//! its `rules_id` vouches for a saved layer, every move that made the layer is played again.
+//! a saved layer was made under the puzzle's `rules_id`, every move that made it is played again.
 
 use std::sync::Arc;
 
@@ -9,99 +9,65 @@ use super::expand::{Purpose, Successors};
 use super::folder::{Folder, Part, Summary};
 use super::job::Kind;
 use super::key::{Key, State, order};
-use super::runs::{Reader, RunSet, Sink, SortedRun, Writer, merge, open_all};
+use super::runs::{Reader, RunSet, SortedRun, Writer, merge};
 use super::shard::Shard;
-use crate::run::{Census, Error, Halt};
+use crate::run::{Census, Halt};
 
 /// A layer of fewer states takes about the memory of its file's name.
 const WORTH_A_FILE: u64 = 16;
 /// Old layers are merged early, as each run of them is read again at every depth.
 const HISTORY_MERGE: u64 = 6;
 
-pub(super) struct Layers<'s, 'a> {
-    shard: &'s Shard<'a>,
+pub(super) struct Layers<'a, K> {
+    shard: &'a Shard<'a>,
     /// Those that are no longer needed are `None`.
     layers: Vec<Option<Arc<SortedRun<'a>>>>,
     /// How many states the last one holds.
     last_size: u64,
     /// The first `retired` layers, where a move may lead back to any of them.
-    history: RunSet<'a>,
+    history: RunSet<'a, K>,
     retired: usize,
 }
 
-impl<'s, 'a> Layers<'s, 'a> {
-    pub fn new<K: Key>(shard: &'s Shard<'a>) -> Self {
+impl<'a, K: Key> Layers<'a, K> {
+    pub fn new(shard: &'a Shard<'a>) -> Self {
         Self {
             shard,
             layers: Vec::new(),
             last_size: 0,
-            history: RunSet::new::<K>(shard, HISTORY_MERGE),
+            history: RunSet::new(shard, HISTORY_MERGE),
             retired: 0,
         }
     }
 
-    pub fn push(&mut self, layer: SortedRun<'a>, size: u64) {
-        self.layers.push(Some(Arc::new(layer)));
-        self.last_size = size;
-    }
-
     /// Every layer, if the search is for a goal.
-    pub fn runs(&self) -> Vec<&SortedRun<'a>> {
-        self.layers.iter().flatten().map(|run| &**run).collect()
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &SortedRun<'a>> {
+        self.layers.iter().flatten().map(|run| &**run)
     }
 
-    pub fn next_layer<K: Key>(&mut self) -> Result<(SortedRun<'a>, Tally), Halt> {
-        let (shard, depth) = (self.shard, self.layers.len());
-        self.retire_old_layers::<K>()?;
-        let successors = self.successors::<K>(Purpose::Search)?;
-        let mut tally = Tally::default();
-        tally.summary.rules_id = shard.job.rules_id;
-        tally.summary.successors = successors.digest();
-        let (candidates, generated) = successors.finish::<K>()?;
-        (tally.expanded, tally.generated) = (self.last_size, generated);
-
-        let folder = shard.folder;
-        let folder = folder.filter(|folder| folder.is_kept() || self.last_size >= WORTH_A_FILE);
-        let Some(folder) = folder else {
-            return Ok((self.unsaved_layer::<K>(&candidates, &mut tally)?, tally));
-        };
-        let mut layer = folder.draft(Part::Layer, depth)?;
-        tally.summary.label = layer.label;
-        let sink = &mut |bytes: &[u8]| layer.write(bytes);
-        if folder.is_kept() && shard.job.solves {
-            // Dead ends are saved too, so that a later run can tell whether they still are.
-            let mut draft = folder.draft(Part::DeadEnds, depth)?;
-            let trailer = Summary {
-                label: draft.label,
-                ..Summary::default()
-            };
-            let dead_sink = &mut |bytes: &[u8]| draft.write(bytes);
-            let mut dead_ends = Writer::new(shard.width, dead_sink);
-            tally.summary.dead_ends = Some(0);
-            self.write_new::<K>(&candidates, &mut tally, sink, Some(&mut dead_ends))?;
-            dead_ends.finish(Some(&trailer.to_bytes()))?;
-            if tally.summary.dead_ends > Some(0) {
-                draft.commit()?;
-            }
-        } else {
-            self.write_new::<K>(&candidates, &mut tally, sink, None)?;
-        }
-        Ok((SortedRun::Layer(layer.commit()?), tally))
+    /// Makes the next layer, and returns what it holds in all processes together.
+    pub fn add_next(&mut self) -> Result<Summary, Halt> {
+        self.retire_old_layers()?;
+        let successors = self.successors(Purpose::Search)?;
+        let work = [self.last_size, successors.generated()];
+        let is_wanted = |folder: &&Folder| folder.is_kept() || self.last_size >= WORTH_A_FILE;
+        let (layer, own) = self.layer_of(successors, self.shard.folder.filter(is_wanted))?;
+        self.add(layer, own, work)
     }
 
-    /// The next layer as an earlier run saved it, or an error if this puzzle would make another.
-    pub fn saved_layer<K: Key>(&mut self, folder: &Folder) -> Result<(SortedRun<'a>, Tally), Halt> {
+    /// Takes the next layer as an earlier run saved it, or fails if this puzzle would make another.
+    pub fn add_saved(&mut self, folder: &Folder) -> Result<Summary, Halt> {
         let (shard, depth) = (self.shard, self.layers.len());
         let verify = |part| folder.verify(part, depth, shard.width, &|| shard.poll());
-        let (path, summary) = verify(Part::Layer)?;
+        let (path, mut own) = verify(Part::Layer)?;
         let layer = SortedRun::Layer(path);
-        if !self.has_same_moves::<K>(&layer, &summary)? {
+        if !self.has_same_moves(&layer, &own)? {
             return Err(folder.outdated(depth, "moves").into());
         }
         // The dead-end test, the goal test and the sizes of classes may have changed too.
-        if summary.dead_ends > Some(0) {
+        if own.dead_ends > Some(0) {
             let dead_ends = SortedRun::Layer(verify(Part::DeadEnds)?.0);
-            merge::<K>(open_all(shard, &[&dead_ends])?, &mut |keys| match shard
+            merge::<K>(shard, &[&dead_ends], &mut |keys| match shard
                 .classify(keys)?
                 .iter()
                 .all(|&it| it == Kind::DeadEnd)
@@ -110,51 +76,50 @@ impl<'s, 'a> Layers<'s, 'a> {
                 false => Err(folder.outdated(depth, "dead ends").into()),
             })?;
         }
-        let mut tally = Tally::default();
-        if shard.job.solves || shard.job.counts_classes() {
-            merge::<K>(open_all(shard, &[&layer])?, &mut |keys| {
-                tally.add(shard, keys, &shard.classify(keys)?)
+        if shard.job.solves || shard.job.is_reduced {
+            own = Summary::default();
+            merge::<K>(shard, &[&layer], &mut |keys| {
+                count(shard, keys, &shard.classify(keys)?, &mut own)
             })?;
-        } else {
-            (tally.members, tally.summary) = (summary.states, summary);
         }
-        Ok((layer, tally))
+        self.add(layer, own, [0, 0])
+    }
+
+    fn add(&mut self, layer: SortedRun<'a>, own: Summary, work: [u64; 2]) -> Result<Summary, Halt> {
+        self.layers.push(Some(Arc::new(layer)));
+        self.last_size = own.states;
+        add_up(self.shard, own, work)
     }
 
     /// Whether the moves from the last layer still lead to `saved`, by the cheapest proof at hand.
-    fn has_same_moves<K: Key>(
-        &mut self,
-        saved: &SortedRun<'a>,
-        summary: &Summary,
-    ) -> Result<bool, Halt> {
-        let (shard, job) = (self.shard, self.shard.job);
+    fn has_same_moves(&mut self, saved: &SortedRun<'a>, summary: &Summary) -> Result<bool, Halt> {
+        let shard = self.shard;
         let is_proved = match (summary.rules_id, summary.successors) {
-            (Some(_), _) => summary.rules_id == job.rules_id,
-            (_, Some(_)) => summary.successors == self.successors::<K>(Purpose::Digest)?.digest(),
-            // Early versions recorded neither, and knew a puzzle by its identity.
-            (None, None) => job.rules_id.is_some() && !job.identity.is_empty(),
+            (Some(_), _) => summary.rules_id == shard.job.rules_id,
+            (_, Some(_)) => summary.successors == self.successors(Purpose::Digest)?.digest(),
+            // The first release recorded neither.
+            (None, None) => false,
         };
         if !shard.peers.gather(&is_proved)?.contains(&false) {
             shard.peers.finish_depth(&mut |_| Ok(()))?;
             return Ok(true);
         }
-        self.retire_old_layers::<K>()?;
-        let (candidates, _) = self.successors::<K>(Purpose::Repeat)?.finish::<K>()?;
-        let mut tally = Tally::default();
-        let fresh = self.unsaved_layer::<K>(&candidates, &mut tally)?;
+        self.retire_old_layers()?;
+        let (fresh, Summary { states, .. }) =
+            self.layer_of(self.successors(Purpose::Repeat)?, None)?;
         let mut in_either = 0;
-        merge::<K>(open_all(shard, &[&fresh, saved])?, &mut |keys| {
+        merge::<K>(shard, &[&fresh, saved], &mut |keys| {
             in_either += keys.len() as u64;
             Ok(())
         })?;
-        Ok(in_either == summary.states && in_either == tally.summary.states)
+        Ok(in_either == summary.states && in_either == states)
     }
 
     /// The successors of the last layer, or the starts if there is none.
-    fn successors<K: Key>(&self, purpose: Purpose) -> Result<Successors<'s, 'a>, Halt> {
-        let successors = Successors::new::<K>(self.shard, purpose);
+    fn successors(&self, purpose: Purpose) -> Result<Successors<'a, K>, Halt> {
+        let successors = Successors::new(self.shard, purpose);
         if let Some(Some(last)) = self.layers.last() {
-            successors.expand::<K>(last, self.last_size)?;
+            successors.expand(last, self.last_size)?;
         } else if purpose != Purpose::Digest {
             let starts = self.shard.job.starts.iter().map(|it| K::from_state(it));
             successors.send(&mut starts.collect(), &mut Vec::new())?;
@@ -162,76 +127,69 @@ impl<'s, 'a> Layers<'s, 'a> {
         Ok(successors)
     }
 
-    fn unsaved_layer<K: Key>(
-        &self,
-        candidates: &RunSet<'a>,
-        tally: &mut Tally,
-    ) -> Result<SortedRun<'a>, Halt> {
-        let mut run = SortedRun::new(self.shard);
-        let sink = &mut |bytes: &[u8]| run.append(self.shard, bytes);
-        self.write_new::<K>(candidates, tally, sink, None)?;
-        Ok(run)
-    }
-
     /// Whether a few states of the last layer already lead to a new one, in any process. That
     /// spares making a layer past the depth limit only to see that it is not empty.
-    pub fn surely_go_on<K: Key>(&mut self, few: &[State]) -> Result<bool, Halt> {
-        let (shard, mut keys) = (self.shard, Vec::new());
-        self.retire_old_layers::<K>()?;
+    pub fn surely_go_on(&mut self, few: &[State]) -> Result<bool, Halt> {
+        self.retire_old_layers()?;
+        let mut keys = Vec::new();
         for state in few {
-            let moves = shard.job.rules.moves(state)?;
+            let moves = self.shard.job.rules.moves(state)?;
             keys.extend(moves.iter().map(|(next, _)| K::from_state(next)));
         }
-        let (successors, mut tally) = (
-            Successors::new::<K>(shard, Purpose::Search),
-            Tally::default(),
-        );
+        let successors = Successors::new(self.shard, Purpose::Search);
         successors.send(&mut keys, &mut Vec::new())?;
-        let (candidates, _) = successors.finish::<K>()?;
-        self.write_new::<K>(&candidates, &mut tally, &mut |_| Ok(()), None)?;
-        Ok(Tally::of_all_processes(shard, tally)?.summary.states > 0)
+        let (_, own) = self.layer_of(successors, None)?;
+        Ok(add_up(self.shard, own, [0, 0])?.states > 0)
     }
 
     /// Where every move can be undone, or none leads back, only the last two layers can hold a
     /// successor of the last. Otherwise the older ones join the history. Only a path needs them
     /// one by one.
-    fn retire_old_layers<K: Key>(&mut self) -> Result<(), Halt> {
+    fn retire_old_layers(&mut self) -> Result<(), Halt> {
         let job = self.shard.job;
-        let needs_history = !job.rules.is_reversible() && !job.rules.is_one_way();
         while self.retired + 2 < self.layers.len() {
             let slot = &mut self.layers[self.retired];
-            let layer = if job.solves {
-                slot.clone()
-            } else {
-                slot.take()
-            };
-            if let Some(layer) = layer.filter(|_| needs_history) {
-                self.history.push::<K>(self.shard, layer)?;
+            if let Some(layer) = slot
+                .as_ref()
+                .filter(|_| !job.is_reversible && !job.is_one_way)
+            {
+                self.history.push(Arc::clone(layer))?;
             }
+            slot.take_if(|_| !job.solves);
             self.retired += 1;
         }
         Ok(())
     }
 
-    /// Writes the candidates that are in no earlier layer, and no dead ends, as a layer.
-    fn write_new<K: Key>(
+    /// The successors that are in no earlier layer, and no dead ends, saved if there is a `folder`.
+    fn layer_of(
         &self,
-        candidates: &RunSet<'a>,
-        tally: &mut Tally,
-        sink: Sink<'_>,
-        mut dead_ends: Option<&mut Writer<'_, K>>,
-    ) -> Result<(), Halt> {
-        let shard = self.shard;
-        let recent = self.layers[self.retired..].iter().flatten();
-        let earlier: Vec<_> = recent
-            .map(|run| &**run)
-            .chain(self.history.runs())
-            .collect();
-        let mut earlier = open_all::<K>(shard, &earlier)?;
-        let mut writer = Writer::new(shard.width, sink);
+        successors: Successors<'a, K>,
+        folder: Option<&'a Folder>,
+    ) -> Result<(SortedRun<'a>, Summary), Halt> {
+        let (shard, depth) = (self.shard, self.layers.len());
+        // Dead ends are saved too, so that a later run can tell whether they still are.
+        let for_dead_ends = folder.filter(|folder| folder.is_kept() && shard.job.solves);
+        let mut summary = Summary {
+            rules_id: shard.job.rules_id,
+            successors: successors.digest(),
+            dead_ends: for_dead_ends.map(|_| 0),
+            ..Summary::default()
+        };
+        let candidates = successors.finish()?;
+        let writer = |folder: Option<&'a Folder>, part| {
+            let draft = folder.map(|it| it.draft(part, depth)).transpose();
+            draft.map(|draft| Writer::new(shard, draft))
+        };
+        let mut layer = writer(folder, Part::Layer)?;
+        let mut dead_ends = writer(for_dead_ends, Part::DeadEnds)?;
+
+        let mut earlier = self.history.runs();
+        earlier.extend(self.layers[self.retired..].iter().flatten().map(|it| &**it));
+        let mut earlier = Reader::all(shard, &earlier)?;
         let mut same_hash = Vec::new();
-        merge::<K>(open_all(shard, &candidates.runs())?, &mut |keys| {
-            if K::MAY_BE_TWINS {
+        merge(shard, &candidates.runs(), &mut |keys: &mut Vec<K>| {
+            if K::IS_COMPACT {
                 keep_new_states(shard, keys, &mut earlier, &mut same_hash)?;
             } else {
                 earlier.iter_mut().try_for_each(|it| it.remove_from(keys))?;
@@ -242,15 +200,18 @@ impl<'s, 'a> Layers<'s, 'a> {
                 let is_dead = |_: &mut K| each.next() == Some(&Kind::DeadEnd);
                 let dead: Vec<K> = keys.extract_if(.., is_dead).collect();
                 kinds.retain(|&kind| kind != Kind::DeadEnd);
-                if let Some(writer) = &mut dead_ends {
-                    *tally.summary.dead_ends.get_or_insert(0) += dead.len() as u64;
-                    writer.write(&dead)?;
+                if let Some(saved) = &mut summary.dead_ends {
+                    *saved += dead.len() as u64;
+                    dead_ends.write(&dead)?;
                 }
             }
-            tally.add(shard, keys, &kinds)?;
-            writer.write(keys)
+            count(shard, keys, &kinds, &mut summary)?;
+            layer.write(keys)
         })?;
-        writer.finish(Some(&tally.summary.to_bytes()))
+        if summary.dead_ends > Some(0) {
+            dead_ends.finish(&Summary::default())?;
+        }
+        Ok((layer.finish(&summary)?, summary))
     }
 }
 
@@ -285,61 +246,48 @@ fn keep_new_states<K: Key>(
     Ok(())
 }
 
-/// What a layer holds: its size, a few examples, and its least goal.
-#[derive(Default)]
-pub(super) struct Tally {
-    /// The part that is saved with the layer.
-    pub summary: Summary,
-    /// How many states the layer stands for, which under symmetry is more than it holds.
-    pub members: u64,
-    /// The work that making the layer took.
-    expanded: u64,
-    generated: u64,
+/// Counts the next keys of a `layer`, with their kinds if the search is for a goal.
+fn count<K: Key>(
+    shard: &Shard<'_>,
+    keys: &[K],
+    kinds: &[Kind],
+    layer: &mut Summary,
+) -> Result<(), Halt> {
+    let bytes_of = |key: &K| key.to_state(shard.width);
+    if let Some(at) = kinds.iter().position(|&kind| kind == Kind::Goal) {
+        layer.goal.get_or_insert(bytes_of(&keys[at]));
+    }
+    let wanted = Census::<()>::EXAMPLES - layer.examples.len();
+    let examples = keys.iter().take(wanted).map(bytes_of);
+    layer.examples.extend(examples);
+    layer.states += keys.len() as u64;
+    if shard.job.solves || !shard.job.is_reduced {
+        layer.members = layer.states;
+        return Ok(());
+    }
+    shard.in_batches(keys, &mut |batch| {
+        let members = shard.job.rules.members(batch)?;
+        layer.members = layer.members.saturating_add(members);
+        Ok(())
+    })
 }
 
-impl Tally {
-    /// Counts the next of a layer's keys, with their kinds if the search is for a goal.
-    fn add<K: Key>(&mut self, shard: &Shard<'_>, keys: &[K], kinds: &[Kind]) -> Result<(), Halt> {
-        let summary = &mut self.summary;
-        if let Some(at) = kinds.iter().position(|&kind| kind == Kind::Goal) {
-            summary.goal.get_or_insert(keys[at].to_state(shard.width));
-        }
-        for key in keys
-            .iter()
-            .take(Census::<()>::EXAMPLES - summary.examples.len())
-        {
-            summary.examples.push(key.to_state(shard.width));
-        }
-        summary.states += keys.len() as u64;
-        if shard.job.counts_classes() {
-            let rules = shard.job.rules;
-            return shard.in_batches(keys, &mut |batch| {
-                self.members = self.members.saturating_add(rules.members(batch)?);
-                Ok(())
-            });
-        }
-        self.members = summary.states;
-        Ok(())
+/// Adds up every process's share of a layer, and tells the budget how many states the others
+/// expanded and generated, which for this one is `work`.
+fn add_up(shard: &Shard<'_>, own: Summary, work: [u64; 2]) -> Result<Summary, Halt> {
+    let budget = shard.job.budget;
+    let work = [work[0], work[1], budget.own_peak_bytes()];
+    let share = (work, own.states, own.members, own.examples, own.goal);
+    let all = shard.peers.gather(&share)?;
+    let others = |at: usize| all.iter().map(|share| share.0[at]).sum::<u64>() - work[at];
+    budget.add_peer_work(others(0), others(1), others(2));
+    let mut whole = Summary::default();
+    for (_, states, members, examples, goal) in all {
+        whole.states += states;
+        whole.members = whole.members.saturating_add(members);
+        whole.examples.extend(examples);
+        whole.goal = whole.goal.into_iter().chain(goal).min_by(order);
     }
-
-    /// Adds up every process's share of a layer, and counts the others' work.
-    pub fn of_all_processes(shard: &Shard<'_>, own: Self) -> Result<Self, Halt> {
-        let own_work = [own.expanded, own.generated, shard.budget.own_peak_bytes()];
-        let share = (own.summary.to_json(), own.members, own_work);
-        let all = shard.peers.gather(&share)?;
-        let others = |at: usize| all.iter().map(|it| it.2[at]).sum::<u64>() - own_work[at];
-        shard.budget.add_peer_work(others(0), others(1), others(2));
-        let (mut whole, mut goals) = (Self::default(), Vec::new());
-        for (json, members, _) in &all {
-            let garbled = || Error::environment("a peer's summary is garbled");
-            let mut summary = Summary::from_json(json).ok_or_else(garbled)?;
-            whole.members = whole.members.saturating_add(*members);
-            whole.summary.states += summary.states;
-            whole.summary.examples.append(&mut summary.examples);
-            goals.extend(summary.goal);
-        }
-        whole.summary.examples.sort_unstable_by(order);
-        whole.summary.goal = goals.into_iter().min_by(order);
-        Ok(whole)
-    }
+    whole.examples.sort_unstable_by(order);
+    Ok(whole)
 }

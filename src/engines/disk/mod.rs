@@ -8,32 +8,24 @@
 mod block;
 mod codec;
 mod expand;
-mod fingerprint;
+pub(super) mod fingerprint;
 mod folder;
-mod job;
+pub(super) mod job;
 mod key;
 mod layers;
 mod runs;
-mod shard;
-mod sweep;
+pub(super) mod shard;
+pub(super) mod sweep;
 
 use std::path::PathBuf;
 
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Run};
-use fingerprint::Fingerprint;
+use fingerprint::{Fingerprint, Identity};
 use folder::Folder;
-use job::{Job, Results, SweepEngine};
-use shard::Alone;
-
-/// What a cluster adds its peers to.
-#[cfg(feature = "cluster")]
-pub(super) mod shared {
-    pub(crate) use super::fingerprint::Fingerprint;
-    pub(crate) use super::job::{Job, Results, SweepEngine, explore, info, solve};
-    pub(crate) use super::shard::{Alone, Peers, Receive};
-    pub(crate) use super::sweep::sweep;
-}
+use job::Job;
+use shard::{Alone, Shard};
+use sweep::{Sweep, SweepEngine};
 
 /// Breadth-first search with its layers on disk, for spaces that outgrow memory.
 ///
@@ -61,7 +53,7 @@ pub(super) mod shared {
 #[must_use]
 pub struct DiskBfs {
     work_dir: Option<PathBuf>,
-    identity: Vec<u8>,
+    pub(crate) identity: Identity,
 }
 
 impl DiskBfs {
@@ -82,18 +74,18 @@ impl DiskBfs {
     /// Names the puzzle, as by its serialised config. A folder that was made under another name is
     /// refused at once, before any layer is checked.
     pub fn identity(mut self, bytes: impl AsRef<[u8]>) -> Self {
-        self.identity = bytes.as_ref().to_vec();
+        self.identity.bytes = bytes.as_ref().to_vec();
         self
     }
 }
 
 impl Engine for DiskBfs {
     fn info(&self) -> EngineInfo {
-        job::info("disk-bfs", "Breadth-first search on disk, which can resume")
+        sweep::info("disk-bfs", "Breadth-first search on disk, which can resume")
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        job::solve(self, run)
+        sweep::search(self, run, None)
     }
 
     fn explore<P: Puzzle>(
@@ -101,22 +93,17 @@ impl Engine for DiskBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        job::explore(self, run, census)
+        sweep::search(self, run, Some(census)).map(drop)
     }
 }
 
 impl SweepEngine for DiskBfs {
-    fn identity_bytes(&self) -> &[u8] {
-        &self.identity
-    }
-
-    #[inline]
-    fn run(&self, job: &Job<'_>, results: &mut Results) -> Result<(), Halt> {
-        let fingerprint = Fingerprint::of(job, &Alone)?;
+    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
+        let fingerprint = Fingerprint::of(job, &self.identity, &Alone)?;
         let folder = match &self.work_dir {
             Some(path) => fingerprint.open_folder(path, &Alone)?,
             None => Folder::temporary()?,
         };
-        sweep::sweep(job, &Alone, Some(&folder), results)
+        sweep(&Shard::new(job, &Alone, Some(&folder)))
     }
 }

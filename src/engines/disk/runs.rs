@@ -3,11 +3,12 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, Write};
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::block::{Encoder, Frames, block_keys, decode, last_key};
-use super::folder::{Folder, unreadable};
+use super::block::{Encoder, Frames, block_keys, decode};
+use super::folder::{Draft, Folder, Summary, unreadable};
 use super::key::Key;
 use super::shard::Shard;
 use crate::run::{Halt, Lease};
@@ -24,12 +25,12 @@ pub(super) enum SortedRun<'a> {
 }
 
 impl<'a> SortedRun<'a> {
-    pub fn new(shard: &Shard<'a>) -> Self {
-        Self::Memory(Vec::new(), shard.budget.lease())
+    fn new(shard: &Shard<'a>) -> Self {
+        Self::Memory(Vec::new(), shard.job.budget.lease())
     }
 
     /// Adds encoded frames to a run that is being made.
-    pub fn append(&mut self, shard: &Shard<'a>, bytes: &[u8]) -> Result<(), Halt> {
+    fn append(&mut self, shard: &Shard<'a>, bytes: &[u8]) -> Result<(), Halt> {
         if let (Self::Memory(chunks, lease), Some(folder)) = (&*self, shard.folder)
             && lease.bytes() as usize + bytes.len() >= CHUNK
         {
@@ -54,7 +55,7 @@ impl<'a> SortedRun<'a> {
     fn path(&self) -> &Path {
         match self {
             Self::Memory(..) => Path::new("a run in memory"),
-            Self::Scratch(_, folder) => folder.path(),
+            Self::Scratch(_, folder) => &folder.path,
             Self::Layer(path) => path,
         }
     }
@@ -84,37 +85,47 @@ impl Read for Chunks<'_> {
     }
 }
 
-/// Takes the bytes of a run.
-pub(super) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Halt>;
-
-/// Encodes ascending keys, and hands the bytes on a chunk at a time.
-pub(super) struct Writer<'w, K> {
+/// Turns ascending keys into a run, a chunk at a time.
+pub(super) struct Writer<'a, K> {
+    shard: &'a Shard<'a>,
     encoder: Encoder<K>,
-    sink: Sink<'w>,
+    /// Takes the bytes, if the run is to be saved.
+    draft: Option<Draft<'a>>,
+    unsaved: SortedRun<'a>,
 }
 
-impl<'w, K: Key> Writer<'w, K> {
-    pub fn new(width: usize, sink: Sink<'w>) -> Self {
-        let encoder = Encoder::new(width);
-        Self { encoder, sink }
+impl<'a, K: Key> Writer<'a, K> {
+    pub fn new(shard: &'a Shard<'a>, draft: Option<Draft<'a>>) -> Self {
+        Self {
+            shard,
+            encoder: Encoder::new(shard.width),
+            draft,
+            unsaved: SortedRun::new(shard),
+        }
     }
 
     pub fn write(&mut self, keys: &[K]) -> Result<(), Halt> {
         keys.iter().for_each(|key| self.encoder.push(key));
         if self.encoder.bytes.len() >= CHUNK {
-            (self.sink)(&self.encoder.bytes)?;
+            match &mut self.draft {
+                Some(draft) => draft.write(&self.encoder.bytes)?,
+                None => self.unsaved.append(self.shard, &self.encoder.bytes)?,
+            }
             self.encoder.bytes.clear();
         }
         Ok(())
     }
 
-    /// Ends the run, with one more frame if there is a trailer.
-    pub fn finish(mut self, trailer: Option<&[u8]>) -> Result<(), Halt> {
+    /// Ends the run. One that is saved has its `summary` in one more frame.
+    pub fn finish(mut self, summary: &Summary) -> Result<SortedRun<'a>, Halt> {
         self.encoder.finish();
-        if let Some(trailer) = trailer {
-            self.encoder.frame(trailer);
-        }
-        (self.sink)(&self.encoder.bytes)
+        let Some(mut draft) = self.draft else {
+            self.unsaved.append(self.shard, &self.encoder.bytes)?;
+            return Ok(self.unsaved);
+        };
+        self.encoder.frame(&summary.to_bytes(draft.label));
+        draft.write(&self.encoder.bytes)?;
+        Ok(SortedRun::Layer(draft.commit()?))
     }
 }
 
@@ -132,7 +143,7 @@ pub(super) struct Reader<'r, K> {
 
 impl<'r, K: Key> Reader<'r, K> {
     /// The memory that one takes, with its part of a merge.
-    pub fn footprint(width: usize) -> usize {
+    fn footprint(width: usize) -> usize {
         CHUNK + block_keys(width) * (width + 2 * K::footprint(width))
     }
 
@@ -149,6 +160,10 @@ impl<'r, K: Key> Reader<'r, K> {
         })
     }
 
+    pub fn all(shard: &'r Shard<'r>, runs: &[&'r SortedRun<'_>]) -> Result<Vec<Self>, Halt> {
+        runs.iter().map(|run| Self::new(shard, run)).collect()
+    }
+
     /// The next few keys, which are none only at the end. Whole blocks below `least` are skipped.
     pub fn peek(&mut self, least: Option<&K>) -> Result<&[K], Halt> {
         if self.keys[self.taken..].last() < least {
@@ -160,19 +175,19 @@ impl<'r, K: Key> Reader<'r, K> {
             self.shard.poll()?;
             self.keys.clear();
             self.taken = 0;
-            let block = frames.read();
-            let block = block.map_err(|cause| unreadable(self.path, &cause))?;
-            if block.is_empty() {
-                self.frames = None;
-            } else if least.is_none_or(|least| *least <= last_key(block, self.shard.width)) {
-                decode(block, self.shard.width, &mut self.keys);
+            match frames.read().map_err(|it| unreadable(self.path, &it))? {
+                [] => self.frames = None,
+                block => decode(block, self.shard.width, least, &mut self.keys),
             }
         }
         Ok(&self.keys[self.taken..])
     }
 
-    pub fn advance(&mut self, keys: usize) {
-        self.taken += keys;
+    /// Takes what [`peek`](Self::peek) would show.
+    pub fn next_block(&mut self) -> Result<&[K], Halt> {
+        self.peek(None)?;
+        let first = std::mem::replace(&mut self.taken, self.keys.len());
+        Ok(&self.keys[first..])
     }
 
     /// Drops from ascending `keys` those that the run has. Later calls must bring greater keys.
@@ -194,7 +209,7 @@ impl<'r, K: Key> Reader<'r, K> {
                 at += usize::from(!above);
                 passed += usize::from(!below);
             }
-            self.advance(passed);
+            self.taken += passed;
         }
         keys.drain(kept..at);
         Ok(())
@@ -210,7 +225,7 @@ impl<'r, K: Key> Reader<'r, K> {
             let end = start + alike.take_while(|key| key.hash() == least.hash()).count();
             found.extend_from_slice(&known[start..end]);
             let may_go_on = end > 0 && end == known.len();
-            self.advance(end);
+            self.taken += end;
             if !may_go_on {
                 return Ok(());
             }
@@ -220,44 +235,48 @@ impl<'r, K: Key> Reader<'r, K> {
 
 /// Runs that wait to be merged. Whenever there are too many of one generation they are merged
 /// into one of the next, so few are ever open and each key is copied only a few times.
-pub(super) struct RunSet<'a> {
+pub(super) struct RunSet<'a, K> {
+    shard: &'a Shard<'a>,
     /// Each with its generation, which never rises along the list.
     runs: Vec<(u32, Arc<SortedRun<'a>>)>,
     fan_in: usize,
+    keys: PhantomData<K>,
 }
 
-impl<'a> RunSet<'a> {
+impl<'a, K: Key> RunSet<'a, K> {
     /// Merges `widest` runs at a time, or fewer if memory is short.
-    pub fn new<K: Key>(shard: &Shard<'_>, widest: u64) -> Self {
+    pub fn new(shard: &'a Shard<'a>, widest: u64) -> Self {
         // Two sets of four generations then take a quarter of the memory.
-        let readers = shard.budget.spare_bytes() / Reader::<K>::footprint(shard.width) as u64;
+        let readers = shard.job.budget.spare_bytes() / Reader::<K>::footprint(shard.width) as u64;
         Self {
+            shard,
             runs: Vec::new(),
             fan_in: (readers / 32).clamp(2, widest) as usize,
+            keys: PhantomData,
         }
     }
 
     /// Adds a run that is already encoded.
-    pub fn push_bytes<K: Key>(&mut self, shard: &Shard<'a>, bytes: Vec<u8>) -> Result<(), Halt> {
-        let mut run = SortedRun::new(shard);
-        run.append(shard, &bytes)?;
+    pub fn push_bytes(&mut self, bytes: Vec<u8>) -> Result<(), Halt> {
+        let mut run = SortedRun::new(self.shard);
+        run.append(self.shard, &bytes)?;
         drop(bytes);
-        self.push::<K>(shard, Arc::new(run))
+        self.push(Arc::new(run))
     }
 
-    pub fn push<K: Key>(&mut self, shard: &Shard<'a>, run: Arc<SortedRun<'a>>) -> Result<(), Halt> {
+    pub fn push(&mut self, run: Arc<SortedRun<'a>>) -> Result<(), Halt> {
         self.runs.push((0, run));
         while let Some(first) = self.runs.len().checked_sub(self.fan_in)
-            && self.runs[first].0 == self.runs[self.runs.len() - 1].0
+            && let generation = self.runs[first].0
+            && generation == self.runs[self.runs.len() - 1].0
         {
-            let full = self.runs.split_off(first);
-            let mut merged = SortedRun::new(shard);
-            let mut sink = |bytes: &[u8]| merged.append(shard, bytes);
-            let mut writer = Writer::new(shard.width, &mut sink);
-            let runs: Vec<_> = full.iter().map(|(_, run)| &**run).collect();
-            merge::<K>(open_all(shard, &runs)?, &mut |keys| writer.write(keys))?;
-            writer.finish(None)?;
-            self.runs.push((full[0].0 + 1, Arc::new(merged)));
+            let mut writer = Writer::<K>::new(self.shard, None);
+            merge(self.shard, &self.runs()[first..], &mut |it| {
+                writer.write(it)
+            })?;
+            let merged = writer.finish(&Summary::default())?;
+            self.runs.truncate(first);
+            self.runs.push((generation + 1, Arc::new(merged)));
         }
         Ok(())
     }
@@ -267,18 +286,13 @@ impl<'a> RunSet<'a> {
     }
 }
 
-pub(super) fn open_all<'r, K: Key>(
-    shard: &'r Shard<'r>,
-    runs: &[&'r SortedRun<'_>],
-) -> Result<Vec<Reader<'r, K>>, Halt> {
-    runs.iter().map(|run| Reader::new(shard, run)).collect()
-}
-
 /// Hands the union of some runs to `take`, in ascending batches.
 pub(super) fn merge<K: Key>(
-    mut readers: Vec<Reader<'_, K>>,
+    shard: &Shard<'_>,
+    runs: &[&SortedRun<'_>],
     take: &mut dyn FnMut(&mut Vec<K>) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
+    let mut readers = Reader::<K>::all(shard, runs)?;
     let (mut batch, mut ends) = (Vec::new(), Vec::new());
     loop {
         // Every key up to the end of the block that ends first is already in memory.
@@ -293,7 +307,7 @@ pub(super) fn merge<K: Key>(
             let keys = reader.peek(None)?;
             let count = keys.partition_point(|key| *key <= end);
             batch.extend_from_slice(&keys[..count]);
-            reader.advance(count);
+            reader.taken += count;
         }
         // The stable sort finds the sorted pieces, and only merges them.
         batch.sort();

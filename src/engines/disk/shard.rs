@@ -3,16 +3,14 @@
 //! They move in rounds. A process may work one round ahead of the others, so that it seldom waits
 //! for the network, and no further, so that a fast process cannot flood a slow one.
 
-use super::codec::Batch;
 use super::folder::Folder;
-use super::job::{Job, Kind};
+use super::job::{Batch, Job, Kind};
 use super::key::{Key, Serialized};
-use crate::run::{Budget, Error, Halt, Lease};
+use crate::run::{Error, Halt, Lease};
 
 /// What every step of the sweep needs at hand.
-pub(super) struct Shard<'a> {
+pub(crate) struct Shard<'a> {
     pub job: &'a Job<'a>,
-    pub budget: &'a Budget,
     pub peers: &'a dyn Peers,
     /// Without one, everything is kept in memory.
     pub folder: Option<&'a Folder>,
@@ -24,36 +22,31 @@ impl<'a> Shard<'a> {
     pub fn new(job: &'a Job<'a>, peers: &'a dyn Peers, folder: Option<&'a Folder>) -> Self {
         Self {
             job,
-            budget: job.budget,
             peers,
             folder,
-            width: job.rules.width().unwrap_or(Serialized::USUAL_WIDTH),
+            width: job.width.unwrap_or(Serialized::USUAL_WIDTH),
         }
     }
 
     /// Fails if the search must end, for a reason here or in another process.
     pub fn poll(&self) -> Result<(), Halt> {
         self.peers.check()?;
-        Ok(self.budget.poll()?)
+        Ok(self.job.budget.poll()?)
     }
 
     pub fn lease(&self, bytes: usize) -> Result<Lease<'a>, Halt> {
-        let mut lease = self.budget.lease();
+        let mut lease = self.job.budget.lease();
         lease.resize(bytes as u64)?;
         Ok(lease)
     }
 
-    pub fn batch<K: Key>(&self) -> Batch {
-        Batch::new(K::slot(self.width))
-    }
-
     /// Shows `keys` to the puzzle a few at a time, since it may think hard about each.
-    pub fn in_batches<K: Key>(
+    pub(super) fn in_batches<K: Key>(
         &self,
         keys: &[K],
         ask: &mut dyn FnMut(&Batch) -> Result<(), Error>,
     ) -> Result<(), Halt> {
-        let mut batch = self.batch::<K>();
+        let mut batch = Batch::new::<K>(self.width);
         for few in keys.chunks(128) {
             self.poll()?;
             batch.fill(few);
@@ -63,11 +56,11 @@ impl<'a> Shard<'a> {
     }
 
     /// The kind of each key, or nothing if the search only explores.
-    pub fn classify<K: Key>(&self, keys: &[K]) -> Result<Vec<Kind>, Halt> {
+    pub(super) fn classify<K: Key>(&self, keys: &[K]) -> Result<Vec<Kind>, Halt> {
         let mut kinds = Vec::new();
         if self.job.solves {
             self.in_batches(keys, &mut |batch| {
-                self.job.rules.classify(batch, &mut kinds)
+                self.job.rules.classify(batch).map(|few| kinds.extend(few))
             })?;
         }
         Ok(kinds)
