@@ -2,14 +2,13 @@
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-use super::{InputError, limits};
+use super::InputError;
+use super::limits::{FILE_BYTES, LINES};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
-    if bytes.len() > limits::FILE_BYTES {
-        let cause = format!(
-            "the file is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        );
+    if bytes.len() > FILE_BYTES {
+        let limit = FILE_BYTES >> 20;
+        let cause = format!("the file is larger than the limit of {limit} MiB");
         return Err(InputError::new(cause).help("split it into several files"));
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
@@ -20,19 +19,15 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
     }
     // Converting line ends twice doubles the `\r`.
     let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
-    Ok(if text.contains('\n') {
-        text
-    } else {
-        text.replace('\r', "\n")
-    })
+    match text.contains('\n') {
+        true => Ok(text),
+        false => Ok(text.replace('\r', "\n")),
+    }
 }
 
 pub(super) fn check_lines(text: &str) -> Result<(), InputError> {
-    if text.bytes().filter(|&byte| byte == b'\n').count() > limits::LINES {
-        let cause = format!(
-            "the file has more than the limit of {} lines",
-            limits::LINES
-        );
+    if text.matches('\n').count() > LINES {
+        let cause = format!("the file has more than the limit of {LINES} lines");
         return Err(InputError::new(cause).help("split it into several files"));
     }
     Ok(())

@@ -16,7 +16,7 @@ use std::ops::Range;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputError(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Details {
     cause: String,
     mend: Option<String>,
@@ -37,9 +37,7 @@ impl InputError {
     pub fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details {
             cause: cause.into(),
-            mend: None,
-            place: None,
-            location: None,
+            ..Details::default()
         }))
     }
 
@@ -92,6 +90,11 @@ impl InputError {
         self.0.location = Some(location);
         self
     }
+}
+
+/// An error about these bytes of the text.
+pub(super) fn fault(cause: impl Into<String>, bytes: Range<usize>, mend: &str) -> InputError {
+    InputError::new(cause).at(Place::in_text(bytes)).help(mend)
 }
 
 impl fmt::Display for InputError {

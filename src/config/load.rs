@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::prose::is_comment;
 use super::spelling::{find, nearest};
-use super::structured::{self, Config, Document, Names};
+use super::structured::{self, Config, Names};
 use super::{Excerpt, InputError, Instance, Instances, Place, Setting, Text};
 
 /// How a plug-in reads its plain text.
@@ -28,27 +28,19 @@ impl Text {
             Some(start) => self.structured(start, names),
             None => self.plain(names, plain),
         };
-        let (first, rest) = match opened {
-            Ok(mut all) => (
-                all.next().unwrap_or_else(|| Err(holds_nothing())),
-                Some(all),
-            ),
-            Err(error) => (Err(error), None),
-        };
-        let (first, mut rest) = match first {
-            Err(error) => (self.as_one_value(names, &error).ok_or(error), None),
-            first => (first, rest),
-        };
+        let mut all = opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))));
+        let first = all.next().unwrap_or_else(|| Err(holds_nothing()));
+        let mut has_ended = first.is_err();
+        let first = first.or_else(|error| self.as_one_value(names, &error).ok_or(error));
         let later = iter::from_fn(move || {
-            let next = rest.as_mut()?.next()?;
-            rest.take_if(|_| next.is_err());
+            let next = if has_ended { None } else { all.next() }?;
+            has_ended = next.is_err();
             Some(next)
         });
         Box::new(iter::once(first).chain(later).map(|read| {
             let mut instance = read.map_err(|error| self.locate(error, &Place::default()))?;
-            instance
-                .assumptions
-                .retain(|(field, _)| !self.is_set(field));
+            let assumptions = &mut instance.assumptions;
+            assumptions.retain(|(field, _)| !self.is_set(field));
             Ok(instance)
         }))
     }
@@ -60,11 +52,8 @@ impl Text {
     ) -> Result<Instances<'_, C>, InputError> {
         let titles = self.lines().take_while(|line| line.bytes().end <= start);
         check_sets_no_field(titles, names, None)?;
-        let mut document = Document::open(self.as_str(), start)?;
-        let configs = iter::from_fn(move || document.next(names.fields).transpose());
-        Ok(Box::new(
-            configs.map(move |config| self.read(config?, names)),
-        ))
+        let configs = structured::configs(self.as_str(), start, names.fields)?;
+        Ok(Box::new(configs.map(move |it| self.read(it?, names))))
     }
 
     fn read<'a, C: DeserializeOwned>(
@@ -120,15 +109,11 @@ impl Text {
     #[cfg(feature = "cli")]
     pub(crate) fn puzzle_name(&self) -> Result<Option<Excerpt<'_>>, InputError> {
         let Some(start) = self.opening else {
-            return self
-                .significant_lines()
-                .next()
-                .map(|_| None)
-                .ok_or_else(holds_nothing);
+            self.significant_lines().next().ok_or_else(holds_nothing)?;
+            return Ok(None);
         };
-        let mut document = Document::open(self.as_str(), start)?;
-        while let Some(config) = document.next(&[])? {
-            if let Some(name) = config.name {
+        for config in structured::configs(self.as_str(), start, &[])? {
+            if let Some(name) = config?.name {
                 return Ok(self.get(name.bytes()));
             }
         }
@@ -136,15 +121,12 @@ impl Text {
     }
 
     /// What the text and its settings say, whatever its comments, its blank lines and the fields
-    /// that are `left_out`.
+    /// that are `left_out`. Each setting follows a NUL, which no text holds.
     #[cfg(feature = "cli")]
     pub(crate) fn gist(&self, left_out: &[&str]) -> String {
         let configs = self.opening.and_then(|start| {
-            let mut document = Document::open(self.as_str(), start).ok()?;
-            let configs = iter::from_fn(|| document.next(&[]).transpose());
-            configs
-                .map(|config| Some(config.ok()?.without(left_out)))
-                .collect()
+            let configs = structured::configs(self.as_str(), start, &[]).ok()?;
+            configs.map(|it| Some(it.ok()?.without(left_out))).collect()
         });
         let mut gist: String = configs.unwrap_or_else(|| {
             let lines = self.significant_lines().map(|line| line.text.trim_end());
@@ -193,11 +175,8 @@ fn check_sets_no_field<'a>(
 fn field_set_by(line: &str, names: Names, headings: Option<&[&str]>) -> Option<&'static str> {
     line.match_indices([':', '=']).take(8).find_map(|(at, _)| {
         let (before, value) = (&line[..at], line[at + 1..].trim());
-        let name = before
-            .rsplit(['(', '{', ','])
-            .next()?
-            .trim()
-            .trim_matches('"');
+        let name = before.rsplit(['(', '{', ',']).next()?;
+        let name = name.trim().trim_matches('"');
         let is_boolean = find(value.trim_end_matches([',', ')']), &["true", "false"]).is_some();
         let misspelt = || nearest(name, names.fields).filter(|_| is_boolean);
         let field = find(name, names.fields).or_else(misspelt)?;

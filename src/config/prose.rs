@@ -62,7 +62,8 @@ fn drawings_in(lines: &[(usize, &str)]) -> Vec<usize> {
     drawn
 }
 
-fn kinds(characters: impl Iterator<Item = char>) -> usize {
+/// How many different ones there are.
+pub(super) fn kinds(characters: impl Iterator<Item = char>) -> usize {
     let mut characters = Vec::from_iter(characters);
     characters.sort_unstable();
     characters.dedup();

@@ -69,19 +69,13 @@ impl FromStr for Setting {
     type Err = InputError;
 
     fn from_str(written: &str) -> Result<Self, InputError> {
-        let parts = written
-            .split_once('=')
-            .map(|(field, value)| (field.trim(), value.trim()));
-        match parts {
-            Some((field, value)) if !field.is_empty() && !value.is_empty() => Ok(Self {
-                field: field.to_owned(),
-                value: value.to_owned(),
-            }),
-            _ => Err(
-                InputError::new(format!("{} sets no field", quoted(written)))
-                    .help("write the field, `=` and its value, as in `goal=BlankLast`"),
-            ),
+        let (field, value) = written.split_once('=').unwrap_or_default();
+        let [field, value] = [field, value].map(|part| part.trim().to_owned());
+        if field.is_empty() || value.is_empty() {
+            let error = InputError::new(format!("{} sets no field", quoted(written)));
+            return Err(error.help("write the field, `=` and its value, as in `goal=BlankLast`"));
         }
+        Ok(Self { field, value })
     }
 }
 

@@ -59,11 +59,8 @@ impl Text {
 
     /// These bytes of it, or `None` if they pass its end or split a character.
     pub fn get(&self, bytes: Range<usize>) -> Option<Excerpt<'_>> {
-        Excerpt {
-            text: &self.content,
-            start: 0,
-        }
-        .get(bytes)
+        let (text, start) = (self.content.get(bytes.clone())?, bytes.start);
+        Some(Excerpt { text, start })
     }
 
     /// Every line, blank ones and comments included. See also [`paragraphs`](Self::paragraphs).
@@ -87,9 +84,7 @@ impl Text {
 
     /// Whether a setting gives `field`, which may decide what the text leaves open.
     pub fn is_set(&self, field: &str) -> bool {
-        self.settings
-            .iter()
-            .any(|setting| same_name(setting.field(), field))
+        self.settings.iter().any(|it| same_name(it.field(), field))
     }
 
     /// Finds the line and column of an error from [`Plugin::build`](crate::plugin::Plugin::build),
@@ -204,13 +199,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Refuses `1 2; 3 0` and `"1 2", "3 0"`, where a line holds more than one row.
 pub(super) fn check_is_one_row(text: &str) -> Result<(), InputError> {
-    let is_list = |part: &&str| {
-        words(part)
-            .filter(|(_, word)| number(word).is_ok())
-            .nth(1)
-            .is_some()
-    };
-    let lists = text.split([';', '"']).filter(is_list);
+    let numbers = |part| words(part).filter(|(_, word)| number(word).is_ok()).count();
+    let lists = text.split([';', '"']).filter(|&part| numbers(part) > 1);
     if lists.count() < 2 {
         return Ok(());
     }
@@ -218,25 +208,19 @@ pub(super) fn check_is_one_row(text: &str) -> Result<(), InputError> {
 }
 
 pub(super) fn number(word: &str) -> Result<u32, InputError> {
-    match word {
-        "_" | "__" | "." | ".." | "x" | "X" => Ok(0),
-        _ => word
-            .strip_suffix(".0")
-            .unwrap_or(word)
-            .parse()
-            .map_err(|_| {
-                let is_whole = word.bytes().all(|byte| byte.is_ascii_digit());
-                let fault = if is_whole {
-                    "too large"
-                } else {
-                    "not a whole number"
-                };
-                let mend = if word.contains(['[', ']']) {
-                    "leave out the brackets, and put each row on a line of its own"
-                } else {
-                    "write whole numbers, and `0`, `_`, `.` or `x` for a blank"
-                };
-                InputError::new(format!("{} is {fault}", quoted(word))).help(mend)
-            }),
+    if matches!(word, "_" | "__" | "." | ".." | "x" | "X") {
+        return Ok(0);
     }
+    let digits = word.strip_suffix(".0").unwrap_or(word);
+    digits.parse().map_err(|_| {
+        let fault = match word.bytes().all(|byte| byte.is_ascii_digit()) {
+            true => "too large",
+            false => "not a whole number",
+        };
+        let mend = match word.contains(['[', ']']) {
+            true => "leave out the brackets, and put each row on a line of its own",
+            false => "write whole numbers, and `0`, `_`, `.` or `x` for a blank",
+        };
+        InputError::new(format!("{} is {fault}", quoted(word))).help(mend)
+    })
 }

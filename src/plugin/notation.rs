@@ -4,12 +4,12 @@
 //! and the one that reaches a goal is meant. That way whatever was printed can be read back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use crate::puzzle::{Puzzle, transitions};
 
 /// A move that cannot be read, or cannot be played where it stands.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{written}`: {reason}")]
 #[non_exhaustive]
 pub struct BadMove {
     /// The move as it was written.
@@ -38,14 +38,6 @@ impl BadMove {
         }
     }
 }
-
-impl fmt::Display for BadMove {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`: {}", self.written, self.reason)
-    }
-}
-
-impl std::error::Error for BadMove {}
 
 /// The name of a move from one state to the next.
 type Write<'a, S, M> = &'a dyn Fn(&S, &M, &S) -> String;
@@ -186,15 +178,10 @@ fn names_on_a_walk<P: Puzzle>(
     let mut names = Vec::new();
     for _ in 0..STEPS {
         let steps = transitions(puzzle, &state);
-        let legal = steps.iter();
-        names.push(
-            legal
-                .map(|it| write(&state, &it.played, &it.next))
-                .collect(),
-        );
-        state = random
-            .choice(steps)
-            .map_or_else(|| start.clone(), |it| it.next);
+        let legal = steps.iter().map(|it| write(&state, &it.played, &it.next));
+        names.push(legal.collect());
+        let step = random.choice(steps);
+        state = step.map_or_else(|| start.clone(), |it| it.next);
     }
     names
 }

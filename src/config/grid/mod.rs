@@ -3,20 +3,19 @@
 //! Whether a space is a cell, or which characters are stray, depends on the puzzle. So a grid only
 //! keeps pieces of text, each with its place, until the puzzle reads it with a legend.
 
-mod cells;
-mod row;
+mod layout;
 
 use std::fmt;
+use std::ops::Index;
 
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, SeqAccess, Unexpected, Visitor,
 };
 
+use super::limits::{BOARD_SIDE, LINES};
 use super::spelling::character;
-use super::{Excerpt, InputError, Place, decode, limits, text};
-pub use cells::Cells;
-use cells::Shape;
-use row::{Row, Spot};
+use super::{Excerpt, InputError, Place, Square, decode, text};
+use layout::{Cut, Layout, Origin, Row};
 
 /// A board as it was written, top row first. Use it as the type of a config's field.
 ///
@@ -33,7 +32,7 @@ impl Grid {
     /// A grid of these rows.
     pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let rows = rows.into_iter().enumerate();
-        Self::of(rows.map(|(row, text)| Row::whole(text, Spot::Row(row, None))))
+        Self::of(rows.map(|(row, text)| Row::new(text, Origin::Item(row))))
     }
 
     /// A grid of rows that are lists of cells, such as numbers.
@@ -41,37 +40,24 @@ impl Grid {
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl ToString>>,
     ) -> Self {
         let rows = rows.into_iter().enumerate();
-        Self::of(
-            rows.map(|(row, cells)| {
-                Row::listed(row, cells.into_iter().map(|cell| cell.to_string()))
-            }),
-        )
-    }
-
-    /// A grid with a row for each excerpt of plain text, which keeps their places.
-    pub(super) fn from_excerpts<'a>(rows: impl IntoIterator<Item = Excerpt<'a>>) -> Self {
-        let rows = rows.into_iter();
-        Self::of(rows.map(|row| Row::whole(row.as_str(), Spot::Text(row.bytes()))))
+        Self::of(rows.map(|(row, cells)| Row::of_cells(cells, Origin::List(row))))
     }
 
     /// A grid whose rows were decoded from excerpts of plain text, as run lengths are. An error
     /// about a cell points at the whole excerpt, unless that is as long as the row.
     pub fn from_decoded<'a>(rows: impl IntoIterator<Item = (Excerpt<'a>, String)>) -> Self {
-        Self::of(rows.into_iter().map(|(source, row)| {
-            let is_aligned = source.as_str().len() == row.len();
-            let spot = if is_aligned {
-                Spot::Text
-            } else {
-                Spot::Decoded
-            };
-            Row::whole(row, spot(source.bytes()))
-        }))
+        let rows = rows.into_iter();
+        Self::of(rows.map(|(source, row)| Row::new(row, Origin::Text(source.bytes()))))
     }
 
     /// A grid whose cells are excerpts of plain text, such as the [`words`](Excerpt::words) of one
     /// line in chunks.
     pub fn from_words<'a>(rows: impl IntoIterator<Item = impl AsRef<[Excerpt<'a>]>>) -> Self {
-        Self::of(rows.into_iter().map(|words| Row::of_words(words.as_ref())))
+        Self::of(rows.into_iter().map(|row| {
+            let words = row.as_ref().iter();
+            let origin = Origin::Words(words.clone().map(|word| word.bytes()).collect());
+            Row::of_cells(words.map(|word| word.text), origin)
+        }))
     }
 
     /// A grid that gives `fault` when it is read. It keeps the place of one bad board in a
@@ -80,13 +66,6 @@ impl Grid {
         Self {
             rows: Vec::new(),
             fault: Some(fault),
-        }
-    }
-
-    fn shape(&self, field: Place, max_side: usize) -> Result<Shape<'_>, InputError> {
-        match &self.fault {
-            Some(fault) => Err(fault.clone()),
-            None => Shape::new(&self.rows, field, max_side),
         }
     }
 
@@ -107,21 +86,17 @@ impl Grid {
         field: impl Into<Place>,
         legend: &Legend<T>,
     ) -> Result<Cells<T>, InputError> {
-        let shape = self.shape(field.into(), legend.max_side)?;
-        let mut values = Vec::new();
-        let read = &mut |cell| {
-            values.push(
-                legend
-                    .read(cell)
-                    .ok_or_else(|| not_a_cell(cell, legend.expected))?,
-            );
-            Ok(())
+        let cut = match legend.spaces_are_cells() {
+            true => Cut::Padded,
+            false => Cut::Characters,
         };
-        let cells = match legend.spaces_are_cells() {
-            true => shape.padded(read)?,
-            false => shape.characters(read)?,
-        };
-        Ok(cells.holding(values))
+        self.read(field.into(), legend.max_side, cut, &|cell| {
+            let cell = cell.chars().next().unwrap_or(' ');
+            legend.read(cell).ok_or_else(|| {
+                InputError::new(format!("{} is not a cell of this puzzle", character(cell)))
+                    .help(format!("write {}", legend.expected))
+            })
+        })
     }
 
     /// Reads whole numbers that are separated by spaces or commas, with `_`, `.` or `x` for 0.
@@ -136,21 +111,22 @@ impl Grid {
         field: impl Into<Place>,
         max_side: usize,
     ) -> Result<Cells<u32>, InputError> {
-        let field = field.into();
-        for row in &self.rows {
-            text::check_is_one_row(&row.text())
-                .map_err(|error| error.at(row.spot.place(&field)))?;
-        }
-        let shape = self.shape(field, max_side)?;
-        let mut values = Vec::new();
-        let cells = shape.words(&mut |word| text::number(word).map(|it| values.push(it)))?;
-        Ok(cells.holding(values))
+        self.read(field.into(), max_side, Cut::Numbers, &text::number)
     }
-}
 
-fn not_a_cell(cell: char, expected: &str) -> InputError {
-    InputError::new(format!("{} is not a cell of this puzzle", character(cell)))
-        .help(format!("write {expected}"))
+    fn read<T>(
+        &self,
+        field: Place,
+        max_side: usize,
+        cut: Cut,
+        meaning: &dyn Fn(&str) -> Result<T, InputError>,
+    ) -> Result<Cells<T>, InputError> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let mut values = Vec::new();
+        let keep = &mut |cell: &str| meaning(cell).map(|value| values.push(value));
+        let layout = Layout::new(&self.rows, field, max_side, cut, keep)?;
+        Ok(Cells { values, layout })
+    }
 }
 
 /// One string, with a row on each line.
@@ -158,9 +134,9 @@ impl From<&str> for Grid {
     fn from(block: &str) -> Self {
         let mut start = 0;
         Self::of(block.split('\n').map(|line| {
-            let bytes = start..start + line.len();
-            start = bytes.end + 1;
-            Row::whole(line.trim_end_matches('\r'), Spot::Block(bytes))
+            let origin = Origin::Block(start);
+            start += line.len() + 1;
+            Row::new(line.trim_end_matches('\r'), origin)
         }))
     }
 }
@@ -203,7 +179,7 @@ impl<T> Legend<T> {
         Self {
             expected,
             meaning,
-            max_side: limits::BOARD_SIDE,
+            max_side: BOARD_SIDE,
             counted: false,
             exact_case: false,
         }
@@ -244,24 +220,81 @@ impl<T> Legend<T> {
     }
 }
 
+/// A rectangle of at least one cell, read from a [`Grid`].
+///
+/// A cell's index counts row by row from the top left.
+#[derive(Clone, Debug)]
+pub struct Cells<T> {
+    values: Vec<T>,
+    layout: Layout,
+}
+
+impl<T> Cells<T> {
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.layout.width()
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width()
+    }
+
+    /// The cells, by index.
+    pub fn as_slice(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The cells, by index, without their places.
+    pub fn into_vec(self) -> Vec<T> {
+        self.values
+    }
+
+    /// The name of a cell, as [`Square::from_index`] gives it.
+    pub fn square(&self, index: usize) -> Square {
+        Square::from_index(index, self.width(), self.height())
+    }
+
+    /// The index of the cell that `square` names.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the square is off the board. Give the error a place with [`InputError::at`].
+    pub fn index_of(&self, square: Square) -> Result<usize, InputError> {
+        square.index(self.width(), self.height()).ok_or_else(|| {
+            let last = self.square(self.width() - 1);
+            InputError::new(format!("`{square}` is off the board"))
+                .help(format!("the squares run from `a1` to `{last}`"))
+        })
+    }
+
+    /// Where a cell was written, for an error about it.
+    pub fn place(&self, index: usize) -> Place {
+        self.layout.place_of_cell(index)
+    }
+}
+
+impl<T> Index<usize> for Cells<T> {
+    type Output = T;
+
+    fn index(&self, index: usize) -> &T {
+        &self.values[index]
+    }
+}
+
 /// One visitor takes every form, since an `untagged` enum would lose the place of an error.
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(match Level::Grid.deserialize(deserializer)? {
-            Written::Text(block) => Self::from(block.as_str()),
-            Written::List(rows) => {
-                Self::of(
-                    rows.into_iter()
-                        .enumerate()
-                        .map(|(row, written)| match written {
-                            Written::Text(text) => Row::whole(text, Spot::Row(row, None)),
-                            Written::List(cells) => {
-                                Row::listed(row, cells.into_iter().map(Written::into_text))
-                            }
-                        }),
-                )
+        let rows = match Level::Grid.deserialize(deserializer)? {
+            Written::Text(block) => return Ok(Self::from(block.as_str())),
+            Written::List(rows) => rows.into_iter().enumerate(),
+        };
+        Ok(Self::of(rows.map(|(row, written)| match written {
+            Written::Text(text) => Row::new(text, Origin::Item(row)),
+            Written::List(cells) => {
+                Row::of_cells(cells.into_iter().map(Written::into_text), Origin::List(row))
             }
-        })
+        })))
     }
 }
 
@@ -309,16 +342,14 @@ impl<'de> Visitor<'de> for Level {
         // A board forgives what pasting does to it, though other strings are kept as they are.
         let text = decode::tidy(&text.replace("\r\n", "\n"));
         if self != Self::Grid && text.trim().contains('\n') {
-            return Err(E::custom(
-                "this row has a line break in it; give each row its own quotes",
-            ));
+            let fault = "this row has a line break in it; give each row its own quotes";
+            return Err(E::custom(fault));
         }
         // Escaped line breaks are not lines of the file.
-        if text.matches('\n').nth(limits::LINES).is_some() {
-            return Err(E::custom(format!(
-                "the board is too large; no string may hold more than {} lines",
-                limits::LINES
-            )));
+        if text.matches('\n').nth(LINES).is_some() {
+            let fault =
+                format!("the board is too large; no string may hold more than {LINES} lines");
+            return Err(E::custom(fault));
         }
         Ok(Written::Text(text))
     }

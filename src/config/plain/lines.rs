@@ -1,6 +1,6 @@
 //! Judging each line: is it a row of data, or words for people?
 
-use crate::config::prose::{self, BARS, is_comment, is_rule};
+use crate::config::prose::{self, BARS, is_comment, is_rule, kinds};
 use crate::config::text::{number, words};
 use crate::config::{Excerpt, Text};
 
@@ -23,11 +23,13 @@ pub(super) struct Line<'a> {
 }
 
 /// What rows are made of.
+#[derive(Clone, Copy)]
 pub(super) struct Alphabet<'a> {
-    is_cell: &'a dyn Fn(char) -> bool,
+    pub is_cell: &'a dyn Fn(char) -> bool,
     /// Whether a cell is a word, and not a character.
-    has_words: bool,
-    is_counted: bool,
+    pub has_words: bool,
+    /// Whether a lone number gives the rows of the board below it.
+    pub is_counted: bool,
 }
 
 /// What a spreadsheet saves in place of a cell that it cannot work out. These are no comments.
@@ -36,6 +38,11 @@ const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#
 /// Whether a character may surround or separate rows, as in `{"..", ".."}`.
 pub(super) fn is_punctuation(character: char) -> bool {
     matches!(character, '{' | '}' | '[' | ']' | '"' | '“' | '”' | ',')
+}
+
+/// The characters that count for or against a line being a row.
+fn marks(line: &str) -> impl Iterator<Item = char> {
+    (line.chars()).filter(|&c| !c.is_whitespace() && !is_punctuation(c))
 }
 
 /// The rules of a table neither are rows nor end its board.
@@ -48,27 +55,7 @@ fn drop_table_rules(lines: &mut Vec<Line<'_>>) {
     lines.retain(|_| are_kept.next() == Some(true));
 }
 
-impl<'a> Alphabet<'a> {
-    pub fn characters(is_cell: &'a dyn Fn(char) -> bool) -> Self {
-        Self {
-            is_cell,
-            has_words: false,
-            is_counted: false,
-        }
-    }
-
-    pub fn numbers() -> Self {
-        Self {
-            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';') || BARS.contains(&c),
-            has_words: true,
-            is_counted: false,
-        }
-    }
-
-    pub fn counted(self, is_counted: bool) -> Self {
-        Self { is_counted, ..self }
-    }
-
+impl Alphabet<'_> {
     /// Judges each line alone, and then the doubtful ones by the rows beside them.
     pub fn judge<'t>(&self, text: &'t Text) -> Vec<Line<'t>> {
         let mut lines = Vec::with_capacity(text.lines().count());
@@ -76,25 +63,22 @@ impl<'a> Alphabet<'a> {
         if self.has_words && text.as_str().contains(BARS) {
             drop_table_rules(&mut lines);
         }
-        let filled: Vec<_> = (0..lines.len())
-            .filter(|&at| lines[at].kind != Kind::Blank)
-            .collect();
-        let mistyped = filled.iter().enumerate().filter(|&(nth, &at)| {
-            let beside = |nth: usize| filled.get(nth).map(|&at| lines[at]);
-            let (above, below) = (beside(nth.wrapping_sub(1)), beside(nth + 1));
+        let mut filled = Vec::from_iter(lines.iter_mut().filter(|it| it.kind != Kind::Blank));
+        let mut above: Option<Line<'_>> = None;
+        for at in 0..filled.len() {
+            let (line, below) = (*filled[at], filled.get(at + 1).map(|below| **below));
             let length = |line: Line<'_>| line.excerpt.text.trim().chars().count();
-            let fits_title = above.is_some_and(|above| {
-                above.kind == Kind::Prose && length(above) == length(lines[at])
-            });
-            let mut rows = [above, below]
-                .into_iter()
-                .flatten()
-                .filter(|line| line.kind == Kind::Row);
-            lines[at].kind == Kind::Prose
-                && rows.any(|row| self.could_be_row(lines[at], row, fits_title))
-        });
-        for at in mistyped.map(|(_, &at)| at).collect::<Vec<_>>() {
-            lines[at].kind = Kind::Row;
+            let is_its_title = |it: Line<'_>| it.kind == Kind::Prose && length(it) == length(line);
+            let is_like = |row: Line<'_>| {
+                row.kind == Kind::Row
+                    && self.could_be_row(line, row, above.is_some_and(is_its_title))
+            };
+            if line.kind == Kind::Prose
+                && (above.is_some_and(is_like) || below.is_some_and(is_like))
+            {
+                filled[at].kind = Kind::Row;
+            }
+            above = Some(line);
         }
         let skipped = |line: &Line<'t>| (line.excerpt.text, line.kind == Kind::Prose);
         for at in prose::drawings(&mut lines.iter().map(skipped)) {
@@ -105,15 +89,12 @@ impl<'a> Alphabet<'a> {
 
     fn alone<'t>(&self, line: Excerpt<'t>) -> Line<'t> {
         let written = line.text.trim();
-        let is_broken_cell = SPREADSHEET_ERRORS
-            .iter()
-            .any(|error| written.starts_with(error));
+        let is_broken_cell = SPREADSHEET_ERRORS.iter().any(|it| written.starts_with(it));
         let is_wall = written.starts_with('#') && (self.is_cell)('#');
         let is_comment = is_comment(written) && !is_wall && !is_broken_cell;
-        let data = if is_comment || is_broken_cell {
-            line
-        } else {
-            self.without_remark(line)
+        let data = match is_comment || is_broken_cell {
+            true => line,
+            false => self.without_remark(line),
         };
         let width = self.width(data.text);
         // A spreadsheet saves an empty row as its commas.
@@ -141,41 +122,23 @@ impl<'a> Alphabet<'a> {
 
     /// A line up to any comment that ends it.
     fn without_remark<'t>(&self, line: Excerpt<'t>) -> Excerpt<'t> {
+        let text = line.text;
+        let first = |markers: &[&str]| markers.iter().filter_map(|it| text.find(it)).min();
         // Among numbers, these marks can be nothing else.
-        let certain = ["#", "//", " %"]
-            .iter()
-            .filter_map(|marker| line.text.find(marker));
-        let certain = certain.filter(|_| self.has_words).min();
-        let markers = ["//", " ;", "\t;", " # ", "\t# "].into_iter();
-        let markers = markers.filter(|marker| !(marker.contains('#') && (self.is_cell)('#')));
-        let is_words = |&at: &usize| {
-            line.text[at..]
-                .chars()
-                .any(|c| c.is_alphabetic() && !(self.is_cell)(c))
+        let certain = first(&["#", "//", " %"]).filter(|_| self.has_words);
+        let likely = match (self.is_cell)('#') {
+            true => first(&["//", " ;", "\t;"]),
+            false => first(&["//", " ;", "\t;", " # ", "\t# "]),
         };
-        let remark = markers
-            .filter_map(|marker| line.text.find(marker))
-            .min()
-            .filter(is_words);
-        let remark = remark.into_iter().chain(certain).min();
-        line.slice(
-            0..line.text[..remark.unwrap_or(line.text.len())]
-                .trim_end()
-                .len(),
-        )
-    }
-
-    /// The characters that count for or against a line being a row.
-    fn marks(&self, line: &str) -> impl DoubleEndedIterator<Item = char> {
-        line.chars()
-            .filter(|&c| !c.is_whitespace() && !is_punctuation(c))
+        let is_letter = |c: char| c.is_alphabetic() && !(self.is_cell)(c);
+        let likely = likely.filter(|&at| text[at..].contains(is_letter));
+        let remark = likely.into_iter().chain(certain).min();
+        line.slice(0..text[..remark.unwrap_or(text.len())].trim_end().len())
     }
 
     fn is_mostly_cells(&self, line: &str) -> bool {
-        let lead = self
-            .marks(line)
-            .map(|c| if (self.is_cell)(c) { 1 } else { -1 });
-        lead.sum::<isize>() > 0 || self.marks(line).next().is_none()
+        let cells = marks(line).filter(|&c| (self.is_cell)(c)).count();
+        2 * cells > marks(line).count() || marks(line).next().is_none()
     }
 
     /// Whether a line holds more numbers on end than words would, as in `The start is 1 2 3 0`.
@@ -187,25 +150,22 @@ impl<'a> Alphabet<'a> {
             run = if number(word).is_ok() { run + 1 } else { 0 };
             run >= 4 || is_every_digit
         };
-        let numbers = line
-            .split(|c: char| !c.is_ascii_digit())
-            .filter(|digits| !digits.is_empty());
+        let numbers = line.split(|c: char| !c.is_ascii_digit());
+        let numbers = numbers.filter(|digits| !digits.is_empty());
         let outnumber_letters = numbers.count() >= line.matches(char::is_alphabetic).count().max(4);
         self.has_words && (outnumber_letters || words(line).any(is_run))
     }
 
     fn width(&self, line: &str) -> u32 {
-        if self.has_words {
-            words(line).count() as u32
-        } else {
-            self.marks(line).count() as u32
+        match self.has_words {
+            true => words(line).count() as u32,
+            false => marks(line).count() as u32,
         }
     }
 
     /// Whether a line that is not mostly cells could still be a mistyped neighbour of `row`.
     fn could_be_row(&self, line: Line<'_>, row: Line<'_>, fits_title: bool) -> bool {
         let written = line.excerpt.text.trim();
-        let marks = self.marks(written).count();
         let is_one_word = !self.has_words && !written.contains(char::is_whitespace);
         let reads_as_words = self.reads_as_words(written);
         if is_comment(written) && !written.starts_with(self.is_cell) {
@@ -215,7 +175,7 @@ impl<'a> Alphabet<'a> {
                 && !reads_as_words
                 && (is_one_word
                     || !written.contains(|c: char| c.is_alphanumeric() && self.is_stray(c)));
-            return marks == self.marks(row.excerpt.text).count()
+            return marks(written).count() == marks(row.excerpt.text).count()
                 && (is_walled || self.is_mostly_cells(written));
         }
         if is_rule(written) {
@@ -223,14 +183,11 @@ impl<'a> Alphabet<'a> {
             return line.width == row.width && !fits_title;
         }
         let is_stray = |c| self.is_stray(c);
-        let [head, tail] = [
-            written.split(is_stray).next(),
-            written.rsplit(is_stray).next(),
-        ]
-        .map(|end| self.width(end.unwrap_or_default()));
+        let head = self.width(written.split(is_stray).next().unwrap_or_default());
+        let tail = self.width(written.rsplit(is_stray).next().unwrap_or_default());
         if (self.is_cell)(' ') {
             // Such rows differ in length, so a line's length says nothing.
-            let has_cells = self.marks(written).any(self.is_cell);
+            let has_cells = marks(written).any(self.is_cell);
             // Cells at both ends are ornament, as in `*** Level 1 ***`.
             return (head >= 3 && tail < 3)
                 || (has_cells && !reads_as_words && line.width.abs_diff(row.width) <= 1);
@@ -251,16 +208,9 @@ impl<'a> Alphabet<'a> {
 
     /// Whether a line has more kinds of letter than a slip of the hand would give it.
     fn reads_as_words(&self, line: &str) -> bool {
-        let mut letters: Vec<_> = line
-            .chars()
-            .filter(|&c| c.is_alphanumeric() && self.is_stray(c))
-            .collect();
-        letters.sort_unstable();
-        letters.dedup();
-        let symbols = self
-            .marks(line)
-            .filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
+        let letters = marks(line).filter(|&c| c.is_alphanumeric() && self.is_stray(c));
+        let symbols = marks(line).filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
         let is_spelt_out = !self.has_words || words(line).any(|(_, word)| word.len() > 2);
-        is_spelt_out && letters.len() >= 3 && symbols.count() * 3 < self.marks(line).count()
+        is_spelt_out && kinds(letters) >= 3 && symbols.count() * 3 < marks(line).count()
     }
 }

@@ -6,9 +6,11 @@
 mod lines;
 mod paragraphs;
 
+use super::error::fault;
+use super::prose::{self, BARS};
 use super::spelling::{character, counted};
 use super::text::check_is_one_row;
-use super::{Excerpt, Grid, InputError, Instance, Legend, Text, prose};
+use super::{Excerpt, Grid, InputError, Instance, Legend, Text};
 use lines::{Alphabet, Kind, is_punctuation};
 use paragraphs::Paragraph;
 
@@ -26,10 +28,12 @@ impl Text {
         &self,
         is_cell: impl Fn(char) -> bool,
     ) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
-        self.runs(
-            &Alphabet::characters(&is_cell),
-            "write the puzzle's own characters",
-        )
+        let alphabet = Alphabet {
+            is_cell: &is_cell,
+            has_words: false,
+            is_counted: false,
+        };
+        self.runs(alphabet, "write the puzzle's own characters")
     }
 
     /// As [`paragraphs`](Self::paragraphs), for lines of numbers.
@@ -38,7 +42,12 @@ impl Text {
     ///
     /// Fails if there are no numbers, or a line holds several rows separated by `;`.
     pub fn number_paragraphs(&self) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
-        let runs = self.runs(&Alphabet::numbers(), "write rows of whole numbers")?;
+        let alphabet = Alphabet {
+            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';') || BARS.contains(&c),
+            has_words: true,
+            is_counted: false,
+        };
+        let runs = self.runs(alphabet, "write rows of whole numbers")?;
         for line in runs.iter().flat_map(|run| &run.config) {
             check_is_one_row(line.text).map_err(|error| error.at(line.place()))?;
         }
@@ -65,9 +74,12 @@ impl Text {
     /// Fails if there is no board, or if it is not clear where one ends. The cells are checked
     /// when the grid is read.
     pub fn grids<T>(&self, legend: &Legend<T>) -> Result<Vec<Instance<Grid>>, InputError> {
-        let is_cell = |character| legend.read(character).is_some();
-        let alphabet = Alphabet::characters(&is_cell).counted(legend.counted);
-        let found = paragraphs::split(self, &alphabet, &format!("write {}", legend.expected))?;
+        let alphabet = Alphabet {
+            is_cell: &|character| legend.read(character).is_some(),
+            has_words: false,
+            is_counted: legend.counted,
+        };
+        let found = paragraphs::split(self, alphabet, &format!("write {}", legend.expected))?;
         boards(found, legend.spaces_are_cells())
     }
 
@@ -81,13 +93,14 @@ impl Text {
         prose::drawings(&mut lines.map(|(at, line)| (line.text, is_skipped(at))))
     }
 
-    fn runs(
-        &self,
-        alphabet: &Alphabet<'_>,
+    fn runs<'a>(
+        &'a self,
+        alphabet: Alphabet<'_>,
         mend: &str,
-    ) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
+    ) -> Result<Vec<Instance<Vec<Excerpt<'a>>>>, InputError> {
         let found = paragraphs::split(self, alphabet, mend)?;
-        Ok(found.into_iter().map(Paragraph::into_instance).collect())
+        let run = |it: Paragraph<'a>| it.instance(it.excerpts().collect());
+        Ok(found.into_iter().map(run).collect())
     }
 }
 
@@ -95,36 +108,27 @@ fn boards(
     paragraphs: Vec<Paragraph<'_>>,
     spaces_are_cells: bool,
 ) -> Result<Vec<Instance<Grid>>, InputError> {
-    if paragraphs[0].rows[0]
-        .excerpt
-        .text
-        .trim_start()
-        .starts_with(is_punctuation)
-    {
+    let first = paragraphs[0].rows[0].excerpt.text;
+    if first.trim_start().starts_with(is_punctuation) {
         return quoted_boards(&paragraphs);
     }
     if !spaces_are_cells {
-        if paragraphs
-            .iter()
-            .flat_map(|paragraph| &paragraph.rows)
-            .all(|row| is_whole_board(row.excerpt))
-        {
-            let boards = paragraphs.iter().flat_map(|paragraph| {
-                paragraph.rows.iter().map(|row| {
-                    paragraph
-                        .instance(Grid::from_excerpts(row.excerpt.words()))
-                        .at(row.excerpt.place())
-                })
-            });
+        let lines = (paragraphs.iter()).flat_map(|it| it.excerpts().map(move |line| (it, line)));
+        if lines.clone().all(|(_, line)| is_whole_board(line)) {
+            let boards = lines.map(|(it, line)| board(it, line.words()).at(line.place()));
             return Ok(boards.collect());
         }
-        paragraphs
-            .windows(2)
-            .try_for_each(|pair| check_apart(&pair[0], &pair[1]))?;
+        for pair in paragraphs.windows(2) {
+            check_apart(&pair[0], &pair[1])?;
+        }
     }
     paragraphs.iter().try_for_each(check_count)?;
-    let boards = paragraphs.into_iter().map(Paragraph::into_instance);
-    Ok(boards.map(|rows| rows.map(Grid::from_excerpts)).collect())
+    let boards = paragraphs.into_iter().map(|it| board(&it, it.excerpts()));
+    Ok(boards.collect())
+}
+
+fn board<'a>(within: &Paragraph<'_>, rows: impl Iterator<Item = Excerpt<'a>>) -> Instance<Grid> {
+    within.instance(Grid::from_decoded(rows.map(|it| (it, it.text.to_owned()))))
 }
 
 /// Whether a line holds the rows of a square board side by side, as in `..s r.. ...`.
@@ -143,20 +147,20 @@ fn check_apart(upper: &Paragraph<'_>, lower: &Paragraph<'_>) -> Result<(), Input
     if is_headed || !could_be_one || (is_square(upper) && is_square(lower)) {
         return Ok(());
     }
-    Err(InputError::new("this row could start a second board, or go on with the one above")
-        .at(lower.above(Kind::Prose).unwrap_or(lower.rows[0].excerpt).place())
-        .help("remove what parts the rows, or put a blank line and a title such as `; 2` between boards"))
+    let cause = "this row could start a second board, or go on with the one above";
+    let mend = "remove what parts the rows, or put a blank line and a title such as `; 2` between \
+        boards";
+    let line = lower.above(Kind::Prose).unwrap_or(lower.rows[0].excerpt);
+    Err(fault(cause, line.bytes(), mend))
 }
 
 fn check_count(paragraph: &Paragraph<'_>) -> Result<(), InputError> {
     match paragraph.above(Kind::Count) {
         Some(count) if count.text.trim().parse() != Ok(paragraph.rows.len()) => {
             let rows = counted(paragraph.rows.len(), "row");
-            Err(InputError::new(format!(
-                "the board has {rows}, which is not the number given here"
-            ))
-            .at(count.place())
-            .help("correct the number, or add the missing rows"))
+            let cause = format!("the board has {rows}, which is not the number given here");
+            let mend = "correct the number, or add the missing rows";
+            Err(fault(cause, count.bytes(), mend))
         }
         _ => Ok(()),
     }
@@ -164,34 +168,31 @@ fn check_count(paragraph: &Paragraph<'_>) -> Result<(), InputError> {
 
 /// Boards written as `{"..s", "r.."}`, on any number of lines.
 fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>, InputError> {
+    const MEND: &str = "write each row in straight quotes, as in `{\"..\", \"..\"}`";
     let mut boards = Vec::new();
     let mut rows = Vec::new();
     let mut open: Option<Excerpt<'_>> = None;
     for paragraph in paragraphs {
         let mut finish = |rows: &mut Vec<Excerpt<'_>>, at: Excerpt<'_>| {
-            boards.push(
-                paragraph
-                    .instance(Grid::from_excerpts(rows.drain(..)))
-                    .at(at.place()),
-            );
+            boards.push(board(paragraph, rows.drain(..)).at(at.place()));
         };
-        for line in &paragraph.rows {
-            let mut rest = line.excerpt;
+        for mut rest in paragraph.excerpts() {
             while let Some(first) = rest.text.chars().next() {
                 let mut length = first.len_utf8();
                 let mark = rest.slice(0..length);
                 match (first, open) {
                     ('"', _) => {
-                        let row = quoted_row(rest)?;
-                        length = row.text.len() + 2;
-                        rows.push(row);
+                        let cause = "the row's quote is never closed";
+                        let end = rest.text[1..].find('"');
+                        length = 2 + end.ok_or_else(|| fault(cause, rest.bytes(), MEND))?;
+                        rows.push(rest.slice(1..length - 1));
                     }
                     ('{' | '[', None) if rows.is_empty() => open = Some(mark),
                     ('}' | ']', Some(_)) => finish(&mut rows, open.take().unwrap_or(mark)),
                     (',' | ' ' | '\t' | ';', _) => {}
                     _ => {
                         let cause = format!("{} is not a row in quotes", character(first));
-                        return Err(InputError::new(cause).at(mark.place()).help(QUOTE_ROWS));
+                        return Err(fault(cause, mark.bytes(), MEND));
                     }
                 }
                 rest = rest.slice(length..rest.text.len());
@@ -201,24 +202,8 @@ fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>, In
             finish(&mut rows, first);
         }
     }
-    match open {
-        Some(open) => Err(
-            InputError::new(format!("this `{}` is never closed", open.text))
-                .at(open.place())
-                .help(QUOTE_ROWS),
-        ),
-        None => Ok(boards),
-    }
-}
-
-const QUOTE_ROWS: &str = "write each row in straight quotes, as in `{\"..\", \"..\"}`";
-
-/// The row whose opening quote begins `rest`.
-fn quoted_row(rest: Excerpt<'_>) -> Result<Excerpt<'_>, InputError> {
-    let length = rest.text[1..].find('"').ok_or_else(|| {
-        InputError::new("the row's quote is never closed")
-            .at(rest.place())
-            .help(QUOTE_ROWS)
-    })?;
-    Ok(rest.slice(1..1 + length))
+    open.map_or(Ok(boards), |open| {
+        let cause = format!("this `{}` is never closed", open.text);
+        Err(fault(cause, open.bytes(), MEND))
+    })
 }

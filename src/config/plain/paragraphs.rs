@@ -1,8 +1,10 @@
 //! Gathering rows into runs, and giving each run its title.
 
 use super::lines::{Alphabet, Kind, Line};
+use crate::config::error::fault;
+use crate::config::limits::PLAIN_LINE_BYTES;
 use crate::config::prose::is_comment;
-use crate::config::{Excerpt, InputError, Instance, Place, Text, limits};
+use crate::config::{Excerpt, InputError, Instance, Text};
 
 /// A run of rows.
 pub(super) struct Paragraph<'a> {
@@ -13,8 +15,8 @@ pub(super) struct Paragraph<'a> {
 }
 
 impl<'a> Paragraph<'a> {
-    pub fn into_instance(self) -> Instance<Vec<Excerpt<'a>>> {
-        self.instance(self.rows.iter().map(|row| row.excerpt).collect())
+    pub fn excerpts(&self) -> impl Iterator<Item = Excerpt<'a>> + Clone {
+        self.rows.iter().map(|row| row.excerpt)
     }
 
     /// `config`, with the title and the place of this run.
@@ -29,10 +31,8 @@ impl<'a> Paragraph<'a> {
     }
 
     pub fn above(&self, kind: Kind) -> Option<Excerpt<'a>> {
-        let mut nearest_first = self.above.iter().rev();
-        nearest_first
-            .find(|line| line.kind == kind)
-            .map(|line| line.excerpt)
+        let nearest = self.above.iter().rfind(|line| line.kind == kind);
+        nearest.map(|line| line.excerpt)
     }
 
     /// Whether only blank lines and comments part it from the run before.
@@ -47,61 +47,43 @@ impl<'a> Paragraph<'a> {
 /// The runs of rows in `text`, of which there is at least one.
 pub(super) fn split<'a>(
     text: &'a Text,
-    alphabet: &Alphabet<'_>,
+    alphabet: Alphabet<'_>,
     mend: &str,
 ) -> Result<Vec<Paragraph<'a>>, InputError> {
-    if let Some(long) = text
-        .lines()
-        .find(|line| line.text.len() > limits::PLAIN_LINE_BYTES)
-    {
-        let limit = limits::PLAIN_LINE_BYTES >> 10;
-        return Err(
-            InputError::new(format!("the line is longer than the limit of {limit} KiB"))
-                .at(long.place())
-                .help("put each row on a line of its own"),
-        );
+    if let Some(long) = text.lines().find(|it| it.text.len() > PLAIN_LINE_BYTES) {
+        let limit = PLAIN_LINE_BYTES >> 10;
+        let cause = format!("the line is longer than the limit of {limit} KiB");
+        return Err(fault(
+            cause,
+            long.bytes(),
+            "put each row on a line of its own",
+        ));
     }
     let lines = alphabet.judge(text);
-    let is_double_spaced = !lines
-        .windows(2)
-        .any(|pair| pair.iter().all(|line| line.kind == Kind::Row));
+    let is_row = |line: &Line<'_>| line.kind == Kind::Row;
+    let is_double_spaced = !lines.windows(2).any(|pair| pair.iter().all(is_row));
     let mut paragraphs: Vec<Paragraph<'_>> = Vec::new();
-    let mut gap: Vec<Line<'_>> = Vec::new();
-    for line in lines {
-        // A file may hold so many short runs that their spare room would fill the memory.
-        if let Some(last) = paragraphs
-            .last_mut()
-            .filter(|_| line.kind != Kind::Row && !is_double_spaced)
-        {
-            last.rows.shrink_to_fit();
-        }
-        let is_joined = match gap.as_slice() {
-            [] => true,
-            [only] => is_double_spaced && only.kind == Kind::Blank,
-            _ => false,
-        };
+    let mut gap: &[Line<'_>] = &[];
+    for run in lines.chunk_by(|upper, lower| is_row(upper) == is_row(lower)) {
+        let is_joined = is_double_spaced && matches!(gap, [only] if only.kind == Kind::Blank);
         match paragraphs.last_mut() {
-            _ if line.kind != Kind::Row => gap.push(line),
-            Some(last) if is_joined => {
-                gap.clear();
-                last.rows.push(line);
-            }
+            _ if !is_row(&run[0]) => {}
+            Some(last) if is_joined => last.rows.extend(run),
             _ => paragraphs.push(Paragraph {
-                rows: vec![line],
-                above: gap.drain(..).as_slice().into(),
+                rows: run.into(),
+                above: gap.into(),
                 title: None,
             }),
         }
+        gap = if is_row(&run[0]) { &[] } else { run };
     }
     if paragraphs.is_empty() {
         let first = text.significant_lines().next();
-        let place = first.map_or_else(Place::default, Excerpt::place);
-        return Err(InputError::new("no line is a row of this puzzle")
-            .at(place)
-            .help(mend));
+        let error = InputError::new("no line is a row of this puzzle").help(mend);
+        return Err(error.at(first.map(Excerpt::place).unwrap_or_default()));
     }
     mend_square(&mut paragraphs);
-    give_titles(&mut paragraphs, &gap);
+    give_titles(&mut paragraphs, gap);
     Ok(paragraphs)
 }
 
@@ -112,31 +94,22 @@ fn mend_square(paragraphs: &mut Vec<Paragraph<'_>>) {
     if rows().all(|row| row.width as usize == side)
         && paragraphs[1..].iter().all(Paragraph::has_no_heading)
     {
-        let rest: Vec<_> = paragraphs
-            .drain(1..)
-            .flat_map(|paragraph| paragraph.rows)
-            .collect();
-        paragraphs[0].rows.extend(rest);
+        paragraphs[0].rows = rows().copied().collect();
+        paragraphs.truncate(1);
     }
 }
 
 /// A title stands above its board, or else, throughout the file, right under it.
 fn give_titles<'a>(paragraphs: &mut [Paragraph<'a>], tail: &[Line<'a>]) {
     let words = |line: &Line<'a>| {
-        let words = line
-            .excerpt
-            .text
-            .trim()
-            .trim_start_matches([';', '#', '%', '/'])
-            .trim();
+        let words = line.excerpt.text.trim_start();
+        let words = words.trim_start_matches([';', '#', '%', '/']).trim();
         let has_words = words.contains(char::is_alphanumeric) && !words.starts_with("```");
         (line.kind == Kind::Prose && has_words).then_some(words)
     };
     let under = |gap: &[Line<'a>]| {
-        let mut attached = gap
-            .iter()
-            .take_while(|line| line.kind == Kind::Prose)
-            .filter_map(words);
+        let attached = gap.iter().take_while(|line| line.kind == Kind::Prose);
+        let mut attached = attached.filter_map(words);
         let labelled = attached.clone().find_map(labelled_title);
         labelled.or_else(|| attached.find(|words| !words.contains(':')))
     };
@@ -148,10 +121,8 @@ fn give_titles<'a>(paragraphs: &mut [Paragraph<'a>], tail: &[Line<'a>]) {
             under(paragraphs.get(at + 1).map_or(tail, |next| &next.above))
         } else {
             let mut above = paragraphs[at].above.iter().rev().filter_map(words);
-            above
-                .clone()
-                .find_map(labelled_title)
-                .or_else(|| above.next())
+            let labelled = above.clone().find_map(labelled_title);
+            labelled.or_else(|| above.next())
         };
     }
 }

@@ -14,8 +14,9 @@ use serde::de::{
     MapAccess, SeqAccess, Unexpected, VariantAccess, Visitor,
 };
 
-use super::parser::{Node, fault};
+use super::parser::Node;
 use crate::config::InputError;
+use crate::config::error::fault;
 use crate::config::spelling::{find, quoted, same_name, suggest};
 
 /// A node, with what it takes to read it.
@@ -39,18 +40,18 @@ pub(super) enum Role {
 }
 
 impl<'t, 'de> Value<'t, 'de> {
-    pub fn child(mut self, node: &'t Node<'de>, role: Role) -> Self {
+    fn child(mut self, node: &'t Node<'de>, role: Role) -> Self {
         (self.node, self.role) = (node, role);
         self.is_json &= !node.is_setting;
         self
     }
 
-    pub fn is_keyword(self, word: &str) -> bool {
+    fn is_keyword(self, word: &str) -> bool {
         self.node.head == word || (self.ignores_case && self.node.head.eq_ignore_ascii_case(word))
     }
 
     /// The one value between its round brackets.
-    pub fn inside(self) -> Result<Self> {
+    fn inside(self) -> Result<Self> {
         match (self.node.bracket, &self.node.items[..]) {
             (Some('('), [only]) if only.key.is_none() => Ok(self.child(only, Role::Plain)),
             _ => Err(expected("one value; write it as `Name(value)`")),
@@ -58,7 +59,7 @@ impl<'t, 'de> Value<'t, 'de> {
     }
 
     /// What a variant of one value holds, as `Some` does.
-    pub fn content(self) -> Result<Self> {
+    fn content(self) -> Result<Self> {
         let unwraps = self.extensions & Extensions::UNWRAP_VARIANT_NEWTYPES;
         match self.node.bracket {
             Some('(') if !unwraps.is_empty() => Ok(self.child(self.node, Role::Unwrapped)),
@@ -67,7 +68,7 @@ impl<'t, 'de> Value<'t, 'de> {
     }
 
     /// Itself, for a type that has no round brackets to share with a variant.
-    pub fn own(self) -> Result<Self> {
+    fn own(self) -> Result<Self> {
         match self.role {
             Role::Unwrapped => self.inside(),
             _ => Ok(self),
@@ -75,14 +76,14 @@ impl<'t, 'de> Value<'t, 'de> {
     }
 
     /// Refuses the name of another type before its brackets.
-    pub fn named(self, name: &str) -> Result<Self> {
+    fn named(self, name: &str) -> Result<Self> {
         let is_unnamed = self.node.head.is_empty() || self.role == Role::Unwrapped;
         let fits = is_unnamed || same_name(&self.node.name(), name);
         let wrong = || DataError::Expected(format!("`{name}(…)`; put its parts in brackets"));
         fits.then_some(self).ok_or_else(wrong)
     }
 
-    pub fn literal<T: Deserialize<'de>>(self) -> Option<T> {
+    fn literal<T: Deserialize<'de>>(self) -> Option<T> {
         let text = self.own().ok()?.node.text;
         if !self.is_json {
             return ron::from_str(text).ok();
@@ -91,23 +92,63 @@ impl<'t, 'de> Value<'t, 'de> {
         json(text).or_else(|| json(text.trim_matches('"')).filter(|_| self.role == Role::Key))
     }
 
-    pub fn integer<T: Deserialize<'de>>(self) -> Result<T> {
+    fn json<T: Deserialize<'de>>(self) -> Option<T> {
+        self.is_json.then(|| self.literal())?
+    }
+
+    fn integer<T: Deserialize<'de>>(self) -> Result<T> {
         let text = self.node.text;
         let digits = text.strip_prefix('-').unwrap_or(text);
         self.literal().ok_or_else(|| {
             if digits.starts_with('0') || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
                 return expected("a whole number; write digits alone, with no quotes");
             }
-            let (number, size) = (
-                quoted(text),
-                if digits == text { "smaller" } else { "larger" },
-            );
+            let size = if digits == text { "smaller" } else { "larger" };
+            let number = quoted(text);
             DataError::Other(format!("{number} is out of range; write a {size} number"))
         })
+    }
+
+    fn read<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
+        seed.deserialize(self).map_err(|error| error.at(self.node))
+    }
+
+    fn list<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let has_key = self.node.items.iter().any(|item| item.key.is_some());
+        if has_key || !matches!(self.node.bracket, Some('(' | '[')) {
+            return Err(expected("a list; put the items in `[` and `]`"));
+        }
+        let mut items = self.items(None);
+        let value = visitor.visit_seq(&mut items)?;
+        let too_many = |extra| Err(expected("no more items; remove it").at(extra));
+        items.rest.next().map_or(Ok(value), too_many)
+    }
+
+    /// Reads a struct that has these `fields`, or else a map.
+    fn entries<V: Visitor<'de>>(self, fields: Option<Names>, visitor: V) -> Result<V::Value> {
+        let mut items = match self.node.bracket {
+            Some('(' | '{') => self.items(fields),
+            Some(_) if self.is_json && fields.is_some() => return self.list(visitor),
+            _ => return Err(expected("a map; write `{\"key\": value, …}`")),
+        };
+        match (visitor.visit_map(&mut items), &items.entry.key) {
+            (Err(error @ DataError::Repeated(_)), Some(key)) => Err(error.at(key)),
+            (result, _) => result,
+        }
+    }
+
+    fn items(self, fields: Option<Names>) -> Items<'t, 'de> {
+        Items {
+            parent: self,
+            rest: self.node.items.iter(),
+            entry: self.node,
+            fields,
+        }
     }
 }
 
 type Name = &'static str;
+type Names = &'static [Name];
 
 macro_rules! literals {
     ($($method:ident $visit:ident)* ; $($other:ident $visit_other:ident $what:literal)*) => {
@@ -150,21 +191,9 @@ impl<'de> Deserializer<'de> for Value<'_, 'de> {
             None if node.string().is_some() => self.deserialize_str(v),
             None if self.is_keyword("true") || self.is_keyword("false") => self.deserialize_bool(v),
             None if self.is_json && node.text == "null" => v.visit_unit(),
-            None if self.is_json
-                && let Some(number) = self.literal() =>
-            {
-                v.visit_u64(number)
-            }
-            None if self.is_json
-                && let Some(number) = self.literal() =>
-            {
-                v.visit_i64(number)
-            }
-            None if self.is_json
-                && let Some(number) = self.literal() =>
-            {
-                v.visit_f64(number)
-            }
+            None if let Some(number) = self.json() => v.visit_u64(number),
+            None if let Some(number) = self.json() => v.visit_i64(number),
+            None if let Some(number) = self.json() => v.visit_f64(number),
             // It holds something that only we read, such as a `#` comment.
             Some('(') if ron::from_str::<IgnoredAny>(node.text).is_err() => match &node.items[..] {
                 _ if self.is_keyword("Some") => self.deserialize_option(v),
@@ -312,53 +341,12 @@ impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
     }
 }
 
-type Names = &'static [&'static str];
-
 struct Items<'t, 'de> {
     parent: Value<'t, 'de>,
     rest: std::slice::Iter<'t, Node<'de>>,
     /// The entry whose key was read last.
     entry: &'t Node<'de>,
     fields: Option<Names>,
-}
-
-impl<'t, 'de> Value<'t, 'de> {
-    pub fn read<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value> {
-        seed.deserialize(self).map_err(|error| error.at(self.node))
-    }
-
-    pub fn list<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let has_key = self.node.items.iter().any(|item| item.key.is_some());
-        if has_key || !matches!(self.node.bracket, Some('(' | '[')) {
-            return Err(expected("a list; put the items in `[` and `]`"));
-        }
-        let mut items = self.items(None);
-        let value = visitor.visit_seq(&mut items)?;
-        let too_many = |extra| Err(expected("no more items; remove it").at(extra));
-        items.rest.next().map_or(Ok(value), too_many)
-    }
-
-    /// Reads a struct that has these `fields`, or else a map.
-    pub fn entries<V: Visitor<'de>>(self, fields: Option<Names>, visitor: V) -> Result<V::Value> {
-        let mut items = match self.node.bracket {
-            Some('(' | '{') => self.items(fields),
-            Some(_) if self.is_json && fields.is_some() => return self.list(visitor),
-            _ => return Err(expected("a map; write `{\"key\": value, …}`")),
-        };
-        match (visitor.visit_map(&mut items), &items.entry.key) {
-            (Err(error @ DataError::Repeated(_)), Some(key)) => Err(error.at(key)),
-            (result, _) => result,
-        }
-    }
-
-    fn items(self, fields: Option<Names>) -> Items<'t, 'de> {
-        Items {
-            parent: self,
-            rest: self.node.items.iter(),
-            entry: self.node,
-            fields,
-        }
-    }
 }
 
 impl<'de> SeqAccess<'de> for Items<'_, 'de> {
@@ -421,7 +409,7 @@ fn expected(what_and_mend: &str) -> DataError {
 
 impl DataError {
     /// Blames `node`, unless something inside it already has the blame.
-    pub fn at(self, node: &Node<'_>) -> Self {
+    fn at(self, node: &Node<'_>) -> Self {
         let mut error = match self {
             Self::Missing(_) => self.about(&Node::leaf(")", node.bytes().end.saturating_sub(1))),
             _ => self.about(node),
@@ -457,12 +445,12 @@ impl Error for DataError {
         Self::Expected(format!("{what}; write {what}"))
     }
 
-    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+    fn unknown_variant(name: &str, known: Names) -> Self {
         let (name, mend) = (quoted(name), suggest(name, known));
         Self::Other(format!("unknown value {name}; {mend}"))
     }
 
-    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+    fn unknown_field(name: &str, known: Names) -> Self {
         let (name, mend) = (quoted(name), suggest(name, known));
         Self::Other(format!("unknown field {name}; {mend}"))
     }

@@ -14,60 +14,32 @@ use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 
 use super::decode::tidy_character;
-use super::error::Step;
+use super::error::{Step, fault};
 use super::spelling::{find, quoted, same_name};
 use super::{InputError, Place};
 use deserializer::{Role, Value};
-use parser::{Node, Parser, fault, never_closed};
+use parser::{Node, Parser, never_closed};
 use tokens::Token;
 pub(super) use tokens::{opening, with_exact_literals};
 
 /// The configs of a text, which stand one after another or in a list. Stop at the first error.
-pub(super) struct Document<'a> {
+///
+/// A config's `"puzzle"` names it, unless that is one of `fields`.
+pub(super) fn configs<'a>(
     text: &'a str,
-    parser: Parser<'a>,
-    extensions: Extensions,
-    list: Option<Token<'a>>,
-}
-
-impl<'a> Document<'a> {
-    pub fn open(text: &'a str, start: usize) -> Result<Self, InputError> {
-        let mut parser = Parser::new(text, start);
-        Ok(Self {
-            text,
-            extensions: parser.extensions()?,
-            list: parser.tokens.next_if(|token| token.text == "["),
-            parser,
-        })
-    }
-
-    /// The next config. Its `"puzzle"` names it, unless that is one of `fields`.
-    pub fn next(&mut self, fields: &[&str]) -> Result<Option<Config<'a>>, InputError> {
-        let list = &mut self.list;
+    start: usize,
+    fields: &[&str],
+) -> Result<impl Iterator<Item = Result<Config<'a>, InputError>> + use<'a>, InputError> {
+    let mut parser = Parser::new(text, start)?;
+    let mut list = parser.tokens.next_if(|token| token.text == "[");
+    let may_name = find("puzzle", fields).is_none();
+    Ok(std::iter::from_fn(move || {
         let mut is_gap = |text| matches!(text, "," | ";") || (text == "]" && list.take().is_some());
-        let Some(first) = self.parser.tokens.find(|token| !is_gap(token.text)) else {
-            return list.take().map_or(Ok(None), |open| Err(never_closed(open)));
-        };
-        let next = self.parser.tokens.peek().copied();
-        let open = if first.is_name() { next } else { Some(first) };
-        let Some(open) = open.filter(|open| open.text == "(" || first.text == "{") else {
-            let cause = format!("{} stands outside any config", quoted(first.text));
-            let mend = "write `Name(field: value, …)`, or start a comment with `//`";
-            return Err(fault(cause, first.bytes(), mend));
-        };
-        let mut config = Config::new(self.parser.tree(first)?, self.extensions);
-        let (root, end) = (&mut config.root, config.bytes.end);
-        config.name = Some(Node::leaf(root.head, root.start)).filter(|_| first.is_name());
-        (root.head, root.start, root.text) = ("", open.start, &self.text[open.start..end]);
-        let is_key = |key: &Node<'_>| key.text.eq_ignore_ascii_case("\"puzzle\"");
-        let is_name = |item: &Node<'_>| item.text.starts_with('"') && item.has_key(is_key);
-        let entry = root.items.iter().position(is_name);
-        if let Some(at) = entry.filter(|_| find("puzzle", fields).is_none()) {
-            let Node { text, start, .. } = root.items.remove(at);
-            config.name = Some(Node::leaf(&text[1..text.len() - 1], start + 1));
+        match parser.tokens.find(|token| !is_gap(token.text)) {
+            Some(first) => Some(Config::next(&mut parser, first, may_name)),
+            None => list.take().map(|open| Err(never_closed(open))),
         }
-        Ok(Some(config))
-    }
+    }))
 }
 
 /// A config that has not yet been given a type.
@@ -80,20 +52,41 @@ pub(super) struct Config<'a> {
 }
 
 impl<'a> Config<'a> {
-    fn new(root: Node<'a>, extensions: Extensions) -> Self {
+    fn new(root: Node<'a>, parser: &Parser<'_>) -> Self {
         Self {
             name: None,
             bytes: root.bytes(),
             root,
-            extensions,
+            extensions: parser.extensions,
         }
+    }
+
+    fn next(parser: &mut Parser<'a>, first: Token<'a>, may_name: bool) -> Result<Self, InputError> {
+        let next = parser.tokens.peek().copied();
+        let open = if first.is_name() { next } else { Some(first) };
+        let Some(open) = open.filter(|open| open.text == "(" || first.text == "{") else {
+            let cause = format!("{} stands outside any config", quoted(first.text));
+            let mend = "write `Name(field: value, …)`, or start a comment with `//`";
+            return Err(fault(cause, first.bytes(), mend));
+        };
+        let mut config = Self::new(parser.tree(first)?, parser);
+        let root = &mut config.root;
+        config.name = Some(Node::leaf(root.head, root.start)).filter(|_| first.is_name());
+        root.text = &root.text[open.start - root.start..];
+        (root.head, root.start) = ("", open.start);
+        let is_key = |key: &Node<'_>| key.text.eq_ignore_ascii_case("\"puzzle\"");
+        let is_name = |item: &Node<'_>| item.text.starts_with('"') && item.has_key(is_key);
+        if let Some(at) = root.items.iter().position(is_name).filter(|_| may_name) {
+            let Node { text, start, .. } = root.items.remove(at);
+            config.name = Some(Node::leaf(&text[1..text.len() - 1], start + 1));
+        }
+        Ok(config)
     }
 
     /// The whole of `text`, whether or not it is written as a struct.
     pub fn whole(text: &'a str) -> Result<Self, InputError> {
-        let mut parser = Parser::new(text, 0);
-        let extensions = parser.extensions()?;
-        Ok(Self::new(parser.only_value()?, extensions))
+        let mut parser = Parser::new(text, 0)?;
+        Ok(Self::new(parser.only_value()?, &parser))
     }
 
     /// Gives `field` the `value` of a setting, in place of any that it has.
@@ -202,7 +195,7 @@ impl<'de> Deserializer<'de> for Probe<'_> {
 
 /// The bytes of `place` in the config at `config`, or of the nearest thing around it.
 pub(super) fn locate(text: &str, config: Range<usize>, place: &Place) -> Option<Range<usize>> {
-    let parser = Parser::new(text.get(..config.end)?, config.start);
+    let mut parser = Parser::new(text.get(..config.end)?, config.start).ok()?;
     let mut here = &parser.only_value().ok()?;
     for step in &place.path {
         here = match child(here, step) {

@@ -9,10 +9,11 @@ use std::ops::Range;
 use ron::extensions::Extensions;
 
 use super::tokens::{Kind, Token, Tokens};
+use crate::config::InputError;
+use crate::config::error::fault;
 use crate::config::limits::{NESTING, VALUES};
 use crate::config::prose::is_comment;
 use crate::config::spelling::{character, quoted};
-use crate::config::{InputError, Place};
 
 /// A word, a string, or brackets with items between them.
 #[derive(Clone, Debug, Default)]
@@ -109,33 +110,32 @@ type Result<T> = std::result::Result<T, InputError>;
 pub(super) struct Parser<'a> {
     text: &'a str,
     pub tokens: Peekable<Tokens<'a>>,
+    pub extensions: Extensions,
     values: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, start: usize) -> Self {
-        Self {
-            text,
-            tokens: Tokens::new(text, start).peekable(),
-            values: 0,
-        }
-    }
-
     /// Takes RON's `#![enable(…)]` attributes.
-    pub fn extensions(&mut self) -> Result<Extensions> {
+    pub fn new(text: &'a str, start: usize) -> Result<Self> {
+        let mut tokens = Tokens::new(text, start).peekable();
         let mut extensions = Extensions::IMPLICIT_SOME;
-        while let Some(first) = self.tokens.next_if(|token| token.text == "#!") {
-            let last = self.tokens.find(|token| token.text == "]").unwrap_or(first);
+        while let Some(first) = tokens.next_if(|token| token.text == "#!") {
+            let last = tokens.find(|token| token.text == "]").unwrap_or(first);
             let bytes = first.start..last.end();
-            extensions |= ron::Deserializer::from_str(&self.text[bytes.clone()])
-                .map_err(|error| fault(error.code, bytes, "correct it, or remove it"))?
+            extensions |= ron::Deserializer::from_str(&text[bytes.clone()])
+                .map_err(|error| fault(error.code.to_string(), bytes, "correct it, or remove it"))?
                 .extensions();
         }
-        Ok(extensions)
+        Ok(Self {
+            text,
+            tokens,
+            extensions,
+            values: 0,
+        })
     }
 
     /// Takes the one value that the rest of the text holds.
-    pub fn only_value(mut self) -> Result<Node<'a>> {
+    pub fn only_value(&mut self) -> Result<Node<'a>> {
         let first = self.tokens.next();
         let node = self.tree(first.ok_or_else(|| InputError::new("there is no value"))?)?;
         let too_much = |more| Err(unexpected("nothing more", more, QUOTES));
@@ -207,7 +207,7 @@ impl<'a> Parser<'a> {
         }
         if !open.text.chars().map(closer).eq(token.text.chars()) {
             let cause = format!("`{}` does not close `{}`", token.text, open.text);
-            return Err(fault(cause, token.bytes(), add_closer(open)));
+            return Err(fault(cause, token.bytes(), &add_closer(open)));
         }
         Ok(token.end())
     }
@@ -223,7 +223,7 @@ impl<'a> Parser<'a> {
             let line = self.text[..earlier].matches('\n').count() + 1;
             let cause = format!("the key {} is repeated", quoted(key.text.trim_matches('"')));
             let mend = format!("it is also on line {line}: remove or rename one");
-            Err(fault(cause, key.bytes(), mend))
+            Err(fault(cause, key.bytes(), &mend))
         })
     }
 
@@ -257,11 +257,6 @@ const ADD_QUOTE: &str = "add the missing `\"`";
 const QUOTES: &str = "put text in straight double quotes";
 const SEPARATORS: &str = "put a comma between items, and a colon after the name of a field";
 
-pub(super) fn fault(cause: impl Display, bytes: Range<usize>, mend: impl Display) -> InputError {
-    let error = InputError::new(cause.to_string()).help(mend.to_string());
-    error.at(Place::in_text(bytes))
-}
-
 fn unexpected(expected: &str, found: Token<'_>, mend: &str) -> InputError {
     let curly = curly_quote(found.text, found.start).filter(|_| found.kind == Kind::Other);
     let cause = format!("expected {expected}, but found {}", quoted(found.text));
@@ -283,5 +278,5 @@ fn add_closer(open: Token<'_>) -> String {
 
 pub(super) fn never_closed(open: Token<'_>) -> InputError {
     let cause = format!("this `{}` is never closed", open.text);
-    fault(cause, open.bytes(), add_closer(open))
+    fault(cause, open.bytes(), &add_closer(open))
 }
