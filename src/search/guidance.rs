@@ -327,7 +327,7 @@ impl<P: Puzzle> Guide<'_, P> {
         match (self.attempt.info.needs_consistency, insists) {
             (true, true) => return self.without_inconsistent_tables(),
             (true, false) => return self.without_tables(),
-            (false, true) if !tables.is_finished() => {
+            (false, true) if !tables.is_finished => {
                 self.preparing(|| tables.grow(u64::MAX, self.settings.memory, true))?;
             }
             (false, _) => {}
@@ -340,15 +340,15 @@ impl<P: Puzzle> Guide<'_, P> {
         let share = BUILT_FOR_AN_EXPANSION * tables.searches.min(MOST_STARTS_COUNTED) as u64;
         let mut earned = budget.expanded().saturating_mul(share);
         // Earlier starts may have earned a turn of building between them.
-        let mut is_due = budget.expanded() >= first_turn && earned / 2 >= tables.work();
+        let mut is_due = budget.expanded() >= first_turn && earned / 2 >= tables.work;
         loop {
-            if is_due && !tables.is_finished() {
+            if is_due && !tables.is_finished {
                 match self.preparing(|| tables.grow(earned, self.settings.memory, false)) {
                     Err(Halt::Stopped(StopReason::Memory)) => budget.note(OUTGROWN),
                     grown => grown?,
                 }
             }
-            if tables.is_finished() {
+            if tables.is_finished {
                 return self.with_forgotten(tables);
             }
             let turn = budget.expanded().saturating_mul(2).max(first_turn);

@@ -28,13 +28,9 @@ impl Search {
         puzzle: &P,
         engine: &dyn DynEngine<P>,
     ) -> Result<Report<P>, Error> {
-        let (budget, starts) = (self.budget_for(puzzle), Vec::from_iter(puzzle.starts()));
-        let abstraction = puzzle.abstraction();
-        let mut tables = if_forgetting(&abstraction, |it| {
-            Forgotten::new(puzzle, it, &starts, 1, &budget)
-        });
-        let views = Views::new(puzzle, &starts, true, &budget);
-        self.attempt(views, engine, tables.as_mut())
+        Ok(self
+            .solve_from(puzzle, &Starts::own(false), engine)?
+            .remove(0))
     }
 
     /// Looks for a solution from each start in turn, all within one set of limits and with the same
@@ -77,9 +73,8 @@ impl Search {
         let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
         let searches = if starts.separately { states.len() } else { 1 };
         let abstraction = puzzle.abstraction();
-        let mut tables = if_forgetting(&abstraction, |it| {
-            Forgotten::new(puzzle, it, &states, searches, &budget)
-        });
+        let new_tables = |it| Forgotten::new(puzzle, it, &states, searches, &budget);
+        let mut tables = if_forgetting(&abstraction, new_tables).transpose()?;
         let mut reports = Vec::new();
         for search in 0..searches {
             let views = Views::new(

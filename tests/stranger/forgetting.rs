@@ -329,7 +329,8 @@ fn tables_are_built_once_and_only_for_a_search_that_is_long() {
     assert_eq!(reports[1].stages.len(), 1);
     let expanded = reports[0].stats.expanded + reports[1].stats.expanded;
     let table = 2520;
-    assert!(hard.asked.into_inner() - expanded < 2 * table);
+    let hunt_for_goals = 1000;
+    assert!(hard.asked.into_inner() - expanded < 2 * table + hunt_for_goals);
 }
 
 #[test]
@@ -373,4 +374,140 @@ fn an_endless_forgotten_space_costs_in_proportion_and_obeys_the_limits() {
         stopped.unwrap().stop_reason(),
         Some(StopReason::Interrupted)
     );
+}
+
+#[test]
+fn a_list_that_is_empty_or_holds_no_goal_is_refused_however_easy_the_instance() {
+    for (listed, fault) in [
+        (vec![], "was given no goals"),
+        (vec![Dials(vec![9, 0])], "Dials([9, 0]), which fails"),
+    ] {
+        let mut machine = line();
+        machine.forgetting = Forgetting::new().with(listed, keep(&[0]));
+        assert!(machine.complaint().contains(fault));
+        assert!(solve(&machine).unwrap_err().to_string().contains(fault));
+    }
+}
+
+/// Nine beads, and a last dial that never changes. A move turns one of these stretches by a bead,
+/// or reverses it. Only the sorted beads are listed as a goal.
+fn beads(turns: &'static [(usize, usize)], flips: &'static [(usize, usize)]) -> Machine {
+    let successors = move |beads: &Dials| {
+        let after = |&(from, to): &(usize, usize), change: fn(&mut [u32])| {
+            let mut next = beads.clone();
+            change(&mut next.0[from..to]);
+            (next, 1)
+        };
+        let turned = turns.iter().map(|it| after(it, |it| it.rotate_left(1)));
+        let flipped = flips.iter().map(|it| after(it, <[_]>::reverse));
+        turned.chain(flipped).collect()
+    };
+    let sorted = Vec::from_iter(0..10);
+    Machine::new(&sorted, &sorted, successors)
+        .forgetting(relabel(|bead| bead.min(4)))
+        .forgetting(relabel(|bead| bead.max(4)))
+}
+
+#[test]
+fn a_goal_that_is_left_out_in_a_common_way_is_found_before_it_misleads() {
+    let ring = || beads(&[(0, 9)], &[(0, 4)]);
+    let stack = || beads(&[], &[(0, 2), (0, 3), (0, 5), (0, 6), (0, 8), (0, 9)]);
+    let loops = || beads(&[(0, 4), (2, 6), (3, 9)], &[]);
+    let changed = |change: &dyn Fn(&mut [u32])| {
+        let mut beads = Vec::from_iter(0..10);
+        change(&mut beads[..9]);
+        Dials(beads)
+    };
+    let turned = Vec::from_iter((1..9).map(|by| changed(&|it| it.rotate_left(by))));
+    let mut last_four_free = Vec::new();
+    for seed in 0..200 {
+        last_four_free.push(changed(&|it| {
+            fastrand::Rng::with_seed(seed).shuffle(&mut it[5..]);
+        }));
+    }
+    let slips = [
+        (ring(), turned),
+        (ring(), vec![changed(&|it| it.rotate_left(5))]),
+        (stack(), vec![changed(&<[_]>::reverse)]),
+        (loops(), last_four_free),
+    ];
+    for (slip, (mut machine, unlisted)) in slips.into_iter().enumerate() {
+        // Each start is one from which trusting the list would give a longer solution.
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut start = unlisted[0].clone();
+        loop {
+            start = random.choice((machine.successors)(&start)).unwrap().0;
+            machine.starts = vec![start.clone()];
+            machine.goals.extend(unlisted.clone());
+            let least = machine.least_cost(&start).unwrap();
+            machine.goals.truncate(1);
+            let blind = Search::new().heuristic(HeuristicChoice::None);
+            let trusting = blind.depth_limit(least as usize).solve(&machine, &AStar);
+            if least >= 5 && trusting.unwrap().cost().is_none() {
+                break;
+            }
+        }
+        machine.goals.extend(unlisted);
+        for room in [2_000, 1 << 20] {
+            let error = with_tables().table_memory(room).solve(&machine, &AStar);
+            let error = error.expect_err(&format!("slip {slip}")).to_string();
+            let names = |goal| error.contains(&format!("this state: {goal:?}"));
+            assert!(machine.goals.iter().any(names), "slip {slip}: {error}");
+        }
+    }
+}
+
+/// A long road, where a second dial turns with each step. The listed goal is at its beginning.
+fn road(start: u32) -> Machine {
+    const NOTCHES: u32 = 40_007;
+    let steps = |dials: &Dials| {
+        let [at, notch] = dials.0[..] else { panic!() };
+        let back = (at > 0).then(|| [at - 1, (notch + NOTCHES - 1) % NOTCHES]);
+        let onwards = (at < 50_000).then(|| [at + 1, (notch + 1) % NOTCHES]);
+        let next = back.into_iter().chain(onwards);
+        next.map(|next| (Dials(next.into()), 1)).collect()
+    };
+    let mut machine = Machine::new(&[start, start + 7], &[0, 7], steps).forgetting(keep(&[0]));
+    machine.is_reversible = true;
+    machine
+}
+
+#[test]
+fn an_unlisted_goal_that_the_search_makes_and_would_never_expand_is_an_error() {
+    // It is a side turning, too far from both ends of the road for any sample.
+    let mut machine = road(20_000);
+    let steps = machine.successors;
+    machine.successors = Box::new(move |dials| match dials.0[0] {
+        60_000 => vec![(Dials(vec![10_000, 10_007]), 1)],
+        10_000 => [steps(dials), vec![(Dials(vec![60_000, 1]), 1)]].concat(),
+        _ => steps(dials),
+    });
+    machine.goals.push(Dials(vec![60_000, 1]));
+    assert_eq!(machine.least_cost(&machine.starts[0]), Some(10_001));
+    let error = with_tables().solve(&machine, &AStar).unwrap_err();
+    assert!(error.to_string().contains("this state: Dials([60000, 1])"));
+}
+
+#[test]
+fn a_partial_table_is_not_trusted_once_it_has_met_a_forgotten_goal_that_is_not_listed() {
+    // No real move reaches the first of these, but the table does.
+    let mut machine = road(20_050);
+    machine.goals.push(Dials(vec![3, 0]));
+    machine.goals.push(Dials(vec![40_000, 0]));
+    assert_eq!(machine.least_cost(&machine.starts[0]), Some(19_950));
+    let report = with_tables().table_memory(10_000).solve(&machine, &AStar);
+    let error = report.unwrap_err().to_string();
+    assert!(error.contains("this state: Dials([40000, 0])"), "{error}");
+}
+
+#[test]
+fn a_listed_goal_that_cannot_be_reached_does_not_make_a_puzzle_unsolvable() {
+    let mut machine = road(20_000);
+    machine.goals = vec![Dials(vec![70_000, 0])];
+    machine.forgetting = Forgetting::new().with(machine.goals.clone(), keep(&[0]));
+    machine.goals.push(Dials(vec![0, 7]));
+    for engine in [&Auto as &dyn DynEngine<_>, &AStar] {
+        let report = with_tables().solve(&machine, engine).unwrap();
+        assert_eq!(report.cost(), Some(20_000));
+    }
 }

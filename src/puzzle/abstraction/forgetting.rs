@@ -73,7 +73,9 @@ impl<'a, S> Forgetting<'a, S> {
     /// Asks for a table of the states that `forget` gives. With several, the greatest estimate
     /// counts.
     ///
-    /// `goals` lists every goal, though of those that `forget` makes alike, one is enough.
+    /// `goals` lists every goal, though of those that `forget` makes alike, one is enough. A search
+    /// fails if the list is empty or holds a state that is no goal. It also fails if it finds a goal
+    /// that was left out, but it cannot look everywhere.
     pub fn with(
         mut self,
         goals: impl IntoIterator<Item = S>,

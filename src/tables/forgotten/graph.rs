@@ -144,8 +144,8 @@ impl<'b> Graph<'b> {
         std::iter::successors(edge(node.last_edge), move |it| edge(it.earlier))
     }
 
-    /// The table of a graph that grew from the starts. A goal may lie just past any node that is
-    /// not expanded, so those count as goals.
+    /// The table of a graph that may lack goals, as one that grew from the starts does. They may lie
+    /// just past any node that is not expanded, so those count as goals.
     pub fn table_from_starts(&self, hash: &dyn Fn(Id) -> u64) -> Result<Table<'b>, StopReason> {
         let distances = self.distances(|node| node.is_goal || !node.is_expanded)?;
         self.table(&distances, UNSOLVABLE, 0, hash)

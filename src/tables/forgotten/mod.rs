@@ -3,6 +3,9 @@
 //! Nothing is known beforehand of a forgotten space, not even its size. So its table grows by as
 //! much as the search allows, and is a true bound at every size. The tables serve all the starts of
 //! one call. They are kept no longer, since nothing tells what a closure depends on.
+//!
+//! A closure and its list of goals cannot be proved right, so a share of the effort goes to testing
+//! them on real states.
 
 mod graph;
 mod rules;
@@ -13,9 +16,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::puzzle::abstraction::Forgetting;
-use crate::puzzle::{Cost, Greatest, Heuristic, Puzzle, transitions};
+use crate::puzzle::{Backward, Cost, Greatest, Heuristic, Puzzle, Symmetry, transitions};
 use crate::run::{Budget, Error, Halt};
-use crate::store::{StateSet, hash_of};
+use crate::store::{Id, StateSet, hash_of};
 use graph::{ENTRY_BYTES, UNSOLVABLE};
 pub(crate) use rules::{Fault, Rules};
 use space::Space;
@@ -27,6 +30,13 @@ const DEFAULT_MEMORY: u64 = 256 << 20;
 /// every so many states in the tables.
 const LEAST_SAMPLE: u64 = 2_000;
 const STATES_FOR_A_SAMPLED_MOVE: u64 = 64;
+
+/// In the same way, this many real moves are made in search of goals that are not listed.
+const LEAST_HUNT: u64 = 4_000;
+const STATES_FOR_A_HUNTING_MOVE: u64 = 16;
+
+/// The most moves of a walk that are made at random, or towards one table's goals, at a stretch.
+const LONGEST_LEG: usize = 32;
 
 /// A search tests the closures on the first states that it estimates, and then on one in so many.
 const TESTED_FIRST: u64 = 500;
@@ -48,22 +58,28 @@ pub(crate) struct Forgotten<'a, P: Puzzle> {
     spaces: Vec<Space<'a, P>>,
     /// The places in those lists of the tables that pay.
     used: Vec<usize>,
-    is_finished: bool,
+    /// Whether no table will grow any more.
+    pub is_finished: bool,
     /// How many forgotten states have been expanded.
-    work: u64,
+    pub work: u64,
     untested: AtomicU64,
 }
 
 impl<'a, P: Puzzle> Forgotten<'a, P> {
-    /// Builds nothing yet.
+    /// Builds nothing yet, but refuses a list of goals that is plainly wrong.
     pub fn new(
         puzzle: &'a P,
         forgetting: &'a Forgetting<'a, P::State>,
         starts: &'a [P::State],
         searches: usize,
         budget: &'a Budget,
-    ) -> Self {
-        Self {
+    ) -> Result<Self, Error> {
+        for (way, number) in forgetting.ways.iter().zip(1..) {
+            if let Some(fault) = rules::list_fault(puzzle, way, number) {
+                return Err(Error::broken_contract(fault));
+            }
+        }
+        Ok(Self {
             puzzle,
             forgetting,
             starts,
@@ -75,27 +91,11 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
             is_finished: false,
             work: 0,
             untested: AtomicU64::new(TESTED_FIRST),
-        }
-    }
-
-    pub fn work(&self) -> u64 {
-        self.work
-    }
-
-    /// Whether no table will grow any more.
-    pub fn is_finished(&self) -> bool {
-        self.is_finished
+        })
     }
 
     pub fn is_of_use(&self) -> bool {
         !self.used.is_empty()
-    }
-
-    /// Frees the tables for good.
-    pub fn give_up(&mut self) {
-        self.spaces.clear();
-        self.used.clear();
-        self.is_finished = true;
     }
 
     /// Grows the tables within `memory`, until `work` states have been expanded in all. Then it
@@ -103,7 +103,9 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     pub fn grow(&mut self, work: u64, memory: Option<u64>, uses_all: bool) -> Result<(), Halt> {
         let grown = self.try_to_grow(work, memory.unwrap_or(DEFAULT_MEMORY), uses_all);
         if grown.is_err() {
-            self.give_up();
+            self.spaces.clear();
+            self.used.clear();
+            self.is_finished = true;
         }
         self.budget.ask_for_fault(self.puzzle)?;
         grown
@@ -113,7 +115,7 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         if self.rules.is_empty() {
             self.rules = Rules::all(self.puzzle, self.forgetting, self.budget)?;
             for rules in &self.rules {
-                let space = Space::new(self.puzzle, rules, self.starts, self.budget)?;
+                let space = Space::new(rules, self.starts, self.budget)?;
                 self.spaces.push(space);
             }
             // A plain mistake should not wait for the tables.
@@ -131,6 +133,9 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         }
         self.is_finished = self.growing().count() == 0;
 
+        let hunt = LEAST_HUNT + self.work / STATES_FOR_A_HUNTING_MOVE;
+        self.hunt_near_goals(hunt / 2)?;
+        self.hunt_along_walks(hunt / 2)?;
         let sample = self.test_sample(LEAST_SAMPLE + self.work / STATES_FOR_A_SAMPLED_MOVE)?;
         self.used = Vec::from_iter(0..self.spaces.len());
         if !uses_all {
@@ -143,12 +148,100 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         (0..self.spaces.len()).filter(|&it| self.spaces[it].can_grow())
     }
 
+    fn first_goals(&self) -> impl Iterator<Item = &P::State> {
+        self.forgetting.ways.iter().map(|way| &way.goals[0])
+    }
+
+    /// Looks for unlisted goals among those that the puzzle names anywhere, and within `moves` of
+    /// them, breadth first. A ring that is turned, or a stack that is upside down, lies there.
+    fn hunt_near_goals(&self, moves: u64) -> Result<(), Halt> {
+        let ways = self.forgetting.ways.iter();
+        let mut found = Vec::from_iter(ways.flat_map(|way| &way.goals).cloned());
+        if let Some(symmetry) = self.puzzle.symmetry() {
+            found.extend(self.first_goals().map(|it| symmetry.representative(it)));
+        }
+        if let Some(backward) = self.puzzle.backward() {
+            found.extend(backward.goals().into_iter().take(moves as usize));
+        }
+        found.iter().try_for_each(|it| self.test_if_goal(it))?;
+        let mut near = StateSet::new(self.budget);
+        let mut made = 0;
+        for next in 0.. {
+            for state in found {
+                near.insert(state, ())?;
+            }
+            if next == near.len() || made >= moves {
+                break;
+            }
+            found = self.hunt_among_successors(&near.state(next as Id), &mut made)?;
+        }
+        Ok(())
+    }
+
+    /// Looks for unlisted goals along walks from the goals and the starts, which by turns wander
+    /// and follow one table. A goal that leaves some pieces free often suits one table only.
+    fn hunt_along_walks(&self, moves: u64) -> Result<(), Halt> {
+        let origins = Vec::from_iter(self.first_goals().chain(self.starts));
+        let mut random = fastrand::Rng::with_seed(self.work);
+        let mut state = origins[0].clone();
+        let mut made = 0;
+        while made < moves {
+            let table = [random.usize(..self.spaces.len())];
+            for (guide, steps) in [
+                (&[][..], random.usize(..LONGEST_LEG)),
+                (&table, LONGEST_LEG),
+            ] {
+                for _ in 0..steps {
+                    let mut next = self.hunt_among_successors(&state, &mut made)?;
+                    random.shuffle(&mut next);
+                    let estimated = next
+                        .into_iter()
+                        .map(|it| (self.estimate_by(guide, &it), it));
+                    let best = estimated.min_by_key(|&(estimate, _)| estimate);
+                    let begin_again = || (0, origins[random.usize(..origins.len())].clone());
+                    let (estimate, next) = best.unwrap_or_else(begin_again);
+                    state = next;
+                    if estimate == 0 && !guide.is_empty() {
+                        break;
+                    }
+                }
+            }
+            if random.u8(..8) == 0 {
+                state = origins[random.usize(..origins.len())].clone();
+            }
+        }
+        Ok(())
+    }
+
+    /// The successors that are no dead ends, unless one is an unlisted goal. It counts the moves.
+    fn hunt_among_successors(
+        &self,
+        state: &P::State,
+        made: &mut u64,
+    ) -> Result<Vec<P::State>, Halt> {
+        self.budget.poll()?;
+        let steps = transitions(self.puzzle, state).into_iter();
+        *made += steps.len().max(1) as u64;
+        let mut next = Vec::from_iter(steps.map(|step| step.next));
+        next.retain(|it| !self.puzzle.is_dead_end(it));
+        next.iter().try_for_each(|it| self.test_if_goal(it))?;
+        Ok(next)
+    }
+
+    fn test_if_goal(&self, state: &P::State) -> Result<(), Error> {
+        let is_listed = |rules: &Rules<'_, P>| rules.lists(&rules.forget(state));
+        match self.puzzle.is_goal(state) && !self.rules.iter().all(is_listed) {
+            true => self.test(state),
+            false => Ok(()),
+        }
+    }
+
     /// Tests the closures on about `moves` real moves, and returns the states that they lead from.
     /// Half lie near the starts and the goals, and half along a path that wanders far.
     fn test_sample(&self, moves: u64) -> Result<Vec<P::State>, Halt> {
-        let goals = self.forgetting.ways.iter().flat_map(|it| it.goals.first());
+        let goals = self.first_goals();
         // Where moves cannot be undone, what comes after a goal is no part of any search.
-        let goals = goals.filter(|goal| self.puzzle.is_reversible() && self.puzzle.is_goal(goal));
+        let goals = goals.filter(|_| self.puzzle.is_reversible());
         let mut waiting = VecDeque::from_iter(goals.chain(self.starts).cloned());
         let mut seen = StateSet::new(self.budget);
         let mut random = fastrand::Rng::with_seed(0);
@@ -242,13 +335,16 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
 /// The greater of the tables' estimate and the puzzle's own.
 impl<P: Puzzle> Heuristic<P::State> for Forgotten<'_, P> {
     fn estimate(&self, state: &P::State) -> Cost {
-        if self.is_due_for_test(state)
+        let estimate = self.estimate_by(&self.used, state);
+        // Such a goal might never be expanded, and a longer solution be called optimal.
+        let is_missed_goal = estimate > 0 && self.puzzle.is_goal(state);
+        if (is_missed_goal || self.is_due_for_test(state))
             && let Err(error) = self.test(state)
         {
             self.budget.fail(error);
         }
         let own = self.puzzle.heuristic().map_or(0, |own| own.estimate(state));
-        self.estimate_by(&self.used, state).max(own)
+        estimate.max(own)
     }
 }
 

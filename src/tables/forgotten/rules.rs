@@ -32,7 +32,7 @@ impl<S: std::fmt::Debug> Fault<S> {
 
 /// The smaller puzzle that one closure leaves.
 pub(crate) struct Rules<'a, P: Puzzle> {
-    puzzle: &'a P,
+    pub(super) puzzle: &'a P,
     way: &'a Way<'a, P::State>,
     /// Which of the puzzle's closures this is, counting from 1.
     number: usize,
@@ -40,6 +40,23 @@ pub(crate) struct Rules<'a, P: Puzzle> {
     /// A move may bring back what was forgotten, so its result is forgotten again. That would be
     /// wrong for a closure such as `piece / 2`, which forgets more each time.
     forgets_again: bool,
+    list_fault: Option<String>,
+}
+
+/// What is plainly wrong with the goals that were given for the closure of this `number`.
+pub(super) fn list_fault<P: Puzzle>(
+    puzzle: &P,
+    way: &Way<'_, P::State>,
+    number: usize,
+) -> Option<String> {
+    let fault = match way.goals.iter().find(|goal| !puzzle.is_goal(goal)) {
+        Some(stray) => format!("{stray:?}, which fails the goal test"),
+        None if way.goals.is_empty() => "no goals".to_owned(),
+        None => return None,
+    };
+    Some(format!(
+        "abstraction {number} was given {fault}: list every goal, as it is before forgetting"
+    ))
 }
 
 impl<'a, P: Puzzle> Rules<'a, P> {
@@ -65,6 +82,7 @@ impl<'a, P: Puzzle> Rules<'a, P> {
                 number,
                 goals,
                 forgets_again: catch_unwind(AssertUnwindSafe(is_idempotent)).unwrap_or(false),
+                list_fault: list_fault(puzzle, way, number),
             });
         }
         Ok(all)
@@ -77,6 +95,10 @@ impl<'a, P: Puzzle> Rules<'a, P> {
 
     pub(super) fn is_added(&self) -> bool {
         self.way.is_charged.is_some()
+    }
+
+    pub(super) fn lists(&self, forgotten: &P::State) -> bool {
+        self.goals.number_of(forgotten).is_some()
     }
 
     /// The least that any move can be charged.
@@ -162,12 +184,14 @@ impl<'a, P: Puzzle> Rules<'a, P> {
 
     /// Fails if `state` is a goal and its table would not know.
     fn mirror(&self, state: &P::State) -> Result<Mirror<P::State>, String> {
+        if let Some(fault) = &self.list_fault {
+            return Err(fault.clone());
+        }
         let forgotten = self.forget(state);
         let mut moves = Vec::new();
         // A table that grows outwards from the listed goals may never come to another.
         let is_accepted = self.expand(&forgotten, &mut moves)? && !self.puzzle.is_reversible();
-        if self.puzzle.is_goal(state) && !is_accepted && self.goals.number_of(&forgotten).is_none()
-        {
+        if self.puzzle.is_goal(state) && !is_accepted && !self.lists(&forgotten) {
             return Err(format!(
                 "this state is a goal, but abstraction {} forgets it as {forgotten:?}, unlike any \
                  of the goals that it was given: list every goal",

@@ -7,7 +7,6 @@ use crate::run::{Budget, Error, Halt, StopReason};
 use crate::store::{Id, StateSet, hash_of};
 
 pub(super) struct Space<'a, P: Puzzle> {
-    puzzle: &'a P,
     budget: &'a Budget,
     states: StateSet<'a, P::State>,
     /// `None` once the table has stopped growing.
@@ -16,6 +15,8 @@ pub(super) struct Space<'a, P: Puzzle> {
     /// Whether a look-up must find the very state. One that is not in the table could share a hash
     /// with one that is further from the goal.
     compares_states: bool,
+    /// Whether the goal test has accepted a state that the list lacks, so that there may be others.
+    has_unlisted_goal: bool,
     /// How many states have been met.
     pub size: u64,
 }
@@ -24,14 +25,13 @@ impl<'a, P: Puzzle> Space<'a, P> {
     /// Where moves can be undone, a table grows from the goals. Otherwise it must hold all that the
     /// starts can reach, since any of those may have a short cut to a goal.
     pub fn new(
-        puzzle: &'a P,
         rules: &Rules<'a, P>,
         starts: &[P::State],
         budget: &'a Budget,
     ) -> Result<Self, StopReason> {
-        let mut states = StateSet::of(puzzle, budget);
+        let mut states = StateSet::of(rules.puzzle, budget);
         let mut graph = Graph::new(budget);
-        if puzzle.is_reversible() {
+        if rules.puzzle.is_reversible() {
             for goal in rules.goals.states() {
                 graph.reach(states.number(goal.into_owned(), ())?, 0)?;
             }
@@ -41,12 +41,12 @@ impl<'a, P: Puzzle> Space<'a, P> {
             }
         }
         Ok(Self {
-            puzzle,
             budget,
             states,
             graph: Some(graph),
             table: Table::empty(budget),
             compares_states: false,
+            has_unlisted_goal: false,
             size: 0,
         })
     }
@@ -89,7 +89,7 @@ impl<'a, P: Puzzle> Space<'a, P> {
             }
         }
         self.tabulate(rules, &graph, bound)?;
-        if is_full && !graph.is_whole() && !self.puzzle.is_reversible() {
+        if is_full && !graph.is_whole() && !rules.puzzle.is_reversible() {
             self.budget.note(
                 "a table is too large to finish; if every move can be undone, say so, and it will \
                  be built near the goal",
@@ -117,6 +117,7 @@ impl<'a, P: Puzzle> Space<'a, P> {
             let is_accepted = (rules.expand(&state, &mut moves)).map_err(Error::broken_contract)?;
             if is_accepted {
                 graph.mark_goal(id);
+                self.has_unlisted_goal |= !rules.lists(&state);
             }
             for (next, _) in &moves[parents.len()..] {
                 let hash = hash_of(next);
@@ -163,13 +164,13 @@ impl<'a, P: Puzzle> Space<'a, P> {
         self.table = Table::empty(self.budget);
         self.compares_states = false;
         let hash = |id| hash_of(&*self.states.state(id));
-        if self.puzzle.is_reversible() {
+        if rules.puzzle.is_reversible() && (graph.is_whole() || !self.has_unlisted_goal) {
             self.table = graph.table_from_goals(rules.least_charge(), &hash)?;
         } else if graph.is_whole() || graph.reaches_goal_and(bound) {
             // Short of that, it would know only how far a state is from its own edge.
             self.table = graph.table_from_starts(&hash)?;
             // No start need reach the representative of a class.
-            self.compares_states = !graph.is_whole() || self.puzzle.symmetry().is_some();
+            self.compares_states = !graph.is_whole() || rules.puzzle.symmetry().is_some();
         }
         Ok(())
     }
