@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Budget, EngineInfo, Error, HeuristicChoice, Journal, Solution, lock};
+use super::{Budget, EngineInfo, Error, HeuristicChoice, Journal, Solution, Stage, lock};
 use crate::puzzle::{Cost, Greatest, Heuristic, Puzzle, Symmetry, move_cost};
 
 /// One search, as an [`Engine`](super::Engine) sees it: the puzzle, where to begin, the heuristic
@@ -203,34 +203,31 @@ impl<'a, P: Puzzle> Run<'a, P> {
         let Some((reduced, _)) = self.reduced.filter(|(_, gain)| gain() >= least_gain) else {
             return self;
         };
-        if let Some(journal) = self.journal {
-            journal.stages().amend(|stage| stage.symmetry = true);
-        }
+        self.amend(|stage| stage.symmetry = true);
         reduced
     }
 
     /// Reports that `engine` does the work from now on, and why if another engine chose it.
     pub fn hand_over(&self, engine: &EngineInfo, because: Option<&'static str>) {
-        let Some(journal) = self.journal else { return };
-        let heuristic = match engine.uses_heuristic {
-            true => self.heuristic_choice(),
-            false => HeuristicChoice::None,
-        };
-        let mut stages = journal.stages();
-        stages.begin(
-            &engine.name,
-            heuristic,
-            self.is_reduced(),
-            self.budget.stats(),
-        );
-        stages.chosen_because = because;
+        if let Some(journal) = self.journal {
+            (journal.stages()).begin(
+                engine,
+                because,
+                self.heuristic_choice(),
+                self.budget.stats(),
+            );
+        }
+        self.amend(|stage| stage.symmetry = self.is_reduced());
     }
 
     /// Reports that the engine has no use for the heuristic after all.
     pub fn forgo_heuristic(&self) {
+        self.amend(|stage| stage.heuristic = HeuristicChoice::None);
+    }
+
+    fn amend(&self, change: impl FnOnce(&mut Stage)) {
         if let Some(journal) = self.journal {
-            let mut stages = journal.stages();
-            stages.amend(|stage| stage.heuristic = HeuristicChoice::None);
+            journal.stages().amend(change);
         }
     }
 }

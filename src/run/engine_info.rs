@@ -6,7 +6,7 @@ use super::Error;
 use crate::puzzle::Puzzle;
 
 /// An engine's name, and what it needs and can do.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EngineInfo {
     /// The value of `--engine`.
@@ -34,15 +34,7 @@ impl EngineInfo {
         Self {
             name: name.into(),
             summary: summary.into(),
-            needs: Vec::new(),
-            uses_heuristic: false,
-            explores: false,
-            needs_consistency: false,
-            keeps_reserve: false,
-            is_anytime: false,
-            goes_by_depth: false,
-            counts_moves: false,
-            counts_classes: false,
+            ..Self::default()
         }
     }
 

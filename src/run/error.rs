@@ -4,6 +4,7 @@ use std::fmt;
 
 /// Why a search could not run, or could not be trusted. Reaching a limit is not an error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Error {
     /// The engine or heuristic needs something that the puzzle does not offer.
@@ -26,52 +27,41 @@ pub enum Error {
 impl Error {
     /// An [`Error::Unsupported`] with this message.
     pub fn unsupported(message: impl Into<String>) -> Self {
-        Self::Unsupported(Cause::new(message))
+        Self::Unsupported(Cause(message.into()))
     }
 
     /// An [`Error::Invalid`] with this message.
     pub fn invalid(message: impl Into<String>) -> Self {
-        Self::Invalid(Cause::new(message))
+        Self::Invalid(Cause(message.into()))
     }
 
     /// An [`Error::BrokenContract`] with this message.
     pub fn broken_contract(message: impl Into<String>) -> Self {
-        Self::BrokenContract(Cause::new(message))
+        Self::BrokenContract(Cause(message.into()))
     }
 
     /// An [`Error::Environment`] with this message.
     pub fn environment(message: impl Into<String>) -> Self {
-        Self::Environment(Cause::new(message))
+        Self::Environment(Cause(message.into()))
     }
 }
 
 /// What an [`Error`] says went wrong. It displays as its message.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    message: String,
-}
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
+#[error("{0}")]
+pub struct Cause(String);
 
 impl Cause {
-    fn new(message: impl Into<String>) -> Self {
-        Self {
-            message: message.into(),
-        }
-    }
-
     /// The cause in words, for people to read. The wording may change in any release.
     pub fn message(&self) -> &str {
-        &self.message
-    }
-}
-
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.message)
+        &self.0
     }
 }
 
 /// Why an engine returns early. `?` makes one from either cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Halt {
     /// A limit was reached, or the engine gave up.
@@ -90,6 +80,7 @@ impl From<StopReason> for Halt {
 
 /// Why a search stopped before an answer. It displays as the `reason` of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum StopReason {
     /// The time limit was reached.

@@ -31,8 +31,8 @@ impl<S> Exploration<S> {
 #[derive(Debug)]
 pub struct Census<S> {
     pub(crate) depths: Vec<u64>,
-    /// How many states the engine saw at each depth, which under symmetry stand for classes.
-    pub(crate) classes: Vec<u64>,
+    /// How many states the engine saw at those depths, which under symmetry stand for classes.
+    pub(crate) classes: u64,
     pub(crate) farthest: Vec<S>,
     /// The last depth to record.
     limit: Option<usize>,
@@ -53,10 +53,15 @@ impl<S> Census<S> {
             counts_states,
             states: 0,
             cut_short: None,
-            classes: Vec::new(),
+            classes: 0,
             depths: Vec::new(),
             farthest: Vec::new(),
         }
+    }
+
+    /// Whether it holds every depth that was asked for.
+    pub(crate) fn is_whole(&self) -> bool {
+        matches!(self.cut_short, None | Some(StopReason::Depth))
     }
 
     /// Records that the next depth holds `count` states, and keeps the first few of `examples`.
@@ -82,7 +87,7 @@ impl<S> Census<S> {
             self.cut_short = Some(StopReason::Incomplete);
         } else {
             self.depths.push(states);
-            self.classes.push(classes);
+            self.classes += classes;
             self.farthest.clear();
             self.farthest.extend(examples.take(Self::EXAMPLES));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use super::{HeuristicChoice, Stage, Stats, lock};
+use super::{EngineInfo, HeuristicChoice, Stage, Stats, lock};
 use crate::puzzle::Cost;
 
 pub(crate) struct Journal<S> {
@@ -16,10 +16,9 @@ impl<S> Journal<S> {
     pub fn new(so_far: Stats) -> Self {
         Self {
             stages: Mutex::new(Stages {
-                list: Vec::new(),
+                before: so_far,
                 counted: so_far,
-                chosen_because: None,
-                was_ever_reduced: false,
+                ..Stages::default()
             }),
             best: Mutex::new(None),
         }
@@ -31,8 +30,10 @@ impl<S> Journal<S> {
 }
 
 /// The engines that have run, of which the last is running.
+#[derive(Default)]
 pub(crate) struct Stages {
     list: Vec<Stage>,
+    before: Stats,
     /// The work that `list` accounts for.
     counted: Stats,
     pub chosen_because: Option<&'static str>,
@@ -40,25 +41,22 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    /// The work that came before the stage that is running.
-    pub fn counted(&self) -> Stats {
-        self.counted
-    }
-
     /// Charges the work up to `so_far` to the last stage, and begins another.
     pub fn begin(
         &mut self,
-        engine: &str,
+        engine: &EngineInfo,
+        because: Option<&'static str>,
         heuristic: HeuristicChoice,
-        symmetry: bool,
         so_far: Stats,
     ) {
         self.charge(so_far);
-        self.was_ever_reduced |= symmetry;
+        self.chosen_because = because;
         let mut stage = Stage {
-            engine: engine.to_owned(),
-            heuristic,
-            symmetry,
+            engine: engine.name.clone(),
+            heuristic: match engine.uses_heuristic {
+                true => heuristic,
+                false => HeuristicChoice::None,
+            },
             ..Stage::default()
         };
         if let Some(idle) = self.list.pop_if(|last| last.expanded == 0) {
@@ -75,8 +73,8 @@ impl Stages {
         }
     }
 
-    /// Every stage, with the work up to `so_far`. Neighbours that are alike count as one.
-    pub fn finished(&mut self, so_far: Stats) -> Vec<Stage> {
+    /// Every stage, and the work of them all up to `so_far`. Neighbours that are alike count as one.
+    pub fn finished(&mut self, mut so_far: Stats) -> (Vec<Stage>, Stats) {
         self.charge(so_far);
         self.list.dedup_by(|later, earlier| {
             let is_alike = (&later.engine, later.heuristic, later.symmetry)
@@ -88,7 +86,10 @@ impl Stages {
             }
             is_alike
         });
-        self.list.clone()
+        so_far.expanded -= self.before.expanded;
+        so_far.generated -= self.before.generated;
+        so_far.elapsed = so_far.elapsed.saturating_sub(self.before.elapsed);
+        (self.list.clone(), so_far)
     }
 
     fn charge(&mut self, so_far: Stats) {

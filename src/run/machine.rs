@@ -34,10 +34,10 @@ pub(crate) fn default_memory_limit() -> u64 {
 /// Under `ulimit -v`, a search allowed more than this would abort before it reached its limit.
 pub(super) fn highest_memory_limit() -> u64 {
     static LIMIT: LazyLock<u64> = LazyLock::new(|| {
-        let (Some(cap), Some(free)) = (address_space_cap(), free_address_space()) else {
-            return u64::MAX;
-        };
-        most_of(free.saturating_sub(2 * (cap / THREAD_SHARE)))
+        address_space_cap().map_or(u64::MAX, |cap| {
+            let mapped = system::usage().map_or(0, |usage| usage.mapped);
+            most_of(cap.saturating_sub(mapped + 2 * (cap / THREAD_SHARE)))
+        })
     });
     *LIMIT
 }
@@ -74,12 +74,6 @@ pub(crate) fn resident_bytes() -> u64 {
 /// On Linux it costs one read of a short file. Other systems give all resident memory.
 pub(crate) fn anonymous_bytes() -> Option<u64> {
     system::usage().map(|usage| usage.anonymous)
-}
-
-/// What `ulimit -v` or `ulimit -d` still lets the process map, or `None` if neither is set.
-fn free_address_space() -> Option<u64> {
-    let cap = address_space_cap()?;
-    Some(cap.saturating_sub(system::usage().map_or(0, |usage| usage.mapped)))
 }
 
 /// The rest is for gaps in the heap, and for what is allocated between two looks at the limit.
@@ -160,13 +154,8 @@ mod system {
 
     /// The lowest of a group's `limits`, less the statistics named in `held`.
     fn room_in_group(folder: &Path, limits: &[&str], held: &[&str]) -> Option<u64> {
-        let limit = |file| {
-            fs::read_to_string(folder.join(file))
-                .ok()?
-                .trim()
-                .parse::<u64>()
-                .ok()
-        };
+        let read = |file| fs::read_to_string(folder.join(file)).ok();
+        let limit = |file| read(file)?.trim().parse::<u64>().ok();
         let lowest = limits.iter().filter_map(limit).min()?;
         let statistics = folder.join("memory.stat");
         let held = held.iter().filter_map(|name| number(&statistics, name));

@@ -11,11 +11,12 @@
 use std::time::{Duration, Instant};
 
 use super::attempt::Attempt;
-use crate::puzzle::{Abstraction, Heuristic, Puzzle, if_listed, if_offered, transitions};
+use crate::puzzle::{Abstraction, Heuristic, NamedHeuristic, Puzzle, if_offered, transitions};
 use crate::run::{
-    Error, Guidance, HIGHEST_ESTIMATE, Halt, HeuristicChoice, Outcome, Report, Stats, StopReason,
+    Budget, Error, Guidance, HIGHEST_ESTIMATE, Halt, HeuristicChoice, Outcome, Report, Stats,
+    StopReason,
 };
-use crate::tables::{Database, Forgotten, Source, TableSettings, Tables, Unfit};
+use crate::tables::{Database, Forgotten, Source, TableSettings};
 
 /// An instance that takes fewer expansions is over before cached tables could be opened.
 const TRIVIAL: u64 = 5_000;
@@ -56,63 +57,61 @@ pub(super) fn solve<P: Puzzle>(
     attempt: &Attempt<'_, P>,
     forgotten: Option<&mut Forgotten<'_, P>>,
 ) -> Result<Report<P>, Error> {
-    use HeuristicChoice::{Auto, Basic, Named, None, Tables};
-    if let (Named(name), true) = (choice, attempt.info.uses_heuristic) {
-        let named = if_listed(attempt.puzzle.heuristics(), |_| with_named(name, attempt));
-        return named.unwrap_or_else(|| Err(not_offered(name, &[])));
-    }
-    let has_basic = attempt.puzzle.heuristic().is_some();
-    let abstraction = attempt.puzzle.abstraction();
-    let first_choice = match choice {
-        _ if !attempt.info.uses_heuristic => None,
-        Auto | Basic if has_basic => Basic,
-        Auto | None => None,
-        Tables if abstraction.is_some() => Tables,
-        missing => {
-            return Err(Error::unsupported(format!(
-                "this puzzle offers no `{missing}` heuristic"
-            )));
+    use HeuristicChoice::{Auto, Basic, Named, Tables};
+    let puzzle = attempt.puzzle;
+    let abstraction = puzzle.abstraction();
+    let has_basic = puzzle.heuristic().is_some();
+    let named;
+    let own = match choice {
+        _ if !attempt.info.uses_heuristic => Guidance::None,
+        Named(name) => {
+            named = find_named(puzzle, name)?;
+            Guidance::Named(name, named.heuristic())
         }
+        Basic if !has_basic => return Err(not_offered("basic", &[])),
+        Tables if abstraction.is_none() => return Err(not_offered("tables", &[])),
+        Auto | Basic | Tables if has_basic => Guidance::Basic,
+        _ => Guidance::None,
     };
+    let wants_tables = attempt.info.uses_heuristic && matches!(choice, Auto | Tables);
+    let insists = wants_tables && choice == Tables;
     if let Some(reason) = attempt.refutation() {
-        return Ok(attempt.skip(Outcome::Unsolvable(reason), first_choice));
+        let heuristic = if insists { Tables } else { own.choice() };
+        return attempt.skip(Outcome::Unsolvable(reason), heuristic);
     }
     let guide = Guide {
         attempt,
+        budget: attempt.budget,
         settings,
-        has_basic: has_basic && matches!(first_choice, Basic | Tables),
+        own,
     };
-    let wants_tables = attempt.info.uses_heuristic && matches!(choice, Auto | Tables);
     let report = if_offered(abstraction.filter(|_| wants_tables), |it| {
         let forgetting = if_offered(it.forgetting(), |_| {
-            forgotten.map(|tables| guide.by_forgetting(tables, choice == Tables))
+            forgotten.map(|tables| guide.by_forgetting(tables, insists))
         });
-        forgetting.flatten().unwrap_or_else(|| match choice {
-            Tables => guide.insist_on_tables(&it),
-            _ => guide.build_when_worthwhile(&it),
+        forgetting.flatten().unwrap_or_else(|| match insists {
+            true => guide.insist_on_tables(&it),
+            false => guide.build_when_worthwhile(&it),
         })
     });
     let report = report.unwrap_or_else(|| guide.without_tables());
     report.or_else(|halt| match halt {
         Halt::Stopped(reason) => {
             guide.raise_bound_without_searching();
-            Ok(attempt.skip(Outcome::Stopped(reason), Tables))
+            attempt.skip(Outcome::Stopped(reason), Tables)
         }
         Halt::Failed(error) => Err(error),
     })
 }
 
-fn with_named<P: Puzzle>(name: &'static str, attempt: &Attempt<'_, P>) -> Result<Report<P>, Error> {
-    let (mut names, mut found) = (Vec::new(), None);
-    for named in attempt.puzzle.heuristics() {
-        names.push(named.name());
-        found = found.or((named.name() == name).then_some(named));
-    }
-    let named = found.ok_or_else(|| not_offered(name, &names))?;
-    match attempt.refutation() {
-        Some(reason) => Ok(attempt.skip(Outcome::Unsolvable(reason), HeuristicChoice::Named(name))),
-        None => attempt.run(Guidance::Named(name, named.heuristic())),
-    }
+fn find_named<'a, P: Puzzle>(
+    puzzle: &'a P,
+    name: &str,
+) -> Result<NamedHeuristic<'a, P::State>, Error> {
+    let all = Vec::from_iter(puzzle.heuristics());
+    let names = Vec::from_iter(all.iter().map(NamedHeuristic::name));
+    let found = all.into_iter().find(|it| it.name() == name);
+    found.ok_or_else(|| not_offered(name, &names))
 }
 
 fn not_offered(name: &str, names: &[&str]) -> Error {
@@ -126,35 +125,32 @@ fn not_offered(name: &str, names: &[&str]) -> Error {
 /// Its methods halt as stopped only while they are getting tables ready.
 struct Guide<'a, P: Puzzle> {
     attempt: &'a Attempt<'a, P>,
+    budget: &'a Budget,
     settings: &'a TableSettings,
-    /// Whether a search without tables uses the puzzle's own heuristic.
-    has_basic: bool,
+    /// What a search without tables uses.
+    own: Guidance<'a, P::State>,
 }
 
 impl<P: Puzzle> Guide<'_, P> {
     fn without_tables(&self) -> Result<Report<P>, Halt> {
-        Ok(self.attempt.run(match self.has_basic {
-            true => Guidance::Basic,
-            false => Guidance::None,
-        })?)
+        Ok(self.attempt.solve(self.own)?)
     }
 
     fn without_inconsistent_tables(&self) -> Result<Report<P>, Halt> {
         let engine = &self.attempt.info.name;
-        self.attempt.budget.note(&format!(
+        self.budget.note(&format!(
             "this puzzle's tables are not consistent, so `{engine}` goes on without them"
         ));
         self.without_tables()
     }
 
     fn insist_on_tables(&self, abstraction: &dyn Abstraction<P::State>) -> Result<Report<P>, Halt> {
-        let (budget, memory) = (self.attempt.budget, self.settings.memory());
-        let source = Source::new(self.settings.cache(), budget);
+        let memory = self.settings.memory();
+        let source = Source::new(Some(self.settings), self.budget);
         match self.preparing(|| Database::plan(abstraction, memory, &source))? {
-            Ok(database) if self.would_ignore(&database) => self.without_inconsistent_tables(),
-            Ok(database) => self.with_tables(&database),
-            Err(Unfit::MemoryLimit) => Err(StopReason::Memory.into()),
-            Err(Unfit::TableMemory) => Err(Halt::Failed(Error::unsupported(format!(
+            Some(database) if self.would_ignore(&database) => self.without_inconsistent_tables(),
+            Some(database) => self.with_tables(database, &source),
+            None => Err(Halt::Failed(Error::unsupported(format!(
                 "this puzzle offers no tables within {memory} bytes: either it is too simple for any, or they need more table memory"
             )))),
         }
@@ -164,7 +160,7 @@ impl<P: Puzzle> Guide<'_, P> {
         &self,
         abstraction: &dyn Abstraction<P::State>,
     ) -> Result<Report<P>, Halt> {
-        let budget = self.attempt.budget;
+        let budget = self.budget;
         let has_stages = self.attempt.info.is_anytime && self.attempt.puzzle.stages().is_some();
         let expansions = match has_stages {
             true => FOR_STAGES.min(budget.nodes_left() / 2),
@@ -174,14 +170,14 @@ impl<P: Puzzle> Guide<'_, P> {
         if !self.tables_might_help(&first_try) {
             return Ok(first_try);
         }
-        let source = Source::new(self.settings.cache(), budget);
+        let source = Source::new(Some(self.settings), budget);
         let database = match Database::plan(abstraction, self.settings.memory(), &source) {
-            Ok(Ok(database)) if !self.would_ignore(&database) => database,
+            Ok(Some(database)) if !self.would_ignore(&database) => database,
             Err(Halt::Failed(error)) => return Err(error.into()),
             // After a stop, this only reports it.
             _ => return self.without_tables(),
         };
-        if let Some(work) = database.work_to_build() {
+        if let Some(work) = database.patterns.work_to_build() {
             if !self.has_time_for(work) {
                 return self.without_tables();
             }
@@ -190,13 +186,14 @@ impl<P: Puzzle> Guide<'_, P> {
             let work_left =
                 (budget.nodes_left()).saturating_mul(work_an_expansion(&first_try.stats));
             let can_wait = !self.attempt.info.is_anytime || work_left > patience;
+            let add_work = |work| source.add_work_without(database.patterns.key(), work);
             if can_wait
-                && let Some(report) = self.try_without(&database, patience, first_try.stats)?
+                && let Some(report) = self.try_without(&add_work, patience, first_try.stats)?
             {
                 return Ok(report);
             }
         }
-        match self.with_tables(&database) {
+        match self.with_tables(database, &source) {
             Err(Halt::Stopped(StopReason::Memory)) => {
                 budget.note(OUTGROWN);
                 self.without_tables()
@@ -206,40 +203,43 @@ impl<P: Puzzle> Guide<'_, P> {
     }
 
     /// Searches with the tables, and deepens their perimeter whenever that has become worthwhile.
-    fn with_tables(&self, database: &Database<'_, P::State>) -> Result<Report<P>, Halt> {
-        let (budget, mut tables) = (self.attempt.budget, self.preparing(|| database.fetch())?);
-        while let Some(next) = tables.next_deepening() {
+    fn with_tables(
+        &self,
+        mut database: Database<'_, P::State>,
+        source: &Source<'_>,
+    ) -> Result<Report<P>, Halt> {
+        let budget = self.budget;
+        let solve = |database: &Database<'_, P::State>| {
+            let heuristic = database.heuristic(self.attempt.puzzle.heuristic());
+            self.attempt.solve(Guidance::Tables(&heuristic))
+        };
+        self.preparing(|| database.patterns.fetch())?;
+        while let Some(next) = database.perimeter.as_ref().and_then(|it| it.next()) {
             let has_time = || self.has_time_for(next.cost.saturating_mul(WORK_TO_HASH));
-            let left = next
-                .patience
-                .saturating_sub(tables.add_work_without(&next, 0));
+            let so_far = source.add_work_without(next.key, 0);
+            let left = next.patience.saturating_sub(so_far);
             if left >= FEWEST_STATES_WORTH_A_TRIAL && has_time() {
                 let before = budget.stats().generated;
-                let trial = budget.trial(left / self.branching(), || self.run_with(&tables))?;
-                tables.add_work_without(&next, budget.stats().generated - before);
+                let trial = budget.trial(left / self.branching(), || solve(&database))?;
+                source.add_work_without(next.key, budget.stats().generated - before);
                 if !self.tables_might_help(&trial) {
                     return Ok(trial);
                 }
             }
-            if !has_time() {
-                break;
+            match &mut database.perimeter {
+                Some(perimeter) if has_time() => self.preparing(|| perimeter.deepen(&next))?,
+                _ => break,
             }
-            self.preparing(|| tables.deepen(&next))?;
         }
-        Ok(self.run_with(&tables)?)
+        Ok(solve(&database)?)
     }
 
     fn preparing<T>(&self, work: impl FnOnce() -> T) -> T {
         let (began, result) = (Instant::now(), work());
         if self.settings.are_untimed {
-            self.attempt.budget.leave_untimed(began.elapsed());
+            self.budget.leave_untimed(began.elapsed());
         }
         result
-    }
-
-    fn run_with(&self, tables: &Tables<'_, P::State>) -> Result<Report<P>, Error> {
-        let heuristic = tables.heuristic(self.attempt.puzzle.heuristic());
-        self.attempt.run(Guidance::Tables(&heuristic))
     }
 
     /// About how many moves a state has.
@@ -249,15 +249,12 @@ impl<P: Puzzle> Guide<'_, P> {
     }
 
     fn would_ignore(&self, database: &Database<'_, P::State>) -> bool {
-        self.attempt.info.needs_consistency && !database.is_consistent()
+        self.attempt.info.needs_consistency && !database.is_consistent
     }
 
     fn has_time_for(&self, work: u64) -> bool {
         let time = Duration::from_millis(work / (WORK_A_SECOND / 1000));
-        self.attempt
-            .budget
-            .time_left()
-            .is_none_or(|left| left >= time)
+        self.budget.time_left().is_none_or(|left| left >= time)
     }
 
     /// Records what the starts' own estimates prove, for a solve that stops before it can search.
@@ -271,33 +268,30 @@ impl<P: Puzzle> Guide<'_, P> {
             }
         };
         let least = self.attempt.starts.iter().map(bound).min();
-        self.attempt.budget.raise_lower_bound(least.unwrap_or(0));
+        self.budget.raise_lower_bound(least.unwrap_or(0));
     }
 
     /// Searches without tables until the process has done `patience` work that way, and returns
     /// the report if that settles the instance. `so_far` is what this instance has taken.
     fn try_without(
         &self,
-        database: &Database<'_, P::State>,
+        add_work: &dyn Fn(u64) -> u64,
         patience: u64,
         mut so_far: Stats,
     ) -> Result<Option<Report<P>>, Halt> {
         let mut counted = 0;
         loop {
-            let left = patience.saturating_sub(database.add_work_without(0));
+            let left = patience.saturating_sub(add_work(0));
             let expansions = left / work_an_expansion(&so_far);
             // A trial starts afresh, so a short one would only repeat the last. Another is due
             // when a long one shows that the engine stores less than it seemed to.
             if expansions <= so_far.expanded {
                 return Ok(None);
             }
-            let trial = self
-                .attempt
-                .budget
-                .trial(expansions, || self.without_tables())?;
+            let trial = self.budget.trial(expansions, || self.without_tables())?;
             so_far = trial.stats;
             let work = so_far.expanded.saturating_mul(work_an_expansion(&so_far));
-            database.add_work_without(work.saturating_sub(counted));
+            add_work(work.saturating_sub(counted));
             counted = counted.max(work);
             match trial.stop_reason() {
                 Some(StopReason::Memory) => return Ok(None),
@@ -310,7 +304,7 @@ impl<P: Puzzle> Guide<'_, P> {
     /// Whether a trial ended on its own limit, or on one that a better heuristic might avoid.
     fn tables_might_help(&self, trial: &Report<P>) -> bool {
         match trial.stop_reason() {
-            Some(StopReason::Nodes) => self.attempt.budget.has_nodes_left(),
+            Some(StopReason::Nodes) => self.budget.has_nodes_left(),
             Some(StopReason::Memory) => true,
             _ => false,
         }
@@ -332,7 +326,7 @@ impl<P: Puzzle> Guide<'_, P> {
             }
             (false, _) => {}
         }
-        let budget = self.attempt.budget;
+        let budget = self.budget;
         let first_turn = match std::mem::needs_drop::<P::State>() {
             true => FIRST_TURN_ON_HEAP / self.branching().min(16),
             false => FIRST_TURN / self.branching().min(16),
@@ -371,10 +365,10 @@ impl<P: Puzzle> Guide<'_, P> {
         // Only a search may call a puzzle unsolvable: the list of goals could be incomplete.
         if self.attempt.starts.iter().all(|it| tables.rules_out(it)) {
             let note = "an abstraction reaches no goal from the start, so there may be no solution";
-            self.attempt.budget.note(note);
+            self.budget.note(note);
             return self.without_tables();
         }
-        let report = self.attempt.run(Guidance::Tables(tables))?;
+        let report = self.attempt.solve(Guidance::Tables(tables))?;
         let solution = report.solution().or(report.best.as_ref());
         for state in solution.iter().flat_map(|it| it.states()) {
             tables.test(state)?;

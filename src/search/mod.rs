@@ -6,10 +6,10 @@ mod guidance;
 mod settings;
 mod solvable;
 mod solve;
-mod views;
+mod verdict;
 
+pub(crate) use settings::Starts;
 pub(crate) use solvable::Translation;
-pub(crate) use solve::Starts;
 
 pub use settings::Search;
 pub use solvable::Solvable;

@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::Search;
-use super::views::Views;
+use super::{Search, Starts};
 use crate::puzzle::{
     Adapter, Convert, Earned, Losses, Maximise, Minimise, Path, Problem, Puzzle, RealCosts,
     Rewards, Rounded, Rules,
@@ -74,7 +73,9 @@ impl<P: Puzzle> Solvable for P {
         search: &Search,
         engine: &dyn DynEngine<Self::Searched<'a>>,
     ) -> Result<Report<P>, Error> {
-        search.solve_puzzle(self, engine)
+        Ok(search
+            .solve_from(self, &Starts::own(false), engine)?
+            .remove(0))
     }
 
     fn inspect<'a, T>(
@@ -169,8 +170,8 @@ fn solve_through<A: Adapter>(
     let budget = search.budget_for(&adapter);
     let mut earlier: Option<OwnReport<A>> = None;
     loop {
-        let starts = Vec::from_iter(adapter.starts());
-        let found = search.attempt(Views::new(&adapter, &starts, true, &budget), engine, None)?;
+        let found = search.solve_within(&budget, &adapter, &Starts::own(false), engine);
+        let found = found?.remove(0);
         // An answer that needed no search was not asked.
         budget.ask_for_fault(&adapter)?;
         let mut report = own_report(&adapter, &found)?;

@@ -1,11 +1,10 @@
 //! The calls that run an engine.
 
 use super::attempt::Attempt;
-use super::views::Views;
-use super::{Search, Solvable, explore, guidance};
+use super::{Search, Solvable, Starts, guidance};
 use crate::puzzle::Puzzle;
 use crate::puzzle::abstraction::if_forgetting;
-use crate::run::{DynEngine, Error, Exploration, Report};
+use crate::run::{Budget, DynEngine, Error, Exploration, Report};
 use crate::tables::Forgotten;
 
 impl Search {
@@ -21,16 +20,6 @@ impl Search {
         engine: &dyn DynEngine<P::Searched<'a>>,
     ) -> Result<P::Report, Error> {
         puzzle.solve_by(self, engine)
-    }
-
-    pub(super) fn solve_puzzle<P: Puzzle>(
-        &self,
-        puzzle: &P,
-        engine: &dyn DynEngine<P>,
-    ) -> Result<Report<P>, Error> {
-        Ok(self
-            .solve_from(puzzle, &Starts::own(false), engine)?
-            .remove(0))
     }
 
     /// Looks for a solution from each start in turn, all within one set of limits and with the same
@@ -70,20 +59,29 @@ impl Search {
         starts: &Starts<'_, P>,
         engine: &dyn DynEngine<P>,
     ) -> Result<Vec<Report<P>>, Error> {
-        let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
+        self.solve_within(&self.budget_for(puzzle), puzzle, starts, engine)
+    }
+
+    pub(super) fn solve_within<P: Puzzle>(
+        &self,
+        budget: &Budget,
+        puzzle: &P,
+        starts: &Starts<'_, P>,
+        engine: &dyn DynEngine<P>,
+    ) -> Result<Vec<Report<P>>, Error> {
+        let states = starts.to_vec(puzzle);
+        let are_own = starts.others.is_none();
         let searches = if starts.separately { states.len() } else { 1 };
         let abstraction = puzzle.abstraction();
-        let new_tables = |it| Forgotten::new(puzzle, it, &states, searches, &budget);
+        let new_tables = |it| Forgotten::new(puzzle, it, &states, searches, budget);
         let mut tables = if_forgetting(&abstraction, new_tables).transpose()?;
         let mut reports = Vec::new();
         for search in 0..searches {
-            let views = Views::new(
-                puzzle,
-                starts.of_search(search, &states),
-                starts.others.is_none(),
-                &budget,
-            );
-            reports.push(self.attempt(views, engine, tables.as_mut())?);
+            let from = starts.of_search(search, &states);
+            let attempt = Attempt::new(puzzle, from, are_own, engine, self.symmetry, budget);
+            attempt.prepare_to_solve()?;
+            let report = guidance::solve(self.heuristic, &self.tables, &attempt, tables.as_mut())?;
+            reports.push(attempt.conclude(report)?);
         }
         Ok(reports)
     }
@@ -96,49 +94,7 @@ impl Search {
         engine: &dyn DynEngine<P>,
     ) -> Result<Exploration<P::State>, Error> {
         let (budget, states) = (self.budget_for(puzzle), starts.to_vec(puzzle));
-        let views = Views::new(puzzle, &states, starts.others.is_none(), &budget);
-        explore::explore(views, engine, self.symmetry)
-    }
-
-    pub(super) fn attempt<'a, P: Puzzle>(
-        &self,
-        views: Views<'a, P>,
-        engine: &'a dyn DynEngine<P>,
-        forgotten: Option<&mut Forgotten<'_, P>>,
-    ) -> Result<Report<P>, Error> {
-        let attempt = Attempt::new(views, engine, self.symmetry)?;
-        let report = guidance::solve(self.heuristic, &self.tables, &attempt, forgotten)?;
-        attempt.conclude(report)
-    }
-}
-
-/// Which states to search from, for the work that may begin elsewhere than the puzzle does.
-pub(crate) struct Starts<'a, P: Puzzle> {
-    /// States that the puzzle's own starts can reach, to begin from in their place.
-    pub others: Option<&'a [P::State]>,
-    /// Whether each has a search of its own.
-    pub separately: bool,
-}
-
-impl<P: Puzzle> Starts<'_, P> {
-    pub fn own(separately: bool) -> Self {
-        Self {
-            others: None,
-            separately,
-        }
-    }
-
-    pub fn to_vec(&self, puzzle: &P) -> Vec<P::State> {
-        self.others
-            .map_or_else(|| Vec::from_iter(puzzle.starts()), <[_]>::to_vec)
-    }
-
-    /// Those of `all` that the search with this number begins from.
-    pub fn of_search<'s>(&self, search: usize, all: &'s [P::State]) -> &'s [P::State] {
-        if self.separately {
-            &all[search..=search]
-        } else {
-            all
-        }
+        let are_own = starts.others.is_none();
+        Attempt::new(puzzle, &states, are_own, engine, self.symmetry, &budget).explore()
     }
 }

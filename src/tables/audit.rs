@@ -1,9 +1,9 @@
 //! Small tables, built afresh, on which `check` tests an abstraction's promises.
 
-use super::build::{Keep, Request, build};
+use super::build::Build;
 use super::database::plan_within;
-use super::perimeter::{Filters, Reader};
-use super::source::{DEFAULT_MEMORY, Source};
+use super::perimeter::Filters;
+use super::source::{DEFAULT_MEMORY, Held, Source};
 use crate::puzzle::abstraction::{Contents, Distances, Pattern, Plan};
 use crate::puzzle::{Abstraction, Cost};
 use crate::run::{Budget, Error, Halt};
@@ -28,7 +28,7 @@ pub(crate) struct SmallTables<'a> {
     /// The tables as a search uses them, and with the greatest distance of each merged entry.
     pub least: Vec<Distances<'a>>,
     pub greatest: Vec<Distances<'a>>,
-    perimeter: Option<Reader<'a>>,
+    perimeter: Option<Filters<'a>>,
 }
 
 impl SmallTables<'_> {
@@ -40,46 +40,46 @@ impl SmallTables<'_> {
         budget: &Budget,
         test: &mut dyn FnMut(&SmallTables<'_>),
     ) -> Result<(), Halt> {
-        let (mut lease, mut images) = (budget.lease_mapped(), Vec::new());
+        let mut built = Vec::new();
         for pattern in patterns {
-            let mut keeping = |keep| {
-                let request = Request {
+            let build = |keeps_greatest| {
+                let build = Build {
                     pattern,
                     key: 0,
-                    keep,
+                    keeps_greatest,
                     label: &pattern.name,
+                    budget,
                 };
-                build(&request, budget, &mut lease)
+                Held::build(&|lease| build.run(lease), budget)
             };
-            let least = keeping(Keep::Least)?;
-            let greatest = pattern.merge.as_ref().map(|_| keeping(Keep::Greatest));
-            images.push((least, greatest.transpose()?));
+            let least = build(false)?;
+            let greatest = pattern.merge.as_ref().map(|_| build(true));
+            built.push((least, greatest.transpose()?));
         }
-        let source = Source::silent(budget);
+        let source = Source::new(None, budget);
         let mut filters = perimeter.map(|it| Filters::new(it, room, &source));
         while let Some(filters) = &mut filters
             && let Some(next) = filters.next().filter(|it| it.states <= MOST_NEAR_STATES)
         {
             filters.deepen(&next)?;
         }
-        let mut tables = SmallTables {
+        let least = built.iter().map(|(least, _)| least);
+        let greatest = built.iter().map(|(least, it)| it.as_ref().unwrap_or(least));
+        test(&SmallTables {
             patterns,
-            least: Vec::new(),
-            greatest: Vec::new(),
-            perimeter: filters.as_ref().map(Filters::reader),
-        };
-        for (least, greatest) in &images {
-            tables.least.push(least.distances());
-            tables
-                .greatest
-                .push(greatest.as_ref().unwrap_or(least).distances());
-        }
-        test(&tables);
+            least: least.map(|it| it.image.distances()).collect(),
+            greatest: greatest.map(|it| it.image.distances()).collect(),
+            perimeter: filters,
+        });
         Ok(())
     }
 
     /// What the perimeter proves of the state with this hash.
     pub fn beyond_perimeter(&self, hash: u64) -> Cost {
-        self.perimeter.as_ref().map_or(0, |it| it.estimate(hash))
+        let mut estimate = [0];
+        if let Some(filters) = &self.perimeter {
+            filters.raise_by_hash(&[hash], &mut estimate);
+        }
+        estimate[0]
     }
 }

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::file::{Image, PORTION, TableFile, begins_as_table};
+use super::file::{Header, Image, PORTION, begins_as_table};
 use crate::run::{Budget, Error, Lease, StopReason};
 
 const FINISHED: &str = ".table";
@@ -101,7 +101,7 @@ impl Cache {
         self.folder.join(format!("{key:0KEY_DIGITS$x}{FINISHED}"))
     }
 
-    /// Reads a table and adds its size to `lease`. A file that cannot be trusted gets a warning.
+    /// Reads a table, whose memory `lease` claims. A file that cannot be trusted gets a warning.
     pub(super) fn load(
         &self,
         key: u128,
@@ -113,17 +113,14 @@ impl Cache {
         if !path.is_file() {
             return Ok(None);
         }
-        let held = lease.bytes();
-        let image = match TableFile::open(&path) {
-            Ok(file) if file.header.key == key => {
-                lease.resize(held + file.header.file_bytes())?;
-                file.read(budget)?
+        let image = match Header::open(&path) {
+            Ok((header, file)) if header.key == key => {
+                Image::new(header, lease)?.read(file, budget)?
             }
             Ok(_) => Err("belongs to another pattern"),
             Err(fault) => Err(fault),
         };
         if let Err(fault) = image {
-            lease.resize(held)?;
             let path = path.display();
             budget.note(&format!(
                 "the cached table {path} {fault}, so it is being rebuilt"
@@ -163,14 +160,11 @@ fn describe(path: PathBuf) -> Option<CachedTable> {
     let (key, rest) = path.file_name()?.to_str()?.split_at_checked(KEY_DIGITS)?;
     let key = u128::from_str_radix(key, 16).ok()?;
     let is_finished = rest == FINISHED;
-    if !(is_finished || rest.ends_with(UNFINISHED)) {
-        return None;
-    }
     let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
-    if !begins_as_table(&path) {
+    if !(is_finished || rest.ends_with(UNFINISHED)) || !begins_as_table(&path) {
         return None;
     }
-    let header = TableFile::open(&path).ok().map(|file| file.header);
+    let header = Header::open(&path).ok().map(|(header, _)| header);
     let header = header.filter(|header| is_finished && header.key == key);
     Some(CachedTable {
         bytes: metadata.len(),

@@ -1,42 +1,19 @@
 //! One puzzle's tables: planned to fit, fetched, and used as a heuristic.
 
-use std::sync::Arc;
+use std::mem;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::build::{self, Keep, Request};
-use super::file::Image;
+use super::build::{Build, working_bytes};
 use super::fingerprint::{Fingerprint, fingerprint_of};
-use super::perimeter::{Deepening, Filters, Reader};
-use super::source::{Location, Source};
-use crate::puzzle::abstraction::{Distances, HashEach, Pattern, Plan, Sum, Term};
+use super::perimeter::Filters;
+use super::source::{Held, Location, Source};
+use crate::puzzle::abstraction::{Distances, Pattern, Plan, Sum, Term};
 use crate::puzzle::{Abstraction, Cost, Greatest, Heuristic};
-use crate::run::{Error, Halt, Lease};
+use crate::run::{Error, Halt, StopReason};
 use crate::store::prefetch;
 
-/// Up to this many ranks, verifying a table takes hardly longer than its fingerprint does.
-const MOST_RANKS_VERIFIED_AT_ONCE: u64 = 1 << 18;
-
-/// Why a puzzle gets no tables.
-pub(crate) enum Unfit {
-    /// It offers none within the memory for tables.
-    TableMemory,
-    /// It offers none that the search has the memory to build and hold.
-    MemoryLimit,
-}
-
-/// The tables that a search would use.
-pub(crate) struct Database<'a, S> {
-    plan: Plan<S>,
-    source: &'a Source<'a>,
-    /// One for each of the plan's patterns.
-    fingerprints: Vec<Fingerprint>,
-}
-
-/// The patterns of a database, which need not be compiled for each type of state.
-struct Patterns<'a> {
-    patterns: &'a [Pattern],
-    fingerprints: &'a [Fingerprint],
-    source: &'a Source<'a>,
-}
+/// Up to this many ranks, building a table again takes hardly longer than its fingerprint does.
+const MOST_RANKS_REBUILT_AT_ONCE: u64 = 1 << 18;
 
 /// Asks `abstraction` for tables of `room` entries, and returns them if it kept within that.
 pub(super) fn plan_within<S>(
@@ -45,17 +22,12 @@ pub(super) fn plan_within<S>(
 ) -> Result<Option<Plan<S>>, Error> {
     let mut plan = Plan::new(room);
     abstraction.plan(&mut plan);
-    check_are_ranked(&plan.patterns)?;
+    if let Some(Pattern { name, .. }) = plan.patterns.iter().find(|it| it.ranks() == 0) {
+        let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
+        return Err(Error::broken_contract(fault));
+    }
     let is_empty = plan.sums.is_empty() && plan.perimeter.is_none();
     Ok((!is_empty && entries(&plan.patterns) <= room).then_some(plan))
-}
-
-fn check_are_ranked(patterns: &[Pattern]) -> Result<(), Error> {
-    let Some(Pattern { name, .. }) = patterns.iter().find(|it| it.ranks() == 0) else {
-        return Ok(());
-    };
-    let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
-    Err(Error::broken_contract(fault))
 }
 
 fn entries(patterns: &[Pattern]) -> u64 {
@@ -63,183 +35,140 @@ fn entries(patterns: &[Pattern]) -> u64 {
     entries.fold(0, u64::saturating_add)
 }
 
+/// The tables that a search would use.
+pub(crate) struct Database<'a, S> {
+    /// Its patterns have moved to `patterns`, which need not be compiled for each type of state.
+    plan: Plan<S>,
+    pub patterns: Patterns<'a>,
+    /// It starts with no depth.
+    pub perimeter: Option<Filters<'a>>,
+    /// Whether the tables' estimates will be consistent.
+    pub is_consistent: bool,
+}
+
 impl<'a, S> Database<'a, S> {
-    /// Plans the largest tables that both `memory` and the memory limit allow.
+    /// Plans the largest tables that both `memory` and the memory limit allow. It is `None` if the
+    /// puzzle offers none within `memory`, and stops if the search could hold none.
     pub fn plan(
         abstraction: &dyn Abstraction<S>,
         memory: u64,
         source: &'a Source<'a>,
-    ) -> Result<Result<Self, Unfit>, Halt> {
-        let (mut room, mut unfit, budget) = (memory, Unfit::TableMemory, source.budget);
-        while let Some(plan) = plan_within(abstraction, room)? {
-            budget.poll()?;
+    ) -> Result<Option<Self>, Halt> {
+        let mut room = memory;
+        while let Some(mut plan) = plan_within(abstraction, room)? {
+            source.budget.poll()?;
             let held = entries(&plan.patterns);
-            if let Some(fingerprints) = Patterns::fingerprints_if_they_fit(&plan.patterns, source)?
-            {
-                source.are_shrunk.set(room < memory);
-                return Ok(Ok(Self {
+            let is_consistent = plan.is_consistent();
+            if let Some(patterns) = Patterns::if_they_fit(mem::take(&mut plan.patterns), source)? {
+                source.are_shrunk.store(room < memory, Relaxed);
+                let perimeter = plan.perimeter.as_ref();
+                return Ok(Some(Self {
+                    perimeter: perimeter.map(|it| Filters::new(&it.contents, room - held, source)),
                     plan,
-                    source,
-                    fingerprints,
+                    patterns,
+                    is_consistent,
                 }));
             }
-            unfit = Unfit::MemoryLimit;
-            let Some(less) = held.checked_sub(held / 4 + 1) else {
-                break;
-            };
-            room = less;
+            room = held.checked_sub(held / 4 + 1).ok_or(StopReason::Memory)?;
         }
-        Ok(Err(unfit))
-    }
-
-    fn patterns(&self) -> Patterns<'_> {
-        Patterns {
-            patterns: &self.plan.patterns,
-            fingerprints: &self.fingerprints,
-            source: self.source,
+        match room < memory {
+            true => Err(StopReason::Memory.into()),
+            false => Ok(None),
         }
     }
 
-    /// About how many moves getting the tables ready would generate, or `None` if they are at hand.
-    pub fn work_to_build(&self) -> Option<u64> {
-        self.patterns().work_to_build()
+    /// The greater of `own` and the estimate of the tables that have been fetched.
+    pub fn heuristic(&self, own: Option<impl Heuristic<S>>) -> impl Greatest<S> {
+        let tables = self.patterns.tables.iter();
+        Estimator {
+            database: self,
+            tables: tables.map(|table| table.image.distances()).collect(),
+            own,
+        }
     }
 
-    /// Whether the tables' estimates will be consistent.
-    pub fn is_consistent(&self) -> bool {
-        self.plan.is_consistent()
-    }
-
-    /// Adds to the work that this process has done without these tables, and returns the total.
-    pub fn add_work_without(&self, work: u64) -> u64 {
-        self.source.add_work_without(&self.patterns().keys(), work)
-    }
-
-    /// Loads or builds the table of every pattern. A perimeter starts with no depth.
-    pub fn fetch(&self) -> Result<Tables<'_, S>, Halt> {
-        let (source, (images, lease)) = (self.source, self.patterns().fetch()?);
-        let room = self.plan.room() - entries(&self.plan.patterns);
-        Ok(Tables {
-            plan: &self.plan,
-            images,
-            filters: (self.plan.perimeter.as_ref())
-                .map(|it| Filters::new(&it.contents, room, source)),
-            _lease: lease,
-        })
+    #[inline]
+    fn raise_by_perimeter(&self, states: &[S], estimates: &mut [Cost]) {
+        if let (Some(filters), Some(perimeter)) = (&self.perimeter, &self.plan.perimeter) {
+            filters.raise(&*perimeter.hash_each, states, estimates);
+        }
     }
 }
 
+/// The patterns of a database, and their tables once those are fetched.
+pub(crate) struct Patterns<'a> {
+    list: Vec<(Pattern, Fingerprint)>,
+    tables: Vec<Held<'a>>,
+    source: &'a Source<'a>,
+}
+
 impl<'a> Patterns<'a> {
-    fn fingerprints_if_they_fit(
-        patterns: &[Pattern],
-        source: &Source<'_>,
-    ) -> Result<Option<Vec<Fingerprint>>, Halt> {
-        let (held, budget) = (entries(patterns), source.budget);
+    fn if_they_fit(patterns: Vec<Pattern>, source: &'a Source<'a>) -> Result<Option<Self>, Halt> {
+        let (held, budget) = (entries(&patterns), source.budget);
         // The search needs memory too.
         if !budget.has_room_for(held.saturating_mul(2)) {
             return Ok(None);
         }
-        let mut fingerprints = Vec::new();
+        let mut list = Vec::new();
+        let mut working = 0;
         for pattern in patterns {
-            fingerprints.push(fingerprint_of(pattern, budget)?);
+            let fingerprint = fingerprint_of(&pattern, budget)?;
+            if !fingerprint.is_conclusive || source.locate(fingerprint.key) == Location::Missing {
+                working = working_bytes(&pattern).max(working);
+            }
+            list.push((pattern, fingerprint));
         }
-        let all = Patterns {
-            patterns,
-            fingerprints: &fingerprints,
+        let patterns = Self {
+            list,
+            tables: Vec::new(),
             source,
         };
-        let working = all.unready().map(|(it, _)| build::working_bytes(it)).max();
-        let fits = budget.has_room_for(held.saturating_add(working.unwrap_or(0)));
-        Ok(fits.then_some(fingerprints))
+        Ok(budget
+            .has_room_for(held.saturating_add(working))
+            .then_some(patterns))
     }
 
-    fn each(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
-        self.patterns.iter().zip(self.fingerprints)
+    /// One key for all of them.
+    pub fn key(&self) -> u128 {
+        let keys = self.list.iter().map(|(_, it)| it.key);
+        keys.fold(0, u128::wrapping_add)
     }
 
-    fn keys(&self) -> Vec<u128> {
-        self.fingerprints.iter().map(|it| it.key).collect()
+    /// About how many moves getting the tables ready would generate, or `None` if they are at hand.
+    pub fn work_to_build(&self) -> Option<u64> {
+        let is_missing = |key| self.source.locate(key) == Location::Missing;
+        (self.list.iter())
+            .filter(|it| is_slow_to_rebuild(it) || is_missing(it.1.key))
+            .map(|(pattern, it)| pattern.entries().saturating_mul(it.branching))
+            .reduce(u64::saturating_add)
     }
 
-    /// Those whose tables are not stored, or take about as long to verify as to build.
-    fn unready(&self) -> impl Iterator<Item = (&Pattern, &Fingerprint)> {
-        self.each().filter(|(pattern, it)| {
-            is_slow_to_verify(pattern, it) || self.source.locate(it.key) == Location::Missing
-        })
-    }
-
-    fn work_to_build(&self) -> Option<u64> {
-        let works =
-            (self.unready()).map(|(pattern, it)| pattern.entries().saturating_mul(it.branching));
-        works.reduce(u64::saturating_add)
-    }
-
-    fn fetch(&self) -> Result<(Vec<Arc<Image>>, Lease<'a>), Halt> {
-        let (source, budget) = (self.source, self.source.budget);
-        let mut held: Vec<_> = self.each().map(|(_, it)| source.hold(it.key)).collect();
-        let (mut lease, mut images) = (budget.lease_mapped(), Vec::new());
-        for (index, (pattern, fingerprint)) in self.each().enumerate() {
-            let request = Request {
+    /// Loads or builds the table of every pattern.
+    pub fn fetch(&mut self) -> Result<(), Halt> {
+        let source = self.source;
+        let mut kept = Vec::from_iter(self.list.iter().map(|(_, it)| source.recall(it.key)));
+        for (index, (pattern, fingerprint)) in self.list.iter().enumerate() {
+            let build = Build {
                 pattern,
                 key: fingerprint.key,
-                keep: Keep::Least,
-                label: &format!("table {} of {}: {}", index + 1, held.len(), pattern.name),
+                keeps_greatest: false,
+                label: &format!("table {} of {}: {}", index + 1, kept.len(), pattern.name),
+                budget: source.budget,
             };
-            let is_current = |stored: &Image| {
-                Ok(fingerprint.is_conclusive || build::verify(&request, stored, budget)?)
-            };
-            let build = |lease: &mut Lease| build::build(&request, budget, lease);
-            // If it proves stale, its memory is needed for the new one.
-            held[index] = None;
-            images.push(source.fetch(request.key, &mut lease, &is_current, &build)?);
+            // If it is built again, its memory is needed for the new one.
+            kept[index] = None;
+            let table = source.fetch(build.key, fingerprint.is_conclusive, &|it| build.run(it));
+            self.tables.push(table?);
         }
-        if self
-            .each()
-            .any(|(pattern, it)| is_slow_to_verify(pattern, it))
-        {
-            source.forget_work_without(&self.keys());
+        if self.list.iter().any(is_slow_to_rebuild) {
+            source.forget_work_without(self.key());
         }
-        Ok((images, lease))
+        Ok(())
     }
 }
 
-fn is_slow_to_verify(pattern: &Pattern, fingerprint: &Fingerprint) -> bool {
-    !fingerprint.is_conclusive && pattern.ranks() > MOST_RANKS_VERIFIED_AT_ONCE
-}
-
-/// The tables that a search has in hand.
-pub(crate) struct Tables<'a, S> {
-    plan: &'a Plan<S>,
-    images: Vec<Arc<Image>>,
-    filters: Option<Filters<'a>>,
-    _lease: Lease<'a>,
-}
-
-impl<S> Tables<'_, S> {
-    /// The next step outwards of the perimeter, if there is one to take.
-    pub fn next_deepening(&self) -> Option<Deepening> {
-        self.filters.as_ref()?.next()
-    }
-
-    /// Adds to the states that this process has looked at for want of `next`, and returns the total.
-    pub fn add_work_without(&self, next: &Deepening, states: u64) -> u64 {
-        (self.filters.as_ref()).map_or(0, |filters| filters.add_work_without(next, states))
-    }
-
-    pub fn deepen(&mut self, next: &Deepening) -> Result<(), Halt> {
-        (self.filters.as_mut()).map_or(Ok(()), |filters| filters.deepen(next))
-    }
-
-    /// The greater of their estimate and `own`.
-    pub fn heuristic(&self, own: Option<impl Heuristic<S>>) -> impl Greatest<S> {
-        Estimator {
-            plan: self.plan,
-            tables: self.images.iter().map(|image| image.distances()).collect(),
-            perimeter: (self.filters.as_ref().zip(self.plan.perimeter.as_ref()))
-                .map(|(filters, perimeter)| (filters.reader(), &*perimeter.hash_each)),
-            own,
-        }
-    }
+fn is_slow_to_rebuild((pattern, fingerprint): &(Pattern, Fingerprint)) -> bool {
+    !fingerprint.is_conclusive && pattern.ranks() > MOST_RANKS_REBUILT_AT_ONCE
 }
 
 /// Tables up to this size stay in the processor's caches, so a look-up does not wait.
@@ -253,9 +182,8 @@ const BATCH: usize = 128;
 
 /// A puzzle's tables as a heuristic.
 struct Estimator<'a, S, H> {
-    plan: &'a Plan<S>,
+    database: &'a Database<'a, S>,
     tables: Vec<Distances<'a>>,
-    perimeter: Option<(Reader<'a>, &'a HashEach<S>)>,
     own: Option<H>,
 }
 
@@ -263,13 +191,11 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     fn estimate(&self, state: &S) -> Cost {
         let own = self.own.as_ref().map_or(0, |own| own.estimate(state));
         let (mut estimate, mut sum) = ([own], Sum::new(&self.tables, 0));
-        for term in &self.plan.sums {
+        for term in &self.database.plan.sums {
             term.add_to(&mut sum, state);
-            estimate[0] = std::mem::take(&mut sum.total).max(estimate[0]);
+            estimate[0] = mem::take(&mut sum.total).max(estimate[0]);
         }
-        if let Some((perimeter, hash_each)) = &self.perimeter {
-            perimeter.raise(*hash_each, std::slice::from_ref(state), &mut estimate);
-        }
+        (self.database).raise_by_perimeter(std::slice::from_ref(state), &mut estimate);
         estimate[0]
     }
 
@@ -278,7 +204,7 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     }
 
     fn is_consistent(&self) -> bool {
-        self.own.as_ref().is_none_or(H::is_consistent) && self.plan.is_consistent()
+        self.own.as_ref().is_none_or(H::is_consistent) && self.database.is_consistent
     }
 }
 
@@ -289,13 +215,10 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
             None => estimates.fill(0),
         }
         let are_large = self.tables.iter().map(Distances::bytes).sum::<usize>() > MOST_BYTES_CACHED;
-        let room = if are_large && states.len() > 4 {
-            POSTPONED
-        } else {
-            0
-        };
+        let postpones = are_large && states.len() > 4;
+        let room = if postpones { POSTPONED } else { 0 };
         let (mut sum, mut places) = (Sum::new(&self.tables, room), [0; BATCH]);
-        for term in &self.plan.sums {
+        for term in &self.database.plan.sums {
             for first in (0..states.len()).step_by(BATCH) {
                 // Which states are settled cannot be predicted, so they are left out with no branch.
                 let mut count = 0;
@@ -307,9 +230,7 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
                 raise(term, &mut sum, states, &places[..count], estimates);
             }
         }
-        if let Some((perimeter, hash_each)) = &self.perimeter {
-            perimeter.raise(*hash_each, states, estimates);
-        }
+        self.database.raise_by_perimeter(states, estimates);
     }
 }
 
@@ -332,7 +253,7 @@ fn raise<S>(
             sum.postponed[first..]
                 .iter()
                 .for_each(|entry| prefetch(entry.address()));
-            waiting[count] = (std::mem::take(&mut sum.total), sum.postponed.len());
+            waiting[count] = (mem::take(&mut sum.total), sum.postponed.len());
             count += 1;
             if 2 * sum.postponed.len() - first > POSTPONED {
                 break;

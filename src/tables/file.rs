@@ -5,7 +5,7 @@
 //! it cannot reach a search.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::atomic::AtomicU64;
 
@@ -13,7 +13,7 @@ use memmap2::MmapMut;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::Distances;
-use crate::run::{Budget, StopReason};
+use crate::run::{Budget, Lease, StopReason};
 
 const MAGIC: &[u8; 8] = b"PSTABLE\n";
 const VERSION: u32 = 1;
@@ -33,8 +33,12 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// The header of a file of `length` bytes, or what is wrong with the file.
-    fn parse(bytes: &[u8; HEADER_BYTES], length: u64) -> Result<Self, &'static str> {
+    /// A file's header, and all of its bytes to read. The error says what is wrong with the file.
+    pub fn open(path: &Path) -> Result<(Self, impl Read), &'static str> {
+        let mut file = File::open(path).map_err(|_| "cannot be read")?;
+        let mut bytes = [0; HEADER_BYTES];
+        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
+        let length = file.metadata().map_or(0, |metadata| metadata.len());
         let number = |from: usize, to: usize| {
             let digits = bytes[from..to].iter();
             digits.rfold(0, |number, &byte| number << 8 | u128::from(byte))
@@ -55,7 +59,7 @@ impl Header {
         if !(1..=32).contains(&header.bits) || length != header.file_bytes() {
             return Err("has the wrong length");
         }
-        Ok(header)
+        Ok((header, Cursor::new(bytes).chain(file)))
     }
 
     fn to_bytes(&self) -> Vec<u8> {
@@ -76,102 +80,87 @@ impl Header {
     }
 }
 
-/// A table that is being written.
-pub(super) struct Draft {
-    header: Header,
-    map: MmapMut,
-}
-
-impl Draft {
-    pub fn new(header: Header) -> Result<Self, StopReason> {
-        let mut map = pages_for(&header)?;
-        let bytes = header.to_bytes();
-        map[..bytes.len()].copy_from_slice(&bytes);
-        Ok(Self { header, map })
-    }
-
-    pub fn distances_mut(&mut self) -> &mut [u8] {
-        &mut self.map[HEADER_BYTES..]
-    }
-
-    /// The entries, 64 to a word if each is a bit, for several threads to write at once.
-    pub fn words(&mut self) -> &[AtomicU64] {
-        let count = (self.header.entries * u64::from(self.header.bits) / 64) as usize;
-        let bytes = &mut self.map[HEADER_BYTES..][..count * 8];
-        // SAFETY: a mapping begins on a page and the header is whole words, so they are aligned.
-        // Any bytes are a valid word, and the borrow keeps every other access away.
-        unsafe { std::slice::from_raw_parts(bytes.as_mut_ptr().cast::<AtomicU64>(), count) }
-    }
-
-    pub fn seal(mut self, budget: &Budget) -> Result<Image, StopReason> {
-        let end = self.map.len() - CHECKSUM_BYTES;
-        let sum = checksum(&self.map[..end], budget)?;
-        self.map[end..].copy_from_slice(&sum);
-        let Self { header, map } = self;
-        Ok(Image { header, map })
-    }
-}
-
-/// A whole table.
+/// A whole table. Its pages bypass the allocator, since it outlives the search that made it, and
+/// must count towards the memory limit of each search that uses it.
 pub(super) struct Image {
     pub header: Header,
     map: MmapMut,
 }
 
 impl Image {
-    pub fn bytes(&self) -> &[u8] {
-        &self.map
+    /// A table of zeros, to be written and then [sealed](Self::seal). `lease` claims its memory.
+    pub fn new(header: Header, lease: &mut Lease) -> Result<Self, StopReason> {
+        lease.resize(header.file_bytes())?;
+        let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
+        let mut map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
+        // Only advice: look-ups are scattered, and large pages spare them a miss each.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::HugePage).ok();
+        let bytes = header.to_bytes();
+        map[..bytes.len()].copy_from_slice(&bytes);
+        Ok(Self { header, map })
     }
 
-    /// The entries, 64 to a word if each is a bit.
-    pub fn words(&self) -> &[[u8; 8]] {
-        let count = (self.header.entries * u64::from(self.header.bits) / 64) as usize;
-        &self.map[HEADER_BYTES..].as_chunks().0[..count]
+    /// Takes its bytes from a file. The inner error says what is wrong with that.
+    pub fn read(
+        mut self,
+        mut file: impl Read,
+        budget: &Budget,
+    ) -> Result<Result<Self, &'static str>, StopReason> {
+        for portion in self.map.chunks_mut(PORTION) {
+            budget.poll()?;
+            if file.read_exact(portion).is_err() {
+                return Ok(Err("is cut short"));
+            }
+        }
+        let stored = self.checksum();
+        self.seal(budget)?;
+        let is_sound = self.checksum() == stored;
+        Ok(is_sound.then_some(self).ok_or("fails its checksum"))
+    }
+
+    /// Writes the checksum.
+    pub fn seal(&mut self, budget: &Budget) -> Result<(), StopReason> {
+        let end = self.map.len() - CHECKSUM_BYTES;
+        let mut hasher = Xxh3Default::new();
+        for portion in self.map[..end].chunks(PORTION) {
+            budget.poll()?;
+            hasher.update(portion);
+        }
+        self.map[end..].copy_from_slice(&hasher.digest().to_le_bytes());
+        Ok(())
+    }
+
+    pub fn checksum(&self) -> Option<[u8; CHECKSUM_BYTES]> {
+        self.map.last_chunk().copied()
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.map
     }
 
     pub fn distances(&self) -> Distances<'_> {
         let Header { entries, bits, .. } = self.header;
         Distances::new(&self.map[HEADER_BYTES..], entries, bits)
     }
-}
 
-/// A file whose header has been read.
-pub(super) struct TableFile {
-    pub header: Header,
-    header_bytes: [u8; HEADER_BYTES],
-    rest: File,
-}
-
-impl TableFile {
-    /// The error says what is wrong with the file.
-    pub fn open(path: &Path) -> Result<Self, &'static str> {
-        let mut file = File::open(path).map_err(|_| "cannot be read")?;
-        let mut bytes = [0; HEADER_BYTES];
-        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
-        Ok(Self {
-            header: Header::parse(&bytes, length)?,
-            header_bytes: bytes,
-            rest: file,
-        })
+    pub fn distances_mut(&mut self) -> &mut [u8] {
+        &mut self.map[HEADER_BYTES..]
     }
 
-    /// The inner error says what is wrong with the file.
-    pub fn read(mut self, budget: &Budget) -> Result<Result<Image, &'static str>, StopReason> {
-        let mut map = pages_for(&self.header)?;
-        map[..HEADER_BYTES].copy_from_slice(&self.header_bytes);
-        for portion in map[HEADER_BYTES..].chunks_mut(PORTION) {
-            budget.poll()?;
-            if self.rest.read_exact(portion).is_err() {
-                return Ok(Err("is cut short"));
-            }
-        }
-        let (body, sum) = map.split_at(map.len() - CHECKSUM_BYTES);
-        if checksum(body, budget)? != sum {
-            return Ok(Err("fails its checksum"));
-        }
-        let header = self.header;
-        Ok(Ok(Image { header, map }))
+    /// The entries of a table that has a bit for each, 64 to a word.
+    #[inline]
+    pub fn words(&self) -> &[[u8; 8]] {
+        &self.map[HEADER_BYTES..].as_chunks().0[..(self.header.entries / 64) as usize]
+    }
+
+    /// The same words, for several threads to write at once.
+    pub fn shared_words(&mut self) -> &[AtomicU64] {
+        let count = self.words().len();
+        let bytes = &mut self.map[HEADER_BYTES..][..count * 8];
+        // SAFETY: a mapping begins on a page and the header is whole words, so they are aligned.
+        // Any bytes are a valid word, and the borrow keeps every other access away.
+        unsafe { std::slice::from_raw_parts(bytes.as_mut_ptr().cast::<AtomicU64>(), count) }
     }
 }
 
@@ -180,24 +169,4 @@ pub(super) fn begins_as_table(path: &Path) -> bool {
     let mut first = [0; MAGIC.len()];
     let read = File::open(path).and_then(|mut file| file.read_exact(&mut first));
     read.is_ok() && first == *MAGIC
-}
-
-/// Zeros for a whole table. They bypass the allocator, since a table outlives the search that made
-/// it, and must count towards the memory limit of each search that uses it.
-fn pages_for(header: &Header) -> Result<MmapMut, StopReason> {
-    let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
-    let map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
-    // Only advice: look-ups are scattered, and large pages spare them a miss each.
-    #[cfg(target_os = "linux")]
-    map.advise(memmap2::Advice::HugePage).ok();
-    Ok(map)
-}
-
-fn checksum(bytes: &[u8], budget: &Budget) -> Result<[u8; CHECKSUM_BYTES], StopReason> {
-    let mut hasher = Xxh3Default::new();
-    for portion in bytes.chunks(PORTION) {
-        budget.poll()?;
-        hasher.update(portion);
-    }
-    Ok(hasher.digest().to_le_bytes())
 }

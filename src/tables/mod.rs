@@ -17,6 +17,6 @@ mod sweep;
 
 pub(crate) use audit::{SmallTables, smallest_plan};
 pub use cache::{Cache, CachedTable};
-pub(crate) use database::{Database, Tables, Unfit};
+pub(crate) use database::Database;
 pub(crate) use forgotten::{Fault, Forgotten, Rules};
 pub(crate) use source::{Source, TableSettings};

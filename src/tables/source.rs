@@ -3,15 +3,16 @@
 //! Between searches the process remembers the tables that it has in memory, and the work that it
 //! has done for want of others.
 
-use std::cell::Cell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::SystemTime;
 
 use super::cache::Cache;
 use super::file::Image;
-use crate::run::{Budget, Halt, Lease, StopReason, lock};
+use crate::run::{Budget, Halt, Lease, lock};
 
 /// The bytes that one puzzle's tables may take, unless
 /// [`Search::table_memory`](crate::Search::table_memory) says otherwise.
@@ -27,11 +28,6 @@ pub(crate) struct TableSettings {
 }
 
 impl TableSettings {
-    pub fn cache(&self) -> Option<Cache> {
-        let chosen = self.cache_dir.as_ref().map(Cache::new);
-        chosen.or_else(Cache::of_user)
-    }
-
     pub fn memory(&self) -> u64 {
         self.memory.unwrap_or(DEFAULT_MEMORY)
     }
@@ -48,111 +44,122 @@ pub(super) enum Location {
     Missing,
 }
 
+/// A table that a search has in hand, and that counts towards its memory limit.
+pub(super) struct Held<'a> {
+    pub image: Arc<Image>,
+    _lease: Lease<'a>,
+}
+
+/// Builds a table, whose memory the lease claims.
+pub(super) type Recipe<'r> = &'r dyn Fn(&mut Lease) -> Result<Image, Halt>;
+
+impl<'a> Held<'a> {
+    /// Builds a table that is kept nowhere else.
+    pub fn build(recipe: Recipe<'_>, budget: &'a Budget) -> Result<Self, Halt> {
+        let mut _lease = budget.lease_mapped();
+        let image = recipe(&mut _lease);
+        budget.show_task(None);
+        let image = Arc::new(image?);
+        Ok(Self { image, _lease })
+    }
+}
+
 /// Where one search gets its tables.
 pub(crate) struct Source<'a> {
     pub(super) budget: &'a Budget,
     cache: Option<Cache>,
     /// Whether the memory limit made the tables smaller than the settings allow.
-    pub(super) are_shrunk: Cell<bool>,
-    has_announced: Cell<bool>,
-    has_warned: Cell<bool>,
+    pub(super) are_shrunk: AtomicBool,
+    has_announced: AtomicBool,
+    has_warned: AtomicBool,
 }
 
 impl<'a> Source<'a> {
-    pub fn new(cache: Option<Cache>, budget: &'a Budget) -> Self {
+    /// With no settings, it keeps nothing in a folder, and does not remark on it.
+    pub fn new(settings: Option<&TableSettings>, budget: &'a Budget) -> Self {
+        let chosen = |it: &TableSettings| it.cache_dir.as_ref().map(Cache::new);
         Self {
             budget,
-            cache,
-            are_shrunk: Cell::new(false),
-            has_announced: Cell::new(false),
-            has_warned: Cell::new(false),
+            cache: settings.and_then(|it| chosen(it).or_else(Cache::of_user)),
+            are_shrunk: false.into(),
+            has_announced: settings.is_none().into(),
+            has_warned: settings.is_none().into(),
         }
-    }
-
-    /// A source that keeps nothing in a folder, and does not remark on it.
-    pub(super) fn silent(budget: &'a Budget) -> Self {
-        let source = Self::new(None, budget);
-        source.has_announced.set(true);
-        source.has_warned.set(true);
-        source
     }
 
     fn id(&self, key: u128) -> TableId {
         (key, self.cache.clone())
     }
 
-    fn ids(&self, keys: &[u128]) -> Vec<TableId> {
-        keys.iter().map(|&key| self.id(key)).collect()
-    }
-
     pub(super) fn locate(&self, key: u128) -> Location {
         match &self.cache {
-            _ if recall(&self.id(key)).is_some() => Location::InMemory,
+            _ if self.recall(key).is_some() => Location::InMemory,
             Some(cache) if cache.path_of(key).is_file() => Location::InCache,
             _ => Location::Missing,
         }
     }
 
-    /// Adds to the work that this process has done without these tables, and returns the total.
-    pub(super) fn add_work_without(&self, keys: &[u128], work: u64) -> u64 {
+    /// Adds to the work that this process has done for want of what has this key, and returns the
+    /// total.
+    pub fn add_work_without(&self, key: u128, work: u64) -> u64 {
         let mut totals = lock(&WORK_WITHOUT);
-        let total = totals.entry(self.ids(keys)).or_default();
+        let total = totals.entry(self.id(key)).or_default();
         *total = total.saturating_add(work);
         *total
     }
 
     /// Starts the count afresh for tables that every search has to pay for again.
-    pub(super) fn forget_work_without(&self, keys: &[u128]) {
-        lock(&WORK_WITHOUT).remove(&self.ids(keys));
+    pub(super) fn forget_work_without(&self, key: u128) {
+        lock(&WORK_WITHOUT).remove(&self.id(key));
     }
 
-    /// The table, if it is in memory. Holding it keeps it there while others are fetched.
-    pub(super) fn hold(&self, key: u128) -> Option<Arc<Image>> {
-        recall(&self.id(key))
-    }
-
-    /// Gets the table, and adds its size to `lease`. A stored one is used only if it `is_current`.
+    /// Gets a table. Unless its key `is_conclusive`, the moves may have changed since it was
+    /// stored, so it is built all the same, and stored again if it differs.
     pub(super) fn fetch(
         &self,
         key: u128,
-        lease: &mut Lease,
-        is_current: &dyn Fn(&Image) -> Result<bool, Halt>,
-        build: &dyn Fn(&mut Lease) -> Result<Image, Halt>,
-    ) -> Result<Arc<Image>, Halt> {
-        let held = lease.bytes();
-        if let Some(stored) = self.reuse(key, lease)? {
-            match is_current(&stored) {
-                Ok(true) => return Ok(stored),
-                // Building may still fit, once the stored table has made room.
-                Ok(false) | Err(Halt::Stopped(StopReason::Memory)) => {}
-                Err(halt) => return Err(halt),
-            }
-            lock(&TABLES).retain(|table| !Arc::ptr_eq(&table.image, &stored));
-            lease.resize(held)?;
+        is_conclusive: bool,
+        recipe: Recipe<'_>,
+    ) -> Result<Held<'a>, Halt> {
+        let stored = match self.reuse(key)? {
+            Some(stored) if is_conclusive => return Ok(stored),
+            stored => stored.and_then(|it| it.image.checksum()),
+        };
+        // The new table needs the memory of the old.
+        lock(&TABLES).retain(|table| table.id != self.id(key));
+        if stored.is_none() {
+            self.announce();
         }
-        self.announce();
-        self.keep(build(lease)?)
+        let built = Held::build(recipe, self.budget)?;
+        if built.image.checksum() != stored {
+            self.announce();
+            self.save(&built.image)?;
+        }
+        self.remember(&built.image);
+        Ok(built)
     }
 
-    fn reuse(&self, key: u128, lease: &mut Lease) -> Result<Option<Arc<Image>>, Halt> {
-        if let Some(image) = self.hold(key) {
-            lease.resize(lease.bytes() + image.header.file_bytes())?;
-            return Ok(Some(image));
+    fn reuse(&self, key: u128) -> Result<Option<Held<'a>>, Halt> {
+        let mut _lease = self.budget.lease_mapped();
+        let mut image = self.recall(key);
+        if let Some(image) = &image {
+            _lease.resize(image.header.file_bytes())?;
+        } else {
+            trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
+            if let Some(cache) = &self.cache {
+                image = cache.load(key, self.budget, &mut _lease)?.map(Arc::new);
+                image.iter().for_each(|image| self.remember(image));
+            }
         }
-        trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
-        let Some(cache) = &self.cache else {
-            return Ok(None);
-        };
-        let image = cache.load(key, self.budget, lease)?;
-        Ok(image.map(|image| remember(self.id(key), image)))
+        Ok(image.map(|image| Held { image, _lease }))
     }
 
     fn announce(&self) {
-        if self.has_announced.replace(true) {
+        if self.has_announced.swap(true, Relaxed) {
             return;
         }
         let mut note = "building pattern databases".to_owned();
-        if self.are_shrunk.get() {
+        if self.are_shrunk.load(Relaxed) {
             note += ", small enough for the memory limit";
         }
         if let Some(cache) = &self.cache {
@@ -161,16 +168,46 @@ impl<'a> Source<'a> {
         self.budget.note(&note);
     }
 
-    fn keep(&self, image: Image) -> Result<Arc<Image>, Halt> {
-        let unsaved = match &self.cache {
-            None => Some("there is no cache folder".to_owned()),
-            Some(cache) => (cache.save(&image, self.budget)?.err())
-                .map(|error| format!("cannot write to {}: {error}", cache.folder().display())),
+    fn save(&self, image: &Image) -> Result<(), Halt> {
+        let cause = match &self.cache {
+            None => "there is no cache folder".to_owned(),
+            Some(cache) => match cache.save(image, self.budget)? {
+                Ok(()) => return Ok(()),
+                Err(error) => format!("cannot write to {}: {error}", cache.folder().display()),
+            },
         };
-        if let Some(cause) = unsaved.filter(|_| !self.has_warned.replace(true)) {
+        if !self.has_warned.swap(true, Relaxed) {
             (self.budget).note(&format!("{cause}; the tables will last only for this run"));
         }
-        Ok(remember(self.id(image.header.key), image))
+        Ok(())
+    }
+
+    fn stamp(&self, key: u128) -> Stamp {
+        let metadata = self.cache.as_ref()?.path_of(key).metadata().ok()?;
+        Some((metadata.len(), metadata.modified().ok()))
+    }
+
+    /// The table if it is in memory, unless its file has changed since, as when the cache has been
+    /// cleared. Holding it keeps it there while others are fetched.
+    pub(super) fn recall(&self, key: u128) -> Option<Arc<Image>> {
+        let id = self.id(key);
+        let mut tables = lock(&TABLES);
+        let index = tables.iter().position(|table| table.id == id)?;
+        let table = Some(tables.remove(index)).filter(|it| it.stamp == self.stamp(key))?;
+        let image = Arc::clone(&table.image);
+        tables.push(table);
+        Some(image)
+    }
+
+    fn remember(&self, image: &Arc<Image>) {
+        let id = self.id(image.header.key);
+        let mut tables = lock(&TABLES);
+        tables.retain(|table| table.id != id);
+        tables.push(LoadedTable {
+            id,
+            image: Arc::clone(image),
+            stamp: self.stamp(image.header.key),
+        });
     }
 }
 
@@ -180,47 +217,16 @@ type TableId = (u128, Option<Cache>);
 struct LoadedTable {
     id: TableId,
     image: Arc<Image>,
-    file: Option<(PathBuf, Stamp)>,
+    stamp: Stamp,
 }
 
-/// A file's length and time, or `None` if it is not there.
+/// The length and time of a table's file, or `None` if it has none.
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
 /// The one that was used longest ago comes first.
 static TABLES: Mutex<Vec<LoadedTable>> = Mutex::new(Vec::new());
 
-static WORK_WITHOUT: LazyLock<Mutex<HashMap<Vec<TableId>, u64>>> = LazyLock::new(Mutex::default);
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.len(), metadata.modified().ok()))
-}
-
-/// The table, unless its file has changed since, as when the cache has been cleared.
-fn recall(id: &TableId) -> Option<Arc<Image>> {
-    let mut tables = lock(&TABLES);
-    let index = tables.iter().position(|table| table.id == *id)?;
-    let table = tables.remove(index);
-    if matches!(&table.file, Some((path, then)) if stamp(path) != *then) {
-        return None;
-    }
-    let image = Arc::clone(&table.image);
-    tables.push(table);
-    Some(image)
-}
-
-fn remember(id: TableId, image: Image) -> Arc<Image> {
-    let path = id.1.as_ref().map(|cache| cache.path_of(id.0));
-    let image = Arc::new(image);
-    let mut tables = lock(&TABLES);
-    tables.retain(|table| table.id != id);
-    tables.push(LoadedTable {
-        id,
-        image: Arc::clone(&image),
-        file: path.map(|path| (path.clone(), stamp(&path))),
-    });
-    image
-}
+static WORK_WITHOUT: LazyLock<Mutex<HashMap<TableId, u64>>> = LazyLock::new(Mutex::default);
 
 /// Lets go of tables that no search is using, oldest first, until they take at most `bytes`.
 fn trim(bytes: u64) {

@@ -64,13 +64,14 @@ cells!(AtomicU8 of u8, AtomicU16 of u16, AtomicU32 of u32);
 /// A run of cells, charged to a budget.
 pub(super) struct Cells<'a, C> {
     pub cells: Vec<C>,
+    budget: &'a Budget,
     _lease: Lease<'a>,
 }
 
 impl<'a, C: Cell> Cells<'a, C> {
     pub fn unreached(count: u64, budget: &'a Budget) -> Result<Self, StopReason> {
-        let mut lease = budget.lease();
-        lease.resize(count.saturating_mul(size_of::<C>() as u64))?;
+        let mut _lease = budget.lease();
+        _lease.resize(count.saturating_mul(size_of::<C>() as u64))?;
         let count = usize::try_from(count).map_err(|_| StopReason::Memory)?;
         let mut cells = Vec::new();
         cells
@@ -82,18 +83,15 @@ impl<'a, C: Cell> Cells<'a, C> {
         }
         Ok(Self {
             cells,
-            _lease: lease,
+            budget,
+            _lease,
         })
     }
 
     /// Calls `visit` with the index and the distance of each cell that has one.
-    pub fn for_each_reached(
-        &self,
-        budget: &Budget,
-        mut visit: impl FnMut(usize, u32),
-    ) -> Result<(), StopReason> {
+    pub fn for_each_reached(&self, mut visit: impl FnMut(usize, u32)) -> Result<(), StopReason> {
         for (stretch, cells) in self.cells.chunks(STRETCH).enumerate() {
-            budget.poll()?;
+            self.budget.poll()?;
             for (cell, index) in cells.iter().zip(stretch * STRETCH..) {
                 let distance = cell.get();
                 if distance != C::UNREACHED {
@@ -104,76 +102,44 @@ impl<'a, C: Cell> Cells<'a, C> {
         Ok(())
     }
 
-    fn widen<W: Cell>(self, budget: &'a Budget) -> Result<Cells<'a, W>, StopReason> {
-        let mut wide = Cells::<W>::unreached(self.cells.len() as u64, budget)?;
-        self.for_each_reached(budget, |rank, distance| wide.cells[rank].set(distance))?;
+    pub fn widen<W: Cell>(self) -> Result<Cells<'a, W>, StopReason> {
+        let mut wide = Cells::<W>::unreached(self.cells.len() as u64, self.budget)?;
+        self.for_each_reached(|rank, distance| wide.cells[rank].set(distance))?;
         Ok(wide)
     }
 }
 
-/// The distance of every rank, in the narrowest cells that hold them.
-pub(super) enum Swept<'a> {
-    Bytes(Cells<'a, AtomicU8>),
-    Shorts(Cells<'a, AtomicU16>),
-    /// Distances beyond even these are cut short, which leaves them lower bounds.
-    Words(Cells<'a, AtomicU32>),
-}
-
-/// The memory that sweeping `ranks` takes, unless the cells have to be widened.
-pub(super) fn working_bytes(ranks: u64) -> u64 {
-    ranks.saturating_add(queue_bytes(ranks))
-}
-
-fn queue_bytes(ranks: u64) -> u64 {
+pub(super) fn queue_bytes(ranks: u64) -> u64 {
     ranks / BLOCK as u64 * BlockQueue::BYTES_A_BLOCK
 }
 
-/// `label` is shown with the progress.
-pub(super) fn sweep<'a>(
-    pattern: &Pattern,
-    label: &str,
-    budget: &'a Budget,
-) -> Result<Swept<'a>, Halt> {
-    let mut for_queue = budget.lease();
-    for_queue.resize(queue_bytes(pattern.ranks()))?;
-    let mut bytes = Cells::<AtomicU8>::unreached(pattern.ranks(), budget)?;
-    for goal in pattern.space.goals() {
-        let cell = bytes.cells.get_mut(goal as usize);
-        cell.ok_or_else(|| rank_out_of_range(pattern, goal))?.set(0);
-    }
-    let job = Job {
-        pattern,
-        label,
-        budget,
-        expanded: AtomicU64::new(0),
-    };
-    let Some(distance) = job.settle(&bytes.cells, 0)? else {
-        return Ok(Swept::Bytes(bytes));
-    };
-    let shorts = bytes.widen(budget)?;
-    let Some(distance) = job.settle(&shorts.cells, distance)? else {
-        return Ok(Swept::Shorts(shorts));
-    };
-    let words = shorts.widen(budget)?;
-    job.settle(&words.cells, distance)?;
-    Ok(Swept::Words(words))
-}
-
-struct Job<'a> {
+pub(super) struct Sweep<'a> {
     pattern: &'a Pattern,
     label: &'a str,
     budget: &'a Budget,
     expanded: AtomicU64,
 }
 
-impl Job<'_> {
+impl<'a> Sweep<'a> {
+    /// `label` is shown with the progress.
+    pub fn new(pattern: &'a Pattern, label: &'a str, budget: &'a Budget) -> Self {
+        Self {
+            pattern,
+            label,
+            budget,
+            expanded: AtomicU64::new(0),
+        }
+    }
+
     /// Expands every state at `first` or beyond. If the cells prove too narrow, it returns the
     /// distance to go on from.
-    fn settle<C: Cell>(&self, cells: &[C], first: u32) -> Result<Option<u32>, Halt> {
+    pub fn settle<C: Cell>(&self, cells: &[C], first: u32) -> Result<Option<u32>, Halt> {
+        let mut for_queue = self.budget.lease();
+        for_queue.resize(queue_bytes(cells.len() as u64))?;
         let queue = BlockQueue::new(cells.len().div_ceil(BLOCK), first);
         while let Some((distance, blocks)) = queue.next() {
             let level = Level {
-                job: self,
+                sweep: self,
                 cells,
                 queue: &queue,
                 distance,
@@ -192,16 +158,16 @@ impl Job<'_> {
         Ok(None)
     }
 
-    fn show_progress(&self) {
+    fn count_expanded(&self, states: u64) {
         let total = self.pattern.entries();
-        let done = self.expanded.load(Relaxed).min(total);
+        let done = total.min(self.expanded.fetch_add(states, Relaxed) + states);
         self.budget.show_task(Some((self.label, done, total)));
     }
 }
 
 /// The expansion of every state at one distance.
 struct Level<'a, C> {
-    job: &'a Job<'a>,
+    sweep: &'a Sweep<'a>,
     cells: &'a [C],
     queue: &'a BlockQueue,
     distance: u32,
@@ -217,23 +183,22 @@ impl<C: Cell> Level<'_, C> {
         let (mut ranks, mut edges, mut unqueued) = (Vec::new(), Vec::new(), Vec::new());
         let mut batch = 1;
         while let Some(share) = blocks.chunks(SHARE).nth(self.taken.fetch_add(1, Relaxed)) {
-            self.job.budget.poll()?;
+            self.sweep.budget.poll()?;
             for &block in share {
                 if self.queue.claim(block, self.distance) {
                     self.scan(block, &mut ranks, &mut unqueued);
                 }
             }
             if !ranks.is_empty() {
-                self.job.expanded.fetch_add(ranks.len() as u64, Relaxed);
-                self.job.show_progress();
+                self.sweep.count_expanded(ranks.len() as u64);
             }
             while !ranks.is_empty() {
                 let rest = ranks.len().saturating_sub(batch);
-                self.job.pattern.edges_into(&ranks[rest..], &mut edges);
+                self.sweep.pattern.edges_into(&ranks[rest..], &mut edges);
                 batch = (MOVES_A_BATCH * (ranks.len() - rest) / (edges.len() + 1)).clamp(1, BATCH);
                 ranks.truncate(rest);
                 self.relax(&mut edges, &mut ranks, &mut unqueued);
-                self.job.budget.poll()?;
+                self.sweep.budget.poll()?;
             }
             self.queue.submit(&mut unqueued);
         }

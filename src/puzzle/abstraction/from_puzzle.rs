@@ -21,7 +21,7 @@ impl Pattern {
     ///
     /// `name` is a few words for progress bars and for listing the cache. `rules` is the data that
     /// the distances depend on, such as the board and the goal, but not the start. It keeps the
-    /// tables of different boards apart in the cache. A stored table is checked against the moves
+    /// tables of different boards apart in the cache. A stored table is worked out again
     /// before it is used, unless the pattern is [`determined_by_rules`](Self::determined_by_rules).
     pub fn new(name: impl Into<String>, rules: impl Hash, puzzle: impl Puzzle + 'static) -> Self {
         Self {
@@ -110,7 +110,7 @@ impl<S: 'static> Perimeter<S> {
                 name: name.into(),
                 rules: digest(rules),
                 is_determined_by_rules: false,
-                outward: Box::new(spread),
+                outward: spread,
             },
         }
     }
@@ -130,7 +130,7 @@ impl<P: Puzzle, H> Spread<P, H> {
     }
 }
 
-impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Arc<Spread<P, H>> {
+impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Spread<P, H> {
     fn bytes_a_state(&self) -> u64 {
         6 * size_of::<P::State>() as u64 + 4
     }
@@ -143,10 +143,9 @@ impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Arc<Spread<P,
             outermost: 0,
             moves_left: depth,
         };
-        self.outward
-            .starts()
-            .into_iter()
-            .for_each(|goal| core.add(goal));
+        for goal in self.outward.starts() {
+            core.add(goal);
+        }
         while core.moves_left > 0 && core.add_layer(most, go_on) {}
         Box::new(core)
     }
@@ -197,14 +196,13 @@ impl<P: Puzzle, H: Fn(&P::State) -> u64> Layers<'_, P, H> {
 
     /// Hashes everything within `left` moves of `state`, which was reached by `last`.
     fn descend(&self, state: &P::State, last: &P::Move, left: u32, batch: &mut Batch) {
-        self.spread
-            .outward
-            .successors_on_path(state, last, |played, next| {
-                batch.push((self.spread.hash)(&next));
-                if left > 1 && batch.is_wanted {
-                    self.descend(&next, &played, left - 1, batch);
-                }
-            });
+        let Spread { outward, hash } = self.spread;
+        outward.successors_on_path(state, last, |played, next| {
+            batch.push(hash(&next));
+            if left > 1 && batch.is_wanted {
+                self.descend(&next, &played, left - 1, batch);
+            }
+        });
     }
 }
 
@@ -225,11 +223,8 @@ impl<P: Puzzle, H: Fn(&P::State) -> u64 + Sync> Core for Layers<'_, P, H> {
                 continue;
             }
             self.spread.outward.successors(state, |played, next| {
-                if batch.is_wanted
-                    && !self
-                        .known
-                        .contains(&self.spread.representative(next.clone()))
-                {
+                let class = || self.spread.representative(next.clone());
+                if batch.is_wanted && !self.known.contains(&class()) {
                     batch.push((self.spread.hash)(&next));
                     if self.moves_left > 1 {
                         self.descend(&next, &played, self.moves_left - 1, &mut batch);

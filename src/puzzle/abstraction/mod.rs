@@ -68,7 +68,7 @@ pub(crate) use forgetting::Way;
 pub use pattern::Pattern;
 pub(crate) use pattern::{Edge, Merge};
 pub use perimeter::Perimeter;
-pub(crate) use perimeter::{Contents, HashEach, Outward};
+pub(crate) use perimeter::{Contents, HashEach};
 pub(crate) use plan::{Distances, Term};
 pub use plan::{Plan, Sum, Table};
 

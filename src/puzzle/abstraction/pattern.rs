@@ -54,8 +54,7 @@ impl Pattern {
     /// Promises that two patterns with the same name and `rules` always have the same distances.
     /// So put a version number in `rules`, and raise it whenever you edit the moves or the ranking.
     ///
-    /// A stored table is then used at once. Without this, every solve first checks it against all
-    /// of the pattern's moves, which can take nearly as long as building it.
+    /// A stored table is then used at once. Without this, every solve works it out again.
     #[must_use]
     pub fn determined_by_rules(mut self) -> Self {
         self.is_determined_by_rules = true;

@@ -4,6 +4,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Tables of the states within a few moves of a goal. Any other state is farther than that.
 ///
@@ -16,11 +17,12 @@ pub struct Perimeter<S> {
 }
 
 /// What a perimeter's tables hold, whatever the type of its states.
+#[derive(Clone)]
 pub(crate) struct Contents {
     pub name: String,
     pub rules: u128,
     pub is_determined_by_rules: bool,
-    pub outward: Box<dyn Outward>,
+    pub outward: Arc<dyn Outward>,
 }
 
 pub(crate) type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;

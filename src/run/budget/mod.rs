@@ -229,17 +229,14 @@ impl Budget {
         reason: StopReason,
         work: impl FnOnce() -> T,
     ) -> Option<T> {
-        let is_held = *lock(&self.reserve) == Reserve::Held;
-        is_held.then(|| {
-            self.set_reserve(Reserve::released_for(
-                reason,
-                self.began.elapsed(),
-                self.limits.time,
-            ));
-            let result = work();
-            self.set_reserve(Reserve::None);
-            result
-        })
+        if *lock(&self.reserve) != Reserve::Held {
+            return None;
+        }
+        let elapsed = self.began.elapsed();
+        self.set_reserve(Reserve::released_for(reason, elapsed, self.limits.time));
+        let result = work();
+        self.set_reserve(Reserve::None);
+        Some(result)
     }
 
     /// Whether this is the second run of an engine that is
@@ -276,12 +273,6 @@ impl Budget {
         self.limits.depth
     }
 
-    /// Stops the search once its lower bound, which must count moves, passes the depth limit.
-    pub(crate) fn limit_bound_to_depth(&self) {
-        let highest = self.limits.depth.map_or(u64::MAX, |depth| depth as u64);
-        self.highest_bound.store(highest, Relaxed);
-    }
-
     #[inline]
     pub(crate) fn best(&self) -> Option<Cost> {
         Some(self.best.load(Relaxed)).filter(|&best| best != u64::MAX)
@@ -291,10 +282,13 @@ impl Budget {
         self.best.fetch_min(cost, Relaxed);
     }
 
-    /// Returns the lower bound and forgets it and the best cost, before a search from other starts.
-    pub(crate) fn take_lower_bound(&self) -> Cost {
+    /// Forgets the lower bound and the best cost, before a search from other starts. If the bound
+    /// `counts_moves`, that search stops once it passes the depth limit.
+    pub(crate) fn forget_bounds(&self, counts_moves: bool) {
+        let depth = self.limits.depth.filter(|_| counts_moves);
+        (self.highest_bound).store(depth.map_or(u64::MAX, |it| it as u64), Relaxed);
         self.best.store(u64::MAX, Relaxed);
-        self.lower_bound.swap(0, Relaxed)
+        self.lower_bound.store(0, Relaxed);
     }
 
     /// Shows work of a known size as `(label, done, total)`, or that there is none.
@@ -326,18 +320,15 @@ impl Budget {
     }
 
     pub(crate) fn nodes_left(&self) -> u64 {
-        self.node_limit
-            .load(Relaxed)
-            .saturating_sub(self.expanded())
+        let limit = self.node_limit.load(Relaxed);
+        limit.saturating_sub(self.expanded())
     }
 
     fn poll_at(&self, now: Instant) -> Result<(), StopReason> {
         let elapsed = now.saturating_duration_since(self.began);
         self.show_progress(elapsed);
-        if self.limits.cancel.is_cancelled() && lock(&self.reserve).heeds_cancel() {
-            return Err(StopReason::Interrupted);
-        }
-        if self.failure.get().is_some() {
+        let is_cancelled = self.limits.cancel.is_cancelled() && lock(&self.reserve).heeds_cancel();
+        if is_cancelled || self.failure.get().is_some() {
             return Err(StopReason::Interrupted);
         }
         if let Some(reason) = *lock(&self.team.failure) {

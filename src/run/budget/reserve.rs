@@ -14,8 +14,7 @@ pub(super) enum Reserve {
     Released {
         /// When to stop, counted from the beginning of the search.
         deadline: Option<Duration>,
-        /// Whether the cancel switch has been heeded already.
-        was_interrupted: bool,
+        reason: StopReason,
     },
 }
 
@@ -36,20 +35,12 @@ impl Reserve {
             StopReason::Nodes => limit,
             _ => Some(limit.map_or(grace, |limit| limit.min(grace))),
         };
-        Self::Released {
-            deadline,
-            was_interrupted: reason == StopReason::Interrupted,
-        }
+        Self::Released { deadline, reason }
     }
 
+    /// Not if the cancel switch has been heeded already.
     pub fn heeds_cancel(self) -> bool {
-        !matches!(
-            self,
-            Self::Released {
-                was_interrupted: true,
-                ..
-            }
-        )
+        !matches!(self, Self::Released { reason, .. } if reason == StopReason::Interrupted)
     }
 
     /// The time limit that binds now, given the user's.
