@@ -2,7 +2,7 @@
 
 use super::{Backward, Cost, Costs, Dominance, Heuristic, InPlace, Packing, Ranking, Symmetry};
 
-/// The type for a capability that is not offered, and so of [`offer::NOTHING`](crate::offer::NOTHING).
+/// The type for a capability that is not offered, as in [`offer::NOTHING`](crate::offer::NOTHING).
 ///
 /// It has no values, so the compiler drops every branch that would use one.
 #[derive(Clone, Copy, Debug)]

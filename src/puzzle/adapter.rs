@@ -3,6 +3,9 @@
 //! Engines add whole numbers and look for the least sum. An adapter poses the user's problem to them
 //! in those terms, and turns their answer back.
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use super::number::Kept;
 use super::{Cost, Puzzle};
 
@@ -22,25 +25,23 @@ pub trait Adapter: Puzzle + Sized {
     fn own_state(state: Self::State) -> Self::OwnState;
 
     /// The user's part of a path.
-    fn own_path(path: Path<Self::State, Self::Move>) -> Path<Self::OwnState, Self::OwnMove>;
+    fn own_path(path: Path<Self::State, Self::Move>) -> OwnPath<Self>;
 
     /// The sum of the user's own numbers along a solution, or why it cannot be trusted.
-    fn value(&self, path: &Path<Self::OwnState, Self::OwnMove>) -> Result<Self::Value, String>;
+    fn value(&self, path: &OwnPath<Self>) -> Result<Self::Value, String>;
 
     /// The value that no solution beats, once so many expansions have proved `lower_bound`.
     fn bound(&self, lower_bound: Cost, expanded: u64) -> Self::Value;
 
     /// The size of number beside which a gap is small or large, for a solution.
-    fn magnitude(&self, path: &Path<Self::OwnState, Self::OwnMove>) -> f64;
+    fn magnitude(&self, path: &OwnPath<Self>) -> f64;
 
     /// An adapter with a better unit, if the search should be run again. `cheapest` is the solution
     /// that was proved cheapest in this one's units, with the gap that this leaves.
-    #[allow(clippy::type_complexity, reason = "a path and a number")]
-    fn rescaled(
-        &self,
-        cheapest: Option<(&Path<Self::OwnState, Self::OwnMove>, f64)>,
-    ) -> Option<Self>;
+    fn rescaled(&self, cheapest: Option<(&OwnPath<Self>, f64)>) -> Option<Self>;
 }
+
+pub type OwnPath<A> = Path<<A as Adapter>::OwnState, <A as Adapter>::OwnMove>;
 
 /// A state, and then the state after each of some moves.
 #[derive(Clone, Debug)]
@@ -62,8 +63,75 @@ pub(super) fn unit_for(number: f64, bits: i32) -> f64 {
     2_f64.powi(exponent.max(f64::MIN_EXP.into()) as i32)
 }
 
-/// The median of some sizes, or 1 if there are none.
-pub(super) fn typical(mut sizes: Vec<f64>) -> f64 {
-    sizes.sort_unstable_by(f64::total_cmp);
-    sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
+/// The states nearest the starts and their moves, from which an adapter chooses its unit.
+pub(super) struct Sample<S> {
+    states: Vec<S>,
+    /// Where a move begins, where it ends if that is in the sample, and what it costs or earns.
+    moves: Vec<(usize, Option<usize>, f64)>,
+}
+
+const SAMPLED_STATES: usize = 100;
+
+impl<S: Clone + Eq + Hash> Sample<S> {
+    /// Stops at `enough` amounts other than 0, and expands no state at which a search `stops`.
+    pub fn of<P: Puzzle<State = S>>(
+        puzzle: &P,
+        enough: usize,
+        stops: impl Fn(&S) -> bool,
+        amount: impl Fn(&S, &P::Move) -> f64,
+    ) -> Self {
+        let mut states = Vec::from_iter(puzzle.starts().into_iter().take(SAMPLED_STATES));
+        let mut numbers = HashMap::<_, _>::from_iter(states.iter().cloned().zip(0..));
+        let mut moves = Vec::new();
+        let mut sized = 0;
+        for from in 0.. {
+            let Some(state) = states.get(from).filter(|_| sized < enough).cloned() else {
+                break;
+            };
+            if stops(&state) {
+                continue;
+            }
+            puzzle.successors(&state, |played, next| {
+                if states.len() < SAMPLED_STATES && !numbers.contains_key(&next) {
+                    numbers.insert(next.clone(), states.len());
+                    states.push(next.clone());
+                }
+                let amount = amount(&state, &played);
+                sized += usize::from(amount.is_normal());
+                moves.push((from, numbers.get(&next).copied(), amount));
+            });
+        }
+        moves.retain(|(_, _, amount)| amount.is_finite());
+        Self { states, moves }
+    }
+
+    /// The median size of the amounts other than 0, or 1 if there are none.
+    pub fn typical(&self) -> f64 {
+        let sizes = self.moves.iter().map(|(_, _, amount)| amount.abs());
+        let mut sizes = Vec::from_iter(sizes.filter(|it| it.is_normal()));
+        sizes.sort_unstable_by(f64::total_cmp);
+        sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
+    }
+
+    /// By Bellman and Ford's method: earnings still grow after a round for each state only if a
+    /// cycle earns, and going back as many moves from there ends on it.
+    pub fn on_earning_cycle(&self, unit: f64) -> Option<&S> {
+        let len = self.states.len();
+        let mut earned = vec![0_i128; len];
+        let mut parents = vec![0; len];
+        let mut last_grown = None;
+        for _ in 0..=len {
+            last_grown = None;
+            for &(from, to, amount) in &self.moves {
+                let sum = earned[from] + i128::from((amount / unit).floor() as i64);
+                if let Some(to) = to.filter(|&to| sum > earned[to]) {
+                    earned[to] = sum;
+                    parents[to] = from;
+                    last_grown = Some(to);
+                }
+            }
+            last_grown?;
+        }
+        Some(&self.states[(0..len).fold(last_grown?, |at, _| parents[at])])
+    }
 }

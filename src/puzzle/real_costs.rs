@@ -4,9 +4,7 @@
 //! proves holds for the true costs too. The solution's cost is then summed from the true costs, and
 //! the difference between the two is the tolerance.
 
-use std::collections::VecDeque;
-
-use super::adapter::{Adapter, Path, typical, unit_for};
+use super::adapter::{Adapter, Path, Sample, unit_for};
 use super::faults::{Fault, Faults, not_finite};
 use super::{Cost, Costs, Features, Heuristic, Puzzle, same_moves_as};
 
@@ -70,8 +68,8 @@ const WIDEST_GAP: f64 = 1e-8;
 const SHARE_OFF_ESTIMATES: f64 = 1e-6;
 const UNITS_OFF_ESTIMATES: Cost = 1 << 12;
 
-/// The unit is chosen from this many costs, or from the moves of this many states.
-const SAMPLE: usize = 100;
+/// The unit is chosen from this many costs.
+const SAMPLED_COSTS: usize = 100;
 
 pub struct Rounded<'a, P> {
     puzzle: &'a P,
@@ -81,27 +79,14 @@ pub struct Rounded<'a, P> {
 
 impl<'a, P: RealCosts> Rounded<'a, P> {
     pub(crate) fn new(puzzle: &'a P) -> Self {
-        let mut waiting = VecDeque::from_iter(puzzle.starts());
+        let stops = |it: &_| puzzle.is_goal(it) || puzzle.is_dead_end(it);
+        let cost = |state: &_, played: &_| puzzle.real_cost(state, played);
+        let sample = Sample::of(puzzle, SAMPLED_COSTS, stops, cost);
+        let unit = unit_for(sample.typical(), TYPICAL_BITS);
         let heuristic = puzzle.real_heuristic();
-        let estimates = waiting
-            .iter()
-            .filter_map(|it| Some(heuristic.as_ref()?(it)));
+        let starts = puzzle.starts().into_iter();
+        let estimates = starts.filter_map(|it| Some(heuristic.as_ref()?(&it)));
         let whole_way = estimates.filter(|it| it.is_normal()).reduce(f64::min);
-        let mut costs = Vec::new();
-        for _ in 0..SAMPLE {
-            let Some(state) = waiting.pop_front().filter(|_| costs.len() < SAMPLE) else {
-                break;
-            };
-            if puzzle.is_goal(&state) || puzzle.is_dead_end(&state) {
-                continue;
-            }
-            puzzle.successors(&state, |played, next| {
-                let cost = puzzle.real_cost(&state, &played);
-                costs.extend(cost.is_normal().then_some(cost));
-                waiting.push_back(next);
-            });
-        }
-        let unit = unit_for(typical(costs), TYPICAL_BITS);
         let least_unit = unit_for(whole_way.unwrap_or(0.0).max(0.0), WHOLE_WAY_BITS);
         Self::in_units(puzzle, unit.max(least_unit))
     }
@@ -147,19 +132,26 @@ impl<P: RealCosts> Puzzle for Rounded<'_, P> {
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<P::State, P::Move>> {
-        Some((self.faults).costs(|state, played| self.cost_units(state, played)))
+        Some(self.faults.costs(
+            #[inline(always)]
+            |state, played| self.cost_units(state, played),
+        ))
     }
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<P::State>> {
         let heuristic = self.puzzle.real_heuristic()?;
-        Some(self.faults.heuristic(false, move |state| {
-            let estimate = self
-                .faults
-                .finite("the estimate for", state, heuristic(state));
-            let units = self.units(estimate * (1.0 - SHARE_OFF_ESTIMATES));
-            units.saturating_sub(UNITS_OFF_ESTIMATES)
-        }))
+        Some(self.faults.heuristic(
+            false,
+            #[inline(always)]
+            move |state| {
+                let estimate = self
+                    .faults
+                    .finite("the estimate for", state, heuristic(state));
+                let units = self.units(estimate * (1.0 - SHARE_OFF_ESTIMATES));
+                units.saturating_sub(UNITS_OFF_ESTIMATES)
+            },
+        ))
     }
 
     /// Leaps are left out, since they give their own costs.

@@ -10,7 +10,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::adapter::{Adapter, Path, typical, unit_for};
+use super::adapter::{Adapter, Path, Sample, unit_for};
 use super::faults::{Fault, Faults, not_finite};
 use super::number::{Convert, Kept, Number};
 use super::{Compact, Cost, Costs, Dominance, Features, Heuristic, Puzzle};
@@ -104,9 +104,6 @@ const COARSER: f64 = 65_536.0;
 /// A real bound may be too low by this share, for the rounding errors of `f32`.
 const FORGIVEN: f64 = 1e-6;
 
-/// The moves of this many states are looked at, for the unit and for a cycle that earns.
-const SAMPLE: usize = 100;
-
 pub struct Losses<'a, P: Puzzle> {
     puzzle: &'a P,
     starts: Vec<P::State>,
@@ -132,20 +129,18 @@ impl<'a, P: Rewards> Losses<'a, P> {
     const IS_REAL: bool = P::Value::IS_REAL;
 
     pub(crate) fn new(puzzle: &'a P) -> Self {
-        let sample = Sample::of(puzzle);
-        let sizes = sample.moves.iter().map(|it| it.reward.to_real().abs());
-        let typical = typical(sizes.filter(|it| it.is_normal()).collect());
-        let bounds = puzzle
-            .starts()
-            .into_iter()
-            .map(|it| puzzle.bound(&it).to_real());
+        let reward = |state: &_, played: &_| puzzle.reward(state, played).to_real();
+        let sample = Sample::of(puzzle, usize::MAX, |it| puzzle.is_dead_end(it), reward);
+        let typical = sample.typical();
+        let starts = puzzle.starts().into_iter();
+        let bounds = starts.map(|it| puzzle.bound(&it).to_real());
         let most = bounds.filter(|it| it.is_finite()).reduce(f64::max);
         let unit = match Self::IS_REAL {
             true => unit_for(typical, TYPICAL_BITS).max(unit_for(most.unwrap_or(0.0), BOUND_BITS)),
             false => 1.0,
         };
         let losses = Self::in_units(puzzle, unit, typical);
-        if let Some(state) = sample.on_earning_cycle(|reward| losses.reward_units(reward)) {
+        if let Some(state) = sample.on_earning_cycle(unit) {
             (losses.faults).refuse(|| Fault::Estimate(earning_cycle(state)));
         }
         losses
@@ -458,68 +453,5 @@ impl<P: Rewards> Adapter for Losses<'_, P> {
         let is_too_fine = matches!(self.faults.first(), Some(Fault::UnitTooFine))
             || cheapest.is_some_and(|(path, _)| path.steps().any(is_too_dear));
         is_too_fine.then(|| Self::in_units(self.puzzle, COARSER / self.units_in_one, self.typical))
-    }
-}
-
-/// The states nearest the starts, and the moves of the first few.
-struct Sample<P: Rewards> {
-    states: Vec<P::State>,
-    moves: Vec<SampledMove<P::Value>>,
-}
-
-struct SampledMove<V> {
-    from: usize,
-    /// `None` if that state is not in the sample.
-    to: Option<usize>,
-    reward: V,
-}
-
-impl<P: Rewards> Sample<P> {
-    fn of(puzzle: &P) -> Self {
-        let mut states = Vec::from_iter(puzzle.starts().into_iter().take(SAMPLE));
-        let mut numbers = HashMap::<_, _>::from_iter(states.iter().cloned().zip(0..));
-        let mut moves = Vec::new();
-        for from in 0..SAMPLE {
-            let Some(state) = states.get(from).cloned() else {
-                break;
-            };
-            if puzzle.is_dead_end(&state) {
-                continue;
-            }
-            puzzle.successors(&state, |played, next| {
-                if states.len() < SAMPLE && !numbers.contains_key(&next) {
-                    numbers.insert(next.clone(), states.len());
-                    states.push(next.clone());
-                }
-                let to = numbers.get(&next).copied();
-                let reward = puzzle.reward(&state, &played);
-                if reward.is_finite_number() {
-                    moves.push(SampledMove { from, to, reward });
-                }
-            });
-        }
-        Self { states, moves }
-    }
-
-    /// By Bellman and Ford's method: earnings still grow after a round for each state only if a
-    /// cycle earns, and going back as many moves from there ends on it.
-    fn on_earning_cycle(&self, units: impl Fn(P::Value) -> i64) -> Option<&P::State> {
-        let len = self.states.len();
-        let mut earned = vec![0_i128; len];
-        let mut parents = vec![0; len];
-        let mut last_grown = None;
-        for _ in 0..=len {
-            last_grown = None;
-            for step in &self.moves {
-                let sum = earned[step.from] + i128::from(units(step.reward));
-                if let Some(to) = step.to.filter(|&to| sum > earned[to]) {
-                    earned[to] = sum;
-                    parents[to] = step.from;
-                    last_grown = Some(to);
-                }
-            }
-            last_grown?;
-        }
-        Some(&self.states[(0..len).fold(last_grown?, |at, _| parents[at])])
     }
 }

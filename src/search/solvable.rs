@@ -125,19 +125,18 @@ macro_rules! through {
 }
 
 impl<P: RealCosts> Solvable for Minimise<'_, P> {
-    through!(Rounded, P, f64, |self| self.0);
+    through! { Rounded, P, f64, |self| self.0 }
 }
 
 impl<P: Rewards> Solvable for Maximise<'_, P> {
-    through!(Losses, P, P::Value, |self| self.0);
+    through! { Losses, P, P::Value, |self| self.0 }
 }
 
 impl<'a, S, M, C, X, A> Solvable for Problem<'a, S, M, C, X, A, f64>
 where
     Rules<'a, S, M, C, X, A, f64>: RealCosts,
 {
-    through!(Rounded, Rules<'a, S, M, C, X, A, f64>, f64, |self| &self
-        .rules);
+    through! { Rounded, Rules<'a, S, M, C, X, A, f64>, f64, |self| &self.rules }
 }
 
 impl<'a, S, M, C, X, A, V> Solvable for Problem<'a, S, M, C, X, A, Earned<V>>
@@ -145,16 +144,12 @@ where
     Rules<'a, S, M, C, X, A, Earned<V>>: Rewards<Value = V>,
     V: crate::puzzle::Value,
 {
-    through!(Losses, Rules<'a, S, M, C, X, A, Earned<V>>, V, |self| &self
-        .rules);
+    through! { Losses, Rules<'a, S, M, C, X, A, Earned<V>>, V, |self| &self.rules }
 }
 
 /// A solution that is cheapest in an adapter's units is called optimal if its gap is within this
 /// share of its size. Only numbers of wildly different sizes leave a gap anywhere near it.
 const WIDEST_TOLERANCE: f64 = 1e-4;
-
-type OwnSolution<A> =
-    ValueSolution<<A as Adapter>::OwnState, <A as Adapter>::OwnMove, <A as Adapter>::Value>;
 
 type OwnReport<A> =
     ValueReport<<A as Adapter>::OwnState, <A as Adapter>::OwnMove, <A as Adapter>::Value>;
@@ -209,8 +204,16 @@ fn in_own_terms(search: &Search, scale: &Arc<Mutex<(f64, f64)>>, added_moves: us
 }
 
 fn own_report<A: Adapter>(adapter: &A, found: &Report<A>) -> Result<OwnReport<A>, Error> {
+    let own = |solution: &Solution<A>| {
+        let path = A::own_path(Path {
+            states: solution.states().to_vec(),
+            moves: solution.moves().to_vec(),
+        });
+        let value = adapter.value(&path).map_err(Error::broken_contract)?;
+        Ok::<_, Error>(ValueSolution { value, path })
+    };
     let best = found.solution().or(found.best.as_ref());
-    let best = best.map(|it| own_solution(adapter, it)).transpose()?;
+    let best = best.map(own).transpose()?;
     let mut report = ValueReport {
         best,
         bound: adapter.bound(found.lower_bound, found.stats.expanded),
@@ -231,15 +234,6 @@ fn own_report<A: Adapter>(adapter: &A, found: &Report<A>) -> Result<OwnReport<A>
         }
     }
     Ok(report)
-}
-
-fn own_solution<A: Adapter>(adapter: &A, solution: &Solution<A>) -> Result<OwnSolution<A>, Error> {
-    let path = A::own_path(Path {
-        states: solution.states().to_vec(),
-        moves: solution.moves().to_vec(),
-    });
-    let value = adapter.value(&path).map_err(Error::broken_contract)?;
-    Ok(ValueSolution { value, path })
 }
 
 /// Counts the work of an earlier search, and keeps its solution if this one stopped short of that.
