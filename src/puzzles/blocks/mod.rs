@@ -15,7 +15,6 @@
 //! ```
 
 mod config;
-mod guides;
 mod kind;
 mod layout;
 mod plugin;

@@ -11,7 +11,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod groups;
 mod plugin;
 mod rules;
 mod towers;

@@ -20,7 +20,6 @@ mod deadlock;
 mod features;
 mod level;
 mod matching;
-mod packing_order;
 mod plugin;
 mod rules;
 mod text;

@@ -13,7 +13,6 @@
 //! ```
 
 mod config;
-mod guides;
 mod patterns;
 mod plugin;
 mod position;

@@ -1,13 +1,18 @@
 //! The puzzle as the engines see it: its moves, its goal, and what it offers to speed a search.
 
+use std::ops::Range;
+
+use super::config::{MAX_SIDE, MAX_SQUARES};
+use super::position::weight;
 use super::ranking::{Packer, Ranks};
-use super::{Position, Slide, Tiles, guides, patterns};
+use super::{Position, Slide, Tiles, patterns};
 use crate::abstraction::Plan;
+use crate::offer::{self, consistent_heuristic};
 use crate::puzzles::grid::Frame;
 use crate::puzzles::listed;
 use crate::{
-    Abstraction, Backward, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle, Ranking,
-    Reversed, offer,
+    Abstraction, Backward, Cost, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle,
+    Ranking, Reversed,
 };
 
 impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
@@ -54,7 +59,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        offer::consistent_heuristic(
+        consistent_heuristic(
             self,
             #[inline(always)]
             |state| state.distance(),
@@ -62,15 +67,15 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
-        guides::named(self)
+        named_heuristics(self)
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
-        offer::consistent_heuristic(self, |state| self.from_start.total(state))
+        consistent_heuristic(self, |state| self.from_start.total(state))
     }
 
     fn features(&self) -> Option<impl Features<Self::State>> {
-        Some(guides::line_by_line(self.frame, self.goal))
+        Some(line_by_line(self.frame, self.goal))
     }
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
@@ -98,5 +103,133 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
         Some(|plan: &mut Plan<Self::State>| patterns::plan(self, plan))
+    }
+}
+
+/// The textbook's heuristics, for a user to choose by name.
+fn named_heuristics<const WORDS: usize>(
+    puzzle: &Tiles<WORDS>,
+) -> impl Iterator<Item = NamedHeuristic<'_, Position<WORDS>>> {
+    let (frame, goal) = (puzzle.frame, puzzle.goal);
+    let mut homes = [(0, 0); MAX_SQUARES];
+    for square in 0..frame.squares() {
+        homes[usize::from(goal.tile(square))] = frame.row_and_column(square);
+    }
+    let weight = move |tile: u8| Cost::from(weight(tile, puzzle.heavy));
+    let misplaced = move |position: &Position<WORDS>| -> Cost {
+        let wrong = (0..frame.squares()).filter(|&it| position.tile(it) != goal.tile(it));
+        wrong.map(|square| weight(position.tile(square))).sum()
+    };
+    let manhattan = |position: &Position<WORDS>| Cost::from(position.distance());
+    let conflict = move |position: &Position<WORDS>| {
+        let tile_at = |row, column| {
+            let tile = position.tile(row * frame.width + column);
+            (homes[usize::from(tile)], weight(tile))
+        };
+        let rows = (0..frame.height).map(|row| {
+            let tiles = (0..frame.width).map(|column| tile_at(row, column));
+            let own = tiles.filter(|(home, _)| home.0 == row);
+            must_leave(own.map(|(home, weight)| (home.1, weight)))
+        });
+        let columns = (0..frame.width).map(|column| {
+            let tiles = (0..frame.height).map(|row| tile_at(row, column));
+            let own = tiles.filter(|(home, _)| home.1 == column);
+            must_leave(own.map(|(home, weight)| (home.0, weight)))
+        });
+        manhattan(position) + 2 * rows.chain(columns).sum::<Cost>()
+    };
+    let named = [
+        offer::named("misplaced", consistent_heuristic(puzzle, misplaced)),
+        offer::named("manhattan", consistent_heuristic(puzzle, manhattan)),
+        offer::named("linear-conflict", consistent_heuristic(puzzle, conflict)),
+    ];
+    named.into_iter().flatten()
+}
+
+/// The least weight of tiles that must step out of their line, and back, to let the others pass.
+/// Each tile comes as its place in the goal and its weight, and those that stay must be in order.
+fn must_leave(tiles: impl Iterator<Item = (usize, Cost)>) -> Cost {
+    // For each place, the most weight that can stay if the last to stay belongs there.
+    let (mut staying, mut total) = ([0; MAX_SIDE], 0);
+    for (place, weight) in tiles {
+        staying[place] = weight + staying[..place].iter().max().unwrap_or(&0);
+        total += weight;
+    }
+    total - staying.iter().max().unwrap_or(&0)
+}
+
+/// A row or column of what is left of the board.
+struct Line {
+    squares: Vec<usize>,
+    /// Each tile to bring in turn, and the square to bring it to.
+    errands: Vec<(u8, usize)>,
+}
+
+/// Solving as a person does: one row or column at a time, starting farthest from the blank's home.
+/// The solutions are long, but they come at once on a board of any size.
+///
+/// The features are the errands left, how far the next one's tile has to go, and how far the
+/// blank is from it.
+fn line_by_line<const WORDS: usize>(
+    frame: Frame,
+    goal: Position<WORDS>,
+) -> impl Features<Position<WORDS>> {
+    let lines = std::sync::OnceLock::new();
+    move |position: &Position<WORDS>| {
+        let lines = lines.get_or_init(|| peel(frame, goal.blank(), &|square| goal.tile(square)));
+        let is_wrong = |&square: &usize| position.tile(square) != goal.tile(square);
+        let Some(first) = lines.iter().position(|it| it.squares.iter().any(is_wrong)) else {
+            return [0; 3];
+        };
+        let errands = &lines[first].errands;
+        let is_due = |&(tile, square): &(u8, usize)| position.tile(square) != tile;
+        let done = errands.iter().position(is_due).unwrap_or(errands.len() - 1);
+        let (tile, to) = errands[done];
+        let from = (0..frame.squares()).find(|&square| position.tile(square) == tile);
+        let from = from.unwrap_or(to);
+        let all: usize = lines[first..].iter().map(|line| line.errands.len()).sum();
+        let to_go = frame.steps_between(from, to);
+        let from_blank = frame.steps_between(position.blank(), from);
+        [all - done, to_go, from_blank].map(|value| value as u32)
+    }
+}
+
+/// Takes the shorter edge off the frame until only the blank's home is left.
+fn peel(frame: Frame, blank: usize, owner: &dyn Fn(usize) -> u8) -> Vec<Line> {
+    let (blank_row, blank_column) = frame.row_and_column(blank);
+    let (mut rows, mut columns) = (0..frame.height, 0..frame.width);
+    let mut lines = Vec::new();
+    while rows.len() * columns.len() > 1 {
+        let at = |row, column| row * frame.width + column;
+        let (squares, beside_last) = if rows.len() >= columns.len() {
+            let (row, next) = take_farther_end(&mut rows, blank_row);
+            let squares = Vec::from_iter(columns.clone().map(|column| at(row, column)));
+            (squares, at(next, columns.end - 1))
+        } else {
+            let (column, next) = take_farther_end(&mut columns, blank_column);
+            let squares = Vec::from_iter(rows.clone().map(|row| at(row, column)));
+            (squares, at(rows.end - 1, next))
+        };
+        let mut errands = Vec::from_iter(squares.iter().map(|&square| (owner(square), square)));
+        // The last tile cannot enter its corner alone. The last two line up there, and turn in.
+        if let [.., second_last, last] = squares[..] {
+            errands.truncate(squares.len() - 2);
+            errands.push((owner(second_last), last));
+            errands.push((owner(last), beside_last));
+            errands.push((0, second_last));
+        }
+        lines.push(Line { squares, errands });
+    }
+    lines
+}
+
+/// Removes the end of `range` that is farther from `kept`, and returns it and its neighbour.
+fn take_farther_end(range: &mut Range<usize>, kept: usize) -> (usize, usize) {
+    if kept - range.start > range.end - 1 - kept {
+        range.start += 1;
+        (range.start - 1, range.start)
+    } else {
+        range.end -= 1;
+        (range.end, range.end - 1)
     }
 }
