@@ -154,6 +154,12 @@ impl<'b> Graph<'b> {
         self.incoming(node).map(|edge| self.edges[edge].from)
     }
 
+    /// The nodes of the path that follows `edges` from `first`.
+    pub fn nodes_along(&self, first: Id, edges: &[usize]) -> Vec<Id> {
+        let ends = edges.iter().map(|&edge| self.edges[edge].to);
+        [first].into_iter().chain(ends).collect()
+    }
+
     /// The least costs from the nearest of `roots`, or backwards to it. Each root counts as `cost`.
     pub fn distances(
         &self,

@@ -5,6 +5,7 @@ pub mod check;
 pub mod compare;
 pub mod count;
 pub(crate) mod distances;
+mod explored;
 pub mod generate;
 mod graph;
 pub(crate) mod space;

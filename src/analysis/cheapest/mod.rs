@@ -1,24 +1,20 @@
 //! The next-best solutions: every solution that visits no state twice, cheapest first.
 //!
-//! They are found in batches, each by a search of its own, which gets its heuristic and its limits
-//! as any other does. Each search does a few times the work of the one before, so little of the
-//! whole is repeated, and between two of them no state is held.
+//! They are found in batches, each by a search of its own. Each search does a few times the work of
+//! the one before, so little of the whole is repeated, and between two of them no state is held.
 
-mod explored;
 mod yen;
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::Mutex;
 
 use hashbrown::HashSet;
 
-use super::space::{Space, space_of};
-use crate::puzzle::{Cost, Heuristic, Puzzle, transitions};
-use crate::run::{Budget, Engine, EngineInfo, Error, Finding, Halt, Run, Solution};
-use crate::run::{Stage, Stats, StopReason, SymmetryChoice, lock};
+use super::explored::{Cheapest, Wanted, explore};
+use super::space::Space;
+use crate::puzzle::{Puzzle, transitions};
+use crate::run::{Budget, Error, Halt, Solution, Stage, Stats, StopReason};
 use crate::search::{Search, Starts};
-use crate::store::Id;
 use yen::{Route, Yen};
 
 /// A batch may make the list this many times as long.
@@ -63,9 +59,7 @@ pub struct CheapestSolutions<'a, P: Puzzle> {
     solved_starts: Vec<P::State>,
     /// The others, which a [`Route`] names by their place here.
     starts: Vec<P::State>,
-    found: Mutex<Found>,
-    /// What ends the list once the fresh routes are given.
-    halt: Option<Halt>,
+    found: Found,
 }
 
 #[derive(Default)]
@@ -76,6 +70,8 @@ struct Found {
     fresh: VecDeque<Route>,
     /// Whether there will be no further search.
     is_over: bool,
+    /// What ends the list once the fresh routes are given.
+    halt: Option<Halt>,
 }
 
 impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
@@ -86,13 +82,11 @@ impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
         solved_starts.reverse();
         Self {
             puzzle,
-            // Solutions that mirror each other are all given.
-            search: search.clone().symmetry(SymmetryChoice::Off),
+            search: search.clone(),
             clock: search.budget(),
             solved_starts,
             starts,
-            found: Mutex::default(),
-            halt: None,
+            found: Found::default(),
         }
     }
 
@@ -105,26 +99,22 @@ impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
         }
     }
 
-    /// Searches until at least `least` routes are known, and on to `most` while that is cheap.
-    /// Returns the work that it took.
+    /// Searches for a batch of routes, and returns the work that it took.
     fn find(&mut self, least: usize, most: usize) -> Result<(Stats, Vec<Stage>), Error> {
-        let engine = ListingEngine {
-            found: &self.found,
-            least,
-            most,
-        };
         let starts = Starts {
             others: Some(&self.starts),
             separately: false,
         };
         self.search.limits.time = self.clock.time_left();
-        let reports = self.search.solve_from(self.puzzle, &starts, &engine);
+        let reports = explore(&self.search, self.puzzle, &starts, Wanted::All, &mut |it| {
+            self.found.add(Yen::new(it)?, least, most)
+        });
         let report = reports?.remove(0);
         if let Some(nodes) = &mut self.search.limits.nodes {
             *nodes = nodes.saturating_sub(report.stats.expanded);
         }
-        self.halt = report.stop_reason().map(Halt::from);
-        lock(&self.found).is_over |= report.solution().is_none();
+        self.found.halt = report.stop_reason().map(Halt::from);
+        self.found.is_over |= report.solution().is_none();
         Ok((report.stats, report.stages))
     }
 
@@ -132,23 +122,18 @@ impl<'a, P: Puzzle> CheapestSolutions<'a, P> {
         if let Some(start) = self.solved_starts.pop() {
             return Ok(Some(Solution::played(vec![start], Vec::new(), 0)));
         }
-        let mut found = lock(&self.found);
-        if found.fresh.is_empty() && !found.is_over {
-            let known = found.known.len();
-            drop(found);
+        if self.found.fresh.is_empty() && !self.found.is_over {
+            let known = self.found.known.len();
             self.find(known + 1, known * GROWTH)?;
-            found = lock(&self.found);
         }
-        if found.fresh.len() > GIVEN_LATE
+        if self.found.fresh.len() > GIVEN_LATE
             && let Err(reason) = self.clock.poll()
         {
-            found.fresh.truncate(GIVEN_LATE);
-            found.is_over = true;
-            self.halt = Some(reason.into());
+            self.found.end_after(GIVEN_LATE, Some(reason.into()));
         }
-        match found.fresh.pop_front() {
+        match self.found.fresh.pop_front() {
             Some(route) => Ok(Some(self.play(&route).ok_or_else(changing_moves)?)),
-            None => self.halt.take().map_or(Ok(None), Err),
+            None => self.found.halt.take().map_or(Ok(None), Err),
         }
     }
 
@@ -176,12 +161,9 @@ impl<P: Puzzle> Iterator for CheapestSolutions<'_, P> {
     type Item = Result<Solution<P>, Halt>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.advance().inspect_err(|_| {
-            self.halt = None;
-            let mut found = lock(&self.found);
-            found.fresh.clear();
-            found.is_over = true;
-        });
+        let next = self
+            .advance()
+            .inspect_err(|_| self.found.end_after(0, None));
         next.transpose()
     }
 }
@@ -192,48 +174,27 @@ impl<P: Puzzle> fmt::Debug for CheapestSolutions<'_, P> {
     }
 }
 
-/// Reports the cheapest solution, and leaves a batch of routes in `found`.
-struct ListingEngine<'a> {
-    found: &'a Mutex<Found>,
-    least: usize,
-    most: usize,
-}
-
-impl Engine for ListingEngine<'_> {
-    fn info(&self) -> EngineInfo {
-        EngineInfo::new("yen", "Finds the next-best solutions").using_heuristic()
+impl Found {
+    fn end_after(&mut self, routes: usize, halt: Option<Halt>) {
+        self.fresh.truncate(routes);
+        self.is_over = true;
+        self.halt = halt;
     }
 
-    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let space = space_of(run.puzzle(), run.budget());
-        let heuristic = run.heuristic();
-        let estimate = |state| heuristic.estimate(&space.state(state));
-        let starts = space.push_all(run.starts().to_vec());
-        let Some(cheapest) = self.list(&space, &starts, &estimate, run.budget())? else {
-            return Ok(Finding::Exhausted);
-        };
-        let states = cheapest.into_iter().map(|id| space.state(id).clone());
-        Ok(Finding::Optimal(states.collect()))
-    }
-}
-
-impl ListingEngine<'_> {
-    /// Returns the states of the cheapest solution.
-    fn list(
-        &self,
-        space: &dyn Space,
-        starts: &[Id],
-        estimate: &dyn Fn(Id) -> Cost,
-        budget: &Budget,
-    ) -> Result<Option<Vec<Id>>, StopReason> {
-        let mut yen = Yen::new(space, starts, estimate, budget)?;
-        let mut found = lock(self.found);
+    /// Adds routes until at least `least` are known, and on to `most` while that is cheap.
+    fn add(
+        &mut self,
+        mut yen: Yen<'_, impl Space + ?Sized>,
+        least: usize,
+        most: usize,
+    ) -> Cheapest {
+        let budget = yen.budget;
         let mut lease = budget.lease();
         let mut cheapest = None;
         let mut list_up_to = |count| {
-            while found.known.len() < count && !found.is_over {
+            while self.known.len() < count && !self.is_over {
                 let Some(solution) = yen.next_solution()? else {
-                    found.is_over = true;
+                    self.is_over = true;
                     break;
                 };
                 cheapest.get_or_insert_with(|| yen.states(solution));
@@ -242,17 +203,15 @@ impl ListingEngine<'_> {
                 // It is kept twice, in a table and a queue that may each be half empty.
                 let bytes = 4 * size_of::<Route>() + 2 * size_of_val(&*route.places);
                 lease.resize(lease.bytes() + bytes as u64)?;
-                if found.known.insert(route.clone()) {
-                    found.fresh.push_back(route);
+                if self.known.insert(route.clone()) {
+                    self.fresh.push_back(route);
                 }
             }
             Ok::<(), StopReason>(())
         };
-        list_up_to(self.least)?;
+        list_up_to(least)?;
         // Nobody has asked for these yet. If a real limit stops them, the next search will say so.
-        budget
-            .trial(budget.expanded(), || list_up_to(self.most))
-            .ok();
+        budget.trial(budget.expanded(), || list_up_to(most)).ok();
         Ok(cheapest)
     }
 }

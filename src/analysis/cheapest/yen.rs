@@ -6,12 +6,15 @@
 
 use std::iter::successors;
 
-use super::explored::Explored;
+use crate::analysis::explored::Explored;
 use crate::analysis::graph::{Dijkstra, Direction, Distances, POLL_EVERY};
 use crate::analysis::space::{Space, Step};
 use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 use crate::store::{BucketQueue, Id, LeasedVec};
+
+/// The most expansions in the first round of growth.
+const FIRST_ROUND: usize = 1024;
 
 /// A solution without its states: the place of its start, and of each move among those on offer.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -21,7 +24,7 @@ pub(super) struct Route {
 }
 
 /// A path from a start, with which a listed solution begins. The first few are the starts alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Prefix {
     /// The state that it ends in.
     node: Id,
@@ -33,8 +36,12 @@ struct Prefix {
     older_sibling: Option<Id>,
 }
 
-pub(super) struct Yen<'a> {
-    explored: Explored<'a>,
+pub(super) struct Yen<'a, S: ?Sized> {
+    pub budget: &'a Budget,
+    explored: Explored<'a, S>,
+    expanded: usize,
+    /// The depth limit, as a cost.
+    dearest: Cost,
     /// Within the graph, which makes them a close guide for leaving a prefix.
     to_goal: Distances<'a>,
     prefixes: LeasedVec<'a, Prefix>,
@@ -43,39 +50,28 @@ pub(super) struct Yen<'a> {
     /// The search from a prefix, and the nodes that it has labelled.
     detour: Dijkstra<'a>,
     labelled: LeasedVec<'a, Id>,
-    space: &'a dyn Space,
-    starts: &'a [Id],
-    budget: &'a Budget,
 }
 
-impl<'a> Yen<'a> {
-    /// The `starts` must differ, and be no goals.
-    pub fn new(
-        space: &'a dyn Space,
-        starts: &'a [Id],
-        estimate: &'a dyn Fn(Id) -> Cost,
-        budget: &'a Budget,
-    ) -> Result<Self, StopReason> {
-        let explored = Explored::new(space, starts, estimate, budget)?;
+impl<'a, S: Space + ?Sized> Yen<'a, S> {
+    /// No start may be a goal.
+    pub fn new(explored: Explored<'a, S>) -> Result<Self, StopReason> {
+        let budget = explored.budget;
         let mut prefixes = LeasedVec::new(budget);
         for node in explored.graph.nodes() {
             prefixes.push(Prefix {
                 node,
-                cost: 0,
-                parent: None,
-                newest_child: None,
-                older_sibling: None,
+                ..Prefix::default()
             })?;
         }
         Ok(Self {
             to_goal: explored.graph.distances(Direction::Backwards, &[], 0)?,
             explored,
+            expanded: 0,
+            dearest: budget.depth_limit().map_or(Cost::MAX, |it| it as Cost),
             prefixes,
             waiting: BucketQueue::new(budget),
             detour: Dijkstra::new(budget),
             labelled: LeasedVec::new(budget),
-            space,
-            starts,
             budget,
         })
     }
@@ -85,10 +81,10 @@ impl<'a> Yen<'a> {
         loop {
             self.budget.poll()?;
             let within = self.waiting.least_key().unwrap_or(Cost::MAX);
-            let beyond = self.explored.bound();
+            let beyond = self.explored.tree.least_priority().unwrap_or(Cost::MAX);
             if within.min(beyond) == Cost::MAX {
                 return Ok(None);
-            } else if within.min(beyond) > self.explored.dearest {
+            } else if within.min(beyond) > self.dearest {
                 return Err(StopReason::Depth);
             } else if beyond < within {
                 self.grow(within)?;
@@ -103,9 +99,29 @@ impl<'a> Yen<'a> {
         }
     }
 
-    /// A larger graph may hold cheaper ways from any prefix, so all wait anew.
-    fn grow(&mut self, wanted: Cost) -> Result<(), StopReason> {
-        self.explored.grow(wanted)?;
+    /// Expands states until no solution that the graph lacks costs less than `wanted`, or than a
+    /// new solution does.
+    ///
+    /// A larger graph may hold cheaper ways from any prefix, so all then wait anew. To repay that, a
+    /// round adds at least an eighth once there are solutions. It at most doubles the graph, since
+    /// new solutions may also appear unnoticed.
+    fn grow(&mut self, mut wanted: Cost) -> Result<(), StopReason> {
+        let least = match self.explored.goals.is_empty() {
+            true => 0,
+            false => self.expanded + self.expanded / 8,
+        };
+        let most = FIRST_ROUND.max(2 * self.expanded);
+        let mut meter = self.budget.meter();
+        while let Some(bound) = self.explored.tree.least_priority()
+            && bound <= self.dearest
+            && self.expanded < most
+            && (bound < wanted || self.expanded < least)
+        {
+            if let Some(to_a_goal) = self.explored.expand_next(bound, &mut meter)? {
+                self.expanded += 1;
+                wanted = wanted.min(to_a_goal);
+            }
+        }
         let Explored { graph, goals, .. } = &self.explored;
         self.to_goal = graph.distances(Direction::Backwards, goals, 0)?;
         self.waiting = BucketQueue::new(self.budget);
@@ -154,9 +170,8 @@ impl<'a> Yen<'a> {
         let mut closed = 0_usize;
         while let Some((bound, node)) = self.detour.pop() {
             if self.explored.is_goal(node) {
-                let mut edges = (self.detour.trail(&self.explored.graph, node)).unwrap_or_default();
-                edges.reverse();
-                return Ok(Some((bound, edges)));
+                let way = self.detour.way_to(&self.explored.graph, node);
+                return Ok(way.map(|(_, edges)| (bound, edges)));
             }
             closed += 1;
             if closed.is_multiple_of(POLL_EVERY) {
@@ -221,24 +236,24 @@ impl<'a> Yen<'a> {
     /// Plays a solution from its real start. Only a puzzle whose moves change can fail.
     pub fn route(&self, solution: Id) -> Option<Route> {
         let lineage = self.lineage(solution);
-        let start = lineage[0].node as usize;
-        let mark = self.space.mark();
-        let mut state = self.starts[start];
+        let (start, mut state) = self.explored.starts[lineage[0].node as usize];
+        let space = self.explored.space;
+        let mark = space.mark();
         let mut places = Vec::with_capacity(lineage.len() - 1);
         for (_, edge) in lineage.iter().filter_map(|it| it.parent) {
-            let steps = self.space.steps(state);
+            let steps = space.steps(state);
             let place = self.place_of(edge as usize, &steps)?;
             places.push(place as u32);
             state = steps[place].to;
         }
-        self.space.release(mark);
+        space.release(mark);
         Some(Route { start, places })
     }
 
     /// Which of `steps` an edge stands for. They are those of a state that is only equal to the one
     /// that was expanded, and may come in another order, so it goes by their ends and costs.
     fn place_of(&self, number: usize, steps: &[Step]) -> Option<usize> {
-        let graph = &self.explored.graph;
+        let Explored { graph, space, .. } = &self.explored;
         let edge = graph.edges()[number];
         let earlier = &graph.edges()[graph.outgoing(edge.from).start..number];
         let rivals = earlier
@@ -246,10 +261,9 @@ impl<'a> Yen<'a> {
             .filter(|it| (it.to, it.cost) == (edge.to, edge.cost));
         let mut fitting: Vec<usize> = Vec::new();
         for (place, step) in steps.iter().enumerate() {
-            let is_repeated =
-                |&other: &usize| self.space.is_same_move(steps[other].played, step.played);
+            let is_repeated = |&other: &usize| space.is_same_move(steps[other].played, step.played);
             if step.cost == edge.cost
-                && self.space.are_equal(step.to, edge.to)
+                && space.are_equal(step.to, edge.to)
                 && !fitting.iter().any(is_repeated)
             {
                 fitting.push(place);

@@ -134,9 +134,8 @@ pub(super) fn capabilities_of<'a, P: Puzzle, B>(
             encoding(space, ranking, Ranking::rank, |ranking, _, rank| {
                 let size = ranking.size();
                 let stray = || format!("this state has rank {rank}, but the size is only {size}");
-                (rank < size)
-                    .then(|| ranking.unrank(rank))
-                    .ok_or_else(stray)
+                let state = (rank < size).then(|| ranking.unrank(rank));
+                state.ok_or_else(stray)
             })
         }),
         packing: if_offered(puzzle.packing(), |packing| {

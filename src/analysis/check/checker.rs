@@ -152,8 +152,7 @@ impl<'a, S: Space + ?Sized> Checker<'a, S> {
     }
 
     fn route(&self, first: Id, moves: Vec<Move>) -> Route<Id, Move> {
-        let mut states = vec![first];
-        states.extend(moves.iter().map(|&edge| self.graph.edges()[edge].to));
+        let states = self.graph.nodes_along(first, &moves);
         Route { states, moves }
     }
 }

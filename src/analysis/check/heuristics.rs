@@ -49,13 +49,12 @@ impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn dead_ends(&self) -> Tested {
         self.require_a_goal()?;
         let message = "this state is called a dead end, but it has a solution";
-        self.each(
-            self.solvable(),
-            &mut |node| match self.space.is_dead_end(node) {
-                true => self.blame_solvable(node, None, message),
-                false => Ok(()),
-            },
-        )
+        self.each(self.solvable(), &mut |node| {
+            if self.space.is_dead_end(node) {
+                return self.blame_solvable(node, None, message);
+            }
+            Ok(())
+        })
     }
 
     pub fn unsolvable(&self) -> Tested {
@@ -81,11 +80,8 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             };
             let claim = format!("{} estimates {estimate} for this state", heuristic.name);
             if direction == Direction::Forwards {
-                return self.blame(
-                    node,
-                    None,
-                    &format!("{claim}, but reaching it costs {cost}"),
-                );
+                let message = format!("{claim}, but reaching it costs {cost}");
+                return self.blame(node, None, &message);
             }
             let message = format!("{claim}, but a solution from it costs {cost}");
             self.blame_solvable(node, None, &message)

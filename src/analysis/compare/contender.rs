@@ -1,6 +1,6 @@
 //! One engine with one heuristic, and the runs that it has made.
 
-use super::results::{Claim, Row, Status};
+use super::results::{Disagreement, Row, Status};
 use crate::run::{EngineInfo, Error, HeuristicChoice, StopReason};
 
 /// One run.
@@ -27,12 +27,12 @@ pub(super) struct Contender {
 impl Contender {
     /// Pairs each engine with each heuristic that would make a difference to it.
     pub fn pair_up(
-        engines: &[(EngineInfo, Option<Error>)],
+        engines: &[(Option<Error>, EngineInfo)],
         labels: &[String],
         heuristics: &[HeuristicChoice],
     ) -> Vec<Self> {
         let mut contenders: Vec<Self> = Vec::new();
-        for (engine, (info, refusal)) in engines.iter().enumerate() {
+        for (engine, (refusal, info)) in engines.iter().enumerate() {
             let choices = match info.uses_heuristic {
                 true => heuristics,
                 false => &[HeuristicChoice::None],
@@ -63,8 +63,8 @@ impl Contender {
         contenders
     }
 
-    pub fn wants_run(&self, repeats: usize) -> bool {
-        self.refusal.is_none() && !self.has_stopped && self.trials.len() < repeats
+    pub fn can_run(&self) -> bool {
+        self.refusal.is_none() && !self.has_stopped
     }
 
     /// Whether it can run, and is set to do so with `heuristic`.
@@ -81,10 +81,9 @@ impl Contender {
                 self.has_stopped = stop.is_some();
                 // A run that the user cut short says nothing about the engine's speed.
                 if stop != Some(StopReason::Interrupted) || self.trials.is_empty() {
-                    let time = trial.whole.stats.elapsed;
-                    let place = self
-                        .trials
-                        .partition_point(|it| it.whole.stats.elapsed <= time);
+                    let is_quicker =
+                        |it: &Trial| it.whole.stats.elapsed <= trial.whole.stats.elapsed;
+                    let place = self.trials.partition_point(is_quicker);
                     self.trials.insert(place, trial);
                 }
             }
@@ -97,19 +96,6 @@ impl Contender {
         trial.whole.engine.clone_from(&self.name);
         self.trials = vec![trial];
         self.has_stopped = true;
-    }
-
-    /// What each run says about each start.
-    pub fn claims(&self) -> impl Iterator<Item = Claim<'_>> {
-        let parts = self
-            .trials
-            .iter()
-            .flat_map(|trial| trial.parts.iter().enumerate());
-        parts.map(|(start, result)| Claim {
-            label: &self.label,
-            start,
-            result,
-        })
     }
 
     /// The row of the run of median time, and that run's number.
@@ -131,4 +117,34 @@ impl Contender {
         };
         (row, Some(median.number))
     }
+}
+
+/// One disagreement for each contender that the cheapest solution from some start proves wrong.
+///
+/// Every result bounds the least cost: from below by what it proved, which is infinite if it says
+/// that there is no solution, and from above by the solution that it found.
+pub(super) fn disagreements(contenders: &[Contender]) -> Vec<Disagreement> {
+    let runs = || (contenders.iter()).flat_map(|it| it.trials.iter().map(|run| (&it.label, run)));
+    let starts = runs().map(|(_, run)| run.parts.len()).max();
+    let mut found: Vec<Disagreement> = Vec::new();
+    for start in 0..starts.unwrap_or(0) {
+        let results = || runs().filter_map(|(label, run)| Some((label, run.parts.get(start)?)));
+        let solved = results().filter_map(|(label, result)| Some((result.cost?, label)));
+        let Some((cost, finder)) = solved.min_by_key(|&(cost, _)| cost) else {
+            continue;
+        };
+        for (label, result) in results() {
+            let is_news = found.iter().all(|known| known.denier != *label);
+            let floor = (!result.is_unsolvable()).then_some(result.lower_bound);
+            if is_news && floor.is_none_or(|floor| floor > cost) {
+                found.push(Disagreement {
+                    finder: finder.clone(),
+                    cost,
+                    denier: label.clone(),
+                    claimed_least: floor,
+                });
+            }
+        }
+    }
+    found
 }

@@ -33,7 +33,7 @@ use crate::run::{
     DynEngine, Engine, EngineInfo, Error, Finding, Halt, Run, StopReason, SymmetryChoice,
 };
 use crate::search::{Search, Starts};
-use contender::{Contender, Trial};
+use contender::{Contender, Trial, disagreements};
 
 pub use results::{Comparison, Disagreement, Row, Status};
 pub use summary::{DepthRow, Standing, Summary};
@@ -122,12 +122,11 @@ impl Compare {
         engines: &[&dyn DynEngine<P>],
     ) -> Result<Comparison, Error> {
         let starts = Starts::own(self.each_start);
-        let (comparison, _) =
-            self.run_all(&Lineup::of(puzzle, engines), &mut |search, which| {
-                let reports = search.solve_from(puzzle, &starts, which.among(engines))?;
-                Ok(reports.iter().map(Row::of).collect())
-            })?;
-        Ok(comparison)
+        let solve: &mut Solve<'_, _> = &mut |search, which| {
+            let reports = search.solve_from(puzzle, &starts, which.among(engines))?;
+            Ok(reports.iter().map(Row::of).collect())
+        };
+        Ok(self.run_all(&Lineup::of(puzzle, engines), solve)?.0)
     }
 
     /// Gives the comparison, and for each row that ran, which call of `solve` it reports.
@@ -161,11 +160,10 @@ impl Compare {
         let mut search = self.search.clone();
         search.limits.time = search.limits.time.or(self.default_limit());
         search.tables.are_untimed = true;
-        while contenders.iter().any(|it| it.wants_run(self.repeats)) {
-            for contender in contenders
-                .iter_mut()
-                .filter(|it| it.wants_run(self.repeats))
-            {
+        let mut round = 0;
+        while round < self.repeats && contenders.iter().any(Contender::can_run) {
+            round += 1;
+            for contender in contenders.iter_mut().filter(|it| it.can_run()) {
                 search.heuristic = contender.heuristic;
                 contender.record(run(&search, EngineToRun::Chosen(contender.engine)))?;
             }
@@ -174,7 +172,7 @@ impl Compare {
         let (rows, medians) = contenders.iter().map(Contender::result).unzip();
         let comparison = Comparison {
             rows,
-            disagreements: results::disagreements(contenders.iter().flat_map(Contender::claims)),
+            disagreements: disagreements(&contenders),
             table_time,
         };
         Ok((comparison, medians))
@@ -236,8 +234,8 @@ pub(crate) type Solve<'a, T> = dyn FnMut(&Search, EngineToRun) -> Result<T, Erro
 
 /// What a comparison needs to know of a puzzle and the engines before it runs them.
 pub(crate) struct Lineup {
-    /// Each engine, and why it cannot run the puzzle if it cannot.
-    engines: Vec<(EngineInfo, Option<Error>)>,
+    /// Each engine, after why it cannot run the puzzle if it cannot.
+    engines: Vec<(Option<Error>, EngineInfo)>,
     has_basic_heuristic: bool,
     has_abstraction: bool,
     has_symmetry: bool,
@@ -245,18 +243,13 @@ pub(crate) struct Lineup {
 
 impl Lineup {
     pub fn of<P: Puzzle>(puzzle: &P, engines: &[&dyn DynEngine<P>]) -> Self {
-        let mut lineup = Self {
-            engines: Vec::new(),
+        let admitted = |info: EngineInfo| (info.admit(puzzle).err(), info);
+        Self {
+            engines: engines.iter().map(|it| admitted(it.describe())).collect(),
             has_basic_heuristic: puzzle.heuristic().is_some(),
             has_abstraction: puzzle.abstraction().is_some(),
             has_symmetry: puzzle.symmetry().is_some(),
-        };
-        for engine in engines {
-            let info = engine.describe();
-            let refusal = info.admit(puzzle).err();
-            lineup.engines.push((info, refusal));
         }
-        lineup
     }
 }
 

@@ -1,8 +1,4 @@
 //! What searches found, as plain data with no trace of the puzzle's type.
-//!
-//! Every result bounds the least cost: from below by what it proved, which is infinite if it says
-//! that there is no solution, and from above by the solution that it found. Two results disagree
-//! when one's floor is above the other's ceiling.
 
 use std::fmt;
 use std::time::Duration;
@@ -154,7 +150,7 @@ impl Row {
             return Self::blank("", HeuristicChoice::None, unsolvable("there is no start"));
         };
         let open = || parts.iter().filter(|part| !part.is_unsolvable());
-        let stopped = open().find(|part| part.status != Status::Solved);
+        let stopped = open().find(|part| !part.is_solved());
         let status = match stopped.or(open().next()) {
             Some(part) => part.status.clone(),
             None if parts.iter().all(|it| it.status == longest.status) => longest.status.clone(),
@@ -163,7 +159,7 @@ impl Row {
         let mut whole = Self::blank(&longest.engine, longest.heuristic, status);
         whole.chosen_because.clone_from(&longest.chosen_because);
         whole.lower_bound = open().map(|part| part.lower_bound).min().unwrap_or(0);
-        if whole.status == Status::Solved {
+        if whole.is_solved() {
             whole.cost = open().filter_map(|part| part.cost).min();
             whole.optimal = open().all(|part| part.optimal);
         }
@@ -196,6 +192,10 @@ impl Row {
         stats.elapsed += more.elapsed;
         stats.stored = stats.stored.max(more.stored);
         stats.peak_bytes = stats.peak_bytes.max(more.peak_bytes);
+    }
+
+    pub(super) fn is_solved(&self) -> bool {
+        self.status == Status::Solved
     }
 
     pub(super) fn is_unsolvable(&self) -> bool {
@@ -233,39 +233,4 @@ impl fmt::Display for Disagreement {
             None => write!(f, "but `{denier}` claims that there is none"),
         }
     }
-}
-
-/// What a run found from one start, or from all of them together.
-pub(super) struct Claim<'a> {
-    pub label: &'a str,
-    pub start: usize,
-    pub result: &'a Row,
-}
-
-/// One disagreement for each row that the cheapest solution from some start proves wrong.
-pub(super) fn disagreements<'a>(claims: impl Iterator<Item = Claim<'a>>) -> Vec<Disagreement> {
-    let mut claims: Vec<_> = claims.collect();
-    claims.sort_by_key(|claim| claim.start);
-    let mut found: Vec<Disagreement> = Vec::new();
-    for claims in claims.chunk_by(|a, b| a.start == b.start) {
-        let solved = claims
-            .iter()
-            .filter_map(|c| Some((c.result.cost?, c.label)));
-        let Some((cost, finder)) = solved.min_by_key(|&(cost, _)| cost) else {
-            continue;
-        };
-        for claim in claims {
-            let is_news = found.iter().all(|known| known.denier != claim.label);
-            let floor = (!claim.result.is_unsolvable()).then_some(claim.result.lower_bound);
-            if is_news && floor.is_none_or(|floor| floor > cost) {
-                found.push(Disagreement {
-                    finder: finder.to_owned(),
-                    cost,
-                    denier: claim.label.to_owned(),
-                    claimed_least: floor,
-                });
-            }
-        }
-    }
-    found
 }

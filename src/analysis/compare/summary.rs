@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::results::{Comparison, Row, Status};
+use super::results::{Comparison, Row};
 use crate::puzzle::Cost;
 use crate::run::HeuristicChoice;
 
@@ -24,7 +24,7 @@ pub struct Summary {
 /// Its costs are each divided by the least that any engine found for the instance, with 1 added to
 /// both where that is zero. Its work is divided by the baseline's, so less than 1 is better. Those
 /// are geometric means over the instances that both solved, in which zero counts as one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Standing {
     /// The [`label`](Row::label) of the rows that it sums up.
@@ -66,63 +66,48 @@ impl Summary {
 
     fn new(comparisons: &[&Comparison], baseline: Option<&str>) -> Self {
         let groups = by_label(comparisons.iter().copied());
-        let mut standings = Vec::from_iter(groups.iter().map(|rows| Standing::tally(rows)));
-        let strongest = (standings.iter()).min_by_key(|it| Reverse((it.solved, it.optimal)));
-        let baseline = baseline
-            .or(strongest.map(|it| &*it.label))
-            .map(str::to_owned);
-        for standing in &mut standings {
-            standing.rate_costs(comparisons);
-            standing.rate_work(comparisons, baseline.as_deref().unwrap_or_default());
-        }
+        let strongest = groups.iter().min_by_key(|rows| {
+            Reverse((count(rows, Row::is_solved), count(rows, |row| row.optimal)))
+        });
+        let baseline = baseline.or(strongest.map(|rows| &*rows[0].label));
+        let standing =
+            |rows: &Vec<_>| Standing::of(rows, comparisons, baseline.unwrap_or_default());
         Self {
             instances: comparisons.len(),
-            standings,
-            baseline,
+            standings: groups.iter().map(standing).collect(),
+            baseline: baseline.map(str::to_owned),
         }
     }
 }
 
 impl Standing {
-    fn tally(rows: &[&Row]) -> Self {
-        let count =
-            |is_counted: fn(&Row) -> bool| rows.iter().filter(|row| is_counted(row)).count();
-        Self {
-            label: rows[0].label.clone(),
-            solved: count(|row| row.status == Status::Solved),
-            optimal: count(|row| row.optimal),
-            unsolvable: count(Row::is_unsolvable),
-            ..Self::default()
-        }
-    }
-
-    fn rate_costs(&mut self, comparisons: &[&Comparison]) {
-        let ratio = |it: &&Comparison| match (it.row(&self.label)?.cost?, it.best_cost()?) {
+    fn of(rows: &[&Row], comparisons: &[&Comparison], baseline: &str) -> Self {
+        let label = &*rows[0].label;
+        let relative_cost = |it: &&Comparison| match (it.row(label)?.cost?, it.best_cost()?) {
             (cost, 0) => Some(cost as f64 + 1.0),
             (cost, best) => Some(cost as f64 / best as f64),
         };
-        let ratios = Vec::from_iter(comparisons.iter().filter_map(ratio));
-        self.worst_cost = ratios.iter().copied().reduce(f64::max);
-        self.mean_cost = mean(ratios.into_iter());
-    }
-
-    fn rate_work(&mut self, comparisons: &[&Comparison], baseline: &str) {
-        let pairs = Vec::from_iter(comparisons.iter().filter_map(|instance| {
-            let solved = |label| {
-                instance
-                    .row(label)
-                    .filter(|row| row.status == Status::Solved)
-            };
-            solved(&self.label).zip(solved(baseline))
-        }));
+        let costs = || comparisons.iter().filter_map(relative_cost);
+        let pairs = comparisons
+            .iter()
+            .filter_map(|it| it.row(label).zip(it.row(baseline)));
+        let pairs = pairs.filter(|(ours, theirs)| ours.is_solved() && theirs.is_solved());
         let ratio = |measure: fn(&Row) -> f64| {
             let log = |row| measure(row).max(1.0).ln();
-            mean(pairs.iter().map(|(ours, theirs)| log(ours) - log(theirs))).map(f64::exp)
+            mean(pairs.clone().map(|(ours, theirs)| log(ours) - log(theirs))).map(f64::exp)
         };
-        self.both = pairs.len();
-        self.time = ratio(|row| row.stats.elapsed.as_nanos() as f64);
-        self.expanded = ratio(|row| row.stats.expanded as f64);
-        self.memory = ratio(|row| row.stats.peak_bytes as f64);
+        Self {
+            label: label.to_owned(),
+            solved: count(rows, Row::is_solved),
+            optimal: count(rows, |row| row.optimal),
+            unsolvable: count(rows, Row::is_unsolvable),
+            mean_cost: mean(costs()),
+            worst_cost: costs().reduce(f64::max),
+            both: pairs.clone().count(),
+            time: ratio(|row| row.stats.elapsed.as_nanos() as f64),
+            expanded: ratio(|row| row.stats.expanded as f64),
+            memory: ratio(|row| row.stats.peak_bytes as f64),
+        }
     }
 }
 
@@ -170,8 +155,9 @@ impl DepthRow {
     }
 
     fn of(depth: Cost, rows: &[&Row]) -> Self {
-        let solved = || rows.iter().filter(|row| row.status == Status::Solved);
+        let solved = || rows.iter().filter(|row| row.is_solved());
         let stats = || solved().map(|row| row.stats);
+        let factors = stats().filter_map(|it| effective_branching_factor(depth, it.generated));
         let first = rows[0];
         Self {
             depth,
@@ -189,9 +175,7 @@ impl DepthRow {
             mean_expanded: mean(stats().map(|it| it.expanded as f64)),
             mean_generated: mean(stats().map(|it| it.generated as f64)),
             mean_seconds: mean(stats().map(|it| it.elapsed.as_secs_f64())),
-            branching: mean(
-                stats().filter_map(|it| effective_branching_factor(depth, it.generated)),
-            ),
+            branching: mean(factors),
         }
     }
 }
@@ -206,6 +190,10 @@ fn by_label<'a>(comparisons: impl Iterator<Item = &'a Comparison>) -> Vec<Vec<&'
         }
     }
     groups
+}
+
+fn count(rows: &[&Row], is_counted: fn(&Row) -> bool) -> usize {
+    rows.iter().filter(|row| is_counted(row)).count()
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {

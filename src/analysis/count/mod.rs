@@ -22,19 +22,19 @@
 //! ```
 
 mod paths;
-mod search;
 
+use std::collections::VecDeque;
 use std::fmt;
 
 use hashbrown::HashSet;
 
-use crate::puzzle::{Cost, Puzzle, transitions};
-use crate::run::{Budget, Error, Guidance, Outcome, Report, Run, Solution, StopReason};
-use crate::run::{SymmetryChoice, View};
+use super::explored::{Explored, Wanted, explore};
+use super::space::{Space, space_of};
+use crate::puzzle::{Cost, Puzzle, Transition, transitions};
+use crate::run::{Budget, Error, Outcome, Report, Solution, StopReason};
 use crate::search::{Search, Starts};
-use crate::store::{Id, LeasedVec, hash_of};
-use paths::{OptimalPaths, ROOT, fingerprint};
-use search::{CountingEngine, find_paths};
+use crate::store::{LeasedVec, hash_of};
+use paths::{Choice, OptimalPaths, ROOT, fingerprint};
 
 pub use paths::Count;
 
@@ -69,20 +69,47 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
     puzzle: &'a P,
     starts: &Starts<'_, P>,
 ) -> Result<Vec<OptimalSolutions<'a, P>>, Error> {
-    // Solutions that mirror each other are all counted.
-    let search = search.clone().symmetry(SymmetryChoice::Off);
-    let engine = CountingEngine::default();
+    let mut solved = VecDeque::new();
+    let reports = explore(search, puzzle, starts, Wanted::Optimal, &mut |mut it| {
+        let paths = it.optimal_paths()?;
+        Ok(it.one_solution().inspect(|_| solved.push_back(paths)))
+    })?;
     let states = starts.to_vec(puzzle);
     let mut each = Vec::new();
-    for report in search.solve_from(puzzle, starts, &engine)? {
-        let from = starts.of_search(each.len(), &states);
-        each.push(OptimalSolutions::new(
-            &search,
+    for mut report in reports {
+        let starts = starts.of_search(each.len(), &states).to_vec();
+        let mut search = search.clone();
+        if let Some(time) = &mut search.limits.time {
+            *time = time.saturating_sub(report.stats.elapsed);
+        }
+        let mut paths = None;
+        // No engine runs when a start is a goal, but other starts and free moves may tie with it.
+        if starts.iter().any(|start| puzzle.is_goal(start)) {
+            let budget = search.budget_for(puzzle);
+            let space = space_of(puzzle, &budget);
+            let starts = space.push_all(starts.clone());
+            let ties = Explored::new(
+                &space as &dyn Space,
+                starts,
+                &|_| 0,
+                Wanted::Optimal,
+                &budget,
+            );
+            match ties.and_then(|mut it| it.optimal_paths()) {
+                Ok(found) => paths = Some(found),
+                Err(reason) => report.outcome = Outcome::Stopped(reason),
+            }
+            budget.ask_for_fault(puzzle)?;
+        } else if report.solution().is_some() {
+            paths = solved.pop_front();
+        }
+        each.push(OptimalSolutions {
             puzzle,
-            from.to_vec(),
+            search,
+            starts,
+            paths: paths.unwrap_or(OptimalPaths::NONE),
             report,
-            &engine,
-        )?);
+        });
     }
     Ok(each)
 }
@@ -93,54 +120,32 @@ pub struct OptimalSolutions<'a, P: Puzzle> {
     /// Has what is left of the time limit.
     search: Search,
     starts: Vec<P::State>,
-    /// `None` unless the puzzle was solved.
-    paths: Option<OptimalPaths>,
+    paths: OptimalPaths,
     report: Report<P>,
 }
 
-impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
-    fn new(
-        search: &Search,
-        puzzle: &'a P,
-        starts: Vec<P::State>,
-        mut report: Report<P>,
-        engine: &CountingEngine,
-    ) -> Result<Self, Error> {
-        let mut search = search.clone();
-        if let Some(time) = &mut search.limits.time {
-            *time = time.saturating_sub(report.stats.elapsed);
-        }
-        // No engine runs when a start is a goal, but other starts and free moves may tie with it.
-        let paths = if starts.iter().any(|start| puzzle.is_goal(start)) {
-            let budget = search.budget_for(puzzle);
-            // An engine is handed a view, so the search is compiled for one already.
-            let view = View {
-                puzzle,
-                symmetry: None,
-                counts_moves: false,
-                keeps_starts: false,
-            };
-            let found = find_paths(&Run::new(&view, &starts, Guidance::None, &budget));
-            budget.ask_for_fault(puzzle)?;
-            match found {
-                Ok(found) => found.map(|(_, paths)| paths),
-                Err(reason) => {
-                    report.outcome = Outcome::Stopped(reason);
-                    None
-                }
-            }
-        } else {
-            report.solution().and_then(|_| engine.next_paths())
-        };
-        Ok(Self {
-            puzzle,
-            search,
-            starts,
-            paths,
-            report,
-        })
-    }
+/// Why a list of solutions, or of their states or moves, is not whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the list of solutions is cut short ({reason})")]
+#[non_exhaustive]
+pub struct Unlisted {
+    /// The limit that was reached.
+    pub reason: StopReason,
+}
 
+/// A move as it was really played, or a start.
+struct Step<P: Puzzle> {
+    played: Option<P::Move>,
+    state: P::State,
+    /// The cost of the whole path so far, and its number of moves.
+    cost: Cost,
+    depth: usize,
+    choice: Choice,
+}
+
+type Visitor<'v, P> = dyn FnMut(&Step<P>, &[Step<P>]) -> Result<(), StopReason> + 'v;
+
+impl<P: Puzzle> OptimalSolutions<'_, P> {
     /// The search that found them: one of the solutions or why there is none, and the work done.
     pub fn report(&self) -> &Report<P> {
         &self.report
@@ -148,34 +153,54 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
 
     /// How many there are, or `None` if the search stopped at a limit.
     pub fn count(&self) -> Option<Count> {
-        match (&self.report.outcome, &self.paths) {
-            (Outcome::Stopped(_), _) => None,
-            (_, Some(paths)) => Some(paths.count.clone()),
-            (_, None) => Some(Count::from(0)),
-        }
+        let is_known = self.report.stop_reason().is_none();
+        is_known.then(|| self.paths.count.clone())
     }
 
     /// Yields them one at a time, in the order in which the puzzle offers its starts and moves.
-    /// The listing has what the search left of the time limit.
+    /// The listing has what the search left of the time limit. If a limit ends it early, the last
+    /// item says so.
     ///
     /// # Errors
     ///
     /// Fails if there are infinitely many.
-    pub fn list(&self) -> Result<Listing<'_, P>, Error> {
-        if self.count().is_some_and(|count| count.is_infinite()) {
+    pub fn list(&self) -> Result<impl Iterator<Item = Result<Solution<P>, Unlisted>>, Error> {
+        if self.paths.count.is_infinite() {
             return Err(Error::unsupported(
                 "the optimal solutions cannot be listed: a cycle of moves that cost nothing lies \
                  on one, so there are infinitely many",
             ));
         }
-        Ok(Listing {
-            solutions: self,
-            budget: self.search.budget(),
-            untried: vec![Vec::new()],
-            has_begun: false,
-            states: Vec::new(),
-            moves: Vec::new(),
-        })
+        let budget = self.search.budget();
+        let mut first_steps = Some(self.steps(None));
+        let mut untried = Vec::new();
+        let mut states = Vec::new();
+        let mut moves = Vec::new();
+        let mut next_solution = move || {
+            untried.extend(first_steps.take().transpose()?.into_iter().flatten());
+            while let Some(step) = untried.pop() {
+                untried.extend(self.steps(Some(&step))?);
+                states.truncate(step.depth);
+                states.push(step.state);
+                moves.truncate(step.depth.saturating_sub(1));
+                moves.extend(step.played);
+                if step.choice.is_goal {
+                    budget.poll()?;
+                    return Ok(Some(Solution::played(
+                        states.clone(),
+                        moves.clone(),
+                        step.cost,
+                    )));
+                }
+            }
+            Ok(None)
+        };
+        let mut has_stopped = false;
+        Ok(std::iter::from_fn(move || {
+            let next = (!has_stopped).then(&mut next_solution)?;
+            has_stopped = next.is_err();
+            next.map_err(|reason| Unlisted { reason }).transpose()
+        }))
     }
 
     /// Each state that lies on some optimal solution, once. The time that this takes does not depend
@@ -187,7 +212,8 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
     pub fn states(&self) -> Result<Vec<P::State>, Unlisted> {
         let budget = self.search.budget_for(self.puzzle);
         let mut states = LeasedVec::new(&budget);
-        self.walk(&budget, &mut |at, _| states.push(at.state.clone()))?;
+        let walked = self.walk(&budget, &mut |at, _| states.push(at.state.clone()));
+        walked.map_err(|reason| Unlisted { reason })?;
         Ok(states.into_vec())
     }
 
@@ -200,63 +226,52 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
     pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Unlisted> {
         let budget = self.search.budget_for(self.puzzle);
         let mut moves = LeasedVec::new(&budget);
-        self.walk(&budget, &mut |at, steps| {
+        let walked = self.walk(&budget, &mut |at, steps| {
             for step in steps.iter().rev() {
                 if let Some(played) = &step.played {
                     moves.push((at.state.clone(), played.clone(), step.state.clone()))?;
                 }
             }
             Ok(())
-        })?;
+        });
+        walked.map_err(|reason| Unlisted { reason })?;
         Ok(moves.into_vec())
     }
 
     /// Shows `visit` one step into each state on an optimal solution, and all the steps out of it.
-    fn walk(&self, budget: &Budget, visit: &mut Visitor<'_, P>) -> Result<(), Unlisted> {
-        let mut walk = || {
-            self.report.stop_reason().map_or(Ok(()), Err)?;
-            let Some(paths) = &self.paths else {
-                return Ok(());
-            };
-            let mut visited = HashSet::new();
-            let mut unvisited = self.steps(paths, None)?;
-            while let Some(at) = unvisited.pop() {
-                if visited.insert(at.node) {
-                    budget.poll()?;
-                    let steps = self.steps(paths, Some(&at))?;
-                    visit(&at, &steps)?;
-                    unvisited.extend(steps);
-                }
+    fn walk(&self, budget: &Budget, visit: &mut Visitor<'_, P>) -> Result<(), StopReason> {
+        let mut visited = HashSet::new();
+        let mut unvisited = self.steps(None)?;
+        while let Some(at) = unvisited.pop() {
+            if visited.insert(at.choice.to) {
+                budget.poll()?;
+                let steps = self.steps(Some(&at))?;
+                visit(&at, &steps)?;
+                unvisited.extend(steps);
             }
-            Ok(())
-        };
-        walk().map_err(|reason| Unlisted { reason })
+        }
+        Ok(())
     }
 
     /// The steps by which optimal solutions go on from `last`, or else begin, last first.
-    fn steps(
-        &self,
-        paths: &OptimalPaths,
-        last: Option<&Step<P>>,
-    ) -> Result<Vec<Step<P>>, StopReason> {
+    fn steps(&self, last: Option<&Step<P>>) -> Result<Vec<Step<P>>, StopReason> {
+        self.report.stop_reason().map_or(Ok(()), Err)?;
         let mut offered = Vec::new();
         let mut fingerprints = Vec::new();
         let mut offer = |played, state, cost| {
             fingerprints.push(Some(fingerprint(hash_of(&state), cost)));
             offered.push(Some((played, state, cost)));
         };
-        if let Some(Step { state, cost, .. }) = last {
-            for step in transitions(self.puzzle, state) {
-                offer(Some(step.played), step.next, cost + step.cost);
+        if let Some(last) = last {
+            for Transition { played, next, cost } in transitions(self.puzzle, &last.state) {
+                offer(Some(played), next, cost);
             }
         } else {
-            for start in &self.starts {
-                offer(None, start.clone(), 0);
-            }
+            self.starts.iter().for_each(|it| offer(None, it.clone(), 0));
         }
         let mut steps = Vec::new();
-        let choices = paths.choices_from(last.map_or(ROOT, |last| last.node));
-        for choice in choices.iter().rev() {
+        let node = last.map_or(ROOT, |last| last.choice.to);
+        for &choice in self.paths.choices_from(node).iter().rev() {
             let place = choice.take_from(&mut fingerprints);
             let step = place.and_then(|place| offered[place].take());
             // Only a puzzle that offers other moves the second time can lose one.
@@ -264,15 +279,14 @@ impl<'a, P: Puzzle> OptimalSolutions<'a, P> {
             steps.push(Step {
                 played,
                 state,
-                cost,
-                node: choice.to,
+                cost: last.map_or(0, |last| last.cost + cost),
+                depth: last.map_or(0, |last| last.depth + 1),
+                choice,
             });
         }
         Ok(steps)
     }
 }
-
-type Visitor<'v, P> = dyn FnMut(&Step<P>, &[Step<P>]) -> Result<(), StopReason> + 'v;
 
 impl<P: Puzzle> fmt::Debug for OptimalSolutions<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -280,90 +294,5 @@ impl<P: Puzzle> fmt::Debug for OptimalSolutions<'_, P> {
             .field("count", &self.count())
             .field("report", &self.report)
             .finish_non_exhaustive()
-    }
-}
-
-/// The optimal solutions, one at a time. If a limit ends the list early, the last item says so.
-pub struct Listing<'a, P: Puzzle> {
-    solutions: &'a OptimalSolutions<'a, P>,
-    budget: Budget,
-    /// For the root and each of `states`, the steps not yet taken, last first.
-    untried: Vec<Vec<Step<P>>>,
-    has_begun: bool,
-    states: Vec<P::State>,
-    moves: Vec<P::Move>,
-}
-
-/// A move as it was really played, or a start.
-struct Step<P: Puzzle> {
-    played: Option<P::Move>,
-    state: P::State,
-    /// Of the whole path so far.
-    cost: Cost,
-    node: Id,
-}
-
-/// Why a list of solutions, or of their states or moves, is not whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unlisted {
-    /// The limit that was reached.
-    pub reason: StopReason,
-}
-
-impl fmt::Display for Unlisted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the list of solutions is cut short ({})", self.reason)
-    }
-}
-
-impl std::error::Error for Unlisted {}
-
-impl<P: Puzzle> Listing<'_, P> {
-    /// Walks on, depth first, to the next goal.
-    fn advance(&mut self) -> Result<Option<Solution<P>>, StopReason> {
-        self.solutions.report.stop_reason().map_or(Ok(()), Err)?;
-        let Some(paths) = &self.solutions.paths else {
-            return Ok(None);
-        };
-        if !std::mem::replace(&mut self.has_begun, true) {
-            self.untried[0] = self.solutions.steps(paths, None)?;
-        }
-        while let Some(steps) = self.untried.last_mut() {
-            let Some(step) = steps.pop() else {
-                self.untried.pop();
-                self.states.pop();
-                self.moves.pop();
-                continue;
-            };
-            self.untried.push(self.solutions.steps(paths, Some(&step))?);
-            self.moves.extend(step.played);
-            self.states.push(step.state);
-            if paths.is_goal(step.node) {
-                self.budget.poll()?;
-                let (states, moves) = (self.states.clone(), self.moves.clone());
-                return Ok(Some(Solution::played(states, moves, step.cost)));
-            }
-        }
-        Ok(None)
-    }
-}
-
-impl<P: Puzzle> Iterator for Listing<'_, P> {
-    type Item = Result<Solution<P>, Unlisted>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.untried.first()?;
-        let next = self.advance().map_err(|reason| {
-            self.untried.clear();
-            Unlisted { reason }
-        });
-        next.transpose()
-    }
-}
-
-impl<P: Puzzle> fmt::Debug for Listing<'_, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Listing").finish_non_exhaustive()
     }
 }

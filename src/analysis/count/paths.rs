@@ -6,10 +6,11 @@ use std::iter::Sum;
 use hashbrown::HashMap;
 use num_bigint::BigUint;
 
-use crate::analysis::graph::{Dijkstra, Edge, Graph, POLL_EVERY};
+use crate::analysis::explored::Explored;
+use crate::analysis::graph::{Edge, POLL_EVERY};
 use crate::analysis::space::Space;
 use crate::puzzle::Cost;
-use crate::run::{Budget, StopReason};
+use crate::run::StopReason;
 use crate::store::{Id, LeasedVec};
 
 /// A whole number of any size, or infinity. It displays in decimal, or as `infinite`.
@@ -49,68 +50,6 @@ impl fmt::Display for Count {
     }
 }
 
-/// What the search for every optimal solution leaves behind.
-pub(super) struct Searched<'b> {
-    pub graph: Graph<'b>,
-    pub tree: Dijkstra<'b>,
-    /// For each edge, the place of its move among those that the puzzle offered.
-    pub places: LeasedVec<'b, u32>,
-    /// The place and the node of each start.
-    pub starts: Vec<(u32, Id)>,
-    pub goals: Vec<Id>,
-}
-
-impl Searched<'_> {
-    fn cost(&self, node: Id) -> Cost {
-        self.tree.cost(node).unwrap_or(Cost::MAX)
-    }
-
-    /// The edges into `node` that no cheaper way has overtaken, each with its place.
-    fn ways_into(&self, node: Id) -> impl Iterator<Item = (Id, u32)> {
-        self.graph.incoming(node).filter_map(move |edge| {
-            let Edge { from, cost, .. } = self.graph.edges()[edge];
-            let is_cheapest = self.cost(from) + cost <= self.cost(node);
-            is_cheapest.then_some((from, self.places[edge]))
-        })
-    }
-
-    fn is_goal(&self, node: Id) -> bool {
-        self.goals.binary_search(&node).is_ok()
-    }
-
-    /// The paths from the starts to the goals. `exits` says how many choices each node has.
-    ///
-    /// A node hands its number of paths back to the nodes before it, once all its exits are
-    /// counted. Only a cycle can keep nodes waiting for each other.
-    fn count_paths(&self, exits: &mut [u32], budget: &Budget) -> Result<Count, StopReason> {
-        // The numbers can be long, so only those still being added up are kept.
-        let mut partial = HashMap::<Id, BigUint>::new();
-        let mut total = BigUint::ZERO;
-        let is_last = |goal: &Id| exits[*goal as usize] == 0;
-        let mut ready = Vec::from_iter(self.goals.iter().copied().filter(is_last));
-        for step in 1.. {
-            let Some(node) = ready.pop() else { break };
-            let paths = partial.remove(&node).unwrap_or_default() + u32::from(self.is_goal(node));
-            for (from, _) in self.ways_into(node) {
-                *partial.entry(from).or_default() += &paths;
-                exits[from as usize] -= 1;
-                if exits[from as usize] == 0 {
-                    ready.push(from);
-                }
-            }
-            // The starts were numbered first.
-            if (node as usize) < self.starts.len() {
-                total += paths;
-            }
-            if step % POLL_EVERY == 0 {
-                budget.poll()?;
-            }
-        }
-        let has_cycle = exits.iter().any(|&waiting| waiting > 0);
-        Ok(Count((!has_cycle).then_some(total)))
-    }
-}
-
 /// Stands before the starts, which are its choices.
 pub(super) const ROOT: Id = Id::MAX;
 
@@ -120,10 +59,11 @@ pub(super) struct Choice {
     from: Id,
     place: u32,
     pub to: Id,
+    pub is_goal: bool,
     fingerprint: u64,
 }
 
-/// Tells a state of this hash, reached at this cost, from its siblings.
+/// Tells a state of this hash, reached by a move of this cost, from its siblings.
 pub(super) fn fingerprint(hash: u64, cost: Cost) -> u64 {
     hash.wrapping_add(cost)
 }
@@ -142,62 +82,117 @@ impl Choice {
 
 /// Every path of choices from the root to a goal is an optimal solution, and every choice is on one.
 pub(super) struct OptimalPaths {
-    /// Sorted, as are the goals.
+    /// Sorted.
     choices: Vec<Choice>,
-    goals: Vec<Id>,
     pub count: Count,
 }
 
 impl OptimalPaths {
-    /// Keeps the cheapest ways that lead on to a goal, and counts the paths.
-    pub fn new(
-        mut found: Searched<'_>,
-        space: &dyn Space,
-        budget: &Budget,
-    ) -> Result<Self, StopReason> {
-        found.goals.sort_unstable();
-        found.goals.dedup();
-        let choice = |from, place, to| Choice {
-            from,
-            place,
-            to,
-            fingerprint: fingerprint(space.hash(to), found.cost(to)),
-        };
-        let mut choices = LeasedVec::new(budget);
-        let mut exits = LeasedVec::new(budget);
-        exits.resize(found.graph.len(), 0)?;
-        let mut unvisited = found.goals.clone();
-        while let Some(to) = unvisited.pop() {
-            for (from, place) in found.ways_into(to) {
-                choices.push(choice(from, place, to))?;
-                if choices.len().is_multiple_of(POLL_EVERY) {
-                    budget.poll()?;
-                }
-                exits[from as usize] += 1;
-                if exits[from as usize] == 1 && !found.is_goal(from) {
-                    unvisited.push(from);
-                }
-            }
-        }
-        for &(place, start) in &found.starts {
-            if exits[start as usize] > 0 || found.is_goal(start) {
-                choices.push(choice(ROOT, place, start))?;
-            }
-        }
-        choices.sort_unstable();
-        Ok(Self {
-            count: found.count_paths(&mut exits, budget)?,
-            choices: choices.into_vec(),
-            goals: found.goals,
-        })
-    }
+    /// Those of a puzzle with no solution.
+    pub const NONE: Self = Self {
+        choices: Vec::new(),
+        count: Count(Some(BigUint::ZERO)),
+    };
 
     pub fn choices_from(&self, node: Id) -> &[Choice] {
         let rest = &self.choices[self.choices.partition_point(|it| it.from < node)..];
         &rest[..rest.partition_point(|it| it.from == node)]
     }
+}
 
-    pub fn is_goal(&self, node: Id) -> bool {
-        self.goals.binary_search(&node).is_ok()
+impl<S: Space + ?Sized> Explored<'_, S> {
+    /// Explores until no tie is left, and keeps the cheapest ways that lead on to a goal.
+    pub(super) fn optimal_paths(&mut self) -> Result<OptimalPaths, StopReason> {
+        let mut meter = self.budget.meter();
+        while self.expand_next(self.cheapest, &mut meter)?.is_some() {}
+
+        let choice = |from, place, to, cost| Choice {
+            from,
+            place,
+            to,
+            is_goal: self.is_optimal_goal(to),
+            fingerprint: fingerprint(self.space.hash(to), cost),
+        };
+        let mut choices = LeasedVec::new(self.budget);
+        let mut exits = LeasedVec::new(self.budget);
+        exits.resize(self.graph.len(), 0)?;
+        let mut unvisited = Vec::from_iter(self.optimal_goals());
+        while let Some(to) = unvisited.pop() {
+            for (Edge { from, cost, .. }, place) in self.ways_into(to) {
+                choices.push(choice(from, place, to, cost))?;
+                if choices.len().is_multiple_of(POLL_EVERY) {
+                    self.budget.poll()?;
+                }
+                exits[from as usize] += 1;
+                if exits[from as usize] == 1 && !self.is_optimal_goal(from) {
+                    unvisited.push(from);
+                }
+            }
+        }
+        for (start, &(place, _)) in (0..).zip(&self.starts) {
+            if exits[start as usize] > 0 || self.is_optimal_goal(start) {
+                choices.push(choice(ROOT, place as u32, start, 0))?;
+            }
+        }
+        choices.sort_unstable();
+        Ok(OptimalPaths {
+            count: self.count_paths(&mut exits)?,
+            choices: choices.into_vec(),
+        })
+    }
+
+    /// The states of one of the optimal solutions.
+    pub(super) fn one_solution(&self) -> Option<Vec<Id>> {
+        let (start, edges) = self
+            .tree
+            .way_to(&self.graph, self.optimal_goals().next()?)?;
+        Some(self.graph.nodes_along(start, &edges))
+    }
+
+    fn is_optimal_goal(&self, node: Id) -> bool {
+        self.is_goal(node) && self.cost(node) == self.cheapest
+    }
+
+    fn optimal_goals(&self) -> impl Iterator<Item = Id> {
+        let goals = self.goals.iter().copied();
+        goals.filter(|&goal| self.is_optimal_goal(goal))
+    }
+
+    /// The edges into `node` that no cheaper way has overtaken, each with its place.
+    fn ways_into(&self, node: Id) -> impl Iterator<Item = (Edge, u32)> {
+        let edges = self.graph.incoming(node);
+        let edges = edges.map(|edge| (self.graph.edges()[edge], self.places[edge]));
+        edges.filter(move |(edge, _)| self.cost(edge.from) + edge.cost <= self.cost(node))
+    }
+
+    /// The paths from the starts to the goals. `exits` says how many choices each node has.
+    ///
+    /// A node hands its number of paths back to the nodes before it, once all its exits are
+    /// counted. Only a cycle can keep nodes waiting for each other.
+    fn count_paths(&self, exits: &mut [u32]) -> Result<Count, StopReason> {
+        // The numbers can be long, so only those still being added up are kept.
+        let mut partial = HashMap::<Id, BigUint>::new();
+        let mut total = BigUint::ZERO;
+        let mut ready = Vec::from_iter(self.optimal_goals().filter(|&it| exits[it as usize] == 0));
+        for step in 1.. {
+            let Some(node) = ready.pop() else { break };
+            let ending_here = u32::from(self.is_optimal_goal(node));
+            let paths = partial.remove(&node).unwrap_or_default() + ending_here;
+            for (Edge { from, .. }, _) in self.ways_into(node) {
+                *partial.entry(from).or_default() += &paths;
+                exits[from as usize] -= 1;
+                if exits[from as usize] == 0 {
+                    ready.push(from);
+                }
+            }
+            if (node as usize) < self.starts.len() {
+                total += paths;
+            }
+            if step % POLL_EVERY == 0 {
+                self.budget.poll()?;
+            }
+        }
+        let has_cycle = exits.iter().any(|&waiting| waiting > 0);
+        Ok(Count((!has_cycle).then_some(total)))
     }
 }

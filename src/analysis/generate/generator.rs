@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::solver::Solver;
 use crate::analysis::graph::Direction;
-use crate::analysis::space::{Facts, Space};
+use crate::analysis::space::Space;
 use crate::puzzle::Cost;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, Task};
 use crate::search::Search;
@@ -23,25 +23,78 @@ pub struct Sample<T> {
     pub population: Option<u64>,
 }
 
+/// What to generate. One value serves any number of puzzles.
 #[derive(Clone, Debug)]
-pub(super) struct Request {
+#[must_use]
+pub struct Generate {
     /// Shallowest first, or `None` for the greatest that there is.
-    pub depths: Option<Vec<Cost>>,
-    pub instances: usize,
-    pub seed: u64,
-    pub unique: bool,
-    pub only_reachable: bool,
-    pub search: Search,
+    depths: Option<Vec<Cost>>,
+    pub(super) instances: usize,
+    seed: u64,
+    pub(super) unique: bool,
+    only_reachable: bool,
+    pub(super) search: Search,
+}
+
+impl Generate {
+    /// One start at each of `depths`. The time, memory and node limits of `search` cover all the
+    /// work together, and its depth limit plays no part.
+    pub fn at_depths(search: &Search, depths: impl IntoIterator<Item = Cost>) -> Self {
+        let mut depths = Vec::from_iter(depths);
+        depths.sort_unstable();
+        depths.dedup();
+        Self {
+            depths: Some(depths),
+            ..Self::hardest(search)
+        }
+    }
+
+    /// One of the starts that are farthest from a goal. Finding them visits every state.
+    pub fn hardest(search: &Search) -> Self {
+        let mut search = search.clone();
+        search.limits.depth = None;
+        Self {
+            depths: None,
+            instances: 1,
+            seed: 0,
+            unique: false,
+            only_reachable: false,
+            search,
+        }
+    }
+
+    /// Asks for this many distinct starts at each depth.
+    pub fn instances(mut self, count: usize) -> Self {
+        self.instances = count;
+        self
+    }
+
+    /// Chooses other starts. The same seed gives the same ones on any number of threads.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Whether to keep only the starts that have exactly one optimal solution.
+    pub fn unique(mut self, only_unique: bool) -> Self {
+        self.unique = only_unique;
+        self
+    }
+
+    /// Chooses among the states that the puzzle's own starts can reach, in place of all that can
+    /// reach a goal. A puzzle with no [`backward`](crate::Puzzle::backward) is always treated so.
+    pub fn among_reachable(mut self) -> Self {
+        self.only_reachable = true;
+        self
+    }
 }
 
 /// Stores a state as the caller wants it, and says how many bytes that took.
 pub(super) type Store<'a> = dyn FnMut(Id) -> usize + 'a;
 
-pub(super) struct Generator<'a> {
-    pub request: &'a Request,
-    pub space: &'a dyn Space,
-    pub solver: &'a dyn Solver,
-    pub facts: Facts,
+pub(super) struct Generator<'a, S: ?Sized> {
+    pub request: &'a Generate,
+    pub space: &'a S,
     pub direction: Direction,
     pub budget: &'a Budget,
     /// The depths that have no sample yet.
@@ -59,21 +112,17 @@ pub(super) struct Generator<'a> {
 /// large machine would take far longer than walking does.
 const USUAL_ROOM: u64 = 1 << 30;
 
-impl<'a> Generator<'a> {
+impl<'a, S: Solver + ?Sized> Generator<'a, S> {
     pub fn new(
-        request: &'a Request,
-        space: &'a dyn Space,
-        solver: &'a dyn Solver,
+        request: &'a Generate,
+        space: &'a S,
         store: &'a mut Store<'a>,
         budget: &'a Budget,
     ) -> Self {
-        let facts = space.facts();
         Self {
             request,
             space,
-            solver,
-            facts,
-            direction: match facts.has_backward && !request.only_reachable {
+            direction: match space.facts().has_backward && !request.only_reachable {
                 true => Direction::Backwards,
                 false => Direction::Forwards,
             },
@@ -95,12 +144,10 @@ impl<'a> Generator<'a> {
     /// what else the process holds.
     pub fn room(&self) -> u64 {
         let limit = self.budget.memory_limit().max(1);
-        let room = self
-            .request
-            .search
-            .limits
-            .memory
-            .map_or(USUAL_ROOM, |_| limit);
+        let room = match self.request.search.limits.memory {
+            Some(_) => limit,
+            None => USUAL_ROOM,
+        };
         1 << room.min(limit).ilog2()
     }
 
@@ -112,70 +159,28 @@ impl<'a> Generator<'a> {
     /// Empties the space, and numbers the states to begin from: the starts or the goals.
     pub fn number_origins(&self) -> Result<(), StopReason> {
         let space = self.space;
-        let number = |state| space.number(state).and_then(|_| self.budget.poll());
         space.clear();
-        if self.direction == Direction::Forwards {
-            return space.starts().into_iter().try_for_each(number);
-        }
-        for goal in space.goals() {
-            number(goal)?;
-            space.release_all();
+        let origins = match self.direction {
+            Direction::Forwards => Box::new(space.starts().into_iter()),
+            Direction::Backwards => space.goals(),
+        };
+        let mark = space.mark();
+        for origin in origins {
+            space.number(origin)?;
+            space.release(mark);
+            self.budget.poll()?;
         }
         Ok(())
-    }
-
-    /// The temporary states that are one move farther from the origins than the numbered `state`,
-    /// each with the cost of that move. A dead end has no moves.
-    pub fn neighbours(&self, state: Id) -> Result<Vec<(Id, Cost)>, Error> {
-        let space = self.space;
-        space.release_all();
-        if self.direction == Direction::Backwards {
-            let with_cost = |earlier| Ok((earlier, self.cost_between(earlier, state)?));
-            return space
-                .predecessors(state)
-                .into_iter()
-                .map(with_cost)
-                .collect();
-        }
-        if space.is_dead_end(state) {
-            return Ok(Vec::new());
-        }
-        let steps = space.steps(state).into_iter();
-        Ok(steps.map(|step| (step.to, step.cost)).collect())
-    }
-
-    fn cost_between(&self, from: Id, to: Id) -> Result<Cost, Error> {
-        if !self.facts.has_costs {
-            return Ok(1);
-        }
-        let space = self.space;
-        let mark = space.mark();
-        let steps = space.steps(from).into_iter();
-        let joining = steps.filter(|step| space.are_equal(step.to, to));
-        let least = joining.map(|step| step.cost).min();
-        space.release(mark);
-        least.ok_or_else(|| {
-            let [to, from] = [to, from].map(|state| space.describe(state));
-            Error::broken_contract(format!("no move leads to {to} from its predecessor {from}"))
-        })
     }
 
     /// Begins the sample of the first pending depth, or of the greatest.
     pub fn open_sample(&mut self, depth: Cost, population: Option<u64>) {
         self.pending.pop_front();
-        self.is_choosing = population != Some(0);
         self.samples.push(Sample {
             depth,
             starts: Vec::new(),
             population,
         });
-    }
-
-    /// Gives each pending depth an empty sample, once no state is left to lie there.
-    pub fn close_pending(&mut self) {
-        while let Some(&depth) = self.pending.front() {
-            self.open_sample(depth, Some(0));
-        }
     }
 
     pub fn is_sample_full(&self) -> bool {
@@ -200,8 +205,8 @@ impl<'a> Generator<'a> {
     /// The way back may leave out states that the puzzle's own start never reaches, and so make a
     /// depth seem greater. Only where all moves can be undone from a single goal is it surely whole.
     pub fn confirm(&self, state: Id, depth: Cost, goals: u64) -> Result<(), Halt> {
-        let is_sure =
-            self.direction == Direction::Forwards || (self.facts.is_reversible && goals == 1);
+        let is_whole = self.space.facts().is_reversible && goals == 1;
+        let is_sure = self.direction == Direction::Forwards || is_whole;
         if is_sure || self.solve(state, false)?.0 == Some(depth) {
             return Ok(());
         }
@@ -219,10 +224,7 @@ impl<'a> Generator<'a> {
             done: sample.starts.len() as u64,
             total: self.request.instances as u64,
         });
-        budget.show_task(
-            task.as_ref()
-                .map(|it| (it.label.as_str(), it.done, it.total)),
-        );
+        budget.show_task(task.as_ref().map(|it| (&*it.label, it.done, it.total)));
         let polled = budget.poll();
         budget.show_task(None);
         polled?;
@@ -241,8 +243,29 @@ impl<'a> Generator<'a> {
                 show(&progress);
             });
         }
-        let proof = self.solver.solve(state, &search, counts)?;
+        let proof = self.space.solve(state, &search, counts)?;
         budget.add_peer_work(proof.stats.expanded, proof.stats.generated, 0);
         Ok((proof.depth?, proof.is_unique))
     }
+}
+
+/// The predecessors of the numbered `state`, as temporary states, each with the cost of its move.
+pub(super) fn ways_into(
+    space: &(impl Space + ?Sized),
+    state: Id,
+) -> Result<Vec<(Id, Cost)>, Error> {
+    space.release_all();
+    let has_costs = space.facts().has_costs;
+    let with_cost = |earlier| {
+        let cost = match has_costs {
+            true => space.cost_between(earlier, state),
+            false => Some(1),
+        };
+        cost.map(|cost| (earlier, cost)).ok_or_else(|| {
+            let [to, from] = [state, earlier].map(|it| space.describe(it));
+            Error::broken_contract(format!("no move leads to {to} from its predecessor {from}"))
+        })
+    };
+    let earlier = space.predecessors(state);
+    earlier.into_iter().map(with_cost).collect()
 }

@@ -28,17 +28,10 @@ use super::graph::Direction;
 use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Error, Halt, Stats, StopReason};
-use crate::search::Search;
-use generator::{Generator, Request};
+use generator::Generator;
+use solver::Solver;
 
-pub use generator::Sample;
-
-/// What to generate. One value serves any number of puzzles.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Generate {
-    request: Request,
-}
+pub use generator::{Generate, Sample};
 
 /// The starts that were found, as states or as configs.
 #[derive(Clone, Debug)]
@@ -56,58 +49,6 @@ pub struct Generated<T> {
 }
 
 impl Generate {
-    /// One start at each of `depths`. The time, memory and node limits of `search` cover all the
-    /// work together, and its depth limit plays no part.
-    pub fn at_depths(search: &Search, depths: impl IntoIterator<Item = Cost>) -> Self {
-        let mut depths = Vec::from_iter(depths);
-        depths.sort_unstable();
-        depths.dedup();
-        let mut generate = Self::hardest(search);
-        generate.request.depths = Some(depths);
-        generate
-    }
-
-    /// One of the starts that are farthest from a goal. Finding them visits every state.
-    pub fn hardest(search: &Search) -> Self {
-        let mut search = search.clone();
-        search.limits.depth = None;
-        Self {
-            request: Request {
-                depths: None,
-                instances: 1,
-                seed: 0,
-                unique: false,
-                only_reachable: false,
-                search,
-            },
-        }
-    }
-
-    /// Asks for this many distinct starts at each depth.
-    pub fn instances(mut self, count: usize) -> Self {
-        self.request.instances = count;
-        self
-    }
-
-    /// Chooses other starts. The same seed gives the same ones on any number of threads.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.request.seed = seed;
-        self
-    }
-
-    /// Whether to keep only the starts that have exactly one optimal solution.
-    pub fn unique(mut self, only_unique: bool) -> Self {
-        self.request.unique = only_unique;
-        self
-    }
-
-    /// Chooses among the states that the puzzle's own starts can reach, in place of all that can
-    /// reach a goal. A puzzle with no [`backward`](Puzzle::backward) is always treated so.
-    pub fn among_reachable(mut self) -> Self {
-        self.request.only_reachable = true;
-        self
-    }
-
     /// Finds the starts.
     ///
     /// # Errors
@@ -142,7 +83,7 @@ impl Generate {
         puzzle: &P,
         convert: &dyn Fn(&P::State) -> (T, usize),
     ) -> Result<Generated<T>, Error> {
-        let budget = self.request.search.budget_for(puzzle);
+        let budget = self.search.budget_for(puzzle);
         let space = space_of(puzzle, &budget);
         let mut starts = Vec::new();
         let store = &mut |state| {
@@ -150,58 +91,45 @@ impl Generate {
             starts.push(start);
             size_of::<T>() + heap_bytes
         };
-        let generator = Generator::new(&self.request, &space, &space, store, &budget);
-        let generated = generate(generator, puzzle.why_unsolvable());
+        let mut generator = Generator::new(self, &space as &dyn Solver, store, &budget);
+        let ending = generate(&mut generator, puzzle.why_unsolvable());
+        let (counted, deepest) = (std::mem::take(&mut generator.samples), generator.deepest);
+        drop(generator);
         budget.ask_for_fault(puzzle)?;
-        Ok(generated?.holding(starts))
+        let stopped = match ending {
+            Ok(()) => None,
+            Err(Halt::Stopped(reason)) => Some(reason),
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        let mut starts = starts.into_iter();
+        let samples = counted.into_iter().map(|sample| Sample {
+            depth: sample.depth,
+            population: sample.population,
+            starts: starts.by_ref().take(sample.starts.len()).collect(),
+        });
+        Ok(Generated {
+            samples: samples.collect(),
+            deepest,
+            stopped,
+            stats: budget.stats(),
+        })
     }
 }
 
 /// Visits every state as far as memory allows, and walks for the depths beyond that.
 fn generate(
-    mut generator: Generator<'_>,
+    generator: &mut Generator<'_, impl Solver + ?Sized>,
     why_unsolvable: Option<String>,
-) -> Result<Generated<()>, Error> {
+) -> Result<(), Halt> {
     if let (Direction::Backwards, Some(reason)) = (generator.direction, why_unsolvable) {
-        return Err(Error::invalid(format!(
-            "other starts are made from one that can be solved, but here {reason}"
-        )));
+        let message =
+            format!("other starts are made from one that can be solved, but here {reason}");
+        return Err(Error::invalid(message).into());
     }
-    let visited = uniform::sample(&mut generator);
+    let visited = generator.sample_uniformly();
     let can_walk_on = !generator.wants_hardest() && !generator.is_choosing;
-    let ending = match visited {
-        Ok(()) | Err(Halt::Stopped(StopReason::Memory)) if can_walk_on => {
-            walks::sample(&mut generator)
-        }
+    match visited {
+        Ok(()) | Err(Halt::Stopped(StopReason::Memory)) if can_walk_on => walks::sample(generator),
         ending => ending,
-    };
-    let stopped = match ending {
-        Ok(()) => None,
-        Err(Halt::Stopped(reason)) => Some(reason),
-        Err(Halt::Failed(error)) => return Err(error),
-    };
-    Ok(Generated {
-        samples: generator.samples,
-        deepest: generator.deepest,
-        stopped,
-        stats: generator.budget.stats(),
-    })
-}
-
-impl Generated<()> {
-    /// Deals `starts` out to the samples, in their order.
-    fn holding<T>(self, starts: Vec<T>) -> Generated<T> {
-        let mut starts = starts.into_iter();
-        let samples = self.samples.into_iter().map(|sample| Sample {
-            depth: sample.depth,
-            population: sample.population,
-            starts: starts.by_ref().take(sample.starts.len()).collect(),
-        });
-        Generated {
-            samples: samples.collect(),
-            deepest: self.deepest,
-            stopped: self.stopped,
-            stats: self.stats,
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! What generating asks of the engines, for a state that it knows only by its number.
 
 use crate::analysis::count::{self, Count};
-use crate::analysis::space::Numbered;
+use crate::analysis::space::{Numbered, Space};
 use crate::engines::Auto;
 use crate::layers::{Backwards, Forwards, Paths, Sweep};
 use crate::puzzle::{Backward, Cost, Puzzle, Ranking};
@@ -9,14 +9,11 @@ use crate::run::{Budget, Error, Halt, Report, Stats, StopReason, View};
 use crate::search::{Search, Starts};
 use crate::store::{Id, State};
 
-pub(super) trait Solver {
+pub(super) trait Solver: Space {
     /// The size of the ranking, if there is one.
     fn ranks(&self) -> Option<u64>;
 
-    /// The state of this rank, as a temporary one.
-    fn unrank(&self, rank: u64) -> Option<Id>;
-
-    /// Calls `work` with a sweep back from the goals. The puzzle must have a ranking.
+    /// Calls `work` with a breadth-first sweep back from the goals. The puzzle must have a ranking.
     fn sweep(&self, budget: &Budget, work: &mut SweepWork<'_>) -> Result<(), Halt>;
 
     /// Finds the least cost from `state`. If it `counts`, it also counts the solutions.
@@ -34,24 +31,30 @@ pub(super) struct Proof {
     pub stats: Stats,
 }
 
-/// A breadth-first sweep, seen through its ranks.
+/// The states of one depth at a time, beginning with the goals.
 pub(super) trait Layers {
-    fn layer_len(&self) -> u64;
+    fn depth(&self) -> Cost;
 
-    fn is_last(&self) -> Result<bool, StopReason>;
+    fn population(&self) -> u64;
 
-    fn each_rank(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason>;
+    /// Goes on to the next depth that has a state, or stays and says that there is none.
+    fn advance(&mut self) -> Result<bool, Halt>;
 
-    fn advance(&mut self) -> Result<(), Halt>;
+    /// Shows a key for each state. The keys are the same in every run, but their order may not be.
+    fn each_key(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason>;
+
+    /// The state of this key, which may be a temporary one.
+    fn state(&self, key: u64) -> Id;
+
+    /// Whether `state` has one optimal solution, if the layers can tell.
+    fn is_unique(&self, _state: Id) -> Result<Option<bool>, StopReason> {
+        Ok(None)
+    }
 }
 
-impl<P: Puzzle, B> Solver for Numbered<'_, P, B> {
+impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, P, B> {
     fn ranks(&self) -> Option<u64> {
         self.puzzle.ranking().map(|ranking| ranking.size())
-    }
-
-    fn unrank(&self, rank: u64) -> Option<Id> {
-        Some(self.push(self.puzzle.ranking()?.unrank(rank)))
     }
 
     /// These are the types that `bidirectional` sweeps with, so the sweep is not compiled again.
@@ -72,7 +75,8 @@ impl<P: Puzzle, B> Solver for Numbered<'_, P, B> {
         };
         let goals = &mut backward.goals().into_iter();
         let sweep = Sweep::new(&graph, ranking, goals, Paths::Unwanted, budget)?;
-        work(&mut (sweep, ranks))
+        let push = &|state| self.push(state);
+        work(&mut Swept { sweep, ranks, push })
     }
 
     fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<Proof, Error> {
@@ -95,27 +99,39 @@ impl<P: Puzzle, B> Solver for Numbered<'_, P, B> {
     }
 }
 
-impl<S: State, R: Ranking<S>> Layers for (Sweep<'_, S>, &R) {
-    fn layer_len(&self) -> u64 {
-        self.0.layer_len()
+/// A sweep, whose keys are ranks.
+struct Swept<'a, 'b, S> {
+    sweep: Sweep<'b, S>,
+    ranks: &'a dyn Ranking<S>,
+    push: &'a dyn Fn(S) -> Id,
+}
+
+impl<S: State> Layers for Swept<'_, '_, S> {
+    fn depth(&self) -> Cost {
+        self.sweep.depth() as Cost
     }
 
-    fn is_last(&self) -> Result<bool, StopReason> {
-        match self.0.stop_if_deeper() {
-            Err(StopReason::Depth) => Ok(false),
-            ending => ending.map(|()| true),
+    fn population(&self) -> u64 {
+        self.sweep.layer_len()
+    }
+
+    fn advance(&mut self) -> Result<bool, Halt> {
+        match self.sweep.stop_if_deeper() {
+            Ok(()) => Ok(false),
+            Err(StopReason::Depth) => self.sweep.advance().map(|_| true),
+            Err(reason) => Err(reason.into()),
         }
     }
 
-    fn each_rank(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason> {
+    fn each_key(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason> {
         let never = &mut |state: &S| {
-            visit(self.1.rank(state));
+            visit(self.ranks.rank(state));
             false
         };
-        self.0.find_newest(never).map(drop)
+        self.sweep.find_newest(never).map(drop)
     }
 
-    fn advance(&mut self) -> Result<(), Halt> {
-        self.0.advance().map(drop)
+    fn state(&self, rank: u64) -> Id {
+        (self.push)(self.ranks.unrank(rank))
     }
 }

@@ -7,7 +7,8 @@
 use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
 
-use super::generator::Generator;
+use super::generator::{Generator, ways_into};
+use super::solver::Solver;
 use crate::analysis::graph::Direction;
 use crate::puzzle::Cost;
 use crate::run::{Halt, StopReason};
@@ -20,7 +21,7 @@ const MOST_MISSES: u64 = 48;
 const MOST_FAILURES: usize = 64;
 
 /// Samples every pending depth.
-pub(super) fn sample(generator: &mut Generator<'_>) -> Result<(), Halt> {
+pub(super) fn sample(generator: &mut Generator<'_, impl Solver + ?Sized>) -> Result<(), Halt> {
     while let Some(&depth) = generator.pending.front() {
         generator.number_origins()?;
         let mut walker = Walker {
@@ -36,8 +37,8 @@ pub(super) fn sample(generator: &mut Generator<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-struct Walker<'g, 'a> {
-    generator: &'g mut Generator<'a>,
+struct Walker<'g, 'a, S: ?Sized> {
+    generator: &'g mut Generator<'a, S>,
     random: Rng,
     /// How many states there are to begin from.
     origins: Id,
@@ -49,7 +50,7 @@ struct Walker<'g, 'a> {
     tried: HashSet<Id>,
 }
 
-impl Walker<'_, '_> {
+impl<S: Solver + ?Sized> Walker<'_, '_, S> {
     fn fill_sample(&mut self) -> Result<(), Halt> {
         self.generator.open_sample(self.depth, None);
         let mut failures = 0;
@@ -100,7 +101,16 @@ impl Walker<'_, '_> {
         let mut before = state;
         while walked < length {
             meter.expand()?;
-            let mut steps = self.generator.neighbours(state)?;
+            space.release_all();
+            let mut steps = match self.generator.direction {
+                Direction::Backwards => ways_into(space, state)?,
+                Direction::Forwards if space.is_dead_end(state) => break,
+                Direction::Forwards => space
+                    .steps(state)
+                    .iter()
+                    .map(|it| (it.to, it.cost))
+                    .collect(),
+            };
             meter.generate(steps.len() as u64);
             steps.retain(|&(next, _)| !space.are_equal(next, before));
             let Some(&(next, cost)) = self.random.choice(&steps) else {
