@@ -62,8 +62,9 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
             estimate,
         };
         for (place, start) in starts.into_iter().enumerate() {
+            explored.reach(start, 0, None)?;
             // A start that is listed twice makes no second solution.
-            if space.find(start).is_none() && explored.reach(start, 0, None)?.is_some() {
+            if space.len() > explored.starts.len() {
                 explored.starts.push((place, start));
             }
         }
@@ -138,11 +139,14 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         edge: Option<usize>,
     ) -> Result<Option<Id>, StopReason> {
         let wants_all = self.wanted == Wanted::All;
-        let known = self.space.find(state);
+        let known = match wants_all {
+            true => Some(self.number(state)?),
+            false => self.space.find(state),
+        };
         if let Some(node) = known.filter(|&node| self.cost(node) <= cost) {
             return Ok((wants_all || self.cost(node) == cost).then_some(node));
         }
-        let is_too_dear = |total| !wants_all && known.is_none() && total > self.cheapest;
+        let is_too_dear = |total| known.is_none() && total > self.cheapest;
         if is_too_dear(cost) {
             return Ok(None);
         }
@@ -150,7 +154,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         if is_too_dear(cost.saturating_add(estimate)) || self.space.is_dead_end(state) {
             return Ok(None);
         }
-        let node = known.map_or_else(|| self.add_node(state), Ok)?;
+        let node = known.map_or_else(|| self.number(state), Ok)?;
         if self.is_goal(node) {
             self.cheapest = self.cheapest.min(cost);
         }
@@ -158,12 +162,14 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         Ok(Some(node))
     }
 
-    fn add_node(&mut self, state: Id) -> Result<Id, StopReason> {
+    fn number(&mut self, state: Id) -> Result<Id, StopReason> {
         let node = self.space.number(state)?;
-        self.graph.grow_to(node as usize + 1)?;
-        self.is_goal.push(self.space.is_goal(state))?;
-        if self.is_goal(node) {
-            self.goals.push(node)?;
+        if node as usize == self.graph.len() {
+            self.graph.grow_to(node as usize + 1)?;
+            self.is_goal.push(self.space.is_goal(state))?;
+            if self.is_goal(node) {
+                self.goals.push(node)?;
+            }
         }
         Ok(node)
     }

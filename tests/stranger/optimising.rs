@@ -315,7 +315,10 @@ fn a_cycle_that_earns_nothing_is_no_fault() {
 fn a_false_bound_or_estimate_is_shown_in_the_states_of_the_user() {
     let graph = Graph::line(&[2.0; 30], 59.0);
     assert!(refusal(&Maximise(&graph)).contains("the bound is too low"));
-    assert!(!check(&Maximise(&graph)).passed());
+    let report = check(&Maximise(&graph));
+    let broken = Vec::from_iter(report.failures().map(|(contract, _)| contract));
+    assert_eq!(broken, [Contract::Admissible]);
+    assert!(report.to_string().contains("bound is too low"), "{report}");
     assert!(!solve(&Minimise(&graph)).unwrap().is_optimal());
     let report = check(&Minimise(&graph));
     assert_eq!(report.failures().next().unwrap().0, Contract::Admissible);

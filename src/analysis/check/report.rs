@@ -14,7 +14,7 @@ pub enum Contract {
     Successors,
     /// Equal states hash alike.
     Hashing,
-    /// No heuristic, named or not, exceeds the true cost.
+    /// No heuristic, named or not, exceeds the true cost, and no bound on rewards is too low.
     Admissible,
     /// A heuristic that says it is consistent is.
     Consistent,

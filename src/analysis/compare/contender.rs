@@ -3,28 +3,27 @@
 use super::results::{Disagreement, Row, Status};
 use crate::run::{EngineInfo, Error, HeuristicChoice, StopReason};
 
-/// One run.
+/// One run, with the caller's own `record` of it.
 #[derive(Clone)]
-pub(super) struct Trial {
-    /// How many runs of the comparison came before it.
-    pub number: usize,
+pub(super) struct Trial<T> {
+    pub record: T,
     /// One result, or one for each start.
     pub parts: Vec<Row>,
     pub whole: Row,
 }
 
-pub(super) struct Contender {
+pub(super) struct Contender<T> {
     pub engine: usize,
     pub heuristic: HeuristicChoice,
     name: String,
     label: String,
     /// Quickest first.
-    trials: Vec<Trial>,
+    trials: Vec<Trial<T>>,
     refusal: Option<String>,
     has_stopped: bool,
 }
 
-impl Contender {
+impl<T: Clone> Contender<T> {
     /// Pairs each engine with each heuristic that would make a difference to it.
     pub fn pair_up(
         engines: &[(Option<Error>, EngineInfo)],
@@ -72,7 +71,7 @@ impl Contender {
         self.heuristic == heuristic && self.refusal.is_none()
     }
 
-    pub fn record(&mut self, trial: Result<Trial, Error>) -> Result<(), Error> {
+    pub fn record(&mut self, trial: Result<Trial<T>, Error>) -> Result<(), Error> {
         match trial {
             Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
             Err(error) => return Err(error),
@@ -81,10 +80,8 @@ impl Contender {
                 self.has_stopped = stop.is_some();
                 // A run that the user cut short says nothing about the engine's speed.
                 if stop != Some(StopReason::Interrupted) || self.trials.is_empty() {
-                    let is_quicker =
-                        |it: &Trial| it.whole.stats.elapsed <= trial.whole.stats.elapsed;
-                    let place = self.trials.partition_point(is_quicker);
-                    self.trials.insert(place, trial);
+                    self.trials.push(trial);
+                    self.trials.sort_by_key(|it| it.whole.stats.elapsed);
                 }
             }
         }
@@ -92,14 +89,14 @@ impl Contender {
     }
 
     /// Takes another engine's stopped run as its own.
-    pub fn stop_as(&mut self, mut trial: Trial) {
+    pub fn stop_as(&mut self, mut trial: Trial<T>) {
         trial.whole.engine.clone_from(&self.name);
         self.trials = vec![trial];
         self.has_stopped = true;
     }
 
-    /// The row of the run of median time, and that run's number.
-    pub fn result(&self) -> (Row, Option<usize>) {
+    /// The row of the run of median time, and that run's record.
+    pub fn result(&self) -> (Row, Option<T>) {
         let label = self.label.clone();
         if let Some(reason) = &self.refusal {
             let status = Status::Unsupported(reason.clone());
@@ -115,7 +112,7 @@ impl Contender {
             slowest: self.trials[last].whole.stats.elapsed,
             ..median.whole.clone()
         };
-        (row, Some(median.number))
+        (row, Some(median.record.clone()))
     }
 }
 
@@ -123,7 +120,7 @@ impl Contender {
 ///
 /// Every result bounds the least cost: from below by what it proved, which is infinite if it says
 /// that there is no solution, and from above by the solution that it found.
-pub(super) fn disagreements(contenders: &[Contender]) -> Vec<Disagreement> {
+pub(super) fn disagreements<T>(contenders: &[Contender<T>]) -> Vec<Disagreement> {
     let runs = || (contenders.iter()).flat_map(|it| it.trials.iter().map(|run| (&it.label, run)));
     let starts = runs().map(|(_, run)| run.parts.len()).max();
     let mut found: Vec<Disagreement> = Vec::new();

@@ -124,17 +124,18 @@ impl Compare {
         let starts = Starts::own(self.each_start);
         let solve: &mut Solve<'_, _> = &mut |search, which| {
             let reports = search.solve_from(puzzle, &starts, which.among(engines))?;
-            Ok(reports.iter().map(Row::of).collect())
+            Ok((reports.iter().map(Row::of).collect(), ()))
         };
         Ok(self.run_all(&Lineup::of(puzzle, engines), solve)?.0)
     }
 
-    /// Gives the comparison, and for each row that ran, which call of `solve` it reports.
-    pub(crate) fn run_all(
+    /// `solve` gives a row for each search of a run, and a record. Each row of the comparison that
+    /// ran comes with the record of its run.
+    pub(crate) fn run_all<T: Clone>(
         &self,
         lineup: &Lineup,
-        solve: &mut Solve<'_, Vec<Row>>,
-    ) -> Result<(Comparison, Vec<Option<usize>>), Error> {
+        solve: &mut Solve<'_, (Vec<Row>, T)>,
+    ) -> Result<(Comparison, Vec<Option<T>>), Error> {
         // The machine is asked about itself only once, which the first run must not pay for.
         let idle = self.search.budget();
         let _ = (idle.threads(), idle.spare_bytes());
@@ -143,14 +144,11 @@ impl Compare {
         if self.search.symmetry == SymmetryChoice::On && !lineup.has_symmetry {
             return Err(Error::unsupported("this puzzle offers no symmetry"));
         }
-        let mut calls = 0;
         let mut run = |search: &Search, which| {
-            let number = calls;
-            calls += 1;
-            let parts = solve(search, which)?;
+            let (parts, record) = solve(search, which)?;
             let whole = Row::merge(&parts);
             Ok(Trial {
-                number,
+                record,
                 parts,
                 whole,
             })
@@ -182,11 +180,11 @@ impl Compare {
     ///
     /// Left to itself, `auto` tries a search without tables and remembers what earlier runs cost.
     /// Both would colour the figures, so it is replaced by a plain choice.
-    fn settle_heuristics(
+    fn settle_heuristics<T: Clone>(
         &self,
         lineup: &Lineup,
-        run: &mut Solve<'_, Trial>,
-        contenders: &mut [Contender],
+        run: &mut Solve<'_, Trial<T>>,
+        contenders: &mut [Contender<T>],
     ) -> Result<Duration, Error> {
         // The searches here only prepare, and `ida` takes no depth limit where moves have costs.
         let mut search = self.search.clone();
@@ -211,7 +209,7 @@ impl Compare {
                 trial => Some(trial?),
             };
         }
-        let was_stopped = |trial: &&Trial| {
+        let was_stopped = |trial: &&Trial<T>| {
             let mut stops = trial.parts.iter().filter_map(Row::stop_reason);
             stops.any(|reason| reason != StopReason::Incomplete)
         };

@@ -132,16 +132,14 @@ fn compare(
     terms: &Compare,
     engines: &[ChosenEngine],
 ) -> Result<CompareRecord, Error> {
-    let mut records = Vec::new();
     let lineup = job.puzzle.lineup(engines);
     let (comparison, medians) = terms.run_all(&lineup, &mut |search, which| {
         let solved = job.run(search, |search| job.puzzle.solve(search, engines, which));
-        records.push(solved.as_ref().ok().cloned());
-        Ok(solved?.parts)
+        solved.map(|record| (record.parts.clone(), record))
     })?;
-    let run = |(row, median): (&Row, Option<usize>)| {
+    let run = |(row, median): (&Row, Option<SolveRecord>)| {
         let result = row.clone();
-        match median.and_then(|median| records[median].clone()) {
+        match median {
             Some(record) => SolveRecord { result, ..record },
             None => SolveRecord::bare(result),
         }
