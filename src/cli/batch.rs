@@ -72,8 +72,9 @@ struct File<'a> {
     position: usize,
     /// How many instances it holds.
     held: usize,
-    /// A hash of all that it says, and of the moves played first. Work folders store it.
-    hash: &'a dyn Fn() -> u128,
+    /// A hash of all that it says, and of the moves played first, with its settings and without
+    /// them. Work folders store one of the two.
+    hashes: &'a dyn Fn() -> [u128; 2],
 }
 
 type Work<'a> = dyn FnMut(&Job<'_>, &mut Printer) -> Result<Exit, Failure> + 'a;
@@ -249,13 +250,15 @@ impl<'a> Batch<'a> {
         let only = self.inputs.instance.map(usize::from);
         let held = input.count(only, &allow_reading)?;
         let after = self.inputs.after.as_deref().unwrap_or_default();
-        let gist = || input.text.gist(input.entry.notation_fields);
-        let hash = LazyCell::new(|| xxh3_128((gist() + after).as_bytes()));
+        let hashes = LazyCell::new(|| {
+            let gists = input.text.gists(input.entry.notation_fields);
+            gists.map(|gist| xxh3_128((gist + after).as_bytes()))
+        });
         let file = File {
             input: &input,
             position,
             held,
-            hash: &|| *hash,
+            hashes: &|| *hashes,
         };
         let share_of_loading = began.elapsed().div_f64(held.max(1) as f64);
         let mut began = Instant::now();
@@ -347,7 +350,7 @@ impl<'a> Batch<'a> {
             folder.push(format!("file-{}-instance-{number}", file.position));
         }
         let puzzle = file.input.entry.name();
-        let identity = || format!("{puzzle} {:032x} {number}", (file.hash)()).into_bytes();
+        let identity = || (file.hashes)().map(|hash| format!("{puzzle} {hash:032x} {number}"));
         let mut engines = self.engines.clone();
         engine_choice::set_up_disks(&mut engines, folder.as_deref(), &identity, &self.team);
         engines

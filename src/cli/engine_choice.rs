@@ -106,12 +106,12 @@ pub fn note_idle_heuristics(
 }
 
 /// Sets up the engines that keep an instance on disk, in `folder` if there is one. `identity` gives
-/// bytes that differ whenever the instance does.
+/// a text that differs whenever the instance does, and the one that it has with no settings.
 #[cfg_attr(not(feature = "cluster"), expect(unused_variables))]
 pub fn set_up_disks(
     engines: &mut [ChosenEngine],
     folder: Option<&Path>,
-    identity: &dyn Fn() -> Vec<u8>,
+    identity: &dyn Fn() -> [String; 2],
     team: &Team,
 ) {
     let on_disk = Vec::from_iter(engines.iter_mut().filter(|it| it.entry.is_among(ON_DISK)));
@@ -122,11 +122,15 @@ pub fn set_up_disks(
             true => folder.join(&entry.info.name),
             false => folder.to_owned(),
         });
-        let disk = DiskBfs::new().identity(identity());
+        // A setting may only restore what was the default when the folder was made.
+        let [identity, unset] = identity();
+        let mut disk = DiskBfs::new().identity(&identity);
+        disk.identity.former = (unset != identity).then(|| unset.into());
         shipped.disk = folder.iter().fold(disk, DiskBfs::work_dir);
         #[cfg(feature = "cluster")]
         {
-            let cluster = team.engine.clone().identity(identity());
+            let mut cluster = team.engine.clone();
+            cluster.identity = shipped.disk.identity.clone();
             shipped.cluster = folder.iter().fold(cluster, |it, dir| it.work_dir(dir));
         }
     }

@@ -120,20 +120,20 @@ impl Text {
         Ok(None)
     }
 
-    /// What the text and its settings say, whatever its comments, its blank lines and the fields
-    /// that are `left_out`. Each setting follows a NUL, which no text holds.
+    /// What the text says, with its settings and without them, whatever its comments, its blank
+    /// lines and the fields that are `left_out`.
     #[cfg(feature = "cli")]
-    pub(crate) fn gist(&self, left_out: &[&str]) -> String {
+    pub(crate) fn gists(&self, left_out: &[&str]) -> [String; 2] {
         let configs = self.opening.and_then(|start| {
             let configs = structured::configs(self.as_str(), start, &[]).ok()?;
             configs.map(|it| Some(it.ok()?.without(left_out))).collect()
         });
-        let mut gist: String = configs.unwrap_or_else(|| {
+        let gist: String = configs.unwrap_or_else(|| {
             let lines = self.significant_lines().map(|line| line.text.trim_end());
             lines.flat_map(|line| [line, "\n"]).collect()
         });
-        gist.extend(self.settings.iter().map(|setting| format!("\0{setting}")));
-        gist
+        let settings = String::from_iter(self.settings.iter().map(|it| format!("\0{it}")));
+        [gist.clone() + &settings, gist]
     }
 }
 

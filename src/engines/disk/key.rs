@@ -211,33 +211,15 @@ impl Key for Wide {
 }
 
 /// A compact state, followed by its own hash. It sorts as [`order`] does, so by the hash first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Serialized {
     hash: u32,
-    bytes: Arc<[u8]>,
+    bytes: Wide,
 }
 
 impl Serialized {
     /// Stands for the width where memory is planned. A longer state counts as several.
     pub const USUAL_WIDTH: usize = 32;
-}
-
-impl Ord for Serialized {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        let by_bytes = || match self.bytes == other.bytes {
-            true => Ordering::Equal,
-            false => self.bytes.iter().rev().cmp(other.bytes.iter().rev()),
-        };
-        self.hash.cmp(&other.hash).then_with(by_bytes)
-    }
-}
-
-impl PartialOrd for Serialized {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
 }
 
 impl Key for Serialized {
@@ -254,12 +236,12 @@ impl Key for Serialized {
     fn load(slot: &[u8]) -> Self {
         Self {
             hash: slot.last_chunk().map_or(0, |&it| u32::from_le_bytes(it)),
-            bytes: slot.into(),
+            bytes: Wide::load(slot),
         }
     }
 
     fn store(&self, slot: &mut [u8]) {
-        slot.copy_from_slice(&self.bytes);
+        self.bytes.store(slot);
     }
 
     fn hash(&self) -> u64 {
@@ -268,8 +250,8 @@ impl Key for Serialized {
 
     /// Neighbours have little in common, so this is the length and then the bytes.
     fn write_gap(&self, _: &Self, out: &mut Vec<u8>) {
-        (self.bytes.len() as u64).write_gap(&0, out);
-        out.extend_from_slice(&self.bytes);
+        (self.bytes.0.len() as u64).write_gap(&0, out);
+        out.extend(self.bytes.0.iter().rev());
     }
 
     fn read_gap(&self, bytes: &mut &[u8]) -> Self {
@@ -278,11 +260,11 @@ impl Key for Serialized {
     }
 
     fn len(&self, _: usize) -> usize {
-        self.bytes.len()
+        self.bytes.0.len()
     }
 
     fn weight(&self) -> usize {
-        self.bytes.len().div_ceil(Self::USUAL_WIDTH)
+        self.bytes.0.len().div_ceil(Self::USUAL_WIDTH)
     }
 
     fn least_twin(&self) -> Self {
