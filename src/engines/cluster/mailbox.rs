@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::run::{Cause, Error, Halt, StopReason, lock};
+use crate::run::{Error, Halt, lock};
 
 /// A timely timestamp: the number of a search, a depth in it, and a round at that depth. They are
 /// packed into an integer of the same order, which timely already knows how to track.
@@ -36,8 +36,8 @@ impl Time {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Message {
     Data(Vec<u8>),
-    /// The sender gives up the search.
-    Halt(Reason),
+    /// The sender gives up the search, and every process ends the same way.
+    Halt(Halt),
     /// The sender gives up the session, since a process has left or is lost.
     Close(String),
 }
@@ -86,11 +86,10 @@ impl Mail {
         match message {
             Message::Close(cause) => {
                 self.closing = Some(cause.clone());
-                self.closed
-                    .get_or_insert(Error::environment(cause.clone()).into());
+                self.close(cause);
             }
             _ if time.search() < self.now.search() => {}
-            Message::Halt(reason) => self.halts.push((time, reason.clone().into())),
+            Message::Halt(halt) => self.halts.push((time, halt.clone())),
             Message::Data(bytes) if time < self.now && has_room => {
                 self.inbox.push((time, std::mem::take(bytes)));
             }
@@ -99,60 +98,14 @@ impl Mail {
         true
     }
 
+    pub fn close(&mut self, cause: &str) {
+        self.closed.get_or_insert(Error::environment(cause).into());
+    }
+
     /// Fails if a process halted before `time`, or the session is closed.
     pub fn check(&self, time: Time) -> Result<(), Halt> {
         let halt = self.halts.iter().find(|&&(at, _)| at < time);
         let halt = halt.map(|(_, halt)| halt).or(self.closed.as_ref());
         halt.cloned().map_or(Ok(()), Err)
-    }
-}
-
-/// A [`Halt`] as it travels, so that every process ends the same way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Reason {
-    Time,
-    Memory,
-    Nodes,
-    Depth,
-    Interrupted,
-    Invalid(String),
-    BrokenContract(String),
-    Environment(String),
-}
-
-impl Reason {
-    /// An error gains the name of the process where it began, if that is given.
-    pub fn new(halt: &Halt, origin: Option<&str>) -> Self {
-        let signed = |fault: &Cause| match origin {
-            Some(name) => format!("{name}: {fault}"),
-            None => fault.to_string(),
-        };
-        match halt {
-            Halt::Stopped(StopReason::Time) => Self::Time,
-            Halt::Stopped(StopReason::Memory) => Self::Memory,
-            Halt::Stopped(StopReason::Nodes) => Self::Nodes,
-            Halt::Stopped(StopReason::Depth) => Self::Depth,
-            Halt::Stopped(_) => Self::Interrupted,
-            Halt::Failed(Error::Invalid(fault) | Error::Unsupported(fault)) => {
-                Self::Invalid(signed(fault))
-            }
-            Halt::Failed(Error::BrokenContract(fault)) => Self::BrokenContract(signed(fault)),
-            Halt::Failed(Error::Environment(fault)) => Self::Environment(signed(fault)),
-        }
-    }
-}
-
-impl From<Reason> for Halt {
-    fn from(reason: Reason) -> Self {
-        match reason {
-            Reason::Time => StopReason::Time.into(),
-            Reason::Memory => StopReason::Memory.into(),
-            Reason::Nodes => StopReason::Nodes.into(),
-            Reason::Depth => StopReason::Depth.into(),
-            Reason::Interrupted => StopReason::Interrupted.into(),
-            Reason::Invalid(fault) => Error::invalid(fault).into(),
-            Reason::BrokenContract(fault) => Error::broken_contract(fault).into(),
-            Reason::Environment(fault) => Error::environment(fault).into(),
-        }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::mailbox::{Mailbox, Message, Reason, Time};
+use super::mailbox::{Mailbox, Message, Time};
 use super::members::{Hello, Members, join};
 use super::token::Token;
 use super::worker;
@@ -176,11 +176,15 @@ impl Peers for SearchPeers<'_> {
 impl Drop for SearchPeers<'_> {
     fn drop(&mut self) {
         let (members, mailbox) = (&self.session.members, &self.session.mailbox);
-        // What came from another process is passed on as it came.
-        let origin = (self.ending != self.check()).then(|| members.name(self.index()));
-        let halt = self.ending.as_ref().err();
-        let halt = halt.map(|halt| Message::Halt(Reason::new(halt, origin.as_deref())));
-        let messages = halt.map_or(Vec::new(), |halt| vec![halt; self.count()]);
+        let messages = match self.ending.clone() {
+            Ok(()) => Vec::new(),
+            // What came from another process is passed on as it came.
+            Err(Halt::Failed(error)) if self.ending != self.check() => {
+                let error = signed(error, &members.name(self.index()));
+                vec![Message::Halt(error.into()); self.count()]
+            }
+            Err(halt) => vec![Message::Halt(halt); self.count()],
+        };
         self.session.post(messages, Time::next_search);
 
         let mut mail = mailbox.lock();
@@ -194,5 +198,15 @@ impl Drop for SearchPeers<'_> {
                 mail.frontier >= mail.now || mail.closed.is_some()
             }));
         }
+    }
+}
+
+/// The same error, with the name of the process where it began.
+fn signed(error: Error, name: &str) -> Error {
+    match error {
+        Error::Unsupported(fault) => Error::unsupported(format!("{name}: {fault}")),
+        Error::Invalid(fault) => Error::invalid(format!("{name}: {fault}")),
+        Error::BrokenContract(fault) => Error::broken_contract(format!("{name}: {fault}")),
+        Error::Environment(fault) => Error::environment(format!("{name}: {fault}")),
     }
 }

@@ -27,7 +27,6 @@ use timely::worker::{ProgressMode, Worker};
 use super::channel::{Channel, LONGEST_FRAME};
 use super::mailbox::{Mailbox, Message, Time};
 use super::members::Members;
-use crate::run::Error;
 
 const HEARTBEATS_A_TIMEOUT: u32 = 10;
 
@@ -92,8 +91,7 @@ pub(super) fn run(
         if let Some(cause) = &closing {
             let farewell = vec![Message::Close(cause.clone()); members.hosts.len()];
             outbox.push((farewell, mail.now.next_round()));
-            mail.closed
-                .get_or_insert(Error::environment(cause.clone()).into());
+            mail.close(cause);
         }
         drop((mail, held));
         mailbox.changed.notify_all();
