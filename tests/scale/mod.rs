@@ -4,6 +4,8 @@
 mod cluster;
 mod disk;
 mod folder;
+#[cfg(unix)]
+mod former_defaults;
 mod graph;
 #[cfg(unix)]
 mod kills;
