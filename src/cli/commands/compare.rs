@@ -100,7 +100,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             ));
         }
         let record = compare(job, &terms, &job.engines)?;
-        let printed = if options.by_depth && printer.format() != Format::Answer {
+        let printed = if options.by_depth && printer.format != Format::Answer {
             job.heading.note_assumptions();
             messages::show_progress(&format!("compared {}", job.heading), None);
             Ok(record.exit())
@@ -238,7 +238,7 @@ impl Finished {
         printer: &mut Printer,
     ) -> Result<(), Failure> {
         messages::clear_progress();
-        if matches!(printer.format(), Format::Json | Format::Csv) {
+        if matches!(printer.format, Format::Json | Format::Csv) {
             (rows.iter()).try_for_each(|row| printer.overall(&compare::depth_fields(row)))?;
         } else if !rows.is_empty() {
             printer.paragraph(compare::text_by_depth(rows, &compare::labels(summary)))?;

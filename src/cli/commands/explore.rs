@@ -81,11 +81,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         if space.stopped == Some(StopReason::Memory) {
             suggest_after_memory(&job.puzzle.offers(), &space.engine, None);
         }
-        let explored = ExploreSection {
-            heading: job.heading,
-            space,
-            limit: job.drawing,
-        };
+        let explored = ExploreSection { job, space };
         let printed = printer.record(job.heading, &explored);
         page.add(job.heading, &explored);
         printed
@@ -95,7 +91,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
 impl ExploreSection<'_> {
     fn farthest_texts(&self) -> impl Iterator<Item = String> {
         let farthest = self.space.farthest.iter();
-        farthest.flat_map(|state| state.texts(self.limit))
+        farthest.flat_map(|state| state.texts(self.job.drawing))
     }
 }
 

@@ -76,7 +76,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let generated = job.run(&job.search, |_| job.puzzle.generate(&starts))?;
         let record = Starts { generated, options };
         messages::clear_progress();
-        if printer.format() == Format::Text {
+        if printer.format == Format::Text {
             // The text is a file that the program reads, so it has no heading.
             job.heading.note_assumptions();
             (record.found()).try_for_each(|sample| printer.paragraph(configs(sample)))?;

@@ -96,7 +96,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         lock(&tally).add(&record);
         let printed = printer.record(job.heading, &record);
         let section = SolveSection {
-            heading: job.heading,
+            job,
             verdict: record.verdict(),
             search: Some(&record.result),
             paths: match record.solutions {
@@ -104,7 +104,6 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
                 None => &listed,
             },
             start,
-            limit: job.drawing,
         };
         page.add(job.heading, &section);
         printed
@@ -203,7 +202,7 @@ fn list(
     let limit_reached = listing(&mut |path| {
         let alone = std::slice::from_ref(&path);
         let own_cost = options.solutions.and(Some(path.cost));
-        let fields = match printer.format() {
+        let fields = match printer.format {
             Format::Csv => record.fields(own_cost.or(record.result.cost), alone),
             _ => path.fields(record.steps.as_deref()),
         };

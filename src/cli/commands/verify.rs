@@ -77,12 +77,11 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         }
         let printed = printer.record(job.heading, &record);
         let section = SolveSection {
-            heading: job.heading,
+            job,
             verdict: record.verdict(),
             search: None,
             paths: record.legal().map_or(&[], std::slice::from_ref),
             start: None,
-            limit: job.drawing,
         };
         page.add(job.heading, &section);
         printed

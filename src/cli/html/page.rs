@@ -11,12 +11,12 @@ use tempfile::SpooledTempFile;
 use super::board::Board;
 use super::charts;
 use crate::analysis::compare::Row;
-use crate::cli::batch::Batch;
+use crate::cli::batch::{Batch, Job};
 use crate::cli::exit::Failure;
 use crate::cli::output::file::OutputFile;
 use crate::cli::output::style::printable_lines;
 use crate::cli::output::{Heading, Printer, units};
-use crate::cli::records::path::{DrawingLimit, Path};
+use crate::cli::records::path::Path;
 use crate::run::{Exploration, lock};
 
 /// Sections wait in a temporary file once they take more memory than this.
@@ -96,9 +96,8 @@ pub fn render(template: &impl Display) -> String {
 #[derive(Template)]
 #[template(path = "explore.html")]
 pub struct ExploreSection<'a> {
-    pub heading: &'a Heading,
+    pub job: &'a Job<'a>,
     pub space: &'a Exploration<Path>,
-    pub limit: &'a DrawingLimit,
 }
 
 impl ExploreSection<'_> {
@@ -111,7 +110,7 @@ impl ExploreSection<'_> {
 #[derive(Template)]
 #[template(path = "solve.html")]
 pub struct SolveSection<'a> {
-    pub heading: &'a Heading,
+    pub job: &'a Job<'a>,
     /// The outcome in a line.
     pub verdict: String,
     /// The search that found the paths, if one did.
@@ -119,5 +118,4 @@ pub struct SolveSection<'a> {
     pub paths: &'a [Path],
     /// Shown if there are no paths.
     pub start: Option<Path>,
-    pub limit: &'a DrawingLimit,
 }

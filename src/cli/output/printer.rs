@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use anstream::{AutoStream, ColorChoice};
 
-use super::fields::{Fields, Json};
+use super::fields::Fields;
 use super::messages;
 use super::style::{HEADING, NOTE, printable};
 use crate::cli::arguments::Format;
@@ -76,9 +76,13 @@ impl<'a> From<Fields<'a>> for Lines<'a> {
     }
 }
 
-pub struct Printer {
-    layout: Layout,
-    out: BufWriter<Box<dyn Write>>,
+pub struct Printer<W = BufWriter<Box<dyn Write>>> {
+    pub format: Format,
+    out: W,
+    /// Whether anything has been printed, after which text needs a gap and CSV no header.
+    has_begun: bool,
+    /// Whether the current record was opened early, to stream its solutions.
+    is_listing: bool,
     unfinished: Arc<Mutex<Unfinished>>,
 }
 
@@ -126,23 +130,19 @@ fn standard_output(format: Format) -> AutoStream<io::Stdout> {
 
 impl Printer {
     pub fn new(format: Format, guard: &Guard) -> Self {
-        let unfinished = Arc::default();
-        let out = GuardedOutput {
+        let mut printer = Self::to(BufWriter::new(Box::new(io::sink())), format, false);
+        *printer.out.get_mut() = Box::new(GuardedOutput {
             out: standard_output(format),
             guard: guard.clone(),
-            unfinished: Arc::clone(&unfinished),
-        };
-        Self {
-            layout: Layout::new(format, false),
-            out: BufWriter::new(Box::new(out)),
-            unfinished,
-        }
+            unfinished: Arc::clone(&printer.unfinished),
+        });
+        printer
     }
 
     /// A way for another thread to end the record in hand and print on, when this one is stuck. It
     /// is told whether the output itself is what blocks.
     pub fn spare(&self) -> impl FnOnce(bool) -> Self + Send + use<> {
-        let format = self.format();
+        let format = self.format;
         let unfinished = Arc::clone(&self.unfinished);
         move |is_blocked| {
             let unfinished = std::mem::take(&mut *lock(&unfinished));
@@ -152,16 +152,8 @@ impl Printer {
             };
             let line_end = if unfinished.is_mid_line { "\n" } else { "" };
             let _ = out.write_all(&[line_end.as_bytes(), &unfinished.record].concat());
-            Self {
-                layout: Layout::new(format, unfinished.has_begun),
-                out: BufWriter::new(out),
-                unfinished: Arc::default(),
-            }
+            Self::to(BufWriter::new(out), format, unfinished.has_begun)
         }
-    }
-
-    pub fn format(&self) -> Format {
-        self.layout.format
     }
 
     /// Prints nothing from now on: after a write has failed, or where another process prints.
@@ -169,27 +161,60 @@ impl Printer {
         *self.out.get_mut() = Box::new(io::sink());
         lock(&self.unfinished).is_silent = true;
     }
+}
+
+impl<W: Write> Printer<W> {
+    fn to(out: W, format: Format, has_begun: bool) -> Self {
+        Self {
+            format,
+            out,
+            has_begun,
+            is_listing: false,
+            unfinished: Arc::default(),
+        }
+    }
 
     /// Says that a record is due, and has not been found yet.
     pub fn await_record(&mut self) {
-        lock(&self.unfinished).record = self.layout.placeholder().into();
+        lock(&self.unfinished).record = self.placeholder().into();
     }
 
     /// Keeps a record as it stands, to be printed if the work of adding to it never ends.
-    pub fn keep(&mut self, heading: &Heading, record: &dyn Record) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        self.layout.clone().record(heading, record, &mut bytes)?;
-        lock(&self.unfinished).record = bytes;
+    pub fn keep(&mut self, heading: &Heading, record: &dyn Record) -> Result<(), Failure> {
+        let mut draft = Printer::to(Vec::new(), self.format, self.has_begun);
+        draft.record(heading, record)?;
+        lock(&self.unfinished).record = draft.out;
         Ok(())
     }
 
     /// Prints a record, and returns the exit code that it calls for.
     pub fn record(&mut self, heading: &Heading, record: &dyn Record) -> Result<Exit, Failure> {
         messages::clear_progress();
-        if matches!(self.format(), Format::Csv | Format::Answer) {
+        if matches!(self.format, Format::Csv | Format::Answer) {
             heading.note_assumptions();
         }
-        self.layout.record(heading, record, &mut self.out)?;
+        match (self.format, std::mem::take(&mut self.is_listing)) {
+            (Format::Text, was_listing) => {
+                if !was_listing {
+                    self.heading(heading)?;
+                }
+                record.text(&mut self.out)?;
+            }
+            // A list that was printed whole needs no last row; one that was cut short must say so.
+            (Format::Csv, true) if record.exit() == Exit::Success => {}
+            (Format::Json | Format::Csv, was_listing) => {
+                // After a streamed list, the other fields complete the same object.
+                let opening = if was_listing { "]," } else { "{" };
+                for fields in record.lines() {
+                    self.line(&heading.fields().followed_by(fields), opening)?;
+                }
+            }
+            (Format::Answer, _) => {
+                let answer = record.answer().map(|answer| printable(&answer) + "\n");
+                let line = answer.as_deref().unwrap_or(self.placeholder());
+                self.out.write_all(line.as_bytes())?;
+            }
+        }
         self.end_record()?;
         Ok(record.exit())
     }
@@ -201,71 +226,50 @@ impl Printer {
         fields: Fields<'a>,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        let Self { layout, out, .. } = self;
-        let is_first = !std::mem::replace(&mut layout.is_listing, true);
+        let is_first = !std::mem::replace(&mut self.is_listing, true);
         if is_first {
             messages::clear_progress();
         }
-        match layout.format {
-            Format::Text if is_first => layout.heading(heading, out).and_then(|()| text(out)),
-            Format::Text => text(out),
+        match self.format {
+            Format::Text if is_first => self.heading(heading).and_then(|()| text(&mut self.out)),
+            Format::Text => text(&mut self.out),
             Format::Json => {
-                write!(out, "{}", if is_first { "{\"solutions\":[" } else { "," })?;
-                fields.write(out)
+                let opening = if is_first { "{\"solutions\":[{" } else { ",{" };
+                fields.write_object(opening, &mut self.out)
             }
-            Format::Csv => layout.line(&heading.fields().followed_by(fields), "{", out),
+            Format::Csv => self.line(&heading.fields().followed_by(fields), "{"),
             Format::Answer => Ok(()),
         }
     }
 
     /// Keeps the lines in step where a file or an instance has no record.
     pub fn no_record(&mut self) -> io::Result<()> {
-        if std::mem::take(&mut self.layout.is_listing) && self.format() == Format::Json {
+        if std::mem::take(&mut self.is_listing) && self.format == Format::Json {
             writeln!(self.out, "]}}")?;
         }
-        self.out.write_all(self.layout.placeholder().as_bytes())?;
+        self.out.write_all(self.placeholder().as_bytes())?;
         self.end_record()
+    }
+
+    /// Prints a line of JSON or CSV that is about no one instance.
+    pub fn overall(&mut self, fields: &Fields<'_>) -> io::Result<()> {
+        self.line(fields, "{")?;
+        self.out.flush()
+    }
+
+    /// Prints lines that only text has, such as a summary.
+    pub fn paragraph(&mut self, text: impl Display) -> Result<(), Failure> {
+        if self.format == Format::Text {
+            let gap = self.gap();
+            writeln!(self.out, "{gap}{text}")?;
+        }
+        Ok(self.out.flush()?)
     }
 
     fn end_record(&mut self) -> io::Result<()> {
         self.out.flush()?;
         lock(&self.unfinished).record.clear();
         Ok(())
-    }
-
-    /// Prints a line of JSON or CSV that is about no one instance.
-    pub fn overall(&mut self, fields: &Fields<'_>) -> io::Result<()> {
-        self.layout.line(fields, "{", &mut self.out)?;
-        self.out.flush()
-    }
-
-    /// Prints lines that only text has, such as a summary.
-    pub fn paragraph(&mut self, text: impl Display) -> Result<(), Failure> {
-        if self.format() == Format::Text {
-            self.layout.gap(&mut self.out)?;
-            writeln!(self.out, "{text}")?;
-        }
-        Ok(self.out.flush()?)
-    }
-}
-
-/// How records follow each other in a format.
-#[derive(Clone)]
-struct Layout {
-    format: Format,
-    /// Whether anything has been printed, after which text needs a gap and CSV no header.
-    has_begun: bool,
-    /// Whether the current record was opened early, to stream its solutions.
-    is_listing: bool,
-}
-
-impl Layout {
-    fn new(format: Format, has_begun: bool) -> Self {
-        Self {
-            format,
-            has_begun,
-            is_listing: false,
-        }
     }
 
     fn placeholder(&self) -> &'static str {
@@ -275,51 +279,26 @@ impl Layout {
         }
     }
 
-    fn record(
-        &mut self,
-        heading: &Heading,
-        record: &dyn Record,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        match (self.format, std::mem::take(&mut self.is_listing)) {
-            (Format::Text, false) => self.heading(heading, out).and_then(|()| record.text(out)),
-            (Format::Text, true) => record.text(out),
-            // A list that was printed whole needs no last row; one that was cut short must say so.
-            (Format::Csv, true) if record.exit() == Exit::Success => Ok(()),
-            (Format::Json | Format::Csv, was_listing) => {
-                // After a streamed list, the other fields complete the same object.
-                let opening = if was_listing { "]," } else { "{" };
-                let mut lines = record.lines();
-                lines.try_for_each(|it| self.line(&heading.fields().followed_by(it), opening, out))
-            }
-            (Format::Answer, _) => match record.answer() {
-                Some(answer) => writeln!(out, "{}", printable(&answer)),
-                None => out.write_all(self.placeholder().as_bytes()),
-            },
-        }
+    fn gap(&mut self) -> &'static str {
+        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        if has_begun { "\n" } else { "" }
     }
 
-    fn gap(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        if std::mem::replace(&mut self.has_begun, true) {
-            writeln!(out)?;
-        }
-        Ok(())
-    }
-
-    fn heading(&mut self, heading: &Heading, out: &mut dyn Write) -> io::Result<()> {
-        self.gap(out)?;
+    fn heading(&mut self, heading: &Heading) -> io::Result<()> {
         let title = heading.title.as_ref().map(|title| format!(": {title}"));
         let name = printable(&format!("{heading}{}", title.unwrap_or_default()));
-        writeln!(out, "{HEADING}{name}{HEADING:#} ({})", heading.puzzle)?;
+        let (gap, out) = (self.gap(), &mut self.out);
+        writeln!(out, "{gap}{HEADING}{name}{HEADING:#} ({})", heading.puzzle)?;
         let mut assumed = heading.assumed.iter().map(|sentence| printable(sentence));
         assumed.try_for_each(|sentence| writeln!(out, "{NOTE}Assumed:{NOTE:#} {sentence}"))
     }
 
-    fn line(&mut self, fields: &Fields<'_>, opening: &str, out: &mut dyn Write) -> io::Result<()> {
+    fn line(&mut self, fields: &Fields<'_>, opening: &str) -> io::Result<()> {
         if self.format == Format::Csv {
-            return fields.write_row(!std::mem::replace(&mut self.has_begun, true), out);
+            let with_header = !std::mem::replace(&mut self.has_begun, true);
+            return fields.write_row(with_header, &mut self.out);
         }
-        fields.write_object(opening, out)?;
-        writeln!(out)
+        fields.write_object(opening, &mut self.out)?;
+        writeln!(self.out)
     }
 }

@@ -54,14 +54,11 @@ impl Team {
         wants_cluster: bool,
         inputs: impl FnOnce() -> Files,
     ) -> Result<Self, Error> {
-        let flag = if flags.processes.is_some() {
-            "--processes"
-        } else if flags.hosts.is_some() {
-            "--hosts"
-        } else if flags.peer_timeout.is_some() {
-            "--peer-timeout"
-        } else {
-            return Ok(Self::default());
+        let flag = match (flags.processes, &flags.hosts, flags.peer_timeout) {
+            (Some(_), ..) => "--processes",
+            (_, Some(_), _) => "--hosts",
+            (.., Some(_)) => "--peer-timeout",
+            _ => return Ok(Self::default()),
         };
         #[cfg(feature = "cluster")]
         if wants_cluster {
