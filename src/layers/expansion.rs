@@ -12,23 +12,19 @@ pub(crate) enum Paths {
     Unwanted,
 }
 
-/// How expanding a layer ended.
-pub(crate) struct Expansion<S> {
-    /// How many states were new, however it ended.
-    pub added: u64,
-    /// A target among them, if there is one.
-    pub target: Result<Option<S>, Halt>,
-    /// Whether each was looked for in the other sweep.
-    pub has_sought_meeting: bool,
-}
-
 /// A test of states, which may remember things.
 pub(crate) type Wanted<'a, S> = dyn FnMut(&S) -> bool + 'a;
 
 /// The layers of one search.
 pub(crate) trait Layers<S: State>: Sync {
-    /// Expands the newest layer. It may end at a state that `other` has seen, as at a target.
-    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Expansion<S>;
+    /// Expands the newest layer, and returns a new state that is a target or that `other` has seen.
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>)
+    -> Result<Option<S>, Halt>;
+
+    fn stored(&self) -> u64;
+
+    /// How many states the newest layer holds.
+    fn layer_len(&self) -> u64;
 
     fn contains(&self, state: &S) -> bool;
 
@@ -45,9 +41,6 @@ pub(crate) trait Layers<S: State>: Sync {
 
     /// The first state of the newest layer that `is_wanted` accepts.
     fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason>;
-
-    /// A state of the newest layer that `other` has seen too.
-    fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason>;
 
     /// A bit for each rank that has been seen, if the layers are ranked.
     fn seen_ranks(&self) -> Option<&FixedBitSet> {

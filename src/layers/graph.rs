@@ -8,16 +8,25 @@ use multiversion::multiversion;
 use crate::puzzle::{Backward, Compact, Puzzle, Symmetry, if_offered, play_each};
 use crate::run::{Meter, Run, StopReason};
 
-pub(crate) trait Graph<S>: Sync {
-    /// Replaces `list` with the neighbours of `state`.
-    fn list_neighbours(&self, state: &S, list: &mut Vec<S>);
+/// The loops of a graph, which follow from its [`Arrows`].
+pub(crate) trait Neighbours<S> {
+    /// Adds the neighbours of `state` to `list`, and says whether it was worth expanding.
+    fn push_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool;
 
     /// Writes the neighbours of each of `states` that is not a dead end into `slots`, and any that
     /// do not fit into `overflow`. Returns how many there are, and how many were dead ends.
     fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize);
+}
 
-    /// Shows `visit` each neighbour, made in `scratch`, or returns `false` if the puzzle cannot.
-    fn each_in_place(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> bool;
+pub(crate) trait Graph<S>: Neighbours<S> + Sync {
+    /// Shows `visit` each neighbour, made in `scratch`, and says whether `state` was worth
+    /// expanding. Returns `None` if the puzzle cannot play in place.
+    fn each_in_place(
+        &self,
+        state: &S,
+        scratch: &mut Option<S>,
+        visit: &mut dyn FnMut(&S),
+    ) -> Option<bool>;
 
     fn compact(&self) -> Option<Compact<S>>;
 
@@ -29,11 +38,6 @@ pub(crate) trait Graph<S>: Sync {
 
     /// Whether no arrow leads to an earlier layer.
     fn is_one_way(&self) -> bool {
-        false
-    }
-
-    /// Whether `state` is not worth expanding.
-    fn is_dead_end(&self, _: &S) -> bool {
         false
     }
 
@@ -49,23 +53,24 @@ pub(crate) trait Graph<S>: Sync {
 }
 
 impl<S> dyn Graph<S> + '_ {
+    /// Replaces `list` with the neighbours of `state`, and says whether it was worth expanding.
+    pub(super) fn list_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool {
+        list.clear();
+        let was_live = self.push_neighbours(state, list);
+        self.reduce_all(list);
+        was_live
+    }
+
     /// The first neighbour that `is_wanted` accepts. `list` is room to work in.
     pub(super) fn find_neighbour(
         &self,
         state: &S,
         list: &mut Vec<S>,
-        is_wanted: impl Fn(&S) -> bool,
+        is_wanted: &dyn Fn(&S) -> bool,
     ) -> Option<S> {
         self.list_neighbours(state, list);
         let place = list.iter().position(is_wanted)?;
         Some(list.swap_remove(place))
-    }
-
-    pub(super) fn has_arrow(&self, from: &S, to: &S, list: &mut Vec<S>) -> bool
-    where
-        S: Eq,
-    {
-        !self.is_dead_end(from) && self.find_neighbour(from, list, |next| next == to).is_some()
     }
 }
 
@@ -105,39 +110,25 @@ impl<'a, P: Puzzle> Forwards<'a, P> {
             ..Self::solving(run)
         }
     }
+
+    #[inline(always)]
+    fn is_live(&self, state: &P::State) -> bool {
+        !(self.solving && self.puzzle.is_dead_end(state))
+    }
 }
 
 impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
-    fn list_neighbours(&self, state: &P::State, list: &mut Vec<P::State>) {
-        list.clear();
-        self.arrows(
-            state,
-            #[inline(always)]
-            |next| list.push(next),
-        );
-        self.reduce_all(list);
-    }
-
-    fn gather(
-        &self,
-        states: &[P::State],
-        slots: &mut [P::State],
-        overflow: &mut Vec<P::State>,
-    ) -> (usize, usize) {
-        gather(self, states, slots, overflow)
-    }
-
     fn each_in_place(
         &self,
         state: &P::State,
         scratch: &mut Option<P::State>,
         visit: &mut dyn FnMut(&P::State),
-    ) -> bool {
+    ) -> Option<bool> {
         let rules = self.puzzle.in_place().filter(|_| self.symmetry.is_none());
-        if_offered(rules, |it| {
-            play_each(&it, state, scratch, |_, next| visit(next))
+        if_offered(rules, |rules| {
+            let play = || play_each(&rules, state, scratch, |_, next| visit(next));
+            self.is_live(state).then(play).is_some()
         })
-        .is_some()
     }
 
     fn compact(&self) -> Option<Compact<P::State>> {
@@ -158,11 +149,6 @@ impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
         self.is_one_way
     }
 
-    #[inline(always)]
-    fn is_dead_end(&self, state: &P::State) -> bool {
-        self.solving && self.puzzle.is_dead_end(state)
-    }
-
     fn find_target<'s>(&self, states: &'s [P::State]) -> Option<&'s P::State> {
         let mut states = self.solving.then_some(states)?.iter();
         states.find(|state| self.puzzle.is_goal(state))
@@ -181,21 +167,13 @@ pub(crate) struct Backwards<'a, S, B> {
 }
 
 impl<S, B: Backward<S>> Graph<S> for Backwards<'_, S, B> {
-    fn list_neighbours(&self, state: &S, list: &mut Vec<S>) {
-        list.clear();
-        self.arrows(
-            state,
-            #[inline(always)]
-            |next| list.push(next),
-        );
-    }
-
-    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize) {
-        gather(self, states, slots, overflow)
-    }
-
-    fn each_in_place(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> bool {
-        self.is_symmetric() && self.forwards.each_in_place(state, scratch, visit)
+    fn each_in_place(
+        &self,
+        state: &S,
+        scratch: &mut Option<S>,
+        visit: &mut dyn FnMut(&S),
+    ) -> Option<bool> {
+        (self.is_symmetric()).then(|| self.forwards.each_in_place(state, scratch, visit))?
     }
 
     fn compact(&self) -> Option<Compact<S>> {
@@ -208,25 +186,45 @@ impl<S, B: Backward<S>> Graph<S> for Backwards<'_, S, B> {
 }
 
 /// The part of a graph that is inlined into its loops.
-trait Arrows<S>: Graph<S> {
-    fn arrows(&self, state: &S, visit: impl FnMut(S));
+trait Arrows<S> {
+    /// Visits the neighbours of `state` if it is worth expanding, and says whether it was.
+    fn arrows(&self, state: &S, visit: impl FnMut(S)) -> bool;
 }
 
 impl<P: Puzzle> Arrows<P::State> for Forwards<'_, P> {
     #[inline(always)]
-    fn arrows(&self, state: &P::State, mut visit: impl FnMut(P::State)) {
+    fn arrows(&self, state: &P::State, mut visit: impl FnMut(P::State)) -> bool {
+        if !self.is_live(state) {
+            return false;
+        }
         self.puzzle.successors(
             state,
             #[inline(always)]
             |_, next| visit(next),
         );
+        true
     }
 }
 
 impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, S, B> {
     #[inline(always)]
-    fn arrows(&self, state: &S, visit: impl FnMut(S)) {
+    fn arrows(&self, state: &S, visit: impl FnMut(S)) -> bool {
         self.backward.predecessors(state, visit);
+        true
+    }
+}
+
+impl<S, G: Arrows<S>> Neighbours<S> for G {
+    fn push_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool {
+        self.arrows(
+            state,
+            #[inline(always)]
+            |next| list.push(next),
+        )
+    }
+
+    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize) {
+        gather(self, states, slots, overflow)
     }
 }
 
@@ -240,11 +238,7 @@ fn gather<S, G: Arrows<S>>(
 ) -> (usize, usize) {
     let (mut len, mut dead_ends) = (0, 0);
     for state in states {
-        if graph.is_dead_end(state) {
-            dead_ends += 1;
-            continue;
-        }
-        graph.arrows(
+        let was_live = graph.arrows(
             state,
             #[inline(always)]
             |next| {
@@ -255,6 +249,7 @@ fn gather<S, G: Arrows<S>>(
                 len += 1;
             },
         );
+        dead_ends += usize::from(!was_live);
     }
     (len, dead_ends)
 }
@@ -268,7 +263,7 @@ fn spill<S>(overflow: &mut Vec<S>, state: S) {
 /// Successors that wait to be looked up together.
 pub(super) struct Gathered<S> {
     slots: Vec<S>,
-    len: usize,
+    pub len: usize,
     overflow: Vec<S>,
 }
 
@@ -279,10 +274,6 @@ impl<S> Gathered<S> {
             len: 0,
             overflow: Vec::new(),
         }
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
     }
 
     /// Empties the buffer, and returns what it held.

@@ -6,14 +6,12 @@
 //! by hash into shards, for threads to share, and parents are found again when they are needed.
 
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
-use super::expansion::{Expansion, Layers, Paths, Wanted, poll_at_times};
+use super::expansion::{Layers, Paths, Wanted, poll_at_times};
 use super::graph::Graph;
 use super::rounds::Rounds;
-use super::step::{Layer, Shard, Step, first_slice_for};
+use super::step::{Layer, Shard, expand_wide};
 use crate::run::{Budget, Halt, Meter, Pace, StopReason};
 use crate::store::{Id, LeasedVec, State, StateList, hash_of, shard_of};
 
@@ -21,6 +19,8 @@ pub(crate) struct Hashed<'a, S> {
     pub(super) graph: &'a dyn Graph<S>,
     pub(super) paths: Paths,
     pub(super) budget: &'a Budget,
+    /// How many states the layers held that are no longer kept.
+    pub(super) forgotten: u64,
     shards: Vec<Shard<'a, S>>,
     /// For each layer that is kept, the length of each shard when that layer was finished.
     ends: LeasedVec<'a, Id>,
@@ -49,6 +49,7 @@ impl<'a, S: State> Hashed<'a, S> {
             graph,
             paths,
             budget,
+            forgotten: 0,
             shards: vec![Shard::new(graph, budget)],
             ends: LeasedVec::new(budget),
             parents: LeasedVec::new(budget),
@@ -61,22 +62,14 @@ impl<'a, S: State> Hashed<'a, S> {
             poll_at_times(budget, count)?;
         }
         if paths == Paths::Wanted {
-            layers.parents.resize(layers.len() as usize, 0)?;
+            layers.parents.resize(layers.stored() as usize, 0)?;
         }
         layers.finish_layer()?;
         Ok(layers)
     }
 
-    pub fn len(&self) -> u64 {
-        self.shards.iter().map(|it| it.states.len() as u64).sum()
-    }
-
     pub fn layer_count(&self) -> usize {
         self.ends.len() / self.shards.len()
-    }
-
-    pub fn layer_len(&self) -> u64 {
-        self.len_at(self.layer_count() - 1)
     }
 
     /// The first state at `depth` that `is_wanted` accepts.
@@ -106,25 +99,6 @@ impl<'a, S: State> Hashed<'a, S> {
         Ok(None)
     }
 
-    /// Expands the newest layer in whichever way suits it, and says whether that sought a meeting.
-    fn expand(
-        &mut self,
-        threads: usize,
-        other: Option<&dyn Layers<S>>,
-    ) -> (Result<Option<S>, StopReason>, bool) {
-        let dear_threads = self.budget.threads_for(&self.pace, self.layer_len());
-        let is_narrow = self.narrow_meter.is_some() && self.layer_len() < WIDE_LAYER;
-        if self.shards[0].states.list().is_heavy() || (is_narrow && dear_threads > 1) {
-            return (self.expand_in_rounds(other), true);
-        }
-        let target = match self.narrow_meter.take() {
-            _ if const { std::mem::needs_drop::<S>() } => unreachable!("such states are heavy"),
-            Some(meter) if is_narrow => self.expand_narrow(meter),
-            _ => self.expand_wide(threads.max(dear_threads)),
-        };
-        (target, false)
-    }
-
     fn expand_in_rounds(&mut self, other: Option<&dyn Layers<S>>) -> Result<Option<S>, StopReason> {
         let (graph, layer) = (self.graph, self.range(0, self.layer_count() - 1));
         let mut rounds = Rounds {
@@ -139,14 +113,13 @@ impl<'a, S: State> Hashed<'a, S> {
 
     fn expand_narrow(&mut self, mut meter: Meter<'a>) -> Result<Option<S>, StopReason> {
         let layer = self.range(0, self.layer_count() - 1);
-        let began = (self.len() >= FEW_STATES).then(Instant::now);
+        let began = (self.stored() >= FEW_STATES).then(Instant::now);
         let (graph, states) = (self.graph, &mut self.shards[0].states);
         for parent in layer.start as Id..layer.end as Id {
-            if graph.is_dead_end(&states.state(parent)) {
-                continue;
-            }
             meter.expand()?;
-            graph.list_neighbours(&states.state(parent), &mut self.successors);
+            if !graph.list_neighbours(&states.state(parent), &mut self.successors) {
+                meter.refund(1);
+            }
             meter.generate(self.successors.len() as u64);
             if states.is_large() {
                 (self.successors.iter()).for_each(|next| states.prefetch_slot(hash_of(next)));
@@ -176,26 +149,21 @@ impl<'a, S: State> Hashed<'a, S> {
         if threads > 1 && self.shards.len() == 1 {
             self.split((2 * self.budget.threads()).next_power_of_two().min(256))?;
         }
-        let step = Step {
-            graph: self.graph,
-            budget: self.budget,
-            layer: self.layer(self.layer_count() - 1),
-            shards: self.shards.iter_mut().map(Mutex::new).collect(),
-            wants_paths: self.paths == Paths::Wanted,
-            next_slice: AtomicUsize::new(0),
-            target: OnceLock::new(),
-        };
-        let result = self.budget.in_parallel(threads, &|| step.work());
-        match step.target.into_inner() {
-            None => result.map(|()| None),
-            target => Ok(target),
-        }
+        let layer = self.layer(self.layer_count() - 1);
+        expand_wide(
+            self.graph,
+            &mut self.shards,
+            &layer,
+            self.paths,
+            threads,
+            self.budget,
+        )
     }
 
     /// Spreads the one shard over `count`, unless there is no room to copy it.
     #[cold]
     fn split(&mut self, count: usize) -> Result<(), StopReason> {
-        let bytes = self.len() * (size_of::<S>() as u64 + 16);
+        let bytes = self.stored() * (size_of::<S>() as u64 + 16);
         if !self.budget.has_room_for(2 * bytes) {
             return Ok(());
         }
@@ -231,6 +199,7 @@ impl<'a, S: State> Hashed<'a, S> {
         let growth = (self.len_at(depth) as f64 / self.len_at(depth - 1).max(1) as f64).min(4.0);
         for shard in 0..self.shards.len() {
             let newest = self.range(shard, depth);
+            self.forgotten += newest.start as u64;
             let expected = (newest.len() as f64 * growth * 1.05) as usize + 64;
             self.shards[shard]
                 .states
@@ -269,22 +238,38 @@ impl<'a, S: State> Hashed<'a, S> {
 }
 
 impl<S: State> Layers<S> for Hashed<'_, S> {
-    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Expansion<S> {
-        let (mut before, mut has_sought_meeting) = (self.len(), false);
-        let target = self.forget_if_one_way().and_then(|()| {
-            before = self.len();
-            let target;
-            (target, has_sought_meeting) = self.expand(threads, other);
-            if let Ok(None) = target {
-                self.finish_layer()?;
-            }
-            target
-        });
-        Expansion {
-            added: self.len().saturating_sub(before),
-            target: target.map_err(Halt::from),
-            has_sought_meeting,
+    fn advance(
+        &mut self,
+        threads: usize,
+        other: Option<&dyn Layers<S>>,
+    ) -> Result<Option<S>, Halt> {
+        self.forget_if_one_way()?;
+        let dear_threads = self.budget.threads_for(&self.pace, self.layer_len());
+        let is_narrow = self.narrow_meter.is_some() && self.layer_len() < WIDE_LAYER;
+        let in_rounds = self.shards[0].states.list().is_heavy() || (is_narrow && dear_threads > 1);
+        let target = match self.narrow_meter.take_if(|_| !in_rounds) {
+            _ if in_rounds => self.expand_in_rounds(other)?,
+            _ if const { std::mem::needs_drop::<S>() } => unreachable!("such states are heavy"),
+            Some(meter) if is_narrow => self.expand_narrow(meter)?,
+            _ => self.expand_wide(threads.max(dear_threads))?,
+        };
+        if target.is_some() {
+            return Ok(target);
         }
+        self.finish_layer()?;
+        // Rounds have looked for a meeting already.
+        match other.filter(|_| !in_rounds) {
+            Some(other) => Ok(self.find_newest(&mut |state| other.contains(state))?),
+            None => Ok(None),
+        }
+    }
+
+    fn stored(&self) -> u64 {
+        self.shards.iter().map(|it| it.states.len() as u64).sum()
+    }
+
+    fn layer_len(&self) -> u64 {
+        self.len_at(self.layer_count() - 1)
     }
 
     fn contains(&self, state: &S) -> bool {
@@ -311,14 +296,15 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         }
         let list = &mut Vec::new();
         if self.graph.is_symmetric() {
-            return Ok(self.graph.find_neighbour(child, list, |state| {
+            return Ok(self.graph.find_neighbour(child, list, &|state| {
                 self.locate(state)
                     .is_some_and(|(shard, id)| self.range(shard, depth).contains(&id))
             }));
         }
         let layer = self.layer(depth);
-        for slice in first_slice_for(id, &self.shards[shard].batches)..layer.slices {
-            let leads_there = &mut |state: &S| self.graph.has_arrow(state, child, list);
+        for slice in self.shards[shard].first_slice_for(id)..layer.slices {
+            let leads_there =
+                &mut |state: &S| self.graph.list_neighbours(state, list) && list.contains(child);
             if let Some(parent) =
                 self.find_within(&|shard| layer.slice(slice, shard), leads_there)?
             {
@@ -330,9 +316,5 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
 
     fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
         self.find_at(self.layer_count() - 1, is_wanted)
-    }
-
-    fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
-        self.find_newest(&mut |state| other.contains(state))
     }
 }

@@ -16,7 +16,7 @@ use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
 use crate::store::State;
 pub(crate) use expansion::Paths;
-use expansion::{Expansion, Layers, Wanted};
+use expansion::{Layers, Wanted};
 use graph::Graph;
 pub(crate) use graph::{Backwards, Forwards};
 use hashed::Hashed;
@@ -30,7 +30,6 @@ pub(crate) struct Sweep<'a, S> {
     form: Form<'a, S>,
     depth: usize,
     layer_len: u64,
-    seen: u64,
 }
 
 #[allow(clippy::large_enum_variant, reason = "there is one a search")]
@@ -64,7 +63,6 @@ impl<'a, S: State> Sweep<'a, S> {
             form: Form::Hashed(hashed),
             depth: 0,
             layer_len,
-            seen: layer_len,
         })
     }
 
@@ -86,10 +84,7 @@ impl<'a, S: State> Sweep<'a, S> {
     }
 
     pub fn stored(&self) -> u64 {
-        match &self.form {
-            Form::Hashed(hashed) => hashed.len(),
-            Form::Ranked(_) => self.seen,
-        }
+        self.layers().stored()
     }
 
     /// Makes the next layer, unless it meets a target first: then it returns the path there, and
@@ -106,23 +101,14 @@ impl<'a, S: State> Sweep<'a, S> {
             0 | 1 => 1,
             shares => self.budget.threads().min(shares as usize),
         };
-        let Expansion {
-            added,
-            target,
-            has_sought_meeting,
-        } = match &mut self.form {
+        let target = match &mut self.form {
             Form::Hashed(hashed) => hashed.advance(threads, other),
             Form::Ranked(ranked) => ranked.advance(threads, other),
         };
-        self.seen += added;
         self.budget.record_stored(self.stored());
-        let target = match (target?, other) {
-            (None, Some(other)) if !has_sought_meeting => self.layers().meeting(other)?,
-            (target, _) => target,
-        };
         self.depth += 1;
-        self.layer_len = added;
-        target.map(|target| self.path_to(target)).transpose()
+        self.layer_len = self.layers().layer_len();
+        target?.map(|target| self.path_to(target)).transpose()
     }
 
     /// The first few states of the newest layer.
@@ -146,10 +132,8 @@ impl<'a, S: State> Sweep<'a, S> {
     pub fn stop_if_deeper(&self) -> Result<(), StopReason> {
         let (graph, list) = (self.graph, &mut Vec::new());
         let is_new = |next: &S| !self.layers().contains(next);
-        let deeper = self.find_newest(&mut |state| {
-            !graph.is_dead_end(state) && graph.find_neighbour(state, list, is_new).is_some()
-        });
-        deeper?.map_or(Ok(()), |_| Err(StopReason::Depth))
+        let leads_on = &mut |state: &S| graph.find_neighbour(state, list, &is_new).is_some();
+        (self.find_newest(leads_on)?).map_or(Ok(()), |_| Err(StopReason::Depth))
     }
 
     /// The states from a root to `state`, which must be in the newest layer.
@@ -173,7 +157,8 @@ impl<'a, S: State> Sweep<'a, S> {
         let (Form::Hashed(hashed), Some(ranks)) = (&self.form, self.ranks) else {
             return Ok(());
         };
-        if self.seen.saturating_mul(RANKS_PAID_BY_A_STATE) < ranks.size() {
+        let seen = hashed.forgotten + hashed.stored();
+        if seen.saturating_mul(RANKS_PAID_BY_A_STATE) < ranks.size() {
             return Ok(());
         }
         match ranks.take_over(hashed)? {

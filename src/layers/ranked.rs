@@ -11,11 +11,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use fixedbitset::FixedBitSet;
 use multiversion::multiversion;
 
-use super::expansion::{Expansion, Layers, Paths, Wanted, poll_at_times};
-use super::graph::Gathered;
-use super::graph::Graph;
+use super::expansion::{Layers, Paths, Wanted, poll_at_times};
+use super::graph::{Gathered, Graph};
 use super::hashed::Hashed;
-use super::trail::Trail;
+use super::trail::{Trail, label, listed};
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
 use crate::store::{RankSet, State, Stray};
@@ -25,6 +24,7 @@ struct Ranked<'a, S, R> {
     ranking: &'a R,
     budget: &'a Budget,
     seen: FixedBitSet,
+    seen_len: u64,
     newest: RankSet<'a>,
     newest_len: u64,
     /// The successors of the newest layer, so far.
@@ -70,12 +70,12 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
             ranking,
             budget,
             seen: RankSet::table(size),
+            seen_len: hashed.forgotten,
             newest: RankSet::new(size, budget)?,
             newest_len: 0,
             marks: vec![Mutex::new(RankSet::new(size, budget)?)],
             trail: match paths {
-                Paths::Wanted if labels_depths => Some(Trail::labels(size, budget)?),
-                Paths::Wanted => Some(Trail::lists(budget)),
+                Paths::Wanted => Some(Trail::new(labels_depths, size, budget)?),
                 Paths::Unwanted => None,
             },
             _seen_lease: seen_lease,
@@ -101,19 +101,28 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
 }
 
 impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
-    fn advance(&mut self, threads: usize, _: Option<&dyn Layers<S>>) -> Expansion<S> {
-        let (added, target) = match self.mark_successors(threads) {
-            Ok(None) => match self.finish_layer() {
-                Ok(added) => (added, Ok(None)),
-                Err(halt) => (0, Err(halt)),
-            },
-            ending => (0, ending),
-        };
-        Expansion {
-            added,
-            target,
-            has_sought_meeting: false,
+    fn advance(
+        &mut self,
+        threads: usize,
+        other: Option<&dyn Layers<S>>,
+    ) -> Result<Option<S>, Halt> {
+        if let Some(target) = self.mark_successors(threads)? {
+            return Ok(Some(target));
         }
+        self.finish_layer()?;
+        let Some(other) = other else { return Ok(None) };
+        Ok(match other.seen_ranks() {
+            Some(seen) => (self.newest.shared_with(seen)).map(|it| self.ranking.unrank(it as u64)),
+            None => self.find_newest(&mut |state| other.contains(state))?,
+        })
+    }
+
+    fn stored(&self) -> u64 {
+        self.seen_len
+    }
+
+    fn layer_len(&self) -> u64 {
+        self.newest_len
     }
 
     fn contains(&self, state: &S) -> bool {
@@ -123,26 +132,24 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
     fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
         let list = &mut Vec::new();
         match &self.trail {
-            Some(Trail::Labels(labels)) => Ok(self.graph.find_neighbour(child, list, |state| {
-                labels.may_lie_at(self.ranking.rank(state) as usize, depth)
-            })),
-            Some(Trail::Lists(lists)) => {
-                let leads_there = &mut |state: &S| self.graph.has_arrow(state, child, list);
-                self.find_among(&mut lists.layer(depth), leads_there)
+            Some(Trail::Labels { bits, .. }) => {
+                Ok(self.graph.find_neighbour(child, list, &|state| {
+                    let rank = self.ranking.rank(state) as usize;
+                    bits.each_ref().map(|bits| bits.contains(rank)) == label(depth)
+                }))
+            }
+            Some(Trail::Lists { gaps, ends }) => {
+                let leads_there = &mut |state: &S| {
+                    self.graph.list_neighbours(state, list) && list.contains(child)
+                };
+                self.find_among(&mut listed(gaps, ends, depth), leads_there)
             }
             None => Ok(None),
         }
     }
 
     fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
-        self.find_among(&mut widened(&self.newest), is_wanted)
-    }
-
-    fn meeting(&self, other: &dyn Layers<S>) -> Result<Option<S>, StopReason> {
-        let Some(seen) = other.seen_ranks() else {
-            return self.find_newest(&mut |state| other.contains(state));
-        };
-        Ok((self.newest.shared_with(seen)).map(|rank| self.ranking.unrank(rank as u64)))
+        self.find_among(&mut self.newest.ranks(), is_wanted)
     }
 
     fn seen_ranks(&self) -> Option<&FixedBitSet> {
@@ -150,18 +157,14 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
     }
 }
 
-fn widened(set: &RankSet<'_>) -> impl Iterator<Item = u64> {
-    set.ranks().map(|rank| rank as u64)
-}
-
 impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
     fn find_among(
         &self,
-        ranks: &mut dyn Iterator<Item = u64>,
+        ranks: &mut dyn Iterator<Item = usize>,
         is_wanted: &mut Wanted<'_, S>,
     ) -> Result<Option<S>, StopReason> {
         for (turn, rank) in ranks.enumerate() {
-            let state = self.ranking.unrank(rank);
+            let state = self.ranking.unrank(rank as u64);
             if is_wanted(&state) {
                 return Ok(Some(state));
             }
@@ -183,71 +186,56 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         for marks in &self.marks {
             lock(marks).prepare_for(self.newest_len / self.marks.len() as u64);
         }
-        let step = Step {
-            ranked: self,
-            threads,
-            next_thread: AtomicUsize::new(0),
-            next_run: AtomicUsize::new(0),
-            ending: OnceLock::new(),
-        };
-        let result = self.budget.in_parallel(threads, &|| step.work());
-        match step.ending.into_inner() {
+        let (next_thread, next_run) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        // Long runs keep threads apart in memory, and many runs keep them equally busy.
+        let run_len = self.newest.blocks().len().div_ceil(threads * 32).max(1);
+        let claim = || (self.newest.blocks().chunks(run_len)).nth(next_run.fetch_add(1, Relaxed));
+        let ending = OnceLock::new();
+        let work = || self.mark_runs(&claim, next_thread.fetch_add(1, Relaxed), &ending);
+        let result = self.budget.in_parallel(threads, &work);
+        match ending.into_inner() {
             Some(ending) => Ok(Some(ending.map_err(|stray| out_of_range(stray, size))?)),
             None => Ok(result.map(|()| None)?),
         }
     }
 
-    /// Makes a layer of the marks that are new, and counts it.
-    fn finish_layer(&mut self) -> Result<u64, Halt> {
+    /// Makes a layer of the marks that are new.
+    fn finish_layer(&mut self) -> Result<(), Halt> {
         self.newest.clear();
-        let mut added = 0;
+        self.newest_len = 0;
         for marks in &self.marks {
-            added += lock(marks)
+            self.newest_len += lock(marks)
                 .drain_unseen(&mut self.seen, &mut self.newest)
                 .map_err(|stray| out_of_range(stray, self.ranking.size()))?;
         }
         self.newest.sort();
-        self.newest_len = added;
+        self.seen_len += self.newest_len;
         if let Some(trail) = &mut self.trail {
             trail.add_layer(&self.newest)?;
         }
-        Ok(added)
+        Ok(())
     }
-}
 
-fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
-    Error::broken_contract(format!("rank {rank} is not below the size, {size}"))
-}
-
-/// The expansion of one layer, shared by its threads.
-struct Step<'s, 'a, S, R> {
-    ranked: &'s Ranked<'a, S, R>,
-    threads: usize,
-    next_thread: AtomicUsize,
-    next_run: AtomicUsize,
-    /// What cut the layer short: a target, or a fault of the ranking.
-    ending: OnceLock<Result<S, Stray>>,
-}
-
-impl<'a, S: State, R: Ranking<S>> Step<'_, 'a, S, R> {
-    fn work(&self) -> Result<(), StopReason> {
-        let Ranked {
-            graph,
-            ranking,
-            newest,
-            budget,
-            ..
-        } = self.ranked;
-        let (thread, mut meter) = (self.next_thread.fetch_add(1, Relaxed), budget.meter());
+    /// One thread's share of the marking. A target, or a fault of the ranking, is its `ending`.
+    fn mark_runs<'r>(
+        &self,
+        claim: &dyn Fn() -> Option<&'r [u32]>,
+        thread: usize,
+        ending: &OnceLock<Result<S, Stray>>,
+    ) -> Result<(), StopReason> {
+        let (graph, ranking, newest) = (self.graph, self.ranking, &self.newest);
+        let mark = |ranks: &[u64]| {
+            if let Err(stray) = any_free(&self.marks, thread).insert_all(ranks) {
+                ending.get_or_init(|| Err(stray));
+            }
+        };
+        let mut meter = self.budget.meter();
         let mut ranks = [0; EXPANDED_TOGETHER + RankSet::ROOM_FOR_A_BLOCK];
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
         // The ranks of successors wait here until they make a whole batch.
         let (mut waiting, mut waiting_len) = (Vec::new(), 0);
-        // Long runs keep threads apart in memory, and many runs keep them equally busy.
-        let run_len = newest.blocks().len().div_ceil(self.threads * 32).max(1);
-        let claim = || (newest.blocks().chunks(run_len)).nth(self.next_run.fetch_add(1, Relaxed));
         let mut blocks = std::iter::from_fn(claim).flatten().peekable();
-        while blocks.peek().is_some() && self.ending.get().is_none() {
+        while blocks.peek().is_some() && ending.get().is_none() {
             let mut len = 0;
             while let Some(room) = ranks[len..].first_chunk_mut()
                 && let Some(&block) = blocks.next()
@@ -259,31 +247,29 @@ impl<'a, S: State, R: Ranking<S>> Step<'_, 'a, S, R> {
                     states.resize(few.len(), ranking.unrank(few[0] as u64));
                 }
                 let states = &mut states[..few.len()];
-                unrank_all(*ranking, few, states);
-                successors.expand(*graph, states, &mut meter)?;
+                unrank_all(ranking, few, states);
+                successors.expand(graph, states, &mut meter)?;
                 let successors = successors.take();
                 if let Some(target) = graph.find_target(successors) {
-                    self.ending.get_or_init(|| Ok(target.clone()));
+                    ending.get_or_init(|| Ok(target.clone()));
                 }
                 let len = waiting_len + successors.len();
                 waiting.resize(waiting.len().max(len), 0);
-                rank_all(*ranking, successors, &mut waiting[waiting_len..len]);
+                rank_all(ranking, successors, &mut waiting[waiting_len..len]);
                 waiting_len = len % RankSet::BATCH;
                 if len > waiting_len {
-                    self.mark(&waiting[..len - waiting_len], thread);
+                    mark(&waiting[..len - waiting_len]);
                     waiting.copy_within(len - waiting_len..len, 0);
                 }
             }
         }
-        self.mark(&waiting[..waiting_len], thread);
+        mark(&waiting[..waiting_len]);
         Ok(())
     }
+}
 
-    fn mark(&self, ranks: &[u64], thread: usize) {
-        if let Err(stray) = any_free(&self.ranked.marks, thread).insert_all(ranks) {
-            self.ending.get_or_init(|| Err(stray));
-        }
-    }
+fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
+    Error::broken_contract(format!("rank {rank} is not below the size, {size}"))
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]

@@ -51,7 +51,16 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
     /// Expands the states of `layer`, and returns the first new one that is a target.
     pub fn expand(&mut self, layer: Range<Id>, pace: &mut Pace) -> Result<Option<S>, StopReason> {
         let threads = self.budget.threads_for(pace, layer.len() as u64);
-        let mut all = Vec::from_iter((0..threads).map(|_| self.no_finds()));
+        let no_finds = |_| Finds {
+            news: StateList::new(self.graph.compact(), self.budget),
+            pending: StateList::new(self.graph.compact(), self.budget),
+            target: None,
+            time: Duration::ZERO,
+            neighbours: Vec::new(),
+            hashes: Vec::new(),
+            scratch: None,
+        };
+        let mut all = Vec::from_iter((0..threads).map(no_finds));
         let mut target = None;
         if let [finds] = &mut all[..] {
             let (began, mut meter) = (Instant::now(), self.budget.meter());
@@ -74,18 +83,6 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         }
         pace.record(all.iter().map(|it| it.time).sum(), layer.len() as u64);
         Ok(target)
-    }
-
-    fn no_finds(&self) -> Finds<'a, S> {
-        Finds {
-            news: StateList::new(self.graph.compact(), self.budget),
-            pending: StateList::new(self.graph.compact(), self.budget),
-            target: None,
-            time: Duration::ZERO,
-            neighbours: Vec::new(),
-            hashes: Vec::new(),
-            scratch: None,
-        }
     }
 
     fn look_around_together(
@@ -158,13 +155,10 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
     ) -> Result<(), StopReason> {
         let (graph, states) = (self.graph, &*self.states);
         let state = &*states.state(parent);
-        if graph.is_dead_end(state) {
-            return Ok(());
-        }
         meter.expand()?;
         let mut result = Ok(());
         let is_compact = states.list().is_compact();
-        let was_in_place = graph.each_in_place(state, &mut finds.scratch, &mut |next| {
+        let in_place = graph.each_in_place(state, &mut finds.scratch, &mut |next| {
             meter.generate(1);
             let hash = hash_of(next);
             states.prefetch_slot(hash);
@@ -176,10 +170,12 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
                 result = finds.pending.push(hash, Form::Borrowed(next), parent);
             }
         });
-        if was_in_place {
+        if !in_place.unwrap_or_else(|| graph.list_neighbours(state, &mut finds.neighbours)) {
+            meter.refund(1);
+        }
+        if in_place.is_some() {
             return result;
         }
-        graph.list_neighbours(state, &mut finds.neighbours);
         meter.generate(finds.neighbours.len() as u64);
         finds.target = graph.find_target(&finds.neighbours).cloned();
         finds.neighbours.drain(..).try_for_each(|next| {
@@ -191,11 +187,9 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
 
     /// Adds what a thread has found, and returns its target if it has one.
     fn add(&mut self, finds: &mut Finds<'a, S>) -> Result<Option<S>, StopReason> {
-        let later = LOOKAHEAD as Id..finds.news.len() as Id;
+        let later = (LOOKAHEAD as Id..finds.news.len() as Id).map(|place| finds.news.hash(place));
         finds.hashes.clear();
-        finds
-            .hashes
-            .extend(later.map(|place| finds.news.hash(place)));
+        finds.hashes.extend(later);
         let mut ahead = finds.hashes.iter();
         finds.news.drain(|hash, state, parent| {
             if let Some(&hash) = ahead.next() {

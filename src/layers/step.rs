@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use super::graph::Gathered;
-use super::graph::Graph;
+use super::expansion::Paths;
+use super::graph::{Gathered, Graph};
 use crate::run::{Budget, StopReason, lock};
 use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
 
@@ -27,6 +27,12 @@ impl<'a, S: State> Shard<'a, S> {
             states: StateSet::with(graph.compact(), budget),
             batches: LeasedVec::new(budget),
         }
+    }
+
+    /// The first slice that may hold the parent of one of its states.
+    pub fn first_slice_for(&self, id: usize) -> usize {
+        let batch = self.batches.partition_point(|&(end, _)| end as usize <= id);
+        self.batches.get(batch).map_or(0, |it| it.1 as usize)
     }
 }
 
@@ -67,12 +73,6 @@ impl Layer {
     }
 }
 
-/// The first slice that may hold the parent of a shard's state.
-pub(super) fn first_slice_for(id: usize, batches: &[(Id, u32)]) -> usize {
-    let batch = batches.get(batches.partition_point(|&(end, _)| end as usize <= id));
-    batch.map_or(0, |&(_, slice)| slice as usize)
-}
-
 /// Sorts the hashes and places of some states by their shards.
 fn share_out(news: &mut Vec<(u64, usize)>, shares: &mut [Vec<(u64, usize)>]) {
     if let [only] = shares {
@@ -83,106 +83,81 @@ fn share_out(news: &mut Vec<(u64, usize)>, shares: &mut [Vec<(u64, usize)>]) {
     }
 }
 
-pub(super) struct Step<'s, 'a, S> {
-    pub graph: &'a dyn Graph<S>,
-    pub budget: &'a Budget,
-    pub shards: Vec<Mutex<&'s mut Shard<'a, S>>>,
-    pub layer: Layer,
-    pub wants_paths: bool,
-    pub next_slice: AtomicUsize,
-    pub target: OnceLock<S>,
-}
-
-/// One thread's room to sort successors in.
-struct Sorter<'a, S> {
-    recent: Recent<'a, S>,
-    /// The hash and place of each successor that is not a recent one, and each shard's share of them.
-    news: Vec<(u64, usize)>,
-    shares: Vec<Vec<(u64, usize)>>,
-}
-
-impl<S: State> Step<'_, '_, S> {
-    pub fn work(&self) -> Result<(), StopReason> {
-        let mut meter = self.budget.meter();
-        let (mut states, mut successors) = (Vec::new(), Gathered::new());
-        let mut sorter = Sorter {
-            recent: Recent::new(self.layer.len, self.budget),
-            news: Vec::new(),
-            shares: vec![Vec::new(); self.shards.len()],
+/// Adds the successors of `layer` to `shards`, unless it meets a target and returns that.
+pub(super) fn expand_wide<S: State>(
+    graph: &dyn Graph<S>,
+    shards: &mut [Shard<'_, S>],
+    layer: &Layer,
+    paths: Paths,
+    threads: usize,
+    budget: &Budget,
+) -> Result<Option<S>, StopReason> {
+    let shards = Vec::from_iter(shards.iter_mut().map(Mutex::new));
+    let (next_slice, target) = (AtomicUsize::new(0), OnceLock::new());
+    let enough =
+        (GATHERED_A_SHARD * shards.len().max(2)).min(MOST_GATHERED_BYTES / size_of::<S>().max(1));
+    let result = budget.in_parallel(threads, &|| {
+        let mut recent = Recent::new(layer.len, budget);
+        // The hash and place of each successor that is not a recent one, and each shard's share.
+        let (mut news, mut shares) = (Vec::new(), vec![Vec::new(); shards.len()]);
+        let mut insert = |states: &[S], first_slice: usize| {
+            recent.keep_news(states, &mut news);
+            share_out(&mut news, &mut shares);
+            // Shards that are free come first, so that threads do not queue behind each other.
+            for may_wait in [false, true] {
+                for (share, shard) in shares.iter_mut().zip(&shards) {
+                    let shard = match may_wait {
+                        _ if share.is_empty() => None,
+                        true => Some(lock(shard)),
+                        false => shard.try_lock().ok(),
+                    };
+                    let Some(mut shard) = shard else { continue };
+                    let known = shard.states.len();
+                    shard.states.insert_batch(states, share)?;
+                    if paths == Paths::Wanted {
+                        let batch = (shard.states.len() as Id, first_slice as u32);
+                        shard.batches.push(batch)?;
+                    }
+                    let added = &shard.states.list().plain()[known..];
+                    if let Some(found) = graph.find_stored_target(added) {
+                        target.get_or_init(|| found.clone());
+                    }
+                }
+            }
+            Ok(())
         };
-        let enough = (GATHERED_A_SHARD * self.shards.len().max(2))
-            .min(MOST_GATHERED_BYTES / size_of::<S>().max(1));
+
+        let mut meter = budget.meter();
+        let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut first_slice = 0;
-        while let slice = self.next_slice.fetch_add(1, Relaxed)
-            && slice < self.layer.slices
+        while let slice = next_slice.fetch_add(1, Relaxed)
+            && slice < layer.slices
         {
-            self.copy_slice(slice, &mut states);
+            // The states are copied because a list may move while others add to it.
+            states.clear();
+            for (number, shard) in shards.iter().enumerate() {
+                let shard = lock(shard);
+                let entries = &shard.states.list().plain()[layer.slice(slice, number)];
+                states.extend(entries.iter().map(|(state, ())| state.clone()));
+            }
             for few in states.chunks(32) {
-                if successors.len() == 0 {
+                if successors.len == 0 {
                     first_slice = slice;
                 }
-                successors.expand(self.graph, few, &mut meter)?;
-                if successors.len() >= enough {
-                    self.insert(successors.take(), first_slice, &mut sorter)?;
+                successors.expand(graph, few, &mut meter)?;
+                if successors.len >= enough {
+                    insert(successors.take(), first_slice)?;
                 }
-                if self.target.get().is_some() {
+                if target.get().is_some() {
                     return Ok(());
                 }
             }
         }
-        self.insert(successors.take(), first_slice, &mut sorter)
-    }
-
-    /// The states are copied because an arena may move while others add to it.
-    fn copy_slice(&self, slice: usize, states: &mut Vec<S>) {
-        states.clear();
-        for number in 0..self.shards.len() {
-            let shard = lock(&self.shards[number]);
-            let entries = &shard.states.list().plain()[self.layer.slice(slice, number)];
-            states.extend(entries.iter().map(|(state, ())| state.clone()));
-        }
-    }
-
-    fn insert(
-        &self,
-        states: &[S],
-        first_slice: usize,
-        Sorter {
-            recent,
-            news,
-            shares,
-        }: &mut Sorter<'_, S>,
-    ) -> Result<(), StopReason> {
-        recent.keep_news(states, news);
-        share_out(news, shares);
-        // Shards that are free come first, so that threads do not queue behind each other.
-        for may_wait in [false, true] {
-            for (number, share) in shares.iter_mut().enumerate() {
-                let shard = &self.shards[number];
-                if share.is_empty() {
-                    continue;
-                }
-                let shard = if may_wait {
-                    Some(lock(shard))
-                } else {
-                    shard.try_lock().ok()
-                };
-                let Some(mut shard) = shard else { continue };
-                let known = shard.states.len();
-                shard.states.insert_batch(states, share)?;
-                if self.wants_paths {
-                    let batch = (shard.states.len() as Id, first_slice as u32);
-                    shard.batches.push(batch)?;
-                }
-                if let Some(target) = self
-                    .graph
-                    .find_stored_target(&shard.states.list().plain()[known..])
-                {
-                    self.target.get_or_init(|| target.clone());
-                }
-            }
-        }
-        Ok(())
+        insert(successors.take(), first_slice)
+    });
+    match target.into_inner() {
+        None => result.map(|()| None),
+        target => Ok(target),
     }
 }
 
@@ -205,13 +180,9 @@ const LEAST_LAYER: usize = 4096;
 impl<'b, S: Clone + Eq + std::hash::Hash> Recent<'b, S> {
     pub fn new(layer_len: usize, budget: &'b Budget) -> Self {
         let slots = layer_len.min(MOST_BYTES / size_of::<S>().max(1));
-        // Copying a state that owns memory would cost more than it saves.
-        let is_worthwhile = layer_len >= LEAST_LAYER && !std::mem::needs_drop::<S>();
         Self {
             slots: LeasedVec::new(budget),
-            wanted: slots
-                .checked_ilog2()
-                .filter(|_| is_worthwhile)
+            wanted: (slots.checked_ilog2().filter(|_| layer_len >= LEAST_LAYER))
                 .map_or(0, |log| 1 << log),
         }
     }
