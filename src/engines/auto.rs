@@ -22,20 +22,15 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Auto;
 
-#[derive(Clone, Copy)]
+/// The engine to begin with.
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
     AStar,
-    AStarForRepeats,
     AStarForDominance,
     Ida,
-    BaeForLength,
     Bidirectional,
     Bfs,
     Dijkstra,
-    BidirectionalForMemory,
-    BfsForMemory,
-    IdaForMemory,
-    BfsToExplore,
 }
 
 /// A search of fewer expansions is over before another engine could gain on `astar`.
@@ -72,21 +67,12 @@ impl Choice {
     }
 
     fn explained(self) -> (EngineInfo, &'static str) {
-        const MEMORY: &str = "storing every state took too much memory";
         match self {
             Self::AStar => (AStar.info(), "there is a heuristic"),
-            Self::AStarForRepeats => (
-                AStar.info(),
-                "there is a heuristic, and `ida` would make too many states twice",
-            ),
             Self::AStarForDominance => (AStar.info(), "some states dominate others"),
             Self::Ida => (
                 Ida.info(),
                 "there is a heuristic, and few states are reached twice",
-            ),
-            Self::BaeForLength => (
-                Bae.info(),
-                "the search is long, and there are estimates both ways",
             ),
             Self::Bidirectional => (
                 Bidirectional.info(),
@@ -97,19 +83,23 @@ impl Choice {
                 Dijkstra.info(),
                 "moves have costs, and there is no heuristic",
             ),
-            Self::BidirectionalForMemory => (Bidirectional.info(), MEMORY),
-            Self::BfsForMemory => (Bfs.info(), MEMORY),
-            Self::IdaForMemory => (Ida.info(), MEMORY),
-            Self::BfsToExplore => (Bfs.info(), "it explores in memory"),
         }
     }
 
     /// Reports this choice, and passes `run` on.
     fn on<'r, 'a, P: Puzzle>(self, run: &'r Run<'a, P>) -> &'r Run<'a, P> {
         let (engine, because) = self.explained();
-        run.hand_over(&engine, Some(because));
-        run
+        hand_over(run, engine, because)
     }
+}
+
+fn hand_over<'r, 'a, P: Puzzle>(
+    run: &'r Run<'a, P>,
+    engine: EngineInfo,
+    because: &'static str,
+) -> &'r Run<'a, P> {
+    run.hand_over(&engine, Some(because));
+    run
 }
 
 impl Auto {
@@ -169,22 +159,21 @@ impl Engine for Auto {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        Bfs.explore(Choice::BfsToExplore.on(run), census)
+        Bfs.explore(hand_over(run, Bfs.info(), "it explores in memory"), census)
     }
 }
 
 fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
-    let best_first = |choice: Choice| reduced_for_best_first(choice.on(run));
     let mut astar = None;
-    let begin = |choice| BestFirst::new(best_first(choice), Order::Sum);
-    if let Choice::AStar = first
-        && let Some(finding) = astar.insert(begin(first)?).go_on_to(SMALL_SEARCH)?
+    let begin = |run| BestFirst::new(reduced_for_best_first(run), Order::Sum);
+    if first == Choice::AStar
+        && let Some(finding) = astar.insert(begin(first.on(run))?).go_on_to(SMALL_SEARCH)?
     {
         return Ok(finding);
     }
     // The sum falls where a heuristic was inflated on purpose. `astar` then heads for a good
     // solution, while `ida` would take any within its bound.
-    if let Some(astar) = astar.as_mut().filter(|astar| astar.frontier().has_fallen()) {
+    if let Some(astar) = astar.as_mut().filter(|astar| astar.has_fallen) {
         return Ok(astar.finish()?);
     }
     if let Some(Some(finding)) =
@@ -192,13 +181,9 @@ fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
     {
         return Ok(finding);
     }
-    let mut astar = match astar {
-        Some(astar) => {
-            best_first(Choice::AStarForRepeats);
-            astar
-        }
-        None => begin(Choice::AStarForRepeats)?,
-    };
+    let because = "there is a heuristic, and `ida` would make too many states twice";
+    reduced_for_best_first(hand_over(run, AStar.info(), because));
+    let mut astar = astar.map_or_else(|| begin(run), Ok)?;
     if !is_guided_both_ways(run) {
         return Ok(astar.finish()?);
     }
@@ -206,7 +191,8 @@ fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
         return Ok(finding);
     }
     drop(astar);
-    let bae = |_| Bae.solve(Choice::BaeForLength.on(run));
+    let because = "the search is long, and there are estimates both ways";
+    let bae = |_| Bae.solve(hand_over(run, Bae.info(), because));
     if_offered(run.puzzle().heuristic_from_start(), bae)
         .unwrap_or(Err(StopReason::Incomplete.into()))
 }
@@ -221,14 +207,9 @@ fn by_ida_if_tree_like<P: Puzzle>(
     }
     let (run, budget) = (Choice::Ida.on(run), run.budget());
     let ida = || Ok(Ida::solve_if_tree_like(run)?);
-    let is_not_passed =
-        |astar: &&BestFirst<'_, P>| budget.lower_bound() <= astar.frontier().bound();
+    let is_not_passed = |astar: &&BestFirst<'_, P>| budget.lower_bound() <= astar.bound;
     if let Some(astar) = astar.filter(is_not_passed) {
-        match within(
-            budget,
-            PATIENCE_WITH_IDA * astar.frontier().looked_up(),
-            ida,
-        )? {
+        match within(budget, PATIENCE_WITH_IDA * astar.looked_up(), ida)? {
             Try::Done(found) => return Ok(found),
             _ if is_not_passed(&astar) => return Ok(None),
             _ => {}
@@ -240,27 +221,27 @@ fn by_ida_if_tree_like<P: Puzzle>(
 /// `ida` makes states again so as not to store them. That pays only where they are cheap to make,
 /// few paths meet, and few bounds must be tried.
 fn might_suit_ida<P: Puzzle>(astar: &BestFirst<'_, P>) -> bool {
-    let frontier = astar.frontier();
-    let repeats = 1.0 - frontier.stored() as f64 / frontier.looked_up().max(1) as f64;
+    let repeats = 1.0 - astar.stored() as f64 / astar.looked_up().max(1) as f64;
     !std::mem::needs_drop::<P::State>()
         && repeats < HOPELESS_REPEATS
-        && astar.priorities_taken() <= MOST_BOUNDS_FOR_IDA
+        && astar.rises <= MOST_BOUNDS_FOR_IDA
 }
 
 /// `ida` needs least, but comes last: where many paths meet, it is far the slowest.
 fn in_less_memory<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
     let puzzle = run.puzzle();
+    let to = |engine| hand_over(run, engine, "storing every state took too much memory");
     let by_layers = if puzzle.costs().is_some() {
         Err(StopReason::Memory.into())
     } else if puzzle.backward().is_some() {
-        from_both_ends(Choice::BidirectionalForMemory.on(run))
+        from_both_ends(to(Bidirectional.info()))
     } else if puzzle.ranking().is_some() {
-        Bfs.solve(Choice::BfsForMemory.on(run))
+        Bfs.solve(to(Bfs.info()))
     } else {
         Err(StopReason::Memory.into())
     };
     or_if_out_of_memory(by_layers, || {
-        let ida = if_estimated(run, || Ida.solve(Choice::IdaForMemory.on(run)));
+        let ida = if_estimated(run, || Ida.solve(to(Ida.info())));
         ida.unwrap_or(Err(StopReason::Memory.into()))
     })
 }

@@ -9,12 +9,11 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::astar::{Aim, Frontier, Order, ToGoal, Verdict};
+use super::astar::{Aim, BestFirst, Order};
 use crate::puzzle::{Backward, Cost, Estimator, Heuristic, Puzzle, cost_between};
 use crate::run::{
-    Budget, Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, least_gain, lock,
+    Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, least_gain, lock,
 };
-use crate::store::{Id, Tree};
 
 /// Heuristic search from both ends: the least cost, often in fewer states than
 /// [`AStar`](super::AStar).
@@ -75,42 +74,47 @@ pub(super) fn search<P: Puzzle>(
     from_start: &dyn Heuristic<P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let budget = run.budget();
-    let mut ahead = Frontier::new(run, Order::Sum);
-    let mut behind = Frontier::new(run, Order::Sum);
-    let ends = Ends {
-        puzzle: run.puzzle(),
-        backward,
-        to_goal,
-        from_start,
-        best_cost: AtomicU64::new(Cost::MAX),
-        middle: Mutex::new(None),
-        budget,
+    let arrows = |state: &P::State, list: &mut Vec<_>| {
+        backward.predecessors(state, |previous| {
+            let cost = cost_of_arrow(run, &previous, state);
+            list.push((previous, cost));
+        });
     };
+    let meeting = Meeting {
+        cost: AtomicU64::new(Cost::MAX),
+        middle: Mutex::new(None),
+    };
+    let mut ahead = BestFirst::empty(run, Order::Sum);
+    let mut behind = BestFirst::empty(run, Order::Sum);
     for start in run.starts() {
-        ahead.add_root(start.clone(), &ends.side(Direction::Forwards, &behind))?;
+        let estimate = meeting.estimator(&behind, to_goal, from_start);
+        ahead.add_root(start.clone(), &Aim::Forwards(&estimate))?;
     }
     for goal in backward.goals() {
         budget.poll()?;
-        behind.add_root(goal, &ends.side(Direction::Backwards, &ahead))?;
+        let estimate = meeting.estimator(&ahead, from_start, to_goal);
+        behind.add_root(goal, &Aim::Backwards(&estimate, &arrows))?;
     }
 
     let mut meter = budget.meter();
     while let (Some(one), Some(other)) = (ahead.least_priority()?, behind.least_priority()?)
         && let bound = (one + other).div_ceil(2)
-        && bound < ends.best_cost.load(Relaxed)
+        && bound < meeting.cost.load(Relaxed)
     {
         budget.raise_lower_bound(bound);
-        let (direction, ours, theirs) = match ahead.open_len() <= behind.open_len() {
-            true => (Direction::Forwards, &mut ahead, &behind),
-            false => (Direction::Backwards, &mut behind, &ahead),
+        let progress = if ahead.open_len() <= behind.open_len() {
+            let estimate = meeting.estimator(&behind, to_goal, from_start);
+            ahead.step(&Aim::Forwards(&estimate), &mut meter)
+        } else {
+            let estimate = meeting.estimator(&ahead, from_start, to_goal);
+            behind.step(&Aim::Backwards(&estimate, &arrows), &mut meter)
         };
-        let progress = ours.step(&ends.side(direction, theirs), &mut meter);
         budget.record_stored(ahead.stored() + behind.stored());
         progress?;
     }
 
-    let middle = lock(&ends.middle).take();
-    let half = |side: &Frontier<'_, _>| Some(side.path_to(side.find(middle.as_ref()?)?.0));
+    let middle = lock(&meeting.middle).take();
+    let half = |side: &BestFirst<'_, P>| Some(side.path_to(side.find(middle.as_ref()?)?.0));
     let (Some(mut path), Some(rest)) = (half(&ahead), half(&behind)) else {
         return Ok(Finding::Exhausted);
     };
@@ -118,114 +122,44 @@ pub(super) fn search<P: Puzzle>(
     Ok(Finding::Optimal(path))
 }
 
-/// What the two sides share.
-struct Ends<'a, P: Puzzle, B> {
-    puzzle: &'a P,
-    backward: &'a B,
-    to_goal: &'a dyn Heuristic<P::State>,
-    from_start: &'a dyn Heuristic<P::State>,
-    /// The cheapest path so far: its cost, and a state on it that both sides have reached.
-    best_cost: AtomicU64,
-    middle: Mutex<Option<P::State>>,
-    budget: &'a Budget,
+#[inline(always)]
+fn cost_of_arrow<P: Puzzle>(run: &Run<'_, P>, previous: &P::State, state: &P::State) -> Cost {
+    if run.puzzle().costs().is_none() {
+        return 1;
+    }
+    cost_between(run.puzzle(), previous, state).unwrap_or_else(|| {
+        let fault = format!("no move leads to {state:?} from its predecessor {previous:?}");
+        run.budget().fail(Error::broken_contract(fault));
+        1
+    })
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
-    Forwards,
-    Backwards,
+/// The cheapest path so far: its cost, and a state on it that both sides have reached.
+struct Meeting<S> {
+    cost: AtomicU64,
+    middle: Mutex<Option<S>>,
 }
 
-struct Side<'a, 'b, P: Puzzle, B> {
-    ends: &'a Ends<'a, P, B>,
-    direction: Direction,
-    other: &'a Frontier<'b, P::State>,
-}
-
-impl<P: Puzzle, B> Ends<'_, P, B> {
-    fn side<'a, 'b>(
-        &'a self,
-        direction: Direction,
-        other: &'a Frontier<'b, P::State>,
-    ) -> Side<'a, 'b, P, B> {
-        Side {
-            ends: self,
-            direction,
-            other,
-        }
-    }
-
-    fn forwards(&self) -> impl Aim<P::State> {
-        ToGoal {
-            puzzle: self.puzzle,
-            heuristic: self.to_goal,
-        }
-    }
-
-    fn cost_of_arrow(&self, previous: &P::State, state: &P::State) -> Cost {
-        if self.puzzle.costs().is_none() {
-            return 1;
-        }
-        cost_between(self.puzzle, previous, state).unwrap_or_else(|| {
-            let fault = format!("no move leads to {state:?} from its predecessor {previous:?}");
-            self.budget.fail(Error::broken_contract(fault));
-            1
-        })
-    }
-
-    #[cold]
-    fn meet_at(&self, state: &P::State, cost: Cost) {
-        let mut middle = lock(&self.middle);
-        if cost < self.best_cost.fetch_min(cost, Relaxed) {
-            *middle = Some(state.clone());
-        }
-    }
-}
-
-impl<P: Puzzle, B: Backward<P::State>> Aim<P::State> for Side<'_, '_, P, B> {
-    fn judge(&self, state: &P::State, _: Id, _: &Tree<'_, P::State>) -> Verdict {
-        match self.direction == Direction::Forwards && self.ends.puzzle.is_dead_end(state) {
-            true => Verdict::Skip,
-            false => Verdict::Expand,
-        }
-    }
-
-    #[inline(always)]
-    fn successors(&self, state: &P::State, mut visit: impl FnMut(P::State, Cost)) {
-        match self.direction {
-            Direction::Forwards => self.ends.forwards().successors(state, visit),
-            Direction::Backwards => self.ends.backward.predecessors(state, |previous| {
-                let cost = self.ends.cost_of_arrow(&previous, state);
-                visit(previous, cost);
-            }),
-        }
-    }
-
-    fn successors_in_place(
+impl<S: Clone + Send + Sync> Meeting<S> {
+    /// The estimates of the side that faces `other`. They also note where the two meet.
+    fn estimator<P: Puzzle<State = S>>(
         &self,
-        state: &P::State,
-        scratch: &mut Option<P::State>,
-        visit: impl FnMut(&P::State, Cost),
-    ) -> bool {
-        self.direction == Direction::Forwards
-            && (self.ends.forwards()).successors_in_place(state, scratch, visit)
-    }
-
-    /// It also notes where the sides meet.
-    #[inline(never)]
-    fn estimate(&self, state: &P::State, cost: Cost) -> Option<Cost> {
-        let ends = self.ends;
-        if let Some((_, rest)) = self.other.find(state)
-            && cost + rest < ends.best_cost.load(Relaxed)
-        {
-            ends.meet_at(state, cost + rest);
+        other: &BestFirst<'_, P>,
+        onwards: &dyn Heuristic<S>,
+        back: &dyn Heuristic<S>,
+    ) -> impl Fn(&S, Cost) -> Option<Cost> + Sync {
+        move |state, cost| {
+            if let Some((_, rest)) = other.find(state)
+                && cost + rest < self.cost.load(Relaxed)
+            {
+                let mut middle = lock(&self.middle);
+                if cost + rest < self.cost.fetch_min(cost + rest, Relaxed) {
+                    *middle = Some(state.clone());
+                }
+            }
+            let estimate = onwards.estimate(state);
+            let may_improve = cost + estimate < self.cost.load(Relaxed);
+            may_improve.then(|| estimate + cost.saturating_sub(back.estimate(state)))
         }
-        let (onwards, back) = match self.direction {
-            Direction::Forwards => (ends.to_goal, ends.from_start),
-            Direction::Backwards => (ends.from_start, ends.to_goal),
-        };
-        let estimate = onwards.estimate(state);
-        let may_improve = cost + estimate < ends.best_cost.load(Relaxed);
-        may_improve.then(|| estimate + cost.saturating_sub(back.estimate(state)))
     }
 }

@@ -36,8 +36,9 @@ mod ida;
 #[cfg(feature = "reference")]
 mod reference;
 
+use crate::puzzle::{Cost, Heuristic, Puzzle};
 pub use crate::run::DynEngine;
-use crate::run::{Budget, Halt, StopReason};
+use crate::run::{Budget, Halt, Run, StopReason};
 pub use anytime::Anytime;
 pub use astar::{AStar, Dijkstra, Greedy, WeightedAStar};
 pub use auto::Auto;
@@ -67,6 +68,23 @@ pub mod custom {
 #[inline(always)]
 fn batch_width(expanded: u64, widest: usize) -> usize {
     (expanded / 4096).clamp(1, widest as u64) as usize
+}
+
+/// The least estimate of a start, which no solution can beat.
+fn least_estimate<P: Puzzle>(run: &Run<'_, P>) -> Cost {
+    let heuristic = run.heuristic();
+    let estimates = run.starts().iter().map(|start| heuristic.estimate(start));
+    estimates.min().unwrap_or(0)
+}
+
+/// Turns each shard's mail *for* the others into its mail *from* them.
+fn exchange_mail<T, M>(shards: &mut [T], mail_of: fn(&mut T) -> &mut [M]) {
+    for sender in 1..shards.len() {
+        let (earlier, later) = shards.split_at_mut(sender);
+        for (bag, receiver) in mail_of(&mut later[0]).iter_mut().zip(earlier) {
+            std::mem::swap(bag, &mut mail_of(receiver)[sender]);
+        }
+    }
 }
 
 /// How a search with a share of the work ended.

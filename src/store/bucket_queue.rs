@@ -4,28 +4,19 @@
 //! so a key finds its stack through a small hash table and not through an array.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashMap};
 use std::hash::Hash;
 
-use hashbrown::HashTable;
+use foldhash::fast::FixedState;
 
-use super::{Id, LeasedVec, hash_of};
-use crate::puzzle::Cost;
+use super::{Id, LeasedVec};
 use crate::run::{Budget, Lease, StopReason};
 
-/// An item's place in the order.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Key {
-    pub priority: Cost,
-    /// Decides between equal priorities.
-    pub tie_break: Cost,
-}
-
 /// Gives out the least key first, and of its items the newest.
-pub(crate) struct BucketQueue<'b, K = Key> {
+pub(crate) struct BucketQueue<'b, K> {
     /// Each key that has items, with the number of its bucket.
     order: BinaryHeap<Reverse<(K, usize)>>,
-    bucket_of: HashTable<(K, usize)>,
+    bucket_of: HashMap<K, usize, FixedState>,
     buckets: LeasedVec<'b, LeasedVec<'b, Id>>,
     unused_buckets: Vec<usize>,
     keys_lease: Lease<'b>,
@@ -40,7 +31,7 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
     pub fn new(budget: &'b Budget) -> Self {
         Self {
             order: BinaryHeap::new(),
-            bucket_of: HashTable::new(),
+            bucket_of: HashMap::default(),
             buckets: LeasedVec::new(budget),
             unused_buckets: Vec::new(),
             keys_lease: budget.lease(),
@@ -64,8 +55,8 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
 
     #[inline(always)]
     pub fn push(&mut self, key: K, item: Id) -> Result<(), StopReason> {
-        let bucket = match self.bucket_of.find(hash_of(&key), |(it, _)| *it == key) {
-            Some(&(_, bucket)) => bucket,
+        let bucket = match self.bucket_of.get(&key) {
+            Some(&bucket) => bucket,
             None => self.open(key)?,
         };
         self.len += 1;
@@ -85,34 +76,22 @@ impl<'b, K: Copy + Ord + Hash> BucketQueue<'b, K> {
 
     #[inline(never)]
     fn open(&mut self, key: K) -> Result<usize, StopReason> {
-        let bucket = match self.unused_buckets.pop() {
-            Some(bucket) => bucket,
-            None => self.add_bucket()?,
-        };
-        self.bucket_of
-            .insert_unique(hash_of(&key), (key, bucket), |(key, _)| hash_of(key));
+        let bucket = self.unused_buckets.pop().unwrap_or(self.buckets.len());
+        if bucket == self.buckets.len() {
+            // A key stands in the heap and in the table, and either may be about to double.
+            let keys_bytes = (bucket + 1) * 4 * size_of::<(K, usize)>();
+            self.keys_lease.resize(keys_bytes as u64)?;
+            self.buckets.push(LeasedVec::new(self.budget))?;
+        }
+        self.bucket_of.insert(key, bucket);
         self.order.push(Reverse((key, bucket)));
         Ok(bucket)
-    }
-
-    #[cold]
-    fn add_bucket(&mut self) -> Result<usize, StopReason> {
-        // A key stands in the heap and in the table, and either may be about to double.
-        let keys_bytes = (self.buckets.len() + 1) * 4 * size_of::<(K, usize)>();
-        self.keys_lease.resize(keys_bytes as u64)?;
-        self.buckets.push(LeasedVec::new(self.budget))?;
-        Ok(self.buckets.len() - 1)
     }
 
     #[inline(never)]
     fn close(&mut self, key: K, bucket: usize) {
         self.order.pop();
-        if let Ok(entry) = self
-            .bucket_of
-            .find_entry(hash_of(&key), |(it, _)| *it == key)
-        {
-            entry.remove();
-        }
+        self.bucket_of.remove(&key);
         if self.buckets[bucket].bytes() > KEPT_BYTES {
             self.buckets[bucket] = LeasedVec::new(self.budget);
         }

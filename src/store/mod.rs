@@ -12,7 +12,7 @@ mod state_list;
 mod state_set;
 mod tree;
 
-pub(crate) use bucket_queue::{BucketQueue, Key};
+pub(crate) use bucket_queue::BucketQueue;
 pub(crate) use fronts::{Depth, Fronts, Newcomer};
 pub(crate) use index::Id;
 pub(crate) use leased_vec::LeasedVec;
@@ -21,4 +21,4 @@ pub(crate) use radix_heap::RadixHeap;
 pub(crate) use rank_set::{RankSet, Stray};
 pub(crate) use state_list::{Form, State, StateList, hash_of, is_bulky};
 pub(crate) use state_set::{StateSet, shard_of};
-pub(crate) use tree::Tree;
+pub(crate) use tree::{NO_PARENT, Tree, path_from_root};

@@ -226,7 +226,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
         if const { is_bulky::<S>() }
             && let Some(arena) = &mut self.arena
         {
-            arena.remove_first(count);
+            arena.remove_first(count as Id);
         }
     }
 
@@ -259,6 +259,8 @@ struct Arena<'b, S, V> {
     compact: Compact<S>,
     entries: LeasedVec<'b, Entry<V>>,
     bytes: LeasedVec<'b, u8>,
+    /// How many bytes have been dropped from the front. Ends still count them.
+    removed: u64,
     /// The first entry that ends past each multiple of 4 GiB.
     wraps: Vec<Id>,
     /// Where a state is written first, since its length is not known beforehand.
@@ -285,6 +287,7 @@ impl<'b, S: State, V> Arena<'b, S, V> {
             compact,
             entries: LeasedVec::new(budget),
             bytes: LeasedVec::new(budget),
+            removed: 0,
             wraps: Vec::new(),
             draft: Vec::with_capacity(128),
             written: 0,
@@ -296,7 +299,7 @@ impl<'b, S: State, V> Arena<'b, S, V> {
     #[inline(always)]
     fn end_of(&self, id: Id) -> usize {
         let wraps = self.wraps.partition_point(|&first| first <= id) as u64;
-        (wraps << 32 | u64::from(self.entries[id as usize].end)) as usize
+        ((wraps << 32 | u64::from(self.entries[id as usize].end)) - self.removed) as usize
     }
 
     #[inline(always)]
@@ -351,7 +354,9 @@ impl<'b, S: State, V> Arena<'b, S, V> {
         }
         self.entries.reserve(1)?;
         self.bytes.extend_from_slice(bytes)?;
-        let end = self.note_end(self.entries.len(), self.bytes.len());
+        let end = self.removed + self.bytes.len() as u64;
+        (self.wraps).resize((end >> 32) as usize, self.entries.len() as Id);
+        let end = end as u32;
         self.entries.push_reserved(Entry { end, hash, value });
         Ok(())
     }
@@ -365,30 +370,12 @@ impl<'b, S: State, V> Arena<'b, S, V> {
         self.compact.write(state, &mut self.draft)
     }
 
-    /// The part of `end` that the entry `id` keeps.
-    fn note_end(&mut self, id: usize, end: usize) -> u32 {
-        while (end as u64) >> 32 > self.wraps.len() as u64 {
-            self.wraps.push(id as Id);
-        }
-        end as u32
-    }
-
-    fn remove_first(&mut self, count: usize) {
-        let Some(last) = count.checked_sub(1) else {
-            return;
-        };
-        let removed = self.end_of(last as Id);
-        let mut before = self.entries[last].end;
-        self.entries.remove_first(count);
-        self.bytes.remove_first(removed);
-        self.wraps.clear();
-        let mut end = 0;
-        for id in 0..self.entries.len() {
-            let old = self.entries[id].end;
-            end += old.wrapping_sub(before) as usize;
-            before = old;
-            self.entries[id].end = self.note_end(id, end);
-        }
+    fn remove_first(&mut self, count: Id) {
+        let bytes = count.checked_sub(1).map_or(0, |last| self.end_of(last));
+        self.entries.remove_first(count as usize);
+        self.bytes.remove_first(bytes);
+        self.removed += bytes as u64;
+        (self.wraps.iter_mut()).for_each(|first| *first = first.saturating_sub(count));
     }
 
     #[cold]

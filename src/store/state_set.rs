@@ -63,10 +63,6 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
         &self.list
     }
 
-    pub fn into_list(self) -> StateList<'b, S, V> {
-        self.list
-    }
-
     #[inline(always)]
     pub fn state(&self, id: Id) -> Cow<'_, S> {
         self.list.state(id)
@@ -125,6 +121,12 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
         self.list.push(hash, state, value)?;
         self.index.insert(Self::key(hash), id as Id);
         Ok(id as Id)
+    }
+
+    /// Adds a state to the list alone, for a set in which none is ever looked up.
+    #[inline(always)]
+    pub fn append(&mut self, state: S, value: V) -> Result<(), StopReason> {
+        self.list.push(hash_of(&state), Form::Owned(state), value)
     }
 
     /// Makes the table hold `states` without being rebuilt.

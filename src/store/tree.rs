@@ -1,7 +1,7 @@
 //! The cheapest known path to each state, as a link to its parent.
 
 use super::pages::prefetch;
-use super::{Form, Id, LeasedVec, State, StateSet, hash_of};
+use super::{Form, Id, LeasedVec, State, StateSet};
 use crate::puzzle::{Compact, Cost};
 use crate::run::{Budget, StopReason};
 
@@ -13,7 +13,14 @@ pub(crate) struct Tree<'b, S> {
     costs: NarrowVec<'b>,
 }
 
-const NO_PARENT: Id = Id::MAX;
+pub(crate) const NO_PARENT: Id = Id::MAX;
+
+/// The numbers from a root down to `last`, in any tree whose nodes know their `parent`.
+pub(crate) fn path_from_root(last: Id, parent: &dyn Fn(Id) -> Option<Id>) -> Vec<Id> {
+    let mut path = Vec::from_iter(std::iter::successors(Some(last), |&id| parent(id)));
+    path.reverse();
+    path
+}
 
 impl<'b, S: State> Tree<'b, S> {
     pub fn new(compact: Option<Compact<S>>, budget: &'b Budget) -> Self {
@@ -73,48 +80,23 @@ impl<'b, S: State> Tree<'b, S> {
     #[inline(never)]
     pub fn reach(
         &mut self,
-        state: S,
-        cost: Cost,
-        parent: Option<Id>,
-    ) -> Result<Option<Id>, StopReason> {
-        self.relax(hash_of(&state), Form::Owned(state), cost, parent)
-    }
-
-    #[inline(always)]
-    pub fn is_heavy(&self) -> bool {
-        self.states.list().is_heavy()
-    }
-
-    pub fn reserve_table(&mut self, states: usize) -> Result<(), StopReason> {
-        self.states.reserve_table(states)
-    }
-
-    /// Adds a state that is known to be new.
-    pub fn add(
-        &mut self,
         hash: u64,
         state: Form<'_, S>,
         cost: Cost,
         parent: Option<Id>,
-    ) -> Result<(), StopReason> {
-        self.costs.set(self.states.len(), cost)?;
-        (self
-            .states
-            .add_form(hash, state, parent.unwrap_or(NO_PARENT)))
-        .map(drop)
+    ) -> Result<Option<Id>, StopReason> {
+        self.relax(hash, state, cost, parent)
     }
 
-    /// Hands `take` each state in order, with its hash, cost and parent.
-    pub fn dismantle(
-        self,
-        take: &mut impl FnMut(u64, Form<'_, S>, Cost, Option<Id>) -> Result<(), StopReason>,
-    ) -> Result<(), StopReason> {
-        let mut id = 0;
-        self.states.into_list().drain(|hash, state, parent| {
-            id += 1;
-            let parent = Some(parent).filter(|&parent| parent != NO_PARENT);
-            take(hash, state, self.costs.get(id - 1), parent)
-        })
+    /// Adds a state to a tree whose states are never looked up.
+    #[inline(always)]
+    pub fn append(&mut self, state: S, cost: Cost, parent: Id) -> Result<(), StopReason> {
+        self.costs.set(self.states.len(), cost)?;
+        self.states.append(state, parent)
+    }
+
+    pub fn reserve_table(&mut self, states: usize) -> Result<(), StopReason> {
+        self.states.reserve_table(states)
     }
 }
 

@@ -12,17 +12,33 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Mutex;
 
+use crate::engines::{Try, within};
 use crate::puzzle::{Cost, Features, Heuristic, Leaps, Measures, Puzzle};
-use crate::run::{Budget, Lease, Meter, Run, StopReason, lock};
-use crate::store::{Id, State, StateSet, hash_of};
+use crate::run::{Budget, Halt, Lease, Meter, Run, StopReason, lock};
+use crate::store::{Id, State, StateSet, path_from_root};
 
-/// Some path that costs less than any `ceiling`, unless the search runs out of states to try.
+/// Offers some path that costs less than any `ceiling`, and says whether it found one before it ran
+/// out of states to try.
 pub(super) fn search<P: Puzzle>(
     run: &Run<'_, P>,
     features: &impl Features<P::State>,
     ceiling: Option<Cost>,
-) -> Result<Option<Vec<P::State>>, StopReason> {
-    FeatureSearch::new(run, features, ceiling)?.find_path()
+    expansions: u64,
+) -> Result<Try<bool>, Halt> {
+    let search = FeatureSearch {
+        run,
+        features,
+        ceiling,
+        shared: Mutex::new(Shared {
+            nodes: StateSet::of(run.puzzle(), run.budget()),
+            groups: Groups::new(run.budget()),
+            goal: None,
+        }),
+    };
+    within(run.budget(), expansions, || {
+        let offered = search.find_path()?.map(|path| run.offer(path));
+        Ok(offered.transpose()?.is_some())
+    })
 }
 
 struct FeatureSearch<'a, P: Puzzle, F> {
@@ -62,39 +78,21 @@ const DETOURS_STORED: usize = 8;
 const WORK_WORTH_THREADS: u64 = 128;
 
 impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
-    fn new(
-        run: &'a Run<'a, P>,
-        features: &'a F,
-        ceiling: Option<Cost>,
-    ) -> Result<Self, StopReason> {
-        let mut shared = Shared {
-            nodes: StateSet::of(run.puzzle(), run.budget()),
-            groups: Groups::new(run.budget()),
-            goal: None,
-        };
-        for start in run.starts() {
+    fn find_path(&self) -> Result<Option<Vec<P::State>>, StopReason> {
+        let budget = self.run.budget();
+        for start in self.run.starts() {
             let step = Step {
                 state: start.clone(),
                 cost: 0,
-                measures: features.measure(start),
+                measures: self.features.measure(start),
                 is_recommended: true,
             };
-            shared.add(step.measures.group(), step, None, 0, false)?;
+            lock(&self.shared).add(step.measures.group(), step, None, 0, false)?;
         }
-        Ok(Self {
-            run,
-            features,
-            ceiling,
-            shared: Mutex::new(shared),
-        })
-    }
-
-    fn find_path(&self) -> Result<Option<Vec<P::State>>, StopReason> {
-        let budget = self.run.budget();
         let mut result = self.work(WORK_WORTH_THREADS);
         let is_going = || {
             let shared = lock(&self.shared);
-            shared.goal.is_none() && !shared.groups.is_empty()
+            shared.goal.is_none() && shared.groups.len > 0
         };
         if result.is_ok() && is_going() {
             result = budget.in_parallel(budget.threads(), &|| self.work(u64::MAX));
@@ -198,9 +196,8 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         let (mut first_left_out, reopens) = (None, self.ceiling.is_some());
         for step in steps.drain(..) {
             if self.run.puzzle().is_goal(&step.state) {
-                let hash = hash_of(&step.state);
                 let node = Node::new(step.cost, Some(parent), detours);
-                shared.goal = Some(shared.nodes.add(hash, step.state, node)?);
+                shared.goal = Some(shared.nodes.number(step.state, node)?);
                 return Ok(());
             } else if step.is_recommended {
                 shared.add(group, step, Some(parent), detours, reopens)?;
@@ -222,9 +219,8 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
     }
 
     fn path_to(&self, nodes: &StateSet<'_, P::State, Node>, goal: Id) -> Vec<P::State> {
-        let ids = std::iter::successors(Some(goal), |&id| nodes.value(id).parent);
         let (mut path, leaps) = (Vec::new(), self.features.leaps());
-        for id in Vec::from_iter(ids).into_iter().rev() {
+        for id in path_from_root(goal, &|id| nodes.value(id).parent) {
             match (&leaps, path.last()) {
                 (Some(leaps), Some(last)) => path.extend(leaps.route(last, &nodes.state(id))),
                 _ => path.push(nodes.state(id).into_owned()),
@@ -269,23 +265,18 @@ impl<S: State> Shared<'_, S> {
         detours: u32,
         reopens: bool,
     ) -> Result<bool, StopReason> {
-        let hash = hash_of(&step.state);
-        let state = match self.nodes.find(hash, &step.state) {
-            None => (self.nodes).add(hash, step.state, Node::new(step.cost, parent, detours))?,
-            Some(id) => {
-                let node = self.nodes.value_mut(id);
-                let mut is_due = detours < node.detours && !node.is_expanded;
-                if step.cost < node.cost {
-                    (node.cost, node.parent) = (step.cost, parent);
-                    is_due |= reopens && node.is_expanded;
-                }
-                if !is_due {
-                    return Ok(false);
-                }
-                (node.detours, node.is_expanded) = (detours, false);
-                id
-            }
-        };
+        let unused = self.nodes.len() as Id;
+        let state = (self.nodes).number(step.state, Node::new(step.cost, parent, detours))?;
+        let node = self.nodes.value_mut(state);
+        let mut is_due = state == unused || detours < node.detours && !node.is_expanded;
+        if step.cost < node.cost {
+            (node.cost, node.parent) = (step.cost, parent);
+            is_due |= reopens && node.is_expanded;
+        }
+        if !is_due {
+            return Ok(false);
+        }
+        (node.detours, node.is_expanded) = (detours, false);
         let task = Task {
             detours,
             measures: step.measures,
@@ -300,11 +291,11 @@ impl<S: State> Shared<'_, S> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Task {
     /// How many steps on the way here no feature recommended.
-    pub detours: u32,
-    pub measures: Measures,
-    pub state: Id,
+    detours: u32,
+    measures: Measures,
+    state: Id,
     /// Whether the state was expanded before, and left some successors for later.
-    pub is_resumed: bool,
+    is_resumed: bool,
 }
 
 /// The features that the states of a group have reached, now or earlier on their paths.
@@ -334,10 +325,6 @@ impl<'b> Groups<'b> {
             len: 0,
             lease: budget.lease(),
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
     }
 
     pub fn push(&mut self, group: Group, task: Task) -> Result<(), StopReason> {

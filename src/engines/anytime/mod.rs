@@ -8,9 +8,9 @@ mod feature_search;
 pub(super) mod seeker;
 mod stages;
 
-use super::astar::{Order, Pruned};
+use super::astar::{BestFirst, Order};
 use super::{Auto, Try, within};
-use crate::puzzle::{Dominance, Puzzle, if_offered};
+use crate::puzzle::{Puzzle, if_offered};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
 use seeker::{Seeker, best_path, is_proved};
 
@@ -57,7 +57,7 @@ impl Engine for Anytime {
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let dominance = run.puzzle().dominance();
-        let pruned = if_offered(dominance, |it| take_turns(run, &mut resuming(run, it)));
+        let pruned = if_offered(dominance, |_| take_turns(run, &mut resuming(run)));
         pruned.unwrap_or_else(|| take_turns(run, &mut restarting(run)))
     }
 }
@@ -85,11 +85,11 @@ fn take_turns<P: Puzzle>(
     prove: &mut Prove<'_, P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let budget = run.budget();
-    let mut seeker = Seeker::new();
+    let mut seeker = Seeker::new(run);
     let mut can_prove = true;
     while !is_proved(run) {
         let (best, expanded) = (run.best_cost(), budget.expanded());
-        let goes_on = seeker.round(run)? == Try::Unfinished;
+        let goes_on = seeker.round()? == Try::Unfinished;
         if is_proved(run) || run.best_cost().is_some() && best.is_none() {
             continue;
         }
@@ -140,13 +140,12 @@ fn restarting<P: Puzzle>(
 /// first. Later a wide beam is the better use of what the limits leave, and may be a proof too.
 fn resuming<'a, P: Puzzle>(
     run: &'a Run<'a, P>,
-    dominance: impl Dominance<P::State>,
 ) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
     let budget = run.budget();
     let late_time = budget.time_left().map(|left| left.mul_f64(LEFT_WHEN_LATE));
     let late_nodes = (budget.nodes_left() as f64 * LEFT_WHEN_LATE) as u64;
     let is_early = move || budget.nodes_left() > late_nodes && budget.time_left() >= late_time;
-    let mut search = Pruned::new(run, dominance, Order::Sum);
+    let mut search = BestFirst::new(run, Order::Sum);
     move |round| {
         let least = round.allowance(LEAST_PROVING);
         let most = round.allowance(EARLY_PROVING);
@@ -154,7 +153,7 @@ fn resuming<'a, P: Puzzle>(
         while !is_proved(run) && (taken <= least || taken < most && is_early()) {
             taken += STATES_A_STEP;
             let step = search.as_mut().map_err(|reason| *reason);
-            match step.and_then(|search| search.go_on_for(STATES_A_STEP)) {
+            match step.and_then(|search| search.go_on_to(search.taken() + STATES_A_STEP)) {
                 Ok(None) => {}
                 Ok(Some(finding)) => return Ok(Try::Done(finding)),
                 Err(StopReason::Memory) => {

@@ -8,7 +8,7 @@ use crate::engines::beam::{Ending, Sweep};
 use crate::engines::{Try, within};
 use crate::puzzle::{Cost, Features, Puzzle, if_offered, list_transitions};
 use crate::run::{Budget, EngineInfo, Halt, Run, StopReason};
-use crate::store::{BucketQueue, Id, LeasedVec, State, StateSet};
+use crate::store::{BucketQueue, Id, LeasedVec, StateSet, path_from_root};
 
 /// The expansions of the first try, and how many times more each later one gets.
 const FIRST_EFFORT: u64 = 4096;
@@ -24,23 +24,25 @@ pub(super) fn info() -> EngineInfo {
 /// Offers the cheapest solution that it can find in what is left of the limits, and tries no proof.
 pub(in crate::engines) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<(), Halt> {
     run.hand_over(&info(), Some("the exact search reached a limit"));
-    let mut seeker = Seeker::new();
-    while !is_proved(run) && seeker.round(run)? == Try::Unfinished {}
+    let mut seeker = Seeker::new(run);
+    while !is_proved(run) && seeker.round()? == Try::Unfinished {}
     Ok(())
 }
 
 /// Looks for a first solution, and then for cheaper ones.
-pub(super) struct Seeker<'b, S> {
-    staged: Staged<'b, S>,
+pub(super) struct Seeker<'a, P: Puzzle> {
+    run: &'a Run<'a, P>,
+    staged: Staged<'a, P::State>,
     effort: u64,
     /// The width of the next beam to try where a greedy one runs dry.
     careful_width: usize,
     improver: Improver,
 }
 
-impl<'b, S: State> Seeker<'b, S> {
-    pub fn new() -> Self {
+impl<'a, P: Puzzle> Seeker<'a, P> {
+    pub fn new(run: &'a Run<'a, P>) -> Self {
         Self {
+            run,
             staged: Staged::new(),
             effort: FIRST_EFFORT,
             careful_width: 1,
@@ -49,68 +51,56 @@ impl<'b, S: State> Seeker<'b, S> {
     }
 
     /// Runs one round, with more work than the last. It is done when another would be of no use.
-    pub fn round<P: Puzzle<State = S>>(&mut self, run: &Run<'b, P>) -> Result<Try, Halt> {
-        let can_stages_go_on = self.staged.round(run)?;
-        let tried = self.round_without_stages(run)?;
-        Ok(if can_stages_go_on {
-            Try::Unfinished
-        } else {
-            tried
+    pub fn round(&mut self) -> Result<Try, Halt> {
+        let run = self.run;
+        let staged = if_offered(run.puzzle().stages(), |it| self.staged.round(run, &it));
+        let can_stages_go_on = staged.transpose()? == Some(true);
+        let tried = match run.best_cost() {
+            Some(_) => self.improver.round(run)?,
+            None => self.find_any()?,
+        };
+        Ok(match can_stages_go_on {
+            true => Try::Unfinished,
+            false => tried,
         })
     }
 
-    fn round_without_stages<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
-        if run.best_cost().is_some() {
-            return self.improver.round(run);
+    /// Searches by features, if there are any, and then with beams.
+    fn find_any(&mut self) -> Result<Try, Halt> {
+        let (run, mut effort) = (self.run, self.effort);
+        self.effort = effort.saturating_mul(GROWTH);
+        let by_features = |features| feature_search::search(run, &features, None, effort);
+        match if_offered(run.puzzle().features(), by_features).transpose()? {
+            Some(Try::Done(true)) => return Ok(Try::Unfinished),
+            Some(Try::Unfinished) => effort /= 16,
+            _ => {}
         }
-        let tried = find_any(run, self.effort, &mut self.careful_width)?;
-        self.effort = self.effort.saturating_mul(GROWTH);
-        Ok(tried)
-    }
-}
-
-/// Searches by features, if there are any, and then with beams.
-fn find_any<P: Puzzle>(
-    run: &Run<'_, P>,
-    mut effort: u64,
-    careful_width: &mut usize,
-) -> Result<Try, Halt> {
-    let budget = run.budget();
-    let by_features = if_offered(run.puzzle().features(), |features| {
-        let search = || Ok(feature_search::search(run, &features, None)?);
-        within(budget, effort, search)
-    });
-    let offer = |path| run.offer(path).map(|_| Try::Unfinished);
-    match by_features.transpose()? {
-        Some(Try::Done(Some(path))) => return Ok(offer(path)?),
-        Some(Try::Unfinished) => effort /= 16,
-        _ => {}
-    }
-    // The beam grows both wider and longer, since either may be what it lacks.
-    let greedy = Sweep {
-        width: (effort.isqrt() / 4).max(1) as usize,
-        is_greedy: true,
-        ceiling: None,
-    };
-    // Where most paths die, haste is what kills them, and only width helps.
-    let beams = || {
-        // Where moves earn there are no estimates to be greedy for.
-        let mut ending = match Sweep::for_any(run, 1).ceiling {
-            Some(_) => Ending::RanDry,
-            None => greedy.run(run)?,
+        // The beam grows both wider and longer, since either may be what it lacks.
+        let greedy = Sweep {
+            width: (effort.isqrt() / 4).max(1) as usize,
+            is_greedy: true,
+            ceiling: None,
         };
-        while matches!(ending, Ending::RanDry) && (*careful_width as u64) < effort {
-            ending = Sweep::for_any(run, *careful_width).run(run)?;
-            *careful_width = careful_width.saturating_mul(2);
-        }
-        Ok(ending)
-    };
-    Ok(match within(budget, effort, beams)? {
-        Try::Done(Ending::Found(path)) => offer(path)?,
-        Try::Done(Ending::Exhausted) => Try::Done(()),
-        Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
-        Try::OutOfMemory => Try::OutOfMemory,
-    })
+        // Where most paths die, haste is what kills them, and only width helps.
+        let beams = || {
+            // Where moves earn there are no estimates to be greedy for.
+            let mut ending = match Sweep::for_any(run, 1).ceiling {
+                Some(_) => Ending::RanDry,
+                None => greedy.run(run)?,
+            };
+            while matches!(ending, Ending::RanDry) && (self.careful_width as u64) < effort {
+                ending = Sweep::for_any(run, self.careful_width).run(run)?;
+                self.careful_width = self.careful_width.saturating_mul(2);
+            }
+            Ok(ending)
+        };
+        Ok(match within(run.budget(), effort, beams)? {
+            Try::Done(Ending::Found(path)) => run.offer(path).map(|_| Try::Unfinished)?,
+            Try::Done(Ending::Exhausted) => Try::Done(()),
+            Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
+            Try::OutOfMemory => Try::OutOfMemory,
+        })
+    }
 }
 
 /// Looks for a cheaper solution than the best so far, in rounds of growing effort.
@@ -193,7 +183,9 @@ impl Improver {
         self.others_share = self.others_share.clamp(LEAST_SHARE, MOST_SHARE);
         let effort = (self.others_share * width as f64 * best_path(run).len() as f64) as u64;
         if_offered(run.puzzle().features(), |it| by_features(run, &it, effort)).transpose()?;
-        by_shortcuts(run, effort)?;
+        if effort > best_path(run).len() as u64 && !is_proved(run) {
+            within(budget, u64::MAX, || by_shortcuts(run, effort))?;
+        }
         self.has_improved = run.best_cost() != best;
         Ok(match swept {
             Try::OutOfMemory => Try::OutOfMemory,
@@ -236,49 +228,34 @@ fn by_features<P: Puzzle>(
         if run.best_cost().is_none_or(|best| best <= aim) {
             break;
         }
-        let search = || Ok(feature_search::search(run, features, Some(aim + 1))?);
-        match within(budget, effort / (2 * AIMS), search)? {
-            Try::Done(Some(path)) => drop(run.offer(path)?),
-            _ => too_low = aim + 1,
+        let tried = feature_search::search(run, features, Some(aim + 1), effort / (2 * AIMS))?;
+        if tried != Try::Done(true) {
+            too_low = aim + 1;
         }
         aim = too_low.midpoint(run.best_cost().unwrap_or(0));
     }
     Ok(())
 }
 
-fn by_shortcuts<P: Puzzle>(run: &Run<'_, P>, effort: u64) -> Result<(), Halt> {
-    if effort <= best_path(run).len() as u64 || is_proved(run) {
-        return Ok(());
-    }
-    let shorten = || Ok(shorten(run, &best_path(run), effort)?);
-    if let Try::Done(Some(path)) = within(run.budget(), u64::MAX, shorten)? {
-        run.offer(path)?;
-    }
-    Ok(())
-}
-
-/// The cheapest path among the states that `expansions` find around `path`, nearest first
+/// Offers the cheapest path among so many `states` around the best one, found nearest first
 /// (Nakhost and Müller, 2010).
-fn shorten<P: Puzzle>(
-    run: &Run<'_, P>,
-    path: &[P::State],
-    expansions: u64,
-) -> Result<Option<Vec<P::State>>, StopReason> {
+fn by_shortcuts<P: Puzzle>(run: &Run<'_, P>, states: u64) -> Result<(), Halt> {
     let (puzzle, budget) = (run.puzzle(), run.budget());
-    let (mut meter, mut steps) = (budget.meter(), Vec::new());
+    let mut meter = budget.meter();
+    let mut steps = Vec::new();
     let mut list_steps = |state: &P::State, steps: &mut Vec<_>| {
         meter.expand()?;
         list_transitions(puzzle, state, steps);
         meter.generate(steps.len() as u64);
-        Ok(())
+        Ok::<_, StopReason>(())
     };
 
     let mut around = StateSet::of(puzzle, budget);
-    for state in path {
-        around.insert(state.clone(), ())?;
+    for state in best_path(run) {
+        around.insert(state, ())?;
     }
     let mut expanded = 0;
-    while expanded < around.len() && (around.len() as u64) < expansions {
+    while expanded < around.len() && (around.len() as u64) < states {
         list_steps(&around.state(expanded as Id), &mut steps)?;
         expanded += 1;
         for step in steps.drain(..) {
@@ -290,33 +267,29 @@ fn shorten<P: Puzzle>(
     budget.record_stored(around.len() as u64);
 
     // Each state's cost and parent.
-    let mut ways = LeasedVec::<(Cost, Id)>::new(budget);
-    ways.resize(around.len(), (Cost::MAX, 0))?;
+    let mut ways = LeasedVec::new(budget);
+    ways.resize(around.len(), (Cost::MAX, None))?;
     ways[0].0 = 0;
-    let mut open = BucketQueue::<Cost>::new(budget);
+    let mut open = BucketQueue::new(budget);
     open.push(0, 0)?;
-    while let Some((cost, mut id)) = open.pop() {
+    while let Some((cost, id)) = open.pop() {
         if cost > ways[id as usize].0 {
             continue;
         }
         if puzzle.is_goal(&around.state(id)) {
-            let mut path = vec![around.state(id).into_owned()];
-            while id != 0 {
-                id = ways[id as usize].1;
-                path.push(around.state(id).into_owned());
-            }
-            path.reverse();
-            return Ok(Some(path));
+            let path = path_from_root(id, &|id| ways[id as usize].1).into_iter();
+            run.offer(path.map(|id| around.state(id).into_owned()).collect())?;
+            break;
         }
         list_steps(&around.state(id), &mut steps)?;
         for step in &steps {
             if let Some(near) = around.number_of(&step.next)
                 && cost + step.cost < ways[near as usize].0
             {
-                ways[near as usize] = (cost + step.cost, id);
+                ways[near as usize] = (cost + step.cost, Some(id));
                 open.push(cost + step.cost, near)?;
             }
         }
     }
-    Ok(None)
+    Ok(())
 }

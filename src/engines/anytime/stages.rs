@@ -8,9 +8,9 @@
 use std::ops::Range;
 
 use crate::engines::{Try, within};
-use crate::puzzle::{Cost, Puzzle, Stages, if_offered};
+use crate::puzzle::{Cost, Puzzle, Stages};
 use crate::run::{Budget, Halt, Meter, Run, StopReason};
-use crate::store::{Id, LeasedVec, State, StateSet, hash_of};
+use crate::store::{Id, LeasedVec, State, StateSet, hash_of, path_from_root};
 
 /// The expansions of the first round.
 const FIRST_EFFORT: u64 = 1 << 17;
@@ -46,22 +46,50 @@ impl<'b, S: State> Staged<'b, S> {
         }
     }
 
-    /// Runs one round, if the puzzle has stages, and says whether another would be of use.
-    pub fn round<P: Puzzle<State = S>>(&mut self, run: &Run<'b, P>) -> Result<bool, Halt> {
-        let stages = run.puzzle().stages().filter(|_| !self.is_done);
-        if_offered(stages, |stages| self.round_of(run, &stages)).unwrap_or(Ok(false))
-    }
-
-    fn round_of<P: Puzzle<State = S>>(
+    /// Runs one round, and says whether another would be of use.
+    pub fn round<P: Puzzle<State = S>>(
         &mut self,
         run: &Run<'b, P>,
         stages: &dyn Stages<S>,
     ) -> Result<bool, Halt> {
-        let (budget, effort) = (run.budget(), self.effort);
-        let prepared = within(budget, effort, || self.prepare(run, stages))?;
-        self.finish_starts(run, stages)?;
+        if self.is_done {
+            return Ok(false);
+        }
+        let (budget, effort, mut best) = (run.budget(), self.effort, self.best);
+        // Offers a path, if it ends at a goal or the puzzle can take it on to one.
+        let finish: &mut Finish<S> = &mut |mut path| {
+            if let Some(end) = path.last().filter(|end| !run.puzzle().is_goal(end)) {
+                budget.poll()?;
+                match stages.finish(end) {
+                    Some(rest) => path.extend(rest),
+                    None => return Ok(()),
+                }
+            }
+            best = best.min(run.offer(path)?);
+            Ok(())
+        };
+        let finish_starts = |finish: &mut Finish<S>| {
+            let mut starts = run.starts().iter().take(MOST_FINISHED);
+            starts.try_for_each(|start| finish(vec![start.clone()]))
+        };
+
+        // While the puzzle prepares, a first solution is taken as soon as it knows one.
+        let prepared = within(budget, effort, || {
+            let mut meter = budget.meter();
+            for calls in 1_u64.. {
+                if calls.is_power_of_two() && run.best_cost().is_none() {
+                    finish_starts(finish)?;
+                }
+                meter.expand()?;
+                if !stages.prepare() {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        finish_starts(finish)?;
         let searched = within(budget, effort, || {
-            while stages.count() > 0 && self.width <= WIDEST && self.pass(run, stages)? {
+            while self.width <= WIDEST && self.pass(run, stages, finish)? {
                 self.width *= 4;
             }
             Ok(())
@@ -74,56 +102,11 @@ impl<'b, S: State> Staged<'b, S> {
                 self.is_done = prepared != Try::Unfinished;
             }
         }
+        self.best = best;
         // Where other methods do far better, their share of the work grows.
-        let is_behind = run.best_cost().is_some_and(|it| it < self.best / 4 * 3);
+        let is_behind = run.best_cost().is_some_and(|it| it < best / 4 * 3);
         self.effort = effort.saturating_mul(if is_behind { 2 } else { 4 });
         Ok(!self.is_done)
-    }
-
-    /// Lets the puzzle prepare, and takes a first solution as soon as it knows one.
-    fn prepare<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'b, P>,
-        stages: &dyn Stages<S>,
-    ) -> Result<(), Halt> {
-        let mut meter = run.budget().meter();
-        for calls in 1_u64.. {
-            if calls.is_power_of_two() && run.best_cost().is_none() {
-                self.finish_starts(run, stages)?;
-            }
-            meter.expand()?;
-            if !stages.prepare() {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    fn finish_starts<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'b, P>,
-        stages: &dyn Stages<S>,
-    ) -> Result<(), Halt> {
-        let mut starts = run.starts().iter().take(MOST_FINISHED);
-        starts.try_for_each(|start| self.finish(run, stages, vec![start.clone()]))
-    }
-
-    /// Offers `path`, if it ends at a goal or the puzzle can take it on to one.
-    fn finish<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'b, P>,
-        stages: &dyn Stages<S>,
-        mut path: Vec<S>,
-    ) -> Result<(), Halt> {
-        if let Some(end) = path.last().filter(|end| !run.puzzle().is_goal(end)) {
-            run.budget().poll()?;
-            match stages.finish(end) {
-                Some(rest) => path.extend(rest),
-                None => return Ok(()),
-            }
-        }
-        self.best = self.best.min(run.offer(path)?);
-        Ok(())
     }
 
     /// Goes through all the stages once, and says whether a wider pass could do better.
@@ -131,34 +114,75 @@ impl<'b, S: State> Staged<'b, S> {
         &mut self,
         run: &Run<'b, P>,
         stages: &dyn Stages<S>,
+        finish: &mut Finish<S>,
     ) -> Result<bool, Halt> {
         let budget = run.budget();
-        let mut pass = Pass {
-            stepper: Stepper::new(stages, budget),
-            nodes: LeasedVec::new(budget),
-            is_goal: &|state| run.puzzle().is_goal(state),
-            width: self.width,
-            has_left_out: false,
-            budget,
-        };
+        let mut nodes = Nodes(LeasedVec::new(budget));
         let mut ways = Vec::new();
         for start in run.starts() {
-            let end = pass.add(start.clone(), None)?;
+            let end = nodes.add(start.clone(), None)?;
             ways.push(Way { length: 0, end });
         }
+        let mut has_left_out = false;
         for stage in 0..stages.count() {
-            pass.stepper.stage = stage;
             if let Some(goal) = stages.goal().filter(|_| stage == self.tables.len()) {
                 let key = stages.key(stage, &goal);
                 self.tables.push(Table::new(goal, key, budget)?);
             }
-            ways = pass.through_stage(&ways, self.tables.get_mut(stage))?;
+            let mut search = StageSearch {
+                stepper: Stepper {
+                    stages,
+                    stage,
+                    meter: budget.meter(),
+                },
+                nodes: &mut nodes,
+                table: self.tables.get_mut(stage),
+                is_goal: &|state| run.puzzle().is_goal(state),
+                width: self.width,
+                ways: Vec::new(),
+                ends: StateSet::new(budget),
+                to_goal: None,
+            };
+            search.go_on_from(&ways, budget)?;
+            has_left_out |= search.to_goal.is_none() && search.ways.len() >= self.width;
+            ways = search.ways;
+            ways.sort_by_key(|way| way.length);
+            ways.truncate(self.width);
             let is_last = stage + 1 == stages.count();
             for way in ways.iter().take(if is_last { MOST_FINISHED } else { 1 }) {
-                self.finish(run, stages, pass.path_to(way.end))?;
+                finish(nodes.path_to(way.end, stages))?;
             }
         }
-        Ok(pass.has_left_out)
+        Ok(has_left_out)
+    }
+}
+
+type Finish<'a, S> = dyn FnMut(Vec<S>) -> Result<(), Halt> + 'a;
+
+/// The states of all the stages of one pass, each with its parent.
+struct Nodes<'b, S>(LeasedVec<'b, (S, Option<Id>)>);
+
+impl<S: State> Nodes<'_, S> {
+    fn add(&mut self, state: S, parent: Option<Id>) -> Result<Id, StopReason> {
+        let id = Id::try_from(self.0.len()).map_err(|_| StopReason::Memory)?;
+        self.0.push((state, parent))?;
+        Ok(id)
+    }
+
+    fn state(&self, id: Id) -> &S {
+        &self.0[id as usize].0
+    }
+
+    /// The state after every move, from a start on.
+    fn path_to(&self, end: Id, stages: &dyn Stages<S>) -> Vec<S> {
+        let mut path = Vec::new();
+        for id in path_from_root(end, &|id| self.0[id as usize].1) {
+            match path.last() {
+                Some(last) => path.extend(stages.route(last, self.state(id))),
+                None => path.push(self.state(id).clone()),
+            }
+        }
+        path
     }
 }
 
@@ -169,131 +193,93 @@ struct Way {
     end: Id,
 }
 
-/// One search through all the stages.
-struct Pass<'a, 'b, S> {
+/// The search for the shortest ways through one stage.
+struct StageSearch<'a, 'b, S> {
     stepper: Stepper<'a, 'b, S>,
-    /// The states of all the stages, each with its parent.
-    nodes: LeasedVec<'b, (S, Option<Id>)>,
+    nodes: &'a mut Nodes<'b, S>,
+    table: Option<&'a mut Table<'b, S>>,
     is_goal: &'a dyn Fn(&S) -> bool,
     width: usize,
-    /// Whether the width has cut a stage short.
-    has_left_out: bool,
-    budget: &'b Budget,
-}
-
-/// The ways through one stage that have been found.
-struct Found<'b> {
+    /// Those found so far, and the hashes of the states where they end.
     ways: Vec<Way>,
-    /// The hashes of the states where they end.
     ends: StateSet<'b, u64>,
     /// The length of the shortest that ends at a goal of the puzzle.
     to_goal: Option<usize>,
 }
 
-impl<'b, S: State> Pass<'_, 'b, S> {
-    /// The shortest ways through the stage that go on from `earlier`. Both are sorted by length.
-    fn through_stage(
-        &mut self,
-        earlier: &[Way],
-        mut table: Option<&mut Table<'b, S>>,
-    ) -> Result<Vec<Way>, StopReason> {
-        let mut found = Found {
-            ways: Vec::new(),
-            ends: StateSet::new(self.budget),
-            to_goal: None,
-        };
-        self.try_ends(earlier, table.as_deref(), &mut found)?;
-        let mut seen = StateSet::new(self.budget);
+impl<S: State> StageSearch<'_, '_, S> {
+    /// Finds ways that go on from `earlier`, which are sorted by length.
+    fn go_on_from(&mut self, earlier: &[Way], budget: &Budget) -> Result<(), StopReason> {
+        self.try_ends(earlier)?;
+        let mut seen = StateSet::new(budget);
         let mut layer = Vec::new();
+        let mut steps = Vec::new();
         let mut waiting = earlier.iter().peekable();
         let mut length = earlier.first().map_or(0, |way| way.length);
-        while !self.is_enough(&found, length, table.as_deref()) {
+        while !self.is_enough(length) {
             while let Some(way) = waiting.next_if(|way| way.length == length) {
-                if seen.insert(self.stepper.key(&self.nodes[way.end as usize].0), ())? {
+                if seen.insert(self.stepper.key(self.nodes.state(way.end)), ())? {
                     layer.push(way.end);
                 }
             }
             if layer.is_empty() && waiting.peek().is_none() {
                 break;
             }
-            let steps = self.try_steps(&layer, length, table.as_deref(), &mut found)?;
-            if self.is_enough(&found, length, table.as_deref()) {
-                break;
-            }
-            match &mut table {
-                Some(table) if table.is_worth_deepening(steps, layer.len()) => {
-                    table.deepen(&mut self.stepper)?;
-                    self.try_ends(earlier, Some(table), &mut found)?;
+            // The steps are tried before they are stored, since the last layer is most of a search.
+            let mut count = 0;
+            for &parent in &layer {
+                let keys = self.table.as_ref().map(|table| &table.keys);
+                (self.stepper).list(self.nodes.state(parent), keys, &mut steps)?;
+                count += steps.len();
+                for (state, key) in steps.drain(..) {
+                    if (self.table.as_ref()).is_none_or(|table| table.distance(key).is_some()) {
+                        self.try_way((state, Some(parent)), length + 1)?;
+                    }
                 }
-                _ => {
-                    layer = self.next_layer(&layer, &mut seen)?;
-                    length += 1;
+                if self.is_enough(length) {
+                    return Ok(());
                 }
             }
+            if let Some(table) = &mut self.table
+                && table.is_worth_deepening(count, layer.len())
+            {
+                table.deepen(&mut self.stepper)?;
+                self.try_ends(earlier)?;
+                continue;
+            }
+            for parent in std::mem::take(&mut layer) {
+                (self.stepper).list(self.nodes.state(parent), Some(&seen), &mut steps)?;
+                for (state, key) in steps.drain(..) {
+                    if seen.insert(key, ())? {
+                        layer.push(self.nodes.add(state, Some(parent))?);
+                    }
+                }
+            }
+            budget.record_stored(self.nodes.0.len() as u64);
+            length += 1;
         }
-        self.has_left_out |= found.to_goal.is_none() && found.ways.len() >= self.width;
-        found.ways.sort_by_key(|way| way.length);
-        found.ways.truncate(self.width);
-        Ok(found.ways)
+        Ok(())
     }
 
     /// Whether there is no need to go on from the states at `length`.
-    fn is_enough(&self, found: &Found, length: usize, table: Option<&Table<'b, S>>) -> bool {
-        let next_length = length + table.map_or(1, |table| table.layers.len());
-        match found.to_goal {
+    fn is_enough(&self, length: usize) -> bool {
+        let next_length = length + self.table.as_ref().map_or(1, |table| table.layers.len());
+        match self.to_goal {
             Some(least) => least <= next_length,
-            None => found.ways.len() >= self.width,
+            None => self.ways.len() >= self.width,
         }
     }
 
     /// Looks for ways that need no search, from where each of `earlier` ends.
-    fn try_ends(
-        &mut self,
-        earlier: &[Way],
-        table: Option<&Table<'b, S>>,
-        found: &mut Found<'b>,
-    ) -> Result<(), StopReason> {
-        earlier.iter().try_for_each(|way| {
-            let node = self.nodes[way.end as usize].clone();
-            self.try_way(node, way.length, table, found)
-        })
-    }
-
-    /// Looks for ways through each step from `layer`, and counts those steps. They are not stored,
-    /// since the last layer is most of a search.
-    fn try_steps(
-        &mut self,
-        layer: &[Id],
-        length: usize,
-        table: Option<&Table<'b, S>>,
-        found: &mut Found<'b>,
-    ) -> Result<usize, StopReason> {
-        let (mut steps, mut count) = (Vec::new(), 0);
-        for &parent in layer {
-            let keys = table.map(|table| &table.keys);
-            (self.stepper).list(&self.nodes[parent as usize].0, keys, &mut steps)?;
-            count += steps.len();
-            for (state, key) in steps.drain(..) {
-                if table.is_none_or(|table| table.distance(key).is_some()) {
-                    self.try_way((state, Some(parent)), length + 1, table, found)?;
-                }
-            }
-            if self.is_enough(found, length, table) {
-                break;
-            }
-        }
-        Ok(count)
+    fn try_ends(&mut self, earlier: &[Way]) -> Result<(), StopReason> {
+        let try_end = |way: &Way| self.try_way(self.nodes.0[way.end as usize].clone(), way.length);
+        earlier.iter().try_for_each(try_end)
     }
 
     /// Records a way, if the stage is done at this node or the table leads there from it.
-    fn try_way(
-        &mut self,
-        (state, mut parent): (S, Option<Id>),
-        length: usize,
-        table: Option<&Table<'b, S>>,
-        found: &mut Found<'b>,
-    ) -> Result<(), StopReason> {
-        let rest = match table {
+    fn try_way(&mut self, node: (S, Option<Id>), length: usize) -> Result<(), StopReason> {
+        let (state, mut parent) = node;
+        let rest = match &self.table {
             Some(table) => table.descend(state, &mut self.stepper)?,
             None => vec![state],
         };
@@ -302,55 +288,17 @@ impl<'b, S: State> Pass<'_, 'b, S> {
             return Ok(());
         };
         let length = length + rest.len() - 1;
-        let is_shortest = (self.is_goal)(last) && found.to_goal.is_none_or(|least| length < least);
-        if found.ends.insert(hash_of(last), ())? || is_shortest {
-            if is_shortest {
-                found.to_goal = Some(length);
-            }
+        let is_shortest = (self.is_goal)(last) && self.to_goal.is_none_or(|least| length < least);
+        if is_shortest {
+            self.to_goal = Some(length);
+        }
+        if self.ends.insert(hash_of(last), ())? || is_shortest {
             for state in rest {
-                parent = Some(self.add(state, parent)?);
+                parent = Some(self.nodes.add(state, parent)?);
             }
-            found.ways.extend(parent.map(|end| Way { length, end }));
+            self.ways.extend(parent.map(|end| Way { length, end }));
         }
         Ok(())
-    }
-
-    fn next_layer(
-        &mut self,
-        layer: &[Id],
-        seen: &mut StateSet<'b, u64>,
-    ) -> Result<Vec<Id>, StopReason> {
-        let (mut steps, mut next) = (Vec::new(), Vec::new());
-        for &parent in layer {
-            (self.stepper).list(&self.nodes[parent as usize].0, Some(seen), &mut steps)?;
-            for (state, key) in steps.drain(..) {
-                if seen.insert(key, ())? {
-                    next.push(self.add(state, Some(parent))?);
-                }
-            }
-        }
-        self.budget.record_stored(self.nodes.len() as u64);
-        Ok(next)
-    }
-
-    fn add(&mut self, state: S, parent: Option<Id>) -> Result<Id, StopReason> {
-        let id = Id::try_from(self.nodes.len()).map_err(|_| StopReason::Memory)?;
-        self.nodes.push((state, parent))?;
-        Ok(id)
-    }
-
-    /// The state after every move, from a start on.
-    fn path_to(&self, end: Id) -> Vec<S> {
-        let ids = std::iter::successors(Some(end), |&id| self.nodes[id as usize].1);
-        let mut path = Vec::new();
-        for id in Vec::from_iter(ids).into_iter().rev() {
-            let state = &self.nodes[id as usize].0;
-            match path.last() {
-                Some(last) => path.extend(self.stepper.stages.route(last, state)),
-                None => path.push(state.clone()),
-            }
-        }
-        path
     }
 }
 
@@ -361,15 +309,7 @@ struct Stepper<'a, 'b, S> {
     meter: Meter<'b>,
 }
 
-impl<'a, 'b, S: State> Stepper<'a, 'b, S> {
-    fn new(stages: &'a dyn Stages<S>, budget: &'b Budget) -> Self {
-        Self {
-            stages,
-            stage: 0,
-            meter: budget.meter(),
-        }
-    }
-
+impl<S: State> Stepper<'_, '_, S> {
     fn key(&self, state: &S) -> u64 {
         self.stages.key(self.stage, state)
     }

@@ -1,38 +1,92 @@
-//! The loop of every best-first search: take the first open state, and open its successors.
+//! The loop of every best-first search: take the first open states, and open their successors.
+//!
+//! A search begins as one shard, which expands a batch at a time. Once a small share of its open
+//! states is enough work for threads, it divides its states among one shard for each, as HDA* does
+//! (Kishimoto, Fukunaga and Botea, 2009). It then goes in rounds. Between two rounds no successor
+//! is in the mail, so the least priority of all shards is an exact bound. A state that was expanded
+//! too early is opened again, as with a heuristic that is not consistent.
 
-use std::cell::RefCell;
-use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
-use super::frontier::{Frontier, Progress};
 use super::open::Order;
-use super::shard::{Aim, Verdict};
-use crate::puzzle::{Cost, Heuristic, Puzzle, if_offered, move_cost, play_each};
-use crate::run::{Finding, Run, StopReason};
-use crate::store::{Id, Tree};
+use super::shard::{Aim, Shard, Sharing, Visitor};
+use crate::engines::{exchange_mail, least_estimate};
+use crate::puzzle::{Cost, Heuristic, Puzzle, move_cost};
+use crate::run::{Finding, Meter, Pace, Run, StopReason, lock};
+use crate::store::{Id, LeasedVec, Tree, hash_of, path_from_root};
 
 pub(crate) struct BestFirst<'a, P: Puzzle> {
     run: &'a Run<'a, P>,
     order: Order,
-    frontier: Frontier<'a, P::State>,
+    trees: Vec<Tree<'a, P::State>>,
+    shards: Vec<Shard<'a, P>>,
+    sharing: Sharing,
+    /// The cost and address of the cheapest goal that has been taken.
+    goal: Option<(Cost, Id)>,
+    /// The highest priority that was ever the least, and what that proves about the least cost.
+    pub bound: Cost,
     /// How many times the bound has risen.
-    rises: u64,
+    pub rises: u64,
+    /// Whether a move was seen to lower the estimate by more than it cost.
+    pub has_fallen: bool,
+    pace: Pace,
+    /// When the pace was last measured, and how many states had been taken.
+    measured: (Instant, u64),
+    /// How many states the first shard will have taken when that is due again.
+    due: u64,
+    /// About how many moves a solution has.
+    moves: u64,
 }
 
+/// A round takes at most one in this many open states, so that few are expanded too early.
+const OPEN_STATES_A_TAKEN: u64 = 8;
+
+/// A heuristic that leads straight to the goal gains only one move a round. Rounds are so short
+/// that such a run adds at most one part in this many to the work.
+const WORK_A_WASTE: u64 = 3;
+
+const MOST_SHARDS: usize = 64;
+
 impl<'a, P: Puzzle> BestFirst<'a, P> {
+    /// A search from the run's starts for a goal, under the puzzle's dominance if it has one.
     pub fn new(run: &'a Run<'a, P>, order: Order) -> Result<Self, StopReason> {
-        let (mut frontier, aim) = (Frontier::new(run, order), to_goal(run));
-        let mut least = None;
-        for start in run.starts() {
-            let estimate = frontier.add_root(start.clone(), &aim)?;
-            least = least.into_iter().chain(estimate).min();
+        let mut search = Self::empty(run, order);
+        if search.shards[0].prune_by_dominance() {
+            // States that are compared must lie in one shard.
+            search.due = u64::MAX;
         }
-        run.budget().raise_lower_bound(least.unwrap_or(0));
-        Ok(Self {
+        for start in run.starts() {
+            search.add_root(start.clone(), &Aim::Goal)?;
+        }
+        run.budget().raise_lower_bound(least_estimate(run));
+        Ok(search)
+    }
+
+    /// A search with no states yet, and no dominance.
+    pub fn empty(run: &'a Run<'a, P>, order: Order) -> Self {
+        let sharing = Sharing::among(1);
+        Self {
             run,
             order,
-            frontier,
+            trees: vec![Tree::new(run.puzzle().compact(), run.budget())],
+            shards: vec![Shard::new(run, order, sharing, 0)],
+            sharing,
+            goal: None,
+            bound: 0,
             rises: 0,
-        })
+            has_fallen: false,
+            pace: Pace::default(),
+            measured: (Instant::now(), 0),
+            due: 64,
+            moves: 1,
+        }
+    }
+
+    pub fn add_root(&mut self, root: P::State, aim: &Aim<'_, P::State>) -> Result<(), StopReason> {
+        self.shards[0].add_root(&mut self.trees[0], root, aim)
     }
 
     /// Searches to the end.
@@ -43,35 +97,30 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     /// Searches until about `states` have been taken in all. After `None` it can go on, and after
     /// an error it cannot.
     pub fn go_on_to(&mut self, states: u64) -> Result<Option<Finding<P::State>>, StopReason> {
-        let aim = to_goal(self.run);
-        let result = self.search(states, &aim);
+        let goes_on = self.search(states);
         self.report();
         // Some open state lies on a cheapest path, so the least unweighted sum is a lower bound.
-        if let Some(least) = self.frontier.least_unweighted(&aim)
-            && least < Cost::MAX
-        {
+        let (tree, heuristic) = (&self.trees[0], self.run.heuristic());
+        let sum_of = |id| tree.cost(id) + heuristic.estimate(&tree.states().state(id));
+        if let Some(least) = self.shards[0].open.least_unweighted(&sum_of) {
             self.run.budget().raise_lower_bound(least);
         }
-        Ok(match result? {
-            Progress::Going => None,
-            Progress::Exhausted => Some(Finding::Exhausted),
-            Progress::AtGoal if self.order == Order::Sum => {
-                Some(Finding::Optimal(self.frontier.path_to_goal()))
+        Ok(match self.goal {
+            _ if goes_on? => None,
+            None => Some(Finding::Exhausted),
+            Some((_, goal)) if self.order == Order::Sum => {
+                Some(Finding::Optimal(self.path_to(goal)))
             }
-            Progress::AtGoal => Some(Finding::Path(self.frontier.path_to_goal())),
+            Some((_, goal)) => Some(Finding::Path(self.path_to(goal))),
         })
     }
 
     #[inline(never)]
-    fn search(
-        &mut self,
-        states: u64,
-        aim: &(impl Aim<P::State> + Sync),
-    ) -> Result<Progress, StopReason> {
+    fn search(&mut self, states: u64) -> Result<bool, StopReason> {
         let mut meter = self.run.budget().meter();
         let has_depth_limit = self.run.depth_limit().is_some();
         let mut next_report = 0;
-        while let taken = self.frontier.taken()
+        while let taken = self.taken()
             && taken < states
         {
             // Writing to the budget is slow, and costs of many sizes raise the bound at every state.
@@ -79,150 +128,271 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
                 self.report();
                 next_report = taken + 64;
             }
-            let bound = self.frontier.bound();
-            match self.frontier.step(aim, &mut meter)? {
-                Progress::Going => self.rises += u64::from(self.frontier.bound() > bound),
-                ending => return Ok(ending),
+            let bound = self.bound;
+            if !self.step(&Aim::Goal, &mut meter)? {
+                return Ok(false);
+            }
+            self.rises += u64::from(self.bound > bound);
+        }
+        Ok(true)
+    }
+
+    /// Shows `visitor` every state that legal moves reach, nearest first.
+    pub fn visit(
+        run: &'a Run<'a, P>,
+        visitor: &mut Visitor<'_, P::State>,
+    ) -> Result<(), StopReason> {
+        let aim = Aim::Everywhere(&|state, list| {
+            let costs = run.puzzle().costs();
+            let add = |played, next| list.push((next, move_cost(&costs, state, &played)));
+            run.puzzle().successors(state, add);
+        });
+        let mut search = Self::empty(run, Order::Sum);
+        for start in run.starts() {
+            search.add_root(start.clone(), &aim)?;
+        }
+        let mut meter = run.budget().meter();
+        loop {
+            let goes_on = search.step_alone(&aim, Some(visitor), &mut meter);
+            search.report();
+            if !goes_on? {
+                return Ok(());
             }
         }
-        Ok(Progress::Going)
     }
 
     fn report(&self) {
-        self.run.budget().raise_lower_bound(self.frontier.bound());
-        self.run.budget().record_stored(self.frontier.stored());
+        self.run.budget().raise_lower_bound(self.bound);
+        self.run.budget().record_stored(self.stored());
     }
 
-    /// Shows `visitor` every state that legal moves reach, heeding neither goals nor dead ends.
-    pub fn visit(&mut self, visitor: &mut Visitor<'_, P::State>) -> Result<(), StopReason> {
-        let aim = Everywhere {
-            puzzle: self.run.puzzle(),
-            visitor: RefCell::new(visitor),
-        };
-        let mut meter = self.run.budget().meter();
-        loop {
-            let progress = self.frontier.step_alone(&aim, &mut meter);
-            self.report();
-            let Progress::Going = progress? else {
-                return Ok(());
+    /// Expands some open states of the least priority, on as many threads as are worthwhile. Says
+    /// whether the search goes on.
+    #[inline(always)]
+    pub fn step(
+        &mut self,
+        aim: &Aim<'_, P::State>,
+        meter: &mut Meter<'a>,
+    ) -> Result<bool, StopReason> {
+        if self.shards[0].open.taken >= self.due {
+            self.measure_pace(meter)?;
+        }
+        match self.shards.len() {
+            1 => self.step_alone(aim, None, meter),
+            _ => self.round(aim),
+        }
+    }
+
+    #[inline(always)]
+    fn step_alone(
+        &mut self,
+        aim: &Aim<'_, P::State>,
+        visitor: Option<&mut Visitor<'_, P::State>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, StopReason> {
+        let shard = &mut self.shards[0];
+        if !shard.take_batch(&self.trees[0])? {
+            return match shard.open.has_left_out {
+                true => Err(StopReason::Depth),
+                false => Ok(false),
             };
         }
+        self.bound = shard.open.bound;
+        if let Some(goal) = shard.expand_batch(&self.trees, aim, visitor, meter)? {
+            self.goal = Some((self.trees[0].cost(goal), goal));
+            return Ok(false);
+        }
+        shard.open_mail(&mut self.trees[0], aim)?;
+        self.has_fallen = shard.open.has_fallen;
+        Ok(true)
     }
 
-    /// The states so far, from which `auto` judges what suits the puzzle.
-    pub fn frontier(&self) -> &Frontier<'a, P::State> {
-        &self.frontier
+    #[inline(never)]
+    fn round(&mut self, aim: &Aim<'_, P::State>) -> Result<bool, StopReason> {
+        let ceiling = self.goal.map_or(Cost::MAX, |(cost, _)| cost);
+        let Some(least) = self.least_priority()?.filter(|&least| least < ceiling) else {
+            return Ok(false);
+        };
+        self.bound = self.bound.max(least);
+        let (quota, budget) = (self.round_size(), self.run.budget());
+        let threads = budget.threads_for(&self.pace, quota).min(self.shards.len());
+        let (trees, sharing) = (&self.trees, self.sharing);
+        let (taken, goal) = (AtomicU64::new(0), Mutex::new(self.goal));
+        // Where threads are fewer than shards, or one is late, the others must leave it a share.
+        let most_a_shard = (2 * quota).div_ceil(u64::from(sharing.shards) + 1);
+        let shards = self.shards.iter_mut().enumerate();
+        budget.share_out(threads, shards, |(number, shard)| {
+            let (mut meter, before) = (budget.meter(), shard.open.taken);
+            while let Some((priority, len)) = shard.open.least()?
+                && priority < ceiling
+                // Many states of a higher priority are likely never to be needed.
+                && (priority == least || len as u64 <= quota)
+                && shard.take_batch(&trees[number])?
+            {
+                if let Some(id) = shard.expand_batch(trees, aim, None, &mut meter)? {
+                    let found = (trees[number].cost(id), sharing.address(number, id));
+                    let mut goal = lock(&goal);
+                    *goal = Some(goal.map_or(found, |known| known.min(found)));
+                    break;
+                }
+                if taken.fetch_add(shard.open.batch.len() as u64, Relaxed) >= quota
+                    || shard.open.taken - before >= most_a_shard
+                {
+                    break;
+                }
+            }
+            Ok(())
+        })?;
+        self.goal = *lock(&goal);
+
+        exchange_mail(&mut self.shards, |shard| &mut shard.mail);
+        // All tables grow in the same round, or each would keep the other threads waiting in turn.
+        let shards = self.shards.iter().zip(&self.trees);
+        let lens = shards.map(|(shard, tree)| shard.mail_len() + tree.states().len());
+        let room = lens.fold(0, usize::max);
+        if room >= sharing.most_states() {
+            return Err(StopReason::Memory);
+        }
+        let shards = self.shards.iter_mut().zip(&mut self.trees);
+        budget.share_out(threads, shards, |(shard, tree)| {
+            tree.reserve_table(room)?;
+            shard.open_mail(tree, aim)
+        })?;
+        Ok(true)
     }
 
-    /// How many different priorities it has taken.
-    pub fn priorities_taken(&self) -> u64 {
-        self.rises
+    /// How many states to expand before the mail is next exchanged.
+    fn round_size(&self) -> u64 {
+        let by_work = self.taken() / (WORK_A_WASTE * self.moves);
+        let by_open = self.open_len() / OPEN_STATES_A_TAKEN;
+        (self.pace.longest_round(self.shards.len())).min(by_work.min(by_open))
     }
-}
 
-fn to_goal<'a, P: Puzzle>(
-    run: &Run<'a, P>,
-) -> ToGoal<'a, P, impl Heuristic<P::State> + use<'a, P>> {
-    ToGoal {
-        puzzle: run.puzzle(),
-        heuristic: run.heuristic(),
+    #[cold]
+    fn measure_pace(&mut self, meter: &mut Meter<'a>) -> Result<(), StopReason> {
+        let budget = self.run.budget();
+        let (now, taken) = (Instant::now(), self.taken());
+        let (then, taken_then) = std::mem::replace(&mut self.measured, (now, taken));
+        self.due = self.shards[0].open.taken / 2 * 3 + 64;
+        if self.shards.len() == 1 {
+            self.pace.record(now - then, taken - taken_then);
+        }
+        if self.order != Order::Sum || budget.threads_for(&self.pace, taken) == 1 {
+            return Ok(());
+        }
+        if self.run.is_guided() {
+            let newest = self.trees[0].states().len().saturating_sub(1) as Id;
+            let moves = self.addresses_to(self.sharing.address(0, newest)).len();
+            let share_of_way = self.trees[0].cost(newest) as f64 / self.bound as f64;
+            self.moves = (moves as f64 / share_of_way.clamp(0.1, 1.0)).max(1.0) as u64;
+        }
+        if self.shards.len() == 1
+            && budget.threads_for(&self.pace, self.round_size()) > 1
+            && budget.has_room_for(budget.held_bytes())
+        {
+            // Each shard draws its own expansions from now on.
+            *meter = budget.meter();
+            self.split(budget.threads().min(MOST_SHARDS))?;
+        }
+        Ok(())
     }
-}
 
-/// A search for a goal.
-pub(crate) struct ToGoal<'a, P, H> {
-    pub puzzle: &'a P,
-    pub heuristic: H,
-}
+    /// Divides the one shard among `count`.
+    #[cold]
+    fn split(&mut self, count: usize) -> Result<(), StopReason> {
+        let (run, sharing) = (self.run, Sharing::among(count));
+        let (old, tree) = (&mut self.shards[0], &self.trees[0]);
+        let states = tree.states().list();
+        let (mut addresses, mut lens) = (LeasedVec::new(run.budget()), vec![0; count]);
+        for id in 0..states.len() as Id {
+            let shard = sharing.shard_for(states.hash(id));
+            addresses.push(sharing.address(shard, lens[shard]))?;
+            lens[shard] += 1;
+        }
+        let (mut shards, mut trees) = (Vec::new(), Vec::new());
+        for (number, len) in lens.into_iter().enumerate() {
+            let mut shard = Shard::new(run, self.order, sharing, number);
+            shard.open.taken = old.open.taken / count as u64;
+            shard.generated = old.generated / count as u64;
+            shards.push(shard);
+            trees.push(Tree::new(run.puzzle().compact(), run.budget()));
+            trees[number].reserve_table(len as usize)?;
+        }
+        for (id, &address) in (0..).zip(&*addresses) {
+            let parent = tree.parent(id).map(|id| addresses[id as usize]);
+            let (shard, _) = sharing.locate(address);
+            trees[shard].reach(states.hash(id), states.form(id), tree.cost(id), parent)?;
+        }
+        while let Some((priority, _)) = old.open.least()?
+            && old.open.take_batch(usize::MAX, &|_| 0)?
+        {
+            while let Some(id) = old.open.batch.pop() {
+                if old.open.stop_waiting(id) {
+                    let (shard, new_id) = sharing.locate(addresses[id as usize]);
+                    (shards[shard].open).push(new_id, tree.cost(id), priority - tree.cost(id))?;
+                }
+            }
+        }
+        self.due = 2 * shards[0].open.taken;
+        (self.trees, self.shards, self.sharing) = (trees, shards, sharing);
+        Ok(())
+    }
 
-impl<P: Puzzle, H: Heuristic<P::State>> Aim<P::State> for ToGoal<'_, P, H> {
+    /// The least priority of the open states, if there are any.
+    pub fn least_priority(&mut self) -> Result<Option<Cost>, StopReason> {
+        let mut least = None;
+        for shard in &mut self.shards {
+            if let Some((priority, _)) = shard.open.least()? {
+                least = Some(priority.min(least.unwrap_or(priority)));
+            }
+        }
+        Ok(least)
+    }
+
     #[inline(always)]
-    fn judge(&self, state: &P::State, _: Id, _: &Tree<'_, P::State>) -> Verdict {
-        match self.puzzle.is_dead_end(state) {
-            true => Verdict::Skip,
-            false if self.puzzle.is_goal(state) => Verdict::Goal,
-            false => Verdict::Expand,
+    pub fn taken(&self) -> u64 {
+        match &self.shards[..] {
+            [only] => only.open.taken,
+            all => all.iter().map(|shard| shard.open.taken).sum(),
         }
     }
 
-    #[inline(always)]
-    fn successors(&self, state: &P::State, mut visit: impl FnMut(P::State, Cost)) {
-        let costs = self.puzzle.costs();
-        self.puzzle.useful_successors(
-            state,
-            #[inline(always)]
-            |played, next| visit(next, move_cost(&costs, state, &played)),
-        );
+    /// About how many successors it has made, apart from those that only undo a move.
+    pub fn looked_up(&self) -> u64 {
+        let generated: u64 = self.shards.iter().map(|shard| shard.generated).sum();
+        generated.saturating_sub(self.taken() * u64::from(self.run.puzzle().is_reversible()))
     }
 
-    #[inline(always)]
-    fn successors_in_place(
-        &self,
-        state: &P::State,
-        scratch: &mut Option<P::State>,
-        visit: impl FnMut(&P::State, Cost),
-    ) -> bool {
-        priced_in_place(self.puzzle, state, scratch, visit)
+    pub fn stored(&self) -> u64 {
+        self.trees.iter().map(|it| it.states().len() as u64).sum()
     }
 
-    #[inline(always)]
-    fn estimate(&self, state: &P::State, _: Cost) -> Option<Cost> {
-        Some(self.heuristic.estimate(state))
-    }
-}
-
-/// Sees each state as it is taken, with its number and the tree of paths, and may end the search.
-pub(crate) type Visitor<'v, S> = dyn FnMut(&S, Id, &Tree<'_, S>) -> ControlFlow<()> + 'v;
-
-/// A search of every state.
-struct Everywhere<'a, 'v, P: Puzzle> {
-    puzzle: &'a P,
-    visitor: RefCell<&'a mut Visitor<'v, P::State>>,
-}
-
-impl<P: Puzzle> Aim<P::State> for Everywhere<'_, '_, P> {
-    fn judge(&self, state: &P::State, id: Id, tree: &Tree<'_, P::State>) -> Verdict {
-        match self.visitor.borrow_mut()(state, id, tree) {
-            ControlFlow::Break(()) => Verdict::Goal,
-            ControlFlow::Continue(()) => Verdict::Expand,
-        }
+    pub fn open_len(&self) -> u64 {
+        self.shards.iter().map(|shard| shard.open.len).sum()
     }
 
-    #[inline(always)]
-    fn successors(&self, state: &P::State, mut visit: impl FnMut(P::State, Cost)) {
-        let costs = self.puzzle.costs();
-        self.puzzle.successors(
-            state,
-            #[inline(always)]
-            |played, next| visit(next, move_cost(&costs, state, &played)),
-        );
+    /// The address of `state` and its least cost so far, if it has been reached.
+    #[inline]
+    pub fn find(&self, state: &P::State) -> Option<(Id, Cost)> {
+        let hash = hash_of(state);
+        let shard = self.sharing.shard_for(hash);
+        let id = self.trees[shard].states().find(hash, state)?;
+        Some((self.sharing.address(shard, id), self.trees[shard].cost(id)))
     }
 
-    fn successors_in_place(
-        &self,
-        state: &P::State,
-        scratch: &mut Option<P::State>,
-        visit: impl FnMut(&P::State, Cost),
-    ) -> bool {
-        priced_in_place(self.puzzle, state, scratch, visit)
+    /// The states from a root to the one at `address`.
+    pub fn path_to(&self, address: Id) -> Vec<P::State> {
+        let state = |&address: &Id| {
+            let (shard, id) = self.sharing.locate(address);
+            self.trees[shard].states().state(id).into_owned()
+        };
+        self.addresses_to(address).iter().map(state).collect()
     }
 
-    fn estimate(&self, _: &P::State, _: Cost) -> Option<Cost> {
-        Some(0)
+    fn addresses_to(&self, address: Id) -> Vec<Id> {
+        path_from_root(address, &|address| {
+            let (shard, id) = self.sharing.locate(address);
+            self.trees[shard].parent(id)
+        })
     }
-}
-
-#[inline(always)]
-fn priced_in_place<P: Puzzle>(
-    puzzle: &P,
-    state: &P::State,
-    scratch: &mut Option<P::State>,
-    mut visit: impl FnMut(&P::State, Cost),
-) -> bool {
-    let costs = puzzle.costs();
-    let visit = |played, next: &P::State| visit(next, move_cost(&costs, state, &played));
-    if_offered(puzzle.in_place(), |it| {
-        play_each(&it, state, scratch, visit)
-    })
-    .is_some()
 }

@@ -2,22 +2,18 @@
 //! the order of their open list.
 
 mod best_first;
-mod frontier;
 mod open;
-mod pruned;
 mod shard;
 
-use crate::puzzle::{Puzzle, if_offered};
+use crate::puzzle::Puzzle;
 use crate::run::{
     Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Run, StopReason, least_gain,
 };
-use best_first::Visitor;
-pub(crate) use best_first::{BestFirst, ToGoal};
-pub(crate) use frontier::Frontier;
+pub(crate) use best_first::BestFirst;
 pub(crate) use open::Order;
 use open::Weight;
-pub(crate) use pruned::Pruned;
-pub(crate) use shard::{Aim, Verdict};
+pub(crate) use shard::Aim;
+use shard::Visitor;
 
 /// A*: the least cost, expanding only states that the heuristic cannot rule out.
 ///
@@ -47,7 +43,7 @@ impl Dijkstra {
         run: &Run<'_, P>,
         visitor: &mut Visitor<'_, P::State>,
     ) -> Result<(), StopReason> {
-        BestFirst::new(run, Order::Sum)?.visit(visitor)
+        BestFirst::visit(run, visitor)
     }
 }
 
@@ -114,10 +110,7 @@ impl Engine for WeightedAStar {
 }
 
 fn solve<P: Puzzle>(run: &Run<'_, P>, order: Order) -> Result<Finding<P::State>, Halt> {
-    let run = reduced_for_best_first(run);
-    let dominance = run.puzzle().dominance();
-    let pruned = if_offered(dominance, |it| Pruned::new(run, it, order)?.finish());
-    Ok(pruned.unwrap_or_else(|| BestFirst::new(run, order)?.finish())?)
+    Ok(BestFirst::new(reduced_for_best_first(run), order)?.finish()?)
 }
 
 /// Tables lead so straight to the goal that few states of one class are met.

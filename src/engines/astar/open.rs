@@ -3,7 +3,7 @@
 use crate::engines::batch_width;
 use crate::puzzle::Cost;
 use crate::run::{Budget, HIGHEST_ESTIMATE, StopReason};
-use crate::store::{BucketQueue, Id, Key, LeasedVec, RadixHeap};
+use crate::store::{BucketQueue, Id, LeasedVec, RadixHeap};
 
 /// A factor of at least 1, in units of `1 / ONE` and rounded down, so that bounds are exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,26 @@ pub(super) struct OpenList<'b> {
     /// heuristic never lets it.
     rising: RadixHeap<'b>,
     /// Holds all others, which go first.
-    by_key: BucketQueue<'b>,
-    len: u64,
-    has_fallen: bool,
+    by_key: BucketQueue<'b, Key>,
+    /// A bit for each state that waits. One that is reached more cheaply while it waits is in the
+    /// list twice, and the bit tells the second time from the first.
+    waiting: LeasedVec<'b, u64>,
+    pub len: u64,
+    /// The states that were taken last.
+    pub batch: Vec<Id>,
+    /// How many have been taken in all.
+    pub taken: u64,
+    /// What the highest priority taken proves about the least cost.
+    pub bound: Cost,
+    /// Whether a move has lowered the estimate by more than it cost.
+    pub has_fallen: bool,
     /// The depth limit, where a solution within it need not come first.
     highest_sum: Cost,
-    has_left_out: bool,
+    /// Whether a state was refused because of that limit.
+    pub has_left_out: bool,
+    /// Without a heuristic, states of one priority are equally deep.
+    is_guided: bool,
+    budget: &'b Budget,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,21 +65,30 @@ pub(crate) enum Order {
     Greedy,
 }
 
+/// A priority, and what decides between equal ones.
+type Key = (Cost, Cost);
+
 /// The order within one priority matters only if its states are more than one in this many of
 /// those taken so far.
 const SHARE_WORTH_ORDERING: u64 = 8;
 
 impl<'b> OpenList<'b> {
-    pub fn new(order: Order, budget: &'b Budget) -> Self {
+    pub fn new(order: Order, is_guided: bool, budget: &'b Budget) -> Self {
         let limit = budget.depth_limit().filter(|_| order != Order::Sum);
         Self {
             order,
             rising: RadixHeap::new(budget),
             by_key: BucketQueue::new(budget),
+            waiting: LeasedVec::new(budget),
             len: 0,
+            batch: Vec::with_capacity(64),
+            taken: 0,
+            bound: 0,
             has_fallen: false,
             highest_sum: limit.map_or(Cost::MAX, |moves| moves as Cost),
             has_left_out: false,
+            is_guided,
+            budget,
         }
     }
 
@@ -75,18 +98,22 @@ impl<'b> OpenList<'b> {
         self.order != Order::Greedy || self.highest_sum < Cost::MAX
     }
 
-    /// Whether a move has lowered the estimate by more than it cost.
-    pub fn has_fallen(&self) -> bool {
-        self.has_fallen
-    }
-
-    /// Whether a state was refused because of the depth limit.
-    pub fn has_left_out(&self) -> bool {
-        self.has_left_out
+    /// Whether `id` was waiting, which it now no longer is.
+    #[inline(always)]
+    pub fn stop_waiting(&mut self, id: Id) -> bool {
+        let (word, bit) = (&mut self.waiting[id as usize / 64], 1 << (id % 64));
+        let was_waiting = *word & bit != 0;
+        *word &= !bit;
+        was_waiting
     }
 
     #[inline(always)]
     pub fn push(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
+        let word = id as usize / 64;
+        while word >= self.waiting.len() {
+            self.waiting.push(0)?;
+        }
+        self.waiting[word] |= 1 << (id % 64);
         self.len += 1;
         match self.order {
             Order::Sum if self.rising.admits(cost + estimate) => {
@@ -103,108 +130,88 @@ impl<'b> OpenList<'b> {
             return Ok(());
         }
         self.has_fallen = self.order == Order::Sum;
-        let (priority, tie_break) = match self.order {
+        let key = match self.order {
             Order::Sum => (cost + estimate, estimate),
             Order::Weighted(weight) => (cost + weight.times(estimate), estimate),
             Order::Greedy => (estimate, cost),
         };
-        let key = Key {
-            priority,
-            tie_break,
-        };
         self.by_key.push(key, id)
     }
 
-    pub fn len(&self) -> u64 {
-        self.len
-    }
-
     /// The least priority, and about how many states have it.
-    #[inline(always)]
     pub fn least(&mut self) -> Result<Option<(Cost, usize)>, StopReason> {
-        if let Some(key) = self.by_key.least_key() {
-            return Ok(Some((key.priority, self.by_key.len())));
+        if let Some((priority, _)) = self.by_key.least_key() {
+            return Ok(Some((priority, self.by_key.len())));
         }
         Ok((self.rising.least()?).map(|(priority, ids)| (priority, ids.len())))
     }
 
-    /// Moves some states of the least priority into `batch`, and returns what that priority proves
-    /// about the least cost.
+    /// Fills the batch with states of the least priority, unless there are none. Ties go to the
+    /// deepest state, which has the least still to go.
     #[inline(always)]
-    pub fn take(
+    pub fn take_batch(
         &mut self,
-        batch: &mut Vec<Id>,
         widest: usize,
-        ties: &Ties<'_>,
-    ) -> Result<Option<Cost>, StopReason> {
-        let mut width = batch_width(ties.taken, widest);
-        if self.by_key.len() > 0 {
-            return Ok(self.take_by_key(width, batch));
+        cost_of: &dyn Fn(Id) -> Cost,
+    ) -> Result<bool, StopReason> {
+        let mut width = batch_width(self.taken, widest);
+        self.batch.clear();
+        if let Some((priority, _)) = self.by_key.least_key() {
+            self.take_by_key(priority, width);
+        } else if let Some((priority, ids)) = self.rising.least()? {
+            if !self.is_guided || ids.len() as u64 <= self.taken / SHARE_WORTH_ORDERING {
+                width = widest;
+            } else if priority > self.bound && ids.len() > 1 {
+                put_deepest_last(ids, cost_of, self.budget)?;
+            }
+            while self.batch.len() < width
+                && let Some(id) = ids.pop()
+            {
+                self.batch.push(id);
+            }
+            self.bound = self.bound.max(priority);
         }
-        let Some((priority, ids)) = self.rising.least()? else {
-            return Ok(None);
-        };
-        if !ties.matter || ids.len() as u64 <= ties.taken / SHARE_WORTH_ORDERING {
-            width = widest;
-        } else if priority > ties.ordered_to && ids.len() > 1 {
-            put_deepest_last(ids, ties)?;
-        }
-        while batch.len() < width
-            && let Some(id) = ids.pop()
-        {
-            batch.push(id);
-        }
-        self.len -= batch.len() as u64;
-        Ok(Some(priority))
+        self.len -= self.batch.len() as u64;
+        self.taken += self.batch.len() as u64;
+        Ok(!self.batch.is_empty())
     }
 
     #[inline(never)]
-    fn take_by_key(&mut self, width: usize, batch: &mut Vec<Id>) -> Option<Cost> {
-        let queue = &mut self.by_key;
-        let priority = queue.least_key()?.priority;
-        while batch.len() < width
-            && queue
-                .least_key()
-                .is_some_and(|key| key.priority == priority)
+    fn take_by_key(&mut self, priority: Cost, width: usize) {
+        while self.batch.len() < width
+            && self.by_key.least_key().is_some_and(|it| it.0 == priority)
+            && let Some((_, id)) = self.by_key.pop()
         {
-            batch.push(queue.pop()?.1);
+            self.batch.push(id);
         }
-        self.len -= batch.len() as u64;
-        Some(match self.order {
+        self.bound = self.bound.max(match self.order {
             Order::Sum => priority,
             Order::Weighted(weight) => weight.divide(priority),
             Order::Greedy => 0,
-        })
+        });
     }
 
-    /// The least unweighted cost plus estimate of a weighted list, and `None` for any other.
-    pub fn least_unweighted(&self) -> Option<Cost> {
+    /// The least unweighted cost plus estimate in a weighted list and its batch.
+    pub fn least_unweighted(&self, sum_of: &dyn Fn(Id) -> Cost) -> Option<Cost> {
         let Order::Weighted(weight) = self.order else {
             return None;
         };
-        let sum = |key: Key| key.priority - weight.times(key.tie_break) + key.tie_break;
-        Some(self.by_key.keys().map(sum).min().unwrap_or(Cost::MAX))
+        let sum = |(priority, estimate)| priority - weight.times(estimate) + estimate;
+        let taken = self.batch.iter().map(|&id| sum_of(id));
+        self.by_key.keys().map(sum).chain(taken).min()
     }
-}
-
-/// What it takes to break ties in favour of the deepest state, which has the least still to go.
-pub(super) struct Ties<'a> {
-    /// Without a heuristic, states of one priority are equally deep.
-    pub matter: bool,
-    pub cost_of: &'a dyn Fn(Id) -> Cost,
-    /// How many states have been taken so far.
-    pub taken: u64,
-    /// Priorities up to this one need no ordering.
-    pub ordered_to: Cost,
-    pub budget: &'a Budget,
 }
 
 /// A counting sort on the leading bits of the cost. It is stable, so that states which lie together
 /// in memory are still expanded together.
 #[inline(never)]
-fn put_deepest_last(ids: &mut [Id], ties: &Ties<'_>) -> Result<(), StopReason> {
+fn put_deepest_last(
+    ids: &mut [Id],
+    cost_of: &dyn Fn(Id) -> Cost,
+    budget: &Budget,
+) -> Result<(), StopReason> {
     const BINS: usize = 64;
-    let costs = ids.iter().map(|&id| (ties.cost_of)(id));
+    let costs = ids.iter().map(|&id| cost_of(id));
     let (least, most) = costs.fold((Cost::MAX, 0), |(least, most), cost| {
         (cost.min(least), cost.max(most))
     });
@@ -212,8 +219,8 @@ fn put_deepest_last(ids: &mut [Id], ties: &Ties<'_>) -> Result<(), StopReason> {
         .max(1)
         .ilog2()
         .saturating_sub(BINS.ilog2() - 1);
-    let bin = |id: Id| (((ties.cost_of)(id) - least) >> shift) as usize % BINS;
-    let mut unordered = LeasedVec::new(ties.budget);
+    let bin = |id: Id| ((cost_of(id) - least) >> shift) as usize % BINS;
+    let mut unordered = LeasedVec::new(budget);
     // The order only saves time, so it gives way to the memory limit.
     if least == most || unordered.reserve(ids.len()).is_err() {
         return Ok(());
@@ -224,7 +231,7 @@ fn put_deepest_last(ids: &mut [Id], ties: &Ties<'_>) -> Result<(), StopReason> {
         places[bin(id) + 1] += 1;
     }
     if ids.len() > 1 << 16 {
-        ties.budget.poll()?;
+        budget.poll()?;
     }
     for bin in 1..BINS {
         places[bin] += places[bin - 1];

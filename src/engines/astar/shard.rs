@@ -7,36 +7,71 @@
 //! A small, flat state is posted as it is, and the look-ups of a batch wait for memory together. A
 //! heavy one is looked up at once, so that a repeat is freed by the thread that made it and is
 //! never copied.
+//!
+//! Under a dominance, states are found by their keys and the tree needs no table. One that is
+//! reached again more cheaply dominates its earlier self, and is stored anew.
 
-use super::open::{OpenList, Order, Ties};
-use crate::puzzle::{Compact, Cost};
-use crate::run::{Budget, Meter, StopReason};
-use crate::store::{Form, Id, LeasedVec, State, StateList, Tree, hash_of, is_bulky};
+use std::ops::ControlFlow;
 
-/// What a best-first search is for.
-pub(crate) trait Aim<S> {
-    /// What to do with the state that has come first, which is `id` in `tree`.
-    fn judge(&self, state: &S, id: Id, tree: &Tree<'_, S>) -> Verdict;
+use super::open::{OpenList, Order};
+use crate::puzzle::{Cost, Dominance, Heuristic, Puzzle, if_offered, play_each};
+use crate::run::{Meter, Run, StopReason};
+use crate::store::{Depth, Form, Fronts, Id, LeasedVec, Newcomer, StateList, Tree};
+use crate::store::{NO_PARENT, hash_of, is_bulky};
 
-    /// Calls `visit` with each successor and the cost of the move to it.
-    fn successors(&self, state: &S, visit: impl FnMut(S, Cost));
-
-    /// The same with successors made in `scratch`, or `false` if they cannot be.
-    fn successors_in_place(
-        &self,
-        state: &S,
-        scratch: &mut Option<S>,
-        visit: impl FnMut(&S, Cost),
-    ) -> bool;
-
-    /// The estimate for a state that is reached at `cost`, or `None` if it is not worth opening.
-    fn estimate(&self, state: &S, cost: Cost) -> Option<Cost>;
+/// What a search is for. It is a setting, so that the loops are compiled once for a puzzle.
+pub(crate) enum Aim<'a, S> {
+    /// A goal, by the run's heuristic.
+    Goal,
+    /// Every state, heeding neither goals nor dead ends.
+    Everywhere(&'a Arrows<'a, S>),
+    /// To meet a search from the goals.
+    Forwards(&'a Estimate<'a, S>),
+    /// To meet a search from the starts.
+    Backwards(&'a Estimate<'a, S>, &'a Arrows<'a, S>),
 }
 
-pub(crate) enum Verdict {
-    Goal,
-    Expand,
-    Skip,
+/// Lists a state's neighbours with the cost of the move to each, in place of the useful moves.
+type Arrows<'a, S> = dyn Fn(&S, &mut Vec<(S, Cost)>) + Sync + 'a;
+
+/// The estimate for a state that is reached at some cost, or `None` if it is not worth opening.
+type Estimate<'a, S> = dyn Fn(&S, Cost) -> Option<Cost> + Sync + 'a;
+
+/// Sees each state as it is taken, with its number and the tree of paths, and may end the search.
+pub(crate) type Visitor<'v, S> = dyn FnMut(&S, Id, &Tree<'_, S>) -> ControlFlow<()> + 'v;
+
+impl<S> Aim<'_, S> {
+    /// Calls `visit` with each neighbour and the cost of the move to it. `list` is room to work in.
+    #[inline(always)]
+    fn neighbours<P: Puzzle<State = S>>(
+        &self,
+        run: &Run<'_, P>,
+        state: &S,
+        list: &mut Vec<(S, Cost)>,
+        mut visit: impl FnMut(S, Cost),
+    ) {
+        if let Self::Everywhere(arrows) | Self::Backwards(_, arrows) = self {
+            arrows(state, list);
+            for (next, step) in list.drain(..) {
+                visit(next, step);
+            }
+        } else {
+            let cost_of = run.costs();
+            run.puzzle().useful_successors(
+                state,
+                #[inline(always)]
+                |played, next| visit(next, cost_of(state, &played)),
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn estimate(&self, heuristic: &impl Heuristic<S>, state: &S, cost: Cost) -> Option<Cost> {
+        match self {
+            Self::Forwards(estimate) | Self::Backwards(estimate, _) => estimate(state, cost),
+            Self::Goal | Self::Everywhere(_) => Some(heuristic.estimate(state)),
+        }
+    }
 }
 
 /// How states are shared among shards. A state's *address* is its number in its shard's tree,
@@ -81,26 +116,21 @@ impl Sharing {
 
 // Threads that wrote to one line of the cache would keep taking it from each other.
 #[repr(align(128))]
-pub(super) struct Shard<'a, S> {
+pub(super) struct Shard<'a, P: Puzzle> {
+    run: &'a Run<'a, P>,
     number: usize,
     sharing: Sharing,
     pub open: OpenList<'a>,
-    /// A bit for each state that waits. One that is reached more cheaply while it waits is in the
-    /// open list twice, and the bit tells the second time from the first.
-    waiting: LeasedVec<'a, u64>,
-    /// States taken from `open` whose successors are not all in it yet.
-    pub batch: Vec<Id>,
-    pub taken: u64,
     /// How many successors it has made.
     pub generated: u64,
-    /// The highest priority that it has taken, as a lower bound.
-    pub highest: Cost,
-    /// The successors for each shard or, once they are delivered, from each shard.
-    pub mail: Vec<Mail<'a, S>>,
+    /// The successors for each shard or, once they are exchanged, from each shard.
+    pub mail: Vec<Mail<'a, P::State>>,
+    /// Under a dominance, the states of each key and the depth of each state.
+    pruning: Option<(Fronts<'a>, LeasedVec<'a, Depth>)>,
+    listed: Vec<(P::State, Cost)>,
     /// Heavy successors of one state, with their hashes and costs, while their slots are loaded.
-    gathered: Vec<(S, u64, Cost)>,
-    scratch: Option<S>,
-    budget: &'a Budget,
+    gathered: Vec<(P::State, u64, Cost)>,
+    scratch: Option<P::State>,
 }
 
 #[repr(align(128))]
@@ -109,14 +139,9 @@ pub(super) struct Mail<'a, S> {
     heavy: StateList<'a, S, Arrival>,
 }
 
-impl<S: State> Mail<'_, S> {
-    pub fn len(&self) -> usize {
-        self.flat.len() + self.heavy.len()
-    }
-}
-
 struct Successor<S> {
     state: S,
+    /// Under a dominance, that of its key.
     hash: u64,
     cost: Cost,
     parent: Id,
@@ -129,115 +154,138 @@ struct Arrival {
     parent: Id,
 }
 
-/// The most flat states that are expanded together.
+/// The most states that are expanded together, so that their waits for memory overlap.
 const WIDEST_BATCH: usize = 64;
+const WIDEST_BATCH_WITH_DOMINANCE: usize = 16;
 
 /// Flat successors whose slots are loaded together, when they come from another shard.
 const OPENED_TOGETHER: usize = 128;
 
-impl<'a, S: State> Shard<'a, S> {
-    pub fn new(
-        (number, sharing): (usize, Sharing),
-        order: Order,
-        compact: Option<Compact<S>>,
-        budget: &'a Budget,
-    ) -> Self {
+impl<'a, P: Puzzle> Shard<'a, P> {
+    pub fn new(run: &'a Run<'a, P>, order: Order, sharing: Sharing, number: usize) -> Self {
         let mail = |_| Mail {
             flat: Vec::with_capacity(64),
-            heavy: StateList::new(compact, budget),
+            heavy: StateList::new(run.puzzle().compact(), run.budget()),
         };
         Self {
+            run,
             number,
             sharing,
-            open: OpenList::new(order, budget),
-            waiting: LeasedVec::new(budget),
-            batch: Vec::with_capacity(WIDEST_BATCH),
-            taken: 0,
+            open: OpenList::new(order, run.is_guided(), run.budget()),
             generated: 0,
-            highest: 0,
             mail: (0..sharing.shards).map(mail).collect(),
+            pruning: None,
+            listed: Vec::new(),
             gathered: Vec::new(),
             scratch: None,
-            budget,
         }
+    }
+
+    /// Makes an empty shard use the puzzle's dominance, and says whether there is one.
+    pub fn prune_by_dominance(&mut self) -> bool {
+        let budget = self.run.budget();
+        let dominance = self.run.puzzle().dominance();
+        self.pruning = if_offered(dominance, |_| (Fronts::new(budget), LeasedVec::new(budget)));
+        self.pruning.is_some()
+    }
+
+    #[inline(always)]
+    fn dominance(&self) -> Option<impl Dominance<P::State> + use<'a, P>> {
+        (self.run.puzzle().dominance()).filter(|_| self.pruning.is_some())
+    }
+
+    pub fn add_root(
+        &mut self,
+        tree: &mut Tree<'_, P::State>,
+        root: P::State,
+        aim: &Aim<'_, P::State>,
+    ) -> Result<(), StopReason> {
+        if let Some(dominance) = self.dominance() {
+            self.mail[0].flat.push(Successor {
+                hash: dominance.key_hash(&root),
+                state: root,
+                cost: 0,
+                parent: NO_PARENT,
+            });
+            return self.open_mail(tree, aim);
+        }
+        let estimate = aim.estimate(&self.run.heuristic(), &root, 0);
+        let id = tree.reach(hash_of(&root), Form::Owned(root), 0, None)?;
+        (id.zip(estimate)).map_or(Ok(()), |(id, estimate)| self.open.push(id, 0, estimate))
+    }
+
+    pub fn mail_len(&self) -> usize {
+        (self.mail.iter().map(|it| it.flat.len() + it.heavy.len())).sum()
     }
 
     /// Fills the batch with states of the least priority, unless the open list is empty.
     #[inline(always)]
-    pub fn take_batch(&mut self, tree: &Tree<'_, S>, is_guided: bool) -> Result<bool, StopReason> {
-        let ties = Ties {
-            matter: is_guided,
-            cost_of: &|id| tree.cost(id),
-            taken: self.taken,
-            ordered_to: self.highest,
-            budget: self.budget,
+    pub fn take_batch(&mut self, tree: &Tree<'_, P::State>) -> Result<bool, StopReason> {
+        let widest = match self.dominance() {
+            Some(_) => WIDEST_BATCH_WITH_DOMINANCE,
+            None if tree.states().list().is_heavy() => 1,
+            None => WIDEST_BATCH,
         };
-        let widest = if tree.is_heavy() { 1 } else { WIDEST_BATCH };
-        self.batch.clear();
-        let Some(bound) = self.open.take(&mut self.batch, widest, &ties)? else {
-            return Ok(false);
-        };
-        self.taken += self.batch.len() as u64;
-        self.highest = self.highest.max(bound);
-        Ok(true)
-    }
-
-    /// Whether `id` was waiting, which it now no longer is.
-    #[inline(always)]
-    pub fn stop_waiting(&mut self, id: Id) -> bool {
-        let (word, bit) = (&mut self.waiting[id as usize / 64], 1 << (id % 64));
-        let was_waiting = *word & bit != 0;
-        *word &= !bit;
-        was_waiting
+        self.open.take_batch(widest, &|id| tree.cost(id))
     }
 
     /// Posts the successors of the batch, and returns the number of a goal in it, if there is one.
     #[inline(never)]
     pub fn expand_batch(
         &mut self,
-        trees: &[Tree<'_, S>],
-        aim: &impl Aim<S>,
-        is_reversible: bool,
+        trees: &[Tree<'_, P::State>],
+        aim: &Aim<'_, P::State>,
+        mut visitor: Option<&mut Visitor<'_, P::State>>,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Id>, StopReason> {
-        let (tree, sharing) = (&trees[self.number], self.sharing);
+        let (tree, sharing, puzzle) = (&trees[self.number], self.sharing, self.run.puzzle());
         // Where moves undo, one successor is the state before, which needs no look-up.
+        let is_reversible = puzzle.is_reversible();
         let before = |id| {
             let (shard, id) = sharing.locate(is_reversible.then(|| tree.parent(id))??);
             Some((trees[shard].states(), id))
         };
         let is_large = tree.states().is_large();
-        if is_large && self.batch.len() > 1 {
-            self.batch.iter().for_each(|&id| tree.prefetch(id));
-            let befores = self.batch.iter().filter_map(|&id| before(id));
+        if is_large && self.open.batch.len() > 1 {
+            self.open.batch.iter().for_each(|&id| tree.prefetch(id));
+            let befores = self.open.batch.iter().filter_map(|&id| before(id));
             befores.for_each(|(states, id)| states.prefetch_entry(id));
         }
         let mut goal = None;
-        for place in 0..self.batch.len() {
-            let id = self.batch[place];
-            if !self.stop_waiting(id) {
+        for place in 0..self.open.batch.len() {
+            let id = self.open.batch[place];
+            if !self.open.stop_waiting(id) {
                 continue;
             }
             let (state, cost) = (&*tree.states().state(id), tree.cost(id));
-            match aim.judge(state, id, tree) {
-                Verdict::Goal if sharing.shards == 1 => return Ok(Some(id)),
+            let is_goal = match aim {
+                Aim::Goal | Aim::Forwards(_) if puzzle.is_dead_end(state) => continue,
+                Aim::Goal => puzzle.is_goal(state),
+                _ => (visitor.as_mut()).is_some_and(|visit| visit(state, id, tree).is_break()),
+            };
+            if is_goal && sharing.shards == 1 {
+                return Ok(Some(id));
+            } else if is_goal {
                 // Another shard may hold a cheaper one, so the search may have to go on.
-                Verdict::Goal => {
-                    goal = goal.filter(|&it| tree.cost(it) <= cost).or(Some(id));
-                    continue;
-                }
-                Verdict::Skip => continue,
-                Verdict::Expand => meter.expand()?,
+                goal = goal.filter(|&it| tree.cost(it) <= cost).or(Some(id));
+                continue;
             }
+            meter.expand()?;
             let parent = sharing.address(self.number, id);
             let mut generated = 0;
-            if const { is_bulky::<S>() } && tree.is_heavy() {
+            let dominance = self.dominance();
+            let post_by_key = |it| self.post_by_key(&it, (state, cost, parent));
+            if let Some(count) = if_offered(dominance, post_by_key) {
+                generated = count;
+            } else if const { is_bulky::<P::State>() } && tree.states().list().is_heavy() {
                 generated = self.post_heavy(trees, aim, (state, cost, parent))?;
-            } else if const { !std::mem::needs_drop::<S>() } {
+            } else if const { !std::mem::needs_drop::<P::State>() } {
                 let before = before(id).map(|(states, id)| &states.list().plain()[id as usize].0);
                 let mail = &mut self.mail[..];
-                aim.successors(
+                aim.neighbours(
+                    self.run,
                     state,
+                    &mut self.listed,
                     #[inline(always)]
                     |state, step| {
                         generated += 1;
@@ -263,17 +311,47 @@ impl<'a, S: State> Shard<'a, S> {
         Ok(goal)
     }
 
+    /// Posts every successor, and says how many there were.
+    #[inline(always)]
+    fn post_by_key(
+        &mut self,
+        dominance: &impl Dominance<P::State>,
+        (state, cost, parent): (&P::State, Cost, Id),
+    ) -> u64 {
+        let Some((fronts, _)) = &self.pruning else {
+            return 0;
+        };
+        let (mail, cost_of) = (&mut self.mail[0].flat, self.run.costs());
+        let before = mail.len();
+        self.run.puzzle().useful_successors(
+            state,
+            #[inline(always)]
+            |played, next| {
+                let hash = dominance.key_hash(&next);
+                fronts.prefetch(hash);
+                mail.push(Successor {
+                    state: next,
+                    hash,
+                    cost: cost + cost_of(state, &played),
+                    parent,
+                });
+            },
+        );
+        (mail.len() - before) as u64
+    }
+
     /// Posts those successors that are new or cheaper than before, and says how many there were in
     /// all.
     #[inline(always)]
     fn post_heavy(
         &mut self,
-        trees: &[Tree<'_, S>],
-        aim: &impl Aim<S>,
-        (state, cost, parent): (&S, Cost, Id),
+        trees: &[Tree<'_, P::State>],
+        aim: &Aim<'_, P::State>,
+        (state, cost, parent): (&P::State, Cost, Id),
     ) -> Result<u64, StopReason> {
-        let (sharing, mail) = (self.sharing, &mut self.mail);
-        let mut post = |next: Form<'_, S>, hash: u64, cost: Cost| {
+        let (run, sharing, mail) = (self.run, self.sharing, &mut self.mail);
+        let heuristic = run.heuristic();
+        let mut post = |next: Form<'_, P::State>, hash: u64, cost: Cost| {
             let shard = sharing.shard_for(hash);
             let known = trees[shard].states().find_form(hash, &next);
             if known.is_some_and(|id| trees[shard].cost(id) <= cost) {
@@ -281,57 +359,65 @@ impl<'a, S: State> Shard<'a, S> {
             }
             let arrival = Arrival {
                 cost,
-                estimate: next.get().and_then(|next| aim.estimate(next, cost)),
+                estimate: next.get().and_then(|it| aim.estimate(&heuristic, it, cost)),
                 parent,
             };
             mail[shard].heavy.push(hash, next, arrival)
         };
-        let (mut generated, mut result) = (0, Ok(()));
-        let was_in_place = aim.successors_in_place(state, &mut self.scratch, |next, step| {
-            generated += 1;
-            result = result.and_then(|()| post(Form::Borrowed(next), hash_of(next), cost + step));
-        });
-        if !was_in_place {
-            aim.successors(state, |next, step| {
-                let hash = hash_of(&next);
-                trees[sharing.shard_for(hash)].states().prefetch_slot(hash);
-                self.gathered.push((next, hash, cost + step));
+        let in_place = (run.puzzle().in_place()).filter(|_| !matches!(aim, Aim::Backwards(..)));
+        let posted = if_offered(in_place, |rules| {
+            let (mut generated, cost_of) = (Ok(0), run.costs());
+            play_each(&rules, state, &mut self.scratch, |played, next| {
+                let cost = cost + cost_of(state, &played);
+                let post =
+                    |count| post(Form::Borrowed(next), hash_of(next), cost).map(|()| count + 1);
+                generated = generated.and_then(post);
             });
-            generated = self.gathered.len() as u64;
-            for &(_, hash, _) in &self.gathered {
-                trees[sharing.shard_for(hash)].states().prefetch_match(hash);
-            }
-            let mut gathered = self.gathered.drain(..);
-            result =
-                gathered.try_for_each(|(next, hash, cost)| post(Form::Owned(next), hash, cost));
+            generated
+        });
+        if let Some(generated) = posted {
+            return generated;
         }
-        result.map(|()| generated)
+        aim.neighbours(run, state, &mut self.listed, |next, step| {
+            let hash = hash_of(&next);
+            trees[sharing.shard_for(hash)].states().prefetch_slot(hash);
+            self.gathered.push((next, hash, cost + step));
+        });
+        let generated = self.gathered.len() as u64;
+        for &(_, hash, _) in &self.gathered {
+            trees[sharing.shard_for(hash)].states().prefetch_match(hash);
+        }
+        for (next, hash, cost) in self.gathered.drain(..) {
+            post(Form::Owned(next), hash, cost)?;
+        }
+        Ok(generated)
     }
 
     /// Opens the successors in the mail that are new, or cheaper than before.
     #[inline(never)]
     pub fn open_mail(
         &mut self,
-        tree: &mut Tree<'_, S>,
-        aim: &impl Aim<S>,
+        tree: &mut Tree<'_, P::State>,
+        aim: &Aim<'_, P::State>,
     ) -> Result<(), StopReason> {
-        let (open, waiting) = (&mut self.open, &mut self.waiting);
-        let reopens = open.reopens();
+        if let Some(result) = if_offered(self.dominance(), |it| self.open_undominated(tree, &it)) {
+            return result;
+        }
+        let (heuristic, reopens) = (self.run.heuristic(), self.open.reopens());
         for mail in &mut self.mail {
-            if const { is_bulky::<S>() } {
+            if const { is_bulky::<P::State>() } {
                 mail.heavy.drain(|hash, state, arrival| {
                     let unused = tree.states().len() as Id;
-                    let id = tree.relax(hash, state, arrival.cost, Some(arrival.parent))?;
-                    match id
-                        .filter(|&id| id == unused || reopens)
-                        .zip(arrival.estimate)
+                    if let Some(id) = tree.relax(hash, state, arrival.cost, Some(arrival.parent))?
+                        && (id == unused || reopens)
+                        && let Some(estimate) = arrival.estimate
                     {
-                        Some((id, estimate)) => enqueue(open, waiting, id, arrival.cost, estimate),
-                        None => Ok(()),
+                        self.open.push(id, arrival.cost, estimate)?;
                     }
+                    Ok(())
                 })?;
             }
-            while const { !std::mem::needs_drop::<S>() } && !mail.flat.is_empty() {
+            while const { !std::mem::needs_drop::<P::State>() } && !mail.flat.is_empty() {
                 let mut first = 0;
                 if self.sharing.shards > 1 {
                     first = mail.flat.len().saturating_sub(OPENED_TOGETHER);
@@ -346,9 +432,10 @@ impl<'a, S: State> Shard<'a, S> {
                     let state = Form::Owned(next.state);
                     if let Some(id) = tree.relax(next.hash, state, next.cost, Some(next.parent))?
                         && (id == unused || reopens)
-                        && let Some(estimate) = aim.estimate(&tree.states().state(id), next.cost)
+                        && let state = &tree.states().state(id)
+                        && let Some(estimate) = aim.estimate(&heuristic, state, next.cost)
                     {
-                        enqueue(open, waiting, id, next.cost, estimate)?;
+                        self.open.push(id, next.cost, estimate)?;
                     }
                 }
             }
@@ -356,23 +443,34 @@ impl<'a, S: State> Shard<'a, S> {
         Ok(())
     }
 
-    pub fn enqueue(&mut self, id: Id, cost: Cost, estimate: Cost) -> Result<(), StopReason> {
-        enqueue(&mut self.open, &mut self.waiting, id, cost, estimate)
+    fn open_undominated(
+        &mut self,
+        tree: &mut Tree<'_, P::State>,
+        dominance: &impl Dominance<P::State>,
+    ) -> Result<(), StopReason> {
+        let Some((fronts, depths)) = &mut self.pruning else {
+            return Ok(());
+        };
+        let heuristic = self.run.heuristic();
+        for next in self.mail[0].flat.drain(..) {
+            let id = Id::try_from(depths.len()).map_err(|_| StopReason::Memory)?;
+            let after = |&depth| (depth, tree.cost(next.parent) == next.cost);
+            let new = Newcomer {
+                state: &next.state,
+                key_hash: next.hash,
+                id,
+                cost: next.cost,
+                after: (depths.get(next.parent as usize).map(after)).unwrap_or_default(),
+            };
+            let evict = |id| _ = self.open.stop_waiting(id);
+            if let Some(depth) =
+                fronts.admit(dominance, new, |id| tree.states().state(id), evict)?
+            {
+                depths.push(depth)?;
+                (self.open).push(id, next.cost, heuristic.estimate(&next.state))?;
+                tree.append(next.state, next.cost, next.parent)?;
+            }
+        }
+        Ok(())
     }
-}
-
-#[inline(always)]
-fn enqueue(
-    open: &mut OpenList<'_>,
-    waiting: &mut LeasedVec<'_, u64>,
-    id: Id,
-    cost: Cost,
-    estimate: Cost,
-) -> Result<(), StopReason> {
-    let word = id as usize / 64;
-    while word >= waiting.len() {
-        waiting.push(0)?;
-    }
-    waiting[word] |= 1 << (id % 64);
-    open.push(id, cost, estimate)
 }

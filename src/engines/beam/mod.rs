@@ -10,14 +10,13 @@
 mod shard;
 
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
+use super::exchange_mail;
 use crate::puzzle::{Cost, Dominance, Puzzle};
-use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
+use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason};
 use crate::store::{LeasedVec, State};
-use shard::{Rank, Rules, Shard, UNWANTED, Way};
+pub(super) use shard::Sweep;
+use shard::{Rank, Shard, UNWANTED, Way};
 
 /// Beam search on every core: some solution to an instance too large to solve optimally.
 ///
@@ -58,17 +57,6 @@ impl Engine for Beam {
     }
 }
 
-/// The settings of one beam.
-#[derive(Clone, Copy)]
-pub(super) struct Sweep {
-    pub width: usize,
-    /// Whether states are ranked by their estimate alone. Where moves differ in cost, adding the
-    /// cost so far fills a beam with cheap moves that lead nowhere.
-    pub is_greedy: bool,
-    /// Seek only solutions cheaper than this, and offer each that is cheaper than the last.
-    pub ceiling: Option<Cost>,
-}
-
 pub(super) enum Ending<S> {
     Found(Vec<S>),
     /// No state was dropped, so there is no solution, or none cheaper than the best offered.
@@ -97,14 +85,13 @@ impl Sweep {
     }
 
     pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Ending<P::State>, Halt> {
-        let budget = run.budget();
-        let count = self.shards(budget);
-        let shards = Vec::from_iter((0..count).map(|at| Mutex::new(Shard::new(run, at, count))));
+        let count = self.shards(run.budget());
+        let mut shards = Vec::from_iter((0..count).map(|at| Shard::new(run, at, count)));
         for start in run.starts() {
-            lock(&shards[0]).send(&run.puzzle().dominance(), start.clone(), Way::START)?;
+            shards[0].send(&run.puzzle().dominance(), start.clone(), Way::START)?;
         }
         let mut unoffered = None;
-        let ending = self.search(run, &shards, &mut unoffered);
+        let ending = self.search(run, &mut shards, &mut unoffered);
         if let Some((goal, way)) = unoffered {
             run.offer(path_to(&shards, goal, way))?;
         }
@@ -113,39 +100,32 @@ impl Sweep {
 
     /// A goal in every layer would take long to replay, so the best may be left `unoffered`.
     fn search<P: Puzzle>(
-        self,
+        mut self,
         run: &Run<'_, P>,
-        shards: &[Mutex<Shard<'_, P::State>>],
+        shards: &mut [Shard<'_, P::State>],
         unoffered: &mut Option<(P::State, Way)>,
     ) -> Result<Ending<P::State>, Halt> {
         let budget = run.budget();
-        let count = shards.len();
+        let wants_any = self.ceiling.is_none();
         let mut depth = 0_usize;
         let mut next_offer = 0;
-        let mut rules = Rules {
-            is_greedy: self.is_greedy,
-            ceiling: self.ceiling,
-        };
         let (mut ranks, mut dropped_any) = (LeasedVec::new(budget), false);
         loop {
-            let arrivals = deliver(shards);
-            let threads = if count > 1 && budget.expanded() >= SMALL_SEARCH {
-                arrivals / STATES_A_SHARD
-            } else {
-                1
+            exchange_mail(shards, |shard| &mut shard.mail);
+            let arrivals: usize = shards.iter().map(Shard::mail_len).sum();
+            let threads = match shards.len() > 1 && budget.expanded() >= SMALL_SEARCH {
+                true => shards.len().min(arrivals / STATES_A_SHARD),
+                false => 1,
             };
-            each_shard(budget, threads, count, &|at| {
-                lock(&shards[at]).rank(run, rules)
-            })?;
+            budget.share_out(threads, shards.iter_mut(), |shard| shard.rank(run, self))?;
 
             let (mut stored, mut bound) = (0, Cost::MAX);
             ranks.clear();
-            for shard in shards {
-                let mut shard = lock(shard);
+            for shard in &mut *shards {
                 if let Some((state, way)) = shard.goal.take()
-                    && rules.ceiling.is_none_or(|ceiling| way.cost < ceiling)
+                    && self.ceiling.is_none_or(|ceiling| way.cost < ceiling)
                 {
-                    rules.ceiling = Some(way.cost);
+                    self.ceiling = Some(way.cost);
                     *unoffered = Some((state, way));
                 }
                 add_wanted(&shard.ranks, &mut ranks)?;
@@ -154,7 +134,7 @@ impl Sweep {
                 bound = bound.min(shard.lower_bound);
             }
             budget.record_stored(stored as u64);
-            let bound = bound.min(rules.ceiling.unwrap_or(Cost::MAX));
+            let bound = bound.min(self.ceiling.unwrap_or(Cost::MAX));
             if bound < Cost::MAX {
                 budget.raise_lower_bound(bound);
             }
@@ -162,45 +142,39 @@ impl Sweep {
             if let Some((state, way)) = unoffered.take_if(|_| depth >= next_offer) {
                 next_offer = depth + depth / 4;
                 let path = path_to(shards, state, way);
-                match self.ceiling {
-                    Some(_) => run.offer(path)?,
-                    None => return Ok(Ending::Found(path)),
-                };
+                if wants_any {
+                    return Ok(Ending::Found(path));
+                }
+                run.offer(path)?;
             }
-            if ranks.is_empty() || rules.ceiling == Some(bound) {
-                return Ok(if dropped_any {
-                    Ending::RanDry
-                } else {
-                    Ending::Exhausted
-                });
+            if ranks.is_empty() || self.ceiling == Some(bound) {
+                break;
             }
 
             dropped_any |= ranks.len() > self.width;
-            let cut = self.cut(&mut ranks);
-            each_shard(budget, threads, count, &|at| {
-                lock(&shards[at]).expand(run, cut)
-            })?;
+            // The worst rank that the beam keeps.
+            let cut = match ranks.len() > self.width {
+                true => *ranks.select_nth_unstable(self.width - 1).1,
+                false => UNWANTED - 1,
+            };
+            budget.share_out(threads, shards.iter_mut(), |shard| shard.expand(run, cut))?;
         }
+        Ok(match dropped_any {
+            true => Ending::RanDry,
+            false => Ending::Exhausted,
+        })
     }
 
     fn shards(self, budget: &Budget) -> usize {
         match self.width / STATES_A_SHARD {
             0 | 1 => 1,
             useful => {
-                1 << useful
+                1 << (useful
                     .min(SHARDS_A_THREAD * budget.threads())
-                    .min(MOST_SHARDS)
-                    .ilog2()
+                    .min(MOST_SHARDS))
+                .ilog2()
             }
         }
-    }
-
-    /// The worst rank that the beam keeps.
-    fn cut(self, ranks: &mut [Rank]) -> Rank {
-        if ranks.len() <= self.width {
-            return UNWANTED - 1;
-        }
-        *ranks.select_nth_unstable(self.width - 1).1
     }
 }
 
@@ -211,39 +185,10 @@ fn add_wanted(ranks: &[Rank], wanted: &mut LeasedVec<'_, Rank>) -> Result<(), St
     Ok(())
 }
 
-fn each_shard(
-    budget: &Budget,
-    threads: usize,
-    shards: usize,
-    work: &(dyn Fn(usize) -> Result<(), StopReason> + Sync),
-) -> Result<(), StopReason> {
-    let next = AtomicUsize::new(0);
-    budget.in_parallel(threads.min(shards), &|| {
-        std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-            .take_while(|&shard| shard < shards)
-            .try_for_each(work)
-    })
-}
-
-/// Hands each shard the states that the others have for it, and counts them.
-fn deliver<S>(shards: &[Mutex<Shard<'_, S>>]) -> usize {
-    let mut count = 0;
-    for receiver in 0..shards.len() {
-        let mut shard = lock(&shards[receiver]);
-        for (sender, other) in shards.iter().enumerate() {
-            if sender > receiver {
-                std::mem::swap(&mut lock(other).mail[receiver], &mut shard.mail[sender]);
-            }
-            count += shard.mail[sender].len();
-        }
-    }
-    count
-}
-
-fn path_to<S: State>(shards: &[Mutex<Shard<'_, S>>], goal: S, mut way: Way) -> Vec<S> {
+fn path_to<S: State>(shards: &[Shard<'_, S>], goal: S, mut way: Way) -> Vec<S> {
     let mut path = vec![goal];
     while let Some((shard, id)) = way.parent() {
-        let shard = lock(&shards[shard]);
+        let shard = &shards[shard];
         path.push(shard.kept.state(id).into_owned());
         way = *shard.kept.value(id);
     }

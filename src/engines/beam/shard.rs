@@ -18,15 +18,18 @@ pub(super) type Rank = u128;
 /// The rank of a state that no beam keeps, however wide.
 pub(super) const UNWANTED: Rank = Rank::MAX;
 
-/// How a layer is ranked.
+/// The settings of one beam.
 #[derive(Clone, Copy)]
-pub(super) struct Rules {
+pub(in crate::engines) struct Sweep {
+    pub width: usize,
+    /// Whether states are ranked by their estimate alone. Where moves differ in cost, adding the
+    /// cost so far fills a beam with cheap moves that lead nowhere.
     pub is_greedy: bool,
-    /// The cost of the solution to beat.
+    /// Seek only solutions cheaper than this, and offer each that is cheaper than the last.
     pub ceiling: Option<Cost>,
 }
 
-impl Rules {
+impl Sweep {
     #[inline(always)]
     fn rank(self, cost: Cost, estimate: Cost, hash: u64) -> Rank {
         let (first, second) = if self.is_greedy {
@@ -145,11 +148,15 @@ impl<'b, S: State> Shard<'b, S> {
         self.mail[receiver].push(Arrival { state, hash, way })
     }
 
+    pub fn mail_len(&self) -> usize {
+        self.mail.iter().map(|bag| bag.len()).sum()
+    }
+
     /// Turns the mail into ranked candidates, and notes any goal.
     pub fn rank<P: Puzzle<State = S>>(
         &mut self,
         run: &Run<'_, P>,
-        rules: Rules,
+        sweep: Sweep,
     ) -> Result<(), StopReason> {
         let dominance = run.puzzle().dominance();
         let is_pruned = if_offered(dominance, |it| self.drop_dominated(run, &it));
@@ -172,12 +179,12 @@ impl<'b, S: State> Shard<'b, S> {
             self.lower_bound = self.lower_bound.min(way.cost + estimate);
             // Where any solution will do, a cheaper way is not worth a second expansion.
             let is_repeat = known
-                .is_some_and(|id| rules.ceiling.is_none() || self.kept.value(id).cost == way.cost);
-            let is_cheap = rules.ceiling.is_none_or(|it| way.cost + estimate < it);
+                .is_some_and(|id| sweep.ceiling.is_none() || self.kept.value(id).cost == way.cost);
+            let is_cheap = sweep.ceiling.is_none_or(|it| way.cost + estimate < it);
             // What followed a repeat may have been dropped for the very state that now leads to it.
             self.has_left_out |= is_pruned && is_repeat && is_cheap;
             let is_wanted = is_cheap && !is_repeat;
-            let rank = rules.rank(way.cost, estimate, hash);
+            let rank = sweep.rank(way.cost, estimate, hash);
             self.ranks
                 .push_reserved(if is_wanted { rank } else { UNWANTED });
         }
@@ -230,7 +237,7 @@ impl<'b, S: State> Shard<'b, S> {
         run: &Run<'_, P>,
         keeps_ties: bool,
     ) -> Result<(), StopReason> {
-        let count: usize = self.mail.iter().map(|bag| bag.len()).sum();
+        let count = self.mail_len();
         self.states.clear();
         self.candidates.clear();
         self.places.clear();
@@ -314,16 +321,12 @@ impl<'b, S: State> Shard<'b, S> {
                 #[inline(always)]
                 |played, next| {
                     meter.generate(1);
-                    let cost = way.cost + cost_of(&state, &played);
-                    if let Err(reason) = self.send(
-                        &dominance,
-                        next,
-                        Way {
-                            cost,
-                            shard,
-                            parent,
-                        },
-                    ) {
+                    let way = Way {
+                        cost: way.cost + cost_of(&state, &played),
+                        shard,
+                        parent,
+                    };
+                    if let Err(reason) = self.send(&dominance, next, way) {
                         sent = Err(reason);
                     }
                 },
