@@ -13,7 +13,8 @@ pub(super) struct Expander<'a, 'b, P: Puzzle> {
     iteration: &'a Iteration<'a, 'b, P>,
     meter: Meter<'a>,
     pending: Pending<P>,
-    visited: u64,
+    /// How many nodes it has taken off stacks.
+    pub visited: u64,
 }
 
 /// Each batch ends in branches that cannot be predicted, so fewer batches are faster.
@@ -38,11 +39,6 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         }
     }
 
-    /// How many nodes it has taken off stacks.
-    pub fn visited(&self) -> u64 {
-        self.visited
-    }
-
     /// Takes a batch of nodes off the top level, and pushes their children within the bound.
     #[inline(always)]
     pub fn replace_top_nodes_by_children(
@@ -55,7 +51,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             self.test_leaves(stack);
             return stack.replace(top.len(), 0..0);
         }
-        let table = iteration.settings.table;
+        let table = iteration.table;
         let widest = table.map_or(WIDEST_BATCH, |_| WIDEST_BATCH_WITH_TABLE);
         let width =
             batch_width(iteration.settings.head_start + self.visited, widest).min(top.len());
@@ -133,7 +129,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             stack.grow(height + result.kept)?;
         };
         self.visited += batch.len() as u64;
-        self.meter.refund(batch.len() - result.expanded);
+        self.meter.refund(result.skipped);
         self.meter.generate(result.generated);
         if result.least_excess < Cost::MAX - bound {
             self.iteration.cut_off(bound + 1 + result.least_excess);
@@ -184,12 +180,8 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             self.meter.generate(steps.len() as u64);
             let cost_so_far = *cost;
             for step in steps.drain(..) {
-                let child = Node::<P> {
-                    state: step.next,
-                    last: Some(step.played),
-                    cost: cost_so_far + step.cost,
-                    parent: index as u32,
-                };
+                let cost = cost_so_far + step.cost;
+                let child = Node::<P>::child(step.next, step.played, cost, index as u32);
                 let total = child.cost + heuristic.estimate(&child.state);
                 if total > bound {
                     // Only a cut that could lead somewhere new asks for another iteration.
@@ -226,21 +218,57 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
 }
 
 /// What expanding some nodes came to.
+#[derive(Clone, Copy)]
 struct Tally {
-    pub expanded: usize,
-    pub generated: u64,
-    pub kept: usize,
+    /// How many were goals or dead ends.
+    skipped: usize,
+    generated: u64,
+    kept: usize,
     /// The least that a child's total lay above `beyond`, or something huge.
-    pub least_excess: Cost,
-    pub met_goal: bool,
-    pub met_free_move: bool,
+    least_excess: Cost,
+    met_goal: bool,
+    met_free_move: bool,
+}
+
+impl Tally {
+    const NOTHING: Self = Self {
+        skipped: 0,
+        generated: 0,
+        kept: 0,
+        least_excess: Cost::MAX,
+        met_goal: false,
+        met_free_move: false,
+    };
+
+    /// Whether `state` is a goal or a dead end, and so is not expanded.
+    #[inline(always)]
+    fn skips<P: Puzzle>(&mut self, puzzle: &P, state: &P::State) -> bool {
+        let is_goal = puzzle.is_goal(state);
+        let skips = is_goal || puzzle.is_dead_end(state);
+        if skips {
+            self.met_goal |= is_goal;
+            self.skipped += 1;
+        }
+        skips
+    }
+
+    /// Writes a child into `room` whether or not its `total` is below `beyond`, and keeps it by
+    /// adding 0 or 1 to the height, since the processor could not predict a branch on that test.
+    #[inline(always)]
+    fn add<N>(&mut self, child: N, total: Cost, beyond: Cost, room: &mut [N]) {
+        // Within the bound this wraps round to a huge number, which `min` passes over.
+        let (excess, is_within) = total.overflowing_sub(beyond);
+        self.least_excess = self.least_excess.min(excess);
+        self.generated += 1;
+        if let Some(slot) = room.get_mut(self.kept) {
+            *slot = child;
+        }
+        self.kept += usize::from(is_within);
+    }
 }
 
 /// Writes the children of `nodes` whose totals are below `beyond` into `room`. If
 /// there are more than fit, it only counts the rest. `appraise` gives a child's cost and total.
-///
-/// Each child is written to the stack whether or not it is within the bound, and kept by adding 0
-/// or 1 to the stack's height, since the processor could not predict a branch on that test.
 #[inline(never)]
 fn expand<P: Puzzle, const HAS_STARTS: bool>(
     puzzle: &P,
@@ -250,29 +278,22 @@ fn expand<P: Puzzle, const HAS_STARTS: bool>(
     beyond: Cost,
     appraise: impl Fn(&Node<P>, &P::Move, &P::State) -> (Cost, Cost),
 ) -> Tally {
-    let (mut skipped, mut generated, mut kept) = (0, 0, 0);
-    let (mut least_excess, mut met_goal, mut met_free_move) = (Cost::MAX, false, false);
+    let mut tally = Tally::NOTHING;
     for (node, parent) in nodes.iter().zip(first_index as u32..) {
-        let is_goal = puzzle.is_goal(&node.state);
-        if is_goal || puzzle.is_dead_end(&node.state) {
-            met_goal |= is_goal;
-            skipped += 1;
+        if tally.skips(puzzle, &node.state) {
             continue;
         }
         let visit = inlined(
             #[inline(always)]
             |played: P::Move, state: P::State| {
                 let (cost, total) = appraise(node, &played, &state);
-                // Within the bound this wraps round to a huge number, which `min` passes over.
-                let (excess, is_within) = total.overflowing_sub(beyond);
-                least_excess = least_excess.min(excess);
-                met_free_move |= cost == node.cost;
-                generated += 1;
-                if let Some(slot) = room.get_mut(kept) {
-                    (slot.state, slot.last, slot.parent) = (state, Some(played), parent);
-                    slot.cost = cost;
-                }
-                kept += usize::from(is_within);
+                tally.met_free_move |= cost == node.cost;
+                tally.add(
+                    Node::child(state, played, cost, parent),
+                    total,
+                    beyond,
+                    room,
+                );
             },
         );
         match &node.last {
@@ -281,14 +302,7 @@ fn expand<P: Puzzle, const HAS_STARTS: bool>(
             None => unreachable!("a start is alone on its level"),
         }
     }
-    Tally {
-        expanded: nodes.len() - skipped,
-        generated,
-        kept,
-        least_excess,
-        met_goal,
-        met_free_move,
-    }
+    tally
 }
 
 /// Stable Rust takes an attribute on a closure only where it is an argument.
@@ -331,21 +345,11 @@ impl<P: Puzzle> Pending<P> {
         beyond: Cost,
     ) -> Tally {
         let (puzzle, cost_of) = (run.puzzle(), run.costs());
-        let mut tally = Tally {
-            expanded: 0,
-            generated: 0,
-            kept: 0,
-            least_excess: Cost::MAX,
-            met_goal: false,
-            met_free_move: false,
-        };
+        let mut tally = Tally::NOTHING;
         for (node, parent) in nodes.iter().zip(first_index as u32..) {
-            let is_goal = puzzle.is_goal(&node.state);
-            if is_goal || puzzle.is_dead_end(&node.state) {
-                tally.met_goal |= is_goal;
+            if tally.skips(puzzle, &node.state) {
                 continue;
             }
-            tally.expanded += 1;
             let visit = inlined(
                 #[inline(always)]
                 |played: P::Move, state: P::State| {
@@ -357,14 +361,19 @@ impl<P: Puzzle> Pending<P> {
             );
             node.successors(puzzle, visit);
             if self.states.len() >= ESTIMATED_TOGETHER {
-                self.sift(run, room, beyond, &mut tally);
+                tally = self.sift(run, room, beyond, tally);
             }
         }
-        self.sift(run, room, beyond, &mut tally);
-        tally
+        self.sift(run, room, beyond, tally)
     }
 
-    fn sift(&mut self, run: &Run<'_, P>, room: &mut [Node<P>], beyond: Cost, tally: &mut Tally) {
+    fn sift(
+        &mut self,
+        run: &Run<'_, P>,
+        room: &mut [Node<P>],
+        beyond: Cost,
+        mut tally: Tally,
+    ) -> Tally {
         self.estimates.resize(self.states.len(), 0);
         self.enough.clear();
         self.enough
@@ -372,19 +381,16 @@ impl<P: Puzzle> Pending<P> {
         if let Some(tables) = run.tables() {
             tables.estimate_enough(&self.states, &self.enough, &mut self.estimates);
         }
-        tally.generated += self.states.len() as u64;
-        let (mut kept, mut least_excess) = (tally.kept, tally.least_excess);
         let children = self.states.drain(..).zip(self.steps.drain(..));
-        for ((state, (played, cost, parent)), estimate) in children.zip(&self.estimates) {
-            let (excess, is_within) =
-                (cost + HIGHEST_ESTIMATE.min(*estimate)).overflowing_sub(beyond);
-            least_excess = least_excess.min(excess);
-            if let Some(slot) = room.get_mut(kept) {
-                (slot.state, slot.last, slot.parent) = (state, Some(played), parent);
-                slot.cost = cost;
-            }
-            kept += usize::from(is_within);
+        for ((state, (played, cost, parent)), &estimate) in children.zip(&self.estimates) {
+            let total = cost + estimate.min(HIGHEST_ESTIMATE);
+            tally.add(
+                Node::child(state, played, cost, parent),
+                total,
+                beyond,
+                room,
+            );
         }
-        (tally.kept, tally.least_excess) = (kept, least_excess);
+        tally
     }
 }

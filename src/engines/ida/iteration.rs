@@ -10,26 +10,9 @@ use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Run, StopReason, lock};
 
 /// The cheapest solution found, as its cost and its states.
-pub(super) struct BestSolution<S>(Mutex<Option<(Cost, Vec<S>)>>);
+pub(super) type BestSolution<S> = Mutex<Option<(Cost, Vec<S>)>>;
 
-impl<S> Default for BestSolution<S> {
-    fn default() -> Self {
-        Self(Mutex::new(None))
-    }
-}
-
-impl<S> BestSolution<S> {
-    fn cost(&self) -> Option<Cost> {
-        lock(&self.0).as_ref().map(|(cost, _)| *cost)
-    }
-
-    pub fn take_if_within(&self, bound: Cost) -> Option<Vec<S>> {
-        let (_, path) = lock(&self.0).take_if(|(cost, _)| *cost <= bound)?;
-        Some(path)
-    }
-}
-
-pub(super) struct Settings<'a, 'b, S> {
+pub(super) struct Settings {
     /// How far above the proved bound to search.
     pub overshoot: Cost,
     /// The most expansions to spend.
@@ -37,7 +20,7 @@ pub(super) struct Settings<'a, 'b, S> {
     /// Work that counts towards the width of batches from the first one on.
     pub head_start: u64,
     pub threads: usize,
-    pub table: Option<&'a Transpositions<'b, S>>,
+    pub wants_table: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +28,8 @@ pub(super) enum Ending {
     /// The best solution meets the proved bound.
     Solved,
     /// Everything within the bound was searched. Any solution cheaper than the best costs at least
-    /// `least_cut_off`, which lies `gap` above the bound, and there is none if nothing was cut off.
-    Searched {
-        least_cut_off: Option<Cost>,
-        gap: Cost,
-    },
+    /// `least_cut_off`, which lies `gap` above the bound, or is the highest cost if nothing was cut off.
+    Searched { least_cut_off: Cost, gap: Cost },
     /// The allowance ran out.
     TooLong,
     /// A move of no cost was met without the table.
@@ -58,7 +38,8 @@ pub(super) enum Ending {
 
 pub(super) struct Iteration<'a, 'b, P: Puzzle> {
     pub run: &'a Run<'a, P>,
-    pub settings: Settings<'a, 'b, P::State>,
+    pub settings: Settings,
+    pub table: Option<&'a Transpositions<'b, P::State>>,
     pub subtrees: WorkQueue<Subtree<P>>,
     best: &'a BestSolution<P::State>,
     proved: Cost,
@@ -71,20 +52,23 @@ pub(super) struct Iteration<'a, 'b, P: Puzzle> {
 impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
     pub fn new(
         run: &'a Run<'a, P>,
-        settings: Settings<'a, 'b, P::State>,
+        settings: Settings,
+        table: Option<&'a Transpositions<'b, P::State>>,
         best: &'a BestSolution<P::State>,
         proved: Cost,
     ) -> Self {
         // There is a depth limit only where the cost of a path is its length.
         let deepest = run.depth_limit().map_or(Cost::MAX, |limit| limit as Cost);
-        let bound = deepest.min(proved + settings.overshoot);
+        let improving = lock(best).as_ref().map_or(Cost::MAX, |(cost, _)| cost - 1);
+        let bound = deepest.min(improving).min(proved + settings.overshoot);
         Self {
             run,
             settings,
+            table,
             subtrees: WorkQueue::new(),
             best,
             proved,
-            bound: AtomicU64::new(best.cost().map_or(bound, |cost| bound.min(cost - 1))),
+            bound: AtomicU64::new(bound),
             least_cut_off: AtomicU64::new(Cost::MAX),
             met_free_move: AtomicBool::new(false),
         }
@@ -101,12 +85,17 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
         });
         let least = self.least_cut_off.load(Relaxed);
         Ok(match result {
-            _ if self.best.cost().is_some_and(|cost| cost <= self.proved) => Ending::Solved,
+            _ if lock(self.best)
+                .as_ref()
+                .is_some_and(|it| it.0 <= self.proved) =>
+            {
+                Ending::Solved
+            }
             Err(StopReason::Nodes) if budget.has_nodes_left() => Ending::TooLong,
             Err(reason) => return Err(reason),
             Ok(()) if self.met_free_move.load(Relaxed) => Ending::FreeMove,
             Ok(()) => Ending::Searched {
-                least_cut_off: (least < Cost::MAX).then_some(least),
+                least_cut_off: least,
                 gap: least.saturating_sub(self.proved + settings.overshoot),
             },
         })
@@ -119,16 +108,11 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
             let visit = |table: &Transpositions<'_, _>| table.visit(start, 0);
             if estimate > self.bound() {
                 self.cut_off(estimate);
-            } else if self.settings.table.map(visit).transpose()? != Some(Verdict::Repeat) {
+            } else if self.table.map(visit).transpose()? != Some(Verdict::Repeat) {
                 self.subtrees.add(Subtree::at_start(start.clone()));
             }
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    pub fn is_over(&self) -> bool {
-        self.subtrees.is_closed()
     }
 
     #[inline(always)]
@@ -150,7 +134,7 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
     }
 
     pub fn offer_solution(&self, cost: Cost, path: Vec<P::State>) {
-        let mut best = lock(&self.best.0);
+        let mut best = lock(self.best);
         if best.as_ref().is_none_or(|(least, _)| cost < *least) {
             *best = Some((cost, path));
             self.bound.fetch_min(cost.saturating_sub(1), Relaxed);

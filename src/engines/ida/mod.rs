@@ -10,37 +10,45 @@ mod stack;
 mod strategy;
 mod transpositions;
 
-use crate::puzzle::{Cost, Heuristic, Puzzle};
-use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
+use super::least_estimate;
+use crate::puzzle::{Cost, Puzzle};
+use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
 use expand::Expander;
 use iteration::{BestSolution, Ending, Iteration};
 use stack::Stack;
 use strategy::{Aim, Strategy};
+use transpositions::Transpositions;
 
 /// Raises the bound until a solution lies within it. Returns `None` if the strategy gives up.
 fn deepen<P: Puzzle>(run: &Run<'_, P>, aim: Aim) -> Result<Option<Finding<P::State>>, StopReason> {
-    let mut strategy = Strategy::new(run.puzzle().compact(), run.budget(), aim);
+    let budget = run.budget();
+    let mut strategy = Strategy::new(budget, aim);
+    let mut table = None::<Transpositions<'_, _>>;
     let best = BestSolution::default();
-    let heuristic = run.heuristic();
-    let estimates = run.starts().iter().map(|start| heuristic.estimate(start));
     // No solution costs less than this.
-    let mut bound = estimates.min().unwrap_or(0).max(run.budget().lower_bound());
+    let mut bound = least_estimate(run).max(budget.lower_bound());
 
     loop {
-        run.budget().raise_lower_bound(bound);
+        budget.raise_lower_bound(bound);
         let Some(settings) = strategy.next_iteration() else {
             return Ok(None);
         };
-        let ending = Iteration::new(run, settings, &best, bound).run(depth_first);
-        if let Ending::Searched { least_cut_off, .. } = strategy.learn_from(ending)? {
-            let Some(next_bound) = least_cut_off else {
-                let path = best.take_if_within(Cost::MAX);
-                return Ok(Some(path.map_or(Finding::Exhausted, Finding::Optimal)));
-            };
-            bound = bound.max(next_bound);
+        table.take_if(|table| !settings.wants_table || !table.suits(settings.threads));
+        if settings.wants_table {
+            let new = || Transpositions::new(run.puzzle().compact(), budget, settings.threads);
+            table.get_or_insert_with(new).begin_iteration();
         }
-        if let Some(path) = best.take_if_within(bound) {
+        let ending = Iteration::new(run, settings, table.as_ref(), &best, bound).run(depth_first);
+        budget.record_stored(table.as_ref().map_or(0, Transpositions::len));
+        let ending = ending?;
+        strategy.learn_from(ending, table.as_ref().and_then(Transpositions::saves_much));
+        if let Ending::Searched { least_cut_off, .. } = ending {
+            bound = bound.max(least_cut_off);
+        }
+        if let Some((_, path)) = lock(&best).take_if(|(cost, _)| *cost <= bound) {
             return Ok(Some(Finding::Optimal(path)));
+        } else if bound == Cost::MAX {
+            return Ok(Some(Finding::Exhausted));
         }
     }
 }
@@ -50,13 +58,11 @@ fn depth_first<P: Puzzle>(iteration: &Iteration<'_, '_, P>) -> Result<(), StopRe
     let (mut stack, mut expander) = (Stack::new(iteration.run.budget()), Expander::new(iteration));
     iteration.subtrees.work(|subtree| {
         stack.begin(subtree)?;
-        while stack.has_nodes() && !iteration.is_over() {
+        while stack.has_nodes() && !iteration.subtrees.is_closed() {
             // Goals among the nodes are reported, and so are children beyond the bound.
             expander.replace_top_nodes_by_children(&mut stack)?;
             if iteration.subtrees.has_idle_thread() {
-                stack.give_away(expander.visited(), |subtree| {
-                    iteration.subtrees.add(subtree)
-                });
+                stack.give_away(expander.visited, |subtree| iteration.subtrees.add(subtree));
             }
         }
         Ok(())

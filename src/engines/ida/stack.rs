@@ -18,6 +18,16 @@ pub(super) struct Node<P: Puzzle> {
 }
 
 impl<P: Puzzle> Node<P> {
+    #[inline(always)]
+    pub fn child(state: P::State, played: P::Move, cost: Cost, parent: u32) -> Self {
+        Self {
+            state,
+            last: Some(played),
+            cost,
+            parent,
+        }
+    }
+
     /// Visits the moves that are worth trying after the last one, or every move from a start.
     #[inline(always)]
     pub fn successors(&self, puzzle: &P, mut visit: impl FnMut(P::Move, P::State)) {

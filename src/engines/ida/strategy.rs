@@ -6,10 +6,8 @@
 //! space one of them ends up covering it and proving it unsolvable.
 
 use super::iteration::{Ending, Settings};
-use super::transpositions::Transpositions;
-use crate::puzzle::{Compact, Cost};
-use crate::run::{Budget, HIGHEST_ESTIMATE, Stats, StopReason};
-use crate::store::State;
+use crate::puzzle::Cost;
+use crate::run::{Budget, HIGHEST_ESTIMATE, Stats};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Aim {
@@ -29,11 +27,9 @@ enum Shape {
     HasFreeMoves,
 }
 
-pub(super) struct Strategy<'a, S> {
+pub(super) struct Strategy<'a> {
     budget: &'a Budget,
     aim: Aim,
-    compact: Option<Compact<S>>,
-    table: Option<Transpositions<'a, S>>,
     shape: Shape,
     schedule: BoundSchedule,
     /// Whether the schedule set the allowance of the last iteration.
@@ -63,13 +59,11 @@ const WORK_WORTH_THREADS: u64 = 16_384;
 /// Past this many expansions, ending on a space with cycles matters more than comparable counts.
 const LONGEST_EXERCISE: u64 = 1 << 18;
 
-impl<'a, S: State> Strategy<'a, S> {
-    pub fn new(compact: Option<Compact<S>>, budget: &'a Budget, aim: Aim) -> Self {
+impl<'a> Strategy<'a> {
+    pub fn new(budget: &'a Budget, aim: Aim) -> Self {
         Self {
             budget,
             aim,
-            compact,
-            table: None,
             shape: Shape::TreeLike,
             schedule: BoundSchedule::default(),
             doubts_overshoot: false,
@@ -81,7 +75,7 @@ impl<'a, S: State> Strategy<'a, S> {
     }
 
     /// The settings of the next iteration, or `None` to give up.
-    pub fn next_iteration(&mut self) -> Option<Settings<'_, 'a, S>> {
+    pub fn next_iteration(&mut self) -> Option<Settings> {
         let is_tree_like = self.shape == Shape::TreeLike;
         if self.aim == Aim::SpeedOnTrees && !is_tree_like {
             return None;
@@ -101,15 +95,8 @@ impl<'a, S: State> Strategy<'a, S> {
             true => self.budget.threads(),
             false => 1,
         };
-        let wants_table = is_probe || !is_tree_like;
-        self.table
-            .take_if(|table| !wants_table || !table.suits(threads));
-        if wants_table {
-            let new = || Transpositions::new(self.compact, self.budget, threads);
-            self.table.get_or_insert_with(new).begin_iteration();
-        }
         Some(Settings {
-            overshoot: self.schedule.overshoot(),
+            overshoot: self.schedule.overshoot,
             allowance,
             head_start: if self.is_exercise() {
                 0
@@ -117,19 +104,17 @@ impl<'a, S: State> Strategy<'a, S> {
                 self.expanded.saturating_mul(EXPECTED_GROWTH)
             },
             threads,
-            table: self.table.as_ref(),
+            wants_table: is_probe || !is_tree_like,
         })
     }
 
-    /// Takes note of how the last iteration went, and passes that on.
-    pub fn learn_from(&mut self, ending: Result<Ending, StopReason>) -> Result<Ending, StopReason> {
-        (self.budget).record_stored(self.table.as_ref().map_or(0, Transpositions::len));
-        let (ending, now) = (ending?, self.budget.stats());
+    /// Takes note of how the last iteration ended, and of what its table showed.
+    pub fn learn_from(&mut self, ending: Ending, saves_much: Option<bool>) {
+        let now = self.budget.stats();
         let expanded = now.expanded - self.before.expanded - self.expanded;
         self.expanded += expanded;
         self.generated = now.generated - self.before.generated;
         self.probed &= ending == Ending::TooLong;
-        let saves_much = self.table.as_ref().and_then(Transpositions::saves_much);
         self.shape = match (self.shape, saves_much) {
             (Shape::HasFreeMoves, _) | (_, None) => self.shape,
             (_, Some(true)) => Shape::ManyPathsMeet,
@@ -143,7 +128,6 @@ impl<'a, S: State> Strategy<'a, S> {
             }
             _ => {}
         }
-        Ok(ending)
     }
 
     fn is_exercise(&self) -> bool {
@@ -159,6 +143,7 @@ impl<'a, S: State> Strategy<'a, S> {
 /// a solution found above the proved bound is improved until none is cheaper.
 #[derive(Default)]
 struct BoundSchedule {
+    /// How far above the proved bound to search.
     overshoot: Cost,
     last_expanded: u64,
     slow_iterations: u32,
@@ -167,11 +152,6 @@ struct BoundSchedule {
 const SLOW_ITERATIONS_TO_OVERSHOOT: u32 = 4;
 
 impl BoundSchedule {
-    /// How far above the proved bound to search.
-    pub fn overshoot(&self) -> Cost {
-        self.overshoot
-    }
-
     /// The expansions after which an overshoot has plainly gone too far.
     pub fn allowance(&self) -> u64 {
         match self.overshoot {
