@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use pathfinding::NodeRefs;
 use pathfinding::prelude::{astar, bfs, bfs_bidirectional, bfs_reach, idastar};
 
-use crate::puzzle::{Backward, Cost, Heuristic, Puzzle};
+use super::least_estimate;
+use crate::puzzle::{Backward, Cost, Heuristic, Puzzle, move_cost};
 use crate::run::{
     Budget, Census, Engine, EngineInfo, Finding, Halt, Lease, Meter, Need, Run, StopReason,
     heap_in_use,
 };
-use crate::store::StateSet;
+use crate::store::LeasedVec;
 
 /// `pathfinding`'s breadth-first search: the fewest moves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,23 +21,18 @@ pub struct PathfindingBfs;
 
 impl Engine for PathfindingBfs {
     fn info(&self) -> EngineInfo {
-        EngineInfo::new(
-            "pathfinding-bfs",
-            "The pathfinding crate's BFS: the fewest moves",
-        )
-        .exploring()
+        let summary = "The pathfinding crate's BFS: the fewest moves";
+        EngineInfo::new("pathfinding-bfs", summary).exploring()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let puzzle = run.puzzle();
-        let harness = Harness::new(run.budget(), Memory::EveryState);
+        let harness = Harness::new(run, Task::FewestMoves);
         let path = bfs(
-            run.starts().iter().collect::<NodeRefs<'_, _>>(),
-            |state| harness.expand(|next| live_successors(puzzle, state, next)),
-            |state| puzzle.is_goal(state),
+            NodeRefs::from_iter(run.starts()),
+            |state| harness.successors(state).map(|(next, _)| next),
+            |state| run.puzzle().is_goal(state),
         );
-        harness.finish()?;
-        Ok(fewest_moves(puzzle, path))
+        harness.fewest_moves(path)
     }
 
     fn explore<P: Puzzle>(
@@ -44,36 +40,26 @@ impl Engine for PathfindingBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        let mut roots = StateSet::new(run.budget());
-        for start in run.starts() {
-            roots.insert(start.clone(), ())?;
-        }
-        let Some(first) = run.starts().first() else {
+        let Some((first, mut others)) = run.starts().split_first() else {
             return Ok(());
         };
+        let harness = Harness::new(run, Task::Explore);
         // `bfs_reach` takes one start, so the others join as its first successors.
-        let mut other_starts = run.starts();
-        let harness = Harness::new(run.budget(), Memory::EveryState);
         let mut states = bfs_reach(first.clone(), |state| {
-            harness.expand(|next| {
-                next.extend(std::mem::take(&mut other_starts).iter().skip(1).cloned());
-                run.puzzle()
-                    .successors(state, |_, state| next.push_back(state));
-                true
-            })
+            let successors = harness.successors(state).map(|(next, _)| next);
+            std::mem::take(&mut others)
+                .iter()
+                .cloned()
+                .chain(successors)
         });
-        let mut layer_len = roots.len();
-        while layer_len > 0 {
+        let mut layer_len = NodeRefs::from_iter(run.starts()).len();
+        while layer_len > 0 && !harness.has_stopped() {
             let mut layer = states.by_ref().take(layer_len);
             let examples: Vec<_> = layer.by_ref().take(Census::<()>::EXAMPLES).collect();
             census.add_depth(layer_len as u64, examples);
             layer.take_while(|_| !harness.has_stopped()).for_each(drop);
-            if harness.has_stopped() {
-                break;
-            }
             layer_len = states.remaining_nodes_low_bound();
         }
-        drop(states);
         Ok(harness.finish()?)
     }
 }
@@ -89,39 +75,32 @@ impl Engine for PathfindingBidirectional {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let (puzzle, budget) = (run.puzzle(), run.budget());
-        let backward = puzzle
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
-        let mut goals = StateSet::new(budget);
+        let backward =
+            (run.puzzle().backward()).ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let mut goals = LeasedVec::new(run.budget());
         for goal in backward.goals() {
-            budget.poll()?;
-            goals.insert(goal, ())?;
+            run.budget().poll()?;
+            goals.push(goal)?;
         }
-        let harness = Harness::new(budget, Memory::EveryState);
+        let harness = Harness::new(run, Task::FewestMoves);
         // Both directions must return one type of iterator, so they share a closure.
         let neighbours = |state: &P::State, forwards: bool| {
-            harness.expand(|next| {
+            let steps = harness.expand(&|steps| {
                 if forwards {
-                    return live_successors(puzzle, state, next);
+                    return harness.list_successors(state, steps);
                 }
-                backward.predecessors(state, |previous| next.push_back(previous));
+                backward.predecessors(state, |previous| steps.push_back((previous, 1)));
                 true
-            })
+            });
+            steps.map(|(next, _)| next)
         };
         let path = bfs_bidirectional(
-            run.starts().iter().collect::<NodeRefs<'_, _>>(),
-            goals
-                .list()
-                .plain()
-                .iter()
-                .map(|(goal, ())| goal)
-                .collect::<NodeRefs<'_, _>>(),
+            NodeRefs::from_iter(run.starts()),
+            NodeRefs::from_iter(&*goals),
             |state| neighbours(state, true),
             |state| neighbours(state, false),
         );
-        harness.finish()?;
-        Ok(fewest_moves(puzzle, path))
+        harness.fewest_moves(path)
     }
 }
 
@@ -132,15 +111,12 @@ pub struct PathfindingIda;
 
 impl Engine for PathfindingIda {
     fn info(&self) -> EngineInfo {
-        EngineInfo::new(
-            "pathfinding-ida",
-            "The pathfinding crate's IDA*: the least cost",
-        )
-        .using_heuristic()
+        let summary = "The pathfinding crate's IDA*: the least cost";
+        EngineInfo::new("pathfinding-ida", summary).using_heuristic()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        Ok(least_cost(run, Memory::OnePath)?)
+        least_cost(run, Task::Ida)
     }
 }
 
@@ -150,45 +126,28 @@ pub struct PathfindingAStar;
 
 impl Engine for PathfindingAStar {
     fn info(&self) -> EngineInfo {
-        EngineInfo::new(
-            "pathfinding-astar",
-            "The pathfinding crate's A*: the least cost",
-        )
-        .using_heuristic()
+        let summary = "The pathfinding crate's A*: the least cost";
+        EngineInfo::new("pathfinding-astar", summary).using_heuristic()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        Ok(least_cost(run, Memory::EveryState)?)
+        least_cost(run, Task::AStar)
     }
 }
 
 /// Runs A* or IDA*. Each takes one start, so it runs once for every start.
-fn least_cost<P: Puzzle>(
-    run: &Run<'_, P>,
-    memory: Memory,
-) -> Result<Finding<P::State>, StopReason> {
-    let (puzzle, heuristic, cost_of) = (run.puzzle(), run.heuristic(), run.costs());
-    let estimate = |state: &P::State| heuristic.estimate(state);
-    run.budget()
-        .raise_lower_bound(run.starts().iter().map(estimate).min().unwrap_or(0));
+fn least_cost<P: Puzzle>(run: &Run<'_, P>, task: Task) -> Result<Finding<P::State>, Halt> {
+    let heuristic = run.heuristic();
+    run.budget().raise_lower_bound(least_estimate(run));
     let mut best: Option<(Vec<P::State>, Cost)> = None;
     for start in run.starts() {
-        let harness = Harness::new(run.budget(), memory);
-        let successors = |state: &P::State| {
-            harness.expand(|next| {
-                let is_live = !puzzle.is_dead_end(state);
-                if is_live {
-                    puzzle.successors(state, |played, to| {
-                        next.push_back((to, cost_of(state, &played)))
-                    });
-                }
-                is_live
-            })
-        };
-        let is_last = |state: &P::State| harness.has_stopped() || puzzle.is_goal(state);
-        let found = match memory {
-            Memory::EveryState => astar(start, successors, estimate, is_last),
-            Memory::OnePath => idastar(start, successors, estimate, is_last),
+        let harness = Harness::new(run, task);
+        let successors = |state: &P::State| harness.successors(state);
+        let estimate = |state: &P::State| heuristic.estimate(state);
+        let is_last = |state: &P::State| harness.has_stopped() || run.puzzle().is_goal(state);
+        let found = match task {
+            Task::Ida => idastar(start, successors, estimate, is_last),
+            _ => astar(start, successors, estimate, is_last),
         };
         harness.finish()?;
         best = best.into_iter().chain(found).min_by_key(|&(_, cost)| cost);
@@ -196,29 +155,13 @@ fn least_cost<P: Puzzle>(
     Ok(best.map_or(Finding::Exhausted, |(path, _)| Finding::Optimal(path)))
 }
 
-/// Adds the successors of `state` to `next` unless it is a dead end, and says whether it did.
-#[inline(always)]
-fn live_successors<P: Puzzle>(puzzle: &P, state: &P::State, next: &mut VecDeque<P::State>) -> bool {
-    let is_live = !puzzle.is_dead_end(state);
-    if is_live {
-        puzzle.successors(state, |_, successor| next.push_back(successor));
-    }
-    is_live
-}
-
-fn fewest_moves<P: Puzzle>(puzzle: &P, path: Option<Vec<P::State>>) -> Finding<P::State> {
-    match path {
-        Some(path) if puzzle.costs().is_none() => Finding::Optimal(path),
-        Some(path) => Finding::Path(path),
-        None => Finding::Exhausted,
-    }
-}
-
-/// What an algorithm remembers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Memory {
-    EveryState,
-    OnePath,
+enum Task {
+    FewestMoves,
+    Explore,
+    AStar,
+    /// The only one that keeps no table.
+    Ida,
 }
 
 /// Limits and counters for algorithms that have none.
@@ -226,17 +169,21 @@ enum Memory {
 /// The only hold on them is the successor function. After a stop it yields nothing, and whatever
 /// the algorithm then returns is thrown away. Their tables double without warning and cannot be
 /// interrupted while they do, so the harness stops early enough to leave memory and time for that.
-struct Harness<'b, T> {
-    /// Reused for every expansion, so that none allocates.
-    successors: RefCell<VecDeque<T>>,
-    watch: RefCell<Watch<'b>>,
+struct Harness<'a, P: Puzzle> {
+    puzzle: &'a P,
+    task: Task,
+    /// Reused for every expansion, so that none allocates. The algorithms use them up before they
+    /// ask for more.
+    steps: RefCell<Steps<P::State>>,
+    watch: RefCell<Watch<'a>>,
     stop: Cell<Option<StopReason>>,
 }
+
+type Steps<S> = VecDeque<(S, Cost)>;
 
 struct Watch<'b> {
     budget: &'b Budget,
     meter: Meter<'b>,
-    memory: Memory,
     /// Stands in for the algorithm's tables when no allocator counts them.
     guess: Lease<'b>,
     expanded: u64,
@@ -253,14 +200,16 @@ const ENTRY_OVERHEAD: usize = 48;
 /// A pause this short may run past the time limit unnoticed.
 const HARMLESS_PAUSE: Duration = Duration::from_millis(250);
 
-impl<'b, T> Harness<'b, T> {
-    pub fn new(budget: &'b Budget, memory: Memory) -> Self {
+impl<'a, P: Puzzle> Harness<'a, P> {
+    fn new(run: &Run<'a, P>, task: Task) -> Self {
+        let budget = run.budget();
         Self {
-            successors: RefCell::new(VecDeque::new()),
+            puzzle: run.puzzle(),
+            task,
+            steps: RefCell::default(),
             watch: RefCell::new(Watch {
                 budget,
                 meter: budget.meter(),
-                memory,
                 guess: budget.lease(),
                 expanded: 0,
                 generated: 0,
@@ -271,44 +220,71 @@ impl<'b, T> Harness<'b, T> {
         }
     }
 
-    #[inline(always)]
-    pub fn has_stopped(&self) -> bool {
+    fn has_stopped(&self) -> bool {
         self.stop.get().is_some()
     }
 
-    /// The successors that `generate` adds, unless a limit is reached. It returns whether it
-    /// expanded the state at all.
-    #[inline(always)]
-    pub fn expand(&self, generate: impl FnOnce(&mut VecDeque<T>) -> bool) -> Successors<'_, T> {
-        let (mut successors, mut watch) = (self.successors.borrow_mut(), self.watch.borrow_mut());
-        successors.clear();
+    fn successors(
+        &self,
+        state: &P::State,
+    ) -> impl Iterator<Item = (P::State, Cost)> + use<'_, 'a, P> {
+        self.expand(&|steps| self.list_successors(state, steps))
+    }
+
+    /// Lists them unless `state` is a dead end, and says whether it did.
+    #[inline(never)]
+    fn list_successors(&self, state: &P::State, steps: &mut Steps<P::State>) -> bool {
+        if self.task != Task::Explore && self.puzzle.is_dead_end(state) {
+            return false;
+        }
+        let costs = (self.puzzle.costs()).filter(|_| matches!(self.task, Task::AStar | Task::Ida));
+        let add = |played, next| steps.push_back((next, move_cost(&costs, state, &played)));
+        self.puzzle.successors(state, add);
+        true
+    }
+
+    /// The steps that `list` adds, unless a limit is reached. It says whether it expanded the state
+    /// at all.
+    fn expand(
+        &self,
+        list: &dyn Fn(&mut Steps<P::State>) -> bool,
+    ) -> impl Iterator<Item = (P::State, Cost)> + use<'_, 'a, P> {
+        let (mut steps, mut watch) = (self.steps.borrow_mut(), self.watch.borrow_mut());
+        steps.clear();
         if !self.has_stopped() {
-            match watch.allow_expansion(size_of::<T>()) {
+            match watch.allow_expansion(self.task, size_of::<P::State>()) {
                 Err(reason) => self.stop.set(Some(reason)),
-                Ok(()) if generate(&mut successors) => watch.count(successors.len() as u64),
+                Ok(()) if list(&mut steps) => watch.count(steps.len() as u64),
                 Ok(()) => watch.meter.refund(1),
             }
         }
-        Successors(successors)
+        std::iter::from_fn(move || steps.pop_front())
     }
 
     /// Says whether the algorithm's result can be trusted.
-    pub fn finish(self) -> Result<(), StopReason> {
-        let watch = self.watch.into_inner();
-        if watch.memory == Memory::EveryState {
+    fn finish(&self) -> Result<(), StopReason> {
+        let watch = self.watch.borrow();
+        if self.task != Task::Ida {
             // The algorithm does not tell how many more it stored.
             watch.budget.record_stored(watch.expanded);
         }
         self.stop.get().map_or(Ok(()), Err)
     }
+
+    fn fewest_moves(&self, path: Option<Vec<P::State>>) -> Result<Finding<P::State>, Halt> {
+        self.finish()?;
+        Ok(match path {
+            Some(path) if self.puzzle.costs().is_none() => Finding::Optimal(path),
+            Some(path) => Finding::Path(path),
+            None => Finding::Exhausted,
+        })
+    }
 }
 
 impl Watch<'_> {
     #[inline(always)]
-    fn allow_expansion(&mut self, state_bytes: usize) -> Result<(), StopReason> {
-        if self.expanded % EXPANSIONS_A_LOOK == EXPANSIONS_A_LOOK - 1
-            && self.memory == Memory::EveryState
-        {
+    fn allow_expansion(&mut self, task: Task, state_bytes: usize) -> Result<(), StopReason> {
+        if self.expanded % EXPANSIONS_A_LOOK == EXPANSIONS_A_LOOK - 1 && task != Task::Ida {
             self.leave_room_to_double(state_bytes)?;
         }
         self.meter.expand()
@@ -341,21 +317,5 @@ impl Watch<'_> {
             return Err(StopReason::Time);
         }
         Ok(())
-    }
-}
-
-/// One expansion's successors. The algorithms use them up before they ask for more.
-struct Successors<'h, T>(std::cell::RefMut<'h, VecDeque<T>>);
-
-impl<T> Iterator for Successors<'_, T> {
-    type Item = T;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<T> {
-        self.0.pop_front()
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.0.len(), Some(self.0.len()))
     }
 }
