@@ -6,7 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::mapping::{Wide, compose, identity, image, scatter};
+use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, scatter};
 
 /// With more moves than this, no symmetry is looked for.
 const MOST_MOVES: usize = 1024;
@@ -35,14 +35,9 @@ pub(super) fn find(moves: &[&[u8]], centre: &[u8], most: usize) -> Vec<Wide> {
     let levels = search.single_out_all().unwrap_or_default();
     // Going up from the last level, the group so far keeps everything that was singled out before.
     for (depth, level) in levels.iter().enumerate().rev() {
-        for like in level
-            .likes(&level.before)
-            .filter(|&like| like < moves.len())
-        {
-            if group
-                .iter()
-                .any(|it| usize::from(it.moves[level.chosen]) == like)
-            {
+        for like in level.likes(&level.before) {
+            let is_known = |it: &Automorphism| usize::from(it.moves[level.chosen]) == like;
+            if like >= moves.len() || group.iter().any(is_known) {
                 continue;
             }
             generators.extend(search.complete(&levels[depth..], &level.before, like));
@@ -67,7 +62,7 @@ fn closure(generators: &[Automorphism], moves: usize, most: usize) -> Option<Vec
         for outer in generators {
             let moves = Vec::from_iter(inner.moves.iter().map(|&it| outer.moves[usize::from(it)]));
             if seen.insert(moves.clone()) {
-                let positions = compose(&outer.positions, &inner.positions, 256);
+                let positions = compose(&outer.positions, &inner.positions, MOST_POSITIONS);
                 group.push(Automorphism { positions, moves });
             }
         }
@@ -111,11 +106,9 @@ impl<'a> Search<'a> {
         for (position, &label) in centre.iter().enumerate() {
             let at = first_position + position;
             links.push([first_label + usize::from(label), at, at]);
-            let sources = moves
-                .iter()
-                .map(|it| first_position + usize::from(it[position]));
-            let moving = sources.enumerate().filter(|&(_, source)| source != at);
-            links.extend(moving.map(|(index, source)| [index, at, source]));
+            let sources = moves.iter().map(|it| usize::from(it[position]));
+            let moving = sources.enumerate().filter(|&(_, from)| from != position);
+            links.extend(moving.map(|(index, from)| [index, at, first_position + from]));
         }
         Self {
             moves,
@@ -168,7 +161,7 @@ impl<'a> Search<'a> {
         };
         self.work += self.moves.len() * first.len() / 4;
         for (colour, second) in colours.iter_mut().zip(self.moves) {
-            let mut seen = [false; 256];
+            let mut seen = [false; MOST_POSITIONS];
             for mut at in 0..first.len() {
                 let mut length = 0;
                 while !std::mem::replace(&mut seen[at], true) {
@@ -233,11 +226,7 @@ impl<'a> Search<'a> {
         let mut colours = colours.clone();
         self.mark(like, &mut colours);
         (0..level.rounds).try_for_each(|_| self.refine(&mut colours))?;
-        let total = |colours: &Colours| {
-            colours
-                .iter()
-                .fold(0, |sum, &it| scatter(it).wrapping_add(sum))
-        };
+        let total = |all: &Colours| all.iter().fold(0, |sum, &it| scatter(it).wrapping_add(sum));
         (total(&colours) == total(&level.after)).then_some(colours)
     }
 
@@ -272,8 +261,8 @@ impl<'a> Search<'a> {
 
 fn counts(colours: &[u64]) -> HashMap<u64, u32, foldhash::fast::RandomState> {
     let mut counts = HashMap::default();
-    colours
-        .iter()
-        .for_each(|&colour| *counts.entry(colour).or_default() += 1);
+    for &colour in colours {
+        *counts.entry(colour).or_default() += 1;
+    }
     counts
 }

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::alphabet::Alphabet;
 use super::drawing::Layout;
 use super::label::Label;
-use super::mapping::{MOST_POSITIONS, Wide, identity};
+use super::mapping::{MOST_POSITIONS, Wide, cycles, identity};
 use crate::config::{InputError, Place};
 
 pub(super) const MOST_MOVES: usize = 1 << 15;
@@ -32,6 +33,7 @@ pub struct PermutationConfig {
     pub goal: Option<Vec<Label>>,
     /// Where the positions are drawn.
     pub layout: Layout,
+    /// Turns of the whole puzzle, and names for series of moves. Both serve only to read moves.
     pub(super) rotations: NamedMoves,
     pub(super) aliases: Arc<Vec<(String, String)>>,
     /// What was wrong with a list of images, which its cycles could not show.
@@ -130,30 +132,11 @@ impl PermutationConfig {
         images: impl IntoIterator<Item = usize>,
     ) -> Self {
         let (name, images) = (name.into(), Vec::from_iter(images));
-        let cycles = cycles_of(&name, &images, self.start.len()).unwrap_or_else(|fault| {
+        let cycles = self.checked_images(&name, &images).unwrap_or_else(|fault| {
             self.fault.get_or_insert(fault);
             Vec::new()
         });
         self.with_move(name, cycles)
-    }
-
-    /// Names a turn of the whole puzzle, for reading moves. It must turn each move into another.
-    #[must_use]
-    pub fn with_rotation(
-        mut self,
-        name: impl Into<String>,
-        cycles: impl IntoIterator<Item = impl IntoIterator<Item = usize>>,
-    ) -> Self {
-        let cycles = cycles.into_iter().map(Vec::from_iter);
-        self.rotations.push((name.into(), cycles.collect()));
-        self
-    }
-
-    /// Names a series of moves, rotations and earlier aliases, for reading moves.
-    #[must_use]
-    pub fn with_alias(mut self, name: impl Into<String>, series: impl Into<String>) -> Self {
-        Arc::make_mut(&mut self.aliases).push((name.into(), series.into()));
-        self
     }
 
     /// Sets the labels to reach.
@@ -171,7 +154,7 @@ impl PermutationConfig {
     }
 
     /// The number of positions, if a byte can number them.
-    pub(super) fn checked_positions(&self) -> Result<usize, InputError> {
+    fn checked_positions(&self) -> Result<usize, InputError> {
         let positions = self.start.len();
         let error = match positions {
             0 => InputError::new("`start` is empty").help("list the label at each position"),
@@ -212,8 +195,8 @@ impl PermutationConfig {
             .help("moves only rearrange labels, so both need the same ones"))
     }
 
-    /// For each move, the position that each position takes its label from.
-    pub(super) fn checked_moves(&self) -> Result<Vec<Wide>, InputError> {
+    pub(super) fn checked_moves(&self) -> Result<Alphabet, InputError> {
+        let positions = self.checked_positions()?;
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
@@ -230,13 +213,43 @@ impl PermutationConfig {
             } else if !names.insert(name) {
                 "is used twice"
             } else {
-                return sources("moves", name, cycles, self.start.len());
+                return sources("moves", name, cycles, positions);
             };
             Err(InputError::new(format!("the move name `{name}` {fault}"))
                 .at(Place::field("moves").key(name))
                 .help("give each move a name of its own, such as `flip2`"))
         });
-        checked.collect()
+        Ok(Alphabet::new(checked.collect::<Result<_, _>>()?, positions))
+    }
+
+    /// The cycles of the move `name`, which takes the label at each position to its image.
+    fn checked_images(&self, name: &str, images: &[usize]) -> Result<Vec<Vec<usize>>, InputError> {
+        let positions = self.checked_positions()?;
+        let place = || Place::field("moves").key(name);
+        if images.len() != positions {
+            let count = images.len();
+            let cause =
+                format!("`{name}` lists {count} images, but there are {positions} positions");
+            let mend =
+                "say where each position goes, or for a cycle write two brackets: `[[0, 1]]`";
+            return Err(InputError::new(cause).at(place()).help(mend));
+        }
+        let mut targets = identity();
+        for (position, &image) in images.iter().enumerate() {
+            let fault = if image >= positions {
+                "which does not exist"
+            } else if targets[..position].contains(&(image as u8)) {
+                "which already receives another"
+            } else {
+                targets[position] = image as u8;
+                continue;
+            };
+            let cause = format!("`{name}` sends position {position} to {image}, {fault}");
+            let mend = format!("list each of 0 to {} once", positions - 1);
+            let place = place().index(position);
+            return Err(InputError::new(cause).at(place).help(mend));
+        }
+        Ok(written_cycles(&targets))
     }
 }
 
@@ -289,45 +302,10 @@ enum WrittenMove {
     Images(Vec<usize>),
 }
 
-/// The cycles of the move `name`, which takes the label at each position to its image.
-pub(super) fn cycles_of(
-    name: &str,
-    images: &[usize],
-    positions: usize,
-) -> Result<Vec<Vec<usize>>, InputError> {
-    let place = || Place::field("moves").key(name);
-    if images.len() != positions {
-        let count = images.len();
-        let cause = format!("`{name}` lists {count} images, but there are {positions} positions");
-        let mend = "say where each position goes, or for a cycle write two brackets: `[[0, 1]]`";
-        return Err(InputError::new(cause).at(place()).help(mend));
-    }
-    let mut is_waiting = vec![false; positions];
-    for (position, &image) in images.iter().enumerate() {
-        let fault = match is_waiting
-            .get_mut(image)
-            .map(|it| std::mem::replace(it, true))
-        {
-            Some(false) => continue,
-            Some(true) => "which already receives another",
-            None => "which does not exist",
-        };
-        let cause = format!("`{name}` sends position {position} to {image}, {fault}");
-        let mend = format!("list each of 0 to {} once", positions - 1);
-        return Err(InputError::new(cause)
-            .at(place().index(position))
-            .help(mend));
-    }
-    let cycle_from = |first: usize| -> Vec<usize> {
-        let round = std::iter::successors(Some(first), |&at| Some(images[at]));
-        round
-            .take_while(|&at| std::mem::take(&mut is_waiting[at]))
-            .collect()
-    };
-    Ok((0..positions)
-        .map(cycle_from)
-        .filter(|cycle| cycle.len() > 1)
-        .collect())
+/// The cycles of a move that sends each position to its item of `targets`.
+pub(super) fn written_cycles(targets: &Wide) -> Vec<Vec<usize>> {
+    let widen = |cycle: Vec<u8>| cycle.into_iter().map(usize::from).collect();
+    cycles(targets).into_iter().map(widen).collect()
 }
 
 /// Reads a map and keeps its order, which is the order in which moves are tried.

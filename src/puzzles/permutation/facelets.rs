@@ -2,9 +2,8 @@
 //! takes it. Any six letters will do, since the centre of each face says which belongs there.
 
 use super::config::PermutationConfig;
-use super::group::Definition;
 use super::label::Label;
-use super::obstacles::surplus;
+use super::pieces::{Pieces, surplus};
 use crate::config::{Excerpt, InputError, Instance, Instances, Text};
 
 const CUBE: &str = include_str!("../../../puzzles/permutation/cube-3x3x3.ron");
@@ -34,6 +33,7 @@ fn lines_of(text: &Text) -> impl Iterator<Item = Excerpt<'_>> {
 /// One instance for each cube. A cube may take several lines, and ends at the end of one.
 pub(super) fn read(text: &Text) -> Result<Instances<'_, PermutationConfig>, InputError> {
     let solved: PermutationConfig = crate::plugin::load(CUBE.as_bytes())?.remove(0).config;
+    let pieces = Pieces::new(&solved.checked_moves()?);
     let mut lines = lines_of(text);
     Ok(Box::new(std::iter::from_fn(move || {
         let mut letters = Vec::new();
@@ -46,22 +46,22 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, PermutationConfig>, Inpu
             }
         }
         let place = letters.first()?.place();
-        Some(cube(&letters, solved.clone()).map(|config| Instance::new(config).at(place)))
+        let config = cube(&letters, &pieces, solved.clone());
+        Some(config.map(|config| Instance::new(config).at(place)))
     })))
 }
 
 fn cube(
     letters: &[Excerpt],
+    pieces: &Pieces,
     mut config: PermutationConfig,
 ) -> Result<PermutationConfig, InputError> {
     const ORDER: &str = "write the faces in the order U, R, F, D, L, B, each row by row";
     let fault = |cause: String, letter: Excerpt| InputError::new(cause).at(letter.place());
     if letters.len() != LETTERS {
-        let cause = format!(
-            "a cube has {LETTERS} letters, but this has {}",
-            letters.len()
-        );
-        return Err(fault(cause, letters[LETTERS.min(letters.len() - 1)]).help(ORDER));
+        let count = letters.len();
+        let cause = format!("a cube has {LETTERS} letters, but this has {count}");
+        return Err(fault(cause, letters[LETTERS.min(count - 1)]).help(ORDER));
     }
     let count =
         |letter: &Excerpt| (letters.iter().filter(|it| it.as_str() == letter.as_str())).count();
@@ -82,22 +82,18 @@ fn cube(
         let cause = format!("two faces have the centre `{}`", centre.as_str());
         return Err(fault(cause, centre).help(ORDER));
     }
-    config.goal = Some(goal);
 
-    let definition = Definition::new(&config)?;
-    if let Some(position) = surplus(&definition.first, &definition.last) {
-        let mut piece = definition.pieces.piece(position as u8);
+    let [first, last] = [&config.start, &goal].map(|labels| pieces.identities(labels));
+    if let Some(position) = surplus(&first, &last) {
+        let mut piece = pieces.piece(position as u8);
         piece.sort_unstable();
-        let colours = Vec::from_iter(piece.iter().map(|&at| letter_at(at.into()).as_str()));
+        let colours = String::from_iter(piece.iter().map(|&at| letter_at(at.into()).as_str()));
         let kind = if piece.len() == 3 { "corner" } else { "edge" };
-        let cause = match definition.last.contains(&definition.first[position]) {
-            true => format!("the {kind} `{}` appears twice", colours.concat()),
-            false => format!(
-                "no {kind} has the colours `{}` that way round",
-                colours.concat()
-            ),
+        let cause = match last.contains(&first[position]) {
+            true => format!("the {kind} `{colours}` appears twice"),
+            false => format!("no {kind} has the colours `{colours}` that way round"),
         };
         return Err(fault(cause, letter_at(position)).help(ORDER));
     }
-    Ok(config)
+    Ok(config.goal(goal))
 }

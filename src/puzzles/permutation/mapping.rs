@@ -16,7 +16,8 @@ pub(super) fn identity<const N: usize>() -> Mapping<N> {
 
 /// The first of `bytes`, and then the identity.
 pub(super) fn resized<const N: usize>(bytes: &[u8]) -> Mapping<N> {
-    let (mut mapping, shared) = (identity(), bytes.len().min(N));
+    let mut mapping = identity();
+    let shared = bytes.len().min(N);
     mapping[..shared].copy_from_slice(&bytes[..shared]);
     mapping
 }
@@ -30,11 +31,7 @@ pub(super) const fn scatter(number: u64) -> u64 {
 }
 
 /// `outer` applied to the result of `inner`. Both must fix every point from `points` on.
-pub(super) fn compose<const N: usize>(
-    outer: &Mapping<N>,
-    inner: &Mapping<N>,
-    points: usize,
-) -> Mapping<N> {
+pub(super) fn compose(outer: &Wide, inner: &Wide, points: usize) -> Wide {
     let mut product = *inner;
     for point in &mut product[..points] {
         *point = image(outer, *point);
@@ -58,8 +55,8 @@ pub(super) fn image<const N: usize>(mapping: &Mapping<N>, point: u8) -> u8 {
 }
 
 /// The cycles through `points`, those of one point included.
-pub(super) fn cycles<const N: usize>(points: &[u8], mapping: &Mapping<N>) -> Vec<Vec<u8>> {
-    let mut seen = [false; N];
+pub(super) fn cycles_through(points: &[u8], mapping: &Wide) -> Vec<Vec<u8>> {
+    let mut seen = [false; MOST_POSITIONS];
     let cycle_from = |&first: &u8| -> Vec<u8> {
         let round = std::iter::successors(Some(first), |&at| Some(image(mapping, at)));
         (round.take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))).collect()
@@ -68,26 +65,20 @@ pub(super) fn cycles<const N: usize>(points: &[u8], mapping: &Mapping<N>) -> Vec
     cycles.filter(|cycle| !cycle.is_empty()).collect()
 }
 
-/// After how many turns cycles of these `lengths` are all back, or the highest number.
-pub(super) fn order(lengths: impl IntoIterator<Item = usize>) -> usize {
-    lengths.into_iter().fold(1, |order: usize, length| {
-        let mut multiples = (1..=length).map(|times| order.saturating_mul(times));
-        (multiples.find(|multiple| multiple % length == 0)).unwrap_or(usize::MAX)
+/// The cycles of the points that move.
+pub(super) fn cycles(mapping: &Wide) -> Vec<Vec<u8>> {
+    let moving = (0..=u8::MAX).filter(|&point| image(mapping, point) != point);
+    cycles_through(&Vec::from_iter(moving), mapping)
+}
+
+/// After how many turns these `cycles` are all back, or the highest number.
+pub(super) fn order(cycles: &[Vec<u8>]) -> usize {
+    cycles.iter().fold(1, |order: usize, cycle| {
+        let mut multiples = (1..=cycle.len()).map(|times| order.saturating_mul(times));
+        (multiples.find(|multiple| multiple % cycle.len() == 0)).unwrap_or(usize::MAX)
     })
 }
 
-/// The lengths of the cycles, those of one point left out.
-pub(super) fn cycle_lengths<const N: usize>(mapping: &Mapping<N>) -> Vec<usize> {
-    let mut moving = identity::<N>().to_vec();
-    moving.retain(|&point| image(mapping, point) != point);
-    cycles(&moving, mapping).iter().map(Vec::len).collect()
-}
-
-/// Whether it takes an odd number of swaps.
-pub(super) fn is_odd<const N: usize>(mapping: &Mapping<N>) -> bool {
-    (N - cycles(&identity::<N>(), mapping).len()) % 2 == 1
-}
-
-pub(super) fn shuffles<const N: usize>(all: impl IntoIterator<Item = Mapping<N>>) -> Shuffles<N> {
-    Shuffles::new(all).expect("a permutation of `N` points has no image past them")
+pub(super) fn shuffles<const N: usize>(sources: &[Wide]) -> Shuffles<N> {
+    Shuffles::new(sources.iter().map(|it| resized(it))).expect("no point past `N` moves")
 }

@@ -4,9 +4,11 @@
 //! is written comes down to some of the puzzle's own moves, and then one rotation.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 
+use super::alphabet::Alphabet;
 use super::config::{PermutationConfig, sources};
 use super::mapping::{Wide, compose, identity, inverse};
 use crate::config::{InputError, Place};
@@ -44,9 +46,7 @@ type Meaning = Result<Turns, String>;
 #[derive(Debug)]
 pub(super) struct Notation {
     names: HashMap<String, Meaning, RandomState>,
-    moves: Vec<Wide>,
-    numbers: HashMap<Wide, u16, RandomState>,
-    positions: usize,
+    moves: Arc<Alphabet>,
     /// The names for an error message, as far as they are few.
     listed: String,
 }
@@ -61,30 +61,27 @@ fn ends_word(character: char) -> bool {
 }
 
 impl Notation {
-    /// The notation of a config that has rotations or aliases, whose `moves` have been checked.
-    pub fn of(config: &PermutationConfig, moves: &[Wide]) -> Result<Option<Self>, InputError> {
+    /// The notation of a config that has rotations or aliases.
+    pub fn of(
+        config: &PermutationConfig,
+        moves: &Arc<Alphabet>,
+    ) -> Result<Option<Self>, InputError> {
         if config.rotations.is_empty() && config.aliases.is_empty() {
             return Ok(None);
         }
-        let positions = config.start.len();
         let mut notation = Self {
             names: HashMap::default(),
-            moves: moves.to_vec(),
-            numbers: moves.iter().copied().zip(0..=u16::MAX).collect(),
-            positions,
+            moves: Arc::clone(moves),
             listed: String::new(),
         };
         for (index, (name, _)) in (0..).zip(&config.moves) {
             notation.define("moves", name, Ok(Turns::new([index])))?;
         }
         for (name, cycles) in &config.rotations {
-            let rotation = sources("rotations", name, cycles, positions)?;
-            let fits = |played| notation.seen_before(&rotation, played).is_some();
-            let meaning = match moves.iter().all(fits) {
-                true => Ok(Turns {
-                    rotation,
-                    ..Turns::new([])
-                }),
+            let mut turns = Turns::new([]);
+            turns.rotation = sources("rotations", name, cycles, moves.positions)?;
+            let meaning = match moves.is_kept_by(&turns.rotation) {
+                true => Ok(turns),
                 false => Err("this rotation does not turn each move into another".to_owned()),
             };
             notation.define("rotations", name, meaning)?;
@@ -92,10 +89,9 @@ impl Notation {
         for (name, text) in config.aliases.iter() {
             let mut turns = Turns::new([]);
             let meaning = match notation.read(text, &mut turns) {
-                Err(bad) => Err(format!(
-                    "its alias has `{}`, which cannot be played",
-                    bad.written
-                )),
+                Err(BadMove { written, .. }) => {
+                    Err(format!("its alias has `{written}`, which cannot be played"))
+                }
                 _ if turns.moves.len() > LONGEST_ALIAS => {
                     Err(format!("its alias has more than {LONGEST_ALIAS} moves"))
                 }
@@ -207,7 +203,7 @@ impl Notation {
             return Err(format!("the moves are {}", self.listed));
         };
         let mut power = self.power(named.as_ref()?, suffix)?;
-        power.moves = self.merged(&power.moves);
+        power.moves = self.moves.merged(power.moves);
         self.append(turns, &power)
     }
 
@@ -217,40 +213,17 @@ impl Notation {
             Some(digits) => (digits, self.inverse(turns)?),
             None => (suffix, turns.clone()),
         };
-        let times = match digits.parse() {
-            _ if digits.is_empty() => return Ok(once),
-            Ok(times @ 1..=MOST_READ) => times,
-            _ => {
-                return Err(format!(
-                    "only a count from 1 to {MOST_READ} or `'` may follow"
-                ));
-            }
-        };
+        if digits.is_empty() {
+            return Ok(once);
+        }
+        let times = (digits
+            .parse()
+            .ok()
+            .filter(|it| (1..=MOST_READ).contains(it)))
+        .ok_or_else(|| format!("only a count from 1 to {MOST_READ} or `'` may follow"))?;
         let mut power = Turns::new([]);
         (0..times).try_for_each(|_| self.append(&mut power, &once))?;
         Ok(power)
-    }
-
-    /// `moves` with any two joined that make one or none, so that `R3` is one move and `M2` two.
-    fn merged(&self, moves: &[u16]) -> Vec<u16> {
-        let mut merged: Vec<u16> = Vec::new();
-        'moves: for &next in moves {
-            for at in (0..merged.len()).rev() {
-                let [earlier, later] = [merged[at], next].map(|it| &self.moves[usize::from(it)]);
-                let both = compose(earlier, later, self.positions);
-                if let Some(&one) = self.numbers.get(&both) {
-                    merged[at] = one;
-                    continue 'moves;
-                } else if both == identity() {
-                    merged.remove(at);
-                    continue 'moves;
-                } else if both != compose(later, earlier, self.positions) {
-                    break;
-                }
-            }
-            merged.push(next);
-        }
-        merged
     }
 
     fn append(&self, turns: &mut Turns, more: &Turns) -> Result<(), String> {
@@ -259,33 +232,20 @@ impl Notation {
         }
         let is_rotated = turns.rotation != identity();
         for &index in &more.moves {
-            let renamed = || self.seen_before(&turns.rotation, &self.moves[usize::from(index)]);
-            let renamed = is_rotated.then(renamed).flatten();
-            turns.moves.push(renamed.unwrap_or(index));
+            let renamed = is_rotated.then(|| self.moves.before(&turns.rotation, index));
+            turns.moves.push(renamed.flatten().unwrap_or(index));
         }
-        turns.rotation = compose(&turns.rotation, &more.rotation, self.positions);
+        turns.rotation = compose(&turns.rotation, &more.rotation, self.moves.positions);
         Ok(())
     }
 
     fn inverse(&self, turns: &Turns) -> Result<Turns, String> {
-        let undo = |&index: &u16| {
-            let undo = inverse(&self.moves[usize::from(index)], self.positions);
-            self.numbers.get(&undo).copied()
-        };
-        let moves: Option<Vec<_>> = turns.moves.iter().rev().map(undo).collect();
+        let moves = self.moves.undo(&turns.moves);
         let moves = moves.ok_or("the puzzle has no move that undoes it")?;
         let mut undone = Turns::new([]);
-        undone.rotation = inverse(&turns.rotation, self.positions);
+        undone.rotation = inverse(&turns.rotation, self.moves.positions);
         self.append(&mut undone, &Turns::new(moves))?;
         Ok(undone)
-    }
-
-    /// The move that does before `rotation` what `played` does after it.
-    fn seen_before(&self, rotation: &Wide, played: &Wide) -> Option<u16> {
-        let both = compose(rotation, played, self.positions);
-        let back = inverse(rotation, self.positions);
-        let before = compose(&both, &back, self.positions);
-        self.numbers.get(&before).copied()
     }
 }
 

@@ -4,14 +4,17 @@
 //! with its own, like the other stickers of a cube's corner. Two equal labels that differ in
 //! either can be told apart for free, so a cube in six colours is as easy as one with 24 numbers.
 
-use super::mapping::{Mapping, image};
+use super::alphabet::Alphabet;
+use super::label::Label;
+use super::mapping::{MOST_POSITIONS, Wide, identity, image};
 
 /// The steps that may be spent in search of companions, which keeps loading quick.
 const MOST_WORK: usize = 1 << 26;
 
 /// A position's orbit, and the labels of the position and then its companions.
-pub(super) type Identity = (usize, Vec<u8>);
+pub(super) type Identity<'a> = (usize, Vec<&'a Label>);
 
+#[derive(Clone, Debug)]
 pub(super) struct Pieces {
     /// The positions that the moves can exchange with each other. Each orbit is sorted.
     pub orbits: Vec<Vec<u8>>,
@@ -20,12 +23,13 @@ pub(super) struct Pieces {
 }
 
 impl Pieces {
-    pub fn new<const N: usize>(moves: &[Mapping<N>], positions: usize) -> Self {
+    pub fn new(moves: &Alphabet) -> Self {
+        let positions = moves.positions;
         let mut pieces = Self {
             orbits: Vec::new(),
             positions: vec![(0, Vec::new()); positions],
         };
-        let is_affordable = positions * positions * moves.len() <= MOST_WORK;
+        let is_affordable = positions * positions * moves.sources.len() <= MOST_WORK;
         let all = || (0..positions).map(|position| position as u8);
         for first in all() {
             if !pieces.positions[usize::from(first)].1.is_empty() {
@@ -33,7 +37,7 @@ impl Pieces {
             }
             let others = all().filter(|&other| is_affordable && other != first);
             for other in [first].into_iter().chain(others) {
-                let mut pairs = escort(moves, positions, first, other).unwrap_or_default();
+                let mut pairs = escort(moves, first, other).unwrap_or_default();
                 pairs.sort_unstable();
                 if other == first {
                     (pieces.orbits).push(pairs.iter().map(|pair| pair.0).collect());
@@ -65,6 +69,13 @@ impl Pieces {
         &self.orbits[self.positions[usize::from(position)].0]
     }
 
+    /// The positions that can move, orbit by orbit. The last come first, since by custom they move
+    /// least, as at the bottom of a stack: ranks then change little, and tables hold the hard part.
+    pub fn moving(&self) -> Vec<u8> {
+        let moving = self.orbits.iter().filter(|orbit| orbit.len() > 1);
+        moving.flatten().rev().copied().collect()
+    }
+
     /// Whether some two positions move, and always together.
     pub fn has_companions(&self) -> bool {
         let moves = |&position: &u8| self.orbit_of(position).len() > 1;
@@ -73,32 +84,42 @@ impl Pieces {
     }
 
     /// What tells each of `labels` from the others, wherever the moves take it.
-    pub fn identities(&self, labels: &[u8]) -> Vec<Identity> {
+    pub fn identities<'a>(&self, labels: &'a [Label]) -> Vec<Identity<'a>> {
         let identity = |(orbit, companions): &(usize, Vec<u8>)| {
-            let seen = companions.iter().map(|&at| labels[usize::from(at)]);
+            let seen = companions.iter().map(|&at| &labels[usize::from(at)]);
             (*orbit, seen.collect())
         };
         self.positions.iter().map(identity).collect()
     }
 }
 
+/// Gives each label, as its byte, the first position that its like has in `home`.
+pub(super) fn number(labels: &[Identity], home: &[Identity]) -> Wide {
+    let mut bytes = identity();
+    for (byte, label) in bytes.iter_mut().zip(labels) {
+        *byte = home.iter().position(|it| it == label).unwrap_or(0) as u8;
+    }
+    bytes
+}
+
+/// The first position whose item is commoner in `these` than in `those`.
+pub(super) fn surplus<T: PartialEq>(these: &[T], those: &[T]) -> Option<usize> {
+    let count = |items: &[T], item: &T| items.iter().filter(|&other| other == item).count();
+    (these.iter()).position(|item| count(these, item) > count(those, item))
+}
+
 /// Every pair that the moves make of two positions, if the first always decides the second.
-fn escort<const N: usize>(
-    moves: &[Mapping<N>],
-    positions: usize,
-    first: u8,
-    second: u8,
-) -> Option<Vec<(u8, u8)>> {
-    let mut companion_of = [None; N];
+fn escort(moves: &Alphabet, first: u8, second: u8) -> Option<Vec<(u8, u8)>> {
+    let mut companion_of = [None; MOST_POSITIONS];
     companion_of[usize::from(first)] = Some(second);
     let (mut pairs, mut done) = (vec![(first, second)], 0);
     while let Some(&(first, second)) = pairs.get(done) {
         // A position cannot part from itself, so its orbit is all that is wanted.
-        if first == second && pairs.len() == positions {
+        if first == second && pairs.len() == moves.positions {
             break;
         }
         done += 1;
-        for mapping in moves {
+        for mapping in &moves.sources {
             let (first, second) = (image(mapping, first), image(mapping, second));
             match companion_of[usize::from(first)].replace(second) {
                 None => pairs.push((first, second)),

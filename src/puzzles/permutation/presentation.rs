@@ -5,22 +5,24 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::config::PermutationConfig;
-use super::group::{Definition, FEW_POSITIONS};
+use super::definition::Definition;
 use super::label::Label;
 use super::mapping::{MOST_POSITIONS, identity};
 use super::notation::{Turns, is_one_word};
-use super::{Arrangement, Move, Permutation, facelets, tws};
+use super::state::{Arrangement, FEW_POSITIONS, Move};
+use super::{Permutation, facelets, tws};
 use crate::config::{InputError, Instance, Instances, Text};
 use crate::plugin::{self, BadMove, Configs, Host, Picture, Plugin, Presentation};
 
 impl<const N: usize> Presentation for Permutation<N> {
     fn draw(&self, state: &Arrangement<N>) -> String {
-        self.drawing.text(&self.labels(state).collect::<Vec<_>>())
+        let labels = Vec::from_iter(self.labels(state));
+        self.rules.definition.drawing.text(&labels)
     }
 
     fn picture(&self, state: &Arrangement<N>) -> Option<Picture> {
-        let labels: Vec<_> = self.labels(state).collect();
-        Some(self.drawing.picture(&labels))
+        let labels = Vec::from_iter(self.labels(state));
+        Some(self.rules.definition.drawing.picture(&labels))
     }
 
     fn write_move(&self, _: &Arrangement<N>, played: &Move) -> String {
@@ -34,16 +36,14 @@ impl<const N: usize> Presentation for Permutation<N> {
         moves: &mut Vec<Move>,
     ) -> Result<(), BadMove> {
         let mut turns = Turns::new([]);
-        let read = match &self.notation {
-            Some(notation) => notation.read(text, &mut turns),
-            None => match look_up(&self.config, text) {
-                Some(found) => {
-                    turns.moves = found;
-                    Ok(())
-                }
-                None => return plugin::read_by_trial(self, start, text, moves),
-            },
-        };
+        let mut read = Ok(());
+        if let Some(notation) = &self.rules.definition.notation {
+            read = notation.read(text, &mut turns);
+        } else if let Some(found) = look_up(&self.rules.definition.config, text) {
+            turns.moves = found;
+        } else {
+            return plugin::read_by_trial(self, start, text, moves);
+        }
         let played = |index| Move { index, history: 0 };
         moves.extend(turns.moves.into_iter().map(played));
         read
@@ -52,7 +52,8 @@ impl<const N: usize> Presentation for Permutation<N> {
     /// After a rotation, the start and the goal are those of the puzzle as it is then held.
     fn after(&self, text: &str) -> Option<Self> {
         let mut turns = Turns::new([]);
-        self.notation.as_ref()?.read(text, &mut turns).ok()?;
+        let puzzle = &self.rules.definition;
+        puzzle.notation.as_ref()?.read(text, &mut turns).ok()?;
         if turns.rotation == identity() {
             return None;
         }
@@ -62,20 +63,17 @@ impl<const N: usize> Presentation for Permutation<N> {
             let sources = turns.rotation[..labels.len()].iter();
             Vec::from_iter(sources.map(|&source| labels[usize::from(source)].clone()))
         };
-        let mut config = PermutationConfig::clone(&self.config);
-        config.goal = Some(rotated(self.config.checked_goal().ok()?));
+        let mut config = puzzle.config.clone().goal(rotated(puzzle.goal.clone()));
         config.start = rotated(self.labels(&end).cloned().collect());
         Self::sized(&config).ok()
     }
 
     fn configs(&self) -> Configs<'_, Self> {
         // The states that are written belong to this puzzle, which may number its labels otherwise.
-        let solved = self.config.checked_goal().and_then(|goal| {
-            let mut config = PermutationConfig::clone(&self.config).goal(goal.clone());
-            config.start = goal;
-            Self::sized(&config)
-        });
-        match solved {
+        let Definition { config, goal, .. } = &self.rules.definition;
+        let mut config = config.clone().goal(goal.clone());
+        config.start.clone_from(goal);
+        match Self::sized(&config) {
             Ok(solved) => {
                 let copy = solved.clone();
                 Configs::new(move |start| write_config(&copy, start)).solved(|| solved)
@@ -102,21 +100,15 @@ fn entries<T: std::fmt::Debug>(entries: &[(String, T)]) -> String {
 }
 
 fn write_config<const N: usize>(solved: &Permutation<N>, start: &Arrangement<N>) -> String {
-    let PermutationConfig {
-        moves,
-        start: goal,
-        layout,
-        rotations,
-        aliases,
-        ..
-    } = &*solved.config;
-    let mut names = format!("moves: {{{}}}", entries(moves));
-    if solved.notation.is_some() {
-        let (rotations, aliases) = (entries(rotations), entries(aliases));
+    let Definition { config, goal, .. } = &solved.rules.definition;
+    let mut names = format!("moves: {{{}}}", entries(&config.moves));
+    if solved.rules.definition.notation.is_some() {
+        let (rotations, aliases) = (entries(&config.rotations), entries(&config.aliases));
         names += &format!(", rotations: {{{rotations}}}, aliases: {{{aliases}}}");
     }
     let start = Vec::from_iter(solved.labels(start).map(Label::literal)).join(", ");
     let goal = Vec::from_iter(goal.iter().map(Label::literal)).join(", ");
+    let layout = &config.layout;
     format!("Permutation({names}, start: [{start}], goal: [{goal}], layout: {layout:?})")
 }
 
@@ -141,10 +133,9 @@ impl Plugin for PermutationConfig {
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
         let definition = Definition::new(&self)?;
-        Ok(if definition.fits(FEW_POSITIONS) {
-            host.accept(Permutation::<FEW_POSITIONS>::defined(definition)?)
-        } else {
-            host.accept(Permutation::<MOST_POSITIONS>::defined(definition)?)
+        Ok(match definition.encoding(FEW_POSITIONS) {
+            Some(_) => host.accept(Permutation::<FEW_POSITIONS>::defined(definition)?),
+            None => host.accept(Permutation::<MOST_POSITIONS>::defined(definition)?),
         })
     }
 }

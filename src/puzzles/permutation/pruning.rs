@@ -11,6 +11,8 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::mapping::Wide;
+
 /// The pairs that may be tried, and the bytes of longer sequences. Both keep learning quick.
 const MOST_PAIRS: usize = 1 << 19;
 const MOST_BYTES: usize = 1 << 19;
@@ -41,14 +43,11 @@ struct Sequence {
 
 impl Pruning {
     /// Learns from `moves`, each the position that each of `positions` takes its label from.
-    pub fn learn(moves: &[&[u8]], positions: usize) -> Self {
+    pub fn learn(moves: &[Wide], positions: usize) -> Self {
         let (sequences, histories) = list_sequences(moves, positions);
-        let history = |id: usize| {
-            if id < histories {
-                id as u16
-            } else {
-                sequences[id].tail as u16
-            }
+        let history = |id: usize| match id < histories {
+            true => id as u16,
+            false => sequences[id].tail as u16,
         };
         let mut alone = vec![0; moves.len()];
         for id in widen(&sequences[0].longer) {
@@ -57,10 +56,7 @@ impl Pruning {
         let known = 0..sequences[histories - 1].longer.end as usize;
         Self {
             alone,
-            followers: sequences[..histories]
-                .iter()
-                .map(|it| it.longer.clone())
-                .collect(),
+            followers: Vec::from_iter(sequences[..histories].iter().map(|it| it.longer.clone())),
             moves: known.clone().map(|id| sequences[id].last).collect(),
             histories: known.map(history).collect(),
         }
@@ -74,10 +70,8 @@ impl Pruning {
             0 => self.alone.get(usize::from(last)).copied().unwrap_or(0),
             known => known,
         };
-        let range = self
-            .followers
-            .get(usize::from(history))
-            .unwrap_or(&self.followers[0]);
+        let known = self.followers.get(usize::from(history));
+        let range = known.unwrap_or(&self.followers[0]);
         (&self.moves[widen(range)], &self.histories[widen(range)])
     }
 }
@@ -89,7 +83,7 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 
 /// Lists the sequences in order, from the empty one. Also returns how many are worth remembering:
 /// all that are shorter than the last length that skipped many.
-fn list_sequences(moves: &[&[u8]], positions: usize) -> (Vec<Sequence>, usize) {
+fn list_sequences(moves: &[Wide], positions: usize) -> (Vec<Sequence>, usize) {
     let mut effects = Vec::from_iter((0..positions).map(|position| position as u8));
     let mut seen = HashSet::<_, RandomState>::from_iter([xxh3_128(&effects)]);
     let (last, tail, longer) = (0, 0, 0..0);
@@ -101,10 +95,8 @@ fn list_sequences(moves: &[&[u8]], positions: usize) -> (Vec<Sequence>, usize) {
             0 => 0..moves.len(),
             _ => widen(&sequences[sequences[id].tail as usize].longer),
         };
-        let tried: usize = layer
-            .clone()
-            .map(|id| candidates(&sequences, id).len())
-            .sum();
+        let counts = layer.clone().map(|id| candidates(&sequences, id).len());
+        let tried: usize = counts.sum();
         let most = MOST_SEQUENCES.min(MOST_BYTES / positions);
         let is_affordable = match length {
             1 => true,
@@ -122,7 +114,7 @@ fn list_sequences(moves: &[&[u8]], positions: usize) -> (Vec<Sequence>, usize) {
                     0 => (candidate as u16, 0),
                     _ => (sequences[candidate].last, candidate as u32),
                 };
-                for (byte, &source) in product.iter_mut().zip(moves[usize::from(last)]) {
+                for (byte, &source) in product.iter_mut().zip(&moves[usize::from(last)]) {
                     *byte = effect[usize::from(source)];
                 }
                 if seen.insert(xxh3_128(&product)) {

@@ -5,6 +5,9 @@
 //! those subgroups down to a smaller one, by taking every label into its own orbit. On the cube this
 //! finds the two phases of Kociemba's method.
 
+use std::cmp::min_by;
+
+use super::alphabet::Alphabet;
 use super::mapping::{MOST_POSITIONS, Wide, identity, image};
 use super::pieces::Pieces;
 
@@ -90,19 +93,17 @@ pub(super) struct Descent {
 }
 
 impl Descent {
-    pub fn new(steps: &[Wide], positions: usize) -> Self {
-        let pieces = Pieces::new(steps, positions);
-        let ascend = |measure| ascent(steps, &pieces, positions, measure);
+    pub fn new(steps: &Alphabet, pieces: &Pieces) -> Self {
+        let ascend = |reach| ascent(steps, pieces, reach);
         // The first suits the cube. On the megaminx it would begin with faces that lie far apart.
-        let by_size = ascend(|it| (0, it.log_size));
-        let by_reach = ascend(|it| (it.moving, it.log_size));
+        let by_size = ascend(|_| 0);
+        let by_reach = ascend(|it| it.moving);
 
         let is_fixed = |subgroup: &&Subgroup, position: u8| {
             let orbit = image(&subgroup.orbits, position);
             subgroup.orbits.iter().filter(|&&it| it == orbit).count() == 1
         };
-        let mut order = pieces.orbits.concat();
-        order.retain(|&position| pieces.orbit_of(position).len() > 1);
+        let mut order = pieces.moving();
         order.sort_by_cached_key(|&position| {
             let still = by_reach.iter().take_while(|it| is_fixed(it, position));
             (still.count(), position)
@@ -115,41 +116,28 @@ impl Descent {
 
         let [first, second] = [by_size, by_reach].map(|ascent| stage_ends(&ascent));
         let left = |ends: &[Subgroup]| ends.last().map_or(0.0, |last| last.log_size);
-        Self {
-            subgroups: if left(&second) < left(&first) {
-                second
-            } else {
-                first
-            },
-            base,
-        }
+        let subgroups = min_by(first, second, |one, other| {
+            left(one).total_cmp(&left(other))
+        });
+        Self { subgroups, base }
     }
 }
 
-/// Subgroups from the one of no steps up to the whole, each the least by `measure` of those that
-/// one more step makes. If that is too much work, there is only the first.
-fn ascent(
-    steps: &[Wide],
-    pieces: &Pieces,
-    positions: usize,
-    measure: fn(&Subgroup) -> (usize, f64),
-) -> Vec<Subgroup> {
+/// Subgroups from the one of no steps up to the whole, each the least by `reach` and then by size
+/// of those that one more step makes. If that is too much work, there is only the first.
+fn ascent(steps: &Alphabet, pieces: &Pieces, reach: fn(&Subgroup) -> usize) -> Vec<Subgroup> {
+    let positions = steps.positions;
     let mut ascent = vec![Subgroup {
         orbits: identity(),
         log_size: 0.0,
         moving: 0,
     }];
-    while steps.len() * positions * MOST_POSITIONS <= MOST_WORK {
+    while steps.sources.len() * positions * MOST_POSITIONS <= MOST_WORK {
         let last = &ascent[ascent.len() - 1];
-        let others = steps.iter().filter(|step| !last.allows(step));
+        let others = steps.sources.iter().filter(|step| !last.allows(step));
         let larger = others.map(|step| last.with(step, pieces, positions));
-        match larger.reduce(|least, it| {
-            if measure(&it) < measure(&least) {
-                it
-            } else {
-                least
-            }
-        }) {
+        // The bits of a number that is not negative are in the same order as the number.
+        match larger.min_by_key(|it| (reach(it), it.log_size.to_bits())) {
             Some(least) => ascent.push(least),
             None => break,
         }
@@ -160,10 +148,8 @@ fn ascent(
 /// Some of `ascent`, from the top down and as far as the stages between them can be searched.
 fn stage_ends(ascent: &[Subgroup]) -> Vec<Subgroup> {
     let is_too_far = |pair: &[Subgroup]| pair[1].log_size - pair[0].log_size > HARDEST_STAGE.ln();
-    let lowest = ascent
-        .windows(2)
-        .rposition(is_too_far)
-        .map_or(0, |at| at + 1);
+    let gap = ascent.windows(2).rposition(is_too_far);
+    let lowest = gap.map_or(0, |at| at + 1);
     let total = ascent[ascent.len() - 1].log_size - ascent[lowest].log_size;
     let largest = match total <= 2.0 * HARDEST_STAGE.ln() {
         true => HARDEST_STAGE.ln(),

@@ -8,10 +8,10 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::encoding::Encoding;
-use super::group::FEW_POSITIONS;
+use super::alphabet::Alphabet;
+use super::automorphisms;
 use super::mapping::{Wide, identity, image, inverse, resized, scatter};
-use super::{Arrangement, automorphisms};
+use super::state::{Arrangement, Encoding, FEW_POSITIONS, Reader};
 use crate::{Shuffles, Symmetry};
 
 /// The most symmetries that are used, and the most terms that are worked out for the table.
@@ -39,8 +39,9 @@ pub(super) struct Symmetries {
     relabellings: Vec<Relabelling>,
     /// Their `sources` again, where a state is a label for each of a few positions.
     shuffles: Option<Shuffles<FEW_POSITIONS>>,
-    /// Whether a state is as far from the centre as its inverse is.
-    has_inverses: bool,
+    /// How many states share a hash, at most: the images of one, and their inverses too if those
+    /// are as far from the centre.
+    pub states_a_hash: usize,
     encoding: Arc<Encoding>,
     /// For each piece that moves, its byte in a state and its first row.
     pieces: Vec<(usize, usize)>,
@@ -59,59 +60,43 @@ struct Relabelling {
 
 impl Symmetries {
     /// The symmetries of `moves` that leave the state with the labels `centre` as it is.
-    pub fn find(
-        moves: &[&[u8]],
-        centre: &Wide,
-        is_reversible: bool,
-        encoding: &Arc<Encoding>,
-    ) -> Option<Self> {
-        let positions = encoding.positions();
-        let values = |slot: u8| encoding.slots[usize::from(slot)].values;
-        let terms_each = encoding
-            .readers
-            .iter()
-            .map(|it| values(it.slot))
-            .sum::<usize>();
+    pub fn find(moves: &Alphabet, centre: &Wide, encoding: &Arc<Encoding>) -> Option<Self> {
+        let positions = moves.positions;
+        let values = |reader: &Reader| encoding.slots[usize::from(reader.slot)].values;
+        let terms_each: usize = encoding.readers.iter().map(values).sum();
         let most = MOST_SYMMETRIES.min(MOST_TERMS / 2 / terms_each);
-        let relabelling = |targets: Wide| {
+        let found = automorphisms::find(&moves.unpadded(), &centre[..positions], most);
+        if found.len() <= 1 {
+            return None;
+        }
+        let relabelling = |&targets: &Wide| {
             let mut labels = identity();
             for (&label, &target) in centre.iter().zip(&targets).take(positions) {
                 labels[usize::from(label)] = image(centre, target);
             }
-            let sources = inverse(&targets, positions);
             Relabelling {
+                sources: inverse(&targets, positions),
                 targets,
-                sources,
                 labels,
             }
         };
-        let found = automorphisms::find(moves, &centre[..positions], most);
+        let relabellings = Vec::from_iter(found.iter().map(relabelling));
+        let sources = relabellings.iter().map(|it| resized(&it.sources));
+        let are_few = !encoding.is_by_piece && positions <= FEW_POSITIONS;
+        let has_inverses = moves.is_reversible() && *centre == identity();
+        let states_a_hash = found.len() * (1 + usize::from(has_inverses));
         let mut symmetries = Self {
-            relabellings: (found.len() > 1)
-                .then(|| found.into_iter().map(relabelling).collect())?,
-            shuffles: None,
-            has_inverses: is_reversible && *centre == identity(),
+            shuffles: are_few.then(|| Shuffles::new(sources)).flatten(),
+            relabellings,
+            states_a_hash,
             encoding: Arc::clone(encoding),
             pieces: Vec::new(),
             terms: Vec::new(),
-            width: 0,
+            width: WIDTHS.into_iter().find(|&it| it >= states_a_hash)?,
         };
-        if !encoding.is_by_piece && positions <= FEW_POSITIONS {
-            let sources = symmetries
-                .relabellings
-                .iter()
-                .map(|it| resized(&it.sources));
-            symmetries.shuffles = Shuffles::new(sources);
-        }
-        symmetries.width = WIDTHS
-            .into_iter()
-            .find(|&it| it >= symmetries.states_a_hash())?;
         for (index, slot) in encoding.slots.iter().enumerate() {
-            if moves
-                .iter()
-                .any(|it| it[usize::from(slot.position)] != slot.position)
-                || slot.values > 1
-            {
+            let is_moved = |by: &Wide| image(by, slot.position) != slot.position;
+            if moves.sources.iter().any(is_moved) {
                 symmetries.add_rows(index);
             }
         }
@@ -119,46 +104,36 @@ impl Symmetries {
     }
 
     fn add_rows(&mut self, index: usize) {
-        let (encoding, alike) = (&self.encoding, self.states_a_hash());
-        let (slot, first_row) = (encoding.slots[index], self.terms.len() / self.width);
-        let own_labels = &encoding.readers[usize::from(slot.position)].labels;
-        let at = if encoding.is_by_piece {
-            index
-        } else {
-            slot.position.into()
+        let encoding = &self.encoding;
+        let slot = encoding.slots[index];
+        let first_row = self.terms.len() / self.width;
+        // Which byte of a state tells the piece, and what it holds for each of the slot's values.
+        let (at, held) = match encoding.is_by_piece {
+            true => (index, identity()),
+            false => (
+                slot.position.into(),
+                encoding.readers[usize::from(slot.position)].labels,
+            ),
         };
         self.pieces.push((at, first_row));
         let readers = encoding.readers.iter().enumerate();
         for (position, reader) in readers.filter(|(_, it)| usize::from(it.slot) == index) {
-            for (byte, &label) in reader.labels[..slot.values].iter().enumerate() {
-                let held = if encoding.is_by_piece {
-                    byte
-                } else {
-                    own_labels[byte].into()
-                };
-                let row = (first_row + held) * self.width;
+            for (&held, &label) in held.iter().zip(&reader.labels[..slot.values]) {
+                let row = (first_row + usize::from(held)) * self.width;
                 self.terms.resize(self.terms.len().max(row + self.width), 0);
                 let pairs = (self.relabellings.iter())
                     .map(|it| [it.targets[position], image(&it.labels, label)]);
-                let inverted = pairs.clone().map(|[position, label]| [label, position]);
+                let pairs = pairs.clone().chain(pairs.map(|[at, label]| [label, at]));
                 // Few symmetries get several checksums each, to give a hash enough bits.
-                for (copy, terms) in self.terms[row..row + self.width]
-                    .chunks_exact_mut(alike)
-                    .enumerate()
-                {
-                    for (term, pair) in terms.iter_mut().zip(pairs.clone().chain(inverted.clone()))
-                    {
-                        let seed = (copy as u64) << 16 | u64::from(u16::from_le_bytes(pair));
+                let copies = self.terms[row..][..self.width].chunks_exact_mut(self.states_a_hash);
+                for (copy, terms) in (0..).zip(copies) {
+                    for (term, pair) in terms.iter_mut().zip(pairs.clone()) {
+                        let seed = copy << 16 | u64::from(u16::from_le_bytes(pair));
                         *term = term.wrapping_add(scatter(seed) as u8);
                     }
                 }
             }
         }
-    }
-
-    /// How many states share a hash, at most.
-    pub fn states_a_hash(&self) -> usize {
-        self.relabellings.len() * (1 + usize::from(self.has_inverses))
     }
 
     /// A hash that is the same for a state, its images and, where those count, their inverses.
@@ -243,15 +218,11 @@ impl Symmetries {
 
     #[inline(always)]
     fn image<const N: usize>(&self, which: usize, state: &[u8; N]) -> [u8; N] {
-        let Relabelling {
-            sources, labels, ..
-        } = &self.relabellings[which];
+        let relabelling = &self.relabellings[which];
+        let (sources, labels) = (&relabelling.sources, &relabelling.labels);
         if let Some(shuffles) = self.shuffles.as_ref().filter(|_| N == FEW_POSITIONS) {
-            let (state, labels) = (
-                resized(state),
-                labels.first_chunk().expect("labels are wide"),
-            );
-            return resized(&shuffles.apply_and_look_up(which as u16, &state, labels));
+            let labels = labels.first_chunk().expect("labels are wide");
+            return resized(&shuffles.apply_and_look_up(which as u16, &resized(state), labels));
         }
         let (mut moved, read) = (*state, |at: u8| self.encoding.read(state, at.into()));
         (self.encoding).write(&mut moved, |at| image(labels, read(sources[at])));

@@ -5,23 +5,18 @@
 //! multiplying words and *sifting* the product: wherever it is no better than the word in the table,
 //! that step is undone, and what is left is tried at the next position.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use foldhash::fast::RandomState;
 
-use super::mapping::{
-    MOST_POSITIONS, Wide, compose, cycle_lengths, identity, image, inverse, is_odd, order,
-};
+use super::alphabet::{Alphabet, Word};
+use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image};
 
 /// The longest word that is kept at first, and the longest that is ever kept.
 const FIRST_LIMIT: usize = 8;
 const LAST_LIMIT: usize = 1 << 13;
-
-/// A table that needs longer words than this may be of moves that stir everything, whose products
-/// double in length at every level. Random words of up to so many steps then help.
-const STIRRING_LIMIT: usize = 64;
-const STIRRING_STEPS: usize = 16;
 
 /// How many products are tried between two reviews of the table, for each word in it.
 const TRIES_A_WORD: usize = 8;
@@ -40,13 +35,6 @@ const WIDTH: usize = 32;
 /// Where labels are alike, a choice among them may leave the last positions impossible.
 const ATTEMPTS: usize = 16;
 
-/// Steps in a row, and the position that each position then takes its label from.
-#[derive(Clone, Debug)]
-struct Word {
-    sources: Wide,
-    steps: Vec<u16>,
-}
-
 /// The words that leave all earlier positions alone, and bring another label to `point`.
 #[derive(Debug)]
 struct Level {
@@ -58,15 +46,13 @@ struct Level {
 
 #[derive(Debug)]
 pub(super) struct Words {
-    alphabet: Alphabet,
+    alphabet: Arc<Alphabet>,
     levels: Vec<Level>,
     /// Longer words are dropped. It grows until the table is complete.
     limit: usize,
     is_complete: bool,
     is_settled: bool,
-    /// The shortest word known that is one swap, or one cycle of three if no step is odd.
-    small_cycle: Option<Word>,
-    tries: usize,
+    pub tries: usize,
     next_review: usize,
     /// The steps of all the words, at the last review.
     total: usize,
@@ -75,20 +61,19 @@ pub(super) struct Words {
 
 impl Words {
     /// An empty table, for putting the positions right in the order of `base`.
-    pub fn new(steps: Vec<Wide>, positions: usize, base: &[u8]) -> Self {
+    pub fn new(alphabet: Arc<Alphabet>, base: &[u8]) -> Self {
         let level = |&point: &u8| Level {
             point,
             words: Vec::new(),
             word_from: [None; MOST_POSITIONS],
         };
         Self {
-            next_review: steps.len() + FEWEST_TRIES,
-            is_settled: steps.is_empty(),
-            alphabet: Alphabet::new(steps, positions),
+            next_review: alphabet.sources.len() + FEWEST_TRIES,
+            is_settled: alphabet.sources.is_empty(),
+            alphabet,
             levels: base.iter().map(level).collect(),
             limit: FIRST_LIMIT,
             is_complete: false,
-            small_cycle: None,
             tries: 0,
             total: usize::MAX,
             random: Rng::with_seed(0),
@@ -100,11 +85,8 @@ impl Words {
         if self.is_settled {
             return false;
         }
-        let product = match self.tries < self.alphabet.steps.len() {
+        let product = match self.tries < self.alphabet.sources.len() {
             true => self.alphabet.word(self.tries),
-            false if self.limit > STIRRING_LIMIT && self.random.u8(..4) == 0 => {
-                self.small_cycle_elsewhere()
-            }
             false => self.random_product(),
         };
         self.sift(product);
@@ -119,50 +101,25 @@ impl Words {
         let depth = self.random.usize(..self.levels.len());
         let deeper = self.random.usize(depth..self.levels.len());
         let word = self.short_word(depth);
-        let (mut product, undo) = match self.random.u8(..4) {
-            0 => (self.short_word(depth), None),
-            1 => (self.short_word(deeper), None),
-            2 => (self.random_step(), None),
-            // A word that moves few labels does the same to others between a step and its inverse.
-            _ => {
-                let step = self.random_step();
-                let undo = self.alphabet.inverse(&step);
-                (step, undo)
-            }
+        let kind = self.random.u8(..4);
+        let first = match kind {
+            0 => self.short_word(depth),
+            1 => self.short_word(deeper),
+            _ => self.random_step(),
         };
-        for factor in [Some(word), undo].iter().flatten() {
-            self.alphabet.append(&mut product, factor);
+        let mut product = first.clone();
+        self.alphabet.append(&mut product, &word);
+        // A word that moves few labels does the same to others between a step and its inverse.
+        if kind == 3
+            && let Some(undo) = self.alphabet.inverse(&first)
+        {
+            self.alphabet.append(&mut product, &undo);
         }
         product
     }
 
-    /// The small cycle between a random word and its inverse, where it moves other labels. A power
-    /// of that word may itself be a shorter small cycle.
-    fn small_cycle_elsewhere(&mut self) -> Word {
-        let mut word = self.random_step();
-        for _ in 0..self.random.usize(..STIRRING_STEPS) {
-            let step = self.random_step();
-            self.alphabet.append(&mut word, &step);
-        }
-        let size = if self.alphabet.has_odd_step { 2 } else { 3 };
-        let lengths = cycle_lengths(&word.sources).into_iter();
-        let (kept, others): (Vec<_>, Vec<_>) = lengths.partition(|length| length % size == 0);
-        let times = order(others);
-        let to_beat = (self.small_cycle.as_ref()).map_or(LAST_LIMIT, |it| it.steps.len());
-        if kept == [size] && times.saturating_mul(word.steps.len()) < to_beat {
-            let mut power = word.clone();
-            (1..times).for_each(|_| self.alphabet.append(&mut power, &word));
-            self.small_cycle = Some(power);
-        }
-        if let (Some(cycle), Some(undo)) = (&self.small_cycle, self.alphabet.inverse(&word)) {
-            self.alphabet.append(&mut word, cycle);
-            self.alphabet.append(&mut word, &undo);
-        }
-        word
-    }
-
     fn random_step(&mut self) -> Word {
-        let step = self.random.usize(..self.alphabet.steps.len());
+        let step = self.random.usize(..self.alphabet.sources.len());
         self.alphabet.word(step)
     }
 
@@ -170,7 +127,7 @@ impl Words {
     fn short_word(&mut self, depth: usize) -> Word {
         let words = &self.levels[depth].words;
         let two = [(); 2].map(|()| self.random.choice(words));
-        let shorter = two.into_iter().flatten().min_by_key(|it| it.steps.len());
+        let shorter = two.into_iter().flatten().min_by_key(|it| it.letters.len());
         shorter.cloned().unwrap_or_else(|| self.random_step())
     }
 
@@ -179,7 +136,7 @@ impl Words {
             if image(&word.sources, level.point) == level.point {
                 continue;
             }
-            if word.steps.len() > self.limit {
+            if word.letters.len() > self.limit {
                 return;
             }
             if level.keep_if_shorter(&word)
@@ -196,7 +153,7 @@ impl Words {
 
     fn review(&mut self) {
         let words = self.levels.iter().flat_map(|level| &level.words);
-        let lengths = Vec::from_iter(words.map(|word| word.steps.len()));
+        let lengths = Vec::from_iter(words.map(|word| word.letters.len()));
         self.is_complete = self.is_complete || self.solves_random_states();
         self.next_review += FEWEST_TRIES + TRIES_A_WORD * lengths.len();
         if !self.is_complete {
@@ -222,34 +179,30 @@ impl Words {
                 };
                 walk = compose(&walk, &factor.sources, positions);
             }
-            let mend = |state: Wide, level: &Level| match image(&state, level.point) {
-                label if label == level.point => Some(state),
-                _ => Some(compose(
-                    &state,
-                    &level.word_that_mends(&state)?.sources,
-                    positions,
-                )),
+            let mend = |state: Wide, level: &Level| {
+                if image(&state, level.point) == level.point {
+                    return Some(state);
+                }
+                let word = level.word_that_mends(&state)?;
+                Some(compose(&state, &word.sources, positions))
             };
             self.levels.iter().try_fold(walk, mend).is_some()
         })
     }
 
     /// Steps that turn `labels` into `goal`, once the table is complete.
-    pub fn solve(&mut self, labels: &Wide, goal: &Wide) -> Option<Vec<u16>> {
+    pub fn solve(&self, labels: &Wide, goal: &Wide) -> Option<Vec<u16>> {
         let attempts = if self.is_complete { ATTEMPTS } else { 0 };
         (0..attempts).find_map(|attempt| self.attempt(labels, goal, attempt * attempt))
     }
 
     /// A beam search down the levels, where each length is blurred by up to `noise`.
-    fn attempt(&mut self, labels: &Wide, goal: &Wide, noise: usize) -> Option<Vec<u16>> {
-        let alphabet = &mut self.alphabet;
+    fn attempt(&self, labels: &Wide, goal: &Wide, noise: usize) -> Option<Vec<u16>> {
+        let alphabet = &self.alphabet;
         let mut random = Rng::with_seed(noise as u64);
-        let nothing = Word {
-            sources: identity(),
-            steps: Vec::new(),
-        };
+        let nothing = Word::empty();
         let mut openings = vec![nothing.clone()];
-        openings.extend((0..alphabet.steps.len()).map(|step| alphabet.word(step)));
+        openings.extend((0..alphabet.sources.len()).map(|step| alphabet.word(step)));
         let mut beam = vec![nothing.clone()];
         for level in &self.levels {
             let wanted = image(goal, level.point);
@@ -261,7 +214,7 @@ impl Words {
                         let place = (parts.iter().rev())
                             .fold(level.point, |place, part| image(&part.sources, place));
                         if image(labels, place) == wanted {
-                            let length: usize = parts.iter().map(|part| part.steps.len()).sum();
+                            let length: usize = parts.iter().map(|part| part.letters.len()).sum();
                             choices.push((length + random.usize(..=noise), parts));
                         }
                     }
@@ -280,7 +233,7 @@ impl Words {
             openings.retain(|opening| image(&opening.sources, level.point) == level.point);
         }
         beam.retain(|word| compose(labels, &word.sources, alphabet.positions) == *goal);
-        let solutions = beam.into_iter().map(|word| word.steps);
+        let solutions = beam.into_iter().map(|word| word.letters);
         solutions.min_by_key(Vec::len)
     }
 }
@@ -289,7 +242,7 @@ impl Level {
     fn keep_if_shorter(&mut self, word: &Word) -> bool {
         let place = usize::from(image(&word.sources, self.point));
         match self.word_from[place].map(|known| &mut self.words[usize::from(known)]) {
-            Some(known) if known.steps.len() <= word.steps.len() => return false,
+            Some(known) if known.letters.len() <= word.letters.len() => return false,
             Some(known) => known.clone_from(word),
             None => {
                 self.word_from[place] = Some(self.words.len() as u8);
@@ -303,73 +256,5 @@ impl Level {
     fn word_that_mends(&self, sources: &Wide) -> Option<&Word> {
         let place = sources.iter().position(|&from| from == self.point)?;
         Some(&self.words[usize::from(self.word_from[place]?)])
-    }
-}
-
-/// The steps that words are made of.
-#[derive(Debug)]
-struct Alphabet {
-    steps: Vec<Wide>,
-    positions: usize,
-    numbers: HashMap<Wide, u16, RandomState>,
-    inverses: Vec<Option<u16>>,
-    has_odd_step: bool,
-    /// The one step that two make, if any, for the pairs that have been met.
-    products: HashMap<[u16; 2], Option<u16>, RandomState>,
-}
-
-impl Alphabet {
-    fn new(steps: Vec<Wide>, positions: usize) -> Self {
-        let numbers: HashMap<_, _, _> = steps.iter().copied().zip(0..=u16::MAX).collect();
-        let undo = |step| numbers.get(&inverse(step, positions)).copied();
-        Self {
-            inverses: steps.iter().map(undo).collect(),
-            has_odd_step: steps.iter().any(is_odd),
-            products: HashMap::default(),
-            steps,
-            positions,
-            numbers,
-        }
-    }
-
-    fn word(&self, step: usize) -> Word {
-        Word {
-            sources: self.steps[step],
-            steps: vec![step as u16],
-        }
-    }
-
-    fn inverse(&self, word: &Word) -> Option<Word> {
-        let steps = word.steps.iter().rev();
-        let steps = steps.map(|&step| self.inverses[usize::from(step)]);
-        Some(Word {
-            steps: steps.collect::<Option<_>>()?,
-            sources: inverse(&word.sources, self.positions),
-        })
-    }
-
-    /// Adds `tail` to `word`, less the steps that cancel or merge where they meet.
-    fn append(&mut self, word: &mut Word, tail: &Word) {
-        word.sources = compose(&word.sources, &tail.sources, self.positions);
-        let mut rest = &tail.steps[..];
-        while let (Some(last), [next, later @ ..]) = (word.steps.last_mut(), rest) {
-            if self.inverses[usize::from(*last)] == Some(*next) {
-                word.steps.pop();
-            } else if let Some(both) = self.product([*last, *next]) {
-                *last = both;
-            } else {
-                break;
-            }
-            rest = later;
-        }
-        word.steps.extend_from_slice(rest);
-    }
-
-    fn product(&mut self, pair: [u16; 2]) -> Option<u16> {
-        *self.products.entry(pair).or_insert_with(|| {
-            let [first, second] = pair.map(|step| &self.steps[usize::from(step)]);
-            let both = compose(first, second, self.positions);
-            self.numbers.get(&both).copied()
-        })
     }
 }

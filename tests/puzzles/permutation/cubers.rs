@@ -61,7 +61,8 @@ fn a_name_that_does_not_fit_the_moves_is_refused_where_it_is_used() {
         let error = read(&three_faces, name).unwrap_err();
         assert!(error.reason.contains(expected), "{error}");
     }
-    let error = Permutation::new(&config.with_alias("R", "U")).unwrap_err();
+    let twice = r#"Permutation(moves: {"R": [[0, 1]]}, aliases: {"R": "R R"}, start: [0, 1])"#;
+    let error = Permutation::new(&parse(twice)).unwrap_err();
     assert!(error.message().contains("used twice"), "{error}");
 }
 

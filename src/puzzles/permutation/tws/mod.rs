@@ -49,9 +49,7 @@ fn lines_of(text: &Text) -> impl Iterator<Item = Line<'_>> {
 impl<'a> File<'a> {
     fn command(&mut self, line: &Line<'a>, lines: Lines<'a, '_>) -> Result<(), InputError> {
         let (command, sets) = (line[0], &mut self.sets);
-        let fault = |cause: &str| {
-            InputError::new(format!("`{}` {cause}", command.as_str())).at(command.place())
-        };
+        let fault = |cause| sets::fault(command, format!("`{}` {cause}", command.as_str()));
         match (command.as_str(), &self.solved) {
             ("Name", _) => {}
             ("Set", None) => sets.add(line)?,
@@ -92,7 +90,7 @@ impl<'a> File<'a> {
             _ if sets.is_empty() => {
                 let cause = "`permutation` reads RON, JSON, a `.tws` definition or the 54 letters of a cube, and this is none of them";
                 let mend = "write `permutation(field: value, …)`, or begin with `Set NAME PIECES ORIENTATIONS`";
-                return Err(InputError::new(cause).at(command.place()).help(mend));
+                return Err(sets::fault(command, cause).help(mend));
             }
             ("Illegal", _) => {
                 let mend = "every move must be legal in every state";
@@ -112,10 +110,9 @@ impl<'a> File<'a> {
                 .help("add a `Solved` block after the sets"));
         };
         self.moves.resolve_sequences()?;
-        let config = PermutationConfig::new(solved.clone())
-            .goal(solved.clone())
-            .layout(self.sets.layout());
-        self.moves.add_to(config)
+        let mut config = PermutationConfig::new(solved.clone()).goal(solved.clone());
+        self.moves.add_to(&mut config)?;
+        Ok(config.layout(self.sets.layout()))
     }
 
     fn scramble(

@@ -2,11 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
+use std::sync::Arc;
 
+use super::super::alphabet::Alphabet;
 use super::super::chain::Chain;
-use super::super::config::{MOST_MOVES, PermutationConfig, cycles_of};
+use super::super::config::{MOST_MOVES, PermutationConfig, written_cycles};
 use super::super::mapping::{MOST_POSITIONS, Wide, compose, identity, inverse};
 use super::super::notation::is_one_word;
+use super::sets::fault;
 use crate::config::{Excerpt, InputError};
 
 /// Aliases and rotations have powers too, but cost no search anything.
@@ -57,7 +60,7 @@ impl<'a> Moves<'a> {
         let powers = Vec::from_iter(std::iter::successors(Some(sources), next).take(room + 1));
         if powers.len() > room {
             let cause = format!("with the powers of `{base}` there are more than {most} {what}");
-            return Err(InputError::new(cause).at(name.place()));
+            return Err(fault(name, cause));
         }
         let power_name = |turns: usize| match (turns, powers.len() + 1 - turns) {
             (1, _) => base.to_owned(),
@@ -71,7 +74,7 @@ impl<'a> Moves<'a> {
             if earlier.is_some_and(|earlier| self.powers[earlier] != power) {
                 let cause = format!("two different moves are named `{written}`");
                 let mend = "the powers of a move are added by themselves, so rename one";
-                return Err(InputError::new(cause).at(name.place()).help(mend));
+                return Err(fault(name, cause).help(mend));
             }
             self.powers.push(power);
             if is_legal {
@@ -97,22 +100,15 @@ impl<'a> Moves<'a> {
         let mut to_try = BinaryHeap::from_iter((0..sequences.len()).map(Reverse));
         let mut waiting_for: HashMap<&str, Vec<_>> = HashMap::new();
         while let Some(Reverse(index)) = to_try.pop() {
-            let Sequence {
-                name,
-                parts,
-                known,
-                is_legal,
-            } = &mut sequences[index];
+            let line = &mut sequences[index];
             let is_known = |part: &&Excerpt| self.named.contains_key(part.as_str());
-            *known += parts[*known..].iter().take_while(is_known).count();
-            if let Some(missing) = parts.get(*known) {
-                waiting_for
-                    .entry(missing.as_str())
-                    .or_default()
-                    .push(Reverse(index));
+            line.known += line.parts[line.known..].iter().take_while(is_known).count();
+            if let Some(missing) = line.parts.get(line.known) {
+                let waiting = waiting_for.entry(missing.as_str()).or_default();
+                waiting.push(Reverse(index));
                 continue;
             }
-            for defined in self.add(*name, self.product(parts)?, *is_legal)? {
+            for defined in self.add(line.name, self.product(&line.parts)?, line.is_legal)? {
                 to_try.extend(waiting_for.remove(defined.as_str()).unwrap_or_default());
             }
         }
@@ -123,90 +119,65 @@ impl<'a> Moves<'a> {
     /// What playing `names` in turn does.
     pub fn product(&self, names: &[Excerpt]) -> Result<Wide, InputError> {
         names.iter().try_fold(identity(), |product, &name| {
-            let index = self
-                .named
-                .get(name.as_str())
-                .ok_or_else(|| no_such_move(name))?;
-            Ok(then(&product, &self.powers[*index]))
+            let index = self.named.get(name.as_str());
+            Ok(then(
+                &product,
+                &self.powers[*index.ok_or_else(|| no_such_move(name))?],
+            ))
         })
     }
 
-    pub fn add_to(&self, mut config: PermutationConfig) -> Result<PermutationConfig, InputError> {
+    fn sources(&self, name: &str) -> &Wide {
+        &self.powers[self.named[name]]
+    }
+
+    /// Adds the moves, and the rotations and aliases so that `--after` and `verify` know them too.
+    pub fn add_to(&self, config: &mut PermutationConfig) -> Result<(), InputError> {
         if self.legal.is_empty() {
             return Err(InputError::new("the file has no moves")
                 .help("add a `Move` block; `x`, `y`, `z` and names such as `Fv` are rotations, which no solution uses"));
         }
         let positions = config.start.len();
         self.check_rotations(positions)?;
-        let mut added = HashSet::new();
-        for name in self.legal.iter().filter(|&name| added.insert(name)) {
-            let images = inverse(&self.powers[self.named[name]], positions).map(usize::from);
-            config = config.with_images(name, images.into_iter().take(positions));
-        }
-        self.add_further_names(config)
-    }
-
-    /// Adds the rotations and the aliases of moves, so that `--after` and `verify` know them too.
-    fn add_further_names(
-        &self,
-        mut config: PermutationConfig,
-    ) -> Result<PermutationConfig, InputError> {
-        if !self.named.keys().all(|name| is_one_word(name)) {
-            return Ok(config);
-        }
-        let positions = config.start.len();
-        let mut taken: HashSet<_> = self.legal.iter().map(String::as_str).collect();
-        for (name, rotation) in &self.rotations {
-            let images = inverse(rotation, positions).map(usize::from);
-            let cycles = cycles_of(name.as_str(), &images[..positions], positions)?;
-            if taken.insert(name.as_str()) {
-                config = config.with_rotation(name.as_str(), cycles);
-            }
-        }
-        let sources = |name: &String| &self.powers[self.named[name]];
+        let moves = self.legal.iter().map(|it| (self.sources(it), it.as_str()));
         let rotations = self.rotations.iter().map(|(name, it)| (it, name.as_str()));
-        let moves = self.legal.iter().map(|name| (sources(name), name.as_str()));
-        let known: HashMap<_, _> = rotations.chain(moves).collect();
-        let others = self
-            .named
-            .keys()
-            .filter(|name| !taken.contains(name.as_str()));
-        for name in BTreeSet::from_iter(others) {
-            if let Some(&same) = known.get(sources(name)) {
-                config = config.with_alias(name, same);
-            }
+        let mut taken = HashSet::new();
+        let mut entry = |(sources, name): (&Wide, &str)| {
+            let cycles = written_cycles(&inverse(sources, positions));
+            (taken.insert(name.to_owned())).then(|| (name.to_owned(), cycles))
+        };
+        config.moves.extend(moves.clone().filter_map(&mut entry));
+        if self.named.keys().all(|name| is_one_word(name)) {
+            config.rotations.extend(rotations.clone().filter_map(entry));
+            let known: HashMap<_, _> = rotations.chain(moves).collect();
+            let others = BTreeSet::from_iter(self.named.keys().filter(|&it| !taken.contains(it)));
+            let alias = |it: &String| Some((it.clone(), known.get(self.sources(it))?.to_string()));
+            config.aliases = Arc::new(others.into_iter().filter_map(alias).collect());
         }
-        Ok(config)
+        Ok(())
     }
 
     /// Leaving out a move that only has the name of a rotation would give a wrong answer.
     fn check_rotations(&self, positions: usize) -> Result<(), InputError> {
-        let moves = Vec::from_iter(self.legal.iter().map(|name| self.powers[self.named[name]]));
-        let is_move: HashSet<_> = moves.iter().collect();
-        let is_half_turn = |rotation: &Wide| then(rotation, rotation) == identity();
+        let moves = self.legal.iter().map(|name| *self.sources(name));
+        let moves = Alphabet::new(moves.collect(), positions);
         // Real files with a rotation that their moves can make also have quarter or third turns.
-        let only_half_turns = self.rotations.iter().all(|(_, it)| is_half_turn(it));
-        let points = Vec::from_iter((0..positions).map(|point| point as u8));
+        let only_half_turns = (self.rotations.iter()).all(|(_, it)| then(it, it) == identity());
         let needs_group = only_half_turns && !self.rotations.is_empty();
-        let group = needs_group
-            .then(|| Chain::new(&moves, positions, &points, None))
-            .flatten();
-        for (name, rotation) in &self.rotations {
-            let back = inverse(rotation, positions);
-            let is_kept = |played| is_move.contains(&then(&then(rotation, played), &back));
-            let doubt = if !moves.iter().all(is_kept) {
+        let group = needs_group.then(|| Chain::of(&moves)).flatten();
+        for &(word, rotation) in &self.rotations {
+            let doubt = if !moves.is_kept_by(&rotation) {
                 "it does not turn each of the moves into another"
-            } else if group.as_ref().is_some_and(|group| group.contains(rotation)) {
+            } else if group.as_ref().is_some_and(|it| it.contains(&rotation)) {
                 "it only swaps pieces as the other moves can"
             } else {
                 continue;
             };
-            let cause = format!(
-                "`{}` is named like a rotation of the whole puzzle, but {doubt}",
-                name.as_str()
-            );
+            let name = word.as_str();
+            let cause =
+                format!("`{name}` is named like a rotation of the whole puzzle, but {doubt}");
             let mend = "rename it if solutions may use it, and otherwise remove it";
-            return Err(InputError::new(cause).at(name.place()).help(mend));
+            return Err(fault(word, cause).help(mend));
         }
         Ok(())
     }
@@ -218,7 +189,7 @@ fn then(first: &Wide, second: &Wide) -> Wide {
 }
 
 fn no_such_move(name: Excerpt) -> InputError {
-    InputError::new(format!("there is no move named `{}`", name.as_str())).at(name.place())
+    fault(name, format!("there is no move named `{}`", name.as_str()))
 }
 
 fn is_named_like_a_rotation(name: &str) -> bool {

@@ -39,7 +39,7 @@ struct Entry<'a, 's> {
     twists: Vec<Option<usize>>,
 }
 
-fn fault(word: Excerpt, cause: impl Into<String>) -> InputError {
+pub(super) fn fault(word: Excerpt, cause: impl Into<String>) -> InputError {
     InputError::new(cause).at(word.place())
 }
 
@@ -71,10 +71,7 @@ pub(super) fn block<'a>(
 
 fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError> {
     let written = word.as_str();
-    let number = written
-        .parse()
-        .ok()
-        .filter(|it| (least..=most).contains(it));
+    let number = (written.parse().ok()).filter(|it| (least..=most).contains(it));
     let cause = || format!("`{written}` is not a number from {least} to {most}");
     number.ok_or_else(|| fault(word, cause()))
 }
@@ -220,12 +217,10 @@ impl<'a> Sets<'a> {
                 "?" => Ok(None),
                 _ => number(word, 0, set.orientations - 1).map(Some),
             };
+            let pieces: Result<_, InputError> = lines[1].iter().map(piece).collect();
             entries.push(Entry {
                 set,
-                pieces: lines[1]
-                    .iter()
-                    .map(piece)
-                    .collect::<Result<_, InputError>>()?,
+                pieces: pieces?,
                 twists: match lines.get(2) {
                     Some(row) => row.iter().map(twist).collect::<Result<_, _>>()?,
                     None => vec![Some(0); set.pieces],
