@@ -32,33 +32,72 @@ pub(super) struct Pruning {
     histories: Vec<u16>,
 }
 
-/// A sequence that no earlier one can replace.
-struct Sequence {
-    last: u16,
-    /// The sequence without its first move.
-    tail: u32,
-    /// The sequences that are one move longer.
-    longer: Range<u32>,
-}
-
 impl Pruning {
     /// Learns from `moves`, each the position that each of `positions` takes its label from.
     pub fn learn(moves: &[Wide], positions: usize) -> Self {
-        let (sequences, histories) = list_sequences(moves, positions);
-        let history = |id: usize| match id < histories {
-            true => id as u16,
-            false => sequences[id].tail as u16,
-        };
-        let mut alone = vec![0; moves.len()];
-        for id in widen(&sequences[0].longer) {
-            alone[usize::from(sequences[id].last)] = history(id);
+        // The sequences that no earlier one can replace are numbered in order, from the empty one.
+        // Each has a last move, a tail that lacks its first move, and followers one move longer.
+        let (mut lasts, mut tails) = (vec![0], vec![0]);
+        let mut followers: Vec<Range<u32>> = Vec::new();
+        let mut effects = Vec::from_iter((0..positions).map(|position| position as u8));
+        let mut seen = HashSet::<_, RandomState>::from_iter([xxh3_128(&effects)]);
+        // Those that are shorter than the last length that skipped many are worth remembering.
+        let mut remembered = 1;
+        let most = MOST_SEQUENCES.min(MOST_BYTES / positions);
+        for length in 1.. {
+            // Whatever may follow a sequence may follow its tail.
+            let candidates = |&tail: &usize| followers.get(tail).map_or(0..moves.len(), widen);
+            let layer = Vec::from_iter(tails[followers.len()..].iter().map(candidates));
+            let tried: usize = layer.iter().map(Range::len).sum();
+            let is_affordable = match length {
+                1 => true,
+                2 => tried <= MOST_PAIRS,
+                _ => lasts.len() + tried <= most,
+            };
+            if !is_affordable || (tried == 0 && length > 1) {
+                break;
+            }
+            let mut next_effects = Vec::new();
+            let mut product = vec![0; positions];
+            for (candidates, effect) in layer.into_iter().zip(effects.chunks(positions)) {
+                let first = lasts.len() as u32;
+                for candidate in candidates {
+                    let (last, tail) = match length {
+                        1 => (candidate as u16, 0),
+                        _ => (lasts[candidate], candidate),
+                    };
+                    for (byte, &source) in product.iter_mut().zip(&moves[usize::from(last)]) {
+                        *byte = effect[usize::from(source)];
+                    }
+                    if seen.insert(xxh3_128(&product)) {
+                        lasts.push(last);
+                        tails.push(tail);
+                        // Past this, the sequences will not be extended.
+                        if lasts.len() <= most.max(MOST_PAIRS.isqrt() + 1) {
+                            next_effects.extend_from_slice(&product);
+                        }
+                    }
+                }
+                followers.push(first..lasts.len() as u32);
+            }
+            let skipped = tried - (lasts.len() - followers.len());
+            if length <= 2 || skipped * SEQUENCES_A_SKIP >= tried {
+                remembered = followers.len();
+            }
+            effects = next_effects;
         }
-        let known = 0..sequences[histories - 1].longer.end as usize;
+        followers.truncate(remembered);
+        lasts.truncate(followers[remembered - 1].end as usize);
+        let history = |id: usize| (if id < remembered { id } else { tails[id] }) as u16;
+        let mut alone = vec![0; moves.len()];
+        for id in widen(&followers[0]) {
+            alone[usize::from(lasts[id])] = history(id);
+        }
         Self {
+            histories: (0..lasts.len()).map(history).collect(),
+            moves: lasts,
             alone,
-            followers: Vec::from_iter(sequences[..histories].iter().map(|it| it.longer.clone())),
-            moves: known.clone().map(|id| sequences[id].last).collect(),
-            histories: known.map(history).collect(),
+            followers,
         }
     }
 
@@ -79,63 +118,4 @@ impl Pruning {
 #[inline(always)]
 fn widen(range: &Range<u32>) -> Range<usize> {
     range.start as usize..range.end as usize
-}
-
-/// Lists the sequences in order, from the empty one. Also returns how many are worth remembering:
-/// all that are shorter than the last length that skipped many.
-fn list_sequences(moves: &[Wide], positions: usize) -> (Vec<Sequence>, usize) {
-    let mut effects = Vec::from_iter((0..positions).map(|position| position as u8));
-    let mut seen = HashSet::<_, RandomState>::from_iter([xxh3_128(&effects)]);
-    let (last, tail, longer) = (0, 0, 0..0);
-    let mut sequences = vec![Sequence { last, tail, longer }];
-    let (mut layer, mut histories) = (0..1, 1);
-    for length in 1.. {
-        // Whatever may follow a sequence may follow its tail.
-        let candidates = |sequences: &[Sequence], id: usize| match id {
-            0 => 0..moves.len(),
-            _ => widen(&sequences[sequences[id].tail as usize].longer),
-        };
-        let counts = layer.clone().map(|id| candidates(&sequences, id).len());
-        let tried: usize = counts.sum();
-        let most = MOST_SEQUENCES.min(MOST_BYTES / positions);
-        let is_affordable = match length {
-            1 => true,
-            2 => tried <= MOST_PAIRS,
-            _ => sequences.len() + tried <= most,
-        };
-        if !is_affordable || (tried == 0 && length > 1) {
-            break;
-        }
-        let (mut next_effects, mut product) = (Vec::new(), vec![0; positions]);
-        for (id, effect) in layer.clone().zip(effects.chunks(positions)) {
-            let first = sequences.len();
-            for candidate in candidates(&sequences, id) {
-                let (last, tail) = match id {
-                    0 => (candidate as u16, 0),
-                    _ => (sequences[candidate].last, candidate as u32),
-                };
-                for (byte, &source) in product.iter_mut().zip(&moves[usize::from(last)]) {
-                    *byte = effect[usize::from(source)];
-                }
-                if seen.insert(xxh3_128(&product)) {
-                    sequences.push(Sequence {
-                        last,
-                        tail,
-                        longer: 0..0,
-                    });
-                    // Past this, the sequences will not be extended.
-                    if sequences.len() <= most.max(MOST_PAIRS.isqrt() + 1) {
-                        next_effects.extend_from_slice(&product);
-                    }
-                }
-            }
-            sequences[id].longer = first as u32..sequences.len() as u32;
-        }
-        let skipped = tried - (sequences.len() - layer.end);
-        if length <= 2 || skipped * SEQUENCES_A_SKIP >= tried {
-            histories = layer.end;
-        }
-        (layer, effects) = (layer.end..sequences.len(), next_effects);
-    }
-    (sequences, histories)
 }
