@@ -82,16 +82,13 @@ pub trait Stages<S>: Sync {
         None
     }
 
-    /// The state after each move of a step, ending with `to`. By default a step is one move.
-    fn route(&self, from: &S, to: &S) -> Vec<S>
-    where
-        S: Clone,
-    {
-        let _ = from;
-        vec![to.clone()]
+    /// Turns a start and the end of each step into that start and the state after each move. It may
+    /// join steps, as where two stages meet. By default a step is one move.
+    fn route(&self, path: Vec<S>) -> Vec<S> {
+        path
     }
 
-    /// The state after each move of some way to a goal, if the puzzle knows one without a search.
+    /// The end of each step of some way to a goal, if the puzzle knows one without a search.
     /// It is asked at the start, and where each stage ends.
     fn finish(&self, state: &S) -> Option<Vec<S>> {
         let _ = state;
@@ -127,7 +124,7 @@ impl<S, T: Stages<S> + ?Sized> Stages<S> for &T {
         fn is_done(&self, stage: usize, state: &S) -> bool;
         fn key(&self, stage: usize, state: &S) -> u64 where S: Hash;
         fn goal(&self) -> Option<S>;
-        fn route(&self, from: &S, to: &S) -> Vec<S> where S: Clone;
+        fn route(&self, path: Vec<S>) -> Vec<S>;
         fn finish(&self, state: &S) -> Option<Vec<S>>;
         fn prepare(&self) -> bool;
     }

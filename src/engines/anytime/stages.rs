@@ -65,7 +65,7 @@ impl<'b, S: State> Staged<'b, S> {
                     None => return Ok(()),
                 }
             }
-            best = best.min(run.offer(path)?);
+            best = best.min(run.offer(stages.route(path))?);
             Ok(())
         };
         let finish_starts = |finish: &mut Finish<S>| {
@@ -150,7 +150,7 @@ impl<'b, S: State> Staged<'b, S> {
             ways.truncate(self.width);
             let is_last = stage + 1 == stages.count();
             for way in ways.iter().take(if is_last { MOST_FINISHED } else { 1 }) {
-                finish(nodes.path_to(way.end, stages))?;
+                finish(nodes.path_to(way.end))?;
             }
         }
         Ok(has_left_out)
@@ -173,16 +173,10 @@ impl<S: State> Nodes<'_, S> {
         &self.0[id as usize].0
     }
 
-    /// The state after every move, from a start on.
-    fn path_to(&self, end: Id, stages: &dyn Stages<S>) -> Vec<S> {
-        let mut path = Vec::new();
-        for id in path_from_root(end, &|id| self.0[id as usize].1) {
-            match path.last() {
-                Some(last) => path.extend(stages.route(last, self.state(id))),
-                None => path.push(self.state(id).clone()),
-            }
-        }
-        path
+    /// A start, and the end of every step.
+    fn path_to(&self, end: Id) -> Vec<S> {
+        let ids = path_from_root(end, &|id| self.0[id as usize].1);
+        Vec::from_iter(ids.into_iter().map(|id| self.state(id).clone()))
     }
 }
 
