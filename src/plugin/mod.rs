@@ -6,6 +6,7 @@
 mod notation;
 mod picture;
 mod presentation;
+mod shuffle;
 
 use serde::de::DeserializeOwned;
 
@@ -13,6 +14,7 @@ use crate::config::{InputError, Instance, Instances, Names, PlainFormat, Setting
 pub use notation::BadMove;
 pub use picture::{Cell, Colour, Ground, Picture, Piece, Shape};
 pub use presentation::{Configs, Presentation, generate, read_by_trial};
+pub use shuffle::Shuffles;
 
 /// A puzzle's config: what its files hold, and how that becomes a puzzle.
 ///

@@ -24,8 +24,6 @@ mod real_costs;
 mod reversed;
 mod rewards;
 mod rules;
-#[cfg(feature = "puzzles")]
-mod shuffle;
 mod stages;
 mod symmetry;
 
@@ -58,8 +56,6 @@ pub(crate) use rules::{
     Transition, Transitions, cheapest, cost_between, list_transitions, move_cost, same_moves_as,
     transitions,
 };
-#[cfg(feature = "puzzles")]
-pub(crate) use shuffle::Shuffles;
 pub use stages::Stages;
 pub(crate) use symmetry::reduced;
 pub use symmetry::{Images, Symmetry};

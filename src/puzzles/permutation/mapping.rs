@@ -1,6 +1,6 @@
 //! Permutations as arrays that give the image of each point.
 
-use crate::Shuffles;
+use crate::plugin::Shuffles;
 
 /// The most positions that a byte can number.
 pub(super) const MOST_POSITIONS: usize = 256;

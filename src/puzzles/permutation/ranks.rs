@@ -3,8 +3,9 @@
 use super::chain::{Chain, Level};
 use super::definition::Definition;
 use super::mapping::{Mapping, Wide, compose, identity, image, resized, shuffles};
+use crate::Ranking;
+use crate::plugin::Shuffles;
 use crate::ranking::Combinations;
-use crate::{Ranking, Shuffles};
 
 #[derive(Debug)]
 pub(super) enum Ranks<const N: usize> {

@@ -9,7 +9,8 @@ use super::pruning::Pruning;
 use super::ranks::Ranks;
 use super::state::{Arrangement, Encoding, Move};
 use super::symmetries::Symmetries;
-use crate::{Backward, Ranking, Shuffles};
+use crate::plugin::Shuffles;
+use crate::{Backward, Ranking};
 
 #[derive(Clone, Copy)]
 pub(super) enum Direction {

@@ -10,7 +10,8 @@ use std::hash::{Hash, Hasher};
 
 use super::mapping::{Wide, cycles_through, identity, image, shuffles};
 use super::pieces::Pieces;
-use crate::{Packing, Shuffles};
+use crate::Packing;
+use crate::plugin::Shuffles;
 
 /// Up to this many positions, a byte for each is as fast as a byte for each piece.
 pub(super) const FEW_POSITIONS: usize = 32;

@@ -12,7 +12,8 @@ use super::alphabet::Alphabet;
 use super::automorphisms;
 use super::mapping::{Wide, identity, image, inverse, resized, scatter};
 use super::state::{Arrangement, Encoding, FEW_POSITIONS, Reader};
-use crate::{Shuffles, Symmetry};
+use crate::Symmetry;
+use crate::plugin::Shuffles;
 
 /// The most symmetries that are used, and the most terms that are worked out for the table.
 const MOST_SYMMETRIES: usize = 128;

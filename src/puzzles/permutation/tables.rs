@@ -14,7 +14,8 @@ use super::ranks::{Cosets, Multinomial, Ranks};
 use super::rules::{Direction, Moves, Rules};
 use super::state::{Arrangement, Move};
 use crate::abstraction::{Pattern, Perimeter, Plan};
-use crate::{Backward, Puzzle, Ranking, Shuffles, Symmetry};
+use crate::plugin::Shuffles;
+use crate::{Backward, Puzzle, Ranking, Symmetry};
 
 /// With fewer states to a hash, patterns give better estimates from the same memory.
 const FEWEST_ALIKE: usize = 6;

@@ -9,8 +9,16 @@ use std::mem::MaybeUninit;
 ///
 /// On x86-64 it is several times faster than a loop when `N` is 16 or 32, and gains less at larger
 /// multiples of 16. The results are the same everywhere.
+///
+/// ```
+/// use puzzle_search::plugin::Shuffles;
+///
+/// let moves = Shuffles::new([[1, 0, 2, 3], [3, 2, 1, 0]]).unwrap();
+/// assert_eq!(&moves.apply(1, b"star"), b"rats");
+/// moves.apply_each(&[0], b"star", |_, next| assert_eq!(&next, b"tsar"));
+/// ```
 #[derive(Clone, Debug)]
-pub(crate) struct Shuffles<const N: usize> {
+pub struct Shuffles<const N: usize> {
     sources: Vec<[u8; N]>,
     /// No byte from here on is ever read out of place, or changed.
     reach: usize,
@@ -73,6 +81,12 @@ impl<const N: usize> Shuffles<N> {
     /// Makes each rearrangement then add its item of `turns` to the bytes, as when a move also
     /// turns the pieces. A byte wraps round at its item of `moduli`, where 0 stands for 256, and
     /// both it and its turn must be below that.
+    ///
+    /// ```
+    /// let swap = puzzle_search::plugin::Shuffles::new([[1, 0]]).unwrap();
+    /// assert_eq!(swap.turning([[2, 0]], [3, 3]).apply(0, &[0, 2]), [1, 0]);
+    /// ```
+    #[must_use]
     pub fn turning(mut self, turns: impl IntoIterator<Item = [u8; N]>, moduli: [u8; N]) -> Self {
         let step = |turn: u8, modulus: u8| {
             if turn == 0 {
@@ -280,12 +294,6 @@ mod tests {
         both_ways_match_indexing::<32>(20);
         both_ways_match_indexing::<256>(53);
         both_ways_match_indexing::<256>(255);
-    }
-
-    #[test]
-    fn a_turn_wraps_round_at_its_modulus() {
-        let swap = Shuffles::new([[1, 0]]).unwrap().turning([[2, 0]], [3, 3]);
-        assert_eq!(swap.apply(0, &[0, 2]), [1, 0]);
     }
 
     #[test]
