@@ -75,7 +75,7 @@ pub use analysis::cheapest::CheapestSolutions;
 pub use analysis::distances::{Distances, Visit};
 pub use puzzle::*;
 pub use run::{
-    Cancel, Cause, CountingAllocator, Error, Exploration, Halt, HeuristicChoice, Outcome, Progress,
+    Cancel, CountingAllocator, Error, Exploration, Halt, HeuristicChoice, Outcome, Progress,
     Report, Solution, Stage, Stats, StopReason, SymmetryChoice, Task, ValueReport, ValueSolution,
 };
 pub use search::{Search, Solvable};

@@ -3,59 +3,48 @@
 use std::fmt;
 
 /// Why a search could not run, or could not be trusted. Reaching a limit is not an error.
+///
+/// The messages are for people to read, and their wording may change in any release.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Error {
     /// The engine or heuristic needs something that the puzzle does not offer.
     #[error("{0}")]
-    Unsupported(Cause),
+    Unsupported(String),
 
     /// A setting is wrong, or names a file or folder that cannot be used.
     #[error("{0}")]
-    Invalid(Cause),
+    Invalid(String),
 
     /// The puzzle broke one of the promises of the [`Puzzle`](crate::Puzzle) trait.
     #[error("the puzzle breaks its contract: {0}")]
-    BrokenContract(Cause),
+    BrokenContract(String),
 
     /// The world outside failed, as with a full disk or a lost peer.
     #[error("{0}")]
-    Environment(Cause),
+    Environment(String),
 }
 
 impl Error {
     /// An [`Error::Unsupported`] with this message.
     pub fn unsupported(message: impl Into<String>) -> Self {
-        Self::Unsupported(Cause(message.into()))
+        Self::Unsupported(message.into())
     }
 
     /// An [`Error::Invalid`] with this message.
     pub fn invalid(message: impl Into<String>) -> Self {
-        Self::Invalid(Cause(message.into()))
+        Self::Invalid(message.into())
     }
 
     /// An [`Error::BrokenContract`] with this message.
     pub fn broken_contract(message: impl Into<String>) -> Self {
-        Self::BrokenContract(Cause(message.into()))
+        Self::BrokenContract(message.into())
     }
 
     /// An [`Error::Environment`] with this message.
     pub fn environment(message: impl Into<String>) -> Self {
-        Self::Environment(Cause(message.into()))
-    }
-}
-
-/// What an [`Error`] says went wrong. It displays as its message.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
-#[error("{0}")]
-pub struct Cause(String);
-
-impl Cause {
-    /// The cause in words, for people to read. The wording may change in any release.
-    pub fn message(&self) -> &str {
-        &self.0
+        Self::Environment(message.into())
     }
 }
 

@@ -25,7 +25,7 @@ pub use context::Run;
 pub(crate) use context::{Guidance, HIGHEST_ESTIMATE, least_gain};
 pub use engine::{DynEngine, Engine, Finding};
 pub use engine_info::{EngineInfo, Need};
-pub use error::{Cause, Error, Halt, StopReason};
+pub use error::{Error, Halt, StopReason};
 pub use exploration::{Census, Exploration};
 pub(crate) use journal::Journal;
 #[cfg(feature = "cli")]

@@ -228,9 +228,7 @@ fn an_engine_that_lacks_what_it_needs_says_so_before_it_starts() {
                     engine.describe().name.contains("bidirectional")
                         || engine.describe().name == "bae"
                 );
-                assert!(
-                    matches!(error, Error::Unsupported(why) if why.message().contains("predecessors"))
-                );
+                assert!(matches!(error, Error::Unsupported(why) if why.contains("predecessors")));
             }
         }
     }

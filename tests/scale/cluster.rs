@@ -215,7 +215,7 @@ fn a_puzzle_that_panics_in_one_process_ends_the_others() {
     });
     let survivors: Vec<_> = results.into_iter().flatten().collect();
     assert!(
-        matches!(&survivors[..], [Err(Error::Environment(fault))] if fault.message().contains("panicked"))
+        matches!(&survivors[..], [Err(Error::Environment(fault))] if fault.contains("panicked"))
     );
 }
 
@@ -246,7 +246,7 @@ fn peers_that_differ_in_puzzle_search_or_threads_are_refused_by_name() {
             let Some(Error::Invalid(cause)) = error else {
                 panic!("{error:?}")
             };
-            let message = cause.message();
+            let message = cause.as_str();
             assert!(message.contains(words), "{message}");
             assert!(index == 1 || message.contains(&hosts[1]), "{message}");
         }
@@ -410,7 +410,7 @@ fn any_host_off_loopback_needs_a_token() {
     for engine in [engine.clone(), engine.token("")] {
         let error = Search::new().explore(&Graph::any(0), &engine).unwrap_err();
         assert!(
-            matches!(&error, Error::Invalid(fault) if fault.message().contains("needs a token")),
+            matches!(&error, Error::Invalid(fault) if fault.contains("needs a token")),
             "{error}"
         );
     }

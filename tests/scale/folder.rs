@@ -53,7 +53,7 @@ fn assert_refused(graph: &Graph, engine: &DiskBfs, root: &Path, words: &[&str]) 
     let Err(Error::Invalid(cause)) = Search::new().explore(graph, engine) else {
         panic!("not refused");
     };
-    let message = cause.message();
+    let message = cause.as_str();
     assert!(message.contains(root.to_str().unwrap()), "{message}");
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
     assert!(contents(root) == before, "the folder was changed");
@@ -433,7 +433,7 @@ fn a_door_that_opens_far_from_the_start_gets_the_folder_refused_with_a_way_to_go
             panic!("not refused");
         };
         let advice = "other moves; choose another folder, or delete layer-000318 and the deeper";
-        assert!(cause.message().contains(advice), "{}", cause.message());
+        assert!(cause.contains(advice), "{cause}");
         assert!(contents(folder.path()) == before, "the folder was changed");
 
         let first = layer_file(folder.path(), 0);

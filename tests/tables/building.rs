@@ -191,5 +191,5 @@ fn table_memory_buys_larger_tables() {
         .tables()
         .table_memory(0)
         .solve(&sixteen_discs(), &AStar);
-    assert!(matches!(none, Err(Error::Unsupported(why)) if why.message().contains("table memory")));
+    assert!(matches!(none, Err(Error::Unsupported(why)) if why.contains("table memory")));
 }

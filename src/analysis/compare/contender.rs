@@ -73,7 +73,7 @@ impl<T: Clone> Contender<T> {
 
     pub fn record(&mut self, trial: Result<Trial<T>, Error>) -> Result<(), Error> {
         match trial {
-            Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
+            Err(Error::Unsupported(reason)) => self.refusal = Some(reason),
             Err(error) => return Err(error),
             Ok(trial) => {
                 let stop = trial.whole.stop_reason();
