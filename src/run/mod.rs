@@ -12,7 +12,6 @@ mod journal;
 mod machine;
 mod report;
 mod settings;
-mod value_report;
 mod view;
 
 pub use allocator::CountingAllocator;
@@ -31,8 +30,7 @@ pub(crate) use journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use machine::{default_memory_limit, make_room_for_threads, resident_bytes};
 pub(crate) use report::Ending;
-pub use report::{Outcome, Report, Solution, Stage};
+pub use report::{Outcome, Report, Solution, Stage, ValueReport, ValueSolution};
 pub use settings::{Cancel, HeuristicChoice, Progress, Stats, SymmetryChoice, Task};
 pub(crate) use settings::{Limits, Observers};
-pub use value_report::{ValueReport, ValueSolution};
 pub(crate) use view::View;

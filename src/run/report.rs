@@ -4,13 +4,13 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Error, HeuristicChoice, Stats, StopReason};
-use crate::puzzle::{Cost, Number, Puzzle, Symmetry, cheapest, transitions};
+use crate::puzzle::{Cost, Number, Path, Puzzle, Symmetry, cheapest, transitions};
 
 /// The outcome of a solve, with what ran and what it took. It displays as a sentence.
 #[non_exhaustive]
 pub struct Report<P: Puzzle> {
     /// What the search found.
-    pub outcome: Outcome<P>,
+    pub outcome: Outcome<Solution<P>>,
     /// No solution costs less than this.
     pub lower_bound: Cost,
     /// The engine that ran last, which is never `auto`.
@@ -73,7 +73,7 @@ impl<P: Puzzle> Report<P> {
 impl<P: Puzzle> fmt::Display for Report<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let found = self.solution().or(self.best.as_ref());
-        let found = found.map(|it| (it.cost, it.moves.len()));
+        let found = found.map(|it| (it.cost, it.moves().len()));
         self.ending().write(f, false, found, self.lower_bound)?;
         write_work(f, &self.engine, &self.stats)
     }
@@ -90,7 +90,7 @@ pub(crate) enum Ending {
 
 impl Ending {
     /// Begins a report's sentence. `found` is the value and the length of the best solution.
-    pub(super) fn write<V: Number>(
+    fn write<V: Number>(
         &self,
         f: &mut fmt::Formatter<'_>,
         maximises: bool,
@@ -116,7 +116,7 @@ impl Ending {
 }
 
 /// Ends a report's sentence.
-pub(super) fn write_work(f: &mut fmt::Formatter<'_>, engine: &str, stats: &Stats) -> fmt::Result {
+fn write_work(f: &mut fmt::Formatter<'_>, engine: &str, stats: &Stats) -> fmt::Result {
     let expansions = counted(stats.expanded, "expansion");
     write!(f, " ({engine}, {expansions}, {:.1?}).", stats.elapsed)
 }
@@ -125,10 +125,11 @@ fn counted(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// The three ways in which a solve ends. There will never be a fourth.
-pub enum Outcome<P: Puzzle> {
+/// The three ways in which a solve ends. There will never be a fourth. `S` is the [`Solution`].
+#[derive(Clone, Debug)]
+pub enum Outcome<S> {
     /// A solution was found and replayed.
-    Solved(Solution<P>),
+    Solved(S),
     /// There is no solution, for the reason given.
     Unsolvable(String),
     /// The search stopped before it knew.
@@ -165,30 +166,9 @@ impl<P: Puzzle> fmt::Debug for Report<P> {
     }
 }
 
-impl<P: Puzzle> Clone for Outcome<P> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Solved(solution) => Self::Solved(solution.clone()),
-            Self::Unsolvable(reason) => Self::Unsolvable(reason.clone()),
-            Self::Stopped(reason) => Self::Stopped(*reason),
-        }
-    }
-}
-
-impl<P: Puzzle> fmt::Debug for Outcome<P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Solved(solution) => f.debug_tuple("Solved").field(solution).finish(),
-            Self::Unsolvable(reason) => f.debug_tuple("Unsolvable").field(reason).finish(),
-            Self::Stopped(reason) => f.debug_tuple("Stopped").field(reason).finish(),
-        }
-    }
-}
-
 /// Legal moves from a start to a goal.
 pub struct Solution<P: Puzzle> {
-    states: Vec<P::State>,
-    moves: Vec<P::Move>,
+    pub(crate) path: Path<P::State, P::Move>,
     cost: Cost,
 }
 
@@ -234,11 +214,8 @@ impl<P: Puzzle> Solution<P> {
 
     /// A solution whose maker has just played these moves by the rules.
     pub(crate) fn played(states: Vec<P::State>, moves: Vec<P::Move>, cost: Cost) -> Self {
-        Self {
-            states,
-            moves,
-            cost,
-        }
+        let path = Path { states, moves };
+        Self { path, cost }
     }
 
     /// The total cost, which is the number of moves unless the puzzle has costs.
@@ -248,25 +225,24 @@ impl<P: Puzzle> Solution<P> {
 
     /// The moves, in order.
     pub fn moves(&self) -> &[P::Move] {
-        &self.moves
+        &self.path.moves
     }
 
     /// The start, and then the state after each move.
     pub fn states(&self) -> &[P::State] {
-        &self.states
+        &self.path.states
     }
 
     /// The state that the moves begin from.
     pub fn start(&self) -> &P::State {
-        &self.states[0]
+        &self.path.states[0]
     }
 }
 
 impl<P: Puzzle> Clone for Solution<P> {
     fn clone(&self) -> Self {
         Self {
-            states: self.states.clone(),
-            moves: self.moves.clone(),
+            path: self.path.clone(),
             cost: self.cost,
         }
     }
@@ -277,7 +253,7 @@ impl<P: Puzzle> fmt::Debug for Solution<P> {
         f.debug_struct("Solution")
             .field("cost", &self.cost)
             .field("start", self.start())
-            .field("moves", &self.moves)
+            .field("moves", &self.path.moves)
             .finish()
     }
 }
@@ -298,4 +274,107 @@ pub struct Stage {
     pub generated: u64,
     /// Its share of [`Stats::elapsed`].
     pub elapsed: Duration,
+}
+
+/// The outcome of a solve in the problem's own numbers: what a solution earns, or what it costs if
+/// costs are real. `V` is `i64` or `f64`. It displays as a sentence.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ValueReport<S, M, V> {
+    /// The best solution found, even by a search that stopped.
+    pub best: Option<ValueSolution<S, M, V>>,
+    /// No solution earns more than this, or costs less.
+    pub bound: V,
+    /// The engine that ran last, which is never `auto`.
+    pub engine: String,
+    /// The work done, by all of the [`stages`](Self::stages) together.
+    pub stats: Stats,
+    /// Each engine that ran, in order, with its share of the work.
+    pub stages: Vec<Stage>,
+    pub(crate) ending: Ending,
+    pub(crate) maximises: bool,
+}
+
+impl<S, M, V: Number> ValueReport<S, M, V> {
+    /// The solution, if the search ended with one. See also [`best`](Self::best).
+    pub fn solution(&self) -> Option<&ValueSolution<S, M, V>> {
+        let is_solved = matches!(self.ending, Ending::Optimal | Ending::Solved);
+        self.best.as_ref().filter(|_| is_solved)
+    }
+
+    /// What the solution earns or costs, if the search ended with one.
+    pub fn value(&self) -> Option<V> {
+        self.solution().map(ValueSolution::value)
+    }
+
+    /// By how much, at most, some solution beats the [`best`](Self::best) one found.
+    pub fn gap(&self) -> Option<V> {
+        Some(self.best.as_ref()?.value.distance_to(self.bound))
+    }
+
+    /// Whether a solution was found and proved best, to within the [`tolerance`](Self::tolerance).
+    pub fn is_optimal(&self) -> bool {
+        self.ending == Ending::Optimal
+    }
+
+    /// The gap that rounding leaves in a solution that [is optimal](Self::is_optimal). It is 0 for
+    /// integers. For real numbers it is usually about a billionth of the value.
+    pub fn tolerance(&self) -> Option<V> {
+        self.gap().filter(|_| self.is_optimal())
+    }
+
+    /// Whether the search proved that there is no solution.
+    pub fn is_unsolvable(&self) -> bool {
+        matches!(self.ending, Ending::Unsolvable(_))
+    }
+
+    /// Why the search stopped before an answer, if it did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self.ending {
+            Ending::Stopped(reason) => Some(reason),
+            _ => None,
+        }
+    }
+}
+
+impl<S, M> ValueReport<S, M, f64> {
+    /// The [`value`](Self::value), by the name that it has where moves cost.
+    pub fn cost(&self) -> Option<f64> {
+        self.value()
+    }
+}
+
+impl<S, M, V: Number> fmt::Display for ValueReport<S, M, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let found = self.best.as_ref().map(|it| (it.value, it.moves().len()));
+        (self.ending).write(f, self.maximises, found, self.bound)?;
+        if let Some(tolerance) = self.tolerance().map(V::to_real).filter(|&it| it > 0.0) {
+            write!(f, " to within {tolerance:.1e}")?;
+        }
+        write_work(f, &self.engine, &self.stats)
+    }
+}
+
+/// Legal moves from a start to a goal, and what they earn or cost.
+#[derive(Clone, Debug)]
+pub struct ValueSolution<S, M, V> {
+    pub(crate) value: V,
+    pub(crate) path: Path<S, M>,
+}
+
+impl<S, M, V: Copy> ValueSolution<S, M, V> {
+    /// The sum of the moves' own rewards or costs.
+    pub fn value(&self) -> V {
+        self.value
+    }
+
+    /// The moves, in order.
+    pub fn moves(&self) -> &[M] {
+        &self.path.moves
+    }
+
+    /// The start, and then the state after each move.
+    pub fn states(&self) -> &[S] {
+        &self.path.states
+    }
 }

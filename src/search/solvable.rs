@@ -205,10 +205,7 @@ fn in_own_terms(search: &Search, scale: &Arc<Mutex<(f64, f64)>>, added_moves: us
 
 fn own_report<A: Adapter>(adapter: &A, found: &Report<A>) -> Result<OwnReport<A>, Error> {
     let own = |solution: &Solution<A>| {
-        let path = A::own_path(Path {
-            states: solution.states().to_vec(),
-            moves: solution.moves().to_vec(),
-        });
+        let path = A::own_path(solution.path.clone());
         let value = adapter.value(&path).map_err(Error::broken_contract)?;
         Ok::<_, Error>(ValueSolution { value, path })
     };

@@ -51,7 +51,7 @@ impl<P: Puzzle> Attempt<'_, P> {
     /// The report of a solve that ended while no engine was running.
     pub fn skip(
         &self,
-        outcome: Outcome<P>,
+        outcome: Outcome<Solution<P>>,
         heuristic: HeuristicChoice,
     ) -> Result<Report<P>, Error> {
         let (chosen, because) = self.engine.begins_with(self.puzzle, heuristic).unzip();
@@ -138,7 +138,7 @@ impl<P: Puzzle> Attempt<'_, P> {
         Ok(best.transpose()?.filter(|best| !self.is_too_deep(best)))
     }
 
-    fn report(&self, outcome: Outcome<P>, lower_bound: Cost) -> Result<Report<P>, Error> {
+    fn report(&self, outcome: Outcome<Solution<P>>, lower_bound: Cost) -> Result<Report<P>, Error> {
         let is_stopped = matches!(outcome, Outcome::Stopped(_));
         let best = if is_stopped { self.best()? } else { None };
         let mut journal = self.journal.stages();
