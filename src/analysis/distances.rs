@@ -10,7 +10,7 @@ use hashbrown::HashTable;
 
 use crate::engines::Dijkstra;
 use crate::puzzle::{Compact, Cost, Puzzle};
-use crate::run::{Budget, Error, Guidance, Run, Stats, StopReason};
+use crate::run::{Budget, Error, Guidance, Journal, Run, Stats, StopReason};
 use crate::search::Search;
 use crate::store::{Form, Id, LeasedVec, Tree, hash_of};
 
@@ -156,7 +156,8 @@ fn walk<P: Puzzle>(
         return Err(Error::unsupported(message));
     }
     let (starts, mut stopped) = (Vec::from_iter(puzzle.starts()), None);
-    let run = Run::new(puzzle, &starts, Guidance::None, budget);
+    let journal = Journal::new(budget.stats());
+    let run = Run::new(puzzle, &starts, Guidance::None, budget, &journal);
     let walked = Dijkstra::visit(&run, &mut |state, id, tree| {
         let goes_on = match tree.cost(id) > deepest {
             true => Err(StopReason::Depth),

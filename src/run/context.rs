@@ -1,8 +1,6 @@
 //! The run that an engine is handed.
 
-use std::fmt;
-
-use super::{Budget, EngineInfo, Error, HeuristicChoice, Journal, Solution, Stage, lock};
+use super::{Budget, EngineInfo, Error, HeuristicChoice, Journal, Solution, lock};
 use crate::puzzle::{Cost, Greatest, Heuristic, Puzzle, Symmetry, move_cost};
 
 /// One search, as an [`Engine`](super::Engine) sees it: the puzzle, where to begin, the heuristic
@@ -12,7 +10,7 @@ pub struct Run<'a, P: Puzzle> {
     starts: &'a [P::State],
     guidance: Guidance<'a, P::State>,
     budget: &'a Budget,
-    pub(crate) journal: Option<&'a Journal<P::State>>,
+    journal: &'a Journal<P::State>,
     /// The symmetry of which every state is a representative.
     pub(crate) symmetry: Option<&'a dyn Symmetry<P::State>>,
     /// The puzzle whose successors are not yet replaced by their representatives.
@@ -66,13 +64,14 @@ impl<'a, P: Puzzle> Run<'a, P> {
         starts: &'a [P::State],
         guidance: Guidance<'a, P::State>,
         budget: &'a Budget,
+        journal: &'a Journal<P::State>,
     ) -> Self {
         Self {
             puzzle,
             starts,
             guidance,
             budget,
-            journal: None,
+            journal,
             symmetry: None,
             unreduced: puzzle,
             reduced: None,
@@ -148,12 +147,10 @@ impl<'a, P: Puzzle> Run<'a, P> {
     pub fn offer(&self, path: Vec<P::State>) -> Result<Cost, Error> {
         let solution = Solution::replay(self.puzzle, self.starts, &path, None)?;
         let cost = solution.cost();
-        if let Some(journal) = self.journal {
-            let mut best = lock(&journal.best);
-            if best.as_ref().is_none_or(|(least, _)| cost < *least) {
-                *best = Some((cost, path));
-                self.budget.record_best(cost);
-            }
+        let mut best = lock(&self.journal.best);
+        if best.as_ref().is_none_or(|(least, _)| cost < *least) {
+            *best = Some((cost, path));
+            self.budget.record_best(cost);
         }
         Ok(cost)
     }
@@ -166,7 +163,7 @@ impl<'a, P: Puzzle> Run<'a, P> {
 
     /// The states of the cheapest path [offered](Self::offer) so far.
     pub fn best_path(&self) -> Option<Vec<P::State>> {
-        Some(lock(&self.journal?.best).as_ref()?.1.clone())
+        Some(lock(&self.journal.best).as_ref()?.1.clone())
     }
 
     /// The symmetry under which every state stands for its whole class, if this search uses one.
@@ -203,41 +200,22 @@ impl<'a, P: Puzzle> Run<'a, P> {
         let Some((reduced, _)) = self.reduced.filter(|(_, gain)| gain() >= least_gain) else {
             return self;
         };
-        self.amend(|stage| stage.symmetry = true);
+        self.journal.amend(|stage| stage.symmetry = true);
         reduced
     }
 
     /// Reports that `engine` does the work from now on, and why if another engine chose it.
     pub fn hand_over(&self, engine: &EngineInfo, because: Option<&'static str>) {
-        if let Some(journal) = self.journal {
-            (journal.stages()).begin(
-                engine,
-                because,
-                self.heuristic_choice(),
-                self.budget.stats(),
-            );
-        }
-        self.amend(|stage| stage.symmetry = self.is_reduced());
+        let (heuristic, so_far) = (self.heuristic_choice(), self.budget.stats());
+        self.journal.begin(engine, because, heuristic, so_far);
+        self.journal
+            .amend(|stage| stage.symmetry = self.is_reduced());
     }
 
     /// Reports that the engine has no use for the heuristic after all.
     pub fn forgo_heuristic(&self) {
-        self.amend(|stage| stage.heuristic = HeuristicChoice::None);
-    }
-
-    fn amend(&self, change: impl FnOnce(&mut Stage)) {
-        if let Some(journal) = self.journal {
-            journal.stages().amend(change);
-        }
-    }
-}
-
-impl<P: Puzzle> fmt::Debug for Run<'_, P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Run")
-            .field("starts", &self.starts)
-            .field("heuristic", &self.heuristic_choice())
-            .finish_non_exhaustive()
+        self.journal
+            .amend(|stage| stage.heuristic = HeuristicChoice::None);
     }
 }
 

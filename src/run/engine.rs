@@ -89,7 +89,7 @@ pub enum Finding<S> {
 ///
 /// Every engine is one already: `&Bfs` coerces to `&dyn DynEngine<P>`. That costs one virtual
 /// call a search, and none a state.
-pub trait DynEngine<P: Puzzle>: sealed::Erased<P> {
+pub trait DynEngine<P: Puzzle>: Erased<P> {
     /// The same as [`Engine::info`].
     fn describe(&self) -> EngineInfo;
 }
@@ -100,44 +100,41 @@ impl<P: Puzzle, E: Engine> DynEngine<P> for E {
     }
 }
 
-mod sealed {
-    use super::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Puzzle, Run, View};
+/// What a search calls. It is not exported, which seals [`DynEngine`].
+pub trait Erased<P: Puzzle>: Send + Sync {
+    fn run_solve(&self, run: &Run<'_, View<'_, P>>) -> Result<Finding<P::State>, Halt>;
 
-    pub trait Erased<P: Puzzle>: Send + Sync {
-        fn run_solve(&self, run: &Run<'_, View<'_, P>>) -> Result<Finding<P::State>, Halt>;
+    fn run_explore(
+        &self,
+        run: &Run<'_, View<'_, P>>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt>;
 
-        fn run_explore(
-            &self,
-            run: &Run<'_, View<'_, P>>,
-            census: &mut Census<P::State>,
-        ) -> Result<(), Halt>;
+    fn begins_with(
+        &self,
+        puzzle: &P,
+        heuristic: HeuristicChoice,
+    ) -> Option<(EngineInfo, &'static str)>;
+}
 
-        fn begins_with(
-            &self,
-            puzzle: &P,
-            heuristic: HeuristicChoice,
-        ) -> Option<(EngineInfo, &'static str)>;
+impl<P: Puzzle, E: Engine> Erased<P> for E {
+    fn run_solve(&self, run: &Run<'_, View<'_, P>>) -> Result<Finding<P::State>, Halt> {
+        self.solve(run)
     }
 
-    impl<P: Puzzle, E: Engine> Erased<P> for E {
-        fn run_solve(&self, run: &Run<'_, View<'_, P>>) -> Result<Finding<P::State>, Halt> {
-            self.solve(run)
-        }
+    fn run_explore(
+        &self,
+        run: &Run<'_, View<'_, P>>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt> {
+        self.explore(run, census)
+    }
 
-        fn run_explore(
-            &self,
-            run: &Run<'_, View<'_, P>>,
-            census: &mut Census<P::State>,
-        ) -> Result<(), Halt> {
-            self.explore(run, census)
-        }
-
-        fn begins_with(
-            &self,
-            puzzle: &P,
-            heuristic: HeuristicChoice,
-        ) -> Option<(EngineInfo, &'static str)> {
-            self.first_choice(puzzle, heuristic)
-        }
+    fn begins_with(
+        &self,
+        puzzle: &P,
+        heuristic: HeuristicChoice,
+    ) -> Option<(EngineInfo, &'static str)> {
+        self.first_choice(puzzle, heuristic)
     }
 }

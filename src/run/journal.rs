@@ -27,6 +27,40 @@ impl<S> Journal<S> {
     pub fn stages(&self) -> MutexGuard<'_, Stages> {
         lock(&self.stages)
     }
+
+    /// Charges the work up to `so_far` to the last stage, and begins another.
+    pub fn begin(
+        &self,
+        engine: &EngineInfo,
+        because: Option<&'static str>,
+        heuristic: HeuristicChoice,
+        so_far: Stats,
+    ) {
+        let mut stages = self.stages();
+        stages.charge(so_far);
+        stages.chosen_because = because;
+        let mut stage = Stage {
+            engine: engine.name.clone(),
+            heuristic: match engine.uses_heuristic {
+                true => heuristic,
+                false => HeuristicChoice::None,
+            },
+            ..Stage::default()
+        };
+        if let Some(idle) = stages.list.pop_if(|last| last.expanded == 0) {
+            stage.elapsed = idle.elapsed;
+        }
+        stages.list.push(stage);
+    }
+
+    /// The stage that is running, to correct what it is said to use.
+    pub fn amend(&self, change: impl FnOnce(&mut Stage)) {
+        let stages = &mut *self.stages();
+        if let Some(last) = stages.list.last_mut() {
+            change(last);
+            stages.was_ever_reduced |= last.symmetry;
+        }
+    }
 }
 
 /// The engines that have run, of which the last is running.
@@ -41,38 +75,6 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    /// Charges the work up to `so_far` to the last stage, and begins another.
-    pub fn begin(
-        &mut self,
-        engine: &EngineInfo,
-        because: Option<&'static str>,
-        heuristic: HeuristicChoice,
-        so_far: Stats,
-    ) {
-        self.charge(so_far);
-        self.chosen_because = because;
-        let mut stage = Stage {
-            engine: engine.name.clone(),
-            heuristic: match engine.uses_heuristic {
-                true => heuristic,
-                false => HeuristicChoice::None,
-            },
-            ..Stage::default()
-        };
-        if let Some(idle) = self.list.pop_if(|last| last.expanded == 0) {
-            stage.elapsed = idle.elapsed;
-        }
-        self.list.push(stage);
-    }
-
-    /// The stage that is running, to correct what it is said to use.
-    pub fn amend(&mut self, change: impl FnOnce(&mut Stage)) {
-        if let Some(last) = self.list.last_mut() {
-            change(last);
-            self.was_ever_reduced |= last.symmetry;
-        }
-    }
-
     /// Every stage, and the work of them all up to `so_far`. Neighbours that are alike count as one.
     pub fn finished(&mut self, mut so_far: Stats) -> (Vec<Stage>, Stats) {
         self.charge(so_far);

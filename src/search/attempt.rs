@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use crate::puzzle::{Puzzle, Symmetry, if_offered, transitions};
 use crate::run::{
-    Budget, DynEngine, EngineInfo, Error, Guidance, Journal, Run, StopReason, SymmetryChoice, View,
+    Budget, Census, DynEngine, EngineInfo, Error, Exploration, Guidance, Halt, Journal, Run,
+    StopReason, SymmetryChoice, View,
 };
 use crate::store::{Id, StateSet};
 
@@ -20,8 +21,8 @@ pub(super) struct Attempt<'a, P: Puzzle> {
     has_own_starts: bool,
     pub engine: &'a dyn DynEngine<P>,
     pub info: EngineInfo,
-    pub symmetry: SymmetryChoice,
-    pub explores: bool,
+    symmetry: SymmetryChoice,
+    explores: bool,
     pub budget: &'a Budget,
     pub journal: Journal<P::State>,
     gain: OnceLock<f64>,
@@ -61,11 +62,6 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
         Ok(())
     }
 
-    /// Whether a class lies at one depth, and its size is known, so that classes can count states.
-    pub fn can_count_by_classes(&self) -> bool {
-        self.with_symmetry(|symmetry| self.is_closed(self.starts, symmetry)) == Some(true)
-    }
-
     fn with_symmetry<T>(&self, work: impl FnOnce(&dyn Symmetry<P::State>) -> T) -> Option<T> {
         match self.explores {
             true => if_offered(self.puzzle.symmetry_for_exploring(), |it| work(&it)),
@@ -85,8 +81,8 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
             counts_moves: self.info.counts_moves && !self.explores,
             keeps_starts: self.has_own_starts,
         };
-        let mut plain = Run::new(&view, self.starts, guidance, self.budget);
-        plain.journal = Some(&self.journal);
+        let (budget, journal) = (self.budget, &self.journal);
+        let plain = Run::new(&view, self.starts, guidance, budget, journal);
         if self.symmetry == SymmetryChoice::Off {
             return work(&plain);
         }
@@ -98,8 +94,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
                 ..view
             };
             let starts = Vec::from_iter(self.starts.iter().map(|it| symmetry.representative(it)));
-            let mut reduced = Run::new(&view, &starts, guidance, self.budget);
-            reduced.journal = Some(&self.journal);
+            let mut reduced = Run::new(&view, &starts, guidance, budget, journal);
             reduced.symmetry = view.symmetry;
             reduced.unreduced = plain.puzzle();
             if self.symmetry == SymmetryChoice::On {
@@ -107,8 +102,7 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
             }
             let sampled = || self.sample_gain(symmetry).unwrap_or(1.0);
             let gain = || *self.gain.get_or_init(sampled);
-            let mut either = Run::new(plain.puzzle(), self.starts, guidance, self.budget);
-            either.journal = Some(&self.journal);
+            let mut either = Run::new(plain.puzzle(), self.starts, guidance, budget, journal);
             either.reduced = Some((&reduced, &gain));
             work(&either)
         });
@@ -159,5 +153,64 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
             all.checked_sub(members.len() as u64)
         };
         members_left_out() == Some(0)
+    }
+}
+
+/// Counting a space by depth.
+impl<P: Puzzle> Attempt<'_, P> {
+    pub fn explore(mut self) -> Result<Exploration<P::State>, Error> {
+        if !self.info.explores {
+            return Err(self.info.cannot_explore());
+        }
+        self.explores = true;
+        self.admit()?;
+        let wants_classes = self.symmetry == SymmetryChoice::On;
+        let may_reduce = self.symmetry != SymmetryChoice::Off && self.info.counts_classes;
+        // Classes can count states if each lies at one depth, and its size is known.
+        let by_classes =
+            may_reduce && self.with_symmetry(|it| self.is_closed(self.starts, it)) == Some(true);
+        if !by_classes {
+            self.symmetry = SymmetryChoice::Off;
+        }
+        let mut census = self.count(true)?;
+        let mut classes = (wants_classes && by_classes).then_some(census.classes);
+        if wants_classes && !by_classes && census.is_whole() {
+            self.budget.note(
+                "states and classes are counted one after the other, because the starts are not \
+                 symmetric or the size of a class is not known",
+            );
+            self.symmetry = SymmetryChoice::On;
+            match self.count(false)? {
+                reduced if reduced.is_whole() => classes = Some(reduced.classes),
+                reduced => census.cut_short = reduced.cut_short,
+            }
+        }
+        let (mut stages, stats) = self.journal.stages().finished(self.budget.stats());
+        Ok(Exploration {
+            depths: census.depths,
+            classes,
+            farthest: census.farthest,
+            stopped: census.cut_short,
+            engine: stages.pop().unwrap_or_default().engine,
+            stats,
+        })
+    }
+
+    fn count(&self, counts_states: bool) -> Result<Census<P::State>, Error> {
+        self.budget.forget_bounds(true);
+        let mut census = Census::new(self.budget.depth_limit(), counts_states);
+        let ending = self.with_run(Guidance::None, &mut |run| {
+            self.engine.run_explore(run, &mut census)
+        });
+        self.budget.ask_for_fault(self.puzzle)?;
+        if census.cut_short == Some(StopReason::Incomplete) {
+            (self.budget).note("the next depth holds more states than a count can");
+        }
+        match ending {
+            Err(Halt::Failed(error)) => return Err(error),
+            Err(Halt::Stopped(reason)) => census.cut_short = census.cut_short.or(Some(reason)),
+            Ok(()) => {}
+        }
+        Ok(census)
     }
 }

@@ -1,7 +1,6 @@
 //! The front door: settings go in, an engine runs, a report comes out.
 
 mod attempt;
-mod explore;
 mod guidance;
 mod settings;
 mod solvable;

@@ -10,12 +10,7 @@ use crate::run::{
 impl<P: Puzzle> Attempt<'_, P> {
     /// Sets the budget up for a solve, unless the engine cannot do what is asked of it.
     pub fn prepare_to_solve(&self) -> Result<(), Error> {
-        let Self {
-            puzzle,
-            info,
-            budget,
-            ..
-        } = self;
+        let (puzzle, info, budget) = (self.puzzle, &self.info, self.budget);
         self.admit()?;
         let counts_moves = info.counts_moves || puzzle.costs().is_none();
         if budget.depth_limit().is_some() && !counts_moves && !info.goes_by_depth {
@@ -56,7 +51,8 @@ impl<P: Puzzle> Attempt<'_, P> {
     ) -> Result<Report<P>, Error> {
         let (chosen, because) = self.engine.begins_with(self.puzzle, heuristic).unzip();
         let engine = chosen.as_ref().unwrap_or(&self.info);
-        (self.journal.stages()).begin(engine, because, heuristic, self.budget.stats());
+        let so_far = self.budget.stats();
+        self.journal.begin(engine, because, heuristic, so_far);
         self.report(outcome, self.proved())
     }
 

@@ -18,9 +18,9 @@ pub(super) struct Memory {
     /// `None` is most of what the process can get.
     limit: Option<u64>,
     asks_system: bool,
-    claimed: AtomicU64,
+    pub claimed: AtomicU64,
     /// Claims on pages that come straight from the system, which no allocator sees.
-    mapped: AtomicU64,
+    pub mapped: AtomicU64,
     /// What the allocator had counted when the search began, which is 0 if it is not installed.
     heap_at_start: u64,
     /// What the system said at the last look, less the claims of that time.
@@ -78,18 +78,12 @@ impl Memory {
         )
     }
 
-    pub fn lease(&self) -> Lease<'_> {
+    pub fn lease<'a>(&'a self, account: &'a AtomicU64) -> Lease<'a> {
         Lease {
             memory: self,
-            account: &self.claimed,
+            account,
             bytes: 0,
         }
-    }
-
-    pub fn lease_mapped(&self) -> Lease<'_> {
-        let mut lease = self.lease();
-        lease.account = &self.mapped;
-        lease
     }
 
     /// Whether `bytes` more would stay within the memory limit.
@@ -129,10 +123,8 @@ impl Memory {
         let claimed = self.claimed.load(Relaxed);
         // The default limit protects the process, whichever thread makes it grow.
         let bytes = growth.measure(now, claimed, self.limit.is_some());
-        (self.unclaimed).store(
-            bytes.saturating_sub(claimed + self.mapped.load(Relaxed)),
-            Relaxed,
-        );
+        let unclaimed = bytes.saturating_sub(claimed + self.mapped.load(Relaxed));
+        self.unclaimed.store(unclaimed, Relaxed);
         self.record_peak();
     }
 

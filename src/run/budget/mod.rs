@@ -101,7 +101,7 @@ impl Budget {
 
     /// An empty claim on memory, to [`resize`](Lease::resize) before a store grows.
     pub fn lease(&self) -> Lease<'_> {
-        self.memory.lease()
+        self.memory.lease(&self.memory.claimed)
     }
 
     /// How many more bytes the search may take.
@@ -111,7 +111,7 @@ impl Budget {
 
     /// A claim on memory that no allocator sees.
     pub(crate) fn lease_mapped(&self) -> Lease<'_> {
-        self.memory.lease_mapped()
+        self.memory.lease(&self.memory.mapped)
     }
 
     pub(crate) fn has_room_for(&self, bytes: u64) -> bool {
