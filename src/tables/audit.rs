@@ -43,13 +43,8 @@ impl SmallTables<'_> {
         let mut built = Vec::new();
         for pattern in patterns {
             let build = |keeps_greatest| {
-                let build = Build {
-                    pattern,
-                    key: 0,
-                    keeps_greatest,
-                    label: &pattern.name,
-                    budget,
-                };
+                let mut build = Build::new(pattern, 0, &pattern.name, budget);
+                build.keeps_greatest = keeps_greatest;
                 Held::build(&|lease| build.run(lease), budget)
             };
             let least = build(false)?;

@@ -1,12 +1,118 @@
-//! Building a pattern's table: a sweep from its goals, whose distances are then packed.
+//! Building a pattern's table: Dijkstra's algorithm backwards from its goals, on every core.
+//!
+//! Each rank has a cell that holds the least distance found so far, and all the states at one
+//! distance are expanded together. Cells start as single bytes, and are widened only if some
+//! distance outgrows them.
 
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::file::{Header, Image};
 use super::fingerprint::rank_out_of_range;
-use super::sweep::{Cell, Cells, STRETCH, Sweep, queue_bytes};
-use crate::puzzle::abstraction::{Merge, Pattern};
-use crate::run::{Budget, Error, Halt, Lease};
+use crate::puzzle::abstraction::{Edge, Merge, Pattern};
+use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
+
+/// Ranks in a block, and blocks that a thread takes at a time.
+const BLOCK: usize = 128;
+const SHARE: usize = 32;
+
+/// The most states that are expanded between two looks at the limits, and about the most moves.
+const BATCH: usize = 128;
+const MOVES_A_BATCH: usize = 1 << 14;
+
+/// Cells that are copied or read between two looks at the limits.
+const STRETCH: usize = 1 << 20;
+
+trait Cell: Sync + Sized {
+    /// The value of a rank that no goal has been reached from.
+    const UNREACHED: u32;
+
+    fn new(distance: u32) -> Self;
+    fn get(&self) -> u32;
+    fn set(&mut self, distance: u32);
+    /// Whether this call was the one that brought the cell down to `distance`.
+    fn lower(&self, distance: u32) -> bool;
+}
+
+macro_rules! cells {
+    ($($atomic:ident of $plain:ident),*) => {$(
+        impl Cell for $atomic {
+            const UNREACHED: u32 = $plain::MAX as u32;
+
+            #[inline(always)]
+            fn new(distance: u32) -> Self {
+                $atomic::new(distance as $plain)
+            }
+            #[inline(always)]
+            fn get(&self) -> u32 {
+                self.load(SeqCst).into()
+            }
+            #[inline(always)]
+            fn set(&mut self, distance: u32) {
+                *self.get_mut() = distance as $plain;
+            }
+            #[inline(always)]
+            fn lower(&self, distance: u32) -> bool {
+                u32::from(self.fetch_min(distance as $plain, SeqCst)) > distance
+            }
+        }
+    )*};
+}
+cells!(AtomicU8 of u8, AtomicU16 of u16, AtomicU32 of u32);
+
+/// A run of cells, charged to a budget.
+struct Cells<'a, C> {
+    cells: Vec<C>,
+    budget: &'a Budget,
+    _lease: Lease<'a>,
+}
+
+impl<'a, C: Cell> Cells<'a, C> {
+    fn unreached(count: u64, budget: &'a Budget) -> Result<Self, StopReason> {
+        let mut _lease = budget.lease();
+        _lease.resize(count.saturating_mul(size_of::<C>() as u64))?;
+        let count = usize::try_from(count).map_err(|_| StopReason::Memory)?;
+        let mut cells = Vec::new();
+        cells
+            .try_reserve_exact(count)
+            .map_err(|_| StopReason::Memory)?;
+        while cells.len() < count {
+            budget.poll()?;
+            cells.resize_with(count.min(cells.len() + STRETCH), || C::new(C::UNREACHED));
+        }
+        Ok(Self {
+            cells,
+            budget,
+            _lease,
+        })
+    }
+
+    /// Calls `visit` with the index and the distance of each cell that has one.
+    fn for_each_reached(&self, mut visit: impl FnMut(usize, u32)) -> Result<(), StopReason> {
+        for (stretch, cells) in self.cells.chunks(STRETCH).enumerate() {
+            self.budget.poll()?;
+            for (cell, index) in cells.iter().zip(stretch * STRETCH..) {
+                let distance = cell.get();
+                if distance != C::UNREACHED {
+                    visit(index, distance);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn widen<W: Cell>(self) -> Result<Cells<'a, W>, StopReason> {
+        let mut wide = Cells::<W>::unreached(self.cells.len() as u64, self.budget)?;
+        self.for_each_reached(|rank, distance| wide.cells[rank].set(distance))?;
+        Ok(wide)
+    }
+}
+
+fn queue_bytes(ranks: u64) -> u64 {
+    ranks / BLOCK as u64 * BlockQueue::BYTES_A_BLOCK
+}
 
 /// The memory that building takes beside the table, unless distances pass a byte.
 pub(super) fn working_bytes(pattern: &Pattern) -> u64 {
@@ -16,37 +122,81 @@ pub(super) fn working_bytes(pattern: &Pattern) -> u64 {
 }
 
 pub(super) struct Build<'a> {
-    pub pattern: &'a Pattern,
-    pub key: u128,
+    pattern: &'a Pattern,
+    key: u128,
     /// Which distance an entry keeps, of the ranks that are merged into it. Only the least is a
     /// lower bound, but an audit compares that with the greatest.
     pub keeps_greatest: bool,
     /// What the progress bar says.
-    pub label: &'a str,
-    pub budget: &'a Budget,
+    label: &'a str,
+    budget: &'a Budget,
+    expanded: AtomicU64,
 }
 
 impl<'a> Build<'a> {
+    pub fn new(pattern: &'a Pattern, key: u128, label: &'a str, budget: &'a Budget) -> Self {
+        Self {
+            pattern,
+            key,
+            keeps_greatest: false,
+            label,
+            budget,
+            expanded: AtomicU64::new(0),
+        }
+    }
+
     /// Sweeps with the narrowest cells that hold the distances. `lease` claims the table's memory.
     pub fn run(&self, lease: &mut Lease) -> Result<Image, Halt> {
         let pattern = self.pattern;
-        let sweep = Sweep::new(pattern, self.label, self.budget);
         let mut bytes = Cells::<AtomicU8>::unreached(pattern.ranks(), self.budget)?;
         for goal in pattern.space.goals() {
             let cell = bytes.cells.get_mut(goal as usize);
             cell.ok_or_else(|| rank_out_of_range(pattern, goal))?.set(0);
         }
-        let Some(distance) = sweep.settle(&bytes.cells, 0)? else {
+        let Some(distance) = self.settle(&bytes.cells, 0)? else {
             return self.pack(bytes, lease);
         };
         let shorts = bytes.widen::<AtomicU16>()?;
-        let Some(distance) = sweep.settle(&shorts.cells, distance)? else {
+        let Some(distance) = self.settle(&shorts.cells, distance)? else {
             return self.pack(shorts, lease);
         };
         // Distances beyond even these are cut short, which leaves them lower bounds.
         let words = shorts.widen::<AtomicU32>()?;
-        sweep.settle(&words.cells, distance)?;
+        self.settle(&words.cells, distance)?;
         self.pack(words, lease)
+    }
+
+    /// Expands every state at `first` or beyond. If the cells prove too narrow, it returns the
+    /// distance to go on from.
+    fn settle<C: Cell>(&self, cells: &[C], first: u32) -> Result<Option<u32>, Halt> {
+        let mut for_queue = self.budget.lease();
+        for_queue.resize(queue_bytes(cells.len() as u64))?;
+        let queue = BlockQueue::new(cells.len().div_ceil(BLOCK), first);
+        while let Some((distance, blocks)) = queue.next() {
+            let level = Level {
+                build: self,
+                cells,
+                queue: &queue,
+                distance,
+                taken: AtomicUsize::new(0),
+                outgrown: AtomicBool::new(false),
+                stray_rank: AtomicU64::new(0),
+            };
+            let threads = self.budget.threads().min(blocks.len() / (2 * SHARE));
+            self.budget.in_parallel(threads, &|| level.work(&blocks))?;
+            match level.stray_rank.into_inner() {
+                0 if level.outgrown.into_inner() => return Ok(Some(distance)),
+                0 => {}
+                rank => return Err(rank_out_of_range(self.pattern, rank).into()),
+            }
+        }
+        Ok(None)
+    }
+
+    fn count_expanded(&self, states: u64) {
+        let total = self.pattern.entries();
+        let done = total.min(self.expanded.fetch_add(states, Relaxed) + states);
+        self.budget.show_task(Some((self.label, done, total)));
     }
 
     fn merge<C: Cell>(&self, by_rank: Cells<'a, C>, merge: &Merge) -> Result<Cells<'a, C>, Halt> {
@@ -102,5 +252,159 @@ impl<'a> Build<'a> {
         }
         image.seal(self.budget)?;
         Ok(image)
+    }
+}
+
+/// The expansion of every state at one distance.
+struct Level<'a, C> {
+    build: &'a Build<'a>,
+    cells: &'a [C],
+    queue: &'a BlockQueue,
+    distance: u32,
+    /// How many shares of the blocks have been handed out.
+    taken: AtomicUsize,
+    outgrown: AtomicBool,
+    /// A rank beyond the last cell, or 0.
+    stray_rank: AtomicU64,
+}
+
+impl<C: Cell> Level<'_, C> {
+    fn work(&self, blocks: &[usize]) -> Result<(), StopReason> {
+        let (mut ranks, mut edges, mut unqueued) = (Vec::new(), Vec::new(), Vec::new());
+        let mut batch = 1;
+        while let Some(share) = blocks.chunks(SHARE).nth(self.taken.fetch_add(1, Relaxed)) {
+            self.build.budget.poll()?;
+            for &block in share {
+                if self.queue.claim(block, self.distance) {
+                    self.scan(block, &mut ranks, &mut unqueued);
+                }
+            }
+            if !ranks.is_empty() {
+                self.build.count_expanded(ranks.len() as u64);
+            }
+            while !ranks.is_empty() {
+                let rest = ranks.len().saturating_sub(batch);
+                self.build.pattern.edges_into(&ranks[rest..], &mut edges);
+                batch = (MOVES_A_BATCH * (ranks.len() - rest) / (edges.len() + 1)).clamp(1, BATCH);
+                ranks.truncate(rest);
+                self.relax(&mut edges, &mut ranks, &mut unqueued);
+                self.build.budget.poll()?;
+            }
+            self.queue.submit(&mut unqueued);
+        }
+        Ok(())
+    }
+
+    /// Collects the block's states at this distance, and schedules it for its next.
+    fn scan(&self, block: usize, ranks: &mut Vec<u64>, unqueued: &mut Unqueued) {
+        let first = block * BLOCK;
+        let cells = &self.cells[first..self.cells.len().min(first + BLOCK)];
+        let (mut found, mut count) = ([0u8; BLOCK], 0);
+        let beyond = self.distance + 1;
+        let mut least_further = C::UNREACHED - beyond;
+        for (offset, cell) in cells.iter().enumerate() {
+            let distance = cell.get();
+            found[count % BLOCK] = offset as u8;
+            count += usize::from(distance == self.distance);
+            // Nearer cells wrap around to something large.
+            least_further = least_further.min(distance.wrapping_sub(beyond));
+        }
+        ranks.extend(
+            found[..count]
+                .iter()
+                .map(|&at| (first + usize::from(at)) as u64),
+        );
+        if beyond + least_further != C::UNREACHED {
+            self.queue.schedule(block, beyond + least_further, unqueued);
+        }
+    }
+
+    /// Lowers the cells that `edges` come from. Those that get this very distance, by a free
+    /// move, join `ranks`.
+    fn relax(&self, edges: &mut [Edge], ranks: &mut Vec<u64>, unqueued: &mut Unqueued) {
+        let distance_by = |edge: Edge| self.distance.saturating_add(edge.cost).min(u32::MAX - 1);
+        // Sifting first, with no branch, lets the cache misses overlap.
+        let mut kept = 0;
+        for index in 0..edges.len() {
+            let edge = edges[index];
+            let Some(cell) = self.cells.get(edge.from as usize) else {
+                return self.stray_rank.store(edge.from, Relaxed);
+            };
+            edges[kept] = edge;
+            kept += usize::from(cell.get() > distance_by(edge).min(C::UNREACHED - 1));
+        }
+        for &edge in &edges[..kept] {
+            let (rank, distance) = (edge.from as usize, distance_by(edge));
+            if distance >= C::UNREACHED {
+                self.outgrown.store(true, Relaxed);
+            } else if self.cells[rank].lower(distance) {
+                if distance == self.distance {
+                    ranks.push(edge.from);
+                } else {
+                    self.queue.schedule(rank / BLOCK, distance, unqueued);
+                }
+            }
+        }
+    }
+}
+
+const NEVER: u32 = u32::MAX;
+
+/// Which blocks of ranks hold states at which distance.
+///
+/// A queue of states would outgrow the table, and scanning the whole table for each distance would
+/// crawl where distances run to thousands. A queue of blocks is small, and still hands out states
+/// in the order of their ranks, which is kind to the processor's caches.
+struct BlockQueue {
+    /// For each block, no state in it that awaits expansion is nearer than this.
+    due: Vec<AtomicU32>,
+    blocks_by_distance: Mutex<BTreeMap<u32, Vec<usize>>>,
+}
+
+/// Distances and blocks that one thread has yet to [`submit`](BlockQueue::submit).
+type Unqueued = Vec<(u32, usize)>;
+
+impl BlockQueue {
+    /// What a block takes at most, nearly always: its `due`, and a place in each of two lists.
+    const BYTES_A_BLOCK: u64 = 32;
+
+    /// A queue with every block due at `distance`.
+    fn new(blocks: usize, distance: u32) -> Self {
+        Self {
+            due: (0..blocks).map(|_| AtomicU32::new(distance)).collect(),
+            blocks_by_distance: Mutex::new([(distance, (0..blocks).collect())].into()),
+        }
+    }
+
+    /// Makes sure that `block` is scanned at `distance` or before. Call it after writing the state,
+    /// so that a scan under way either sees the state or leaves the block due.
+    #[inline]
+    fn schedule(&self, block: usize, distance: u32, unqueued: &mut Unqueued) {
+        let due = &self.due[block];
+        if due.load(SeqCst) > distance && due.fetch_min(distance, SeqCst) > distance {
+            unqueued.push((distance, block));
+        }
+    }
+
+    fn submit(&self, unqueued: &mut Unqueued) {
+        let mut blocks_by_distance = lock(&self.blocks_by_distance);
+        for (distance, block) in unqueued.drain(..) {
+            blocks_by_distance.entry(distance).or_default().push(block);
+        }
+    }
+
+    /// The least distance that is due, and its blocks in order.
+    fn next(&self) -> Option<(u32, Vec<usize>)> {
+        let (distance, mut blocks) = lock(&self.blocks_by_distance).pop_first()?;
+        blocks.sort();
+        Some((distance, blocks))
+    }
+
+    /// Takes `block` off the queue if it is still due at `distance`. The caller must then scan
+    /// it, and schedule it again for the nearest state that is left.
+    fn claim(&self, block: usize, distance: u32) -> bool {
+        let due = &self.due[block];
+        due.compare_exchange(distance, NEVER, SeqCst, SeqCst)
+            .is_ok()
     }
 }

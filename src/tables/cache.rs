@@ -8,7 +8,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use super::file::{Header, Image, PORTION, begins_as_table};
-use crate::run::{Budget, Error, Lease, StopReason};
+use crate::run::{Budget, Error, Halt, Lease};
 
 const FINISHED: &str = ".table";
 const UNFINISHED: &str = ".partial";
@@ -107,52 +107,39 @@ impl Cache {
         key: u128,
         budget: &Budget,
         lease: &mut Lease,
-    ) -> Result<Option<Image>, StopReason> {
+    ) -> Result<Option<Image>, Halt> {
         let path = self.path_of(key);
         // Opening anything else, such as a pipe, might never return.
         if !path.is_file() {
             return Ok(None);
         }
-        let image = match Header::open(&path) {
-            Ok((header, file)) if header.key == key => {
-                Image::new(header, lease)?.read(file, budget)?
-            }
-            Ok(_) => Err("belongs to another pattern"),
-            Err(fault) => Err(fault),
+        let read = Image::read(&path, key, budget, lease);
+        let Err(Halt::Failed(fault)) = read else {
+            return read.map(Some);
         };
-        if let Err(fault) = image {
-            let path = path.display();
-            budget.note(&format!(
-                "the cached table {path} {fault}, so it is being rebuilt"
-            ));
-        }
-        Ok(image.ok())
+        let path = path.display();
+        budget.note(&format!(
+            "the cached table {path} {fault}, so it is being rebuilt"
+        ));
+        Ok(None)
     }
 
-    /// The inner error is the disk's. There is no need to wait for the disk, since a table torn by
-    /// a power cut fails its checksum.
-    pub(super) fn save(
-        &self,
-        image: &Image,
-        budget: &Budget,
-    ) -> Result<io::Result<()>, StopReason> {
-        let mut stopped = Ok(());
-        let mut write = || {
-            fs::create_dir_all(&self.folder)?;
-            let key = image.header.key;
-            let prefix = format!("{key:0KEY_DIGITS$x}-");
-            // Making the file here gives it the usual permissions, so that a cache can be shared.
-            let mut file = (tempfile::Builder::new().prefix(&prefix).suffix(UNFINISHED))
-                .make_in(&self.folder, |path| File::create_new(path))?;
-            for portion in image.bytes().chunks(PORTION) {
-                stopped = budget.poll();
-                stopped.map_err(|_| ErrorKind::Interrupted)?;
-                file.as_file_mut().write_all(portion)?;
-            }
-            Ok(file.into_temp_path().persist(self.path_of(key))?)
-        };
-        let written = write();
-        stopped.map(|()| written)
+    /// There is no need to wait for the disk, since a table torn by a power cut fails its checksum.
+    pub(super) fn save(&self, image: &Image, budget: &Budget) -> Result<(), Halt> {
+        let failed = |error| failure("write to", &self.folder, &error);
+        fs::create_dir_all(&self.folder).map_err(failed)?;
+        let key = image.header.key;
+        let prefix = format!("{key:0KEY_DIGITS$x}-");
+        // Making the file here gives it the usual permissions, so that a cache can be shared.
+        let mut file = (tempfile::Builder::new().prefix(&prefix).suffix(UNFINISHED))
+            .make_in(&self.folder, |path| File::create_new(path))
+            .map_err(failed)?;
+        for portion in image.bytes().chunks(PORTION) {
+            budget.poll()?;
+            file.as_file_mut().write_all(portion).map_err(failed)?;
+        }
+        let renamed = file.into_temp_path().persist(self.path_of(key));
+        Ok(renamed.map_err(|refused| failed(refused.error))?)
     }
 }
 

@@ -118,14 +118,12 @@ impl<'a> Patterns<'a> {
             }
             list.push((pattern, fingerprint));
         }
-        let patterns = Self {
+        let fits = budget.has_room_for(held.saturating_add(working));
+        Ok(fits.then_some(Self {
             list,
             tables: Vec::new(),
             source,
-        };
-        Ok(budget
-            .has_room_for(held.saturating_add(working))
-            .then_some(patterns))
+        }))
     }
 
     /// One key for all of them.
@@ -148,16 +146,12 @@ impl<'a> Patterns<'a> {
         let source = self.source;
         let mut kept = Vec::from_iter(self.list.iter().map(|(_, it)| source.recall(it.key)));
         for (index, (pattern, fingerprint)) in self.list.iter().enumerate() {
-            let build = Build {
-                pattern,
-                key: fingerprint.key,
-                keeps_greatest: false,
-                label: &format!("table {} of {}: {}", index + 1, kept.len(), pattern.name),
-                budget: source.budget,
-            };
+            let label = format!("table {} of {}: {}", index + 1, kept.len(), pattern.name);
+            let (key, is_conclusive) = (fingerprint.key, fingerprint.is_conclusive);
+            let build = Build::new(pattern, key, &label, source.budget);
             // If it is built again, its memory is needed for the new one.
             kept[index] = None;
-            let table = source.fetch(build.key, fingerprint.is_conclusive, &|it| build.run(it));
+            let table = source.fetch(key, is_conclusive, &|lease| build.run(lease));
             self.tables.push(table?);
         }
         if self.list.iter().any(is_slow_to_rebuild) {

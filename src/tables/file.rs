@@ -13,7 +13,7 @@ use memmap2::MmapMut;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::Distances;
-use crate::run::{Budget, Lease, StopReason};
+use crate::run::{Budget, Error, Halt, Lease, StopReason};
 
 const MAGIC: &[u8; 8] = b"PSTABLE\n";
 const VERSION: u32 = 1;
@@ -101,22 +101,24 @@ impl Image {
         Ok(Self { header, map })
     }
 
-    /// Takes its bytes from a file. The inner error says what is wrong with that.
-    pub fn read(
-        mut self,
-        mut file: impl Read,
-        budget: &Budget,
-    ) -> Result<Result<Self, &'static str>, StopReason> {
-        for portion in self.map.chunks_mut(PORTION) {
-            budget.poll()?;
-            if file.read_exact(portion).is_err() {
-                return Ok(Err("is cut short"));
-            }
+    /// Reads the table of this `key`. A failure says what is wrong with the file.
+    pub fn read(path: &Path, key: u128, budget: &Budget, lease: &mut Lease) -> Result<Self, Halt> {
+        let refuse = |fault: &str| Halt::Failed(Error::invalid(fault));
+        let (header, mut file) = Header::open(path).map_err(refuse)?;
+        if header.key != key {
+            return Err(refuse("belongs to another pattern"));
         }
-        let stored = self.checksum();
-        self.seal(budget)?;
-        let is_sound = self.checksum() == stored;
-        Ok(is_sound.then_some(self).ok_or("fails its checksum"))
+        let mut image = Self::new(header, lease)?;
+        for portion in image.map.chunks_mut(PORTION) {
+            budget.poll()?;
+            (file.read_exact(portion)).map_err(|_| refuse("is cut short"))?;
+        }
+        let stored = image.checksum();
+        image.seal(budget)?;
+        match image.checksum() == stored {
+            true => Ok(image),
+            false => Err(refuse("fails its checksum")),
+        }
     }
 
     /// Writes the checksum.

@@ -39,12 +39,8 @@ pub(super) fn fingerprint_of(pattern: &Pattern, budget: &Budget) -> Result<Finge
     if !pattern.is_determined_by_rules {
         return fingerprint(pattern, budget);
     }
-    let description = (
-        pattern.code,
-        pattern.name.clone(),
-        pattern.rules,
-        pattern.entries(),
-    );
+    let name = pattern.name.clone();
+    let description = (pattern.code, name, pattern.rules, pattern.entries());
     let known = lock(&KNOWN).get(&description).copied();
     let found = known.map_or_else(|| fingerprint(pattern, budget), Ok)?;
     lock(&KNOWN).insert(description, found);
@@ -52,28 +48,45 @@ pub(super) fn fingerprint_of(pattern: &Pattern, budget: &Budget) -> Result<Finge
 }
 
 fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> {
-    let mut walk = Walk {
-        pattern,
-        budget,
-        digest: Xxh3Default::new(),
-        edges: Vec::new(),
-        visits: 0,
-        edges_seen: 0,
-        next_poll: 0,
-    };
-    walk.digest.update(pattern.name.as_bytes());
-    walk.digest.update(&pattern.rules.to_le_bytes());
+    let mut digest = Xxh3Default::new();
+    digest.update(pattern.name.as_bytes());
+    digest.update(&pattern.rules.to_le_bytes());
     let mut near = pattern.space.goals();
     near.sort_unstable();
     near.dedup();
     for &number in [pattern.ranks(), pattern.entries()].iter().chain(&near) {
-        walk.digest.update(&number.to_le_bytes());
+        digest.update(&number.to_le_bytes());
     }
+    let (mut visits, mut moves, mut next_poll) = (0, 0, 0);
+    let mut visit = |rank: u64, edges: &mut Vec<Edge>| -> Result<(), Halt> {
+        if rank >= pattern.ranks() {
+            return Err(rank_out_of_range(pattern, rank).into());
+        }
+        if visits + moves >= next_poll {
+            next_poll = visits + moves + MOVES_A_POLL;
+            budget.poll()?;
+        }
+        pattern.edges_into(&[rank], edges);
+        // The order of the moves changes no distance.
+        edges.sort_unstable_by_key(|edge| (edge.from, edge.cost));
+        visits += 1;
+        moves += edges.len() as u64;
+        let merge = pattern.merge.as_ref();
+        let entry = merge.map_or(rank, |merge| (merge.entry_of)(rank));
+        let pairs = edges.iter().map(|edge| [edge.from, edge.cost.into()]);
+        for pair in [[entry, edges.len() as u64]].into_iter().chain(pairs) {
+            digest.update(pair.map(u64::to_le_bytes).as_flattened());
+        }
+        Ok(())
+    };
+
     near.truncate(STATES);
+    let mut edges = Vec::new();
     let mut seen: HashSet<u64> = near.iter().copied().collect();
     let mut visited = 0;
     while visited < near.len() {
-        let before = walk.visit(near[visited])?.iter().map(|edge| edge.from);
+        visit(near[visited], &mut edges)?;
+        let before = edges.iter().map(|edge| edge.from);
         let unseen = before.filter(|&rank| seen.insert(rank));
         near.extend(unseen.take(STATES - near.len()));
         visited += 1;
@@ -87,53 +100,18 @@ fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> 
                 .wrapping_mul(6_364_136_223_846_793_005)
                 .wrapping_add(1);
             let pick = |count: usize| (random >> 33) as usize % count;
-            rank = match walk.visit(rank)? {
+            visit(rank, &mut edges)?;
+            rank = match &edges[..] {
                 [] => near[pick(STATES)],
                 edges => edges[pick(edges.len())].from,
             };
         }
     }
     Ok(Fingerprint {
-        key: walk.digest.digest128(),
-        branching: walk.edges_seen.div_ceil(walk.visits.max(1)),
+        key: digest.digest128(),
+        branching: moves.div_ceil(visits.max(1)),
         is_conclusive: pattern.is_determined_by_rules || near.len() < STATES,
     })
-}
-
-struct Walk<'a> {
-    pattern: &'a Pattern,
-    budget: &'a Budget,
-    digest: Xxh3Default,
-    edges: Vec<Edge>,
-    visits: u64,
-    edges_seen: u64,
-    next_poll: u64,
-}
-
-impl Walk<'_> {
-    fn visit(&mut self, rank: u64) -> Result<&[Edge], Halt> {
-        if rank >= self.pattern.ranks() {
-            return Err(rank_out_of_range(self.pattern, rank).into());
-        }
-        if self.visits + self.edges_seen >= self.next_poll {
-            self.next_poll = self.visits + self.edges_seen + MOVES_A_POLL;
-            self.budget.poll()?;
-        }
-        self.pattern.edges_into(&[rank], &mut self.edges);
-        // The order of the moves changes no distance.
-        self.edges
-            .sort_unstable_by_key(|edge| (edge.from, edge.cost));
-        self.visits += 1;
-        self.edges_seen += self.edges.len() as u64;
-        let merge = self.pattern.merge.as_ref();
-        let entry = merge.map_or(rank, |merge| (merge.entry_of)(rank));
-        let moves = self.edges.iter().map(|edge| [edge.from, edge.cost.into()]);
-        for pair in [[entry, self.edges.len() as u64]].into_iter().chain(moves) {
-            self.digest
-                .update(pair.map(u64::to_le_bytes).as_flattened());
-        }
-        Ok(&self.edges)
-    }
 }
 
 pub(super) fn rank_out_of_range(pattern: &Pattern, rank: u64) -> Error {

@@ -13,7 +13,6 @@ mod fingerprint;
 mod forgotten;
 mod perimeter;
 mod source;
-mod sweep;
 
 pub(crate) use audit::{SmallTables, smallest_plan};
 pub use cache::{Cache, CachedTable};

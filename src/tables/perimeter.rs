@@ -144,10 +144,8 @@ impl<'a> Filters<'a> {
             let key = xxh3_128(filter.image.bytes());
             (filter, key)
         } else {
-            (
-                self.source.fetch(next.key, is_conclusive, &recipe)?,
-                next.key,
-            )
+            let filter = self.source.fetch(next.key, is_conclusive, &recipe)?;
+            (filter, next.key)
         };
         if !is_conclusive {
             self.source.forget_work_without(next.key);

@@ -171,9 +171,9 @@ impl<'a> Source<'a> {
     fn save(&self, image: &Image) -> Result<(), Halt> {
         let cause = match &self.cache {
             None => "there is no cache folder".to_owned(),
-            Some(cache) => match cache.save(image, self.budget)? {
-                Ok(()) => return Ok(()),
-                Err(error) => format!("cannot write to {}: {error}", cache.folder().display()),
+            Some(cache) => match cache.save(image, self.budget) {
+                Err(Halt::Failed(error)) => error.to_string(),
+                saved_or_stopped => return saved_or_stopped,
             },
         };
         if !self.has_warned.swap(true, Relaxed) {

@@ -268,7 +268,11 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     /// Fails if a closure is not sound for the moves from `state`.
     #[inline(never)]
     pub fn test(&self, state: &P::State) -> Result<(), Error> {
-        Rules::test(&self.rules, state).map_err(|fault| fault.into_error(state))
+        Rules::test(&self.rules, state).map_err(|Fault { message, other }| {
+            let other = other.map(|it| format!("\n  the other state: {it:?}"));
+            let other = other.unwrap_or_default();
+            Error::broken_contract(format!("{message}\n  this state: {state:?}{other}"))
+        })
     }
 
     fn drop_the_useless(&mut self, sample: &[P::State]) {

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::puzzle::abstraction::{Forgetting, Way};
 use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
-use crate::run::{Budget, Error, StopReason};
+use crate::run::{Budget, StopReason};
 use crate::store::StateSet;
 
 /// A state with more moves than this is taken to have no end of them.
@@ -18,16 +18,6 @@ pub(crate) struct Fault<S> {
     /// It speaks of "this state" and "the other state".
     pub message: String,
     pub other: Option<S>,
-}
-
-impl<S: std::fmt::Debug> Fault<S> {
-    pub(super) fn into_error(self, state: &S) -> Error {
-        let mut text = format!("{}\n  this state: {state:?}", self.message);
-        if let Some(other) = self.other {
-            text += &format!("\n  the other state: {other:?}");
-        }
-        Error::broken_contract(text)
-    }
 }
 
 /// The smaller puzzle that one closure leaves.
