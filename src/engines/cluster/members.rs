@@ -13,9 +13,8 @@ use std::{fmt, thread};
 
 use serde::{Deserialize, Serialize};
 
-use super::channel::{Channel, Side};
+use super::channel::{Channel, SHORTEST_TOKEN, Side, Token};
 use super::mailbox::Mailbox;
-use super::token::{SHORTEST_TOKEN, Token};
 use crate::engines::disk::fingerprint::Fingerprint;
 use crate::run::Error;
 
@@ -205,7 +204,7 @@ struct Connector {
 /// A channel to each process but this one.
 pub(super) fn join(
     members: &Members,
-    hello: &Hello,
+    threads: usize,
     mailbox: &Mailbox,
 ) -> Result<Vec<Option<Channel>>, Error> {
     let (own, count) = (members.process, members.hosts.len());
@@ -214,7 +213,7 @@ pub(super) fn join(
     })?;
     let (events, inbox) = mpsc::channel();
     let connector = Connector {
-        hello: hello.clone(),
+        hello: Hello::new(members, threads),
         token: members.token.clone(),
         timeout: members.timeout,
         events,
@@ -236,7 +235,7 @@ pub(super) fn join(
         match inbox.recv_timeout(PAUSE) {
             Ok(Event::Met(peer, channel)) => {
                 let index = peer.process;
-                if let Some(fault) = hello.objection_to(&peer) {
+                if let Some(fault) = connector.hello.objection_to(&peer) {
                     objection.get_or_insert(format!("{} {fault}", members.name(index)));
                     deadline = deadline.min(Instant::now() + GRACE);
                 }
@@ -249,16 +248,14 @@ pub(super) fn join(
                 let fault = format!("{} refused this process: {cause}", members.name(0));
                 return Err(Error::invalid(fault));
             }
-            Ok(Event::Unanswered(peer, cause)) => {
-                missing
-                    .entry(peer)
-                    .and_modify(|it| *it = format!(": {cause}"));
+            Ok(Event::Unanswered(peer, cause)) if let Some(failure) = missing.get_mut(&peer) => {
+                *failure = format!(": {cause}");
             }
             Ok(Event::Stranger(from, cause)) => {
                 let note = format!("dropped a connection from {from}: {cause}");
                 mailbox.lock().notes.push(note);
             }
-            Err(_) => {}
+            _ => {}
         }
     }
     if let Some(objection) = objection {
@@ -285,8 +282,7 @@ impl Connector {
     fn call(&self, peer: usize, host: &str) {
         let mut pause = PAUSE;
         loop {
-            let met = self.connect(host);
-            match met.and_then(|socket| self.meet(socket, Side::Caller)) {
+            match self.connect(host) {
                 Ok(met) => return drop(self.events.send(met)),
                 Err(cause) => match self.events.send(Event::Unanswered(peer, cause)) {
                     Ok(()) => thread::sleep(pause),
@@ -297,12 +293,12 @@ impl Connector {
         }
     }
 
-    fn connect(&self, host: &str) -> io::Result<TcpStream> {
+    fn connect(&self, host: &str) -> io::Result<Event> {
         let mut result = Err(ErrorKind::AddrNotAvailable.into());
         for address in resolve(host)? {
             result = result.or_else(|_| TcpStream::connect_timeout(&address, self.timeout));
         }
-        result
+        self.meet(result?, Side::Caller)
     }
 
     fn answer(&self, socket: TcpStream, from: SocketAddr) {

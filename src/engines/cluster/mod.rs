@@ -9,7 +9,6 @@ mod channel;
 mod mailbox;
 mod members;
 mod session;
-mod token;
 mod worker;
 
 use std::net::TcpListener;
@@ -20,12 +19,12 @@ use std::time::Duration;
 use super::disk::fingerprint::{Fingerprint, Identity};
 use super::disk::job::Job;
 use super::disk::shard::{Alone, Peers, Shard};
-use super::disk::sweep::{self, Sweep, SweepEngine};
+use super::disk::sweep::{self, Sweep};
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Error, Finding, Halt, Run, lock};
+use channel::Token;
 use members::{Hello, Members};
 use session::Session;
-use token::Token;
 
 /// Breadth-first search in several processes, each of which holds only its share of the states.
 ///
@@ -161,27 +160,7 @@ impl ClusterBfs {
         let folder = self.work_dir.as_ref().map(open).transpose()?;
         sweep(&Shard::new(job, peers, folder.as_ref()))
     }
-}
 
-impl Engine for ClusterBfs {
-    fn info(&self) -> EngineInfo {
-        sweep::info("cluster-bfs", "Breadth-first search across processes")
-    }
-
-    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        sweep::search(self, run, None)
-    }
-
-    fn explore<P: Puzzle>(
-        &self,
-        run: &Run<'_, P>,
-        census: &mut Census<P::State>,
-    ) -> Result<(), Halt> {
-        sweep::search(self, run, Some(census)).map(drop)
-    }
-}
-
-impl SweepEngine for ClusterBfs {
     fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
         self.check_token()?;
         if self.members.hosts.len() <= 1 {
@@ -200,8 +179,25 @@ impl SweepEngine for ClusterBfs {
                 ending => return ending,
             }
         }
-        let hello = Hello::new(&self.members, job.budget.threads());
-        let session = slot.insert(Session::start(&self.members, hello)?);
+        let session = slot.insert(Session::start(&self.members, job.budget.threads())?);
         session.search(job.budget, &mut |peers| self.sweep(job, peers, sweep))
+    }
+}
+
+impl Engine for ClusterBfs {
+    fn info(&self) -> EngineInfo {
+        sweep::info("cluster-bfs", "Breadth-first search across processes")
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        sweep::search(&|job, sweep| self.host(job, sweep), run, None)
+    }
+
+    fn explore<P: Puzzle>(
+        &self,
+        run: &Run<'_, P>,
+        census: &mut Census<P::State>,
+    ) -> Result<(), Halt> {
+        sweep::search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
+use super::channel::Token;
 use super::mailbox::{Mailbox, Message, Time};
-use super::members::{Hello, Members, join};
-use super::token::Token;
+use super::members::{Members, join};
 use super::worker;
 use crate::engines::disk::shard::{Peers, Receive};
 use crate::run::{Budget, Error, Halt, StopReason};
@@ -29,7 +29,7 @@ pub(super) struct Session {
 
 impl Session {
     /// Begins to join the others, on the worker's thread, so that a search can stop meanwhile.
-    pub fn start(members: &Members, hello: Hello) -> Result<Self, Error> {
+    pub fn start(members: &Members, threads: usize) -> Result<Self, Error> {
         let failed = |cause| Error::environment(format!("cannot start the cluster: {cause}"));
         let mut members = members.clone();
         if members.token.0.is_empty() {
@@ -39,7 +39,7 @@ impl Session {
         let for_worker = (members.clone(), Arc::clone(&mailbox));
         let thread = thread::Builder::new().spawn(move || {
             let (members, mailbox) = for_worker;
-            let ended = join(&members, &hello, &mailbox)
+            let ended = join(&members, threads, &mailbox)
                 .and_then(|channels| worker::run(&members, channels, &mailbox).map_err(failed));
             if let Err(error) = ended {
                 mailbox.lock().closed = Some(error.into());

@@ -91,22 +91,16 @@ pub(crate) struct Folder {
     pub(super) path: PathBuf,
     /// Unlike `path`, it stays the same when the work folder is moved.
     name: String,
-    claim: Claim,
-}
-
-enum Claim {
-    Locked(File),
-    /// Nothing in it will be read by another run, so nothing is synced.
-    Temporary {
-        _folder: TempDir,
-    },
+    /// A kept folder has a lock. Nothing in any other will be read by another run, or is synced.
+    lock: Option<File>,
+    _temporary: Option<TempDir>,
 }
 
 impl Drop for Folder {
     fn drop(&mut self) {
         // Closing is not enough: a program that another thread is starting shares the open file,
         // and with it the lock, until it has loaded.
-        if let Claim::Locked(lock) = &self.claim {
+        if let Some(lock) = &self.lock {
             lock.unlock().ok();
         }
     }
@@ -142,7 +136,8 @@ impl Folder {
         Ok(Self {
             path,
             name: format!("{puzzle}/{processes}/{process}/{search}"),
-            claim: Claim::Locked(lock),
+            lock: Some(lock),
+            _temporary: None,
         })
     }
 
@@ -166,12 +161,13 @@ impl Folder {
         Ok(Self {
             path: folder.path().to_owned(),
             name: String::new(),
-            claim: Claim::Temporary { _folder: folder },
+            lock: None,
+            _temporary: Some(folder),
         })
     }
 
     pub(super) fn is_kept(&self) -> bool {
-        matches!(self.claim, Claim::Locked(_))
+        self.lock.is_some()
     }
 
     /// Refuses a layer that this puzzle would not have made.

@@ -147,12 +147,10 @@ impl<'a, K: Key> Layers<'a, K> {
     /// one by one.
     fn retire_old_layers(&mut self) -> Result<(), Halt> {
         let job = self.shard.job;
+        let needs_history = !job.is_reversible && !job.is_one_way;
         while self.retired + 2 < self.layers.len() {
             let slot = &mut self.layers[self.retired];
-            if let Some(layer) = slot
-                .as_ref()
-                .filter(|_| !job.is_reversible && !job.is_one_way)
-            {
+            if let Some(layer) = slot.as_ref().filter(|_| needs_history) {
                 self.history.push(Arc::clone(layer))?;
             }
             slot.take_if(|_| !job.solves);

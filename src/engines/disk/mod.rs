@@ -25,7 +25,7 @@ use fingerprint::{Fingerprint, Identity};
 use folder::Folder;
 use job::Job;
 use shard::{Alone, Shard};
-use sweep::{Sweep, SweepEngine};
+use sweep::Sweep;
 
 /// Breadth-first search with its layers on disk, for spaces that outgrow memory.
 ///
@@ -77,6 +77,15 @@ impl DiskBfs {
         self.identity.bytes = bytes.as_ref().to_vec();
         self
     }
+
+    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
+        let fingerprint = Fingerprint::of(job, &self.identity, &Alone)?;
+        let folder = match &self.work_dir {
+            Some(path) => fingerprint.open_folder(path, &Alone)?,
+            None => Folder::temporary()?,
+        };
+        sweep(&Shard::new(job, &Alone, Some(&folder)))
+    }
 }
 
 impl Engine for DiskBfs {
@@ -85,7 +94,7 @@ impl Engine for DiskBfs {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        sweep::search(self, run, None)
+        sweep::search(&|job, sweep| self.host(job, sweep), run, None)
     }
 
     fn explore<P: Puzzle>(
@@ -93,17 +102,6 @@ impl Engine for DiskBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        sweep::search(self, run, Some(census)).map(drop)
-    }
-}
-
-impl SweepEngine for DiskBfs {
-    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
-        let fingerprint = Fingerprint::of(job, &self.identity, &Alone)?;
-        let folder = match &self.work_dir {
-            Some(path) => fingerprint.open_folder(path, &Alone)?,
-            None => Folder::temporary()?,
-        };
-        sweep(&Shard::new(job, &Alone, Some(&folder)))
+        sweep::search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
     }
 }

@@ -17,10 +17,8 @@ use crate::run::{Census, EngineInfo, Error, Finding, Halt, Need, Run, StopReason
 /// The work of one process, once it has its folder and its peers.
 pub(crate) type Sweep<'a> = &'a mut dyn FnMut(&Shard<'_>) -> Result<(), Halt>;
 
-/// An engine that finds a job its folder and its peers.
-pub(crate) trait SweepEngine {
-    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt>;
-}
+/// Finds a job its folder and its peers, and sweeps there.
+type Host<'a> = &'a dyn Fn(&Job<'_>, Sweep<'_>) -> Result<(), Halt>;
 
 /// What both engines offer. They use symmetry only if told to, since it decides which work folder
 /// they resume and which peers they accept.
@@ -34,7 +32,7 @@ pub(crate) fn info(name: &str, summary: &str) -> EngineInfo {
 
 /// Explores if there is a `census` to take, and otherwise seeks a goal.
 pub(crate) fn search<P: Puzzle>(
-    engine: &dyn SweepEngine,
+    host: Host<'_>,
     run: &Run<'_, P>,
     mut census: Option<&mut Census<P::State>>,
 ) -> Result<Finding<P::State>, Halt> {
@@ -55,7 +53,7 @@ pub(crate) fn search<P: Puzzle>(
         Ok(())
     };
     let mut path = None;
-    engine.host(&job, &mut |shard| {
+    host(&job, &mut |shard| {
         path = sweep(shard, &mut count)?;
         Ok(())
     })?;
