@@ -9,7 +9,7 @@ use super::arguments::Inputs;
 use super::exit::{Failure, Quote};
 use super::guard::{Activity, Guard};
 use super::registry::{DynConfig, DynPuzzle, Entry, Registry};
-use crate::config::{InputError, Instance, Place, Text, limits, spelling};
+use crate::config::{InputError, Instance, MOST_FILE_BYTES, Place, Text, spelling};
 
 /// One run of the program.
 pub struct Invocation<'a> {
@@ -25,7 +25,7 @@ impl Invocation<'_> {
     /// The bytes of a file, or of standard input, up to just past the limit on them.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
-        let most = limits::FILE_BYTES as u64 + 1;
+        let most = MOST_FILE_BYTES as u64 + 1;
         let read = || match is_standard_input(path) {
             true => io::stdin().take(most).read_to_end(&mut bytes),
             false => File::open(path)?.take(most).read_to_end(&mut bytes),

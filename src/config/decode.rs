@@ -3,11 +3,14 @@
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use super::InputError;
-use super::limits::{FILE_BYTES, LINES};
+
+// Each limit on input is checked before the work that it bounds.
+pub(crate) const MOST_FILE_BYTES: usize = 16 << 20;
+pub(super) const MOST_LINES: usize = 500_000;
 
 pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
-    if bytes.len() > FILE_BYTES {
-        let limit = FILE_BYTES >> 20;
+    if bytes.len() > MOST_FILE_BYTES {
+        let limit = MOST_FILE_BYTES >> 20;
         let cause = format!("the file is larger than the limit of {limit} MiB");
         return Err(InputError::new(cause).help("split it into several files"));
     }
@@ -26,8 +29,8 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
 }
 
 pub(super) fn check_lines(text: &str) -> Result<(), InputError> {
-    if text.matches('\n').count() > LINES {
-        let cause = format!("the file has more than the limit of {LINES} lines");
+    if text.matches('\n').count() > MOST_LINES {
+        let cause = format!("the file has more than the limit of {MOST_LINES} lines");
         return Err(InputError::new(cause).help("split it into several files"));
     }
     Ok(())

@@ -10,8 +10,6 @@
 mod decode;
 mod error;
 mod grid;
-mod instance;
-pub(crate) mod limits;
 mod load;
 mod plain;
 mod prose;
@@ -21,10 +19,12 @@ mod square;
 mod structured;
 mod text;
 
+#[cfg(feature = "cli")]
+pub(crate) use decode::MOST_FILE_BYTES;
 pub use error::{InputError, Place};
 pub use grid::{Cells, Grid, Legend};
-pub use instance::{Instance, Instances};
 pub(crate) use load::PlainFormat;
+pub use load::{Instance, Instances};
 pub use setting::Setting;
 pub use square::Square;
 pub(crate) use structured::Names;

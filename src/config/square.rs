@@ -29,12 +29,6 @@ impl Square {
         Self::new(column, height.saturating_sub(row).saturating_sub(1))
     }
 
-    /// The reverse of [`from_index`](Self::from_index), or `None` if the square is off the board.
-    pub(super) fn index(self, width: usize, height: usize) -> Option<usize> {
-        (self.column < width && self.rank < height)
-            .then(|| (height - 1 - self.rank) * width + self.column)
-    }
-
     /// How many columns lie to its left.
     pub const fn column(self) -> usize {
         self.column

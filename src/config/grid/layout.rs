@@ -126,11 +126,7 @@ impl Layout {
                 read.map_err(|it| layout.unless_title(row, it.at(layout.place(row, bytes))))?;
             }
         }
-        layout.check_is_rectangle(if cut == Cut::Numbers {
-            "number"
-        } else {
-            "square"
-        })?;
+        layout.check_is_rectangle(cut)?;
         Ok(layout)
     }
 
@@ -200,7 +196,7 @@ impl Layout {
         Ok(rows.collect())
     }
 
-    fn check_is_rectangle(&self, noun: &str) -> Result<(), InputError> {
+    fn check_is_rectangle(&self, cut: Cut) -> Result<(), InputError> {
         let widths = Vec::from_iter(self.cells.iter().map(Vec::len));
         if let Some(wide) = widths.iter().position(|&width| width > self.max_side) {
             return Err(self.too_large(wide, format!("more than {} columns", self.max_side)));
@@ -217,12 +213,12 @@ impl Layout {
             return Ok(());
         };
         let usual = widths.iter().take_while(|&&other| other != width).count();
-        let found = counted(widths[odd], noun);
-        let cause = format!(
-            "row {} has {found}, but row {} has {width}",
-            odd + 1,
-            usual + 1
-        );
+        let noun = match cut {
+            Cut::Numbers => "number",
+            _ => "square",
+        };
+        let (found, row, usual) = (counted(widths[odd], noun), odd + 1, usual + 1);
+        let cause = format!("row {row} has {found}, but row {usual} has {width}");
         let mend = if widths[odd] > width { "remove" } else { "add" };
         let mend = format!("{mend} {}", counted(width.abs_diff(widths[odd]), noun));
         Err(self.unless_title(odd, self.refuse(odd, cause, mend)))

@@ -12,9 +12,9 @@ use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, SeqAccess, Unexpected, Visitor,
 };
 
-use super::limits::{BOARD_SIDE, LINES};
+use super::decode::{MOST_LINES, tidy};
 use super::spelling::character;
-use super::{Excerpt, InputError, Place, Square, decode, text};
+use super::{Excerpt, InputError, Place, Square, text};
 use layout::{Cut, Layout, Origin, Row};
 
 /// A board as it was written, top row first. Use it as the type of a config's field.
@@ -179,7 +179,7 @@ impl<T> Legend<T> {
         Self {
             expected,
             meaning,
-            max_side: BOARD_SIDE,
+            max_side: 1024,
             counted: false,
             exact_case: false,
         }
@@ -261,11 +261,12 @@ impl<T> Cells<T> {
     ///
     /// Fails if the square is off the board. Give the error a place with [`InputError::at`].
     pub fn index_of(&self, square: Square) -> Result<usize, InputError> {
-        square.index(self.width(), self.height()).ok_or_else(|| {
-            let last = self.square(self.width() - 1);
-            InputError::new(format!("`{square}` is off the board"))
-                .help(format!("the squares run from `a1` to `{last}`"))
-        })
+        if square.column() < self.width() && square.rank() < self.height() {
+            return Ok((self.height() - 1 - square.rank()) * self.width() + square.column());
+        }
+        let last = self.square(self.width() - 1);
+        Err(InputError::new(format!("`{square}` is off the board"))
+            .help(format!("the squares run from `a1` to `{last}`")))
     }
 
     /// Where a cell was written, for an error about it.
@@ -340,15 +341,15 @@ impl<'de> Visitor<'de> for Level {
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Written, E> {
         // A board forgives what pasting does to it, though other strings are kept as they are.
-        let text = decode::tidy(&text.replace("\r\n", "\n"));
+        let text = tidy(&text.replace("\r\n", "\n"));
         if self != Self::Grid && text.trim().contains('\n') {
             let fault = "this row has a line break in it; give each row its own quotes";
             return Err(E::custom(fault));
         }
         // Escaped line breaks are not lines of the file.
-        if text.matches('\n').nth(LINES).is_some() {
+        if text.matches('\n').nth(MOST_LINES).is_some() {
             let fault =
-                format!("the board is too large; no string may hold more than {LINES} lines");
+                format!("the board is too large; no string may hold more than {MOST_LINES} lines");
             return Err(E::custom(fault));
         }
         Ok(Written::Text(text))

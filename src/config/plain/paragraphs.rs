@@ -2,9 +2,10 @@
 
 use super::lines::{Alphabet, Kind, Line};
 use crate::config::error::fault;
-use crate::config::limits::PLAIN_LINE_BYTES;
 use crate::config::prose::is_comment;
 use crate::config::{Excerpt, InputError, Instance, Text};
+
+const MOST_LINE_BYTES: usize = 64 << 10;
 
 /// A run of rows.
 pub(super) struct Paragraph<'a> {
@@ -50,14 +51,11 @@ pub(super) fn split<'a>(
     alphabet: Alphabet<'_>,
     mend: &str,
 ) -> Result<Vec<Paragraph<'a>>, InputError> {
-    if let Some(long) = text.lines().find(|it| it.text.len() > PLAIN_LINE_BYTES) {
-        let limit = PLAIN_LINE_BYTES >> 10;
+    if let Some(long) = text.lines().find(|it| it.text.len() > MOST_LINE_BYTES) {
+        let limit = MOST_LINE_BYTES >> 10;
         let cause = format!("the line is longer than the limit of {limit} KiB");
-        return Err(fault(
-            cause,
-            long.bytes(),
-            "put each row on a line of its own",
-        ));
+        let mend = "put each row on a line of its own";
+        return Err(fault(cause, long.bytes(), mend));
     }
     let lines = alphabet.judge(text);
     let is_row = |line: &Line<'_>| line.kind == Kind::Row;

@@ -11,9 +11,12 @@ use ron::extensions::Extensions;
 use super::tokens::{Kind, Token, Tokens};
 use crate::config::InputError;
 use crate::config::error::fault;
-use crate::config::limits::{NESTING, VALUES};
 use crate::config::prose::is_comment;
 use crate::config::spelling::{character, quoted};
+
+/// The limits on one config: its names, numbers, strings and lists, and how its brackets nest.
+const MOST_VALUES: usize = 1_000_000;
+const DEEPEST: usize = 32;
 
 /// A word, a string, or brackets with items between them.
 #[derive(Clone, Debug, Default)]
@@ -154,8 +157,8 @@ impl<'a> Parser<'a> {
 
     fn value(&mut self, first: Token<'a>, depth: usize) -> Result<Node<'a>> {
         self.values += 1;
-        if self.values > VALUES {
-            let cause = format!("the config has more than the limit of {VALUES} values");
+        if self.values > MOST_VALUES {
+            let cause = format!("the config has more than the limit of {MOST_VALUES} values");
             return Err(fault(cause, first.bytes(), "make it smaller"));
         }
         let (head, open) = match first.kind {
@@ -180,8 +183,8 @@ impl<'a> Parser<'a> {
 
     /// Takes the items up to the bracket that closes `open`, and returns where that ends.
     fn items(&mut self, open: Token<'a>, items: &mut Vec<Node<'a>>, depth: usize) -> Result<usize> {
-        if depth > NESTING {
-            let cause = format!("brackets nest deeper than the limit of {NESTING}");
+        if depth > DEEPEST {
+            let cause = format!("brackets nest deeper than the limit of {DEEPEST}");
             return Err(fault(cause, open.bytes(), "close some before opening more"));
         }
         let mut keys = HashMap::new();
