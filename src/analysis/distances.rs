@@ -106,7 +106,7 @@ impl Search {
             place_of.resize(tree.states().len(), 0)?;
             place_of[id as usize] = reached.len() as Id;
             let before = place_of[tree.parent(id).unwrap_or(id) as usize];
-            match tree.states().list().form(id) {
+            match tree.states().form(id) {
                 Form::Bytes(own) => {
                     offsets.push(bytes.len())?;
                     bytes.extend_from_slice(own)?;

@@ -114,7 +114,7 @@ impl<S: State> States<'_, S> {
     #[inline]
     fn plain(&self, id: Id) -> Option<&S> {
         match (id as usize) < self.numbered.len() {
-            true => Some(&self.numbered.list().plain().get(id as usize)?.0),
+            true => Some(&self.numbered.plain().get(id as usize)?.0),
             false => Some(&self.temporary[(Id::MAX - id) as usize]),
         }
     }

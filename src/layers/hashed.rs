@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use super::expansion::{Layers, Paths, Wanted, poll_at_times};
+use super::forms::{Layers, Paths, Wanted, poll_at_times};
 use super::graph::Graph;
 use super::rounds::Rounds;
 use super::step::{Layer, Shard, expand_wide};
@@ -134,7 +134,7 @@ impl<'a, S: State> Hashed<'a, S> {
                     }
                 }
             }
-            if let Some(target) = graph.find_stored_target(&states.list().plain()[known..]) {
+            if let Some(target) = graph.find_stored_target(&states.plain()[known..]) {
                 return Ok(Some(target.clone()));
             }
         }
@@ -246,7 +246,7 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         self.forget_if_one_way()?;
         let dear_threads = self.budget.threads_for(&self.pace, self.layer_len());
         let is_narrow = self.narrow_meter.is_some() && self.layer_len() < WIDE_LAYER;
-        let in_rounds = self.shards[0].states.list().is_heavy() || (is_narrow && dear_threads > 1);
+        let in_rounds = self.shards[0].states.is_heavy() || (is_narrow && dear_threads > 1);
         let target = match self.narrow_meter.take_if(|_| !in_rounds) {
             _ if in_rounds => self.expand_in_rounds(other)?,
             _ if const { std::mem::needs_drop::<S>() } => unreachable!("such states are heavy"),

@@ -4,7 +4,7 @@
 //! soon as it has seen enough states to pay for those, so that a small search of a huge space
 //! stays small. Wide layers store no parents: the path is found afterwards, from the layers.
 
-mod expansion;
+mod forms;
 mod graph;
 mod hashed;
 mod ranked;
@@ -15,8 +15,8 @@ mod trail;
 use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Budget, Error, Halt, StopReason};
 use crate::store::State;
-pub(crate) use expansion::Paths;
-use expansion::{Layers, Wanted};
+pub(crate) use forms::Paths;
+use forms::{Layers, Wanted};
 use graph::Graph;
 pub(crate) use graph::{Backwards, Forwards};
 use hashed::Hashed;

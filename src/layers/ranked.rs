@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use fixedbitset::FixedBitSet;
 use multiversion::multiversion;
 
-use super::expansion::{Layers, Paths, Wanted, poll_at_times};
+use super::forms::{Layers, Paths, Wanted, poll_at_times};
 use super::graph::{Gathered, Graph};
 use super::hashed::Hashed;
 use super::trail::{Trail, label, listed};

@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::expansion::Layers;
+use super::forms::Layers;
 use super::graph::Graph;
 use crate::run::{Budget, Meter, Pace, StopReason};
 use crate::store::{Form, Id, LeasedVec, State, StateList, StateSet, hash_of};
@@ -157,7 +157,7 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         let state = &*states.state(parent);
         meter.expand()?;
         let mut result = Ok(());
-        let is_compact = states.list().is_compact();
+        let is_compact = states.is_compact();
         let in_place = graph.each_in_place(state, &mut finds.scratch, &mut |next| {
             meter.generate(1);
             let hash = hash_of(next);

@@ -3,12 +3,13 @@
 //! A thread gathers successors for each shard and inserts them a batch at a time, which makes
 //! locks rare and lets the waits for memory overlap.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use super::expansion::Paths;
+use super::forms::Paths;
 use super::graph::{Gathered, Graph};
 use crate::run::{Budget, StopReason, lock};
 use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
@@ -49,8 +50,11 @@ const SLICE_A_SHARD: usize = 64;
 /// Successors that a thread gathers for each shard, on average, before it inserts any.
 const GATHERED_A_SHARD: usize = 1024;
 
-/// A thread holds no more than this of them, however large they are.
-const MOST_GATHERED_BYTES: usize = 256 << 10;
+/// A thread holds no more than this of them, and as much of recent ones: well within its cache.
+const MOST_BYTES: usize = 256 << 10;
+
+/// A layer of fewer states is small enough for the cache as it is.
+const LEAST_LAYER_FOR_RECENT: usize = 4096;
 
 impl Layer {
     pub fn new(shards: usize, range_of: &dyn Fn(usize) -> Range<usize>) -> Self {
@@ -92,16 +96,16 @@ pub(super) fn expand_wide<S: State>(
     threads: usize,
     budget: &Budget,
 ) -> Result<Option<S>, StopReason> {
+    let known = (shards.iter().find_map(|it| it.states.states().next())).map(Cow::into_owned);
     let shards = Vec::from_iter(shards.iter_mut().map(Mutex::new));
     let (next_slice, target) = (AtomicUsize::new(0), OnceLock::new());
-    let enough =
-        (GATHERED_A_SHARD * shards.len().max(2)).min(MOST_GATHERED_BYTES / size_of::<S>().max(1));
+    let enough = (GATHERED_A_SHARD * shards.len().max(2)).min(MOST_BYTES / size_of::<S>().max(1));
     let result = budget.in_parallel(threads, &|| {
-        let mut recent = Recent::new(layer.len, budget);
+        let mut recent = recent_slots(known.as_ref(), layer.len, budget);
         // The hash and place of each successor that is not a recent one, and each shard's share.
         let (mut news, mut shares) = (Vec::new(), vec![Vec::new(); shards.len()]);
         let mut insert = |states: &[S], first_slice: usize| {
-            recent.keep_news(states, &mut news);
+            keep_news(states, &mut recent, &mut news);
             share_out(&mut news, &mut shares);
             // Shards that are free come first, so that threads do not queue behind each other.
             for may_wait in [false, true] {
@@ -112,13 +116,13 @@ pub(super) fn expand_wide<S: State>(
                         false => shard.try_lock().ok(),
                     };
                     let Some(mut shard) = shard else { continue };
-                    let known = shard.states.len();
+                    let before = shard.states.len();
                     shard.states.insert_batch(states, share)?;
                     if paths == Paths::Wanted {
                         let batch = (shard.states.len() as Id, first_slice as u32);
                         shard.batches.push(batch)?;
                     }
-                    let added = &shard.states.list().plain()[known..];
+                    let added = &shard.states.plain()[before..];
                     if let Some(found) = graph.find_stored_target(added) {
                         target.get_or_init(|| found.clone());
                     }
@@ -137,7 +141,7 @@ pub(super) fn expand_wide<S: State>(
             states.clear();
             for (number, shard) in shards.iter().enumerate() {
                 let shard = lock(shard);
-                let entries = &shard.states.list().plain()[layer.slice(slice, number)];
+                let entries = &shard.states.plain()[layer.slice(slice, number)];
                 states.extend(entries.iter().map(|(state, ())| state.clone()));
             }
             for few in states.chunks(32) {
@@ -161,59 +165,44 @@ pub(super) fn expand_wide<S: State>(
     }
 }
 
-/// The successors that one thread made lately.
+/// Room for the successors that one thread made lately: a power of two of slots, or none. At first
+/// all hold a state that is `known`.
 ///
 /// Neighbours in a layer share most of their successors. Catching those repeats in the processor's
 /// cache spares each of them several waits for memory.
-struct Recent<'b, S> {
-    /// A power of two of them, or none. A state takes the slot of its hash from whatever was there.
-    slots: LeasedVec<'b, S>,
-    wanted: usize,
+fn recent_slots<'b, S: State>(
+    known: Option<&S>,
+    layer_len: usize,
+    budget: &'b Budget,
+) -> LeasedVec<'b, S> {
+    let mut slots = LeasedVec::new(budget);
+    let most = layer_len.min(MOST_BYTES / size_of::<S>().max(1));
+    if let (Some(known), Some(log), LEAST_LAYER_FOR_RECENT..) =
+        (known, most.checked_ilog2(), layer_len)
+    {
+        // It does without slots if there is no memory for them.
+        let _ = slots.resize(1 << log, known.clone());
+    }
+    slots
 }
 
-/// Well within a core's own cache.
-const MOST_BYTES: usize = 256 << 10;
-
-/// A layer of fewer states is small enough for the cache as it is.
-const LEAST_LAYER: usize = 4096;
-
-impl<'b, S: Clone + Eq + std::hash::Hash> Recent<'b, S> {
-    pub fn new(layer_len: usize, budget: &'b Budget) -> Self {
-        let slots = layer_len.min(MOST_BYTES / size_of::<S>().max(1));
-        Self {
-            slots: LeasedVec::new(budget),
-            wanted: (slots.checked_ilog2().filter(|_| layer_len >= LEAST_LAYER))
-                .map_or(0, |log| 1 << log),
-        }
+/// Sets `news` to the hash and place of each of `states` that is not a `recent` one. A state takes
+/// the slot of its hash from whatever was there.
+#[inline(never)]
+fn keep_news<S: State>(states: &[S], recent: &mut [S], news: &mut Vec<(u64, usize)>) {
+    news.clear();
+    news.extend(states.iter().map(hash_of).zip(0..));
+    let Some(mask) = recent.len().checked_sub(1) else {
+        return;
+    };
+    let (hashes, mut kept) = (&mut news[..states.len()], 0);
+    for (place, state) in states.iter().enumerate() {
+        let hash = hashes[place].0;
+        let before = std::mem::replace(&mut recent[(hash >> 8) as usize & mask], state.clone());
+        // Whether it is news cannot be predicted, so it is written either way, and not counted if
+        // it is old.
+        hashes[kept] = (hash, place);
+        kept += usize::from(before != *state);
     }
-
-    /// Remembers `states`, and sets `news` to the hash and place of each that was not here.
-    #[inline(never)]
-    pub fn keep_news(&mut self, states: &[S], news: &mut Vec<(u64, usize)>) {
-        news.clear();
-        news.extend(states.iter().map(hash_of).zip(0..));
-        let (mut kept, mut first) = (0, 0);
-        if self.wanted > 0
-            && let Some(state) = states.first()
-        {
-            // It does without slots if there is no memory for them.
-            let wanted = std::mem::take(&mut self.wanted);
-            let _ = self.slots.resize(wanted, state.clone());
-            // Every slot now holds the first state, which is news all the same.
-            (kept, first) = (1, 1);
-        }
-        let Some(mask) = self.slots.len().checked_sub(1) else {
-            return;
-        };
-        let (slots, hashes) = (&mut self.slots[..=mask], &mut news[..states.len()]);
-        for (place, state) in states.iter().enumerate().skip(first) {
-            let hash = hashes[place].0;
-            let before = std::mem::replace(&mut slots[(hash >> 8) as usize & mask], state.clone());
-            // Whether it is news cannot be predicted, so it is written either way, and not
-            // counted if it is old.
-            hashes[kept] = (hash, place);
-            kept += usize::from(before != *state);
-        }
-        news.truncate(kept);
-    }
+    news.truncate(kept);
 }

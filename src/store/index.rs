@@ -17,6 +17,7 @@ pub(super) struct Index<'b> {
     /// The bits of a slot that hold a hash. The others hold a number plus one, or zero if empty.
     tag_mask: u32,
     room: usize,
+    budget: &'b Budget,
 }
 
 /// Slots that are searched at once, and filled from the first.
@@ -28,6 +29,9 @@ const SLOTS: usize = 8;
 
 /// How many entries five groups take, which leaves a fifth of their slots empty.
 const ENTRIES_IN_FIVE: usize = 4 * SLOTS;
+
+/// Enough entries to wait for their slots together.
+const REBUILT_TOGETHER: usize = 128;
 
 impl Group {
     /// A bit for each slot that equals `wanted` in the bits of `mask`.
@@ -60,6 +64,7 @@ impl<'b> Index<'b> {
             groups: LeasedVec::new(budget),
             tag_mask: 0,
             room: 0,
+            budget,
         }
     }
 
@@ -143,9 +148,15 @@ impl<'b> Index<'b> {
         prefetch(self.groups.as_ptr().addr() + self.home(hash) * size_of::<Group>());
     }
 
-    /// Becomes empty, with room for `entries`. The old table is freed first, so that two never
-    /// exist at once. If the limit refuses the new one, the old one stays.
-    pub fn clear_with_room_for(&mut self, entries: usize) -> Result<(), StopReason> {
+    /// Begins anew with room for `entries`, and adds the numbers below `len`, whose hashes
+    /// `hash_from` writes. The old table is freed first, so that two never exist at once. If the
+    /// limit refuses the new one, the old one stays.
+    pub fn rebuild(
+        &mut self,
+        entries: usize,
+        len: usize,
+        hash_from: &dyn Fn(Id, &mut [u64]),
+    ) -> Result<(), StopReason> {
         let groups = entries.saturating_mul(5).div_ceil(ENTRIES_IN_FIVE);
         let room = groups * ENTRIES_IN_FIVE / 5;
         let room = Id::try_from(room).map_err(|_| StopReason::Memory)?;
@@ -155,6 +166,18 @@ impl<'b> Index<'b> {
         self.groups.resize(groups, Group([0; SLOTS]))?;
         self.tag_mask = !(u32::MAX >> room.max(1).leading_zeros());
         self.room = room as usize;
+        let mut hashes = [0; REBUILT_TOGETHER];
+        for first in (0..len).step_by(REBUILT_TOGETHER) {
+            if first % (1 << 16) == 1 << 15 {
+                self.budget.poll()?;
+            }
+            let hashes = &mut hashes[..REBUILT_TOGETHER.min(len - first)];
+            hash_from(first as Id, hashes);
+            hashes.iter().for_each(|&hash| self.prefetch(hash));
+            for (id, &hash) in (first as Id..).zip(&*hashes) {
+                self.insert(hash, id);
+            }
+        }
         Ok(())
     }
 }

@@ -246,7 +246,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self, id: Id) {
+    pub fn prefetch_entry(&self, id: Id) {
         prefetch(match self.arena() {
             Some(arena) => arena.entries.as_ptr().addr() + id as usize * size_of::<Entry<V>>(),
             None => self.plain.as_ptr().addr() + id as usize * size_of::<(S, V)>(),

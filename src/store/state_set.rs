@@ -4,6 +4,7 @@
 //! table fills, it is rebuilt from the list, which can be read in order.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 use super::index::{Id, Index};
 use super::state_list::{Form, ShortHash, State, StateList, hash_of, is_bulky};
@@ -21,7 +22,6 @@ pub(crate) fn shard_of(hash: u64, shards: usize) -> usize {
 pub(crate) struct StateSet<'b, S, V = ()> {
     list: StateList<'b, S, V>,
     index: Index<'b>,
-    budget: &'b Budget,
 }
 
 /// How many look-ups ahead a state is prefetched, and its slot as many again.
@@ -49,33 +49,12 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
         Self {
             list: StateList::new(compact, budget),
             index: Index::new(budget),
-            budget,
         }
-    }
-
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.list.len()
-    }
-
-    #[inline(always)]
-    pub fn list(&self) -> &StateList<'b, S, V> {
-        &self.list
-    }
-
-    #[inline(always)]
-    pub fn state(&self, id: Id) -> Cow<'_, S> {
-        self.list.state(id)
     }
 
     /// Every state, in the order of their numbers.
     pub fn states(&self) -> impl Iterator<Item = Cow<'_, S>> {
         (0..self.len() as Id).map(|id| self.state(id))
-    }
-
-    #[inline(always)]
-    pub fn value(&self, id: Id) -> &V {
-        self.list.value(id)
     }
 
     #[inline(always)]
@@ -199,30 +178,24 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
         self.prefetch_entry(self.index.likely_match(Self::key(hash)));
     }
 
-    #[inline(always)]
-    pub fn prefetch_entry(&self, id: Id) {
-        self.list.prefetch(id);
-    }
-
     #[cold]
     #[inline(never)]
     fn rebuild_index(&mut self, room: usize) -> Result<(), StopReason> {
-        self.index.clear_with_room_for(room)?;
-        let mut hashes = [0; 128];
-        for first in (0..self.len()).step_by(hashes.len()) {
-            if first % (1 << 16) == 1 << 15 {
-                self.budget.poll()?;
-            }
-            let ids = first as Id..self.len().min(first + hashes.len()) as Id;
-            for (id, hash) in ids.clone().zip(&mut hashes) {
+        self.index.rebuild(room, self.list.len(), &|first, hashes| {
+            for (id, hash) in (first..).zip(hashes) {
                 *hash = self.list.hash(id);
-                self.index.prefetch(*hash);
             }
-            for (id, &hash) in ids.zip(&hashes) {
-                self.index.insert(hash, id);
-            }
-        }
-        Ok(())
+        })
+    }
+}
+
+/// A set is read as its list. It is changed only here, so that the table stays right.
+impl<'b, S, V> Deref for StateSet<'b, S, V> {
+    type Target = StateList<'b, S, V>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.list
     }
 }
 

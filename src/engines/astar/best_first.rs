@@ -302,7 +302,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     fn split(&mut self, count: usize) -> Result<(), StopReason> {
         let (run, sharing) = (self.run, Sharing::among(count));
         let (old, tree) = (&mut self.shards[0], &self.trees[0]);
-        let states = tree.states().list();
+        let states = tree.states();
         let (mut addresses, mut lens) = (LeasedVec::new(run.budget()), vec![0; count]);
         for id in 0..states.len() as Id {
             let shard = sharing.shard_for(states.hash(id));

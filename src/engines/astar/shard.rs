@@ -223,7 +223,7 @@ impl<'a, P: Puzzle> Shard<'a, P> {
     pub fn take_batch(&mut self, tree: &Tree<'_, P::State>) -> Result<bool, StopReason> {
         let widest = match self.dominance() {
             Some(_) => WIDEST_BATCH_WITH_DOMINANCE,
-            None if tree.states().list().is_heavy() => 1,
+            None if tree.states().is_heavy() => 1,
             None => WIDEST_BATCH,
         };
         self.open.take_batch(widest, &|id| tree.cost(id))
@@ -277,10 +277,10 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             let post_by_key = |it| self.post_by_key(&it, (state, cost, parent));
             if let Some(count) = if_offered(dominance, post_by_key) {
                 generated = count;
-            } else if const { is_bulky::<P::State>() } && tree.states().list().is_heavy() {
+            } else if const { is_bulky::<P::State>() } && tree.states().is_heavy() {
                 generated = self.post_heavy(trees, aim, (state, cost, parent))?;
             } else if const { !std::mem::needs_drop::<P::State>() } {
-                let before = before(id).map(|(states, id)| &states.list().plain()[id as usize].0);
+                let before = before(id).map(|(states, id)| &states.plain()[id as usize].0);
                 let mail = &mut self.mail[..];
                 aim.neighbours(
                     self.run,
