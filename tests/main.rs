@@ -5,6 +5,7 @@ mod anytime;
 mod cli;
 mod data;
 mod engines;
+mod graph;
 mod puzzles;
 mod scale;
 mod tables;

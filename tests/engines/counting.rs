@@ -2,8 +2,8 @@
 
 use puzzle_search::engines::*;
 
-use crate::engines::graph::{Estimates, Graph};
 use crate::engines::{Engines, every_engine, search_for};
+use crate::graph::{Estimates, Graph};
 
 /// Those that need only one round when the estimates are exact.
 fn single_pass_engines() -> Engines<Graph> {

@@ -3,7 +3,6 @@
 mod checkers;
 mod corners;
 mod counting;
-mod graph;
 mod large_spaces;
 mod limits;
 #[cfg(target_os = "linux")]

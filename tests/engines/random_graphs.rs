@@ -6,8 +6,8 @@ use fastrand::Rng;
 use puzzle_search::engines::*;
 use puzzle_search::{Cost, Report, StopReason};
 
-use crate::engines::graph::{Estimates, Graph};
 use crate::engines::{every_engine, fewest_moves_engines, least_cost_engines, search_for};
+use crate::graph::{Estimates, Graph};
 
 fn random_graph(seed: u64, most_nodes: usize) -> Graph {
     let mut rng = Rng::with_seed(seed);

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use puzzle_search::engines::*;
 use puzzle_search::{Cost, Error, HeuristicChoice, Puzzle, Search};
 
-use crate::engines::graph::{Estimates, Graph};
 use crate::engines::{every_engine, fewest_moves_engines, least_cost_engines, search_for};
+use crate::graph::{Estimates, Graph};
 
 fn assert_least_cost(graph: &Graph, cost: Cost) {
     for engine in least_cost_engines()

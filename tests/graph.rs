@@ -1,7 +1,7 @@
 //! Any directed graph as a puzzle, with whichever capabilities a test asks for.
 
 use pathfinding::prelude::dijkstra_all;
-use puzzle_search::{Backward, Cost, Costs, Heuristic, Puzzle, Ranking};
+use puzzle_search::{Backward, Cost, Costs, Features, Heuristic, Leaps, Measures, Puzzle, Ranking};
 
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
@@ -19,6 +19,12 @@ pub struct Graph {
     pub dead_ends: Vec<usize>,
     /// Whether to skip the move back.
     pub prunes: bool,
+    pub hides_predecessors: bool,
+    /// For each node, two features and a hint.
+    pub features: Option<Vec<[u32; 3]>>,
+    pub has_leaps: bool,
+    /// Whether a leap's route leaves out the node that it passes.
+    pub skips: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +82,15 @@ impl Graph {
     pub fn least(&self, in_moves: bool) -> Option<Cost> {
         let distances = self.distances_from_starts(in_moves);
         self.goals.iter().filter_map(|&goal| distances[goal]).min()
+    }
+
+    /// Two arrows in a row, never through a multiple of 7, as `(middle, end, cost)`.
+    fn double_steps(&self, node: usize) -> impl Iterator<Item = (usize, usize, Cost)> {
+        let firsts = self.arrows[node].iter().filter(|arrow| arrow.0 % 7 != 0);
+        firsts.flat_map(|&(middle, first)| {
+            let seconds = self.arrows[middle].iter();
+            seconds.map(move |&(end, second)| (middle, end, Cost::from(first + second)))
+        })
     }
 
     fn distances(
@@ -159,7 +174,11 @@ impl Puzzle for Graph {
     }
 
     fn backward(&self) -> Option<impl Backward<usize>> {
-        Some(self)
+        (!self.hides_predecessors).then_some(self)
+    }
+
+    fn features(&self) -> Option<impl Features<usize>> {
+        self.features.is_some().then_some(self)
     }
 
     fn ranking(&self) -> Option<impl Ranking<usize>> {
@@ -187,6 +206,29 @@ impl Backward<usize> for Graph {
 
     fn predecessors(&self, &head: &usize, visit: impl FnMut(usize)) {
         self.tails[head].iter().copied().for_each(visit);
+    }
+}
+
+impl Features<usize> for &Graph {
+    fn measure(&self, &node: &usize) -> Measures {
+        let [first, second, hint] = self.features.as_ref().unwrap()[node];
+        Measures::from([first, second]).with_hints([hint])
+    }
+
+    fn leaps(&self) -> Option<impl Leaps<usize>> {
+        self.has_leaps.then_some(*self)
+    }
+}
+
+impl Leaps<usize> for &Graph {
+    fn each_leap(&self, &node: &usize, mut visit: impl FnMut(usize, Cost)) {
+        (self.double_steps(node)).for_each(|(_, end, cost)| visit(end, cost));
+    }
+
+    fn route(&self, &from: &usize, &to: &usize) -> Vec<usize> {
+        let steps = self.double_steps(from).filter(|step| step.1 == to);
+        let (middle, ..) = steps.min_by_key(|step| step.2).unwrap();
+        [middle, to][usize::from(self.skips)..].to_vec()
     }
 }
 
