@@ -1,6 +1,7 @@
 //! The smaller puzzle that one table solves.
 
 use std::any::TypeId;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use xxhash_rust::xxh3::Xxh3Default;
@@ -75,6 +76,15 @@ impl Pattern {
     pub(crate) fn edges_into(&self, ranks: &[u64], edges: &mut Vec<Edge>) {
         edges.clear();
         self.space.edges_into(ranks, self.undirected, edges);
+    }
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pattern")
+            .field("name", &self.name)
+            .field("entries", &self.entries())
+            .finish_non_exhaustive()
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Hashes cross this boundary in batches, so the code that stores them is compiled once.
 
+use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -35,6 +36,14 @@ impl<S> Perimeter<S> {
     pub fn determined_by_rules(mut self) -> Self {
         self.contents.is_determined_by_rules = true;
         self
+    }
+}
+
+impl<S> fmt::Debug for Perimeter<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Perimeter")
+            .field("name", &self.contents.name))
+        .finish_non_exhaustive()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Which tables to build, how their distances combine, and how a look-up reads them.
 
+use std::fmt;
+
 use super::pattern::Pattern;
 use super::perimeter::Perimeter;
 use crate::puzzle::Cost;
@@ -84,6 +86,16 @@ impl<S> Plan<S> {
     /// the room that the patterns leave. The estimates are no longer consistent.
     pub fn perimeter(&mut self, perimeter: Perimeter<S>) {
         self.perimeter = Some(perimeter);
+    }
+}
+
+impl<S> fmt::Debug for Plan<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("room", &self.room)
+            .field("patterns", &self.patterns)
+            .field("perimeter", &self.perimeter)
+            .finish_non_exhaustive()
     }
 }
 

@@ -204,8 +204,11 @@ impl<'a, S, M, C, X, A> Problem<'a, S, M, C, X, A> {
         forget: impl Fn(&S) -> S + Send + Sync + 'a,
         is_charged: impl Fn(&S, &S) -> bool + Send + Sync + 'a,
     ) -> Problem<'a, S, M, C, X, Forgets> {
-        let forgetting = self.rules.rest.forgetting;
-        self.rules.rest.forgetting = forgetting.with_added(goals, forget, is_charged);
+        self.rules.rest.forgetting = self
+            .rules
+            .rest
+            .forgetting
+            .with_added(goals, forget, is_charged);
         self.map(identity)
     }
 

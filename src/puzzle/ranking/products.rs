@@ -48,9 +48,10 @@ impl Digits {
 
     #[inline(always)]
     fn and<S>(self, ranking: &impl Ranking<S>, part: &S) -> Self {
-        let added = ranking.rank(part).saturating_mul(self.weight);
         Self {
-            rank: self.rank.saturating_add(added),
+            rank: self
+                .rank
+                .saturating_add(ranking.rank(part).saturating_mul(self.weight)),
             weight: self.weight.saturating_mul(ranking.size()),
         }
     }
@@ -74,8 +75,11 @@ impl<S, R: Ranking<S>, const N: usize> Ranking<[S; N]> for [R; N] {
     #[inline(always)]
     fn rank(&self, state: &[S; N]) -> u64 {
         let parts = self.iter().zip(state);
-        let add = |digits: Digits, (ranking, part)| digits.and(ranking, part);
-        parts.fold(Digits::NONE, add).rank
+        parts
+            .fold(Digits::NONE, |digits, (ranking, part)| {
+                digits.and(ranking, part)
+            })
+            .rank
     }
 
     #[inline(always)]
