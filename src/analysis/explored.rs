@@ -158,7 +158,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         if self.is_goal(node) {
             self.cheapest = self.cheapest.min(cost);
         }
-        self.tree.reach_guided(node, cost, edge, estimate)?;
+        self.tree.reach(node, cost, edge, estimate)?;
         Ok(Some(node))
     }
 
@@ -219,7 +219,7 @@ impl Engine for Explorer<'_> {
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let budget = run.budget();
-        let space = space_of(run.puzzle(), budget);
+        let space = space_of(run.puzzle(), run.puzzle().compact(), budget);
         let heuristic = run.heuristic();
         let estimate = |state| heuristic.estimate(&space.state(state));
         let starts = space.push_all(run.starts().to_vec());

@@ -170,7 +170,7 @@ impl<'b> Graph<'b> {
         let mut tree = Dijkstra::new(self.budget);
         let mut order = LeasedVec::new(self.budget);
         for &root in roots {
-            tree.reach(root, cost, None)?;
+            tree.reach(root, cost, None, 0)?;
         }
         while let Some((cost, node)) = tree.pop() {
             if order.len().is_multiple_of(POLL_EVERY) {
@@ -179,7 +179,7 @@ impl<'b> Graph<'b> {
             order.push(node)?;
             let follow = |edge: usize| {
                 let through = cost + self.edges[edge].cost;
-                tree.reach(self.edges[edge].other_end(node), through, Some(edge))
+                tree.reach(self.edges[edge].other_end(node), through, Some(edge), 0)
             };
             match direction {
                 Direction::Forwards => self.outgoing(node).try_for_each(follow)?,
@@ -244,14 +244,9 @@ impl<'b> Dijkstra<'b> {
         Some(label.cost).filter(|&cost| cost != UNREACHED.cost)
     }
 
-    /// Opens `node` at `cost`, unless it is known to cost no more.
-    pub fn reach(&mut self, node: Id, cost: Cost, edge: Option<usize>) -> Result<(), StopReason> {
-        self.reach_guided(node, cost, edge, 0)
-    }
-
-    /// As [`reach`](Self::reach), but the node waits at its cost plus `estimate`, which makes
-    /// this A*. An inconsistent estimate may then open a node again.
-    pub fn reach_guided(
+    /// Opens `node` at `cost`, unless it is known to cost no more. It waits at its cost plus
+    /// `estimate`, which makes this A*. An inconsistent estimate may then open a node again.
+    pub fn reach(
         &mut self,
         node: Id,
         cost: Cost,
@@ -330,9 +325,7 @@ impl<'b> Dijkstra<'b> {
     pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<(Id, Vec<usize>)> {
         let mut edges = self.trail(graph, node)?;
         edges.reverse();
-        Some((
-            edges.first().map_or(node, |&it| graph.edges[it].from),
-            edges,
-        ))
+        let root = edges.first().map_or(node, |&it| graph.edges[it].from);
+        Some((root, edges))
     }
 }

@@ -14,7 +14,7 @@ use std::cell::{Ref, RefCell};
 use std::ops::Deref;
 
 use crate::puzzle::{Backward, Compact, Cost, Puzzle, Transitions, list_transitions};
-use crate::run::{Budget, StopReason};
+use crate::run::{Budget, StopReason, View};
 use crate::store::{Form, Id, State, StateSet, hash_of};
 
 /// A move's place on the stack of moves.
@@ -137,18 +137,21 @@ impl<S> Deref for StateRef<'_, S> {
     }
 }
 
-/// A space in which no state has a number yet. It stores states as the puzzle asks.
-pub(crate) fn space_of<'a, P: Puzzle>(
-    puzzle: &'a P,
-    budget: &'a Budget,
-) -> Numbered<'a, P, impl Backward<P::State>> {
-    space_storing(puzzle.compact(), puzzle, budget)
+/// `puzzle` as it is, in the type that engines get. What takes this is compiled once for both.
+pub(crate) fn plain<P: Puzzle>(puzzle: &P) -> View<'_, P> {
+    View {
+        puzzle,
+        symmetry: None,
+        counts_moves: false,
+        keeps_starts: false,
+    }
 }
 
-/// As [`space_of`], but states are stored as bytes only if there is a `compact`.
-pub(crate) fn space_storing<'a, P: Puzzle>(
-    compact: Option<Compact<P::State>>,
+/// A space in which no state has a number yet, for a [`plain`] puzzle or an engine's. States are
+/// stored as bytes if there is a `compact`.
+pub(crate) fn space_of<'a, P: Puzzle>(
     puzzle: &'a P,
+    compact: Option<Compact<P::State>>,
     budget: &'a Budget,
 ) -> Numbered<'a, P, impl Backward<P::State>> {
     Numbered {
@@ -250,10 +253,8 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn prefetch(&self, state: Id) {
-        self.states
-            .borrow()
-            .numbered
-            .prefetch_slot(self.hash(state));
+        let hash = self.hash(state);
+        self.states.borrow().numbered.prefetch_slot(hash);
     }
 
     fn clear(&self) {

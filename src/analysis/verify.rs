@@ -69,13 +69,18 @@ pub fn verify<P: Puzzle>(puzzle: &P, moves: &[P::Move]) -> Replay<P::State> {
 }
 
 /// Plays `moves` from `start`. Dead ends and pruning play no part: any legal move will do.
+#[inline(never)]
 pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) -> Replay<P::State> {
     let costs = puzzle.costs();
     let (mut states, mut cost) = (vec![start], 0);
     for (index, played) in moves.iter().enumerate() {
-        let Some(next) = play(puzzle, &states[index], played) else {
-            break;
-        };
+        let mut reached = None;
+        puzzle.successors(&states[index], |legal, next| {
+            if reached.is_none() && legal == *played {
+                reached = Some(next);
+            }
+        });
+        let Some(next) = reached else { break };
         // An equal move may cost more, as a push does after a longer walk.
         cost += move_cost(&costs, &states[index], played);
         states.push(next);
@@ -93,16 +98,4 @@ pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) ->
         states,
         cost,
     }
-}
-
-/// Where `played` leads from `state`, if it is legal there.
-#[inline(never)]
-pub(crate) fn play<P: Puzzle>(puzzle: &P, state: &P::State, played: &P::Move) -> Option<P::State> {
-    let mut reached = None;
-    puzzle.successors(state, |legal, next| {
-        if reached.is_none() && legal == *played {
-            reached = Some(next);
-        }
-    });
-    reached
 }

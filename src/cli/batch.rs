@@ -155,11 +155,8 @@ impl<'a> Batch<'a> {
             let files = self.inputs.files.iter();
             self.ready = files.map(|file| self.invocation.read(file)).collect();
             // A file that cannot be read goes as an empty one, so that the others skip it too.
-            let shared = self
-                .ready
-                .iter()
-                .map(|it| it.as_deref().unwrap_or_default());
-            shared.map(<[u8]>::to_vec).collect()
+            let or_empty = |it: &Result<Vec<u8>, _>| it.as_deref().unwrap_or_default().to_vec();
+            self.ready.iter().map(or_empty).collect()
         })?;
         self.ready.extend(self.team.inputs.drain(..).map(Ok));
         if self.team.process > 0 {
@@ -168,11 +165,9 @@ impl<'a> Batch<'a> {
         if let Some(sharers) = self.team.neighbours {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             let memory = run::default_memory_limit() / sharers as u64;
-            self.search
-                .limits
-                .threads
-                .get_or_insert((cores / sharers).max(1));
-            self.search.limits.memory.get_or_insert(memory);
+            let limits = &mut self.search.limits;
+            limits.threads.get_or_insert((cores / sharers).max(1));
+            limits.memory.get_or_insert(memory);
         }
         Ok(self)
     }

@@ -19,7 +19,7 @@ pub struct Picture {
     width: usize,
     height: usize,
     cells: Vec<Cell>,
-    names_squares: bool,
+    pub(crate) names_squares: bool,
 }
 
 impl Picture {
@@ -58,12 +58,6 @@ impl Picture {
     /// The cells, row by row from the top left.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
-    }
-
-    /// Whether the edges have letters and numbers.
-    #[cfg(feature = "cli")]
-    pub(crate) fn has_square_names(&self) -> bool {
-        self.names_squares
     }
 }
 

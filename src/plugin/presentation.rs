@@ -9,6 +9,7 @@ use crate::puzzle::Puzzle;
 use crate::run::{Error, Solution};
 
 /// How a puzzle is shown. Every method has a default, so `impl Presentation for Mine {}` will do.
+#[allow(unused_variables, reason = "the defaults name what an override gets")]
 pub trait Presentation: Puzzle + Sized {
     /// A state as lines of text. The default is its `Debug` form.
     fn draw(&self, state: &Self::State) -> String {
@@ -17,20 +18,17 @@ pub trait Presentation: Puzzle + Sized {
 
     /// A state as a board, for web pages. Without one, they show what [`draw`](Self::draw) gives.
     fn picture(&self, state: &Self::State) -> Option<Picture> {
-        let _ = state;
         None
     }
 
     /// Each state of a path, drawn. Override this where a state forgets something that people
     /// follow from move to move, such as which of two alike pieces is which.
     fn draw_path(&self, states: &[Self::State], moves: &[Self::Move]) -> Vec<String> {
-        let _ = moves;
         states.iter().map(|state| self.draw(state)).collect()
     }
 
     /// As [`draw_path`](Self::draw_path), for pictures.
     fn picture_path(&self, states: &[Self::State], moves: &[Self::Move]) -> Option<Vec<Picture>> {
-        let _ = moves;
         states.iter().map(|state| self.picture(state)).collect()
     }
 
@@ -42,7 +40,6 @@ pub trait Presentation: Puzzle + Sized {
 
     /// One move, as played in `state`. The default is its `Debug` form, less any quotes around it.
     fn write_move(&self, state: &Self::State, played: &Self::Move) -> String {
-        let _ = state;
         let debug = format!("{played:?}");
         let unquoted = |quote| debug.strip_prefix(quote)?.strip_suffix(quote);
         let name = unquoted('"').or_else(|| unquoted('\''));
@@ -80,7 +77,6 @@ pub trait Presentation: Puzzle + Sized {
     /// can leave the puzzle between two states, as a walk with no push does in Sokoban. By default the
     /// search begins from the last state that [`read_moves`](Self::read_moves) reaches.
     fn after(&self, moves: &str) -> Option<Self> {
-        let _ = moves;
         None
     }
 
@@ -92,7 +88,6 @@ pub trait Presentation: Puzzle + Sized {
 
     /// What a record gives as the `start` of a solution.
     fn start_name(&self, start: &Self::State) -> Option<String> {
-        let _ = start;
         None
     }
 
@@ -164,7 +159,7 @@ pub fn read_by_trial<P: Presentation>(
 #[must_use]
 pub struct Configs<'a, P: Puzzle> {
     /// Or why there is no such thing.
-    write: Result<Writer<'a, P::State>, String>,
+    pub(crate) write: Result<Writer<'a, P::State>, String>,
     solved: Option<Box<dyn FnOnce() -> P + 'a>>,
     only_reachable: bool,
 }
@@ -195,12 +190,6 @@ impl<'a, P: Puzzle> Configs<'a, P> {
     pub fn solved(mut self, build: impl FnOnce() -> P + 'a) -> Self {
         self.solved = Some(Box::new(build));
         self
-    }
-
-    /// Whether states can be written at all.
-    #[cfg(feature = "cli")]
-    pub(crate) fn are_offered(&self) -> bool {
-        self.write.is_ok()
     }
 
     fn of(write: Result<Writer<'a, P::State>, String>) -> Self {

@@ -194,7 +194,7 @@ impl<'a, S: Space + ?Sized> Yen<'a, S> {
             self.labelled.push(edge.to)?;
         }
         let cost = cost_before + edge.cost;
-        self.detour.reach_guided(edge.to, cost, Some(number), rest)
+        self.detour.reach(edge.to, cost, Some(number), rest)
     }
 
     /// Adds to the tree the solution that follows `edges` from `prefix`, and returns it.

@@ -10,7 +10,7 @@ use crate::puzzle::{
     Abstraction, Compact, Cost, Costs, Dominance, Heuristic, Packing, Puzzle, Ranking, Symmetry,
     Transition, if_offered, play_each,
 };
-use crate::run::{Budget, Halt};
+use crate::run::{Budget, Halt, View};
 use crate::store::Id;
 use crate::tables::{Fault, Rules, SmallTables, smallest_plan};
 
@@ -91,10 +91,10 @@ pub(super) struct LookUps<'a> {
 
 /// Asks the puzzle for each of its capabilities.
 pub(super) fn capabilities_of<'a, P: Puzzle, B>(
-    space: &'a Numbered<'_, P, B>,
+    space: &'a Numbered<'_, View<'_, P>, B>,
     budget: &'a Budget,
 ) -> Capabilities<'a> {
-    let puzzle = space.puzzle;
+    let puzzle = space.puzzle.puzzle;
     let named = puzzle.heuristics().into_iter().map(|named| Estimator {
         name: format!("the heuristic `{}`", named.name()),
         is_consistent: named.heuristic().is_consistent(),
@@ -238,13 +238,14 @@ fn dominating<'a, P: Puzzle, B>(
 }
 
 fn lend_abstraction<P: Puzzle, B>(
-    space: &Numbered<'_, P, B>,
+    space: &Numbered<'_, View<'_, P>, B>,
     budget: &Budget,
     test: &mut dyn FnMut(Lent<'_>),
 ) -> Result<(), Halt> {
-    let abstraction = space.puzzle.abstraction();
+    let puzzle = space.puzzle.puzzle;
+    let abstraction = puzzle.abstraction();
     let forgotten = if_forgetting(&abstraction, |forgetting| {
-        let rules = Rules::all(space.puzzle, forgetting, budget)?;
+        let rules = Rules::all(puzzle, forgetting, budget)?;
         test(Lent::Forgetting(&|state| {
             let Fault { message, other } = Rules::test(&rules, &space.state(state)).err()?;
             let other = other.map(|it| space.push(it));

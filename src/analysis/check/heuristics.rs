@@ -13,6 +13,11 @@ use crate::run::{Error, Halt};
 use crate::store::Id;
 use crate::tables::SmallTables;
 
+/// How many states are taken from each of: near a goal, near a start, and all over.
+const STATES_OF_A_KIND: usize = 20_000;
+
+type Entries = [(Table, u64)];
+
 impl<S: Space + ?Sized> Checker<'_, S> {
     /// The puzzle's own heuristic and each named one.
     pub fn heuristics(&self) -> impl Iterator<Item = &Estimator<'_>> {
@@ -119,14 +124,7 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             Ok(())
         })
     }
-}
 
-/// How many states are taken from each of: near a goal, near a start, and all over.
-const STATES_OF_A_KIND: usize = 20_000;
-
-type Entries = [(Table, u64)];
-
-impl<S: Space + ?Sized> Checker<'_, S> {
     /// Builds small tables and tries them on real moves.
     ///
     /// If no sum is above zero at a goal, and no move brings a sum down by more than it costs, then
@@ -173,13 +171,14 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         let tests_moves = tables.patterns.iter().all(|it| it.merge.is_none())
             || (self.space.facts().is_reversible && self.puzzle.why_unsolvable.is_none());
         let blame = |message: String| self.blame(node, None, &message);
-        let cheaper_than = |estimate| self.to_goal.of(node).filter(|&cost| estimate > cost);
+        let allow = |who_gives, estimate| match self.to_goal.of(node) {
+            Some(cost) if estimate > cost => blame(format!(
+                "{who_gives} this state {estimate}, but {cost} solves it"
+            )),
+            _ => Ok(()),
+        };
         let beyond = tables.beyond_perimeter((look_ups.perimeter_hash)(node));
-        if let Some(cost) = cheaper_than(beyond) {
-            return blame(format!(
-                "the perimeter gives this state {beyond}, but {cost} solves it"
-            ));
-        }
+        allow("the perimeter gives", beyond)?;
         for (sum, &follows_moves) in look_ups.follows_moves.iter().enumerate() {
             let entries = (look_ups.entries)(sum, node);
             let total = match add_up(&entries, &tables.least) {
@@ -207,11 +206,7 @@ impl<S: Space + ?Sized> Checker<'_, S> {
                     return self.blame(node, Some(step.to), &message);
                 }
             }
-            if let Some(cost) = cheaper_than(total) {
-                return blame(format!(
-                    "the tables give this state {total}, but {cost} solves it"
-                ));
-            }
+            allow("the tables give", total)?;
         }
         Ok(())
     }

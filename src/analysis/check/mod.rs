@@ -38,7 +38,6 @@
 mod backward;
 mod capabilities;
 mod checker;
-mod dominance;
 mod heuristics;
 mod pruning;
 mod report;
@@ -50,7 +49,7 @@ mod symmetry;
 pub(crate) use report::shortened;
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
-use super::space::{Move, Space, space_storing};
+use super::space::{Move, Space, plain, space_of};
 use crate::puzzle::{Path, Puzzle};
 use crate::run::{Budget, StopReason};
 use crate::search::{Search, Solvable, Translation};
@@ -59,28 +58,20 @@ use capabilities::capabilities_of;
 use checker::{Checker, NotPassed, Tested};
 use sample::{Panic, Sample};
 
+const SAMPLE_SIZE: usize = 200_000;
+
 /// Tests `puzzle` against every [`Contract`], with the default settings of [`Check`].
 pub fn check<P: Solvable>(puzzle: &P) -> CheckReport<P::State, P::Move> {
     Check::new().run(puzzle)
 }
 
 /// The settings of a check.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Check {
     search: Search,
-    sample_size: usize,
+    sample_size: Option<usize>,
     seed: u64,
-}
-
-impl Default for Check {
-    fn default() -> Self {
-        Self {
-            search: Search::new(),
-            sample_size: 200_000,
-            seed: 0,
-        }
-    }
 }
 
 impl Check {
@@ -98,7 +89,7 @@ impl Check {
     /// Walks a space whole if it has at most `states` states, and otherwise samples up to twice as
     /// many. A state that is large, or has dozens of moves, counts as several.
     pub fn sample_size(mut self, states: usize) -> Self {
-        self.sample_size = states.clamp(1, 1 << 30);
+        self.sample_size = Some(states.clamp(1, 1 << 30));
         self
     }
 
@@ -111,16 +102,23 @@ impl Check {
     /// Tests `puzzle` against every [`Contract`]. If the puzzle panics on some state, that is
     /// reported as the failure of the contract under test.
     pub fn run<P: Solvable>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
-        puzzle.inspect(|searched, translation| self.run_on(searched, &translation))
+        puzzle.inspect(|searched, own| self.run_on(searched, &own, &|evidence| evidence))
     }
 
-    fn run_on<P: Puzzle, S, M>(&self, puzzle: &P, own: &Translation<P, S, M>) -> CheckReport<S, M> {
+    /// The report has its evidence as `write` gives it.
+    pub(crate) fn run_on<P: Puzzle, S, M, T, N>(
+        &self,
+        puzzle: &P,
+        own: &Translation<P, S, M>,
+        write: &dyn Fn(Counterexample<S, M>) -> Counterexample<T, N>,
+    ) -> CheckReport<T, N> {
         let budget = self.search.budget_for(puzzle);
         // Bytes are among the things under test, so no state is stored as them.
-        let space = space_storing(None, puzzle, &budget);
+        let view = plain(puzzle);
+        let space = space_of(&view, None, &budget);
         let capabilities = capabilities_of(&space, &budget);
         let mut sample = Sample::new(&space as &dyn Space, &capabilities, &budget);
-        let walked = sample.walk(self.sample_size, self.seed);
+        let walked = sample.walk(self.sample_size.unwrap_or(SAMPLE_SIZE), self.seed);
         let results = test_all(&sample, walked, own.keeps_costs, &budget);
 
         let state = |id: Id| space.state(id).clone();
@@ -143,13 +141,15 @@ impl Check {
                     stopped = Some(reason);
                     Verdict::Untested("the check stopped first".to_owned())
                 }
-                Err(NotPassed::Broken(evidence)) => Verdict::Failed(Box::new(Counterexample {
-                    message: evidence.message,
-                    state: (own.state)(state(evidence.state)),
-                    other: evidence.other.map(state).map(own.state),
-                    reached_by: evidence.reached_by.map(route),
-                    solved_by: evidence.solved_by.map(route),
-                })),
+                Err(NotPassed::Broken(evidence)) => {
+                    Verdict::Failed(Box::new(write(Counterexample {
+                        message: evidence.message,
+                        state: (own.state)(state(evidence.state)),
+                        other: evidence.other.map(state).map(own.state),
+                        reached_by: evidence.reached_by.map(route),
+                        solved_by: evidence.solved_by.map(route),
+                    })))
+                }
             };
             verdicts.push((contract, verdict));
         }

@@ -199,18 +199,10 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         self.each(self.expanded(), &mut |node| {
             let legal = space.steps(node);
             let played = steps_in_place(node);
-            are_among(
-                node,
-                &legal,
-                &played,
-                "is not among the moves played in place",
-            )?;
-            are_among(
-                node,
-                &played,
-                &legal,
-                "is played in place, but is no successor's",
-            )
+            let missing = "is not among the moves played in place";
+            are_among(node, &legal, &played, missing)?;
+            let invented = "is played in place, but is no successor's";
+            are_among(node, &played, &legal, invented)
         })
     }
 

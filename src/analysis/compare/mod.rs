@@ -20,7 +20,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod contender;
 mod results;
 mod summary;
 
@@ -33,7 +32,6 @@ use crate::run::{
     DynEngine, Engine, EngineInfo, Error, Finding, Halt, Run, StopReason, SymmetryChoice,
 };
 use crate::search::{Search, Starts};
-use contender::{Contender, Trial, disagreements};
 
 pub use results::{Comparison, Disagreement, Row, Status};
 pub use summary::{DepthRow, Standing, Summary};
@@ -43,6 +41,8 @@ const EASY: u64 = 5_000_000;
 
 /// Keeps one hopeless engine from hanging a comparison.
 const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(10);
+
+pub(crate) const INTERRUPTED: Status = Status::Stopped(StopReason::Interrupted);
 
 /// The terms of a comparison. One value serves any number of puzzles.
 #[derive(Clone, Debug)]
@@ -122,20 +122,17 @@ impl Compare {
         engines: &[&dyn DynEngine<P>],
     ) -> Result<Comparison, Error> {
         let starts = Starts::own(self.each_start);
-        let solve: &mut Solve<'_, _> = &mut |search, which| {
+        self.run_all(&Lineup::of(puzzle, engines), &mut |search, which| {
             let reports = search.solve_from(puzzle, &starts, which.among(engines))?;
-            Ok((reports.iter().map(Row::of).collect(), ()))
-        };
-        Ok(self.run_all(&Lineup::of(puzzle, engines), solve)?.0)
+            Ok(Row::merge(reports.iter().map(Row::of).collect()))
+        })
     }
 
-    /// `solve` gives a row for each search of a run, and a record. Each row of the comparison that
-    /// ran comes with the record of its run.
-    pub(crate) fn run_all<T: Clone>(
+    pub(crate) fn run_all(
         &self,
         lineup: &Lineup,
-        solve: &mut Solve<'_, (Vec<Row>, T)>,
-    ) -> Result<(Comparison, Vec<Option<T>>), Error> {
+        run: &mut Solve<'_>,
+    ) -> Result<Comparison, Error> {
         // The machine is asked about itself only once, which the first run must not pay for.
         let idle = self.search.budget();
         let _ = (idle.threads(), idle.spare_bytes());
@@ -144,47 +141,69 @@ impl Compare {
         if self.search.symmetry == SymmetryChoice::On && !lineup.has_symmetry {
             return Err(Error::unsupported("this puzzle offers no symmetry"));
         }
-        let mut run = |search: &Search, which| {
-            let (parts, record) = solve(search, which)?;
-            let whole = Row::merge(&parts);
-            Ok(Trial {
-                record,
-                parts,
-                whole,
-            })
-        };
-        let mut contenders = Contender::pair_up(&lineup.engines, &self.labels, &self.heuristics);
-        let table_time = self.settle_heuristics(lineup, &mut run, &mut contenders)?;
+        let mut contenders = self.pair_up(lineup);
+        let table_time = self.settle_heuristics(lineup, run, &mut contenders)?;
         let mut search = self.search.clone();
         search.limits.time = search.limits.time.or(self.default_limit());
         search.tables.are_untimed = true;
         let mut round = 0;
-        while round < self.repeats && contenders.iter().any(Contender::can_run) {
+        while round < self.repeats && contenders.iter().any(|it| it.can_run) {
             round += 1;
-            for contender in contenders.iter_mut().filter(|it| it.can_run()) {
+            for contender in contenders.iter_mut().filter(|it| it.can_run) {
                 search.heuristic = contender.heuristic;
-                contender.record(run(&search, EngineToRun::Chosen(contender.engine)))?;
+                contender.add(run(&search, EngineToRun::Chosen(contender.engine)))?;
             }
         }
-
-        let (rows, medians) = contenders.iter().map(Contender::result).unzip();
-        let comparison = Comparison {
-            rows,
+        Ok(Comparison {
+            rows: contenders.iter().map(Contender::median).collect(),
             disagreements: disagreements(&contenders),
             table_time,
-        };
-        Ok((comparison, medians))
+        })
+    }
+
+    /// Pairs each engine with each heuristic that would make a difference to it.
+    fn pair_up(&self, lineup: &Lineup) -> Vec<Contender> {
+        let mut contenders: Vec<Contender> = Vec::new();
+        for (engine, (refusal, info)) in lineup.engines.iter().enumerate() {
+            let choices = match info.uses_heuristic {
+                true => &self.heuristics[..],
+                false => &[HeuristicChoice::None],
+            };
+            let asked_for = self.labels.get(engine).unwrap_or(&info.name);
+            for &heuristic in choices {
+                let name = match choices.len() {
+                    1 => asked_for.clone(),
+                    _ => format!("{asked_for} ({heuristic})"),
+                };
+                // Two engines may share a name and differ in their settings.
+                let (mut label, mut namesakes) = (name.clone(), 1);
+                while contenders.iter().any(|other| other.label == label) {
+                    namesakes += 1;
+                    label = format!("{name} #{namesakes}");
+                }
+                contenders.push(Contender {
+                    engine,
+                    heuristic,
+                    name: info.name.clone(),
+                    label,
+                    runs: Vec::new(),
+                    refusal: refusal.as_ref().map(Error::to_string),
+                    can_run: refusal.is_none(),
+                });
+            }
+        }
+        contenders
     }
 
     /// Decides the heuristics and loads their tables, and returns the time that those took.
     ///
     /// Left to itself, `auto` tries a search without tables and remembers what earlier runs cost.
     /// Both would colour the figures, so it is replaced by a plain choice.
-    fn settle_heuristics<T: Clone>(
+    fn settle_heuristics(
         &self,
         lineup: &Lineup,
-        run: &mut Solve<'_, Trial<T>>,
-        contenders: &mut [Contender<T>],
+        run: &mut Solve<'_>,
+        contenders: &mut [Contender],
     ) -> Result<Duration, Error> {
         // The searches here only prepare, and `ida` takes no depth limit where moves have costs.
         let mut search = self.search.clone();
@@ -193,13 +212,17 @@ impl Compare {
             true => Basic,
             false => HeuristicChoice::None,
         };
-        let is_wanted = |choice| contenders.iter().any(|it| it.waits_for(choice));
+        let is_wanted = |choice| {
+            contenders
+                .iter()
+                .any(|it| it.can_run && it.heuristic == choice)
+        };
         let mut is_hard = false;
         if is_wanted(Auto) && lineup.has_abstraction {
             let mut brief = search.clone().heuristic(without_tables).threads(1);
             brief.limits.nodes = Some(brief.limits.nodes.unwrap_or(EASY).min(EASY));
             brief.limits.time = brief.limits.time.or(self.default_limit());
-            is_hard = run(&brief, EngineToRun::Ida)?.whole.stop_reason().is_some();
+            is_hard = run(&brief, EngineToRun::Ida)?.stop_reason().is_some();
         }
         let mut loading = None;
         if is_hard || is_wanted(Tables) {
@@ -209,7 +232,7 @@ impl Compare {
                 trial => Some(trial?),
             };
         }
-        let was_stopped = |trial: &&Trial<T>| {
+        let was_stopped = |trial: &&Row| {
             let mut stops = trial.parts.iter().filter_map(Row::stop_reason);
             stops.any(|reason| reason != StopReason::Incomplete)
         };
@@ -219,16 +242,97 @@ impl Compare {
             match (contender.heuristic, failure) {
                 (Auto, _) if is_hard && are_ready => contender.heuristic = Tables,
                 (Auto, _) => contender.heuristic = without_tables,
-                (_, Some(trial)) if contender.waits_for(Tables) => contender.stop_as(trial.clone()),
+                (Tables, Some(trial)) if contender.can_run => {
+                    let engine = contender.name.clone();
+                    contender.add(Ok(Row {
+                        engine,
+                        ..trial.clone()
+                    }))?;
+                }
                 _ => {}
             }
         }
-        Ok(loading.map_or(Duration::ZERO, |trial| trial.whole.stats.elapsed))
+        Ok(loading.map_or(Duration::ZERO, |trial| trial.stats.elapsed))
     }
 }
 
 /// Runs an engine, given by its place in the lineup, on the puzzle.
-pub(crate) type Solve<'a, T> = dyn FnMut(&Search, EngineToRun) -> Result<T, Error> + 'a;
+type Solve<'a> = dyn FnMut(&Search, EngineToRun) -> Result<Row, Error> + 'a;
+
+/// One engine with one heuristic, and the runs that it has made.
+struct Contender {
+    engine: usize,
+    heuristic: HeuristicChoice,
+    name: String,
+    label: String,
+    /// Quickest first.
+    runs: Vec<Row>,
+    refusal: Option<String>,
+    can_run: bool,
+}
+
+impl Contender {
+    fn add(&mut self, run: Result<Row, Error>) -> Result<(), Error> {
+        self.can_run = run.as_ref().is_ok_and(|run| run.stop_reason().is_none());
+        match run {
+            Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
+            Err(error) => return Err(error),
+            // A run that the user cut short says nothing about the engine's speed.
+            Ok(run) if run.status == INTERRUPTED && !self.runs.is_empty() => {}
+            Ok(run) => self.runs.push(run),
+        }
+        self.runs.sort_by_key(|run| run.stats.elapsed);
+        Ok(())
+    }
+
+    fn median(&self) -> Row {
+        let label = self.label.clone();
+        if let Some(reason) = &self.refusal {
+            let status = Status::Unsupported(reason.clone());
+            let blank = Row::blank(&self.name, self.heuristic, status);
+            return Row { label, ..blank };
+        }
+        let last = self.runs.len() - 1;
+        Row {
+            label,
+            runs: self.runs.len(),
+            fastest: self.runs[0].stats.elapsed,
+            slowest: self.runs[last].stats.elapsed,
+            parts: Vec::new(),
+            ..self.runs[last / 2].clone()
+        }
+    }
+}
+
+/// One disagreement for each contender that the cheapest solution from some start proves wrong.
+///
+/// Every result bounds the least cost: from below by what it proved, which is infinite if it says
+/// that there is no solution, and from above by the solution that it found.
+fn disagreements(contenders: &[Contender]) -> Vec<Disagreement> {
+    let runs = || (contenders.iter()).flat_map(|it| it.runs.iter().map(|run| (&it.label, run)));
+    let starts = runs().map(|(_, run)| run.parts.len()).max();
+    let mut found: Vec<Disagreement> = Vec::new();
+    for start in 0..starts.unwrap_or(0) {
+        let results = || runs().filter_map(|(label, run)| Some((label, run.parts.get(start)?)));
+        let solved = results().filter_map(|(label, result)| Some((result.cost?, label)));
+        let Some((cost, finder)) = solved.min_by_key(|&(cost, _)| cost) else {
+            continue;
+        };
+        for (label, result) in results() {
+            let is_news = found.iter().all(|known| known.denier != *label);
+            let floor = (!result.is_unsolvable()).then_some(result.lower_bound);
+            if is_news && floor.is_none_or(|floor| floor > cost) {
+                found.push(Disagreement {
+                    finder: finder.clone(),
+                    cost,
+                    denier: label.clone(),
+                    claimed_least: floor,
+                });
+            }
+        }
+    }
+    found
+}
 
 /// What a comparison needs to know of a puzzle and the engines before it runs them.
 pub(crate) struct Lineup {

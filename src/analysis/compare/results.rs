@@ -68,6 +68,11 @@ pub struct Row {
     pub fastest: Duration,
     /// The time of the slowest run.
     pub slowest: Duration,
+    /// The result from each start, until the rows have been checked against each other.
+    pub(super) parts: Vec<Row>,
+    /// The command line's number for its own record of the run.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) record: Option<usize>,
 }
 
 /// How a row ended. It displays as the `status` of a record.
@@ -123,6 +128,8 @@ impl Row {
             runs: 0,
             fastest: Duration::ZERO,
             slowest: Duration::ZERO,
+            parts: Vec::new(),
+            record: None,
         }
     }
 
@@ -144,7 +151,7 @@ impl Row {
 
     /// Joins the results of a search from each start, under the engine that worked most. A stop
     /// from any start leaves the whole answer unknown.
-    pub(crate) fn merge(parts: &[Self]) -> Self {
+    pub(crate) fn merge(parts: Vec<Self>) -> Self {
         let unsolvable = |reason: &str| Status::Unsolvable(reason.to_owned());
         let Some(longest) = parts.iter().max_by_key(|part| part.stats.expanded) else {
             return Self::blank("", HeuristicChoice::None, unsolvable("there is no start"));
@@ -163,10 +170,10 @@ impl Row {
             whole.cost = open().filter_map(|part| part.cost).min();
             whole.optimal = open().all(|part| part.optimal);
         }
-        for part in parts {
+        for part in &parts {
             whole.add_work(&part.stats, &part.stages);
         }
-        whole
+        Self { parts, ..whole }
     }
 
     /// Adds the work of a search that came after the others.
@@ -198,7 +205,7 @@ impl Row {
         self.status == Status::Solved
     }
 
-    pub(super) fn is_unsolvable(&self) -> bool {
+    pub(crate) fn is_unsolvable(&self) -> bool {
         matches!(self.status, Status::Unsolvable(_))
     }
 

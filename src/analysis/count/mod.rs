@@ -29,9 +29,9 @@ use std::fmt;
 use hashbrown::HashSet;
 
 use super::explored::{Explored, Wanted, explore};
-use super::space::{Space, space_of};
+use super::space::{Space, plain, space_of};
 use crate::puzzle::{Cost, Puzzle, Transition, transitions};
-use crate::run::{Budget, Error, Outcome, Report, Solution, StopReason};
+use crate::run::{Budget, Error, Halt, Outcome, Report, Solution, StopReason};
 use crate::search::{Search, Starts};
 use crate::store::{LeasedVec, hash_of};
 use paths::{Choice, OptimalPaths, ROOT, fingerprint};
@@ -86,15 +86,11 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
         // No engine runs when a start is a goal, but other starts and free moves may tie with it.
         if starts.iter().any(|start| puzzle.is_goal(start)) {
             let budget = search.budget_for(puzzle);
-            let space = space_of(puzzle, &budget);
+            let view = plain(puzzle);
+            let space = space_of(&view, puzzle.compact(), &budget);
             let starts = space.push_all(starts.clone());
-            let ties = Explored::new(
-                &space as &dyn Space,
-                starts,
-                &|_| 0,
-                Wanted::Optimal,
-                &budget,
-            );
+            let space = &space as &dyn Space;
+            let ties = Explored::new(space, starts, &|_| 0, Wanted::Optimal, &budget);
             match ties.and_then(|mut it| it.optimal_paths()) {
                 Ok(found) => paths = Some(found),
                 Err(reason) => report.outcome = Outcome::Stopped(reason),
@@ -122,15 +118,6 @@ pub struct OptimalSolutions<'a, P: Puzzle> {
     starts: Vec<P::State>,
     paths: OptimalPaths,
     report: Report<P>,
-}
-
-/// Why a list of solutions, or of their states or moves, is not whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the list of solutions is cut short ({reason})")]
-#[non_exhaustive]
-pub struct Unlisted {
-    /// The limit that was reached.
-    pub reason: StopReason,
 }
 
 /// A move as it was really played, or a start.
@@ -164,7 +151,7 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     /// # Errors
     ///
     /// Fails if there are infinitely many.
-    pub fn list(&self) -> Result<impl Iterator<Item = Result<Solution<P>, Unlisted>>, Error> {
+    pub fn list(&self) -> Result<impl Iterator<Item = Result<Solution<P>, Halt>>, Error> {
         if self.paths.count.is_infinite() {
             return Err(Error::unsupported(
                 "the optimal solutions cannot be listed: a cycle of moves that cost nothing lies \
@@ -186,11 +173,8 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
                 moves.extend(step.played);
                 if step.choice.is_goal {
                     budget.poll()?;
-                    return Ok(Some(Solution::played(
-                        states.clone(),
-                        moves.clone(),
-                        step.cost,
-                    )));
+                    let solution = Solution::played(states.clone(), moves.clone(), step.cost);
+                    return Ok(Some(solution));
                 }
             }
             Ok(None)
@@ -199,7 +183,7 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
         Ok(std::iter::from_fn(move || {
             let next = (!has_stopped).then(&mut next_solution)?;
             has_stopped = next.is_err();
-            next.map_err(|reason| Unlisted { reason }).transpose()
+            next.map_err(Halt::Stopped).transpose()
         }))
     }
 
@@ -209,11 +193,10 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     /// # Errors
     ///
     /// Fails if the search stopped at a limit, or this reaches one.
-    pub fn states(&self) -> Result<Vec<P::State>, Unlisted> {
+    pub fn states(&self) -> Result<Vec<P::State>, Halt> {
         let budget = self.search.budget_for(self.puzzle);
         let mut states = LeasedVec::new(&budget);
-        let walked = self.walk(&budget, &mut |at, _| states.push(at.state.clone()));
-        walked.map_err(|reason| Unlisted { reason })?;
+        self.walk(&budget, &mut |at, _| states.push(at.state.clone()))?;
         Ok(states.into_vec())
     }
 
@@ -223,18 +206,17 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     ///
     /// As for [`states`](Self::states).
     #[allow(clippy::type_complexity, reason = "a name would say less")]
-    pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Unlisted> {
+    pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Halt> {
         let budget = self.search.budget_for(self.puzzle);
         let mut moves = LeasedVec::new(&budget);
-        let walked = self.walk(&budget, &mut |at, steps| {
+        self.walk(&budget, &mut |at, steps| {
             for step in steps.iter().rev() {
                 if let Some(played) = &step.played {
                     moves.push((at.state.clone(), played.clone(), step.state.clone()))?;
                 }
             }
             Ok(())
-        });
-        walked.map_err(|reason| Unlisted { reason })?;
+        })?;
         Ok(moves.into_vec())
     }
 

@@ -243,9 +243,10 @@ impl<'a, S: Solver + ?Sized> Generator<'a, S> {
                 show(&progress);
             });
         }
-        let proof = self.space.solve(state, &search, counts)?;
-        budget.add_peer_work(proof.stats.expanded, proof.stats.generated, 0);
-        Ok((proof.depth?, proof.is_unique))
+        let (result, is_unique) = self.space.solve(state, &search, counts)?;
+        budget.add_peer_work(result.stats.expanded, result.stats.generated, 0);
+        result.stop_reason().map_or(Ok(()), Err)?;
+        Ok((result.cost, is_unique))
     }
 }
 

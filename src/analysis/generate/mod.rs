@@ -25,7 +25,7 @@ mod uniform;
 mod walks;
 
 use super::graph::Direction;
-use super::space::space_of;
+use super::space::{plain, space_of};
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Error, Halt, Stats, StopReason};
 use generator::Generator;
@@ -84,7 +84,8 @@ impl Generate {
         convert: &dyn Fn(&P::State) -> (T, usize),
     ) -> Result<Generated<T>, Error> {
         let budget = self.search.budget_for(puzzle);
-        let space = space_of(puzzle, &budget);
+        let view = plain(puzzle);
+        let space = space_of(&view, puzzle.compact(), &budget);
         let mut starts = Vec::new();
         let store = &mut |state| {
             let (start, heap_bytes) = convert(&space.state(state));

@@ -1,11 +1,12 @@
 //! What generating asks of the engines, for a state that it knows only by its number.
 
+use crate::analysis::compare::Row;
 use crate::analysis::count::{self, Count};
 use crate::analysis::space::{Numbered, Space};
 use crate::engines::Auto;
 use crate::layers::{Backwards, Forwards, Paths, Sweep};
 use crate::puzzle::{Backward, Cost, Puzzle, Ranking};
-use crate::run::{Budget, Error, Halt, Report, Stats, StopReason, View};
+use crate::run::{Budget, Error, Halt, StopReason, View};
 use crate::search::{Search, Starts};
 use crate::store::{Id, State};
 
@@ -16,20 +17,11 @@ pub(super) trait Solver: Space {
     /// Calls `work` with a breadth-first sweep back from the goals. The puzzle must have a ranking.
     fn sweep(&self, budget: &Budget, work: &mut SweepWork<'_>) -> Result<(), Halt>;
 
-    /// Finds the least cost from `state`. If it `counts`, it also counts the solutions.
-    fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<Proof, Error>;
+    /// Solves `state`, and, if it `counts`, says whether only one solution is optimal.
+    fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<(Row, bool), Error>;
 }
 
 type SweepWork<'a> = dyn FnMut(&mut dyn Layers) -> Result<(), Halt> + 'a;
-
-/// What solving one state came to.
-pub(super) struct Proof {
-    /// The least cost, or `None` if there is no solution.
-    pub depth: Result<Option<Cost>, StopReason>,
-    /// Whether the optimal solutions were counted, and there is one.
-    pub is_unique: bool,
-    pub stats: Stats,
-}
 
 /// The states of one depth at a time, beginning with the goals.
 pub(super) trait Layers {
@@ -52,19 +44,14 @@ pub(super) trait Layers {
     }
 }
 
-impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, P, B> {
+impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, View<'_, P>, B> {
     fn ranks(&self) -> Option<u64> {
         self.puzzle.ranking().map(|ranking| ranking.size())
     }
 
     /// These are the types that `bidirectional` sweeps with, so the sweep is not compiled again.
     fn sweep(&self, budget: &Budget, work: &mut SweepWork<'_>) -> Result<(), Halt> {
-        let puzzle = &View {
-            puzzle: self.puzzle,
-            symmetry: None,
-            counts_moves: false,
-            keeps_starts: false,
-        };
+        let puzzle = self.puzzle;
         let (backward, ranking) = (&puzzle.backward(), &puzzle.ranking());
         let (Some(backward), Some(ranks)) = (backward, ranking) else {
             return Err(StopReason::Incomplete.into());
@@ -79,23 +66,19 @@ impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, P, B> {
         work(&mut Swept { sweep, ranks, push })
     }
 
-    fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<Proof, Error> {
+    fn solve(&self, state: Id, search: &Search, counts: bool) -> Result<(Row, bool), Error> {
+        let puzzle = self.puzzle.puzzle;
         let start = [self.state(state).clone()];
-        let proof = |report: &Report<P>, is_unique| Proof {
-            depth: report.stop_reason().map_or(Ok(report.cost()), Err),
-            is_unique,
-            stats: report.stats,
-        };
         let starts = Starts {
             others: Some(&start),
             separately: false,
         };
         if !counts {
-            let reports = search.solve_from(self.puzzle, &starts, &Auto)?;
-            return Ok(proof(&reports[0], false));
+            let reports = search.solve_from(puzzle, &starts, &Auto)?;
+            return Ok((Row::of(&reports[0]), false));
         }
-        let all = &count::optimal_solutions_from(search, self.puzzle, &starts)?[0];
-        Ok(proof(all.report(), all.count() == Some(Count::from(1))))
+        let all = &count::optimal_solutions_from(search, puzzle, &starts)?[0];
+        Ok((Row::of(all.report()), all.count() == Some(Count::from(1))))
     }
 }
 

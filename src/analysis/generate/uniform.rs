@@ -182,7 +182,7 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
             reachable,
         };
         for goal in (0..space.len() as Id).filter(|&state| space.is_goal(state)) {
-            table.costs.reach(goal, 0, None)?;
+            table.costs.reach(goal, 0, None, 0)?;
         }
         table.advance()?;
         Ok(table)
@@ -193,7 +193,7 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
         meter.expand()?;
         let mut reach = |earlier, cost: Cost| {
             meter.generate(1);
-            self.costs.reach(earlier, self.depth + cost, None)
+            self.costs.reach(earlier, self.depth + cost, None, 0)
         };
         if let Some(graph) = &self.reachable {
             for edge in graph.incoming(state) {

@@ -10,6 +10,7 @@ use hashbrown::{HashMap, HashSet};
 use super::generator::{Generator, ways_into};
 use super::solver::Solver;
 use crate::analysis::graph::Direction;
+use crate::analysis::space::Step;
 use crate::puzzle::Cost;
 use crate::run::{Halt, StopReason};
 use crate::store::Id;
@@ -97,6 +98,7 @@ impl<S: Solver + ?Sized> Walker<'_, '_, S> {
     fn walk(&mut self, mut state: Id, length: Cost) -> Result<Id, Halt> {
         let space = self.generator.space;
         let mut meter = self.generator.budget.meter();
+        let with_cost = |step: &Step| (step.to, step.cost);
         let mut walked = 0;
         let mut before = state;
         while walked < length {
@@ -105,11 +107,7 @@ impl<S: Solver + ?Sized> Walker<'_, '_, S> {
             let mut steps = match self.generator.direction {
                 Direction::Backwards => ways_into(space, state)?,
                 Direction::Forwards if space.is_dead_end(state) => break,
-                Direction::Forwards => space
-                    .steps(state)
-                    .iter()
-                    .map(|it| (it.to, it.cost))
-                    .collect(),
+                Direction::Forwards => Vec::from_iter(space.steps(state).iter().map(with_cost)),
             };
             meter.generate(steps.len() as u64);
             steps.retain(|&(next, _)| !space.are_equal(next, before));

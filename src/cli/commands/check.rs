@@ -91,12 +91,12 @@ impl Record for Report {
         }
         let mut extent = self.coverage.to_string();
         extent.extend(self.coverage.whole.then_some(", the whole space"));
-        let (style, verdict) = match (&*broken(self).join(", "), self.stopped.map(units::stop)) {
-            ("", None) => (GOOD, format!("Passed on {extent}")),
-            ("", Some(how)) => (UNSURE, format!("Stopped {how}, after {}", self.coverage)),
-            (broken, _) => (BAD, format!("Failed: {broken}, on {extent}")),
+        let verdict = match (&*broken(self).join(", "), self.stopped.map(units::stop)) {
+            ("", None) => format!("Passed on {extent}"),
+            ("", Some(how)) => format!("Stopped {how}, after {}", self.coverage),
+            (broken, _) => format!("Failed: {broken}, on {extent}"),
         };
-        style::line(out, style, verdict)
+        style::line(out, self.style(), verdict)
     }
 
     fn lines(&self) -> Lines<'_> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::analysis::compare::{Compare, Comparison, DepthRow, Row, Status, Summary};
+use crate::analysis::compare::{Compare, Comparison, DepthRow, INTERRUPTED, Row, Summary};
 use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
 use crate::cli::batch::{Batch, Job};
 use crate::cli::engine_choice::{choose, note_idle_heuristics};
@@ -20,7 +20,7 @@ use crate::cli::records::solve::SolveRecord;
 use crate::cli::registry::engines::ChosenEngine;
 use crate::config::spelling::{counted, quoted, same_name};
 use crate::puzzle::Cost;
-use crate::run::{Error, HeuristicChoice, StopReason, default_memory_limit, lock};
+use crate::run::{Error, HeuristicChoice, default_memory_limit, lock};
 use crate::search::Search;
 
 /// The engines that run only when they are named. `auto` repeats one of the others, and the rest
@@ -80,12 +80,11 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
         .with(engines, &options.settings)?;
     let finished = Finished {
-        instances: Vec::new(),
-        depths: Vec::new(),
         baseline: options.baseline.clone(),
         page,
         command: command(invocation),
         terms: terms(invocation, &batch.search, options.repeat.get()),
+        ..Finished::default()
     };
     let finished = batch.gather(finished, Finished::conclude);
     Ok(batch.run(&mut |job, printer| {
@@ -115,14 +114,15 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             messages::error(&failure.about(job.heading));
         }
         // An instance that was cut off would count against the engines.
-        let is_cut_off = |row: &Row| row.stop_reason() == Some(StopReason::Interrupted);
-        if !lock(&finished).instances.is_empty() && comparison.rows.iter().any(is_cut_off) {
+        let is_cut_off = |row: &Row| row.status == INTERRUPTED;
+        if !lock(&finished).headings.is_empty() && comparison.rows.iter().any(is_cut_off) {
             return printed;
         }
         let depth = options.by_depth.then(|| depth_of(job, &comparison, &auto));
         let mut finished = lock(&finished);
         finished.depths.extend(depth.transpose()?);
-        finished.instances.push((job.heading.clone(), comparison));
+        finished.headings.push(job.heading.clone());
+        finished.comparisons.push(comparison);
         printed
     }))
 }
@@ -133,18 +133,17 @@ fn compare(
     engines: &[ChosenEngine],
 ) -> Result<CompareRecord, Error> {
     let lineup = job.puzzle.lineup(engines);
-    let (comparison, medians) = terms.run_all(&lineup, &mut |search, which| {
-        let solved = job.run(search, |search| job.puzzle.solve(search, engines, which));
-        solved.map(|record| (record.parts.clone(), record))
+    let mut records = Vec::new();
+    let comparison = terms.run_all(&lineup, &mut |search, which| {
+        let mut record = job.run(search, |search| job.puzzle.solve(search, engines, which))?;
+        record.result.record = Some(records.len());
+        Ok(records.push_mut(record).result.clone())
     })?;
-    let run = |(row, median): (&Row, Option<SolveRecord>)| {
-        let result = row.clone();
-        match median {
-            Some(record) => SolveRecord { result, ..record },
-            None => SolveRecord::bare(result),
-        }
+    let run = |result: Row| match result.record.map(|it| records[it].clone()) {
+        Some(record) => SolveRecord { result, ..record },
+        None => SolveRecord::bare(result),
     };
-    let runs = comparison.rows.iter().zip(medians).map(run).collect();
+    let runs = comparison.rows.iter().cloned().map(run).collect();
     Ok(CompareRecord { comparison, runs })
 }
 
@@ -154,9 +153,8 @@ fn depth_of(
     comparison: &Comparison,
     auto: &[ChosenEngine],
 ) -> Result<Option<Cost>, Failure> {
-    let mut statuses = comparison.rows.iter().map(|row| &row.status);
     if comparison.least_cost().is_some()
-        || statuses.any(|status| matches!(status, Status::Unsolvable(_)))
+        || comparison.rows.iter().any(Row::is_unsolvable)
         || !comparison.disagreements.is_empty()
     {
         return Ok(comparison.least_cost());
@@ -194,8 +192,10 @@ fn names(typed: &str, label: &str) -> bool {
 }
 
 /// The instances that have been compared, and what a reader needs to repeat that.
+#[derive(Default)]
 struct Finished {
-    instances: Vec<(Heading, Comparison)>,
+    headings: Vec<Heading>,
+    comparisons: Vec<Comparison>,
     /// The least cost of each, if they are to be grouped.
     depths: Vec<Option<Cost>>,
     baseline: Option<String>,
@@ -206,23 +206,20 @@ struct Finished {
 
 impl Finished {
     fn conclude(&mut self, printer: &mut Printer) -> Result<(), Failure> {
-        let comparisons = || self.instances.iter().map(|(_, comparison)| comparison);
-        let Some(first) = comparisons().next() else {
+        let Some(first) = self.comparisons.first() else {
             return Ok(());
         };
-        let is_baseline = |row: &&Row| self.baseline.iter().any(|it| names(it, &row.label));
-        let summary = &match first.rows.iter().find(is_baseline) {
-            Some(row) => Summary::against(&row.label, comparisons()),
-            None => Summary::of(comparisons()),
-        };
-        let with_depths = self.depths.iter().zip(comparisons());
+        let mut labels = first.rows.iter().map(|row| &*row.label);
+        let baseline = labels.find(|label| self.baseline.iter().any(|it| names(it, label)));
+        let summary = &Summary::of(&self.comparisons, baseline);
+        let with_depths = self.depths.iter().zip(&self.comparisons);
         let depths = &DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it))));
         let printed = self.print(summary, depths, printer);
         if let Some(file) = &self.page {
             let page = ComparisonPage {
                 command: &self.command,
                 terms: &self.terms,
-                instances: &self.instances,
+                instances: self.headings.iter().zip(&self.comparisons).collect(),
                 summary,
                 depths,
             };

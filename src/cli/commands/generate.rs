@@ -136,13 +136,12 @@ impl Starts<'_> {
             (Some(_), [whole @ .., _]) | (_, whole) => whole,
         };
         let wanted = self.options.instances.get();
-        let shortage = |&Sample {
-                            depth, ref starts, ..
-                        }: &Sample<String>| {
+        let shortage = |sample: &Sample<String>| {
+            let depth = sample.depth;
             if let Some(deepest) = self.generated.deepest.filter(|&deepest| deepest < depth) {
                 return format!("no start is deeper than {deepest}");
             }
-            let starts = match starts.len() {
+            let starts = match sample.starts.len() {
                 0 => "no start has".to_owned(),
                 1 => "only 1 start has".to_owned(),
                 found => format!("only {found} starts have"),
@@ -201,11 +200,8 @@ fn configs(sample: &Sample<String>) -> impl fmt::Display {
             Some(all) => write!(f, " of {}", units::count(all))?,
             None => write!(f, ", from random walks")?,
         }
-        for character in sample
-            .starts
-            .iter()
-            .flat_map(|it| "\n".chars().chain(it.chars()))
-        {
+        let lines = sample.starts.iter().flat_map(|config| ["\n", config]);
+        for character in lines.flat_map(str::chars) {
             // A control character can only stand in a string, where its escape means the same.
             match character.is_control() && !matches!(character, '\n' | '\t') {
                 true => write!(f, "{}", character.escape_unicode())?,

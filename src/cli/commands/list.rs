@@ -1,9 +1,15 @@
-//! `search list`: the puzzles and the engines, and what each offers or needs.
+//! The commands that read no file: `list` for the puzzles and the engines, and `cache` for the
+//! saved pattern databases. Each returns what to print.
 
+use std::path::PathBuf;
+
+use crate::cli::exit::Failure;
 use crate::cli::output::style::{self, FAINT};
-use crate::cli::output::{Fields, Json};
+use crate::cli::output::{Fields, Json, units};
 use crate::cli::registry::engines::{EngineEntry, NO_CLUSTER};
 use crate::cli::registry::{Entry, Registry};
+use crate::config::spelling::counted;
+use crate::tables::Cache;
 
 struct Listed<'a> {
     name: &'a str,
@@ -18,19 +24,15 @@ pub fn describe(registry: &Registry, as_json: bool) -> std::io::Result<String> {
     let puzzles = Vec::from_iter(registry.puzzles.iter().map(puzzle));
     let engines = Vec::from_iter(registry.engines.iter().map(engine));
     if !as_json {
-        let puzzles = table(
-            ["puzzle", "what it is, and what its example offers"],
-            puzzles,
-        );
+        let puzzles = table("puzzle", "what it is, and what its example offers", puzzles);
         let engines = table(
-            ["engine", "what it finds, and what it needs and does"],
+            "engine",
+            "what it finds, and what it needs and does",
             engines,
         );
         let lack = NO_CLUSTER.map(|needs| format!("{FAINT}cluster-bfs {needs}{FAINT:#}"));
-        return Ok(format!(
-            "{puzzles}\n\n{engines}\n{}",
-            lack.unwrap_or_default()
-        ));
+        let lack = lack.unwrap_or_default();
+        return Ok(format!("{puzzles}\n\n{engines}\n{lack}"));
     }
     let mut lines = Vec::new();
     for (kind, all) in [("puzzle", puzzles), ("engine", engines)] {
@@ -85,9 +87,9 @@ fn engine(EngineEntry { info, .. }: &EngineEntry) -> Listed<'_> {
 }
 
 /// Each name beside its summary, and its details indented under that.
-fn table(header: [&str; 2], all: Vec<Listed<'_>>) -> String {
+fn table(kind: &str, about: &str, all: Vec<Listed<'_>>) -> String {
     let longest = all.iter().map(|it| it.name.chars().count()).max();
-    let room = style::WIDTH.saturating_sub(longest.unwrap_or(0).max(header[0].len()) + 2);
+    let room = style::WIDTH.saturating_sub(longest.unwrap_or(0).max(kind.len()) + 2);
     let mut rows = Vec::new();
     for listed in all {
         let mut summary = style::lines(listed.summary, room).into_iter();
@@ -97,5 +99,29 @@ fn table(header: [&str; 2], all: Vec<Listed<'_>>) -> String {
         let rest = summary.chain(details.map(|line| format!("  {line}")));
         rows.extend(rest.map(|line| vec![String::new(), line]));
     }
-    style::table(&header, rows)
+    style::table(&[kind, about], rows)
+}
+
+pub fn cache(clears: bool, folder: Option<PathBuf>) -> Result<String, Failure> {
+    let Some(cache) = folder.map(Cache::new).or_else(Cache::of_user) else {
+        let cause = "this user has no cache folder";
+        return Err(Failure::usage(cause, "name one with `--cache-dir`"));
+    };
+    let tables = if clears { cache.clear() } else { cache.list() }?;
+    let size = units::bytes(tables.iter().map(|table| table.bytes).sum());
+    let total = format!("{}, {size}", counted(tables.len(), "table"));
+    let folder = cache.folder().display();
+    if clears {
+        return Ok(format!("Removed {total}, from {folder}"));
+    } else if tables.is_empty() {
+        return Ok(format!("No tables in {folder}"));
+    }
+    let rows = tables.iter().map(|table| {
+        let name = table.name.as_deref().unwrap_or("(damaged or unfinished)");
+        let (entries, size) = (units::count(table.entries), units::bytes(table.bytes));
+        let file = table.path.file_name().unwrap_or_default().display();
+        vec![name.to_owned(), entries, size, file.to_string()]
+    });
+    let table = style::table(&["table", "entries>", "size>", "file"], rows);
+    Ok(format!("{table}\n{total}, in {folder}"))
 }

@@ -1,7 +1,6 @@
 //! The commands, and the command line as clap presents it. Each command has a file with its options
 //! and its work, and the comments on those options are the text of `--help`.
 
-mod cache;
 mod check;
 mod compare;
 mod explore;
@@ -106,7 +105,7 @@ fn dispatch(invocation: &Invocation<'_>, line: clap::Command) -> Result<Exit, Fa
         Command::Check(options) => check::run(invocation, &options),
         Command::List { format } => print(list::describe(registry, format == "json")?),
         Command::Example { puzzle } => print(example(registry, puzzle.as_deref())?),
-        Command::Cache { action, cache_dir } => print(cache::run(action == "clear", cache_dir)?),
+        Command::Cache { action, cache_dir } => print(list::cache(action == "clear", cache_dir)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             let mut line = for_completions(registry);

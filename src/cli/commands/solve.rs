@@ -134,7 +134,7 @@ fn search_again<'a>(
         let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
         add_count(record, counted);
         optimal = options.all.then_some(listing);
-    } else if matches!(record.result.status, Status::Unsolvable(_)) {
+    } else if record.result.is_unsolvable() {
         record.count = Some("0".to_owned());
     }
     record.count.take_if(|_| !is_counted);
@@ -163,11 +163,8 @@ fn add_count(record: &mut SolveRecord, counted: SolveRecord) {
     result.add_work(&counted.result.stats, &counted.result.stages);
     result.lower_bound = result.lower_bound.max(counted.result.lower_bound);
     if let Some(reason) = counted.result.stop_reason() {
-        return stop(
-            record,
-            "a solution was found, but counting them all",
-            reason,
-        );
+        let work = "a solution was found, but counting them all";
+        return stop(record, work, reason);
     }
     if !result.optimal {
         // The count is of the cheapest solutions, so the record must show one of those.

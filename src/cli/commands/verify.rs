@@ -14,8 +14,7 @@ use crate::cli::html::{Page, SolveSection};
 use crate::cli::inputs::Invocation;
 use crate::cli::output::file::{OutputFile, PAGE};
 use crate::cli::output::messages::note;
-use crate::cli::output::style::{self, BAD, GOOD};
-use crate::cli::output::{Fields, Lines, Record};
+use crate::cli::output::{Fields, Lines, Record, style};
 use crate::cli::records::path::{DrawingLimit, Path, Replayed};
 use crate::config::Text;
 use crate::config::spelling::counted;
@@ -138,7 +137,7 @@ impl Record for Verified<'_> {
             Some((path, limit)) => path.draw_steps(limit, out)?,
             None => style::drawing(out, &self.position)?,
         }
-        style::line(out, self.reason().map_or(GOOD, |_| BAD), self.verdict())
+        style::line(out, self.style(), self.verdict())
     }
 
     fn lines(&self) -> Lines<'_> {

@@ -43,7 +43,7 @@ impl Board {
         let (mut columns, mut rows, mut has_names) = (0, 0, false);
         let (mut sprites, moves) = timeline(pictures.map(|picture| {
             (columns, rows) = (columns.max(picture.width()), rows.max(picture.height()));
-            has_names |= picture.has_square_names();
+            has_names |= picture.names_squares;
             (picture.cells().len(), sprites(&picture))
         }));
         sprites.sort_by_key(|sprite| sprite.item.look.is_piece);

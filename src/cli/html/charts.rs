@@ -34,10 +34,8 @@ pub(super) fn spreads(all: &[Series<'_, &Row>]) -> [Plot; 3] {
         let (x, y) = (Axis::logarithmic(title, unit, values), Axis::rows(&labels));
         let mut plot = Plot::new(title, x, y, 24 * labels.len().max(1) as i32);
         for (row, (pen, _, runs)) in (0..).map(f64::from).zip(with_pens(all)) {
-            plot.runs(
-                pen,
-                runs.iter().map(|it| ((measure(it), row), is_stopped(it))),
-            );
+            let marks = runs.iter().map(|it| ((measure(it), row), is_stopped(it)));
+            plot.runs(pen, marks);
         }
         plot
     };
@@ -79,13 +77,11 @@ pub(super) fn against(baseline: &str, other: &str, pairs: &[(&Row, &Row)]) -> Pl
     let mut plot = Plot::new(&format!("{other} against {baseline}"), x, y, HEIGHT + 40);
     let diagonal = format!("M{} {}L{RIGHT} {TOP}", plot.left, plot.bottom);
     plot.draw(Pen(2), 1.0, diagonal).opacity = 0.5;
-    let mark = |&(x, y)| {
-        (
-            (microseconds(x), microseconds(y)),
-            is_stopped(x) || is_stopped(y),
-        )
-    };
-    plot.runs(Pen(0), pairs.iter().map(mark));
+    let points = pairs
+        .iter()
+        .map(|(x, y)| (microseconds(x), microseconds(y)));
+    let stops = pairs.iter().map(|(x, y)| is_stopped(x) || is_stopped(y));
+    plot.runs(Pen(0), points.zip(stops));
     plot
 }
 

@@ -46,12 +46,11 @@ impl OutputFile {
         let Some(path) = path else { return Ok(None) };
         let path = path.to_owned();
         let file = Self { path, kind };
-        let mut inputs = inputs
-            .into_iter()
-            .filter_map(|input| match input.as_os_str() == "-" {
-                true => Handle::stdin().ok(),
-                false => handle(input),
-            });
+        let open = |input: &PathBuf| match input.as_os_str() == "-" {
+            true => Handle::stdin().ok(),
+            false => handle(input),
+        };
+        let mut inputs = inputs.into_iter().filter_map(open);
         if handle(&file.path).is_some_and(|own| inputs.any(|input| input == own)) {
             return Err(file.refusal("it is one of the input files", "name another file"));
         }

@@ -5,10 +5,11 @@ use std::io::{self, BufWriter, Write};
 use std::sync::{Arc, Mutex};
 
 use anstream::{AutoStream, ColorChoice};
+use anstyle::Style;
 
 use super::fields::Fields;
 use super::messages;
-use super::style::{HEADING, NOTE, printable};
+use super::style::{BAD, GOOD, HEADING, NOTE, UNSURE, printable};
 use crate::cli::arguments::Format;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::guard::{Activity, Guard};
@@ -57,6 +58,15 @@ impl fmt::Display for Heading {
 /// What a command found out about one instance, in each format.
 pub trait Record {
     fn exit(&self) -> Exit;
+
+    /// The style of its verdict.
+    fn style(&self) -> Style {
+        match self.exit() {
+            Exit::Success => GOOD,
+            Exit::Negative => BAD,
+            _ => UNSURE,
+        }
+    }
 
     /// What `--format answer` prints, if the work was finished.
     fn answer(&self) -> Option<String>;

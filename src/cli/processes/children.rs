@@ -54,15 +54,15 @@ impl Children {
             inputs,
         };
         getrandom::fill(&mut setup.token).map_err(|cause| io::Error::other(cause.to_string()))?;
-        for (index, thread) in (1..).zip(&threads) {
-            let address = thread.address.recv_timeout(timeout);
+        for (index, (address, _)) in (1..).zip(&threads) {
+            let address = address.recv_timeout(timeout);
             let silent = |_| io::Error::other(format!("process {index} did not come up"));
             setup.hosts.push(address.map_err(silent)?);
         }
         let bytes = postcard::to_extend(&setup, Vec::new()).map_err(io::Error::other)?;
         let message: Arc<[u8]> = [&bytes.len().to_le_bytes(), &bytes[..]].concat().into();
-        for thread in threads {
-            let _ = thread.message.send(Arc::clone(&message));
+        for (_, sender) in threads {
+            let _ = sender.send(Arc::clone(&message));
         }
         Ok(setup)
     }
@@ -78,12 +78,10 @@ impl Drop for Children {
     }
 }
 
-/// The ends of a thread that works one child's pipes, so that a frozen child blocks nothing else.
-struct PipeThread {
-    address: mpsc::Receiver<String>,
-    message: mpsc::Sender<Arc<[u8]>>,
-}
+/// Gives a child's address, and takes the message for it.
+type PipeThread = (mpsc::Receiver<String>, mpsc::Sender<Arc<[u8]>>);
 
+/// A thread works each child's pipes, so that a frozen child blocks nothing else.
 fn work_pipes(child: &mut Child) -> io::Result<PipeThread> {
     let pipes = child.stdin.take().zip(child.stderr.take());
     let (mut stdin, stderr) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
@@ -98,7 +96,7 @@ fn work_pipes(child: &mut Child) -> io::Result<PipeThread> {
         // Whatever goes wrong in a child, the parent hears of it over the network, and says so.
         io::copy(&mut stderr, &mut io::sink()).ok()
     })?;
-    Ok(PipeThread { address, message })
+    Ok((address, message))
 }
 
 pub(super) fn child_index() -> Option<usize> {

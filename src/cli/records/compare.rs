@@ -28,7 +28,7 @@ impl Record for CompareRecord {
 
     /// The answer that was proved, if none disputes it.
     fn answer(&self) -> Option<String> {
-        let is_proved = |row: &Row| row.optimal || matches!(row.status, Status::Unsolvable(_));
+        let is_proved = |row: &Row| row.optimal || row.is_unsolvable();
         let proved = self.runs.iter().find(|run| is_proved(&run.result))?;
         proved.answer().filter(|_| self.exit() == Exit::Success)
     }

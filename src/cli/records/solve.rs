@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::path::{DrawingLimit, Path};
 use crate::analysis::compare::{Row, Status};
 use crate::cli::exit::Exit;
-use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE};
+use crate::cli::output::style::{self, FAINT};
 use crate::cli::output::{Fields, Lines, List, Record, units};
 use crate::puzzle::Cost;
 use crate::run::Stage;
@@ -14,8 +14,6 @@ use crate::run::Stage;
 #[derive(Clone)]
 pub struct SolveRecord {
     pub result: Row,
-    /// The result of each search behind it: one, or one for each start.
-    pub parts: Vec<Row>,
     pub answer: Option<String>,
     pub count: Option<String>,
     /// `None` once they have been printed one by one.
@@ -32,17 +30,16 @@ impl SolveRecord {
     /// Each of `parts` has a place in `paths` for its solution, or its best so far. `answer` is what
     /// the puzzle makes of the solutions.
     pub fn new(parts: Vec<Row>, paths: Vec<Option<Path>>, answer: String) -> Self {
-        let result = Row::merge(&parts);
-        let is_stopped = result.stop_reason().is_some();
-        let cheapest = paths.iter().flatten().min_by_key(|path| path.cost);
-        let best = cheapest.filter(|_| is_stopped).cloned();
+        let cheapest = paths.iter().flatten().min_by_key(|path| path.cost).cloned();
         let if_solved =
             |(part, path): (&Row, Option<Path>)| path.filter(|_| part.status == Status::Solved);
+        let solutions = Some(parts.iter().zip(paths).filter_map(if_solved).collect());
+        let result = Row::merge(parts);
+        let is_stopped = result.stop_reason().is_some();
         Self {
-            solutions: Some(parts.iter().zip(paths).filter_map(if_solved).collect()),
+            solutions,
             answer: (!is_stopped).then_some(answer),
-            best,
-            parts,
+            best: cheapest.filter(|_| is_stopped),
             ..Self::bare(result)
         }
     }
@@ -51,7 +48,6 @@ impl SolveRecord {
     pub fn bare(result: Row) -> Self {
         Self {
             result,
-            parts: Vec::new(),
             answer: None,
             count: None,
             solutions: Some(Vec::new()),
@@ -185,12 +181,7 @@ impl Record for SolveRecord {
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
         self.draw(self.paths_or_best(), out)?;
-        let style = match self.result.status {
-            Status::Solved => GOOD,
-            Status::Unsolvable(_) => BAD,
-            Status::Stopped(_) | Status::Unsupported(_) => UNSURE,
-        };
-        style::line(out, style, self.verdict())?;
+        style::line(out, self.style(), self.verdict())?;
         for path in self.paths_or_best() {
             path.print_moves(out)?;
         }
@@ -199,11 +190,8 @@ impl Record for SolveRecord {
         }
         let (engine, heuristic) = (&self.result.engine, self.result.heuristic);
         let work = units::work(&self.result.stats);
-        style::line(
-            out,
-            FAINT,
-            format!("{engine}, heuristic {heuristic}: {work}"),
-        )?;
+        let ran = format!("{engine}, heuristic {heuristic}");
+        style::line(out, FAINT, format!("{ran}: {work}"))?;
         for stage in self.notable_stages() {
             let mut how = format!("{}, heuristic {}", stage.engine, stage.heuristic);
             how.extend(stage.symmetry.then_some(", up to symmetry"));

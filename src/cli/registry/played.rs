@@ -7,10 +7,10 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::analysis::verify::play;
+use crate::analysis::verify::{Validity, verify_from};
 use crate::cli::records::path::{Path, Replayed, Trail};
 use crate::plugin::{BadMove, Picture, Presentation};
-use crate::puzzle::{Cost, move_cost};
+use crate::puzzle::Cost;
 use crate::run::{Budget, StopReason};
 
 /// Of more moves than this that are read, only the state after every [`STRIDE`] is kept.
@@ -43,23 +43,19 @@ impl<P: Presentation + 'static> Played<P> {
         let mut bad_move = puzzle.read_moves(&state, text, &mut moves).err();
         let is_thinned = moves.len() > LONG && !puzzle.follows_pieces();
         let stride = if is_thinned { STRIDE } else { 1 };
-        let costs = puzzle.costs();
         let mut kept = vec![state.clone()];
-        let mut cost = 0;
-        let mut legal = 0;
-        for played in &moves {
-            let Some(next) = play(&**puzzle, &state, played) else {
-                let written = puzzle.write_move(&state, played);
+        let (mut cost, mut legal) = (0, 0);
+        for part in moves.chunks(STRIDE) {
+            let replay = verify_from(&**puzzle, state, part);
+            let played = replay.states.len() - 1;
+            (cost, legal) = (cost + replay.cost, legal + played);
+            state = replay.states[played].clone();
+            kept.extend(replay.states.into_iter().step_by(stride).skip(1));
+            if let Validity::IllegalMove(index) = replay.validity {
+                let written = puzzle.write_move(&state, &part[index]);
                 bad_move = Some(BadMove::new(written, "the rules do not allow it here"));
                 break;
-            };
-            cost += move_cost(&costs, &state, played);
-            state = next;
-            legal += 1;
-            if legal % stride == 0 {
-                kept.push(state.clone());
-            }
-            if legal % STRIDE == 0 {
+            } else if played == STRIDE {
                 budget.poll()?;
             }
         }
@@ -125,19 +121,10 @@ impl<P: Presentation> Played<P> {
         if self.stride == 1 {
             return Cow::Borrowed(&self.kept[wanted]);
         }
-        let first = wanted.start / self.stride * self.stride;
-        let mut state = self.kept[first / self.stride].clone();
-        let mut states = Vec::new();
-        for index in first..wanted.end {
-            if index > first {
-                let next = play(&*self.puzzle, &state, &self.moves[index - 1]);
-                state = next.expect("a move that was legal once is legal again");
-            }
-            if index >= wanted.start {
-                states.push(state.clone());
-            }
-        }
-        Cow::Owned(states)
+        let (nearest, skipped) = (wanted.start / self.stride, wanted.start % self.stride);
+        let moves = self.moves_between(&(wanted.start - skipped..wanted.end));
+        let mut replay = verify_from(&*self.puzzle, self.kept[nearest].clone(), moves);
+        Cow::Owned(replay.states.split_off(skipped))
     }
 
     fn moves_between(&self, states: &Range<usize>) -> &[P::Move] {

@@ -9,19 +9,19 @@ use std::rc::Rc;
 use super::engines::{ChosenEngine, EngineList};
 use super::played::Played;
 use crate::analysis::cheapest::CheapestSolutions;
-use crate::analysis::check::{Check, CheckReport, Counterexample, Route, Verdict};
+use crate::analysis::check::{Check, CheckReport, Counterexample, Route};
 use crate::analysis::compare::{EngineToRun, Lineup, Row};
 use crate::analysis::count;
 use crate::analysis::generate::{Generate, Generated};
-use crate::analysis::space::space_of;
-use crate::cli::dot::{self, Drawable};
+use crate::analysis::space::{plain, space_of};
+use crate::cli::dot;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::records::path::{Path, Replayed};
 use crate::cli::records::solve::SolveRecord;
 use crate::plugin::{Host, Presentation};
 use crate::puzzle::Cost;
 use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, StopReason};
-use crate::search::{Search, Starts};
+use crate::search::{Search, Solvable, Starts};
 
 pub trait DynPuzzle {
     /// The optional capabilities that it has.
@@ -120,7 +120,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
             ("features", puzzle.features().is_some()),
             ("stages", puzzle.stages().is_some()),
             ("one-way", puzzle.is_one_way()),
-            ("generate", puzzle.configs().are_offered()),
+            ("generate", puzzle.configs().write.is_ok()),
         ])
     }
 
@@ -166,15 +166,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         let listing: Listing<'_> = Box::new(move |take| {
             // An endless list is refused before any other is begun.
             each.iter().try_for_each(|it| it.list().map(drop))?;
-            for solutions in &each {
-                for solution in solutions.list()? {
-                    match solution {
-                        Ok(solution) => take(self.solution(&solution))?,
-                        Err(unlisted) => return Ok(Some(unlisted.reason)),
-                    }
-                }
-            }
-            Ok(None)
+            self.pass_on(&mut each.iter().flat_map(|it| it.list()).flatten(), take)
         });
         Ok((record, listing))
     }
@@ -190,26 +182,16 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         let (stats, stages) = solutions.find_first(count)?;
         result.add_work(&stats, &stages);
         Ok(Box::new(move |take| {
-            for solution in solutions.take(count) {
-                match solution {
-                    Ok(solution) => take(self.solution(&solution))?,
-                    Err(Halt::Stopped(reason)) => return Ok(Some(reason)),
-                    Err(Halt::Failed(error)) => return Err(error.into()),
-                }
-            }
-            Ok(None)
+            self.pass_on(&mut solutions.take(count), take)
         }))
     }
 
     fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<Exploration<Path>, Error> {
         let engine = engine.for_puzzle(&*self.engines);
         let found = search.explore_from(&*self.puzzle, &self.starts(), engine)?;
-        let mut farthest = Vec::new();
-        for state in found.farthest.chunks(1) {
-            farthest.push(Played::path(&self.puzzle, None, state, &[], 0));
-        }
+        let path = |state| Played::path(&self.puzzle, None, state, &[], 0);
         Ok(Exploration {
-            farthest,
+            farthest: found.farthest.chunks(1).map(path).collect(),
             depths: found.depths,
             classes: found.classes,
             stopped: found.stopped,
@@ -220,16 +202,12 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
 
     fn graph(&self, title: &str, budget: &Budget) -> Result<String, Failure> {
         let puzzle = &*self.puzzle;
-        let space = &space_of(puzzle, budget);
-        let drawable = Drawable {
-            space,
-            draw: &|state| puzzle.draw(&space.state(state)),
-            write_move: &|from, played| {
-                puzzle.write_move(&space.state(from), &space.played(played))
-            },
-        };
+        let view = plain(puzzle);
+        let space = &space_of(&view, puzzle.compact(), budget);
+        let draw = &|state| puzzle.draw(&space.state(state));
+        let write_move = &|from, it| puzzle.write_move(&space.state(from), &space.played(it));
         let starts = space.push_all(self.starts().to_vec(puzzle));
-        let graph = dot::graph(title, drawable, &starts, budget);
+        let graph = dot::graph(title, space, &starts, draw, write_move, budget);
         budget.ask_for_fault(puzzle)?;
         graph
     }
@@ -243,33 +221,15 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn check(&self, check: &Check) -> CheckReport<String, String> {
-        let report = check.run(&*self.puzzle);
-        let mut verdicts = Vec::new();
-        for (contract, verdict) in &report.verdicts {
-            let verdict = match verdict {
-                Verdict::Passed(states) => Verdict::Passed(*states),
-                Verdict::Failed(example) => Verdict::Failed(written(&*self.puzzle, example).into()),
-                Verdict::NotOffered => Verdict::NotOffered,
-                Verdict::Untested(reason) => Verdict::Untested(reason.clone()),
-            };
-            verdicts.push((*contract, verdict));
-        }
-        CheckReport {
-            coverage: report.coverage,
-            verdicts,
-            stopped: report.stopped,
-        }
+        let (puzzle, write) = (&*self.puzzle, &|example| written(&*self.puzzle, &example));
+        puzzle.inspect(|searched, own| check.run_on(searched, &own, write))
     }
 }
 
 impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
     #[inline(never)]
     fn typed<'a>(&'a self, engines: &'a [ChosenEngine]) -> Vec<&'a dyn DynEngine<P>> {
-        let mut typed = Vec::new();
-        for engine in engines {
-            typed.push(engine.for_puzzle(&*self.engines));
-        }
-        typed
+        Vec::from_iter(engines.iter().map(|it| it.for_puzzle(&*self.engines)))
     }
 
     fn first_start(&self) -> Option<P::State> {
@@ -317,11 +277,24 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
             let found = report.solution().or(report.best.as_ref());
             paths.push(found.map(|found| self.solution(found)));
             parts.push(Row::of(report));
-            if let Some(solution) = report.solution() {
-                solutions.push(solution.clone());
-            }
+            solutions.extend(report.solution().cloned());
         }
         SolveRecord::new(parts, paths, self.puzzle.answer(&solutions))
+    }
+
+    fn pass_on(
+        &self,
+        solutions: &mut dyn Iterator<Item = Result<Solution<P>, Halt>>,
+        take: &mut Take<'_>,
+    ) -> Result<Option<StopReason>, Failure> {
+        for solution in solutions {
+            match solution {
+                Ok(solution) => take(self.solution(&solution))?,
+                Err(Halt::Stopped(reason)) => return Ok(Some(reason)),
+                Err(Halt::Failed(error)) => return Err(error.into()),
+            }
+        }
+        Ok(None)
     }
 
     fn solution(&self, solution: &Solution<P>) -> Path {
