@@ -14,7 +14,7 @@ use std::cell::{Ref, RefCell};
 use std::ops::Deref;
 
 use crate::puzzle::{Backward, Compact, Cost, Puzzle, Transitions, list_transitions};
-use crate::run::{Budget, StopReason, View};
+use crate::run::{Budget, StopReason};
 use crate::store::{Form, Id, State, StateSet, hash_of};
 
 /// A move's place on the stack of moves.
@@ -137,17 +137,7 @@ impl<S> Deref for StateRef<'_, S> {
     }
 }
 
-/// `puzzle` as it is, in the type that engines get. What takes this is compiled once for both.
-pub(crate) fn plain<P: Puzzle>(puzzle: &P) -> View<'_, P> {
-    View {
-        puzzle,
-        symmetry: None,
-        counts_moves: false,
-        keeps_starts: false,
-    }
-}
-
-/// A space in which no state has a number yet, for a [`plain`] puzzle or an engine's. States are
+/// A space in which no state has a number yet, for a puzzle as an engine sees it. States are
 /// stored as bytes if there is a `compact`.
 pub(crate) fn space_of<'a, P: Puzzle>(
     puzzle: &'a P,

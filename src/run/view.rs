@@ -18,7 +18,17 @@ pub struct View<'a, P: Puzzle> {
     pub(crate) keeps_starts: bool,
 }
 
-impl<P: Puzzle> View<'_, P> {
+impl<'a, P: Puzzle> View<'a, P> {
+    /// The same rules, for code that is then compiled once for a puzzle and all its views.
+    pub(crate) fn plain(puzzle: &'a P) -> Self {
+        Self {
+            puzzle,
+            symmetry: None,
+            counts_moves: false,
+            keeps_starts: false,
+        }
+    }
+
     #[inline(always)]
     fn reduction(&self) -> Option<&dyn Symmetry<P::State>> {
         let puzzle = self.puzzle;

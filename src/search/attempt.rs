@@ -76,10 +76,9 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
             work(run)
         };
         let view = View {
-            puzzle: self.puzzle,
-            symmetry: None,
             counts_moves: self.info.counts_moves && !self.explores,
             keeps_starts: self.has_own_starts,
+            ..View::plain(self.puzzle)
         };
         let (budget, journal) = (self.budget, &self.journal);
         let plain = Run::new(&view, self.starts, guidance, budget, journal);

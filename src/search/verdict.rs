@@ -125,7 +125,9 @@ impl<P: Puzzle> Attempt<'_, P> {
         let was_reduced = self.journal.stages().was_ever_reduced;
         let symmetry = self.puzzle.symmetry().filter(|_| was_reduced);
         let symmetry = symmetry.as_ref().map(|it| it as &dyn Symmetry<_>);
-        Solution::replay(self.puzzle, self.starts, path, symmetry)
+        let solution = Solution::replay(&View::plain(self.puzzle), self.starts, path, symmetry)?;
+        let (cost, path) = (solution.cost(), solution.path);
+        Ok(Solution::played(path.states, path.moves, cost))
     }
 
     fn best(&self) -> Result<Option<Solution<P>>, Error> {

@@ -1,8 +1,7 @@
 use std::time::Duration;
 
 use puzzle_search::analysis::count::{Count, optimal_solutions, optimal_solutions_each};
-use puzzle_search::engines::custom::Halt;
-use puzzle_search::{Cancel, Cost, HeuristicChoice, Puzzle, Search, StopReason};
+use puzzle_search::{Cancel, Cost, Halt, HeuristicChoice, Puzzle, Search, StopReason};
 
 use crate::analysis::graphs::{Graph, Lattice};
 

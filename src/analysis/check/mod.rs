@@ -49,9 +49,9 @@ mod symmetry;
 pub(crate) use report::shortened;
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
-use super::space::{Move, Space, plain, space_of};
+use super::space::{Move, Space, space_of};
 use crate::puzzle::{Path, Puzzle};
-use crate::run::{Budget, StopReason};
+use crate::run::{Budget, StopReason, View};
 use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
 use capabilities::capabilities_of;
@@ -114,7 +114,7 @@ impl Check {
     ) -> CheckReport<T, N> {
         let budget = self.search.budget_for(puzzle);
         // Bytes are among the things under test, so no state is stored as them.
-        let view = plain(puzzle);
+        let view = View::plain(puzzle);
         let space = space_of(&view, None, &budget);
         let capabilities = capabilities_of(&space, &budget);
         let mut sample = Sample::new(&space as &dyn Space, &capabilities, &budget);

@@ -130,12 +130,11 @@ impl<S, M> CheckReport<S, M> {
 
     /// The broken contracts, each with its evidence.
     pub fn failures(&self) -> impl Iterator<Item = (Contract, &Counterexample<S, M>)> {
-        self.verdicts
-            .iter()
-            .filter_map(|(contract, verdict)| match verdict {
-                Verdict::Failed(evidence) => Some((*contract, &**evidence)),
-                _ => None,
-            })
+        let verdicts = self.verdicts.iter();
+        verdicts.filter_map(|(contract, verdict)| match verdict {
+            Verdict::Failed(evidence) => Some((*contract, &**evidence)),
+            _ => None,
+        })
     }
 }
 

@@ -275,7 +275,7 @@ impl Contender {
     fn add(&mut self, run: Result<Row, Error>) -> Result<(), Error> {
         self.can_run = run.as_ref().is_ok_and(|run| run.stop_reason().is_none());
         match run {
-            Err(Error::Unsupported(reason)) => self.refusal = Some(reason.to_string()),
+            Err(Error::Unsupported(reason)) => self.refusal = Some(reason),
             Err(error) => return Err(error),
             // A run that the user cut short says nothing about the engine's speed.
             Ok(run) if run.status == INTERRUPTED && !self.runs.is_empty() => {}

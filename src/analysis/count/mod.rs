@@ -29,9 +29,9 @@ use std::fmt;
 use hashbrown::HashSet;
 
 use super::explored::{Explored, Wanted, explore};
-use super::space::{Space, plain, space_of};
+use super::space::{Space, space_of};
 use crate::puzzle::{Cost, Puzzle, Transition, transitions};
-use crate::run::{Budget, Error, Halt, Outcome, Report, Solution, StopReason};
+use crate::run::{Budget, Error, Halt, Outcome, Report, Solution, StopReason, View};
 use crate::search::{Search, Starts};
 use crate::store::{LeasedVec, hash_of};
 use paths::{Choice, OptimalPaths, ROOT, fingerprint};
@@ -86,7 +86,7 @@ pub(crate) fn optimal_solutions_from<'a, P: Puzzle>(
         // No engine runs when a start is a goal, but other starts and free moves may tie with it.
         if starts.iter().any(|start| puzzle.is_goal(start)) {
             let budget = search.budget_for(puzzle);
-            let view = plain(puzzle);
+            let view = View::plain(puzzle);
             let space = space_of(&view, puzzle.compact(), &budget);
             let starts = space.push_all(starts.clone());
             let space = &space as &dyn Space;

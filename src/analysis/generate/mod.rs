@@ -25,9 +25,9 @@ mod uniform;
 mod walks;
 
 use super::graph::Direction;
-use super::space::{plain, space_of};
+use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Error, Halt, Stats, StopReason};
+use crate::run::{Error, Halt, Stats, StopReason, View};
 use generator::Generator;
 use solver::Solver;
 
@@ -84,7 +84,7 @@ impl Generate {
         convert: &dyn Fn(&P::State) -> (T, usize),
     ) -> Result<Generated<T>, Error> {
         let budget = self.search.budget_for(puzzle);
-        let view = plain(puzzle);
+        let view = View::plain(puzzle);
         let space = space_of(&view, puzzle.compact(), &budget);
         let mut starts = Vec::new();
         let store = &mut |state| {

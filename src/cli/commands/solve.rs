@@ -15,7 +15,7 @@ use crate::cli::html::{Page, SolveSection};
 use crate::cli::inputs::Invocation;
 use crate::cli::output::file::{OutputFile, PAGE};
 use crate::cli::output::messages::note;
-use crate::cli::output::{Printer, units};
+use crate::cli::output::{Printer, Record, units};
 use crate::cli::records::{path::Path, solve::SolveRecord};
 use crate::cli::registry::Listing;
 use crate::run::{Error, HeuristicChoice, StopReason, lock};
@@ -221,27 +221,23 @@ fn list(
 
 #[derive(Default)]
 struct Tally {
-    solved: u64,
-    unsolvable: u64,
-    stopped: u64,
+    exits: Vec<Exit>,
     elapsed: Duration,
 }
 
 impl Tally {
     fn add(&mut self, record: &SolveRecord) {
+        self.exits.push(record.exit());
         self.elapsed += record.result.stats.elapsed;
-        match record.result.status {
-            Status::Solved => self.solved += 1,
-            Status::Unsolvable(_) => self.unsolvable += 1,
-            Status::Stopped(_) | Status::Unsupported(_) => self.stopped += 1,
-        }
     }
 
     fn print(&mut self, printer: &mut Printer) -> Result<(), Failure> {
-        let (solved, unsolvable, stopped) = (self.solved, self.unsolvable, self.stopped);
+        let count = |exit| self.exits.iter().filter(|&&it| it == exit).count();
+        let (solved, unsolvable) = (count(Exit::Success), count(Exit::Negative));
+        let stopped = self.exits.len() - solved - unsolvable;
         let time = units::time(self.elapsed);
         let shares = format!("{solved} solved, {unsolvable} unsolvable, {stopped} stopped");
-        match solved + unsolvable + stopped {
+        match self.exits.len() {
             ..2 => Ok(()),
             all => printer.paragraph(format!("{all} instances in {time}: {shares}")),
         }

@@ -13,14 +13,14 @@ use crate::analysis::check::{Check, CheckReport, Counterexample, Route};
 use crate::analysis::compare::{EngineToRun, Lineup, Row};
 use crate::analysis::count;
 use crate::analysis::generate::{Generate, Generated};
-use crate::analysis::space::{plain, space_of};
+use crate::analysis::space::space_of;
 use crate::cli::dot;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::records::path::{Path, Replayed};
 use crate::cli::records::solve::SolveRecord;
 use crate::plugin::{Host, Presentation};
 use crate::puzzle::Cost;
-use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, StopReason};
+use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, StopReason, View};
 use crate::search::{Search, Solvable, Starts};
 
 pub trait DynPuzzle {
@@ -202,7 +202,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
 
     fn graph(&self, title: &str, budget: &Budget) -> Result<String, Failure> {
         let puzzle = &*self.puzzle;
-        let view = plain(puzzle);
+        let view = View::plain(puzzle);
         let space = &space_of(&view, puzzle.compact(), budget);
         let draw = &|state| puzzle.draw(&space.state(state));
         let write_move = &|from, it| puzzle.write_move(&space.state(from), &space.played(it));
