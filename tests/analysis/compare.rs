@@ -141,7 +141,7 @@ fn the_summary_takes_geometric_means_over_the_instances_that_both_solved() {
     let (quick, slow) = (walker("quick", 0, &log), walker("slow", 1, &log));
     let compare = Compare::new(&Search::new().node_limit(20));
     let run = |steps| compare.run(&detour(steps), &[&slow, &quick, &needy]);
-    let summary = Summary::of(&[2, 8, 100].map(|steps| run(steps).unwrap()), None);
+    let summary = Summary::of(&[2, 8, 100].map(|steps| run(steps).unwrap()));
 
     assert_eq!((summary.instances, summary.standings[0].both), (3, 2));
     let solved: Vec<_> = summary.standings.iter().map(|it| it.solved).collect();
@@ -170,14 +170,14 @@ fn a_weak_engine_takes_no_instance_from_the_others_and_dear_solutions_show() {
             .unwrap()
     });
 
-    let summary = Summary::of(&all, None);
+    let summary = Summary::of(&all);
     assert_eq!(summary.baseline.as_deref(), Some("sound"));
     let versus = &summary.standings;
     assert_eq!([0, 1, 2].map(|it| versus[it].both), [1, 3, 3]);
     assert!((versus[2].expanded.unwrap() - 1.0 / 8.0).abs() < 1e-9);
     let costs = [1, 2].map(|it| summary.standings[it].mean_cost.unwrap());
     assert_eq!(costs, [1.0, 3.0]);
-    let other = &Summary::of(&all, Some("weak")).standings[2];
+    let other = &Summary::against("weak", &all).standings[2];
     assert!(other.both == 1 && (other.expanded.unwrap() - 0.5).abs() < 1e-9);
 
     let rows = DepthRow::tabulate([(9, &all[1]), (9, &all[2]), (2, &all[0])]);

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use puzzle_search::analysis::count::{Count, optimal_solutions, optimal_solutions_each};
-use puzzle_search::{Cancel, Cost, Halt, HeuristicChoice, Puzzle, Search, StopReason};
+use puzzle_search::{Cancel, Cost, HeuristicChoice, Puzzle, Search, StopReason};
 
 use crate::analysis::graphs::{Graph, Lattice};
 
@@ -179,7 +179,7 @@ fn every_limit_stops_the_count_and_leaves_it_unknown() {
         assert_eq!(optimal.report().stop_reason(), Some(reason));
         assert_eq!(optimal.count(), None);
         let listed: Vec<_> = optimal.list().unwrap().collect();
-        assert!(matches!(listed[..], [Err(Halt::Stopped(cut))] if cut == reason));
+        assert!(matches!(listed[..], [Err(cut)] if cut.reason == reason));
     }
 }
 
@@ -192,7 +192,7 @@ fn a_list_too_long_to_finish_streams_and_can_be_cancelled() {
     assert!(listing.by_ref().take(100).all(|solution| solution.is_ok()));
     cancel.cancel();
     let cut = listing.next().unwrap().unwrap_err();
-    assert_eq!(cut, Halt::Stopped(StopReason::Interrupted));
+    assert_eq!(cut.reason, StopReason::Interrupted);
     assert!(listing.next().is_none());
 }
 

@@ -279,8 +279,5 @@ fn the_squares_of_billions_of_best_paths_are_found_without_walking_them() {
     assert_eq!(optimal.moves().unwrap().len(), 2 * 18 * 19);
 
     let stopped = optimal_solutions(&Search::new().node_limit(10), &grid).unwrap();
-    assert_eq!(
-        stopped.states().unwrap_err(),
-        Halt::Stopped(StopReason::Nodes)
-    );
+    assert_eq!(stopped.states().unwrap_err().reason, StopReason::Nodes);
 }

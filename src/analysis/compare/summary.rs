@@ -50,10 +50,22 @@ pub struct Standing {
 }
 
 impl Summary {
-    /// Sums up one comparison for each instance. The default `baseline` is the label that solved
-    /// most, or of several the one that proved most optimal, or the first.
-    pub fn of(comparisons: &[Comparison], baseline: Option<&str>) -> Self {
-        let groups = by_label(comparisons.iter());
+    /// Sums up one comparison for each instance. The baseline is the label that solved most, or of
+    /// several the one that proved most optimal, or the first.
+    pub fn of<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Self {
+        Self::new(&Vec::from_iter(comparisons), None)
+    }
+
+    /// As [`of`](Self::of), with the label `baseline` as the baseline.
+    pub fn against<'a>(
+        baseline: &str,
+        comparisons: impl IntoIterator<Item = &'a Comparison>,
+    ) -> Self {
+        Self::new(&Vec::from_iter(comparisons), Some(baseline))
+    }
+
+    fn new(comparisons: &[&Comparison], baseline: Option<&str>) -> Self {
+        let groups = by_label(comparisons.iter().copied());
         let strongest = groups.iter().min_by_key(|rows| {
             Reverse((count(rows, Row::is_solved), count(rows, |row| row.optimal)))
         });
@@ -69,9 +81,9 @@ impl Summary {
 }
 
 impl Standing {
-    fn of(rows: &[&Row], comparisons: &[Comparison], baseline: &str) -> Self {
+    fn of(rows: &[&Row], comparisons: &[&Comparison], baseline: &str) -> Self {
         let label = &*rows[0].label;
-        let relative_cost = |it: &Comparison| match (it.row(label)?.cost?, it.best_cost()?) {
+        let relative_cost = |it: &&Comparison| match (it.row(label)?.cost?, it.best_cost()?) {
             (cost, 0) => Some(cost as f64 + 1.0),
             (cost, best) => Some(cost as f64 / best as f64),
         };

@@ -31,7 +31,7 @@ use hashbrown::HashSet;
 use super::explored::{Explored, Wanted, explore};
 use super::space::{Space, space_of};
 use crate::puzzle::{Cost, Puzzle, Transition, transitions};
-use crate::run::{Budget, Error, Halt, Outcome, Report, Solution, StopReason, View};
+use crate::run::{Budget, Error, Outcome, Report, Solution, StopReason, View};
 use crate::search::{Search, Starts};
 use crate::store::{LeasedVec, hash_of};
 use paths::{Choice, OptimalPaths, ROOT, fingerprint};
@@ -120,6 +120,15 @@ pub struct OptimalSolutions<'a, P: Puzzle> {
     report: Report<P>,
 }
 
+/// Why a list of solutions, or of their states or moves, is not whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the list of solutions is cut short ({reason})")]
+#[non_exhaustive]
+pub struct Unlisted {
+    /// The limit that was reached.
+    pub reason: StopReason,
+}
+
 /// A move as it was really played, or a start.
 struct Step<P: Puzzle> {
     played: Option<P::Move>,
@@ -151,7 +160,7 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     /// # Errors
     ///
     /// Fails if there are infinitely many.
-    pub fn list(&self) -> Result<impl Iterator<Item = Result<Solution<P>, Halt>>, Error> {
+    pub fn list(&self) -> Result<impl Iterator<Item = Result<Solution<P>, Unlisted>>, Error> {
         if self.paths.count.is_infinite() {
             return Err(Error::unsupported(
                 "the optimal solutions cannot be listed: a cycle of moves that cost nothing lies \
@@ -183,7 +192,7 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
         Ok(std::iter::from_fn(move || {
             let next = (!has_stopped).then(&mut next_solution)?;
             has_stopped = next.is_err();
-            next.map_err(Halt::Stopped).transpose()
+            next.map_err(|reason| Unlisted { reason }).transpose()
         }))
     }
 
@@ -193,10 +202,11 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     /// # Errors
     ///
     /// Fails if the search stopped at a limit, or this reaches one.
-    pub fn states(&self) -> Result<Vec<P::State>, Halt> {
+    pub fn states(&self) -> Result<Vec<P::State>, Unlisted> {
         let budget = self.search.budget_for(self.puzzle);
         let mut states = LeasedVec::new(&budget);
-        self.walk(&budget, &mut |at, _| states.push(at.state.clone()))?;
+        let walked = self.walk(&budget, &mut |at, _| states.push(at.state.clone()));
+        walked.map_err(|reason| Unlisted { reason })?;
         Ok(states.into_vec())
     }
 
@@ -206,17 +216,18 @@ impl<P: Puzzle> OptimalSolutions<'_, P> {
     ///
     /// As for [`states`](Self::states).
     #[allow(clippy::type_complexity, reason = "a name would say less")]
-    pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Halt> {
+    pub fn moves(&self) -> Result<Vec<(P::State, P::Move, P::State)>, Unlisted> {
         let budget = self.search.budget_for(self.puzzle);
         let mut moves = LeasedVec::new(&budget);
-        self.walk(&budget, &mut |at, steps| {
+        let walked = self.walk(&budget, &mut |at, steps| {
             for step in steps.iter().rev() {
                 if let Some(played) = &step.played {
                     moves.push((at.state.clone(), played.clone(), step.state.clone()))?;
                 }
             }
             Ok(())
-        })?;
+        });
+        walked.map_err(|reason| Unlisted { reason })?;
         Ok(moves.into_vec())
     }
 

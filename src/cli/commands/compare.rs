@@ -209,9 +209,11 @@ impl Finished {
         let Some(first) = self.comparisons.first() else {
             return Ok(());
         };
-        let mut labels = first.rows.iter().map(|row| &*row.label);
-        let baseline = labels.find(|label| self.baseline.iter().any(|it| names(it, label)));
-        let summary = &Summary::of(&self.comparisons, baseline);
+        let is_baseline = |row: &&Row| self.baseline.iter().any(|it| names(it, &row.label));
+        let summary = &match first.rows.iter().find(is_baseline) {
+            Some(row) => Summary::against(&row.label, &self.comparisons),
+            None => Summary::of(&self.comparisons),
+        };
         let with_depths = self.depths.iter().zip(&self.comparisons);
         let depths = &DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it))));
         let printed = self.print(summary, depths, printer);

@@ -166,7 +166,8 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
         let listing: Listing<'_> = Box::new(move |take| {
             // An endless list is refused before any other is begun.
             each.iter().try_for_each(|it| it.list().map(drop))?;
-            self.pass_on(&mut each.iter().flat_map(|it| it.list()).flatten(), take)
+            let all = each.iter().flat_map(|it| it.list()).flatten();
+            self.pass_on(&mut all.map(|it| Ok(it.map_err(|cut| cut.reason)?)), take)
         });
         Ok((record, listing))
     }
