@@ -287,7 +287,9 @@ fn a_compact_state_takes_its_bytes_and_little_more() {
     let rows = Problem::new(Vec::new(), grow, |_| false)
         .one_way()
         .compact();
-    let found = Search::new().depth_limit(15).explore(&rows, &Bfs).unwrap();
+    // With a limit of its own, a search does not count what other tests allocate meanwhile.
+    let search = Search::new().depth_limit(15).memory_limit(1 << 30);
+    let found = search.explore(&rows, &Bfs).unwrap();
     assert_eq!(found.depths, Vec::from_iter((0..=15).map(|it| 1 << it)));
     assert!(
         found.stats.peak_bytes < 3 << 20,

@@ -153,6 +153,7 @@ impl Budget {
         match pace.threads_busy_with(states) {
             0 | 1 => 1,
             _ if pace.is_small(self.expanded()) => 1,
+            _ if self.team.is_too_late_for(pace.time_for(states)) => 1,
             busy => self.threads().min(busy as usize),
         }
     }

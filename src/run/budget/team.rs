@@ -1,5 +1,6 @@
 //! Threads that work on one search, and stop together.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,7 +19,12 @@ pub(super) struct Team {
     turns: Arc<AtomicUsize>,
     /// Set while the threads wind down because one of them failed.
     pub failure: Mutex<Option<StopReason>>,
+    /// Until then, short work is not shared, because a helper was late.
+    alone_until: Mutex<Option<Instant>>,
 }
+
+/// On a busy machine, waiting for late helpers takes about one part in this many of the time.
+const TIME_A_WAIT: u32 = 10;
 
 impl Team {
     /// Runs `work` on up to `threads` threads, this one included, until all return. If one stops
@@ -67,21 +73,37 @@ impl Team {
                 pool.spawn(move || stay_awake_until(|| turns.load(Relaxed) != turn));
             }
         };
+        let began = Instant::now();
+        let worked = Cell::new(Duration::ZERO);
+        let own_share = || {
+            member();
+            worked.set(began.elapsed());
+        };
         if rayon_core::current_thread_index().is_none() {
-            with_helpers(&member);
+            with_helpers(&own_share);
         } else {
             // A thread of rayon's runs its own pool's other jobs while it waits for a scope, on
             // this search's clock and stack. So a plain thread does the waiting.
             thread::scope(|scope| {
                 let _ = thread::Builder::new().spawn_scoped(scope, || with_helpers(&|| ()));
-                member();
+                own_share();
             });
+        }
+        let waited = began.elapsed() - worked.get();
+        if waited > worked.get().max(LONGEST_ROUND / 2) {
+            *lock(&self.alone_until) = Some(Instant::now() + TIME_A_WAIT * waited);
         }
         let failure = lock(&self.failure).take();
         if let Some(payload) = lock(&panic).take() {
             resume_unwind(payload);
         }
         failure.map_or(Ok(()), Err)
+    }
+
+    /// Whether `work` is better done by one thread. A helper that other programs keep off its core
+    /// holds up a round for milliseconds, which is far longer than the round itself.
+    pub fn is_too_late_for(&self, work: Duration) -> bool {
+        lock(&self.alone_until).is_some_and(|until| Instant::now() + work < until)
     }
 }
 
@@ -164,10 +186,15 @@ impl Pace {
         (expanded as f64) < self.best_rate * SMALL_SEARCH.as_secs_f64()
     }
 
+    /// How long one thread would take for so many `states`.
+    pub fn time_for(&self, states: u64) -> Duration {
+        let seconds = self.times[0].min(self.times[1]) * states as f64;
+        Duration::from_secs_f64(seconds.min(1e6))
+    }
+
     /// How many threads so many `states` would keep busy.
     pub fn threads_busy_with(&self, states: u64) -> u64 {
-        let time = self.times[0].min(self.times[1]) * states as f64;
-        states.min((time / SHORTEST_ROUND.as_secs_f64()) as u64)
+        states.min(self.time_for(states).div_duration_f64(SHORTEST_ROUND) as u64)
     }
 
     /// The most states that `threads` should expand before they share what they have found.
