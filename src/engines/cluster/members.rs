@@ -186,7 +186,7 @@ impl Hello {
 }
 
 enum Event {
-    Met(Hello, Channel),
+    Met(Hello, Box<Channel>),
     /// A call to this process failed, and will be made again.
     Unanswered(usize, io::Error),
     Stranger(SocketAddr, io::Error),
@@ -240,7 +240,7 @@ pub(super) fn join(
                     deadline = deadline.min(Instant::now() + GRACE);
                 }
                 if missing.remove(&index).is_some() {
-                    channels[index] = Some(channel);
+                    channels[index] = Some(*channel);
                 }
             }
             // The token of process 0 is the right one. Any other may be an impostor's.
@@ -315,7 +315,7 @@ impl Connector {
         let channel = Channel::open(socket, side, &self.token)?;
         channel.send(&serde_json::to_vec(&self.hello)?)?;
         match serde_json::from_slice(&channel.receive()?) {
-            Ok(peer) => Ok(Event::Met(peer, channel)),
+            Ok(peer) => Ok(Event::Met(peer, Box::new(channel))),
             Err(_) => Err(io::Error::other("it runs another version")),
         }
     }
