@@ -27,8 +27,10 @@ pub(crate) const fn is_bulky<S>() -> bool {
     std::mem::needs_drop::<S>() || size_of::<S>() > 64
 }
 
-#[inline(always)]
-#[allow(clippy::manual_hash_one, reason = "`hash_one` is not always inlined")]
+/// A derived `Hash` looks too large to inline unless it has only one caller, and is much
+/// slower if it is not inlined. Forcing this function inline would give it many callers.
+#[inline]
+#[allow(clippy::manual_hash_one, reason = "`hash_one` would be copied too")]
 pub(crate) fn hash_of(state: &impl Hash) -> u64 {
     let mut hasher = FixedState::default().build_hasher();
     state.hash(&mut hasher);
