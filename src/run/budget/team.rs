@@ -41,7 +41,9 @@ impl Team {
             return work();
         };
         let panic = Mutex::new(None);
+        let begun = AtomicUsize::new(0);
         let member = || {
+            begun.fetch_add(1, Relaxed);
             let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
                 lock(&panic).get_or_insert(payload);
                 Err(StopReason::Interrupted)
@@ -73,11 +75,11 @@ impl Team {
                 pool.spawn(move || stay_awake_until(|| turns.load(Relaxed) != turn));
             }
         };
-        let began = Instant::now();
-        let worked = Cell::new(Duration::ZERO);
+        // Waiting for a helper that is at work is no sign of a busy machine.
+        let idle_since = Cell::new(None);
         let own_share = || {
             member();
-            worked.set(began.elapsed());
+            idle_since.set((begun.load(Relaxed) <= helpers).then(Instant::now));
         };
         if rayon_core::current_thread_index().is_none() {
             with_helpers(&own_share);
@@ -89,8 +91,9 @@ impl Team {
                 own_share();
             });
         }
-        let waited = began.elapsed() - worked.get();
-        if waited > worked.get().max(LONGEST_ROUND / 2) {
+        if let Some(waited) = idle_since.get().map(|since| since.elapsed())
+            && waited > LONGEST_ROUND / 2
+        {
             *lock(&self.alone_until) = Some(Instant::now() + TIME_A_WAIT * waited);
         }
         let failure = lock(&self.failure).take();
