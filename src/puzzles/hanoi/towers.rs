@@ -154,9 +154,21 @@ pub struct Transfer {
     pub(super) to: u8,
 }
 
+impl Transfer {
+    /// The peg that the disc leaves, counting from 1.
+    pub fn from(self) -> usize {
+        usize::from(self.from) + 1
+    }
+
+    /// The peg that the disc goes to, counting from 1.
+    pub fn to(self) -> usize {
+        usize::from(self.to) + 1
+    }
+}
+
 impl fmt::Display for Transfer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.from + 1, self.to + 1)
+        write!(f, "{}-{}", self.from(), self.to())
     }
 }
 
