@@ -58,7 +58,7 @@ pub trait Engine: Send + Sync {
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
         let _ = (run, census);
-        Err(self.info().cannot_explore().into())
+        refuse_to_explore(self)
     }
 
     /// For an engine that only [hands over](Run::hand_over) to others: the one that it would begin
@@ -71,6 +71,12 @@ pub trait Engine: Send + Sync {
         let _ = (puzzle, heuristic);
         None
     }
+}
+
+/// Apart, so that it is not compiled again for each type of puzzle.
+#[inline(never)]
+fn refuse_to_explore(engine: &(impl Engine + ?Sized)) -> Result<(), Halt> {
+    Err(engine.info().cannot_explore().into())
 }
 
 /// What an engine found. A path is its states, from a start to a goal.

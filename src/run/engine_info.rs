@@ -8,6 +8,7 @@ use crate::puzzle::Puzzle;
 /// An engine's name, and what it needs and can do.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
+#[must_use]
 pub struct EngineInfo {
     /// The value of `--engine`.
     pub name: String,
@@ -26,6 +27,7 @@ pub struct EngineInfo {
     pub(crate) goes_by_depth: bool,
     pub(crate) counts_moves: bool,
     pub(crate) counts_classes: bool,
+    pub(crate) finds_several: bool,
 }
 
 impl EngineInfo {
@@ -39,21 +41,18 @@ impl EngineInfo {
     }
 
     /// Declares a capability that the engine cannot run without.
-    #[must_use]
     pub fn needing(mut self, need: Need) -> Self {
         self.needs.push(need);
         self
     }
 
     /// Declares that the engine reads [`Run::heuristic`](super::Run::heuristic).
-    #[must_use]
     pub fn using_heuristic(mut self) -> Self {
         self.uses_heuristic = true;
         self
     }
 
     /// Declares that the engine implements [`Engine::explore`](super::Engine::explore).
-    #[must_use]
     pub fn exploring(mut self) -> Self {
         self.explores = true;
         self
@@ -61,7 +60,6 @@ impl EngineInfo {
 
     /// Declares that when a limit stops the engine, the best solution that it has
     /// [offered](super::Run::offer) is its answer.
-    #[must_use]
     pub fn anytime(mut self) -> Self {
         self.is_anytime = true;
         self
@@ -70,7 +68,6 @@ impl EngineInfo {
     /// Declares that the engine keeps to [`Run::depth_limit`](super::Run::depth_limit) by itself.
     /// Any other is stopped once its lower bound passes the limit, and so is refused a limit where
     /// moves have costs.
-    #[must_use]
     pub fn going_by_depth(mut self) -> Self {
         self.goes_by_depth = true;
         self
@@ -78,14 +75,12 @@ impl EngineInfo {
 
     /// Declares that the engine ignores a heuristic that is not consistent, so that no such tables
     /// are built for it.
-    #[must_use]
     pub fn needing_consistency(mut self) -> Self {
         self.needs_consistency = true;
         self
     }
 
     /// Asks to be handed the puzzle as if every move cost 1.
-    #[must_use]
     pub fn counting_moves(mut self) -> Self {
         self.counts_moves = true;
         self
@@ -93,16 +88,21 @@ impl EngineInfo {
 
     /// Declares that, exploring up to symmetry, the engine calls
     /// [`Census::add_classes`](super::Census::add_classes).
-    #[must_use]
     pub fn counting_classes(mut self) -> Self {
         self.counts_classes = true;
+        self
+    }
+
+    /// Declares that the engine looks for more than one solution, and so runs even if a start is a
+    /// goal.
+    pub fn finding_several(mut self) -> Self {
+        self.finds_several = true;
         self
     }
 
     /// Asks that up to a tenth of the limits be held back, if the puzzle has a heuristic or
     /// features. When the engine stops, it is run again on that, to find any solution at all.
     /// [`Budget::is_spending_reserve`](super::Budget::is_spending_reserve) tells the second run.
-    #[must_use]
     pub fn keeping_reserve(mut self) -> Self {
         self.keeps_reserve = true;
         self

@@ -4,6 +4,7 @@
 //! A batch grows until it lasts about a millisecond, so a fast puzzle pays nothing for its limits
 //! and a slow one still stops on time.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::Budget;
@@ -69,7 +70,8 @@ impl Meter<'_> {
     #[cold]
     #[inline(never)]
     fn renew(&mut self) -> Result<(), StopReason> {
-        self.budget.settle(0, std::mem::take(&mut self.generated));
+        let budget = self.budget;
+        (budget.generated).fetch_add(std::mem::take(&mut self.generated), Relaxed);
         let now = Instant::now();
         self.batch = match now - self.last_look {
             lasted if lasted < BATCH_TIME / 32 => (self.batch * 4).min(LARGEST_BATCH),
@@ -77,14 +79,20 @@ impl Meter<'_> {
             _ => self.batch.div_ceil(2),
         };
         self.last_look = now;
-        self.budget.poll_at(now)?;
-        self.credit = self.budget.draw(self.batch)?;
+        budget.poll_at(now)?;
+        let limit = budget.node_limit.load(Relaxed);
+        // Batches shrink towards the limit, so that no thread stops while another sits on many.
+        let share = |used: u64| self.batch.min((limit - used).div_ceil(256));
+        let draw = |used| (used < limit).then(|| used + share(used));
+        let used = budget.expanded.fetch_update(Relaxed, Relaxed, draw);
+        self.credit = used.map(share).map_err(|_| StopReason::Nodes)?;
         Ok(())
     }
 }
 
 impl Drop for Meter<'_> {
     fn drop(&mut self) {
-        self.budget.settle(self.credit, self.generated);
+        self.budget.expanded.fetch_sub(self.credit, Relaxed);
+        self.budget.generated.fetch_add(self.generated, Relaxed);
     }
 }

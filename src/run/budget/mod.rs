@@ -150,10 +150,8 @@ impl Budget {
 
     /// How many threads are worth using to expand so many `states`.
     pub(crate) fn threads_for(&self, pace: &Pace, states: u64) -> usize {
-        match pace.threads_busy_with(states) {
+        match self.team.threads_for(pace, states, self.expanded()) {
             0 | 1 => 1,
-            _ if pace.is_small(self.expanded()) => 1,
-            _ if self.team.is_too_late_for(pace.time_for(states)) => 1,
             busy => self.threads().min(busy as usize),
         }
     }
@@ -348,24 +346,6 @@ impl Budget {
             return Err(StopReason::Memory);
         }
         Ok(())
-    }
-
-    /// Hands a meter from one to `wanted` expansions.
-    fn draw(&self, wanted: u64) -> Result<u64, StopReason> {
-        let limit = self.node_limit.load(Relaxed);
-        // Batches shrink towards the limit, so that no thread stops while another sits on many.
-        let share = |used: u64| wanted.min((limit - used).div_ceil(256));
-        self.expanded
-            .fetch_update(Relaxed, Relaxed, |used| {
-                (used < limit).then(|| used + share(used))
-            })
-            .map(share)
-            .map_err(|_| StopReason::Nodes)
-    }
-
-    fn settle(&self, unused_expansions: u64, generated: u64) {
-        self.expanded.fetch_sub(unused_expansions, Relaxed);
-        self.generated.fetch_add(generated, Relaxed);
     }
 
     fn show_progress(&self, elapsed: Duration) {

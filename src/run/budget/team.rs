@@ -103,10 +103,19 @@ impl Team {
         failure.map_or(Ok(()), Err)
     }
 
-    /// Whether `work` is better done by one thread. A helper that other programs keep off its core
-    /// holds up a round for milliseconds, which is far longer than the round itself.
-    pub fn is_too_late_for(&self, work: Duration) -> bool {
-        lock(&self.alone_until).is_some_and(|until| Instant::now() + work < until)
+    /// How many threads so many `states` would keep busy, in a search that has `expanded` so many.
+    pub fn threads_for(&self, pace: &Pace, states: u64, expanded: u64) -> u64 {
+        let seconds = pace.times[0].min(pace.times[1]) * states as f64;
+        let work = Duration::from_secs_f64(seconds.min(1e6));
+        let busy = states.min(work.div_duration_f64(SHORTEST_ROUND) as u64);
+        let is_small = (expanded as f64) < pace.best_rate * SMALL_SEARCH.as_secs_f64();
+        // A helper that other programs keep off its core holds up a round for milliseconds, which
+        // is far longer than the round itself.
+        let is_too_late = || lock(&self.alone_until).is_some_and(|it| Instant::now() + work < it);
+        match busy < 2 || is_small || is_too_late() {
+            true => 1,
+            false => busy,
+        }
     }
 }
 
@@ -114,7 +123,7 @@ impl Team {
 ///
 /// Starting them for each layer would not do: the system often queues a new thread behind its
 /// parent for milliseconds, while it wakes a sleeping one on an idle core.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Helpers {
     pool: Option<ThreadPool>,
     handles: Vec<JoinHandle<()>>,
@@ -123,18 +132,17 @@ struct Helpers {
 impl Helpers {
     /// Starts `count` threads, or as many as the system allows.
     fn start(count: usize) -> Self {
-        let mut handles = Vec::new();
+        let mut helpers = Self::default();
         if count == 0 {
-            let pool = None;
-            return Self { pool, handles };
+            return helpers;
         }
         let builder = ThreadPoolBuilder::new().num_threads(count);
         let builder = builder.spawn_handler(|helper| {
-            handles.push(thread::Builder::new().spawn(|| helper.run())?);
+            let handle = thread::Builder::new().spawn(|| helper.run())?;
+            helpers.handles.push(handle);
             Ok(())
         });
-        let pool = builder.build().ok();
-        let helpers = Self { pool, handles };
+        helpers.pool = builder.build().ok();
         if helpers.pool.is_some() {
             return helpers;
         }
@@ -175,6 +183,7 @@ pub(crate) struct Pace {
 const SHORTEST_ROUND: Duration = Duration::from_micros(50);
 const LONGEST_ROUND: Duration = Duration::from_millis(2);
 
+/// A search that has done less is not worth starting a thread for.
 const SMALL_SEARCH: Duration = Duration::from_millis(20);
 
 impl Pace {
@@ -182,22 +191,6 @@ impl Pace {
         self.times = [time.as_secs_f64() / states.max(1) as f64, self.times[0]];
         // A coarse clock may show no time at all, which must not rule threads out for good.
         self.best_rate = self.best_rate.max(self.times[0].recip()).min(1e8);
-    }
-
-    /// Whether a search of so many expansions is still too small to start a thread for.
-    pub fn is_small(&self, expanded: u64) -> bool {
-        (expanded as f64) < self.best_rate * SMALL_SEARCH.as_secs_f64()
-    }
-
-    /// How long one thread would take for so many `states`.
-    pub fn time_for(&self, states: u64) -> Duration {
-        let seconds = self.times[0].min(self.times[1]) * states as f64;
-        Duration::from_secs_f64(seconds.min(1e6))
-    }
-
-    /// How many threads so many `states` would keep busy.
-    pub fn threads_busy_with(&self, states: u64) -> u64 {
-        states.min(self.time_for(states).div_duration_f64(SHORTEST_ROUND) as u64)
     }
 
     /// The most states that `threads` should expand before they share what they have found.
