@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::number::Kept;
+use super::number::Value;
 use super::{Cost, Puzzle};
 
 pub trait Adapter: Puzzle + Sized {
     type OwnState;
     type OwnMove;
-    type Value: Kept + PartialOrd;
+    type Value: Value;
 
     const MAXIMISES: bool;
 

@@ -1,6 +1,6 @@
 //! The way back from the goals.
 
-use super::{Symmetry, forward, reduced};
+use super::{Absent, Symmetry, forward, reduced};
 
 /// The goals of a puzzle and the states that lead to each state.
 ///
@@ -45,5 +45,19 @@ impl<S, B: Backward<S>> Backward<S> for &B {
         to **self;
         fn goals(&self) -> impl IntoIterator<Item = S>;
         fn predecessors(&self, state: &S, visit: impl FnMut(S));
+    }
+}
+
+impl<S> Backward<S> for Absent {
+    fn goals(&self) -> impl IntoIterator<Item = S> {
+        []
+    }
+
+    fn predecessors(&self, _: &S, _: impl FnMut(S)) {
+        match *self {}
+    }
+
+    fn up_to_symmetry(self, _: Option<&dyn Symmetry<S>>) -> impl Backward<S> {
+        self
     }
 }

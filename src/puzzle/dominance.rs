@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
-use super::{Cost, forward};
+use super::{Cost, for_references_and_absent};
 
 /// Says when one state makes another needless. [`offer::dominance`](crate::offer::dominance) makes
 /// one from two closures.
@@ -49,11 +49,9 @@ where
     }
 }
 
-impl<S, D: Dominance<S> + ?Sized> Dominance<S> for &D {
-    forward! {
-        to **self;
-        fn key_hash(&self, state: &S) -> u64;
-        fn dominates(&self, state: &S, other: &S) -> bool;
-        fn offset(&self, state: &S) -> Option<Cost>;
-    }
+for_references_and_absent! {
+    Dominance<S>;
+    fn key_hash(&self, state: &S) -> u64;
+    fn dominates(&self, state: &S, other: &S) -> bool;
+    fn offset(&self, state: &S) -> Option<Cost>;
 }

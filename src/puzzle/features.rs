@@ -1,6 +1,6 @@
 //! Signs of progress, for puzzles where an estimate of the distance is a poor guide.
 
-use super::{Absent, Cost, forward};
+use super::{Absent, Cost, for_references_and_absent};
 
 /// A few small numbers that say how a state is getting on, each the smaller the better.
 ///
@@ -12,29 +12,16 @@ use super::{Absent, Cost, forward};
 /// A closure that returns an array of up to four numbers, the most important first, will do:
 ///
 /// ```
-/// use puzzle_search::{Features, Puzzle, Search, engines::Anytime};
+/// use puzzle_search::{Problem, Search, engines::Anytime};
 ///
-/// /// Fetch the key from square -40 of an endless corridor, and take it to the door on square 40.
-/// struct Corridor;
+/// // Fetch the key from square -40 of an endless corridor, and take it to the door on square 40.
+/// let steps = |&(at, has_key): &(i32, bool)| [at - 1, at + 1].map(|to| (to, has_key || to == -40));
+/// let corridor = Problem::new((0, false), steps, |&state| state == (40, true))
+///     .with_features(|&(at, has_key)| {
+///         [u32::from(!has_key), at.abs_diff(if has_key { 40 } else { -40 })]
+///     });
 ///
-/// impl Puzzle for Corridor {
-///     type State = (i32, bool);
-///     type Move = i32;
-///
-///     fn features(&self) -> Option<impl Features<(i32, bool)>> {
-///         Some(|&(at, has_key): &(i32, bool)| {
-///             [u32::from(!has_key), at.abs_diff(if has_key { 40 } else { -40 })]
-///         })
-///     }
-///     // …and the three required methods.
-/// #   fn starts(&self) -> impl IntoIterator<Item = (i32, bool)> { [(0, false)] }
-/// #   fn is_goal(&self, state: &(i32, bool)) -> bool { *state == (40, true) }
-/// #   fn successors(&self, &(at, key): &(i32, bool), mut visit: impl FnMut(i32, (i32, bool))) {
-/// #       [-1, 1].into_iter().for_each(|by| visit(by, (at + by, key || at + by == -40)));
-/// #   }
-/// }
-///
-/// assert_eq!(Search::new().solve(&Corridor, &Anytime)?.cost(), Some(120));
+/// assert_eq!(Search::new().solve(&corridor, &Anytime)?.cost(), Some(120));
 /// # Ok::<(), puzzle_search::Error>(())
 /// ```
 pub trait Features<S>: Sync {
@@ -57,6 +44,12 @@ pub trait Features<S>: Sync {
 impl<S, M: Into<Measures>, F: Fn(&S) -> M + Sync> Features<S> for F {
     fn measure(&self, state: &S) -> Measures {
         self(state).into()
+    }
+}
+
+impl<S> Features<S> for Absent {
+    fn measure(&self, _: &S) -> Measures {
+        match *self {}
     }
 }
 
@@ -133,26 +126,8 @@ pub trait Leaps<S>: Sync {
     fn route(&self, from: &S, to: &S) -> Vec<S>;
 }
 
-impl<S, L: Leaps<S>> Leaps<S> for &L {
-    forward! {
-        to **self;
-        fn each_leap(&self, state: &S, visit: impl FnMut(S, Cost));
-        fn route(&self, from: &S, to: &S) -> Vec<S>;
-    }
-}
-
-impl<S> Features<S> for Absent {
-    fn measure(&self, _: &S) -> Measures {
-        match *self {}
-    }
-}
-
-impl<S> Leaps<S> for Absent {
-    fn each_leap(&self, _: &S, _: impl FnMut(S, Cost)) {
-        match *self {}
-    }
-
-    fn route(&self, _: &S, _: &S) -> Vec<S> {
-        match *self {}
-    }
+for_references_and_absent! {
+    Leaps<S>;
+    fn each_leap(&self, state: &S, visit: impl FnMut(S, Cost));
+    fn route(&self, from: &S, to: &S) -> Vec<S>;
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Cost, forward};
+use super::{Cost, for_references_and_absent};
 
 /// An estimate that never exceeds the true least cost, and so is *admissible*.
 ///
@@ -35,14 +35,12 @@ pub trait Heuristic<S>: Sync {
     }
 }
 
-impl<S, H: Heuristic<S> + ?Sized> Heuristic<S> for &H {
-    forward! {
-        to **self;
-        fn estimate(&self, state: &S) -> Cost;
-        fn estimate_each(&self, states: &[S], estimates: &mut [Cost]);
-        fn is_consistent(&self) -> bool;
-        fn fault(&self) -> Option<String>;
-    }
+for_references_and_absent! {
+    Heuristic<S>;
+    fn estimate(&self, state: &S) -> Cost;
+    fn estimate_each(&self, states: &[S], estimates: &mut [Cost]);
+    fn is_consistent(&self) -> bool;
+    fn fault(&self) -> Option<String>;
 }
 
 /// A heuristic that is the greatest of several estimates, and so need not always work out all.
@@ -53,9 +51,9 @@ pub(crate) trait Greatest<S>: Heuristic<S> {
 }
 
 /// A closure as a [`Heuristic`].
-pub struct Estimator<F> {
-    pub(super) estimate: F,
-    pub(super) is_consistent: bool,
+pub(crate) struct Estimator<F> {
+    estimate: F,
+    is_consistent: bool,
 }
 
 impl<F> Estimator<F> {
@@ -83,16 +81,11 @@ impl<S, E: TryInto<Cost>, F: Fn(&S) -> E + Sync> Heuristic<S> for Estimator<F> {
 /// One of a puzzle's [`heuristics`](crate::Puzzle::heuristics), which a user chooses by its name.
 /// [`offer::named`](crate::offer::named) makes one.
 pub struct NamedHeuristic<'a, S> {
-    name: &'static str,
-    heuristic: Box<dyn Heuristic<S> + 'a>,
+    pub(super) name: &'static str,
+    pub(super) heuristic: Box<dyn Heuristic<S> + 'a>,
 }
 
-impl<'a, S> NamedHeuristic<'a, S> {
-    pub(super) fn new(name: &'static str, heuristic: impl Heuristic<S> + 'a) -> Self {
-        let heuristic = Box::new(heuristic);
-        Self { name, heuristic }
-    }
-
+impl<S> NamedHeuristic<'_, S> {
     /// The value of `--heuristic`.
     pub fn name(&self) -> &'static str {
         self.name

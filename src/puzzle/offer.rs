@@ -85,7 +85,8 @@ pub fn named<'a, S>(
     name: &'static str,
     heuristic: Option<impl Heuristic<S> + 'a>,
 ) -> Option<NamedHeuristic<'a, S>> {
-    Some(NamedHeuristic::new(name, heuristic?))
+    let heuristic = Box::new(heuristic?);
+    Some(NamedHeuristic { name, heuristic })
 }
 
 /// For [`Puzzle::symmetry`]: the one state that stands for all that are like a state.

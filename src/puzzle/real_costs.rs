@@ -5,8 +5,8 @@
 //! the difference between the two is the tolerance.
 
 use super::adapter::{Adapter, Path, Sample, unit_for};
-use super::faults::{Fault, Faults, not_finite};
-use super::{Cost, Costs, Features, Heuristic, Puzzle, same_moves_as};
+use super::number::{Checked, Fault, Faults, not_finite};
+use super::{Cost, Costs, Estimator, Features, Heuristic, Puzzle, same_moves_as};
 
 /// A puzzle whose moves cost real numbers. Solve it as [`Minimise`].
 ///
@@ -132,26 +132,27 @@ impl<P: RealCosts> Puzzle for Rounded<'_, P> {
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<P::State, P::Move>> {
-        Some(self.faults.costs(
+        Some(Checked(
+            &self.faults,
             #[inline(always)]
-            |state, played| self.cost_units(state, played),
+            |state: &P::State, played: &P::Move| self.cost_units(state, played),
         ))
     }
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<P::State>> {
         let heuristic = self.puzzle.real_heuristic()?;
-        Some(self.faults.heuristic(
+        let faults = &self.faults;
+        let in_units = Estimator::new(
             false,
             #[inline(always)]
-            move |state| {
-                let estimate = self
-                    .faults
-                    .finite("the estimate for", state, heuristic(state));
+            move |state: &P::State| {
+                let estimate = faults.finite("the estimate for", state, heuristic(state));
                 let units = self.units(estimate * (1.0 - SHARE_OFF_ESTIMATES));
                 units.saturating_sub(UNITS_OFF_ESTIMATES)
             },
-        ))
+        );
+        Some(Checked(faults, in_units))
     }
 
     /// Leaps are left out, since they give their own costs.

@@ -3,25 +3,7 @@
 use super::{Backward, Puzzle};
 
 /// [`Backward`] for a puzzle whose moves can all be undone, so that its successors are also its
-/// predecessors.
-///
-/// ```
-/// # use puzzle_search::{Backward, Puzzle, Reversed};
-/// # struct Line;
-/// # impl Puzzle for Line {
-/// #     type State = i32;
-/// #     type Move = i32;
-/// #     fn starts(&self) -> impl IntoIterator<Item = i32> { [0] }
-/// #     fn successors(&self, at: &i32, mut visit: impl FnMut(i32, i32)) {
-/// #         visit(1, at + 1);
-/// #         visit(-1, at - 1);
-/// #     }
-/// #     fn is_goal(&self, at: &i32) -> bool { *at == 10 }
-/// fn backward(&self) -> Option<impl Backward<i32>> {
-///     Some(Reversed::new(self, [10]))
-/// }
-/// # }
-/// ```
+/// predecessors. In [`Puzzle::backward`], write `Some(Reversed::new(self, [goal]))`.
 #[derive(Debug)]
 pub struct Reversed<'a, P, G> {
     puzzle: &'a P,

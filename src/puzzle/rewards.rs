@@ -11,9 +11,8 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 
 use super::adapter::{Adapter, Path, Sample, unit_for};
-use super::faults::{Fault, Faults, not_finite};
-use super::number::{Convert, Kept, Number};
-use super::{Compact, Cost, Costs, Dominance, Features, Heuristic, Puzzle};
+use super::number::{Checked, Convert, Fault, Faults, Kept, Number, Value, not_finite};
+use super::{Compact, Cost, Costs, Dominance, Estimator, Features, Heuristic, Puzzle};
 
 /// A puzzle whose moves earn. Solve it as [`Maximise`].
 ///
@@ -69,12 +68,6 @@ pub trait Rewards: Puzzle {
     /// faster the search.
     fn bound(&self, state: &Self::State) -> impl Number;
 }
-
-#[diagnostic::on_unimplemented(message = "a value is an `i64` or an `f64`, not `{Self}`")]
-pub trait Value: Kept + PartialOrd {}
-
-impl Value for i64 {}
-impl Value for f64 {}
 
 /// A puzzle, to be solved for the most of its [`Rewards`]. The search also uses its dead ends,
 /// pruning, dominance, features and compact states.
@@ -332,13 +325,13 @@ impl<P: Rewards> Puzzle for Losses<'_, P> {
 
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<Node<P>, Self::Move>> {
-        Some(self.faults.costs(|_, loss: &Self::Move| loss.units))
+        Some(Checked(&self.faults, |_: &_, loss: &Self::Move| loss.units))
     }
 
     /// The bound is already in the losses. Offering 0 tells `auto` that the search is guided.
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<Node<P>>> {
-        Some(self.faults.heuristic(true, |_| 0))
+        Some(Checked(&self.faults, Estimator::new(true, |_: &_| 0_u64)))
     }
 
     fn compact(&self) -> Option<Compact<Node<P>>> {

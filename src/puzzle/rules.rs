@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::{
     Absent, Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace,
-    NamedHeuristic, Packing, Ranking, Stages, Symmetry,
+    NamedHeuristic, Packing, Ranking, Stages, Symmetry, move_cost,
 };
 
 /// The rules of a puzzle: where it starts, how it moves and when it is solved.
@@ -263,15 +263,6 @@ pub(crate) fn list_transitions<P: Puzzle>(puzzle: &P, state: &P::State, list: &m
         let cost = move_cost(&costs, state, &played);
         list.push(Transition { played, next, cost });
     });
-}
-
-/// The cost of playing `played` in `state`, whether or not the puzzle has costs.
-#[inline(always)]
-pub(crate) fn move_cost<S, M>(costs: &Option<impl Costs<S, M>>, state: &S, played: &M) -> Cost {
-    match costs {
-        Some(costs) => costs.wide_cost(state, played),
-        None => 1,
-    }
 }
 
 /// The first of the cheapest moves that lead to a state that `is_wanted` accepts.

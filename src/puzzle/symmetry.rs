@@ -1,6 +1,6 @@
 //! States that are alike, so that a search need visit only one of them.
 
-use super::forward;
+use super::for_references_and_absent;
 
 /// Sorts states into classes whose members are alike, such as a position and its mirror image.
 ///
@@ -11,31 +11,14 @@ use super::forward;
 /// [`offer::representative`](crate::offer::representative) and [`Images`] make one from a closure:
 ///
 /// ```
-/// use puzzle_search::{Images, Puzzle, Search, Symmetry, SymmetryChoice, engines::Bfs};
+/// use puzzle_search::{Images, Problem, Search, SymmetryChoice, engines::Bfs};
 ///
-/// /// Two counters, which can change places.
-/// struct Counters;
+/// // Two counters, which can change places.
+/// let steps = |&(a, b): &(u8, u8)| [((a + 1) % 10, b), (a, (b + 1) % 10)];
+/// let counters = Problem::new((0, 0), steps, |&counters| counters == (9, 9))
+///     .with_symmetry(Images(|&(a, b): &(u8, u8)| [(b, a)]));
 ///
-/// impl Puzzle for Counters {
-///     type State = (u8, u8);
-///     type Move = char;
-///
-///     fn starts(&self) -> impl IntoIterator<Item = (u8, u8)> {
-///         [(0, 0)]
-///     }
-///     fn successors(&self, &(a, b): &(u8, u8), mut visit: impl FnMut(char, (u8, u8))) {
-///         visit('a', ((a + 1) % 10, b));
-///         visit('b', (a, (b + 1) % 10));
-///     }
-///     fn is_goal(&self, &counters: &(u8, u8)) -> bool {
-///         counters == (9, 9)
-///     }
-///     fn symmetry(&self) -> Option<impl Symmetry<(u8, u8)>> {
-///         Some(Images(|&(a, b): &(u8, u8)| [(b, a)]))
-///     }
-/// }
-///
-/// let found = Search::new().symmetry(SymmetryChoice::On).explore(&Counters, &Bfs)?;
+/// let found = Search::new().symmetry(SymmetryChoice::On).explore(&counters, &Bfs)?;
 /// assert_eq!((found.states(), found.classes), (100, Some(55)));
 /// # Ok::<(), puzzle_search::Error>(())
 /// ```
@@ -71,13 +54,11 @@ pub(crate) fn reduced<S>(symmetry: Option<&dyn Symmetry<S>>, state: S) -> S {
     }
 }
 
-impl<S, Y: Symmetry<S> + ?Sized> Symmetry<S> for &Y {
-    forward! {
-        to **self;
-        fn representative(&self, state: &S) -> S;
-        fn reduce_all(&self, states: &mut [S]);
-        fn class_size(&self, state: &S) -> Option<u64>;
-    }
+for_references_and_absent! {
+    Symmetry<S>;
+    fn representative(&self, state: &S) -> S;
+    fn reduce_all(&self, states: &mut [S]);
+    fn class_size(&self, state: &S) -> Option<u64>;
 }
 
 /// A [`Symmetry`] from a closure that gives a state's representative, as by sorting alike pieces.

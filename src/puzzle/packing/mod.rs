@@ -28,7 +28,7 @@
 
 mod plain;
 
-use super::{Ranking, forward};
+use super::{Ranking, for_references_and_absent};
 
 pub use super::ranking::Mapped;
 pub use plain::Plain;
@@ -69,13 +69,11 @@ pub trait Packing<S>: Sync {
     fn unpack(&self, bytes: &[u8]) -> S;
 }
 
-impl<S, K: Packing<S> + ?Sized> Packing<S> for &K {
-    forward! {
-        to **self;
-        fn packed_len(&self) -> usize;
-        fn pack(&self, state: &S, bytes: &mut [u8]);
-        fn unpack(&self, bytes: &[u8]) -> S;
-    }
+for_references_and_absent! {
+    Packing<S>;
+    fn packed_len(&self) -> usize;
+    fn pack(&self, state: &S, bytes: &mut [u8]);
+    fn unpack(&self, bytes: &[u8]) -> S;
 }
 
 /// Packs a state as its rank, in as few bytes as the highest rank needs.
@@ -187,7 +185,7 @@ impl<A, B, First: Packing<A>, Second: Packing<B>> Packing<(A, B)> for (First, Se
     }
 }
 
-impl<S, T, Inner, To, From> Packing<S> for Mapped<Inner, To, From, T>
+impl<S, T, Inner, To, From> Packing<S> for Mapped<Inner, To, From>
 where
     Inner: Packing<T>,
     To: Fn(&S) -> T + Sync,

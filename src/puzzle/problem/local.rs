@@ -9,8 +9,8 @@ use std::cell::Cell;
 
 use send_wrapper::SendWrapper;
 
-use super::closures::{Closures, Estimates, Switch, WayBack};
-use super::moves::Successors;
+use super::closures::{Closures, Estimates, Successors, Switch, WayBack};
+use crate::puzzle::number::Faults;
 use crate::puzzle::{InPlace, Number, Puzzle, forward};
 
 pub type Local<N, G, H, B, D, F> =
@@ -41,7 +41,7 @@ impl<S, M, T: Successors<S, M>> Successors<S, M> for SendWrapper<T> {
 
     forward! {
         to **self;
-        fn each(&self, state: &S, visit: impl FnMut(Option<M>, S));
+        fn each(&self, state: &S, faults: &Faults, visit: impl FnMut(M, S));
         fn amount(&self, state: &S, played: &M) -> impl Number;
         fn in_place(&self) -> Option<impl InPlace<S, M>>;
     }
@@ -51,7 +51,6 @@ impl<S, T: Estimates<S>> Estimates<S> for SendWrapper<T> {
     forward! {
         to **self;
         fn estimate(&self, state: &S) -> impl Number;
-        fn is_consistent(&self) -> bool;
     }
 }
 

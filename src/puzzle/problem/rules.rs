@@ -7,16 +7,14 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::closures::{Closures, Estimates, Switch, Tables, WayBack};
+use super::closures::{Closures, Estimates, Successors, Switch, Tables, WayBack};
 use super::local::give_sign;
-use super::moves::Successors;
 use crate::puzzle::abstraction::{Forgetting, Plan};
-use crate::puzzle::faults::{Fault, Faults};
-use crate::puzzle::number::{Convert, Kept, Number};
+use crate::puzzle::number::{Checked, Convert, Faults, Number};
 use crate::puzzle::{
-    Abstraction, Backward, Compact, Cost, Costs, Dominance, Features, Heuristic, InPlace, Leaps,
-    Measures, NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Stages, Symmetry,
-    Value, forward,
+    Abstraction, Backward, Compact, Cost, Costs, Dominance, Estimator, Features, Heuristic,
+    InPlace, Leaps, Measures, NamedHeuristic, Packing, Puzzle, Ranking, RealCosts, Rewards, Stages,
+    Symmetry, Value, forward, offer,
 };
 
 /// `C` is the [`Closures`], `X` is the [`Switch`] for the extras, and `A` chooses the [`Tables`].
@@ -35,6 +33,7 @@ pub struct Earned<V>(V);
 pub(super) struct Rest<'a, S, M> {
     pub starts: Vec<S>,
     pub goals: Vec<S>,
+    pub is_consistent: bool,
     pub is_one_way: bool,
     pub is_reversible: bool,
     pub is_bound_to_thread: bool,
@@ -63,6 +62,7 @@ impl<S, M> Rest<'_, S, M> {
         Self {
             starts: vec![start],
             goals: Vec::new(),
+            is_consistent: false,
             is_one_way: false,
             is_reversible: false,
             is_bound_to_thread: false,
@@ -112,16 +112,9 @@ where
     }
 
     #[inline(always)]
-    fn successors(&self, state: &S, mut visit: impl FnMut(M, S)) {
+    fn successors(&self, state: &S, visit: impl FnMut(M, S)) {
         let (moves, ..) = &self.closures;
-        moves.each(
-            state,
-            #[inline(always)]
-            |played, next| match played {
-                Some(played) => visit(played, next),
-                None => refuse_cost(&self.rest.faults, state),
-            },
-        );
+        moves.each(state, &self.rest.faults, visit);
     }
 
     #[inline(always)]
@@ -191,14 +184,13 @@ where
     #[inline(always)]
     fn costs(&self) -> Option<impl Costs<S, M>> {
         let (moves, ..) = &self.closures;
-        N::HAS_COSTS.then_some(self.rest.faults.costs(
+        let faults = &self.rest.faults;
+        N::HAS_COSTS.then_some(Checked(
+            faults,
             #[inline(always)]
-            |state, played| {
-                let cost = u32::of(moves.amount(state, played));
-                Cost::from(cost.unwrap_or_else(|| {
-                    refuse_cost(&self.rest.faults, state);
-                    1
-                }))
+            |state: &S, played: &M| {
+                let cost = faults.kept::<u32>(state, moves.amount(state, played));
+                cost.map_or(1, Cost::from)
             },
         ))
     }
@@ -206,23 +198,23 @@ where
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<S>> {
         let (_, _, heuristic, ..) = &self.closures;
+        let heuristic = heuristic.as_ref()?;
         let faults = &self.rest.faults;
-        H::heuristic(heuristic.as_ref().map(|it| {
-            faults.heuristic(
-                it.is_consistent(),
-                #[inline(always)]
-                |state| {
-                    let estimate = faults.finite("the estimate for", state, it.estimate(state));
-                    // No cost is below 0, so that is as good a bound as any negative one.
-                    estimate.to_integer().clamp(0, Cost::MAX.into()) as Cost
-                },
-            )
-        }))
+        let in_range = Estimator::new(
+            self.rest.is_consistent,
+            #[inline(always)]
+            |state: &S| {
+                let estimate = faults.finite("the estimate for", state, heuristic.estimate(state));
+                // No cost is below 0, so that is as good a bound as any negative one.
+                estimate.to_integer().clamp(0, Cost::MAX.into()) as Cost
+            },
+        );
+        H::heuristic(Some(Checked(faults, in_range)))
     }
 
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, S>> {
         let heuristics = self.rest.heuristics.iter();
-        X::list(heuristics.map(|(name, it)| NamedHeuristic::new(name, &**it)))
+        X::list(heuristics.filter_map(|(name, it)| offer::named(name, Some(&**it))))
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<S>> {
@@ -326,18 +318,9 @@ where
     #[inline(always)]
     fn bound(&self, state: &S) -> impl Number {
         let (_, _, bound, ..) = &self.closures;
-        bound
-            .as_ref()
-            .expect("rewards come with a bound")
-            .estimate(state)
+        let bound = bound.as_ref().expect("rewards come with a bound");
+        bound.estimate(state)
     }
-}
-
-#[cold]
-fn refuse_cost(faults: &Faults, state: &dyn Debug) {
-    let most = u32::MAX;
-    let message = || format!("a move from {state:?} costs less than 0 or more than {most}");
-    faults.refuse(|| Fault::Cost(message()));
 }
 
 /// A puzzle, its goals and the way back from them.
