@@ -105,35 +105,23 @@ impl<const WORDS: usize> Bits<WORDS> {
     }
 }
 
-impl<const WORDS: usize> BitOr for Bits<WORDS> {
-    type Output = Self;
+macro_rules! word_by_word {
+    ($operator:ident, $method:ident, |$left:ident, $right:ident| $word:expr) => {
+        impl<const WORDS: usize> $operator for Bits<WORDS> {
+            type Output = Self;
 
-    #[inline(always)]
-    fn bitor(mut self, other: Self) -> Self {
-        self.insert_all(&other);
-        self
-    }
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                let combine = |$left: u64, $right: u64| $word;
+                (0..WORDS).for_each(|word| self.0[word] = combine(self.0[word], other.0[word]));
+                self
+            }
+        }
+    };
 }
-
-impl<const WORDS: usize> BitAnd for Bits<WORDS> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitand(mut self, other: Self) -> Self {
-        (0..WORDS).for_each(|word| self.0[word] &= other.0[word]);
-        self
-    }
-}
-
-impl<const WORDS: usize> Sub for Bits<WORDS> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(mut self, other: Self) -> Self {
-        (0..WORDS).for_each(|word| self.0[word] &= !other.0[word]);
-        self
-    }
-}
+word_by_word!(BitOr, bitor, |left, right| left | right);
+word_by_word!(BitAnd, bitand, |left, right| left & right);
+word_by_word!(Sub, sub, |left, right| left & !right);
 
 // Hashing the array would hash its length too, and take the hasher's slow path for bytes.
 impl<const WORDS: usize> Hash for Bits<WORDS> {

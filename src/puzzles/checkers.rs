@@ -29,8 +29,7 @@ use crate::config::{Grid, InputError, Instance, Legend, Setting, Text};
 use crate::plugin::{
     Cell, Colour, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape,
 };
-use crate::puzzles::grid::Direction::{Down, Left, Right, Up};
-use crate::puzzles::grid::Frame;
+use crate::puzzles::grid::{DIAGONALS, Frame};
 use crate::{Backward, Heuristic, Packing, Puzzle, Solution, offer};
 
 /// A position of [`Checkers`], as a file gives it.
@@ -50,22 +49,15 @@ impl CheckersConfig {
     }
 }
 
-/// Each is the character that draws it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-enum Content {
-    Empty = b'.',
-    King = b'B',
-    White = b'W',
-}
+const EMPTY: char = '.';
+const KING: char = 'B';
+const WHITE: char = 'W';
 
-const LEGEND: Legend<Content> = Legend::new(
+const LEGEND: Legend<char> = Legend::new(
     "`B` for a black king, `W` for a white piece, or `.` or `_` for an empty square",
-    |cell| match cell {
-        '.' | '_' => Some(Content::Empty),
-        'B' => Some(Content::King),
-        'W' => Some(Content::White),
-        _ => None,
+    |mark| match mark {
+        EMPTY | '_' => Some(EMPTY),
+        _ => matches!(mark, KING | WHITE).then_some(mark),
     },
 )
 .max_side(128)
@@ -99,7 +91,7 @@ impl Plugin for CheckersConfig {
 pub struct Checkers {
     frame: Frame,
     /// What stands on each square before the move, and how many white pieces come before it.
-    squares: Vec<(Content, usize)>,
+    squares: Vec<(char, usize)>,
     white_pieces: usize,
     /// For each square, the jumps from it over a square where a white piece began.
     jumps: Vec<Vec<Jump>>,
@@ -134,16 +126,15 @@ impl Checkers {
         let mut white_pieces = 0;
         for content in cells.into_vec() {
             squares.push((content, white_pieces));
-            white_pieces += usize::from(content == Content::White);
+            white_pieces += usize::from(content == WHITE);
         }
         let jump = |from: usize, (along, across)| {
             let diagonal = |square| frame.next(frame.next(square, along)?, across);
-            let over = diagonal(from).filter(|&over| squares[over].0 == Content::White)?;
+            let over = diagonal(from).filter(|&over| squares[over].0 == WHITE)?;
             let [from, to, piece] = [from, diagonal(over)?, squares[over].1].map(|it| it as u16);
             Some(Jump { from, to, piece })
         };
-        let diagonals = [(Up, Left), (Up, Right), (Down, Left), (Down, Right)];
-        let jumps = |from| Vec::from_iter(diagonals.iter().filter_map(|&way| jump(from, way)));
+        let jumps = |from| Vec::from_iter(DIAGONALS.iter().filter_map(|&way| jump(from, way)));
         Ok(Self {
             frame,
             jumps: (0..frame.squares()).map(jumps).collect(),
@@ -153,17 +144,17 @@ impl Checkers {
     }
 
     /// What stands on `square`, leaving out the king that moves.
-    fn content(&self, capture: &Capture, square: u16) -> Content {
+    fn content(&self, capture: &Capture, square: u16) -> char {
         match self.squares[usize::from(square)] {
-            (Content::King, _) if square == capture.origin => Content::Empty,
-            (Content::White, piece) if !capture.pieces_left.contains(piece) => Content::Empty,
+            (KING, _) if square == capture.origin => EMPTY,
+            (WHITE, piece) if !capture.pieces_left.contains(piece) => EMPTY,
             (content, _) => content,
         }
     }
 
-    fn shown(&self, capture: &Capture, square: usize) -> Content {
+    fn shown(&self, capture: &Capture, square: usize) -> char {
         match square as u16 {
-            square if square == capture.at => Content::King,
+            square if square == capture.at => KING,
             square => self.content(capture, square),
         }
     }
@@ -172,7 +163,7 @@ impl Checkers {
     fn jumps(&self, capture: &Capture, square: u16, is_left: bool) -> impl Iterator<Item = &Jump> {
         self.jumps[usize::from(square)].iter().filter(move |jump| {
             capture.pieces_left.contains(jump.piece.into()) == is_left
-                && self.content(capture, jump.to) == Content::Empty
+                && self.content(capture, jump.to) == EMPTY
         })
     }
 
@@ -236,7 +227,7 @@ impl Puzzle for Checkers {
         let mut pieces_left = FixedBitSet::with_capacity(self.white_pieces);
         pieces_left.insert_range(..);
         let kings = (0..).zip(&self.squares);
-        let kings = kings.filter(|(_, square)| square.0 == Content::King);
+        let kings = kings.filter(|(_, square)| square.0 == KING);
         kings.map(move |(origin, _)| Capture {
             origin,
             at: origin,
@@ -276,7 +267,7 @@ impl Puzzle for Checkers {
 
     fn rules_id(&self) -> Option<String> {
         let Frame { width, height } = self.frame;
-        let board = String::from_iter(self.squares.iter().map(|it| char::from(it.0 as u8)));
+        let board = String::from_iter(self.squares.iter().map(|it| it.0));
         Some(format!("checkers 1 {width}x{height} {board}"))
     }
 }
@@ -332,21 +323,21 @@ impl Packing<Capture> for Rules<'_> {
 
 impl Presentation for Checkers {
     fn draw(&self, capture: &Capture) -> String {
-        let draw = |square| char::from(self.shown(capture, square) as u8);
-        self.frame.draw_with_names(draw)
+        let shown = |square| self.shown(capture, square);
+        self.frame.draw_with_names(&shown)
     }
 
     fn picture(&self, capture: &Capture) -> Option<Picture> {
-        let picture = self.frame.picture(|square| {
+        let picture = self.frame.picture(&|square| {
             // The game is played on the dark squares, whichever those are on this board.
             let ground = match self.frame.steps_between(square, capture.origin.into()) % 2 {
                 0 => Ground::Dark,
                 _ => Ground::Floor,
             };
             Cell::new(ground).with(match self.shown(capture, square) {
-                Content::Empty => None,
-                Content::King => Some(Piece::new(Shape::King).colour(Colour::Black)),
-                Content::White => Some(Piece::new(Shape::Disc).colour(Colour::White)),
+                KING => Some(Piece::new(Shape::King).colour(Colour::Black)),
+                WHITE => Some(Piece::new(Shape::Disc).colour(Colour::White)),
+                _ => None,
             })
         });
         Some(picture.with_square_names())

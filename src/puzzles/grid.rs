@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::config::{Cells, Square};
 use crate::plugin::{Cell, Picture};
+use Direction::{Down, Left, Right, Up};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Direction {
@@ -13,10 +14,19 @@ pub(super) enum Direction {
     Right,
 }
 
+pub(super) const DIAGONALS: [(Direction, Direction); 4] =
+    [(Up, Left), (Up, Right), (Down, Left), (Down, Right)];
+
 impl Direction {
-    pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+    pub const ALL: [Self; 4] = [Up, Down, Left, Right];
     /// From the neighbour with the lowest number to the one with the highest.
-    pub const ASCENDING: [Self; 4] = [Self::Up, Self::Left, Self::Right, Self::Down];
+    pub const ASCENDING: [Self; 4] = [Up, Left, Right, Down];
+
+    /// Whatever `find` finds in each direction.
+    #[inline(always)]
+    pub fn each<T>(find: impl FnMut(Self) -> Option<T>) -> impl Iterator<Item = T> {
+        Self::ALL.into_iter().filter_map(find)
+    }
 
     /// Reads `u`, `d`, `l` or `r`, in either case.
     pub fn from_letter(letter: char) -> Option<Self> {
@@ -30,11 +40,11 @@ impl Direction {
 
     #[inline(always)]
     pub fn opposite(self) -> Self {
-        [Self::Down, Self::Up, Self::Right, Self::Left][self as usize]
+        [Down, Up, Right, Left][self as usize]
     }
 
     pub fn is_vertical(self) -> bool {
-        matches!(self, Self::Up | Self::Down)
+        matches!(self, Up | Down)
     }
 }
 
@@ -79,10 +89,10 @@ impl Frame {
     pub fn next(self, square: usize, way: Direction) -> Option<usize> {
         let (row, column) = self.row_and_column(square);
         match way {
-            Direction::Up => (row > 0).then(|| square - self.width),
-            Direction::Down => (row + 1 < self.height).then_some(square + self.width),
-            Direction::Left => (column > 0).then(|| square - 1),
-            Direction::Right => (column + 1 < self.width).then_some(square + 1),
+            Up => (row > 0).then(|| square - self.width),
+            Down => (row + 1 < self.height).then_some(square + self.width),
+            Left => (column > 0).then(|| square - 1),
+            Right => (column + 1 < self.width).then_some(square + 1),
         }
     }
 
@@ -107,19 +117,19 @@ impl Frame {
         (way < 4 || self.width == self.height).then(|| (0..self.squares()).map(image).collect())
     }
 
-    pub fn picture(self, cell: impl Fn(usize) -> Cell) -> Picture {
+    pub fn picture(self, cell: &dyn Fn(usize) -> Cell) -> Picture {
         let cell = |row, column| cell(row * self.width + column);
         Picture::from_fn(self.width, self.height, cell)
     }
 
     /// The rows, with a character for each square.
-    pub fn rows(self, draw: impl Fn(usize) -> char) -> Vec<String> {
-        let row = |row: usize| (row * self.width..(row + 1) * self.width).map(&draw);
+    pub fn rows(self, draw: &dyn Fn(usize) -> char) -> Vec<String> {
+        let row = |row: usize| (row * self.width..(row + 1) * self.width).map(draw);
         (0..self.height).map(row).map(String::from_iter).collect()
     }
 
     /// As in chess, the ranks go down the left side and the columns' letters underneath.
-    pub fn draw_with_names(self, draw: impl Fn(usize) -> char) -> String {
+    pub fn draw_with_names(self, draw: &dyn Fn(usize) -> char) -> String {
         let letters = |column| Square::new(column, 0).to_string().replace('1', "");
         let margin = self.height.to_string().len();
         let cell = letters(self.width - 1).len() + 1;
@@ -138,38 +148,32 @@ impl Frame {
 /// The distance to a place that cannot be reached.
 pub(super) const UNREACHABLE: u16 = u16::MAX;
 
-/// Each place that `starts` lead to, with its fewest steps from one of them, nearest first. Places
-/// are numbers below `places`.
-pub(super) fn breadth_first<Next: IntoIterator<Item = usize>>(
-    places: usize,
-    starts: impl IntoIterator<Item = usize>,
-    neighbours: impl Fn(usize) -> Next,
-) -> impl Iterator<Item = (usize, u16)> {
-    let mut frontier = VecDeque::from_iter(starts.into_iter().map(|start| (start, 0)));
-    let mut is_seen = vec![false; places];
-    for &(start, _) in &frontier {
-        is_seen[start] = true;
-    }
-    std::iter::from_fn(move || {
-        let (place, steps) = frontier.pop_front()?;
-        for next in neighbours(place) {
-            if !std::mem::replace(&mut is_seen[next], true) {
-                frontier.push_back((next, steps + 1));
-            }
-        }
-        Some((place, steps))
-    })
-}
-
-/// The fewest steps from one of `starts` to each place.
-pub(super) fn distances<Next: IntoIterator<Item = usize>>(
+/// The fewest steps from one of `starts` to each place. Places are numbers below `places`.
+pub(super) fn distances<Next: Iterator<Item = usize>>(
     places: usize,
     starts: impl IntoIterator<Item = usize>,
     neighbours: impl Fn(usize) -> Next,
 ) -> Vec<u16> {
+    distances_until(places, starts, neighbours, |_| false)
+}
+
+/// As [`distances`], but it leaves the farther places out once those found `are_enough`.
+pub(super) fn distances_until<Next: Iterator<Item = usize>>(
+    places: usize,
+    starts: impl IntoIterator<Item = usize>,
+    neighbours: impl Fn(usize) -> Next,
+    are_enough: impl Fn(&[u16]) -> bool,
+) -> Vec<u16> {
     let mut distances = vec![UNREACHABLE; places];
-    for (place, steps) in breadth_first(places, starts, neighbours) {
-        distances[place] = steps;
+    let mut frontier = VecDeque::from_iter(starts);
+    frontier.iter().for_each(|&start| distances[start] = 0);
+    while let Some(place) = frontier.pop_front().filter(|_| !are_enough(&distances)) {
+        for next in neighbours(place) {
+            if distances[next] == UNREACHABLE {
+                distances[next] = distances[place] + 1;
+                frontier.push_back(next);
+            }
+        }
     }
     distances
 }
@@ -180,17 +184,11 @@ pub(super) fn shortest_route(
     cells: usize,
     from: usize,
     to: usize,
-    step: impl Fn(usize, Direction) -> Option<usize>,
+    step: &dyn Fn(usize, Direction) -> Option<usize>,
 ) -> String {
-    let steps = |cell| Direction::ALL.map(|way| Some((step(cell, way)?, way)));
-    let steps = |cell| steps(cell).into_iter().flatten();
-    let mut left = vec![UNREACHABLE; cells];
-    for (cell, distance) in breadth_first(cells, [to], |cell| steps(cell).map(|step| step.0)) {
-        left[cell] = distance;
-        if cell == from {
-            break;
-        }
-    }
+    let steps = |cell| Direction::each(move |way| Some((step(cell, way)?, way)));
+    let neighbours = |cell| steps(cell).map(|(next, _)| next);
+    let left = distances_until(cells, [to], neighbours, |left| left[from] != UNREACHABLE);
     let nearer = |cell| steps(cell).find(|&(next, _)| left[next] < left[cell]);
     let route = std::iter::successors(nearer(from), |&(cell, _)| nearer(cell));
     route.map(|(_, way)| way.letter()).collect()

@@ -1,9 +1,9 @@
 //! Pieces that can stand in for each other, and everywhere that one of them can go.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::config::Moves;
-use super::layout::{Block, Layout, Mask};
+use super::config::{Block, Layout, Mask, Moves};
 use crate::puzzles::grid::{Direction, UNREACHABLE, distances};
 
 /// A place where a piece fits.
@@ -133,25 +133,17 @@ impl Kind {
 /// Sorts the pieces into kinds, the named first and then the largest. Returns the kinds, and the
 /// piece in each slot.
 pub(super) fn classify(layout: &Layout, moves: Moves) -> (Vec<Kind>, Vec<Block>) {
-    let mut blocks = layout.blocks.clone();
-    blocks.sort_by_key(|b| (b.goal.is_none(), std::cmp::Reverse(b.shape.len()), b.anchor));
-    let mut groups: Vec<(Kind, Vec<Block>)> = Vec::new();
-    for block in blocks {
-        let is_alike = |(kind, members): &&mut (Kind, Vec<Block>)| {
-            kind.goal.is_none()
-                && block.goal.is_none()
-                && members[0].shape == block.shape
-                && kind.range.contains(&(block.anchor as u8))
-        };
-        match groups.iter_mut().find(is_alike) {
-            Some((_, members)) => members.push(block),
-            None => groups.push((Kind::new(layout, &block, moves), vec![block])),
-        }
-    }
+    let mut waiting = layout.blocks.clone();
+    waiting.sort_unstable_by_key(|it| (it.goal.is_none(), Reverse(it.shape.len()), it.anchor));
     let (mut kinds, mut slots) = (Vec::new(), Vec::new());
-    for (mut kind, members) in groups {
-        kind.slots = slots.len()..slots.len() + members.len();
-        slots.extend(members);
+    while let Some(first) = waiting.first().cloned() {
+        let mut kind = Kind::new(layout, &first, moves);
+        kind.slots.start = slots.len();
+        slots.extend(waiting.extract_if(.., |block| match first.goal {
+            Some(_) => block.letter == first.letter,
+            None => block.shape == first.shape && kind.range.contains(&(block.anchor as u8)),
+        }));
+        kind.slots.end = slots.len();
         kinds.push(kind);
     }
     (kinds, slots)

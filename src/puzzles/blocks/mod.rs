@@ -16,17 +16,19 @@
 
 mod config;
 mod kind;
-mod layout;
 mod plugin;
-mod rules;
 mod text;
 
 use std::sync::OnceLock;
 
 use crate::config::InputError;
+use crate::packing::{LowBytes, Mapped};
+use crate::puzzles::grid::{Direction, Frame};
+use crate::puzzles::listed;
+use crate::{Backward, Cost, Features, Heuristic, Measures, Packing, Puzzle, Reversed, offer};
+use config::{Block, Layout, Mask};
 pub use config::{BlocksConfig, Moves};
 use kind::{Bounds, Kind};
-use layout::{Block, Layout, Mask};
 
 /// One for each letter.
 const MOST_PIECES: usize = 26;
@@ -112,4 +114,170 @@ impl Blocks {
             });
         }
     }
+}
+
+impl Puzzle for Blocks {
+    type State = Position;
+    type Move = Shift;
+
+    fn starts(&self) -> impl IntoIterator<Item = Position> {
+        [self.start]
+    }
+
+    fn successors(&self, position: &Position, mut visit: impl FnMut(Shift, Position)) {
+        self.shifts(position, &mut visit);
+    }
+
+    fn is_goal(&self, position: &Position) -> bool {
+        self.named()
+            .all(|(kind, goal)| position.0[kind.slots.start] == goal)
+    }
+
+    fn why_unsolvable(&self) -> Option<String> {
+        let (kind, goal) = self.named().find(|(it, goal)| !it.range.contains(goal))?;
+        let letter = self.pieces[kind.slots.start].letter;
+        let square = self.layout.frame.name(goal.into());
+        Some(format!(
+            "`{letter}` could not reach {square} even on an empty board"
+        ))
+    }
+
+    /// Never moves a piece again where one move could have done both.
+    fn successors_after(
+        &self,
+        position: &Position,
+        last: &Shift,
+        mut visit: impl FnMut(Shift, Position),
+    ) {
+        let row = |anchor: u8| usize::from(anchor) / self.layout.frame.width;
+        let is_level = |shift: &Shift| row(shift.from) == row(shift.to);
+        self.successors(position, |shift, next| {
+            let is_needless = shift.from == last.to
+                && match self.moves {
+                    Moves::Path | Moves::Lengthwise => true,
+                    Moves::Slide => is_level(&shift) == is_level(last),
+                    Moves::Step => shift.to == last.from,
+                };
+            if !is_needless {
+                visit(shift, next);
+            }
+        });
+    }
+
+    fn is_reversible(&self) -> bool {
+        true
+    }
+
+    fn heuristic(&self) -> Option<impl Heuristic<Position>> {
+        offer::consistent_heuristic(self, |it| fewest_moves(self, &self.to_goal, it))
+    }
+
+    fn heuristic_from_start(&self) -> Option<impl Heuristic<Position>> {
+        offer::consistent_heuristic(self, |it| fewest_moves(self, &self.from_start, it))
+    }
+
+    fn features(&self) -> Option<impl Features<Position>> {
+        Some(clearing_the_way(self))
+    }
+
+    fn backward(&self) -> Option<impl Backward<Position>> {
+        let are_few = || tries_at_goals(self).nth(MOST_TRIES).is_none();
+        let goals = Reversed::new(self, tries_at_goals(self).flatten());
+        self.has_few_goals.get_or_init(are_few).then_some(goals)
+    }
+
+    fn rules_id(&self) -> Option<String> {
+        let moves = format!("{:?}", self.moves).to_lowercase();
+        let Frame { width, height } = self.layout.frame;
+        let walls = listed(self.layout.walls.iter());
+        let mut id = format!("blocks 1 {moves} {width}x{height} walls {walls}");
+        for (slot, kind) in self.slots() {
+            let cells = listed(kind.cells(self.start.0[slot]).iter());
+            id += &format!(" piece {cells} goal {}", listed(kind.goal));
+        }
+        Some(id)
+    }
+
+    fn packing(&self) -> Option<impl Packing<Position>> {
+        let anchors = LowBytes(self.pieces.len());
+        Some(Mapped::new(anchors, |it: &Position| it.0, Position))
+    }
+}
+
+/// A lower bound: the moves of each named piece as if it were alone, and one for each other piece
+/// that stands where a named one must go.
+#[inline]
+fn fewest_moves(blocks: &Blocks, bounds: &[Bounds], position: &Position) -> Cost {
+    let (mut moves, mut wanted) = (0, Mask::EMPTY);
+    for (bounds, &anchor) in bounds.iter().zip(&position.0) {
+        let (distance, cells) = bounds[usize::from(anchor)];
+        moves += Cost::from(distance);
+        wanted = wanted | cells;
+    }
+    for kind in &blocks.kinds[bounds.len()..] {
+        for &anchor in &position.0[kind.slots.clone()] {
+            moves += Cost::from(kind.cells(anchor).intersects(&wanted));
+        }
+    }
+    moves
+}
+
+/// Signs of progress on a crowded board, where hundreds of moves may bring a named piece one cell
+/// nearer and leave the estimate as it was.
+///
+/// The cells that the named pieces have yet to travel, and how much is in the way of the next
+/// step. The hint is how far the empty cells are from where that step needs them.
+fn clearing_the_way(blocks: &Blocks) -> impl Features<Position> {
+    let named = blocks.named();
+    let steps = Vec::from_iter(named.map(|(kind, goal)| kind.distances(goal, Moves::Step)));
+    let frame = blocks.layout.frame;
+    let floor = Mask::from_iter(0..frame.squares()) - blocks.layout.walls;
+    move |position: &Position| {
+        let occupied = blocks.occupied(position);
+        let count = |cells: &Mask| (*cells & occupied).len();
+        let (mut travel, mut needed) = (0, None);
+        // The named pieces have the first slots.
+        for (((kind, _), steps), &anchor) in blocks.named().zip(&steps).zip(&position.0) {
+            let left = steps[usize::from(anchor)];
+            let onward = Direction::each(|way| kind.step(anchor, way, &Mask::EMPTY));
+            let nearer = onward.filter(|&next| steps[usize::from(next)] < left);
+            let fronts = nearer.map(|next| *kind.cells(next) - *kind.cells(anchor));
+            needed = needed.or_else(|| fronts.min_by_key(count));
+            travel += u32::from(left);
+        }
+        let needed = needed.unwrap_or(Mask::EMPTY);
+        let distance = |cell| needed.iter().map(|to| frame.steps_between(cell, to)).min();
+        let spread: usize = (floor - occupied).iter().filter_map(distance).sum();
+        Measures::from([travel, count(&needed)]).with_hints([spread as u32])
+    }
+}
+
+/// A board that takes more tries than this to list has too many goals to search back from.
+const MOST_TRIES: usize = 1 << 22;
+
+/// Fits the other pieces around the named ones in every way, by backtracking over the slots. Each
+/// try gives the goal that it completes, if any.
+fn tries_at_goals(blocks: &Blocks) -> impl Iterator<Item = Option<Position>> + Clone {
+    let kinds = Vec::from_iter(blocks.slots().map(|(_, kind)| kind));
+    let mut position = Position([0; MOST_PIECES]);
+    // For each slot being filled: the cells taken before it, and its next choice of anchor.
+    let mut stack = vec![(Mask::EMPTY, 0)];
+    std::iter::from_fn(move || {
+        let (taken, choice) = stack.pop()?;
+        let (slot, kind) = (stack.len(), kinds[stack.len()]);
+        let Some(&anchor) = kind.range.get(choice) else {
+            return Some(None);
+        };
+        stack.push((taken, choice + 1));
+        position.0[slot] = anchor;
+        let cells = kind.cells(anchor);
+        let fits = kind.goal.is_none_or(|goal| goal == anchor) && !cells.intersects(&taken);
+        let is_last = slot + 1 == kinds.len();
+        if fits && !is_last {
+            // Pieces that are alike stay in order.
+            let is_alike = slot + 1 < kind.slots.end;
+            stack.push((taken | *cells, if is_alike { choice + 1 } else { 0 }));
+        }
+        Some((fits && is_last).then_some(position))
+    })
 }

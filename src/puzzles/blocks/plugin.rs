@@ -4,9 +4,8 @@
 //! is which, so the letters are followed from the first board. They are kept in a position whose
 //! anchors are left out of order.
 
-use super::config::RedCar;
+use super::config::{Mask, red_cars};
 use super::kind::Kind;
-use super::layout::Mask;
 use super::{Blocks, BlocksConfig, Moves, Position, Shift, text};
 use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{
@@ -28,14 +27,13 @@ impl Plugin for BlocksConfig {
     }
 
     fn assumptions(&self) -> Vec<String> {
-        let RedCar { letter, rival, .. } = RedCar::of(&self.board);
-        let sentence = |rival| {
-            format!(
-                "`{letter}` is taken for the red car, and not `{rival}`. Give a `goal` to choose the other."
-            )
-        };
-        let has_exit = self.goal.is_none() && self.moves == Moves::Lengthwise;
-        Vec::from_iter(rival.filter(|_| has_exit).map(sentence))
+        match red_cars(&self.board).0[..] {
+            [red, rival, ..] if self.goal.is_none() && self.moves == Moves::Lengthwise => {
+                let choice = format!("`{red}` is taken for the red car, and not `{rival}`.");
+                vec![choice + " Give a `goal` to choose the other."]
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn set(&mut self, setting: &Setting) -> Result<(), InputError> {
@@ -61,7 +59,7 @@ impl Presentation for Blocks {
     /// The goal names only some of the pieces, so the start is what says how the others interlock.
     fn configs(&self) -> Configs<'_, Self> {
         let letter = |cell| self.due_on(cell).map_or('.', |it| self.pieces[it].letter);
-        let goal = quoted(&self.layout.frame.rows(letter));
+        let goal = quoted(&self.layout.frame.rows(&letter));
         Configs::new(move |start| {
             let (board, moves) = (quoted(&self.rows(start)), self.moves);
             format!("Blocks(\n    board: {board},\n    goal: {goal},\n    moves: {moves:?},\n)")
@@ -70,7 +68,7 @@ impl Presentation for Blocks {
     }
 
     fn picture(&self, position: &Position) -> Option<Picture> {
-        let piece = |slot: usize| {
+        let piece = |(slot, _): (usize, _)| {
             let block = &self.pieces[slot];
             let first_alike = self.pieces.iter().position(|b| b.shape == block.shape);
             let colour = match block.goal {
@@ -80,13 +78,13 @@ impl Presentation for Blocks {
             let tile = Piece::new(Shape::Tile).label(block.letter);
             tile.group(slot as u32).colour(colour)
         };
-        Some(self.layout.frame.picture(|cell| {
+        Some(self.layout.frame.picture(&|cell| {
             let ground = match self.due_on(cell) {
                 _ if self.layout.walls.contains(cell) => Ground::Wall,
                 Some(_) => Ground::Target,
                 None => Ground::Floor,
             };
-            Cell::new(ground).with(self.slot_on(position, cell).map(piece))
+            Cell::new(ground).with(self.piece_on(position, cell).map(piece))
         }))
     }
 
@@ -105,12 +103,12 @@ impl Presentation for Blocks {
     }
 
     fn write_move(&self, position: &Position, shift: &Shift) -> String {
-        let Some((slot, kind)) = self.mover(position, shift) else {
+        let Some((slot, kind)) = self.piece_on(position, shift.from.into()) else {
             return format!("{shift:?}");
         };
         let others = self.occupied(position) - *kind.cells(shift.from);
         let step = |at: usize, way| kind.step(at as u8, way, &others).map(usize::from);
-        let route = shortest_route(Mask::CAPACITY, shift.from.into(), shift.to.into(), step);
+        let route = shortest_route(Mask::CAPACITY, shift.from.into(), shift.to.into(), &step);
         format!("{}:{route}", self.pieces[slot].letter)
     }
 
@@ -140,11 +138,10 @@ impl Presentation for Blocks {
 }
 
 impl Blocks {
-    /// The slot of the piece that covers `cell`.
-    fn slot_on(&self, position: &Position, cell: usize) -> Option<usize> {
+    /// The slot and the kind of the piece that covers `cell`.
+    fn piece_on(&self, position: &Position, cell: usize) -> Option<(usize, &Kind)> {
         let mut slots = self.slots();
-        let found = slots.find(|&(slot, kind)| kind.cells(position.0[slot]).contains(cell));
-        found.map(|(slot, _)| slot)
+        slots.find(|&(slot, kind)| kind.cells(position.0[slot]).contains(cell))
     }
 
     /// The slot of the named piece that must end on `cell`.
@@ -154,12 +151,12 @@ impl Blocks {
     }
 
     fn rows(&self, position: &Position) -> Vec<String> {
-        let character = |cell| match self.slot_on(position, cell) {
-            Some(slot) => self.pieces[slot].letter,
+        let character = |cell| match self.piece_on(position, cell) {
+            Some((slot, _)) => self.pieces[slot].letter,
             None if self.layout.walls.contains(cell) => '#',
             None => '.',
         };
-        self.layout.frame.rows(character)
+        self.layout.frame.rows(&character)
     }
 
     /// The first of `states` and then the position after each shift, with each piece in the slot
@@ -168,16 +165,12 @@ impl Blocks {
         let mut shifts = shifts.iter();
         let path = std::iter::successors(states.first().copied(), |&(mut position)| {
             let shift = shifts.next()?;
-            if let Some((slot, _)) = self.mover(&position, shift) {
+            if let Some((slot, _)) = self.piece_on(&position, shift.from.into()) {
                 position.0[slot] = shift.to;
             }
             Some(position)
         });
         path.collect()
-    }
-
-    fn mover(&self, position: &Position, shift: &Shift) -> Option<(usize, &Kind)> {
-        self.slots().find(|slot| position.0[slot.0] == shift.from)
     }
 
     /// Plays one word. Any legal route will do, however long.

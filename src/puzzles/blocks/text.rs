@@ -1,7 +1,8 @@
 //! Plain text, which is Rush Hour: a square board as its rows, or as all its cells on one line.
 
-use super::config::{BlocksConfig, Moves, RedCar, exit_row};
-use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
+use super::config::{BlocksConfig, Moves, exit_row, red_cars};
+use crate::config::{Excerpt, Grid, InputError, Instances, Text};
+use crate::puzzles::instance;
 
 pub(super) fn read(text: &Text) -> Result<Instances<'_, BlocksConfig>, InputError> {
     let written = boards(text)?;
@@ -12,9 +13,7 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, BlocksConfig>, InputErro
             board => board?,
         };
         let config = BlocksConfig::of(board, Moves::Lengthwise);
-        let mut instance = Instance::new(config).at(lines[0].place());
-        instance.title = title.map(str::to_owned);
-        Ok(instance)
+        Ok(instance(config, lines[0], title))
     })))
 }
 
@@ -243,13 +242,12 @@ fn grid(text: &Text, lines: &[Excerpt<'_>]) -> Result<Grid, InputError> {
         (source.unwrap_or(lines[0]), String::from_iter(row))
     };
     let grid = Grid::from_decoded(cells.chunks(side).zip(usual.chunks(side)).map(row));
-    let red = RedCar::of(&grid);
-    if let Some(rival) = red
-        .rival
-        .filter(|_| red.is_doubtful && !text.is_set("goal"))
+    if let (cars, true) = red_cars(&grid)
+        && let [red, rival, ..] = cars[..]
+        && !text.is_set("goal")
     {
         let mend = "draw where it must end with `--set goal=…`, or call it `X` and put it in the row of the exit";
-        let cause = format!("the red car could be `{}` or `{rival}`", red.letter);
+        let cause = format!("the red car could be `{red}` or `{rival}`");
         return Err(InputError::new(cause).at(lines[0].place()).help(mend));
     }
     Ok(grid)

@@ -30,7 +30,7 @@ pub(super) struct Layout {
     /// How many discs a word holds.
     pub per_word: usize,
     /// The lowest bit of each field in the first word.
-    pub low_bits: u64,
+    low_bits: u64,
 }
 
 impl Layout {
@@ -61,62 +61,101 @@ impl Layout {
         (self.pegs as u64).checked_pow(self.discs as u32)
     }
 
-    pub fn towers<const WORDS: usize>(&self, pegs: impl IntoIterator<Item = u8>) -> Towers<WORDS> {
-        let discs = pegs.into_iter().enumerate();
-        discs.fold(Towers([0; WORDS]), |towers, (disc, peg)| {
-            self.moved(towers, disc, 0, peg)
-        })
-    }
-
-    /// The word and the first bit of a disc's field.
+    /// The word and the first bit of a disc's field, in a state of so many `words`.
     #[inline(always)]
-    fn field<const WORDS: usize>(&self, disc: usize) -> (usize, usize) {
-        match WORDS {
+    fn field(&self, disc: usize, words: usize) -> (usize, usize) {
+        match words {
             1 => (0, disc * self.bits),
             _ => (disc / self.per_word, disc % self.per_word * self.bits),
         }
     }
+}
 
-    #[inline(always)]
-    pub fn peg<const WORDS: usize>(&self, towers: &Towers<WORDS>, disc: usize) -> u8 {
-        let (word, bit) = self.field::<WORDS>(disc);
-        (towers.0[word] >> bit & ((1 << self.bits) - 1)) as u8
+impl<const WORDS: usize> Towers<WORDS> {
+    pub(super) fn new(layout: &Layout, pegs: impl IntoIterator<Item = u8>) -> Self {
+        let put = |towers: Self, (disc, peg)| towers.moved(layout, disc, 0, peg);
+        pegs.into_iter().enumerate().fold(Self([0; WORDS]), put)
     }
 
     #[inline(always)]
-    pub fn pegs_of<const WORDS: usize>(&self, towers: &Towers<WORDS>) -> impl Iterator<Item = u8> {
-        (0..self.discs).map(|disc| self.peg(towers, disc))
+    pub(super) fn peg(&self, layout: &Layout, disc: usize) -> u8 {
+        let (word, bit) = layout.field(disc, WORDS);
+        (self.0[word] >> bit & ((1 << layout.bits) - 1)) as u8
     }
 
     #[inline(always)]
-    pub fn moved<const WORDS: usize>(
-        &self,
-        mut towers: Towers<WORDS>,
-        disc: usize,
-        from: u8,
-        to: u8,
-    ) -> Towers<WORDS> {
-        let (word, bit) = self.field::<WORDS>(disc);
-        towers.0[word] ^= u64::from(from ^ to) << bit;
-        towers
+    fn moved(mut self, layout: &Layout, disc: usize, from: u8, to: u8) -> Self {
+        let (word, bit) = layout.field(disc, WORDS);
+        self.0[word] ^= u64::from(from ^ to) << bit;
+        self
     }
 
     /// Whether the fields are the digits of the rank as they stand.
     #[inline(always)]
-    fn is_dense<const WORDS: usize>(&self) -> bool {
-        WORDS == 1 && self.pegs == 1 << self.bits
+    fn is_dense(layout: &Layout) -> bool {
+        WORDS == 1 && layout.pegs == 1 << layout.bits
     }
 
     /// The rank of some of the discs, as if there were no others.
     #[inline(always)]
-    pub fn rank_of<const WORDS: usize>(&self, towers: &Towers<WORDS>, discs: Range<usize>) -> u64 {
-        if self.is_dense::<WORDS>() {
-            let kept = u64::MAX >> (64 - discs.end * self.bits);
-            return (towers.0[0] & kept) >> (discs.start * self.bits);
+    pub(super) fn rank_of(&self, layout: &Layout, discs: Range<usize>) -> u64 {
+        if Self::is_dense(layout) {
+            let kept = u64::MAX >> (64 - discs.end * layout.bits);
+            return (self.0[0] & kept) >> (discs.start * layout.bits);
         }
-        discs.rfold(0, |rank, disc| {
-            rank * self.pegs as u64 + u64::from(self.peg(towers, disc))
-        })
+        let digits = discs.map(|disc| u64::from(self.peg(layout, disc)));
+        digits.rfold(0, |rank, digit| rank * layout.pegs as u64 + digit)
+    }
+
+    /// Works on every disc at once. A move flips one or both of a disc's two bits, and each flip pairs
+    /// the pegs off: the smallest disc moves within its own pair, and one disc within the other.
+    #[inline(always)]
+    pub(super) fn on_four_pegs(self, layout: &Layout, mut visit: impl FnMut(Transfer, Self)) {
+        let (word, low_bits) = (self.0[0], layout.low_bits);
+        // With the pegs renamed so that the smallest disc is on 0, each other pair is one mask.
+        let renamed = word ^ ((word & 3) * low_bits);
+        let (low, high) = (renamed & low_bits, renamed >> 1 & low_bits);
+        // A macro, since a closure called six times might not be inlined.
+        macro_rules! flip_smallest {
+            ($discs:expr, $flip:literal) => {
+                let discs: u64 = $discs;
+                if discs != 0 {
+                    let from = (word >> discs.trailing_zeros()) as u8 & 3;
+                    let next = word ^ ((discs & discs.wrapping_neg()) * $flip);
+                    let to = from ^ $flip;
+                    visit(Transfer { from, to }, Towers([next; WORDS]));
+                }
+            };
+        }
+        flip_smallest!(1, 1);
+        flip_smallest!(1, 2);
+        flip_smallest!(1, 3);
+        flip_smallest!(high, 1);
+        flip_smallest!(low, 2);
+        flip_smallest!(low ^ high, 3);
+    }
+
+    /// Goes up from the smallest disc. The first one met on a peg is its top, and may go to any peg
+    /// not met yet.
+    #[inline(always)]
+    pub(super) fn on_any_pegs(self, layout: &Layout, mut visit: impl FnMut(Transfer, Self)) {
+        let (mut met, mut open) = (Pegs::EMPTY, layout.pegs);
+        for disc in 0..layout.discs {
+            let from = self.peg(layout, disc);
+            if met.contains(from.into()) {
+                continue;
+            }
+            met.insert(from.into());
+            for to in 0..layout.pegs as u8 {
+                if !met.contains(to.into()) {
+                    visit(Transfer { from, to }, self.moved(layout, disc, from, to));
+                }
+            }
+            open -= 1;
+            if open == 1 {
+                break;
+            }
+        }
     }
 }
 
@@ -131,19 +170,20 @@ impl<const WORDS: usize> Ranking<Towers<WORDS>> for Layout {
         if WORDS == 1 && self.pegs == 4 {
             return towers.0[0];
         }
-        self.rank_of(towers, 0..self.discs)
+        towers.rank_of(self, 0..self.discs)
     }
 
     #[inline(always)]
     fn unrank(&self, mut rank: u64) -> Towers<WORDS> {
-        if self.is_dense::<WORDS>() {
+        if Towers::<WORDS>::is_dense(self) {
             return Towers([rank; WORDS]);
         }
-        self.towers((0..self.discs).map(|_| {
+        let digit = |_| {
             let peg = rank % self.pegs as u64;
             rank /= self.pegs as u64;
             peg as u8
-        }))
+        };
+        Towers::new(self, (0..self.discs).map(digit))
     }
 }
 
@@ -181,64 +221,6 @@ impl fmt::Debug for Transfer {
 /// A set of pegs.
 pub(super) type Pegs = Bits<4>;
 
-/// Works on every disc at once. A move flips one or both of a disc's two bits, and each flip pairs
-/// the pegs off: the smallest disc moves within its own pair, and one disc within the other.
-#[inline(always)]
-pub(super) fn on_four_pegs<const WORDS: usize>(
-    layout: &Layout,
-    towers: Towers<WORDS>,
-    mut visit: impl FnMut(Transfer, Towers<WORDS>),
-) {
-    let (word, low_bits) = (towers.0[0], layout.low_bits);
-    // With the pegs renamed so that the smallest disc is on 0, each other pair is one mask.
-    let renamed = word ^ ((word & 3) * low_bits);
-    let (low, high) = (renamed & low_bits, renamed >> 1 & low_bits);
-    // A macro, since a closure called six times might not be inlined.
-    macro_rules! flip_smallest {
-        ($discs:expr, $flip:literal) => {
-            let discs: u64 = $discs;
-            if discs != 0 {
-                let from = (word >> discs.trailing_zeros()) as u8 & 3;
-                let next = word ^ ((discs & discs.wrapping_neg()) * $flip);
-                let to = from ^ $flip;
-                visit(Transfer { from, to }, Towers([next; WORDS]));
-            }
-        };
-    }
-    flip_smallest!(1, 1);
-    flip_smallest!(1, 2);
-    flip_smallest!(1, 3);
-    flip_smallest!(high, 1);
-    flip_smallest!(low, 2);
-    flip_smallest!(low ^ high, 3);
-}
-
-/// Goes up from the smallest disc. The first one met on a peg is its top, and may go to any peg
-/// not met yet.
-#[inline(always)]
-pub(super) fn on_any_pegs<const WORDS: usize>(
-    layout: &Layout,
-    towers: Towers<WORDS>,
-    mut visit: impl FnMut(Transfer, Towers<WORDS>),
-) {
-    let (mut met, mut open) = (Pegs::EMPTY, layout.pegs);
-    for (disc, from) in layout.pegs_of(&towers).enumerate() {
-        if met.contains(from.into()) {
-            continue;
-        }
-        met.insert(from.into());
-        for to in 0..layout.pegs as u8 {
-            if !met.contains(to.into()) {
-                visit(Transfer { from, to }, layout.moved(towers, disc, from, to));
-            }
-        }
-        open -= 1;
-        if open == 1 {
-            break;
-        }
-    }
-}
-
 /// Pegs that neither the start nor the goal uses are alike, and can change places.
 #[derive(Clone, Debug)]
 pub(super) struct SparePegs {
@@ -265,13 +247,13 @@ impl SparePegs {
     fn renamed<const WORDS: usize>(&self, towers: &Towers<WORDS>) -> (Towers<WORDS>, usize) {
         let (mut renamed, mut met, mut count) = (*towers, [0; 64], 0);
         for disc in (0..self.layout.discs).rev() {
-            let peg = self.layout.peg(towers, disc);
+            let peg = towers.peg(&self.layout, disc);
             if self.is_spare.contains(peg.into()) {
                 let place = met[..count].iter().position(|&it| it == peg);
                 let place = place.unwrap_or(count);
                 met[place] = peg;
                 count = count.max(place + 1);
-                renamed = self.layout.moved(renamed, disc, peg, self.pegs[place]);
+                renamed = renamed.moved(&self.layout, disc, peg, self.pegs[place]);
             }
         }
         (renamed, count)

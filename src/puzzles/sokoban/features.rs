@@ -1,15 +1,15 @@
 //! What a Sokoban player watches: boxes packed in order, an open floor, and boxes in the way.
-//! The choice follows Shoham and Schaeffer (2020).
+//! The choice follows Shoham and Schaeffer (2020), as does taking a box any distance in one step.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::trips::{LongPushes, Trip};
-use super::{Position, Sokoban, Stage, Strategy};
+use super::level::Force;
+use super::{Metric, Position, Sokoban, Stage, Strategy};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::grid::{Direction, UNREACHABLE, distances};
+use crate::puzzles::grid::{DIAGONALS, Direction, UNREACHABLE, distances};
 use crate::{Cost, Features, Leaps, Measures};
 
 pub(super) struct Signs<'a, const WORDS: usize>(pub &'a Sokoban<WORDS>);
@@ -46,7 +46,36 @@ impl<const WORDS: usize> Features<Position<WORDS>> for Signs<'_, WORDS> {
     }
 
     fn leaps(&self) -> Option<impl Leaps<Position<WORDS>>> {
-        Some(LongPushes(self.0))
+        Some(self)
+    }
+}
+
+impl<const WORDS: usize> Leaps<Position<WORDS>> for Signs<'_, WORDS> {
+    fn each_leap(&self, position: &Position<WORDS>, mut visit: impl FnMut(Position<WORDS>, Cost)) {
+        self.0.each_box(position, &mut |trips, others| {
+            for trip in &trips[1..] {
+                let next = self.0.after_trip(trip, others);
+                if !self.0.freezes(next.boxes, trip.square) {
+                    visit(next, trip.cost);
+                }
+            }
+        });
+    }
+
+    fn route(&self, from: &Position<WORDS>, to: &Position<WORDS>) -> Vec<Position<WORDS>> {
+        let (mut least, mut route) = (Cost::MAX, Vec::new());
+        self.0.each_box(from, &mut |trips, others| {
+            for (last, trip) in trips.iter().enumerate().skip(1) {
+                if trip.cost < least && self.0.after_trip(trip, others) == *to {
+                    let back = std::iter::successors(Some(last), |&at| Some(trips[at].before));
+                    let back = back.take_while(|&at| at > 0);
+                    route = Vec::from_iter(back.map(|at| self.0.after_trip(&trips[at], others)));
+                    least = trip.cost;
+                }
+            }
+        });
+        route.reverse();
+        route
     }
 }
 
@@ -60,16 +89,12 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             true => Bits::EMPTY,
             false => self.cut_off(targets, Bits::only(square)),
         };
-        let is_in_room = |square| {
-            let makes_a_block = |(up, across)| {
-                let diagonal = level.next(square, up).and_then(|it| level.next(it, across));
-                diagonal.and(level.next(square, across)).is_some()
-            };
-            let [up, down, left, right] = Direction::ALL;
-            let corners = [(up, left), (up, right), (down, left), (down, right)];
-            corners.into_iter().any(makes_a_block)
+        let block = |square, (up, across)| {
+            let diagonal = level.next(level.next(square, up)?, across);
+            diagonal.and(level.next(square, across))
         };
-        let narrow = Bits::those(level.squares(), |square| !is_in_room(square));
+        let is_narrow = |square| DIAGONALS.iter().all(|&way| block(square, way).is_none());
+        let narrow = Bits::those(level.squares(), is_narrow);
         Strategy {
             stages: self.packing_stages(),
             behind: (0..level.squares()).map(behind).collect(),
@@ -109,11 +134,8 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             let next = self.vacant(&walls, square, way)?;
             self.vacant(&walls, next, way).and(Some(next))
         };
-        distances(self.level.squares(), ends.iter(), |square| {
-            Direction::ALL
-                .into_iter()
-                .filter_map(move |way| pull(square, way))
-        })
+        let pulls = |square| Direction::each(move |way| pull(square, way));
+        distances(self.level.squares(), ends.iter(), pulls)
     }
 }
 
@@ -145,7 +167,16 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     /// parking it until its target's turn comes.
     fn packing_order(&self) -> Vec<Bits<WORDS>> {
         let mut pulls_left = MOST_WORK / (self.level.squares() * (WORDS + 12) / 16).max(64);
-        let (mut all, mut fresh) = (Vec::new(), self.solved_levels());
+        // The player may have ended in any part of the floor that the boxes leave.
+        let solved = self.regions(self.targets).map(|(player, _)| Unpacking {
+            boxes: self.targets,
+            player,
+            sources: self.start.boxes,
+            parked: 0,
+            merit: 0,
+            fuller: None,
+        });
+        let (mut all, mut fresh) = (Vec::new(), Vec::from_iter(solved));
         let (mut open, mut seen) = (BinaryHeap::new(), HashSet::default());
         let mut emptiest = None;
         loop {
@@ -177,19 +208,6 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         order
     }
 
-    /// Every box on a target, with the player in each part of the floor that is left.
-    fn solved_levels(&self) -> Vec<Unpacking<WORDS>> {
-        let solved = |(player, _)| Unpacking {
-            boxes: self.targets,
-            player,
-            sources: self.start.boxes,
-            parked: 0,
-            merit: 0,
-            fuller: None,
-        };
-        self.regions(self.targets).map(solved).collect()
-    }
-
     /// Each way to lift one box or, if there is none, to pull one aside.
     fn unpack_one(
         &self,
@@ -204,7 +222,7 @@ impl<const WORDS: usize> Sokoban<WORDS> {
             }
             let others = now.boxes - Bits::only(square);
             let unmoved = Trip::new(square, now.player, region, 0);
-            self.list_trips(unmoved, others, true, &mut trips);
+            self.list_trips(unmoved, others, Force::Pull, &mut trips);
             *pulls_left = pulls_left.saturating_sub(trips.len());
 
             // The box that is packed last comes from farthest away.
@@ -239,5 +257,110 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         let starts = self.start.boxes.iter();
         let taken = starts.map(|square| !sources.contains(square));
         self.from_start.can_pair_squares(boxes.iter(), taken)
+    }
+}
+
+/// A box's way to one square, with the player on one side of it.
+#[derive(Clone, Copy)]
+struct Trip<const WORDS: usize> {
+    square: usize,
+    player: usize,
+    /// Where the player can then walk.
+    region: Bits<WORDS>,
+    cost: Cost,
+    /// The trip that is one push or pull shorter.
+    before: usize,
+}
+
+/// On a huge floor, a box goes only to the nearest squares in one step.
+const MOST_TRIPS: usize = 512;
+
+impl<const WORDS: usize> Trip<WORDS> {
+    fn new(square: usize, player: usize, region: Bits<WORDS>, cost: Cost) -> Self {
+        Self {
+            square,
+            player,
+            region,
+            cost,
+            before: 0,
+        }
+    }
+}
+
+impl<const WORDS: usize> Sokoban<WORDS> {
+    /// Fills `trips` with `first` and those that it leads to among the `others`, shortest first.
+    fn list_trips(
+        &self,
+        first: Trip<WORDS>,
+        others: Bits<WORDS>,
+        force: Force,
+        trips: &mut Vec<Trip<WORDS>>,
+    ) {
+        // For each way, the squares where the player could already have pushed the box that way.
+        let mut seen = [Bits::<WORDS>::EMPTY; 4];
+        let see = |seen: &mut [Bits<WORDS>; 4], trip: Trip<WORDS>| {
+            for way in Direction::ALL {
+                if self.is_behind(&trip.region, trip.square, way) {
+                    seen[way as usize].insert(trip.square);
+                }
+            }
+            trip
+        };
+        trips.clear();
+        trips.push(see(&mut seen, first));
+        let mut before = 0;
+        while before < trips.len() && trips.len() < MOST_TRIPS {
+            for way in Direction::ALL {
+                let trip = &trips[before];
+                let from = trip.square;
+                let Some([stand, to, player]) = self.level.shift(from, way, force) else {
+                    continue;
+                };
+                let (facing, is_blocked) = match force {
+                    Force::Push => (way, others.contains(to) || self.dead.contains(to)),
+                    Force::Pull => (way.opposite(), others.contains(player)),
+                };
+                let is_seen = seen[facing as usize].contains(to);
+                if is_blocked || is_seen || !trip.region.contains(stand) {
+                    continue;
+                }
+                let mut cost = trip.cost + 1;
+                if force == Force::Push && self.metric == Metric::Moves {
+                    self.walk(others | Bits::only(from), trip.player, |square, steps| {
+                        cost += Cost::from(if square == stand { steps } else { 0 });
+                    });
+                }
+                let boxes = others | Bits::only(to);
+                let region = match force {
+                    Force::Push => self.region_after(boxes, trip.region, from, to),
+                    Force::Pull => self.region(boxes, player),
+                };
+                let longer = Trip::new(to, player, region, cost);
+                trips.push(see(&mut seen, Trip { before, ..longer }));
+            }
+            before += 1;
+        }
+    }
+
+    /// Calls `visit` with the trips of each box worth moving, and the boxes that stay.
+    fn each_box(&self, from: &Position<WORDS>, visit: &mut dyn FnMut(&[Trip<WORDS>], Bits<WORDS>)) {
+        let (boxes, player) = (from.boxes, from.player.into());
+        let region = self.region(boxes, player);
+        let movers = self.urgent_boxes(boxes, region, self.targets);
+        let mut trips = Vec::new();
+        for square in movers.unwrap_or(boxes).iter() {
+            let others = boxes - Bits::only(square);
+            let unmoved = Trip::new(square, player, region, 0);
+            self.list_trips(unmoved, others, Force::Push, &mut trips);
+            visit(&trips, others);
+        }
+    }
+
+    fn after_trip(&self, trip: &Trip<WORDS>, others: Bits<WORDS>) -> Position<WORDS> {
+        let boxes = others | Bits::only(trip.square);
+        match self.metric {
+            Metric::Pushes => Position::within(boxes, &trip.region),
+            Metric::Moves => Position::new(boxes, trip.player),
+        }
     }
 }

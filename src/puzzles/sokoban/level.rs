@@ -4,95 +4,111 @@
 //! has no bit to spare for walls, or for whatever decorates the outside.
 
 use crate::config::{Cells, Grid, InputError, Legend, Square};
-use crate::puzzles::grid::{Direction, Frame, breadth_first};
+use crate::puzzles::grid::{Direction, Frame, UNREACHABLE, distances, distances_until};
 use crate::puzzles::refuse;
 
-/// What one character of XSB says.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Mark {
-    pub is_wall: bool,
-    pub is_target: bool,
-    pub has_box: bool,
-    has_player: bool,
-}
-
-pub(super) const XSB: Legend<Mark> = Legend::new(
+pub(super) const XSB: Legend<char> = Legend::new(
     "`#` for a wall, a space for floor, `.` for a target, `$` or `*` for a box, and `@` or `+` \
      for the player",
-    |character| {
-        "# -_.$*@+".contains(character).then_some(Mark {
-            is_wall: character == '#',
-            is_target: matches!(character, '.' | '*' | '+'),
-            has_box: matches!(character, '$' | '*'),
-            has_player: matches!(character, '@' | '+'),
-        })
-    },
+    |mark| "# -_.$*@+".contains(mark).then_some(mark),
 )
 .max_side(128);
+
+pub(super) const BOX: &str = "$*";
+pub(super) const TARGET: &str = ".*+";
+const PLAYER: &str = "@+";
+
+/// The words of a state: enough for nearly every published level, and for the largest allowed.
+pub(super) const SMALL: usize = 4;
+pub(super) const LARGE: usize = 64;
 
 /// In place of a neighbour.
 const WALL: u16 = u16::MAX;
 
+/// A box cuts the floor into at most this many parts.
+pub(super) const SIDES: usize = 4;
+
+/// How the player moves a box. A pull undoes a push.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Force {
+    Push,
+    Pull,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Level {
-    pub cells: Cells<Mark>,
-    /// The square of each cell that has one.
-    pub square_of: Vec<Option<usize>>,
+    pub cells: Cells<char>,
     pub player: usize,
     /// Describes a box or a target that lacks the other, and that the player can never reach.
     pub stranded: Option<String>,
     /// Each square's neighbours, by direction.
     neighbours: Vec<[u16; 4]>,
+    /// For each square that cuts the floor, the part that each other square is in.
+    parts: Vec<Box<[u8]>>,
+    /// Each square's cell, in ascending order.
     cell_of: Vec<usize>,
 }
 
 impl Level {
-    pub fn read(board: &Grid) -> Result<Self, InputError> {
+    /// Reads a level whose squares are to fit so many `words`.
+    pub fn read(board: &Grid, words: usize) -> Result<Self, InputError> {
         let cells = board.characters("board", &XSB)?;
+        let frame = Frame::of(&cells);
         let player = find_player(&cells)?;
         let cell_of = enclosure(&cells, player)?;
-        let count = |is: fn(&&Mark) -> bool| cells.as_slice().iter().filter(is).count();
-        let (boxes, targets) = (count(|mark| mark.has_box), count(|mark| mark.is_target));
+        let [boxes, targets] = [BOX, TARGET].map(|marks| marked(&cells, marks).count());
         if boxes != targets {
             let cause = format!("the boxes number {boxes}, but the targets number {targets}");
             let mend =
                 "give each box one target; `*` is a box on a target, and `+` the player on one";
             return refuse(cells.place(0), &cause, mend);
         }
-
-        let frame = Frame::of(&cells);
-        let mut square_of = vec![None; frame.squares()];
-        for (square, &cell) in cell_of.iter().enumerate() {
-            square_of[cell] = Some(square);
-        }
-        let neighbour = |cell, way| {
-            let square = frame.next(cell, way).and_then(|next| square_of[next]);
-            square.map_or(WALL, |square| square as u16)
-        };
-        let around = |&cell: &usize| Direction::ALL.map(|way| neighbour(cell, way));
-        let stranded = |cell: usize| {
-            let what = match (square_of[cell], cells[cell].has_box, cells[cell].is_target) {
-                (None, true, false) => "box",
-                (None, false, true) => "target",
-                _ => return None,
+        let (floor, most) = (cell_of.len(), 64 * words);
+        if floor > most {
+            let cause = format!("the level has {floor} squares of floor, but the limit is {most}");
+            let mend = match floor.div_ceil(64) {
+                words @ ..=LARGE => &format!("build it with `Sokoban::<{words}>::sized`"),
+                _ => "make the level smaller",
             };
+            return refuse(cells.place(0), &cause, mend);
+        }
+
+        let square_of = |cell| Some(cell_of.binary_search(&cell).ok()? as u16);
+        let neighbour = |cell, way| frame.next(cell, way).and_then(square_of).unwrap_or(WALL);
+        let around = |&cell: &usize| Direction::ALL.map(|way| neighbour(cell, way));
+        let stranded = marked(&cells, "$.").find(|&cell| square_of(cell).is_none());
+        let describe = |cell| {
+            let what = if cells[cell] == '$' { "box" } else { "target" };
             let name = frame.name(cell);
-            Some(format!(
-                "the {what} on {name} is walled off from the player"
-            ))
+            format!("the {what} on {name} is walled off from the player")
         };
-        Ok(Self {
-            stranded: (0..frame.squares()).find_map(stranded),
+        let mut level = Self {
+            stranded: stranded.map(describe),
             neighbours: cell_of.iter().map(around).collect(),
             player: cell_of.partition_point(|&cell| cell < player),
+            parts: Vec::new(),
             cells,
-            square_of,
             cell_of,
-        })
+        };
+        level.parts = (0..floor).map(|cut| level.parts_around(cut)).collect();
+        Ok(level)
     }
 
     pub fn squares(&self) -> usize {
         self.cell_of.len()
+    }
+
+    pub fn square_of(&self, cell: usize) -> Option<usize> {
+        self.cell_of.binary_search(&cell).ok()
+    }
+
+    pub fn name(&self, square: usize) -> Square {
+        self.cells.square(self.cell_of[square])
+    }
+
+    /// The squares that are written as one of `marks`.
+    pub fn marked(&self, marks: &str) -> impl Iterator<Item = usize> {
+        marked(&self.cells, marks).filter_map(|cell| self.square_of(cell))
     }
 
     #[inline(always)]
@@ -102,31 +118,64 @@ impl Level {
     }
 
     pub fn around(&self, square: usize) -> impl Iterator<Item = usize> {
-        let ways = Direction::ALL.into_iter();
-        ways.filter_map(move |way| self.next(square, way))
+        Direction::each(move |way| self.next(square, way))
     }
 
-    pub fn name(&self, square: usize) -> Square {
-        self.cells.square(self.cell_of[square])
+    /// Where the player stands to move a box one square, where the box goes, and where the player
+    /// ends, unless a wall is in the way.
+    #[inline(always)]
+    pub fn shift(&self, from: usize, way: Direction, force: Force) -> Option<[usize; 3]> {
+        let to = self.next(from, way)?;
+        Some(match force {
+            Force::Push => [self.next(from, way.opposite())?, to, from],
+            Force::Pull => [to, to, self.next(to, way)?],
+        })
     }
 
-    /// The squares whose marks pass `test`.
-    pub fn marked(&self, test: fn(Mark) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.squares()).filter(move |&square| test(self.cells[self.cell_of[square]]))
+    /// A box's square together with the side of it that the player is on, as a number below
+    /// [`SIDES`] times the number of squares.
+    ///
+    /// A box in a doorway cuts the floor in two, and can be pushed only from the player's part. So
+    /// this is what decides where a lone box can go.
+    #[inline(always)]
+    pub fn stance(&self, square: usize, player: usize) -> usize {
+        let side = self.parts[square].get(player).copied().unwrap_or(0);
+        SIDES * square + usize::from(side)
+    }
+
+    /// The part of the floor that each square is in, if a box on `cut` leaves more than one.
+    fn parts_around(&self, cut: usize) -> Box<[u8]> {
+        let onward = |square| self.around(square).filter(|&next| next != cut);
+        let is_whole = |steps: &[u16]| self.around(cut).all(|next| steps[next] != UNREACHABLE);
+        let mut parts = Vec::new();
+        for (first, part) in self.around(cut).zip(0..) {
+            let steps = distances_until(self.squares(), [first], onward, is_whole);
+            if is_whole(&steps) {
+                break;
+            }
+            parts.resize(self.squares(), 0);
+            let reached = (0..self.squares()).filter(|&square| steps[square] != UNREACHABLE);
+            reached.for_each(|square| parts[square] = part);
+        }
+        parts.into()
     }
 }
 
-fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
-    let mut players = (0..cells.as_slice().len()).filter(|&cell| cells[cell].has_player);
-    match (players.next(), players.next()) {
-        (Some(player), None) => Ok(player),
-        (Some(first), Some(second)) => {
+/// The cells that are written as one of `marks`.
+fn marked(cells: &Cells<char>, marks: &str) -> impl Iterator<Item = usize> {
+    (0..cells.as_slice().len()).filter(move |&cell| marks.contains(cells[cell]))
+}
+
+fn find_player(cells: &Cells<char>) -> Result<usize, InputError> {
+    match Vec::from_iter(marked(cells, PLAYER))[..] {
+        [player] => Ok(player),
+        [first, second, ..] => {
             let (one, other) = (cells.square(first), cells.square(second));
             let cause = format!("there are players on both {one} and {other}");
             let mend = "keep one; in a collection, put a blank line between levels";
             refuse(cells.place(second), &cause, mend)
         }
-        (None, _) => {
+        [] => {
             let mend = "write `@` for the player, or `+` on a target";
             refuse(cells.place(0), "the level has no player", mend)
         }
@@ -134,64 +183,20 @@ fn find_player(cells: &Cells<Mark>) -> Result<usize, InputError> {
 }
 
 /// The cells on the player's side of the walls, in order.
-fn enclosure(cells: &Cells<Mark>, player: usize) -> Result<Vec<usize>, InputError> {
+fn enclosure(cells: &Cells<char>, player: usize) -> Result<Vec<usize>, InputError> {
     let frame = Frame::of(cells);
-    let floor = |cell| frame.neighbours(cell).filter(|&next| !cells[next].is_wall);
-    let inside = breadth_first(frame.squares(), [player], floor);
-    let mut inside = Vec::from_iter(inside.map(|(cell, _)| cell));
-    if let Some(&edge) = inside.iter().find(|&&it| frame.neighbours(it).count() < 4) {
-        let cause = format!("the level is open at {}", cells.square(edge));
+    let floor = |cell| frame.neighbours(cell).filter(|&next| cells[next] != '#');
+    let steps = distances(frame.squares(), [player], floor);
+    let inside = (0..frame.squares()).filter(|&cell| steps[cell] != UNREACHABLE);
+    let is_at_edge = |&cell: &usize| frame.neighbours(cell).count() < 4;
+    if let Some(gap) = inside
+        .clone()
+        .filter(is_at_edge)
+        .min_by_key(|&it| steps[it])
+    {
+        let cause = format!("the level is open at {}", cells.square(gap));
         let mend = "close the wall around the player with `#`";
-        return refuse(cells.place(edge), &cause, mend);
+        return refuse(cells.place(gap), &cause, mend);
     }
-    inside.sort_unstable();
-    Ok(inside)
-}
-
-/// A box cuts the floor into at most this many parts.
-pub(super) const SIDES: usize = 4;
-
-/// Which side of a box the player is on.
-///
-/// A box in a doorway cuts the floor in two, and can be pushed only from the player's part. So what
-/// a lone box can do depends on its *stance*: its square together with that part.
-#[derive(Clone, Debug)]
-pub(super) struct Sides {
-    /// For each square that cuts the floor, the part that each other square is in.
-    parts: Vec<Box<[u8]>>,
-}
-
-impl Sides {
-    pub fn new(level: &Level) -> Self {
-        let parts = (0..level.squares()).map(|square| parts_around(level, square));
-        Self {
-            parts: parts.map(Option::unwrap_or_default).collect(),
-        }
-    }
-
-    /// A number below `SIDES` times the number of squares.
-    #[inline(always)]
-    pub fn stance(&self, square: usize, player: usize) -> usize {
-        let side = self.parts[square].get(player).copied().unwrap_or(0);
-        SIDES * square + usize::from(side)
-    }
-}
-
-/// The part of the floor that each square is in, if a box on `cut` leaves more than one.
-fn parts_around(level: &Level, cut: usize) -> Option<Box<[u8]>> {
-    let mut parts = vec![None; level.squares()];
-    parts[cut] = Some(0);
-    for (part, first) in level.around(cut).enumerate() {
-        if parts[first].is_some() {
-            continue;
-        }
-        let onward = |square| level.around(square).filter(|&next| next != cut);
-        for (square, _) in breadth_first(level.squares(), [first], onward) {
-            parts[square] = Some(part as u8);
-            if part == 0 && level.around(cut).all(|next| parts[next].is_some()) {
-                return None;
-            }
-        }
-    }
-    parts.into_iter().collect()
+    Ok(inside.collect())
 }

@@ -1,16 +1,9 @@
 //! A lower bound on pushes: the cheapest pairing of boxes with the squares that they must end on,
 //! each box being pushed as if it were alone.
 
-use super::level::{Level, SIDES, Sides};
+use super::level::{Force, Level, SIDES};
 use crate::Cost;
 use crate::puzzles::grid::{Direction, distances};
-
-/// Whether boxes travel to the ends, or have come from them.
-#[derive(Clone, Copy)]
-pub(super) enum Travel {
-    To,
-    From,
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Matching {
@@ -29,26 +22,30 @@ pub(super) struct Matching {
 }
 
 impl Matching {
-    pub fn new(level: &Level, sides: &Sides, ends: &[usize], travel: Travel) -> Self {
-        let (stances, far) = (SIDES * level.squares(), (SIDES * level.squares()) as u16);
+    /// `force` takes a box away from the `ends`: it is pulled off a target, and pushed off a start.
+    pub fn new(level: &Level, ends: &[usize], force: Force) -> Self {
+        let stances = SIDES * level.squares();
+        let far = stances as u16;
         let is_pairable = ends.len() <= MOST_PAIRED;
         let paired = if is_pairable { ends.len() } else { 0 };
-        let links = links(level, sides, travel);
         // A box may end with the player on any side, but starts with the player where they are.
-        let stances_of = |&end: &usize| match travel {
-            Travel::To => SIDES * end..=SIDES * end + SIDES - 1,
-            Travel::From => sides.stance(end, level.player)..=sides.stance(end, level.player),
+        let stances_of = |&end: &usize| match force {
+            Force::Pull => SIDES * end..=SIDES * end + SIDES - 1,
+            Force::Push => level.stance(end, level.player)..=level.stance(end, level.player),
+        };
+        let further = |stance: usize, way| {
+            let [stand, to, player] = level.shift(stance / SIDES, way, force)?;
+            (level.stance(stance / SIDES, stand) == stance).then(|| level.stance(to, player))
         };
         // The pushes of a lone box between each stance and the nearest of `ends`.
         let pushes_from = |ends: &[usize]| {
-            let onward = |stance: usize| links[stance].iter().copied();
+            let onward = |stance| Direction::each(move |way| further(stance, way));
             let pushes = distances(stances, ends.iter().flat_map(stances_of), onward);
             Vec::from_iter(pushes.into_iter().map(|pushes| pushes.min(far)))
         };
         let (mut pushes, mut options) = (vec![0; stances * paired], vec![0; stances]);
         for end in 0..paired {
-            let distances = pushes_from(&ends[end..=end]);
-            for (stance, distance) in distances.into_iter().enumerate() {
+            for (stance, distance) in pushes_from(&ends[end..=end]).into_iter().enumerate() {
                 pushes[stance * paired + end] = distance;
                 options[stance] |= u64::from(distance < far) << end;
             }
@@ -76,7 +73,7 @@ impl Matching {
     pub fn can_pair(&self, mut boxes: impl Iterator<Item = usize>) -> bool {
         match self.paired {
             0 => boxes.all(|stance| self.nearest[stance] < self.far),
-            _ => Pairing::exists(boxes.map(|stance| self.options[stance]), 0),
+            _ => can_seat(boxes.map(|stance| self.options[stance]), 0),
         }
     }
 
@@ -92,7 +89,7 @@ impl Matching {
         let sides = |square| self.options[SIDES * square..][..SIDES].iter();
         let options = squares.map(|square| sides(square).fold(0, |all, side| all | side));
         let taken = taken.enumerate().map(|(end, it)| u64::from(it) << end);
-        Pairing::exists(options, taken.sum())
+        can_seat(options, taken.sum())
     }
 
     /// Takes the stance of each box, and the assignment of some earlier position to start from.
@@ -110,58 +107,29 @@ impl Matching {
     }
 }
 
-/// A pairing under way, in which a box is known only by the ends that it could take.
-struct Pairing {
-    options_of_owner: [u64; MOST_PAIRED],
-    taken: u64,
+/// Whether each box can have one of the ends that are its `options`, and not `taken`.
+fn can_seat(mut options: impl Iterator<Item = u64>, mut taken: u64) -> bool {
+    let mut owners = [0; MOST_PAIRED];
+    options.all(|options| seat(options, &mut owners, &mut taken, &mut 0))
 }
 
-impl Pairing {
-    fn exists(mut options: impl Iterator<Item = u64>, taken: u64) -> bool {
-        let mut pairing = Self {
-            options_of_owner: [0; MOST_PAIRED],
-            taken,
-        };
-        options.all(|options| pairing.seat(options, &mut 0))
+/// Gives a box an end, moving other boxes on if it must. An owner is known only by its options.
+fn seat(options: u64, owners: &mut [u64; MOST_PAIRED], taken: &mut u64, tried: &mut u64) -> bool {
+    let free = options & !*taken;
+    if free != 0 {
+        *taken |= 1 << free.trailing_zeros();
+        owners[free.trailing_zeros() as usize] = options;
+        return true;
     }
-
-    /// Gives a box one of its `options`, moving other boxes on if it must.
-    fn seat(&mut self, options: u64, tried: &mut u64) -> bool {
-        let free = options & !self.taken;
-        if free != 0 {
-            self.taken |= 1 << free.trailing_zeros();
-            self.options_of_owner[free.trailing_zeros() as usize] = options;
+    while options & !*tried != 0 {
+        let end = (options & !*tried).trailing_zeros() as usize;
+        *tried |= 1 << end;
+        if seat(owners[end], owners, taken, tried) {
+            owners[end] = options;
             return true;
         }
-        while options & !*tried != 0 {
-            let end = (options & !*tried).trailing_zeros() as usize;
-            *tried |= 1 << end;
-            if self.seat(self.options_of_owner[end], tried) {
-                self.options_of_owner[end] = options;
-                return true;
-            }
-        }
-        false
     }
-}
-
-/// For each stance, those that are one push further from the ends.
-fn links(level: &Level, sides: &Sides, travel: Travel) -> Vec<Vec<usize>> {
-    let mut links = vec![Vec::new(); SIDES * level.squares()];
-    for square in 0..level.squares() {
-        for way in Direction::ALL {
-            if let Some(behind) = level.next(square, way.opposite())
-                && let Some(ahead) = level.next(square, way)
-            {
-                let (before, after) = (sides.stance(square, behind), sides.stance(ahead, square));
-                match travel {
-                    Travel::To => links[after].push(before),
-                    Travel::From => links[before].push(after),
-                }
-            }
-        }
-    }
-    links
+    false
 }
 
 /// With more boxes than this, each just goes to its nearest end.

@@ -15,16 +15,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod corral;
 mod deadlock;
 mod features;
 mod level;
 mod matching;
 mod plugin;
 mod rules;
+mod run_lengths;
 mod text;
-mod trips;
-mod walking;
 
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -35,9 +33,8 @@ use serde::Deserialize;
 use crate::config::{Grid, InputError};
 use crate::puzzles::bits::Bits;
 use crate::puzzles::grid::Direction;
-use crate::puzzles::refuse;
-use level::{Level, Sides};
-use matching::{Matching, Travel};
+use level::{BOX, Force, Level, TARGET};
+use matching::Matching;
 
 /// A level, and what to count.
 #[derive(Clone, Debug, Deserialize)]
@@ -124,10 +121,6 @@ impl Hash for Push {
     }
 }
 
-/// The words of a state: enough for nearly every published level, and for the largest allowed.
-const SMALL: usize = 4;
-const LARGE: usize = 64;
-
 /// A level with up to `64 * WORDS` squares of floor inside its walls.
 #[derive(Clone, Debug)]
 pub struct Sokoban<const WORDS: usize = 4> {
@@ -140,7 +133,6 @@ pub struct Sokoban<const WORDS: usize = 4> {
     dead: Bits<WORDS>,
     /// The neighbours of each square.
     around: Vec<Bits<WORDS>>,
-    sides: Sides,
     to_targets: Matching,
     from_start: Matching,
     /// Whether each fence tried so far was lost. The same few come up again and again.
@@ -188,41 +180,29 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     ///
     /// As for [`new`](Sokoban::new).
     pub fn sized(config: &SokobanConfig) -> Result<Self, InputError> {
-        Self::on(Level::read(&config.board)?, config.metric)
+        Ok(Self::on(Level::read(&config.board, WORDS)?, config.metric))
     }
 
-    fn on(level: Level, metric: Metric) -> Result<Self, InputError> {
-        let (squares, most) = (level.squares(), Bits::<WORDS>::CAPACITY);
-        if squares > most {
-            let mend = match squares.div_ceil(64) {
-                words @ ..=LARGE => format!("build it with `Sokoban::<{words}>::sized`"),
-                _ => "make the level smaller".to_owned(),
-            };
-            let cause =
-                format!("the level has {squares} squares of floor, but the limit is {most}");
-            return refuse(level.cells.place(0), &cause, &mend);
-        }
-        let boxes: Vec<_> = level.marked(|mark| mark.has_box).collect();
-        let targets: Vec<_> = level.marked(|mark| mark.is_target).collect();
-        let sides = Sides::new(&level);
-        let to_targets = Matching::new(&level, &sides, &targets, Travel::To);
+    fn on(level: Level, metric: Metric) -> Self {
+        let squares = level.squares();
+        let [boxes, targets] = [BOX, TARGET].map(|marks| Vec::from_iter(level.marked(marks)));
+        let to_targets = Matching::new(&level, &targets, Force::Pull);
         let mut sokoban = Self {
             metric,
-            start: Position::new(boxes.iter().copied().collect(), 0),
+            from_start: Matching::new(&level, &boxes, Force::Push),
+            start: Position::new(Bits::from_iter(boxes), 0),
             floor: (0..squares).collect(),
-            targets: targets.iter().copied().collect(),
+            targets: Bits::from_iter(targets),
             dead: Bits::those(squares, |square| !to_targets.connects(square)),
             to_targets,
-            from_start: Matching::new(&level, &sides, &boxes, Travel::From),
-            around: (0..squares).map(|s| level.around(s).collect()).collect(),
-            sides,
+            around: (0..squares).map(|it| level.around(it).collect()).collect(),
             verdicts: Arc::default(),
             strategy: OnceLock::new(),
             may_start_anywhere: false,
             level,
         };
         sokoban.start = sokoban.position(sokoban.start.boxes, sokoban.level.player);
-        Ok(sokoban)
+        sokoban
     }
 
     /// The one position that stands for all those that the metric cannot tell from this one.
@@ -251,6 +231,6 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     #[inline(always)]
     fn stances(&self, position: &Position<WORDS>) -> impl Iterator<Item = usize> + Clone {
         let boxes = position.boxes.iter();
-        boxes.map(|square| self.sides.stance(square, position.player.into()))
+        boxes.map(|square| self.level.stance(square, position.player.into()))
     }
 }

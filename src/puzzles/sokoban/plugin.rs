@@ -1,14 +1,15 @@
 //! Sokoban as a plug-in. A level is shown as XSB or as a picture, and its solutions in LURD letters:
 //! lower case for a step, and upper case for a push.
 
-use super::level::Level;
-use super::text::{self, run_lengths::Expanded};
-use super::{LARGE, Position, Push, SMALL, Sokoban, SokobanConfig};
+use fixedbitset::FixedBitSet;
+
+use super::level::{BOX, LARGE, Level, SMALL, TARGET};
+use super::run_lengths::decode;
+use super::{Position, Push, Sokoban, SokobanConfig, text};
 use crate::config::{InputError, Instance, Instances, Setting, Text};
 use crate::plugin::{
     BadMove, Cell, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape,
 };
-use crate::puzzles::bits::Bits;
 use crate::puzzles::grid::{Direction, Frame, quoted, shortest_route};
 
 const PUSHES: &str = "The file does not say what to count, so pushes count and walking is free. \
@@ -39,23 +40,22 @@ impl Plugin for SokobanConfig {
     }
 
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
-        let level = Level::read(&self.board)?;
-        Ok(if level.squares() <= 64 * SMALL {
-            host.accept(Sokoban::<SMALL>::on(level, self.metric)?)
-        } else {
-            host.accept(Sokoban::<LARGE>::on(level, self.metric)?)
+        let level = Level::read(&self.board, LARGE)?;
+        Ok(match level.squares().div_ceil(64) {
+            ..=SMALL => host.accept(Sokoban::<SMALL>::on(level, self.metric)),
+            _ => host.accept(Sokoban::<LARGE>::on(level, self.metric)),
         })
     }
 }
 
 impl<const WORDS: usize> Presentation for Sokoban<WORDS> {
     fn draw(&self, position: &Position<WORDS>) -> String {
-        self.rows(&self.as_seen(position)).join("\n")
+        self.scene(position).rows().join("\n")
     }
 
     fn configs(&self) -> Configs<'_, Self> {
         let write = |start: &_| {
-            let (board, metric) = (quoted(&self.rows(&self.as_seen(start))), self.metric);
+            let (board, metric) = (quoted(&self.scene(start).rows()), self.metric);
             format!("Sokoban(\n    board: {board},\n    metric: {metric:?},\n)")
         };
         Configs::new(write).solved(|| {
@@ -70,26 +70,25 @@ impl<const WORDS: usize> Presentation for Sokoban<WORDS> {
     }
 
     fn picture(&self, position: &Position<WORDS>) -> Option<Picture> {
-        Some(self.scene(&self.as_seen(position)))
+        Some(self.scene(position).picture())
     }
 
     fn draw_path(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Vec<String> {
         let path = self.follow(states, pushes);
-        path.map(|seen| self.rows(&seen).join("\n")).collect()
+        path.map(|scene| scene.rows().join("\n")).collect()
     }
 
     fn picture_path(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Option<Vec<Picture>> {
-        let path = self.follow(states, pushes);
-        Some(path.map(|seen| self.scene(&seen)).collect())
+        Some(self.follow(states, pushes).map(Scene::picture).collect())
     }
 
     fn write_move(&self, position: &Position<WORDS>, push: &Push) -> String {
-        self.write_push((self.as_seen(position), push))
+        self.scene(position).write(push)
     }
 
     fn write_moves(&self, states: &[Position<WORDS>], pushes: &[Push]) -> Vec<String> {
         let steps = self.follow(states, pushes).zip(pushes);
-        steps.map(|step| self.write_push(step)).collect()
+        steps.map(|(scene, push)| scene.write(push)).collect()
     }
 
     fn read_moves(
@@ -98,64 +97,76 @@ impl<const WORDS: usize> Presentation for Sokoban<WORDS> {
         text: &str,
         pushes: &mut Vec<Push>,
     ) -> Result<(), BadMove> {
-        self.read_lurd(start, text, pushes).map(drop)
+        self.scene(start).play(text, pushes)
     }
 
     fn after(&self, moves: &str) -> Option<Self> {
-        let end = self.read_lurd(&self.start, moves, &mut Vec::new()).ok()?;
-        Self::sized(&SokobanConfig::new(self.rows(&end)).metric(self.metric)).ok()
+        let mut scene = self.scene(&self.start);
+        scene.play(moves, &mut Vec::new()).ok()?;
+        Self::sized(&SokobanConfig::new(scene.rows()).metric(self.metric)).ok()
+    }
+}
+
+impl<const WORDS: usize> Sokoban<WORDS> {
+    /// With the player where they stand, as far as that is known with no earlier move.
+    fn scene(&self, position: &Position<WORDS>) -> Scene<'_> {
+        Scene {
+            level: &self.level,
+            boxes: position.boxes.iter().collect(),
+            player: match *position == self.start {
+                true => self.level.player,
+                false => position.player.into(),
+            },
+        }
+    }
+
+    /// Each of `states` with the player where they really stand, which a state alone may not say.
+    fn follow(&self, states: &[Position<WORDS>], path: &[Push]) -> impl Iterator<Item = Scene<'_>> {
+        let first = states.first().map(|first| self.scene(first));
+        let later = states.iter().skip(1).zip(path).map(|(state, push)| Scene {
+            player: push.from.into(),
+            ..self.scene(state)
+        });
+        first.into_iter().chain(later)
     }
 }
 
 /// A few digits can ask for any number of steps.
 const MOST_STEPS: usize = 10_000_000;
 
-impl<const WORDS: usize> Sokoban<WORDS> {
-    /// The position with the player where they stand, as far as that is known with no earlier move.
-    fn as_seen(&self, position: &Position<WORDS>) -> Position<WORDS> {
-        match *position == self.start {
-            true => Position::new(position.boxes, self.level.player),
-            false => *position,
-        }
-    }
+/// A position as people see it, whatever the width of the state.
+struct Scene<'a> {
+    level: &'a Level,
+    boxes: FixedBitSet,
+    player: usize,
+}
 
-    /// Each of `states` with the player where they really stand, which a state alone may not say.
-    fn follow(
-        &self,
-        states: &[Position<WORDS>],
-        pushes: &[Push],
-    ) -> impl Iterator<Item = Position<WORDS>> {
-        let first = states.first().map(|first| self.as_seen(first));
-        let later = states.iter().skip(1).zip(pushes);
-        let later = later.map(|(state, push)| Position::new(state.boxes, push.from.into()));
-        first.into_iter().chain(later)
-    }
-
-    fn cell(&self, position: &Position<WORDS>, cell: usize) -> (Ground, Option<Shape>) {
-        let (mark, square) = (self.level.cells[cell], self.level.square_of[cell]);
+impl Scene<'_> {
+    fn cell(&self, cell: usize) -> (Ground, Option<Shape>) {
+        let (mark, square) = (self.level.cells[cell], self.level.square_of(cell));
         let ground = match square {
-            _ if mark.is_wall => Ground::Wall,
-            _ if mark.is_target => Ground::Target,
+            _ if mark == '#' => Ground::Wall,
+            _ if TARGET.contains(mark) => Ground::Target,
             Some(_) => Ground::Floor,
             None => Ground::Outside,
         };
         let shape = match square {
-            Some(square) if square == usize::from(position.player) => Some(Shape::Player),
-            Some(square) => position.boxes.contains(square).then_some(Shape::Crate),
-            None => mark.has_box.then_some(Shape::Crate),
+            Some(square) if square == self.player => Some(Shape::Player),
+            Some(square) => self.boxes.contains(square).then_some(Shape::Crate),
+            None => BOX.contains(mark).then_some(Shape::Crate),
         };
         (ground, shape)
     }
 
-    fn scene(&self, position: &Position<WORDS>) -> Picture {
-        Frame::of(&self.level.cells).picture(|cell| {
-            let (ground, shape) = self.cell(position, cell);
+    fn picture(self) -> Picture {
+        Frame::of(&self.level.cells).picture(&|cell| {
+            let (ground, shape) = self.cell(cell);
             Cell::new(ground).with(shape.map(Piece::new))
         })
     }
 
-    fn rows(&self, position: &Position<WORDS>) -> Vec<String> {
-        let rows = Frame::of(&self.level.cells).rows(|cell| match self.cell(position, cell) {
+    fn rows(&self) -> Vec<String> {
+        let rows = Frame::of(&self.level.cells).rows(&|cell| match self.cell(cell) {
             (Ground::Wall, _) => '#',
             (Ground::Target, Some(Shape::Player)) => '+',
             (Ground::Target, Some(_)) => '*',
@@ -168,35 +179,25 @@ impl<const WORDS: usize> Sokoban<WORDS> {
     }
 
     /// The shortest walk to the box, and then the push.
-    fn write_push(&self, (position, push): (Position<WORDS>, &Push)) -> String {
-        let player = position.player.into();
-        let behind = self.level.next(push.from.into(), push.way.opposite());
-        let step = |square, way| self.vacant(&position.boxes, square, way);
-        let walk = shortest_route(self.level.squares(), player, behind.unwrap_or(player), step);
+    fn write(&self, push: &Push) -> String {
+        let Self { level, player, .. } = *self;
+        let behind = level.next(push.from.into(), push.way.opposite());
+        let step = |from, way| level.next(from, way).filter(|&to| !self.boxes.contains(to));
+        let walk = shortest_route(level.squares(), player, behind.unwrap_or(player), &step);
         format!("{walk}{}", push.way.letter().to_ascii_uppercase())
     }
 
     /// Plays `text` a letter at a time, so that any walk will do and spaces mean nothing.
-    /// Returns where the boxes and the player end.
-    fn read_lurd(
-        &self,
-        start: &Position<WORDS>,
-        text: &str,
-        pushes: &mut Vec<Push>,
-    ) -> Result<Position<WORDS>, BadMove> {
+    fn play(&mut self, text: &str, pushes: &mut Vec<Push>) -> Result<(), BadMove> {
         // Some programs write every letter in one case, which then says nothing.
         let case_counts = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
-        let (mut boxes, mut player) = (start.boxes, self.as_seen(start).player.into());
         // A `*` marks how far a saved game had been played.
         let text = text.replace(|c: char| c.is_whitespace() || matches!(c, ',' | '*'), "");
-        let (mut letters, mut since_push, mut steps) = (Expanded::new(&text), 0, 0_u32);
-        for played in 0.. {
-            let letter = letters.next();
-            let written = &text[letters.token.start.min(since_push)..letters.token.end];
+        let (mut since_push, mut steps) = (0, 0);
+        for (played, (bytes, letter)) in decode(&text).enumerate() {
+            let written = &text[bytes.start.min(since_push)..bytes.end];
             let unreadable = |reason: &str| BadMove::unreadable(written, reason);
-            let Some(letter) = letter.map_err(unreadable)? else {
-                break;
-            };
+            let letter = letter.map_err(unreadable)?;
             if played == MOST_STEPS {
                 return Err(unreadable("the limit is ten million steps"));
             }
@@ -204,48 +205,42 @@ impl<const WORDS: usize> Sokoban<WORDS> {
                 let reason = format!("`{letter}` is not one of `l`, `u`, `r` and `d`");
                 return Err(unreadable(&reason));
             };
-            let pushes_box = case_counts.then(|| letter.is_uppercase());
-            let (next, beyond) = self
-                .step(&boxes, player, way, pushes_box)
-                .map_err(|fault| {
-                    let square = self.level.name(player);
-                    BadMove::new(written, format!("`{letter}` from {square} {fault}"))
-                })?;
-            (player, steps) = (next, steps + 1);
-            if let Some(beyond) = beyond {
-                (boxes, since_push) = (boxes.moved(next, beyond), letters.token.end);
-                pushes.push(Push {
-                    from: next as u16,
-                    way,
-                    steps: std::mem::take(&mut steps),
-                });
+            let square = self.level.name(self.player);
+            let illegal =
+                |fault| BadMove::new(written, format!("`{letter}` from {square} {fault}"));
+            let claims_push = case_counts.then(|| letter.is_uppercase());
+            steps += 1;
+            if self.step(way, claims_push).map_err(illegal)? {
+                let from = self.player as u16;
+                pushes.push(Push { from, way, steps });
+                (since_push, steps) = (bytes.end, 0);
             }
         }
         // Steps after the last push are steps all the same.
         if let Some(last) = pushes.last_mut() {
             last.steps = last.steps.saturating_add(steps);
         }
-        Ok(Position::new(boxes, player))
+        Ok(())
     }
 
-    /// The square that a step leads to, and where it pushes a box. `pushes` is what its case claims.
-    fn step(
-        &self,
-        boxes: &Bits<WORDS>,
-        player: usize,
-        way: Direction,
-        pushes: Option<bool>,
-    ) -> Result<(usize, Option<usize>), &'static str> {
-        let next = self.level.next(player, way).ok_or("walks into a wall")?;
-        match (boxes.contains(next), self.level.next(next, way)) {
-            (false, _) if pushes == Some(true) => Err("has no box to push"),
-            (false, _) => Ok((next, None)),
+    /// Takes one step, and says whether it pushed a box.
+    fn step(&mut self, way: Direction, claims_push: Option<bool>) -> Result<bool, &'static str> {
+        let level = self.level;
+        self.player = level.next(self.player, way).ok_or("walks into a wall")?;
+        match (
+            self.boxes.contains(self.player),
+            level.next(self.player, way),
+        ) {
+            (false, _) if claims_push == Some(true) => Err("has no box to push"),
+            (false, _) => Ok(false),
             (true, None) => Err("pushes a box into a wall"),
-            (true, Some(beyond)) if boxes.contains(beyond) => Err("pushes a box into another"),
-            (true, _) if pushes == Some(false) => {
-                Err("walks into a box; a push is a capital letter")
+            (true, Some(beyond)) if self.boxes.contains(beyond) => Err("pushes a box into another"),
+            _ if claims_push == Some(false) => Err("walks into a box; a push is a capital letter"),
+            (true, Some(beyond)) => {
+                self.boxes.remove(self.player);
+                self.boxes.grow_and_insert(beyond);
+                Ok(true)
             }
-            (true, beyond) => Ok((next, beyond)),
         }
     }
 }

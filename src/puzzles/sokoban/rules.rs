@@ -1,4 +1,4 @@
-//! The pushes, the pulls that undo them, and what the engines are offered.
+//! The walks, the pushes, the pulls that undo them, and what the engines are offered.
 
 use std::sync::Mutex;
 
@@ -12,6 +12,90 @@ use crate::puzzles::grid::Direction;
 use crate::{Backward, Costs, Features, Heuristic, Packing, Puzzle, offer};
 
 impl<const WORDS: usize> Sokoban<WORDS> {
+    /// Spreads `from` some squares over the `open` ones, until those reached are `enough`, or are
+    /// all that there are. Calls `visit` with each square and the steps to it, nearest first.
+    #[inline(always)]
+    fn flood(
+        &self,
+        from: Bits<WORDS>,
+        open: Bits<WORDS>,
+        mut visit: impl FnMut(usize, u32),
+        enough: impl Fn(Bits<WORDS>) -> bool,
+    ) -> Bits<WORDS> {
+        let (mut reached, mut layer, mut steps) = (from, from, 0);
+        while !layer.is_empty() && !enough(reached) {
+            let mut next = Bits::EMPTY;
+            for square in layer.iter() {
+                visit(square, steps);
+                next.insert_all(&self.around[square]);
+            }
+            layer = (next & open) - reached;
+            reached.insert_all(&layer);
+            steps += 1;
+        }
+        reached
+    }
+
+    /// Calls `visit` with each square that the player can walk to, and the steps that it takes.
+    #[inline(always)]
+    pub(super) fn walk(&self, boxes: Bits<WORDS>, player: usize, visit: impl FnMut(usize, u32)) {
+        self.flood(Bits::only(player), self.floor - boxes, visit, |_| false);
+    }
+
+    /// `squares`, and all that is joined to them `within` a part of the floor.
+    pub(super) fn spread(&self, squares: Bits<WORDS>, within: Bits<WORDS>) -> Bits<WORDS> {
+        self.flood(squares, within, |_, _| {}, |_| false)
+    }
+
+    /// The squares that the player can walk to.
+    #[inline]
+    pub(super) fn region(&self, boxes: Bits<WORDS>, player: usize) -> Bits<WORDS> {
+        self.spread(Bits::only(player), self.floor - boxes)
+    }
+
+    /// The parts that the boxes cut the floor into, each with its first square.
+    #[inline]
+    pub(super) fn regions(&self, boxes: Bits<WORDS>) -> impl Iterator<Item = (usize, Bits<WORDS>)> {
+        let mut unreached = self.floor - boxes;
+        std::iter::from_fn(move || {
+            let first = unreached.first()?;
+            let region = self.region(boxes, first);
+            unreached = unreached - region;
+            Some((first, region))
+        })
+    }
+
+    /// The squares next to any of `squares`.
+    #[inline(always)]
+    pub(super) fn neighbours(&self, squares: Bits<WORDS>) -> Bits<WORDS> {
+        let mut all = Bits::EMPTY;
+        for square in squares.iter() {
+            all.insert_all(&self.around[square]);
+        }
+        all
+    }
+
+    /// The region of a player who was in `before`, and has pushed a box `from` a square `to` the
+    /// next. A box seldom cuts a region in two, and a few steps around it show that it has not.
+    #[inline]
+    pub(super) fn region_after(
+        &self,
+        boxes: Bits<WORDS>,
+        before: Bits<WORDS>,
+        from: usize,
+        to: usize,
+    ) -> Bits<WORDS> {
+        if before.contains(to) {
+            let parted = self.around[to] - boxes;
+            let is_rejoined = |reached| (parted - reached).is_empty();
+            let reached = self.flood(Bits::only(from), self.floor - boxes, |_, _| {}, is_rejoined);
+            if !is_rejoined(reached) {
+                return reached;
+            }
+        }
+        (before - boxes) | self.region(boxes | before, from)
+    }
+
     /// Takes a `dyn` so that it is compiled once. A push costs far more than the call.
     ///
     /// If it `prunes`, it leaves out pushes that lose a box, and those that can wait for a corral.
@@ -39,11 +123,9 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         };
         let Some(region) = region else {
             return self.walk(boxes, player, |square, steps| {
-                for way in Direction::ALL {
-                    match self.level.next(square, way) {
-                        Some(from) if boxes.contains(from) => push(from, way, steps + 1),
-                        _ => {}
-                    }
+                let ahead = Direction::each(|way| Some((self.level.next(square, way)?, way)));
+                for (from, way) in ahead.filter(|&(from, _)| boxes.contains(from)) {
+                    push(from, way, steps + 1);
                 }
             });
         };
@@ -57,14 +139,10 @@ impl<const WORDS: usize> Sokoban<WORDS> {
         }
     }
 
-    fn estimator<'a>(
-        &'a self,
-        matching: &'a Matching,
-    ) -> Option<impl Heuristic<Position<WORDS>> + 'a> {
+    fn estimator<'a>(&'a self, ends: &'a Matching) -> Option<impl Heuristic<Position<WORDS>>> {
         let last = Mutex::new(Assignment::new());
         offer::consistent_heuristic(self, move |position: &Position<WORDS>| {
-            let estimate =
-                |earlier: &mut _| matching.fewest_pushes(self.stances(position), earlier);
+            let estimate = |earlier: &mut _| ends.fewest_pushes(self.stances(position), earlier);
             match last.try_lock() {
                 _ if self.level.stranded.is_some() => 0,
                 Ok(mut last) => estimate(&mut last),
@@ -184,7 +262,7 @@ impl<const WORDS: usize> Pulls<'_, WORDS> {
 
     /// The pulls open to a player on `square`, as the box's square and the one backed on to.
     fn pulls(&self, boxes: &Bits<WORDS>, square: usize) -> impl Iterator<Item = (usize, usize)> {
-        Direction::ALL.into_iter().filter_map(move |way| {
+        Direction::each(move |way| {
             let ahead = self.0.level.next(square, way);
             let pulled = ahead.filter(|&ahead| boxes.contains(ahead))?;
             Some((pulled, self.0.vacant(boxes, square, way.opposite())?))

@@ -126,15 +126,8 @@ pub(super) enum Goal {
     Either(Grid),
 }
 
-impl Goal {
-    pub fn into_grid(self) -> Grid {
-        let Self::Either(grid) = self;
-        grid
-    }
-}
-
 fn board_or_name<'de, D: Deserializer<'de>>(goal: D) -> Result<Option<Grid>, D::Error> {
-    Ok(Option::deserialize(goal)?.map(Goal::into_grid))
+    Ok(Option::deserialize(goal)?.map(|Goal::Either(grid)| grid))
 }
 
 const WORD: Legend<char> = Legend::new("a letter", |c| {

@@ -28,18 +28,20 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Po
     for image in [frame.image(0), mirror].into_iter().flatten() {
         let tiles_of = |homes: &Vec<usize>| homes.iter().map(|&home| goal[image[home]]).collect();
         let groups = tables.iter().copied().zip(groups.iter().map(tiles_of));
-        let index = Index::<WORDS>::new(groups, &image);
-        plan.sum(move |position, sum| index.look_up(position, sum));
+        let words = Word::all(groups, &image);
+        plan.sum(move |position, sum| match &words[..] {
+            // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
+            [only] => only.look_up(position, sum),
+            words => words.iter().for_each(|word| word.look_up(position, sum)),
+        });
     }
 }
 
-/// Splitting the tiles into groups.
+/// The home squares of each group, for tables of at most `room` entries in all.
 ///
 /// A table sees only how its own tiles hinder each other, and neighbours hinder each other most.
 /// So the groups are as large as there is room for, and as compact as a few cuts can make them.
 /// The first surrounds the blank's home, where it sees which tile must make the last move.
-///
-/// The home squares of each group, for tables of at most `room` entries in all.
 fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
     let tiles = frame.squares() - 1;
     let entries = |size: usize| {
@@ -60,10 +62,16 @@ fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
             Vec::from_iter(groups.into_iter().flatten().map(<[usize]>::to_vec))
         })
     });
+    let contacts = |homes: &Vec<usize>| {
+        let neighbours = homes.iter().flat_map(|&home| frame.neighbours(home));
+        neighbours.filter(|square| homes.contains(square)).count()
+    };
     partitions.max_by_key(|groups| {
         let around_blank = frame.neighbours(blank).filter(|at| groups[0].contains(at));
-        let contacts = groups.iter().map(|homes| contacts(frame, homes));
-        (around_blank.count(), contacts.sum::<usize>())
+        (
+            around_blank.count(),
+            groups.iter().map(contacts).sum::<usize>(),
+        )
     })
 }
 
@@ -88,102 +96,65 @@ fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize
     homes
 }
 
-/// How many pairs of `homes` are side by side, counted from both ends.
-fn contacts(frame: Frame, homes: &[usize]) -> usize {
-    let neighbours = homes.iter().flat_map(|&home| frame.neighbours(home));
-    neighbours.filter(|square| homes.contains(square)).count()
-}
-
-/// Finding a position's entry in every group's table at once.
+/// Finds a position's entry in several groups' tables at once.
 ///
 /// An entry is a sum of one term a tile. So several entries can lie side by side in a word, and
 /// that word is a sum of one precomputed term for each byte of the position.
-struct Index<const WORDS: usize>(Vec<Word>);
-
-struct Word {
+struct Word<const WORDS: usize> {
     /// For each byte of a position, a row with a term for each value.
     terms: Vec<u64>,
-    fields: Vec<Field>,
+    /// Each table, with the shift and the mask of its entry.
+    fields: Vec<(Table, u32, u64)>,
 }
 
-struct Field {
-    table: Table,
-    shift: u32,
-    mask: u64,
-}
-
-impl<const WORDS: usize> Index<WORDS> {
+impl<const WORDS: usize> Word<WORDS> {
     const SQUARES_A_BYTE: usize = 8 / Position::<WORDS>::CELL_BITS;
     const ROW: usize = Position::<WORDS>::TILES.pow(Self::SQUARES_A_BYTE as u32);
 
     /// Each group is a table and its tiles. A tile on square `s` is looked up at `image[s]`.
-    fn new(groups: impl Iterator<Item = (Table, Vec<u8>)>, image: &[usize]) -> Self {
-        // For each word, what it gains when each tile moves on by one square.
-        let mut strides: Vec<(Vec<u64>, Vec<Field>)> = Vec::new();
-        let mut shift = u64::BITS;
+    fn all(groups: impl Iterator<Item = (Table, Vec<u8>)>, image: &[usize]) -> Vec<Self> {
+        let bytes = image.len().div_ceil(Self::SQUARES_A_BYTE).max(8);
+        let (mut words, mut shift) = (Vec::new(), u64::BITS);
         for (table, tiles) in groups {
             let entries = (image.len() as u64).pow(tiles.len() as u32);
             let mask = entries.next_power_of_two() - 1;
             if shift + mask.count_ones() > u64::BITS {
-                strides.push((vec![0; Position::<WORDS>::TILES], Vec::new()));
+                let (terms, fields) = (vec![0; bytes * Self::ROW], Vec::new());
+                words.push(Self { terms, fields });
                 shift = 0;
             }
-            let last = strides.len() - 1;
-            let (by_tile, fields) = &mut strides[last];
+            // What the word gains when each tile moves on by one square.
+            let mut strides = vec![0; Position::<WORDS>::TILES];
             for (&tile, value) in tiles.iter().zip(place_values(image.len())) {
-                by_tile[usize::from(tile)] = value << shift;
+                strides[usize::from(tile)] = value << shift;
             }
-            fields.push(Field { table, shift, mask });
-            shift += mask.count_ones();
-        }
-        let words = strides.into_iter().map(|(by_tile, fields)| Word {
-            terms: Self::terms(&by_tile, image),
-            fields,
-        });
-        Self(words.collect())
-    }
-
-    fn terms(strides: &[u64], image: &[usize]) -> Vec<u64> {
-        let bytes = image.len().div_ceil(Self::SQUARES_A_BYTE).max(8);
-        let mut terms = vec![0; bytes * Self::ROW];
-        let squares = image.chunks(Self::SQUARES_A_BYTE);
-        for (row, squares) in terms.chunks_mut(Self::ROW).zip(squares) {
-            for (value, term) in row.iter_mut().enumerate() {
-                for (cell, &square) in squares.iter().enumerate() {
-                    let tile = value >> (cell * Position::<WORDS>::CELL_BITS);
-                    *term += square as u64 * strides[tile % Position::<WORDS>::TILES];
+            let last = words.len() - 1;
+            for (square, &to) in image.iter().enumerate() {
+                let bit = square * Position::<WORDS>::CELL_BITS;
+                let row = &mut words[last].terms[bit / 8 * Self::ROW..][..Self::ROW];
+                for (value, term) in row.iter_mut().enumerate() {
+                    *term += to as u64 * strides[(value >> (bit % 8)) % Position::<WORDS>::TILES];
                 }
             }
+            words[last].fields.push((table, shift, mask));
+            shift += mask.count_ones();
         }
-        terms
+        words
     }
 
     #[inline(always)]
     fn look_up(&self, position: &Position<WORDS>, sum: &mut Sum<'_>) {
-        match &self.0[..] {
-            // The 15-puzzle needs one word, and a loop would first copy its bytes out of registers.
-            [only] => Self::add_entries(only, position, sum),
-            words => words
-                .iter()
-                .for_each(|word| Self::add_entries(word, position, sum)),
-        }
-    }
-
-    #[inline(always)]
-    fn add_entries(Word { terms, fields }: &Word, position: &Position<WORDS>, sum: &mut Sum<'_>) {
         let bytes = position.cells().map(u64::to_le_bytes);
         // A length that the compiler knows lets it unroll the loop.
-        let terms = if WORDS == 1 {
-            &terms[..8 * Self::ROW]
-        } else {
-            terms
+        let terms = match WORDS {
+            1 => &self.terms[..8 * Self::ROW],
+            _ => &self.terms,
         };
         let rows = terms.chunks_exact(Self::ROW).zip(bytes.as_flattened());
-        let word: u64 = rows
-            .map(|(row, &byte)| row[usize::from(byte) % Self::ROW])
-            .sum();
-        for field in fields {
-            sum.add(field.table, word >> field.shift & field.mask);
+        let terms = rows.map(|(row, &byte)| row[usize::from(byte) % Self::ROW]);
+        let word: u64 = terms.sum();
+        for &(table, shift, mask) in &self.fields {
+            sum.add(table, word >> shift & mask);
         }
     }
 }

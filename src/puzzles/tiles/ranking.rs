@@ -10,7 +10,7 @@
 use std::sync::OnceLock;
 
 use super::Tiles;
-use super::config::{MAX_SQUARES, blank_parity};
+use super::config::{MAX_SQUARES, blank_parity, parity};
 use super::position::{Manhattan, Position};
 use crate::packing::ByRank;
 use crate::ranking::Permutations;
@@ -45,7 +45,8 @@ impl<'a, const WORDS: usize> Ranks<'a, WORDS> {
         if WORDS != 1 || frame.is_line() {
             return None;
         }
-        let is_odd = |blank| puzzle.parity ^ blank_parity(frame, blank);
+        let parity = parity(frame, &puzzle.tiles(&puzzle.start));
+        let is_odd = |blank| parity ^ blank_parity(frame, blank);
         Some(Self {
             orders: ORDERS[squares - 1].get_or_init(|| Orders::new(squares - 1)),
             squares: squares as u64,

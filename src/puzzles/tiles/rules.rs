@@ -1,14 +1,12 @@
 //! The puzzle as the engines see it: its moves, its goal, and what it offers to speed a search.
 
-use std::ops::Range;
-
-use super::config::{MAX_SIDE, MAX_SQUARES};
+use super::config::{MAX_SIDE, MAX_SQUARES, obstacle};
 use super::position::weight;
 use super::ranking::{Packer, Ranks};
 use super::{Position, Slide, Tiles, patterns};
 use crate::abstraction::Plan;
 use crate::offer::{self, consistent_heuristic};
-use crate::puzzles::grid::Frame;
+use crate::puzzles::grid::{Direction, Frame};
 use crate::puzzles::listed;
 use crate::{
     Abstraction, Backward, Cost, Costs, Features, Heuristic, NamedHeuristic, Packing, Puzzle,
@@ -44,7 +42,8 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn why_unsolvable(&self) -> Option<String> {
-        self.obstacle.clone()
+        let [start, goal] = [self.start, self.goal].map(|board| self.tiles(&board));
+        obstacle(self.frame, &start, &goal)
     }
 
     fn is_reversible(&self) -> bool {
@@ -80,7 +79,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
         // A goal of the other parity has no rank, and no start reaches it.
-        let goal = self.obstacle.is_none().then_some(self.goal);
+        let goal = self.why_unsolvable().is_none().then_some(self.goal);
         Some(Reversed::new(self, goal))
     }
 
@@ -196,23 +195,24 @@ fn line_by_line<const WORDS: usize>(
 
 /// Takes the shorter edge off the frame until only the blank's home is left.
 fn peel(frame: Frame, blank: usize, owner: &dyn Fn(usize) -> u8) -> Vec<Line> {
-    let (blank_row, blank_column) = frame.row_and_column(blank);
-    let (mut rows, mut columns) = (0..frame.height, 0..frame.width);
+    let mut left = Vec::from_iter(0..frame.squares());
     let mut lines = Vec::new();
-    while rows.len() * columns.len() > 1 {
-        let at = |row, column| row * frame.width + column;
-        let (squares, beside_last) = if rows.len() >= columns.len() {
-            let (row, next) = take_farther_end(&mut rows, blank_row);
-            let squares = Vec::from_iter(columns.clone().map(|column| at(row, column)));
-            (squares, at(next, columns.end - 1))
-        } else {
-            let (column, next) = take_farther_end(&mut columns, blank_column);
-            let squares = Vec::from_iter(rows.clone().map(|row| at(row, column)));
-            (squares, at(rows.end - 1, next))
+    while left.len() > 1 {
+        let beyond = |square, way| frame.next(square, way).filter(|next| left.contains(next));
+        let reach = |way| std::iter::successors(Some(blank), |&it| beyond(it, way)).count();
+        let edge = match Direction::ALL.map(reach) {
+            [up, down, left, right] if up + down >= left + right && up > down => Direction::Up,
+            [up, down, left, right] if up + down >= left + right => Direction::Down,
+            [.., left, right] if left > right => Direction::Left,
+            _ => Direction::Right,
         };
+        let squares: Vec<_>;
+        (squares, left) = left.iter().partition(|&&it| beyond(it, edge).is_none());
         let mut errands = Vec::from_iter(squares.iter().map(|&square| (owner(square), square)));
         // The last tile cannot enter its corner alone. The last two line up there, and turn in.
-        if let [.., second_last, last] = squares[..] {
+        if let [.., second_last, last] = squares[..]
+            && let Some(beside_last) = frame.next(last, edge.opposite())
+        {
             errands.truncate(squares.len() - 2);
             errands.push((owner(second_last), last));
             errands.push((owner(last), beside_last));
@@ -221,15 +221,4 @@ fn peel(frame: Frame, blank: usize, owner: &dyn Fn(usize) -> u8) -> Vec<Line> {
         lines.push(Line { squares, errands });
     }
     lines
-}
-
-/// Removes the end of `range` that is farther from `kept`, and returns it and its neighbour.
-fn take_farther_end(range: &mut Range<usize>, kept: usize) -> (usize, usize) {
-    if kept - range.start > range.end - 1 - kept {
-        range.start += 1;
-        (range.start - 1, range.start)
-    } else {
-        range.end -= 1;
-        (range.end, range.end - 1)
-    }
 }

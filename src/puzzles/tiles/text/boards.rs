@@ -6,8 +6,8 @@ use std::num::NonZeroU8;
 use std::ops::Range;
 
 use crate::config::{Excerpt, Grid, InputError, Instance};
-use crate::puzzles::refuse;
 use crate::puzzles::tiles::config::MAX_SIDE;
+use crate::puzzles::{instance, refuse};
 
 /// The lines of numbers in a file.
 #[derive(Default)]
@@ -59,7 +59,7 @@ impl<'a> Grids<'a> {
         if count.checked_mul(rows) != Some(rest.len()) || !rest.iter().all(is_as_wide) {
             return None;
         }
-        let board = |first: usize| (first, self.title(first + 1));
+        let board = |first: usize| (first, self.title(first + 1).map(str::to_owned));
         self.paragraphs = (0..rest.len()).step_by(rows).map(board).collect();
         self.lines.remove(0);
         self.is_counted = true;
@@ -71,8 +71,8 @@ impl<'a> Grids<'a> {
     }
 
     /// The title of the paragraph that opens at `line`, if one does.
-    fn title(&self, line: usize) -> Option<String> {
-        self.paragraphs.get(&line)?.clone()
+    fn title(&self, line: usize) -> Option<&str> {
+        self.paragraphs.get(&line)?.as_deref()
     }
 
     pub fn blocks(&self) -> Vec<Block> {
@@ -80,19 +80,14 @@ impl<'a> Grids<'a> {
         while end < lines.len() {
             let given = size(&lines[end..]);
             let start = end + usize::from(given.is_some());
-            let squares = given.map_or(0, |(rows, columns)| rows * columns);
-            let mut count = 0;
-            end = start;
-            loop {
-                (count, end) = (count + cells(lines[end]).len(), end + 1);
-                let is_whole = count >= squares;
-                let is_next_sized = || given.is_some() && size(&lines[end..]).is_some();
-                if end == lines.len()
-                    || is_whole && (self.paragraphs.contains_key(&end) || is_next_sized())
-                {
-                    break;
-                }
-            }
+            let mut missing = given.map_or(0, |(rows, columns)| rows * columns);
+            let opens_next = |&at: &usize| {
+                missing = missing.saturating_sub(cells(lines[at - 1]).len());
+                let is_sized = || given.is_some() && size(&lines[at..]).is_some();
+                missing == 0 && (self.paragraphs.contains_key(&at) || is_sized())
+            };
+            let next = (start + 1..lines.len()).find(opens_next);
+            end = next.unwrap_or(lines.len());
             let rows = start..end;
             blocks.push(Block { size: given, rows });
         }
@@ -161,9 +156,8 @@ impl<'a> Grids<'a> {
         } else {
             self.check_shape(block, &rows)?;
         }
-        let mut board = Instance::new(Grid::from_words(rows)).at(lines[0].place());
-        board.title = self.title(first).or_else(|| self.title(block.rows.start));
-        Ok(board)
+        let title = self.title(first).or(self.title(block.rows.start));
+        Ok(instance(Grid::from_words(rows), lines[0], title))
     }
 }
 
@@ -308,14 +302,12 @@ impl<'a> List<'a> {
             let cause = format!("this line has {} numbers, unlike the first", numbers.len());
             return Err(bad_line(cause, line));
         }
-        let mut board =
-            Instance::new(Grid::from_words(rest[..side * side].chunks(side))).at(line.place());
+        let board = Grid::from_words(rest[..side * side].chunks(side));
         let number = number.first().map_or("", |number| number.as_str());
         let name = format!("{} {number}", label(line));
         let name = name.trim_matches(['"', ' ']).trim();
         let name = name.trim_end_matches(['.', ':', ')']);
-        board.title = (!name.is_empty()).then(|| name.to_owned());
-        Ok(board)
+        Ok(instance(board, line, (!name.is_empty()).then_some(name)))
     }
 }
 

@@ -5,8 +5,7 @@
 
 mod boards;
 
-use super::TilesConfig;
-use super::config::{Boards, blank_first, obstacle, spiral};
+use super::config::{Boards, TilesConfig, blank_first, obstacle, spiral};
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
 use crate::puzzles::refuse;
 use boards::{Grids, List};
@@ -89,11 +88,8 @@ fn check_none_is_a_goal(board: &Board<'_>, count: usize) -> Result<(), InputErro
             && (are_pairs || is_other_goal(&it))
         {
             let mend = "write `Goal` above it; or, to solve every board, choose their goal, as in `--set goal=BlankLast`";
-            return refuse(
-                place,
-                "this board could be the goal, or another start",
-                mend,
-            );
+            let cause = "this board could be the goal, or another start";
+            return refuse(place, cause, mend);
         }
     }
     Ok(())

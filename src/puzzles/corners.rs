@@ -16,20 +16,186 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod board;
+use serde::Deserialize;
 
-use crate::config::{InputError, Instance, Setting, Text};
+use crate::config::{Cells, Grid, InputError, Instance, Legend, Place, Setting, Square, Text};
 use crate::packing::{LowBytes, Mapped};
 use crate::plugin::{Cell, Configs, Ground, Host, Picture, Piece, Plugin, Presentation, Shape};
 use crate::puzzles::bits::Bits;
-use crate::puzzles::grid::{Direction, Frame, quoted};
+use crate::puzzles::grid::{Direction, Frame, UNREACHABLE, distances, quoted};
 use crate::puzzles::{listed, refuse};
 use crate::ranking::Combinations;
 use crate::{
     Backward, Cost, Heuristic, Images, Packing, Puzzle, Ranking, Reversed, Symmetry, offer,
 };
-pub use board::CornersConfig;
-use board::{Board, LEGEND, LONGEST_SIDE, Terrain};
+
+/// A board of [`Corners`], as a file gives it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename = "Corners", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CornersConfig {
+    /// The rows, top first: `.` is free, `s` a stone and `r` a red flag.
+    pub board: Grid,
+    /// Where the draughts stand. The default is the 2x2 block at the bottom right.
+    #[serde(default)]
+    pub start: Option<Vec<Square>>,
+    /// Where they must go, in any order. The default is the 2x2 block at the top left.
+    #[serde(default)]
+    pub target: Option<Vec<Square>>,
+}
+
+const LONGEST_SIDE: usize = 32;
+
+const FREE: char = '.';
+const STONE: char = 's';
+const FLAG: char = 'r';
+
+const LEGEND: Legend<char> = Legend::new(
+    "`.` for a free square, `s` for a stone or `r` for a red flag",
+    |mark| matches!(mark, FREE | STONE | FLAG).then_some(mark),
+)
+.max_side(LONGEST_SIDE);
+
+impl CornersConfig {
+    /// A board of these rows, with the usual four draughts.
+    pub fn new(rows: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::from_grid(Grid::new(rows))
+    }
+
+    /// Stands the draughts on `squares`.
+    #[must_use]
+    pub fn start(mut self, squares: impl IntoIterator<Item = Square>) -> Self {
+        self.start = Some(squares.into_iter().collect());
+        self
+    }
+
+    /// Sends the draughts to `squares`.
+    #[must_use]
+    pub fn target(mut self, squares: impl IntoIterator<Item = Square>) -> Self {
+        self.target = Some(squares.into_iter().collect());
+        self
+    }
+
+    fn from_grid(board: Grid) -> Self {
+        Self {
+            board,
+            start: None,
+            target: None,
+        }
+    }
+}
+
+/// A config that has been checked.
+#[derive(Clone, Debug)]
+struct Board {
+    frame: Frame,
+    terrain: Vec<char>,
+    start: Vec<usize>,
+    target: Vec<usize>,
+}
+
+impl Board {
+    fn read(config: &CornersConfig) -> Result<Self, InputError> {
+        let cells = config.board.characters("board", &LEGEND)?;
+        let frame = Frame::of(&cells);
+        let block = |corner| [0, 1, frame.width, frame.width + 1].map(|it| frame.name(corner + it));
+        let read = |field, names: &Option<Vec<Square>>, corner: usize| match names {
+            Some(names) => army(&cells, field, names),
+            None if frame.is_line() => {
+                let cause = format!("the board is too small for the usual 2x2 {field}");
+                refuse("board", &cause, "name the squares in `start` and `target`")
+            }
+            None => army(&cells, field, &block(corner)),
+        };
+        let last_corner = frame.squares().saturating_sub(frame.width + 2);
+        let start = read("start", &config.start, last_corner)?;
+        let target = read("target", &config.target, 0)?;
+        let (starts, targets) = (start.len(), target.len());
+        if starts != targets {
+            let plural = if starts == 1 { "" } else { "s" };
+            let given = config.target.as_ref().map_or("start", |_| "target");
+            let cause = format!("`start` has {starts} square{plural}, but `target` has {targets}");
+            let mend = "give both, with one target square for each draught";
+            return refuse(given, &cause, mend);
+        }
+        Ok(Self {
+            frame,
+            terrain: cells.into_vec(),
+            start,
+            target,
+        })
+    }
+
+    /// For each square, the fewest moves that could bring a draught there from one of `army`.
+    ///
+    /// A jump covers two squares, so plain Manhattan distance would overestimate. This supposes
+    /// that another draught, if there is one, always stands wherever a jump needs it.
+    fn distances(&self, army: &[usize]) -> Vec<u16> {
+        let landings = |square, way| {
+            let next = self.frame.next(square, way);
+            let is_hurdle = |mark| mark == STONE || mark == FREE && self.start.len() > 1;
+            let jumped = next.filter(|&over| is_hurdle(self.terrain[over]));
+            [next, jumped.and_then(|over| self.frame.next(over, way))]
+        };
+        distances(self.terrain.len(), army.iter().copied(), |square| {
+            let landings = Direction::ALL.map(|way| landings(square, way));
+            let landings = landings.into_iter().flatten().flatten();
+            landings.filter(|&to| self.terrain[to] == FREE)
+        })
+    }
+
+    /// Why the draughts cannot fill the target, if stones and flags alone keep them from it.
+    fn why_cut_off(&self) -> Option<String> {
+        self.start.iter().find_map(|&draught| {
+            let distances = self.distances(&[draught]);
+            let is_within_reach = |square: &&usize| distances[**square] != UNREACHABLE;
+            let draughts = self.start.iter().filter(is_within_reach).count();
+            let targets = self.target.iter().filter(is_within_reach).count();
+            let name = self.frame.name(draught);
+            (draughts > targets).then(|| match targets {
+                0 => format!("stones and flags keep the draught on {name} from the target"),
+                _ => format!(
+                    "the part of the board around {name} holds {draughts} draughts, \
+                     but only {targets} of the target squares"
+                ),
+            })
+        })
+    }
+
+    /// Where each square goes, in each flip or turn that keeps the terrain and both armies.
+    fn mirrors(&self) -> Vec<Vec<usize>> {
+        let armies = [&self.start, &self.target];
+        let contents = |square| (self.terrain[square], armies.map(|it| it.contains(&square)));
+        let is_mirror = |image: &Vec<usize>| {
+            let mut pairs = image.iter().enumerate();
+            !image.is_sorted() && pairs.all(|(from, &to)| contents(from) == contents(to))
+        };
+        let images = (1..8).filter_map(|way| self.frame.image(way));
+        images.filter(is_mirror).collect()
+    }
+}
+
+/// The squares that `field` names, in order.
+fn army(cells: &Cells<char>, field: &str, names: &[Square]) -> Result<Vec<usize>, InputError> {
+    let mut squares = Vec::new();
+    for (position, &name) in names.iter().enumerate() {
+        let place = || Place::field(field).index(position);
+        let square = cells.index_of(name).map_err(|error| error.at(place()))?;
+        if squares.contains(&square) {
+            let cause = format!("`{field}` names {name} twice");
+            return refuse(place(), &cause, "a square holds one draught");
+        }
+        if let mark @ (STONE | FLAG) = cells[square] {
+            let obstacle = if mark == STONE { "stone" } else { "red flag" };
+            let cause = format!("a {obstacle} stands on the {field} square {name}");
+            let mend = format!("put a `.` there, or name other squares in `{field}`");
+            return refuse(cells.place(square), &cause, &mend);
+        }
+        squares.push(square);
+    }
+    squares.sort_unstable();
+    Ok(squares)
+}
 
 /// A game of corners on a board of up to `64 * WORDS` squares.
 #[derive(Clone, Debug)]
@@ -90,8 +256,8 @@ impl<const WORDS: usize> Corners<WORDS> {
         let all = |terrain| Bits::those(squares, |square| board.terrain[square] == terrain);
         let inland = |way| Bits::those(squares, |square| board.frame.next(square, way).is_some());
         Self {
-            free: all(Terrain::Free),
-            stones: all(Terrain::Stone),
+            free: all(FREE),
+            stones: all(STONE),
             inland: Direction::ASCENDING.map(inland),
             target: Draughts(board.target.iter().copied().collect()),
             moves_to_target: board.distances(&board.target),
@@ -236,7 +402,7 @@ impl<const WORDS: usize> Ranking<Draughts<WORDS>> for Ranks<'_> {
 impl Plugin for CornersConfig {
     const NAME: &'static str = "corners";
     const SUMMARY: &'static str = "CornersGame: step and jump draughts into the far corner";
-    const EXAMPLE: &'static str = include_str!("../../../puzzles/corners/stones.ron");
+    const EXAMPLE: &'static str = include_str!("../../puzzles/corners/stones.ron");
 
     fn from_text(text: &Text) -> Result<Vec<Instance<Self>>, InputError> {
         let grids = text.grids(&LEGEND)?.into_iter();
@@ -268,14 +434,14 @@ impl<const WORDS: usize> Presentation for Corners<WORDS> {
         let draw = |square| match self.board.terrain[square] {
             _ if draughts.contains(square) => 'O',
             _ if self.target.0.contains(square) => '*',
-            terrain => char::from(terrain as u8),
+            terrain => terrain,
         };
-        self.board.frame.draw_with_names(draw)
+        self.board.frame.draw_with_names(&draw)
     }
 
     fn configs(&self) -> Configs<'_, Self> {
         let Board { frame, terrain, .. } = &self.board;
-        let rows = quoted(&frame.rows(|square| char::from(terrain[square] as u8)));
+        let rows = quoted(&frame.rows(&|square| terrain[square]));
         let names = |Draughts(squares): &Self::State| {
             Vec::from_iter(squares.iter().map(|square| frame.name(square).to_string()))
         };
@@ -294,11 +460,11 @@ impl<const WORDS: usize> Presentation for Corners<WORDS> {
     }
 
     fn picture(&self, Draughts(draughts): &Self::State) -> Option<Picture> {
-        let picture = self.board.frame.picture(|square| {
+        let picture = self.board.frame.picture(&|square| {
             let shape = match self.board.terrain[square] {
-                Terrain::Stone => Some(Shape::Stone),
-                Terrain::Flag => Some(Shape::Flag),
-                Terrain::Free => draughts.contains(square).then_some(Shape::Disc),
+                STONE => Some(Shape::Stone),
+                FLAG => Some(Shape::Flag),
+                _ => draughts.contains(square).then_some(Shape::Disc),
             };
             let ground = match self.target.0.contains(square) {
                 true => Ground::Target,
