@@ -1,24 +1,22 @@
 //! What the commands that take files share: the walk over their instances, under the limits and
 //! the guard, and the exit code.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::OnceCell;
 use std::collections::VecDeque;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use xxhash_rust::xxh3::xxh3_128;
-
-use super::arguments::{EngineSettings, HEURISTICS, Inputs, Limits};
-use super::engine_choice;
+use super::arguments::{EngineSettings, HEURISTICS, Inputs};
+use super::engines::{self, EngineEntry};
 use super::exit::{Exit, Failure, contain_panic};
-use super::guard::{Activity, Guard};
-use super::inputs::{Input, Invocation, is_standard_input};
-use super::output::{Heading, Printer, messages};
+use super::guard::Guard;
+use super::inputs::{Input, Invocation};
+use super::output::{Heading, Printer, messages, note};
+use super::path::DrawingLimit;
+#[cfg(feature = "cluster")]
 use super::processes::Team;
-use super::records::path::DrawingLimit;
-use super::registry::engines::ChosenEngine;
 use super::registry::{DynConfig, DynPuzzle};
 use crate::config::{Instance, Text, spelling};
 use crate::run::{self, HeuristicChoice, lock};
@@ -36,7 +34,7 @@ pub struct Job<'a> {
     pub puzzle: &'a dyn DynPuzzle,
     /// The limits, less the time and the memory that loading took.
     pub search: Search,
-    pub engines: Vec<ChosenEngine>,
+    pub engines: Vec<EngineEntry>,
     pub drawing: &'a Rc<DrawingLimit>,
     guard: &'a Guard,
 }
@@ -65,38 +63,31 @@ impl Job<'_> {
     }
 }
 
-/// A file that has been read and found sound.
-struct File<'a> {
-    input: &'a Input<'a>,
-    /// Its place on the command line, from 1.
-    position: usize,
-    /// How many instances it holds.
-    held: usize,
-    /// A hash of all that it says, and of the moves played first, with its settings and without
-    /// them. Work folders store one of the two.
-    hashes: &'a dyn Fn() -> [u128; 2],
-}
-
-type Work<'a> = dyn FnMut(&Job<'_>, &mut Printer) -> Result<Exit, Failure> + 'a;
+type Work<'a> = dyn FnMut(&Job<'_>, &mut Printer) -> Result<(), Failure> + 'a;
 
 /// Something to do after the last instance, such as printing a summary or writing a page.
 type Conclusion = Box<dyn FnOnce(&mut Printer) -> Result<(), Failure> + Send>;
+
+fn conclude(conclusions: &Mutex<Vec<Conclusion>>, printer: &mut Printer) {
+    // The lock makes the guard wait for a file that is being written.
+    for conclude in lock(conclusions).drain(..) {
+        conclude(printer).unwrap_or_else(|failure| printer.fail(&failure));
+    }
+}
 
 pub struct Batch<'a> {
     invocation: &'a Invocation<'a>,
     inputs: &'a Inputs,
     /// The files that were read early, to be shared with other processes.
     ready: VecDeque<Result<Vec<u8>, Failure>>,
-    engines: Vec<ChosenEngine>,
-    work_dir: Option<PathBuf>,
-    team: Team,
+    pub engines: Vec<EngineEntry>,
+    settings: Option<&'a EngineSettings>,
     /// What the process held before its first search, beyond its heap.
     overhead: OnceCell<u64>,
     /// Its limits are those of the whole process.
     pub search: Search,
     printer: Printer,
     conclusions: Arc<Mutex<Vec<Conclusion>>>,
-    exit: Exit,
 }
 
 impl<'a> Batch<'a> {
@@ -104,76 +95,34 @@ impl<'a> Batch<'a> {
     pub fn new(
         invocation: &'a Invocation<'a>,
         inputs: &'a Inputs,
-        limits: &Limits,
         bound: &'static str,
     ) -> Result<Self, Failure> {
         if let Some(name) = &inputs.puzzle {
             invocation.registry.puzzle(Some(name))?;
         }
-        let piped = inputs.files.iter().filter(|it| is_standard_input(it));
+        let piped = inputs.files.iter().filter(|it| it.as_os_str() == "-");
         if piped.count() > 1 {
             let cause = "standard input can be read only once";
             return Err(Failure::usage(cause, "give `-` once"));
         }
         let guard = &invocation.guard;
+        let search = messages::reporting(inputs.limits.search(), bound);
         let batch = Self {
             invocation,
             inputs,
             ready: VecDeque::new(),
             engines: Vec::new(),
-            work_dir: None,
-            team: Team::default(),
+            settings: None,
             overhead: OnceCell::new(),
-            search: messages::with_progress(limits.search(), bound)
-                .cancel_with(&guard.cancel)
-                .on_note(messages::note),
+            search: search.cancel_with(&guard.cancel),
             printer: Printer::new(inputs.format, guard),
             conclusions: Arc::default(),
-            exit: Exit::Success,
         };
         let take_over = batch.printer.spare();
         let conclusions = Arc::clone(&batch.conclusions);
-        let rescue = move |activity| {
-            let mut printer = take_over(activity == Activity::Writing);
-            for conclude in lock(&conclusions).drain(..) {
-                conclude(&mut printer).unwrap_or_else(|failure| messages::error(&failure));
-            }
-        };
-        guard.protect(limits.memory_limit, Box::new(rescue));
+        let rescue = move |is_blocked| conclude(&conclusions, &mut take_over(is_blocked));
+        guard.protect(inputs.limits.memory_limit, Box::new(rescue));
         Ok(batch)
-    }
-
-    /// Gives each job these `engines`, and starts or joins any cluster that `settings` describe.
-    pub fn with(
-        mut self,
-        engines: Vec<ChosenEngine>,
-        settings: &EngineSettings,
-    ) -> Result<Self, Failure> {
-        self.engines = engines;
-        self.work_dir = settings.work_dir.clone();
-        self.team = Team::form(&settings.cluster, self.is_clustered(), || {
-            let files = self.inputs.files.iter();
-            self.ready = files.map(|file| self.invocation.read(file)).collect();
-            // A file that cannot be read goes as an empty one, so that the others skip it too.
-            let or_empty = |it: &Result<Vec<u8>, _>| it.as_deref().unwrap_or_default().to_vec();
-            self.ready.iter().map(or_empty).collect()
-        })?;
-        self.ready.extend(self.team.inputs.drain(..).map(Ok));
-        if self.team.process > 0 {
-            self.printer.silence();
-        }
-        if let Some(sharers) = self.team.neighbours {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let memory = run::default_memory_limit() / sharers as u64;
-            let limits = &mut self.search.limits;
-            limits.threads.get_or_insert((cores / sharers).max(1));
-            limits.memory.get_or_insert(memory);
-        }
-        Ok(self)
-    }
-
-    fn is_clustered(&self) -> bool {
-        engine_choice::include(&self.engines, &["cluster-bfs"])
     }
 
     /// A place to gather finished `results` in. `conclude` gets them after the last instance, or when
@@ -185,15 +134,50 @@ impl<'a> Batch<'a> {
     ) -> Arc<Mutex<T>> {
         let gathered = Arc::new(Mutex::new(results));
         let shared = Arc::clone(&gathered);
-        if self.team.process == 0 {
-            lock(&self.conclusions).push(Box::new(move |it| conclude(&mut lock(&shared), it)));
-        }
+        lock(&self.conclusions).push(Box::new(move |it| conclude(&mut lock(&shared), it)));
         gathered
+    }
+
+    /// Gives each job the engines that `labels` name, in any cluster that `settings` describe.
+    pub fn choose(&mut self, labels: &[&str], settings: &'a EngineSettings) -> Result<(), Failure> {
+        self.engines = engines::choose(&self.invocation.registry.engines, labels, settings)?;
+        self.settings = Some(settings);
+        if let Some(sharers @ 2..) = settings.processes.map(usize::from) {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let memory = run::default_memory_limit() / sharers as u64;
+            let limits = &mut self.search.limits;
+            limits.threads.get_or_insert((cores / sharers).max(1));
+            limits.memory.get_or_insert(memory);
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "cluster")]
+    fn join_cluster(&mut self, settings: &EngineSettings) -> Result<Team, Failure> {
+        let mut team = Team::default();
+        let cluster = team.form(settings, || {
+            let files = self.inputs.files.iter();
+            self.ready = files.map(|file| self.invocation.read(file)).collect();
+            // A file that cannot be read goes as an empty one, so that the others skip it too.
+            let or_empty = |it: &Result<Vec<u8>, _>| it.as_deref().unwrap_or_default().to_vec();
+            self.ready.iter().map(or_empty).collect()
+        })?;
+        self.ready.extend(team.inputs.drain(..).map(Ok));
+        for engine in &mut self.engines {
+            engine.shipped.cluster = cluster.clone();
+        }
+        if team.process > 0 {
+            self.printer.silence();
+            lock(&self.conclusions).clear();
+        }
+        Ok(team)
     }
 
     /// Has `work` print the record of each instance, and then concludes. A bad file or a failed
     /// instance is reported, and the rest go on.
-    pub fn run(mut self, work: &mut Work<'_>) -> Exit {
+    pub fn run(mut self, work: &mut Work<'_>) -> Result<Exit, Failure> {
+        #[cfg(feature = "cluster")]
+        let _team = self.settings.map(|it| self.join_cluster(it)).transpose()?;
         let mut definition = None;
         for (position, path) in (1..).zip(&self.inputs.files) {
             let goes_on = contain_panic(|| self.run_file(position, path, &mut definition, work))
@@ -203,14 +187,8 @@ impl<'a> Batch<'a> {
             }
         }
         self.invocation.guard.begin(None, None, true);
-        // The lock makes the guard wait for a file that is being written.
-        let conclusions = Arc::clone(&self.conclusions);
-        for conclude in lock(&conclusions).drain(..) {
-            if let Err(failure) = conclude(&mut self.printer) {
-                self.fail(&failure);
-            }
-        }
-        self.exit
+        conclude(&self.conclusions, &mut self.printer);
+        Ok(self.printer.exit)
     }
 
     /// Returns whether to go on to the next file. A file that has sequels is not run by itself, but
@@ -237,39 +215,27 @@ impl<'a> Batch<'a> {
         let time = (self.search.limits.time).map(|time| time.saturating_add(splitting));
         let allow_reading = || guard.begin(Some(name.clone()), time, next.is_some());
         allow_reading();
-        let input = Input::decode(path, bytes, definition.as_ref(), self.inputs, registry)?;
+        let mut input = Input::decode(path, bytes, definition.as_ref(), self.inputs, registry)?;
         if !is_sequel && next.is_some_and(|next| registry.is_sequel(next)) {
             *definition = Some(input);
             return Ok(true);
         }
         let only = self.inputs.instance.map(usize::from);
         let held = input.count(only, &allow_reading)?;
-        let after = self.inputs.after.as_deref().unwrap_or_default();
-        let hashes = LazyCell::new(|| {
-            let gists = input.text.gists(input.entry.notation_fields);
-            gists.map(|gist| xxh3_128((gist + after).as_bytes()))
-        });
-        let file = File {
-            input: &input,
-            position,
-            held,
-            hashes: &|| *hashes,
-        };
         let share_of_loading = began.elapsed().div_f64(held.max(1) as f64);
         let mut began = Instant::now();
         for (number, instance) in (1..=only.unwrap_or(held)).zip(input.instances()) {
             let instance = instance?;
             if only.is_none_or(|only| only == number) {
                 let began = began - share_of_loading;
-                match contain_panic(|| self.run_instance(&file, number, instance, began, work)) {
-                    Ok(exit) => self.exit = self.exit.max(exit),
-                    Err(failure) if self.skip(&failure) => {}
-                    Err(_) => return Ok(false),
+                let run = || self.run_instance(&input, (position, number), instance, began, work);
+                if contain_panic(run).is_err_and(|failure| !self.skip(&failure)) {
+                    return Ok(false);
                 }
                 if guard.cancel.is_cancelled() {
                     if only.is_none() && held > 1 {
                         let remark = format!("{name}: interrupted at instance {number} of {held}");
-                        messages::note(&remark);
+                        note(&remark);
                     }
                     return Ok(false);
                 }
@@ -280,30 +246,31 @@ impl<'a> Batch<'a> {
         Ok(true)
     }
 
-    /// The instance's time has been running since `began`.
+    /// The file's `position` and the instance's `number` count from 1. Its time runs since `began`.
     fn run_instance(
         &mut self,
-        file: &File<'_>,
-        number: usize,
+        input: &Input<'_>,
+        (position, number): (usize, usize),
         instance: Instance<DynConfig>,
         began: Instant,
         work: &mut Work<'_>,
-    ) -> Result<Exit, Failure> {
+    ) -> Result<(), Failure> {
         let heading = &Heading {
-            file: file.input.name.clone(),
+            file: input.name.clone(),
             instance: number,
             title: instance.title.clone(),
-            puzzle: file.input.entry.name(),
+            puzzle: input.entry.name(),
             assumed: instance.assumed(),
-            is_one_of_many: file.held > 1,
+            is_one_of_many: input.held > 1,
         };
         let guard = &self.invocation.guard;
         let time = (self.search.limits.time).map(|it| it.saturating_sub(began.elapsed()));
-        let has_later = file.position < self.inputs.files.len()
-            || (number < file.held && self.inputs.instance.is_none());
+        let has_later = position < self.inputs.files.len()
+            || (number < input.held && self.inputs.instance.is_none());
         self.printer.await_record();
         guard.begin(Some(heading.to_string()), time, has_later);
-        let mut puzzle = file.input.build(instance).map_err(|mut failure| {
+        let mut puzzle = (instance.config)().map_err(|error| {
+            let mut failure = input.blame(error, &instance.place);
             if heading.is_one_of_many {
                 failure.cause = format!("instance {number}: {}", failure.cause);
             }
@@ -316,39 +283,32 @@ impl<'a> Batch<'a> {
                 .and_then(|moves| puzzle.play(moves.as_str(), &budget));
             played.map_err(|failure| failure.about("`--after`").about(heading))?;
         }
+        let mut folder = self.settings.and_then(|it| it.work_dir.clone());
+        // A work folder holds one instance, so several get folders inside it.
+        if self.inputs.files.len() > 1 || heading.is_one_of_many {
+            folder = folder.map(|it| it.join(format!("file-{position}-instance-{number}")));
+        }
+        let identity = || input.identity(number, self.inputs.after.as_deref().unwrap_or_default());
+        let mut engines = self.engines.clone();
+        engines::set_up_disks(&mut engines, folder.as_deref(), &identity);
         let search = self.next_search(began.elapsed());
         let drawing = &Rc::new(DrawingLimit::new(search.limits.time, &guard.cancel));
         let job = Job {
             heading,
             puzzle: &*puzzle,
             search,
-            engines: self.engines_for(file, number),
+            engines,
             drawing,
             guard,
         };
         let result = contain_panic(|| work(&job, &mut self.printer));
         if drawing.was_reached.get() {
-            messages::note("drawing the positions was cut short, but the moves are whole");
+            note("drawing the positions was cut short, but the moves are whole");
         }
         if let Some(panic) = drawing.panic.take() {
-            self.fail(&panic.about(heading));
+            self.printer.fail(&panic.about(heading));
         }
         result.map_err(|failure| failure.about(heading))
-    }
-
-    /// A work folder holds one instance, so several get folders inside it.
-    fn engines_for(&self, file: &File<'_>, number: usize) -> Vec<ChosenEngine> {
-        let mut folder = self.work_dir.clone();
-        if let Some(folder) = &mut folder
-            && (self.inputs.files.len() > 1 || file.held > 1)
-        {
-            folder.push(format!("file-{}-instance-{number}", file.position));
-        }
-        let puzzle = file.input.entry.name();
-        let identity = || (file.hashes)().map(|hash| format!("{puzzle} {hash:032x} {number}"));
-        let mut engines = self.engines.clone();
-        engine_choice::set_up_disks(&mut engines, folder.as_deref(), &identity, &self.team);
-        engines
     }
 
     /// The limits are for the whole run, while a search counts only what it adds.
@@ -359,16 +319,14 @@ impl<'a> Batch<'a> {
             return search;
         };
         // Asking once keeps what an earlier search left mapped from being charged twice.
-        let overhead = self
-            .overhead
-            .get_or_init(|| run::resident_bytes().saturating_sub(run::heap_in_use()));
-        let held = overhead + UNCOUNTED_BYTES + run::heap_in_use();
+        let overhead = || run::resident_bytes().saturating_sub(run::heap_in_use());
+        let held = self.overhead.get_or_init(overhead) + UNCOUNTED_BYTES + run::heap_in_use();
         search.memory_limit(limit.saturating_sub(held).max(limit / 4))
     }
 
     /// Reports what has no record, and returns whether to go on.
     fn skip(&mut self, failure: &Failure) -> bool {
-        self.fail(failure);
+        self.printer.fail(failure);
         if failure.is_fatal {
             return false;
         }
@@ -376,15 +334,8 @@ impl<'a> Batch<'a> {
             return self.skip(&error.into());
         }
         // Each later instance would wait for the same lost peer.
-        let has_lost_peer = self.is_clustered() && failure.exit == Exit::Broken;
+        let is_clustered = engines::include(&self.engines, &[engines::CLUSTER]);
+        let has_lost_peer = is_clustered && failure.exit == Exit::Broken;
         !has_lost_peer && !self.invocation.guard.cancel.is_cancelled()
-    }
-
-    fn fail(&mut self, failure: &Failure) {
-        messages::error(failure);
-        if failure.is_fatal {
-            self.printer.silence();
-        }
-        self.exit = self.exit.max(failure.exit);
     }
 }

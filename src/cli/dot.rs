@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::exit::{Exit, Failure};
-use super::output::style::printable;
-use super::output::units;
+use super::output::{printable, units};
 use crate::analysis::space::{Move, Space};
 use crate::run::{Budget, StopReason};
 use crate::store::Id;
@@ -31,7 +30,11 @@ pub fn graph(
     // Making text can be slow, and the file will hold a second copy of it.
     let mut check_limits = |moves, bytes| {
         if space.len() > MOST_STATES || moves > MOST_MOVES {
-            return Err(too_large());
+            let [states, moves] = [MOST_STATES, MOST_MOVES].map(|most| units::count(most as u64));
+            let most = format!("{states} states and {moves} moves");
+            let cause = format!("the space is too large for `--dot`, which draws up to {most}");
+            let mend = "add `--depth-limit N` to draw the states nearest the start";
+            return Err(Failure::usage(cause, mend));
         }
         lease.resize(2 * bytes as u64).map_err(stopped)?;
         budget.poll().map_err(stopped)
@@ -71,16 +74,7 @@ pub fn graph(
     }
     let fonts = "  node [shape=box, fontname=Courier];\n  edge [fontname=Courier];\n";
     let title = escaped(title);
-    Ok(format!("digraph \"{title}\" {{\n{fonts}{nodes}{edges}}}\n"))
-}
-
-fn too_large() -> Failure {
-    let [states, moves] = [MOST_STATES, MOST_MOVES].map(|most| units::count(most as u64));
-    let most = format!("{states} states and {moves} moves");
-    Failure::usage(
-        format!("the space is too large for `--dot`, which draws up to {most}"),
-        "add `--depth-limit N` to draw the states nearest the start",
-    )
+    Ok(format!("digraph \"{title}\" {{\n{fonts}{nodes}{edges}}}"))
 }
 
 fn stopped(reason: StopReason) -> Failure {

@@ -101,10 +101,9 @@ impl From<Error> for Failure {
 
 impl From<InputError> for Failure {
     fn from(error: InputError) -> Self {
-        let mend = error.help_text().map(str::to_owned);
-        Self {
-            mend,
-            ..Self::new(Exit::BadInput, error.message())
+        match error.help_text() {
+            Some(mend) => Self::usage(error.message(), mend),
+            None => Self::new(Exit::BadInput, error.message()),
         }
     }
 }
@@ -166,9 +165,8 @@ pub fn contain_panic<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, 
 }
 
 fn panic_failure() -> Failure {
-    let (what, trace) = lock(&FIRST_PANIC)
-        .take()
-        .unwrap_or_else(|| ("panicked".to_owned(), Backtrace::disabled()));
+    let first = lock(&FIRST_PANIC).take();
+    let (what, trace) = first.unwrap_or(("panicked".to_owned(), Backtrace::disabled()));
     let mend = match trace.status() {
         BacktraceStatus::Captured => format!("this is a bug in that code, reached by:\n{trace}"),
         _ => "this is a bug in that code; RUST_BACKTRACE=1 shows how it was reached".to_owned(),

@@ -57,8 +57,8 @@ pub enum Activity {
     Writing,
 }
 
-/// Saves the finished results from another thread, given what the command was doing.
-pub type Rescue = Box<dyn FnOnce(Activity) + Send>;
+/// Saves the finished results from another thread, given whether the output is what blocks.
+pub type Rescue = Box<dyn FnOnce(bool) + Send>;
 
 #[derive(Default)]
 struct Watch {
@@ -119,21 +119,16 @@ impl Guard {
         self.during(Activity::Searching, search)
     }
 
-    /// Runs `wait`, which is [`Activity::Reading`] or [`Activity::Writing`], with the clock stopped.
-    pub fn waiting<T>(&self, activity: Activity, wait: impl FnOnce() -> T) -> T {
+    /// Runs `work`, with the clock stopped if it is [`Activity::Reading`] or [`Activity::Writing`].
+    pub fn during<T>(&self, activity: Activity, work: impl FnOnce() -> T) -> T {
         let began = Instant::now();
-        self.during(activity, || {
-            let result = wait();
-            let deadline = &mut lock(&self.watch).deadline;
-            *deadline = deadline.and_then(|it| it.checked_add(began.elapsed()));
-            result
-        })
-    }
-
-    fn during<T>(&self, activity: Activity, work: impl FnOnce() -> T) -> T {
         lock(&self.watch).activity = activity;
         let result = work();
-        lock(&self.watch).activity = Activity::Working;
+        let mut watch = lock(&self.watch);
+        if matches!(activity, Activity::Reading | Activity::Writing) {
+            watch.deadline = (watch.deadline).and_then(|it| it.checked_add(began.elapsed()));
+        }
+        watch.activity = Activity::Working;
         result
     }
 }
@@ -185,12 +180,12 @@ impl Watch {
             let mend = "the program had to end itself, and ran no later instance";
             failure = failure.about(subject).help(mend);
         }
-        let (rescue, activity) = (self.rescue.take(), self.activity);
+        let (rescue, is_blocked) = (self.rescue.take(), self.activity == Activity::Writing);
         let (is_saving, saved) = mpsc::channel::<()>();
         let _ = thread::Builder::new().spawn(move || {
             messages::error(&failure);
             if let Some(rescue) = rescue {
-                rescue(activity);
+                rescue(is_blocked);
             }
             drop(is_saving);
         });

@@ -1,14 +1,17 @@
 //! From the files that a command names to instances that are ready to build.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use xxhash_rust::xxh3::xxh3_128;
+
 use super::arguments::Inputs;
 use super::exit::{Failure, Quote};
 use super::guard::{Activity, Guard};
-use super::registry::{DynConfig, DynPuzzle, Entry, Registry};
+use super::registry::{DynConfig, Entry, Registry};
 use crate::config::{InputError, Instance, MOST_FILE_BYTES, Place, Text, spelling};
 
 /// One run of the program.
@@ -26,11 +29,11 @@ impl Invocation<'_> {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
         let most = MOST_FILE_BYTES as u64 + 1;
-        let read = || match is_standard_input(path) {
+        let read = || match path.as_os_str() == "-" {
             true => io::stdin().take(most).read_to_end(&mut bytes),
             false => File::open(path)?.take(most).read_to_end(&mut bytes),
         };
-        let Err(error) = self.guard.waiting(Activity::Reading, read) else {
+        let Err(error) = self.guard.during(Activity::Reading, read) else {
             return Ok(bytes);
         };
         let name = path.to_string_lossy();
@@ -49,18 +52,17 @@ impl Invocation<'_> {
     }
 }
 
-pub fn is_standard_input(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 /// A file, decoded, whose puzzle is known.
 pub struct Input<'a> {
     /// The file as it was typed.
     pub name: String,
-    pub text: Text,
+    text: Text,
     pub entry: &'a Entry,
     /// The name of another file that the text begins with, and how many lines that takes.
     definition: Option<(String, usize)>,
+    /// How many instances it holds, once they have been counted.
+    pub held: usize,
+    hashes: OnceCell<[u128; 2]>,
 }
 
 impl<'a> Input<'a> {
@@ -75,33 +77,30 @@ impl<'a> Input<'a> {
         let name = path.to_string_lossy().into_owned();
         let decode =
             |bytes: &[u8]| Text::decode(bytes).map_err(|it| Failure::from(it).about(&name));
-        let text = decode(&bytes)?;
-        if registry.is_sequel(path) {
+        let mut text = decode(&bytes)?;
+        if let Some(definition) = definition {
+            text = decode(format!("{}\n{}", definition.text.as_str(), text.as_str()).as_bytes())?;
+        } else if registry.is_sequel(path) {
             let cause = format!("`{name}` goes on from another file");
             let mend = "name the puzzle's definition before it";
-            let definition = definition.ok_or_else(|| Failure::usage(cause, mend))?;
-            let opening = format!("{}\n", definition.text.as_str());
-            let lines = opening.matches('\n').count();
-            return Ok(Self {
-                text: decode((opening + text.as_str()).as_bytes())?.with_settings(&options.set),
-                name,
-                entry: definition.entry,
-                definition: Some((definition.name.clone(), lines)),
-            });
+            return Err(Failure::usage(cause, mend));
         }
-        let text = text.with_settings(&options.set);
-        let entry = match options.puzzle.as_deref() {
-            Some(chosen) => registry.puzzle(Some(chosen)),
-            None => text.puzzle_name().and_then(|written| match written {
+        let entry = match (definition, options.puzzle.as_deref()) {
+            (Some(definition), _) => Ok(definition.entry),
+            (None, Some(chosen)) => registry.puzzle(Some(chosen)),
+            (None, None) => text.puzzle_name().and_then(|written| match written {
                 Some(it) => (registry.puzzle(Some(it.as_str()))).map_err(|e| e.at(it.place())),
                 None => registry.puzzle_of_file(path),
             }),
         };
+        let lines = |input: &Self| input.text.as_str().split('\n').count();
         Ok(Self {
             entry: entry.map_err(|error| blame(&name, &text, error, &Place::default()))?,
             name,
-            text,
-            definition: None,
+            text: text.with_settings(&options.set),
+            definition: definition.map(|it| (it.name.clone(), lines(it))),
+            held: 0,
+            hashes: OnceCell::new(),
         })
     }
 
@@ -113,13 +112,10 @@ impl<'a> Input<'a> {
 
     /// Counts the instances, of which `only` may be the one that is wanted. A file that cannot be
     /// split into instances is refused whole, since none of them could be trusted.
-    pub fn count(&self, only: Option<usize>, after_each: &dyn Fn()) -> Result<usize, Failure> {
-        let mut held = 0;
-        for instance in self.instances() {
-            instance?;
-            held += 1;
-            after_each();
-        }
+    pub fn count(&mut self, only: Option<usize>, after_each: &dyn Fn()) -> Result<usize, Failure> {
+        let instances = self.instances().inspect(|_| after_each());
+        let held = instances.map(|it| it.map(|_| 1)).sum::<Result<_, _>>()?;
+        self.held = held;
         let Some(number) = only.filter(|&number| number > held) else {
             return Ok(held);
         };
@@ -127,11 +123,16 @@ impl<'a> Input<'a> {
         Err(Failure::usage(cause, format!("choose from 1 to {held}")).about(&self.name))
     }
 
-    pub fn build(&self, instance: Instance<DynConfig>) -> Result<Box<dyn DynPuzzle>, Failure> {
-        (instance.config)().map_err(|error| self.blame(error, &instance.place))
+    /// What a work folder knows an instance by, with the settings and without them. It covers all
+    /// that the file says, and the moves that are played first.
+    pub fn identity(&self, number: usize, after: &str) -> [String; 2] {
+        let gists = || self.text.gists(self.entry.notation_fields);
+        let hash = |gist: String| xxh3_128((gist + after).as_bytes());
+        let hashes = self.hashes.get_or_init(|| gists().map(hash));
+        hashes.map(|hash| format!("{} {hash:032x} {number}", self.entry.name()))
     }
 
-    fn blame(&self, error: InputError, instance: &Place) -> Failure {
+    pub fn blame(&self, error: InputError, instance: &Place) -> Failure {
         let mut failure = blame(&self.name, &self.text, error, instance);
         if let (Some(quote), Some((file, lines))) = (&mut failure.quote, &self.definition) {
             match quote.line > *lines {
@@ -149,7 +150,8 @@ fn blame(name: &str, text: &Text, error: InputError, instance: &Place) -> Failur
         Some(_) => error,
         None => text.locate(error, instance),
     };
-    let quote = error.location().map(|at| {
+    let mut failure = Failure::from(error.clone());
+    failure.quote = error.location().map(|at| {
         let before = &text.as_str()[..at.bytes.start];
         let start = before.rfind('\n').map_or(0, |end| end + 1);
         let line = text.as_str()[start..].lines().next().unwrap_or_default();
@@ -161,9 +163,5 @@ fn blame(name: &str, text: &Text, error: InputError, instance: &Place) -> Failur
             bytes: at.bytes.start - start..(at.bytes.end - start).min(line.len()),
         })
     });
-    Failure {
-        quote,
-        ..Failure::from(error)
-    }
-    .about(name)
+    failure.about(name)
 }

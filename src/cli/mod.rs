@@ -10,14 +10,16 @@ mod arguments;
 mod batch;
 mod commands;
 mod dot;
-mod engine_choice;
+mod engines;
 mod exit;
 mod guard;
 mod html;
 mod inputs;
 mod output;
+mod path;
+#[cfg(feature = "cluster")]
 mod processes;
-mod records;
+mod record;
 mod registry;
 
 use std::ffi::OsString;
@@ -27,7 +29,7 @@ use std::rc::Rc;
 
 use crate::plugin::Plugin;
 use crate::run::Engine;
-use registry::engines::{EngineList, describe_all};
+use engines::{EngineList, describe_all};
 use registry::{PuzzleList, Registry};
 
 /// A program with every command, engine, format and limit of `search`, for the puzzles that you

@@ -1,11 +1,6 @@
-//! Reading moves by the names that the puzzle prints for them.
-//!
-//! A name may hold spaces, so `a b` could be one move or two. Every reading of the text is played,
-//! and the one that reaches a goal is meant. That way whatever was printed can be read back.
+//! Matching a text against the names that a puzzle prints for its moves.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use crate::puzzle::{Puzzle, transitions};
+use std::collections::BTreeSet;
 
 /// A move that cannot be read, or cannot be played where it stands.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -39,93 +34,19 @@ impl BadMove {
     }
 }
 
-/// The name of a move from one state to the next.
-type Write<'a, S, M> = &'a dyn Fn(&S, &M, &S) -> String;
+pub(super) const AMBIGUOUS: &str = "the moves from here can be read in several ways; put commas \
+    between them, and quotes around a name that has a space";
 
-/// One way to read the text up to some word.
-struct Reading<S> {
-    state: S,
-    length: usize,
-    /// Its last move, among those of all readings.
-    last: Option<usize>,
-}
-
-const MOST_READINGS: usize = 256;
-
-pub(super) fn read<P: Puzzle>(
-    puzzle: &P,
-    write: Write<'_, P::State, P::Move>,
-    start: &P::State,
-    text: &str,
-    moves: &mut Vec<P::Move>,
-) -> Result<(), BadMove> {
-    let text = text.trim_start_matches(is_separator);
-    let first = Reading {
-        state: start.clone(),
-        length: 0,
-        last: None,
-    };
-    // The readings by how many bytes they have left, and each move with the one before it.
-    let mut readings = BTreeMap::from([(text.len(), vec![first])]);
-    let mut played = Vec::new();
-    let mut stuck = (None, text, Vec::new());
-    let (last, result) = loop {
-        let Some((left, here)) = readings.pop_last() else {
-            let (last, rest, legal) = stuck;
-            let elsewhere = names_on_a_walk(puzzle, write, start);
-            break (last, Err(no_such_move(rest, &legal, &elsewhere)));
-        };
-        if left == 0 || here.len() > MOST_READINGS {
-            let solves = |reading: &&Reading<_>| left == 0 && puzzle.is_goal(&reading.state);
-            let best = here.iter().filter(solves).min_by_key(|it| it.length);
-            break match (best, &here[..]) {
-                (Some(meant), _) | (None, [meant]) => (meant.last, Ok(())),
-                _ => (None, Err(BadMove::unreadable(first_word(text), AMBIGUOUS))),
-            };
-        }
-        let rest = &text[text.len() - left..];
-        for reading in here {
-            let steps = transitions(puzzle, &reading.state);
-            let names = steps.iter();
-            let names = names.map(|step| write(&reading.state, &step.played, &step.next));
-            let names = Vec::from_iter(names);
-            for (index, left) in matches(rest, &names) {
-                let next = Reading {
-                    state: steps[index].next.clone(),
-                    length: reading.length + 1,
-                    last: Some(played.len()),
-                };
-                played.push((reading.last, steps[index].played.clone()));
-                let others = readings.entry(left).or_default();
-                match others.iter_mut().find(|other| other.state == next.state) {
-                    Some(other) if next.length < other.length => *other = next,
-                    Some(_) => {}
-                    None => others.push(next),
-                }
-            }
-            stuck = (reading.last, rest, names);
-        }
-    };
-    let before = moves.len();
-    let backwards = std::iter::successors(last, |&at| played[at].0);
-    moves.extend(backwards.map(|at| played[at].1.clone()));
-    moves[before..].reverse();
-    result
-}
-
-const AMBIGUOUS: &str = "the moves from here can be read in several ways; put commas between \
-    them, and quotes around a name that has a space";
-
-fn is_separator(character: char) -> bool {
+pub(super) fn is_separator(character: char) -> bool {
     character.is_whitespace() || character == ','
 }
 
-fn first_word(text: &str) -> &str {
+pub(super) fn first_word(text: &str) -> &str {
     text.split(is_separator).next().unwrap_or(text)
 }
 
 /// Which of `names` open `text`, each with the bytes that are left after it.
-fn matches(text: &str, names: &[String]) -> Vec<(usize, usize)> {
+pub(super) fn matches(text: &str, names: &[String]) -> Vec<(usize, usize)> {
     let matching = |ignores_case| {
         let after = |(index, name): (usize, &String)| {
             let name = name.trim_matches(is_separator);
@@ -166,37 +87,15 @@ fn could_case_matter(name: &str) -> bool {
         || parts.any(|part| part.len() == 1 && part.starts_with(is_letter))
 }
 
-/// The legal moves in each state of a short walk, since a puzzle does not list its moves.
-fn names_on_a_walk<P: Puzzle>(
-    puzzle: &P,
-    write: Write<'_, P::State, P::Move>,
-    start: &P::State,
-) -> Vec<Vec<String>> {
-    const STEPS: usize = 100;
-    let mut random = fastrand::Rng::with_seed(0);
-    let mut state = start.clone();
-    let mut names = Vec::new();
-    for _ in 0..STEPS {
-        let steps = transitions(puzzle, &state);
-        let legal = steps.iter().map(|it| write(&state, &it.played, &it.next));
-        names.push(legal.collect());
-        let step = random.choice(steps);
-        state = step.map_or_else(|| start.clone(), |it| it.next);
-    }
-    names
-}
-
 /// The error for a text that opens with none of the `legal` moves. It is unreadable if the same
 /// moves are legal `elsewhere` too, or if it looks like none of them.
-fn no_such_move(text: &str, legal: &[String], elsewhere: &[Vec<String>]) -> BadMove {
+pub(super) fn no_such_move(text: &str, legal: &[String], elsewhere: &[Vec<String>]) -> BadMove {
     const SHOWN: usize = 12;
+    let shown = legal[..legal.len().min(SHOWN)].join(", ");
     let reason = match legal.len() {
         0 => "no move is legal here".to_owned(),
-        1..=SHOWN => format!("the legal moves here are {}", legal.join(", ")),
-        all => {
-            let (shown, more) = (legal[..SHOWN].join(", "), all - SHOWN);
-            format!("the legal moves here are {shown} and {more} more")
-        }
+        1..=SHOWN => format!("the legal moves here are {shown}"),
+        all => format!("the legal moves here are {shown} and {} more", all - SHOWN),
     };
     let kind = |c: char| match c {
         _ if c.is_alphabetic() => 'a',

@@ -1,11 +1,11 @@
-//! How a puzzle's states, moves and answers are written for people.
+//! How a puzzle's states, moves and answers are written for people, and how moves are read back.
 
 use std::{fmt, slice};
 
 use super::Picture;
-use super::notation::{self, BadMove};
+use super::notation::{AMBIGUOUS, BadMove, first_word, is_separator, matches, no_such_move};
 use crate::analysis::generate::{Generate, Generated};
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, Transitions, transitions};
 use crate::run::{Error, Solution};
 
 /// How a puzzle is shown. Every method has a default, so `impl Presentation for Mine {}` will do.
@@ -50,9 +50,7 @@ pub trait Presentation: Puzzle + Sized {
     /// after each move. Override this where a move's notation depends on the moves before it.
     fn write_moves(&self, states: &[Self::State], moves: &[Self::Move]) -> Vec<String> {
         let steps = states.iter().zip(moves);
-        steps
-            .map(|(state, played)| self.write_move(state, played))
-            .collect()
+        Vec::from_iter(steps.map(|(state, played)| self.write_move(state, played)))
     }
 
     /// Reads a path from `start`, and pushes each of its moves on to `moves`.
@@ -104,8 +102,23 @@ pub trait Presentation: Puzzle + Sized {
     }
 }
 
+/// One way to read a text up to some word.
+struct Reading<S> {
+    state: S,
+    /// How many bytes of the text it has left.
+    left: usize,
+    length: usize,
+    /// Its last move, among those of all readings.
+    last: Option<usize>,
+}
+
+const MOST_READINGS: usize = 256;
+
 /// What [`Presentation::read_moves`] does by default, for a puzzle that reads most texts faster by
 /// itself and leaves the rest to this.
+///
+/// A name may hold spaces, so `a b` could be one move or two. Every reading of the text is played,
+/// and the one that reaches a goal is meant. That way whatever was printed can be read back.
 ///
 /// # Errors
 ///
@@ -116,17 +129,80 @@ pub fn read_by_trial<P: Presentation>(
     text: &str,
     moves: &mut Vec<P::Move>,
 ) -> Result<(), BadMove> {
-    let write = |state: &P::State, played: &P::Move, next: &P::State| {
-        let states = [state.clone(), next.clone()];
-        puzzle
-            .write_moves(&states, slice::from_ref(played))
-            .concat()
+    let text = text.trim_start_matches(is_separator);
+    let mut readings = vec![Reading {
+        state: start.clone(),
+        left: text.len(),
+        length: 0,
+        last: None,
+    }];
+    // The moves of all readings, each with the one before it.
+    let mut played = Vec::new();
+    let mut stuck = (None, text, Vec::new());
+    let (last, result) = loop {
+        let Some(left) = readings.iter().map(|it| it.left).max() else {
+            let (last, rest, legal) = stuck;
+            let elsewhere = names_on_a_walk(puzzle, start);
+            break (last, Err(no_such_move(rest, &legal, &elsewhere)));
+        };
+        let here = Vec::from_iter(readings.extract_if(.., |it| it.left == left));
+        if left == 0 || here.len() > MOST_READINGS {
+            let solves = |reading: &&Reading<_>| left == 0 && puzzle.is_goal(&reading.state);
+            let best = here.iter().filter(solves).min_by_key(|it| it.length);
+            break match (best, &here[..]) {
+                (Some(meant), _) | (None, [meant]) => (meant.last, Ok(())),
+                _ => (None, Err(BadMove::unreadable(first_word(text), AMBIGUOUS))),
+            };
+        }
+        let rest = &text[text.len() - left..];
+        for reading in here {
+            let (steps, names) = named_steps(puzzle, &reading.state);
+            for (index, left) in matches(rest, &names) {
+                let next = Reading {
+                    state: steps[index].next.clone(),
+                    left,
+                    length: reading.length + 1,
+                    last: Some(played.len()),
+                };
+                played.push((reading.last, steps[index].played.clone()));
+                match (readings.iter_mut()).find(|it| it.left == left && it.state == next.state) {
+                    Some(other) if next.length < other.length => *other = next,
+                    Some(_) => {}
+                    None => readings.push(next),
+                }
+            }
+            stuck = (reading.last, rest, names);
+        }
     };
-    notation::read(puzzle, &write, start, text, moves)
+    let before = moves.len();
+    let backwards = std::iter::successors(last, |&at| played[at].0);
+    moves.extend(backwards.map(|at| played[at].1.clone()));
+    moves[before..].reverse();
+    result
 }
 
-/// How a puzzle's states are written as configs, for
-/// [`Presentation::configs`].
+#[inline(never)]
+fn named_steps<P: Presentation>(puzzle: &P, state: &P::State) -> (Transitions<P>, Vec<String>) {
+    let steps = transitions(puzzle, state);
+    let write = |next, played| puzzle.write_moves(&[state.clone(), next], slice::from_ref(played));
+    let names = (steps.iter()).map(|it| write(it.next.clone(), &it.played).concat());
+    let names = names.collect();
+    (steps, names)
+}
+
+/// The legal moves in each state of a short walk, since a puzzle does not list its moves.
+fn names_on_a_walk<P: Presentation>(puzzle: &P, start: &P::State) -> Vec<Vec<String>> {
+    const STEPS: usize = 100;
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut state = start.clone();
+    Vec::from_iter((0..STEPS).map(|_| {
+        let (steps, names) = named_steps(puzzle, &state);
+        state = (random.choice(steps)).map_or_else(|| start.clone(), |it| it.next);
+        names
+    }))
+}
+
+/// How a puzzle's states are written as configs, for [`Presentation::configs`].
 ///
 /// ```
 /// # use puzzle_search::Puzzle;
@@ -224,9 +300,6 @@ pub fn generate<P: Presentation>(
     let write = configs.write.map_err(|reason| {
         Error::unsupported(format!("this puzzle cannot generate instances: {reason}"))
     })?;
-    let wanted = match configs.only_reachable {
-        true => wanted.clone().among_reachable(),
-        false => wanted.clone(),
-    };
-    wanted.write(puzzle, &*write)
+    let reachable = (configs.only_reachable).then(|| wanted.clone().among_reachable());
+    reachable.as_ref().unwrap_or(wanted).write(puzzle, &*write)
 }

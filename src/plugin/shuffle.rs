@@ -40,17 +40,17 @@ impl<const N: usize> Turns<N> {
         for (&index, result) in indices.iter().zip(results) {
             if let Some(steps) = self.steps.get(usize::from(index)) {
                 *result = std::array::from_fn(|at| {
-                    let wrap = if result[at] < steps[at] {
-                        self.moduli[at]
-                    } else {
-                        0
-                    };
-                    result[at].wrapping_sub(steps[at]).wrapping_add(wrap)
+                    let (byte, step) = (result[at], steps[at]);
+                    let wrap = if byte < step { self.moduli[at] } else { 0 };
+                    byte.wrapping_sub(step).wrapping_add(wrap)
                 });
             }
         }
     }
 }
+
+/// Room for results that are yet to be written.
+type Buffer<const N: usize> = [MaybeUninit<[u8; N]>];
 
 const BLOCK: usize = 16;
 const BATCH: usize = 20;
@@ -68,12 +68,11 @@ impl<const N: usize> Shuffles<N> {
             .map(|(to, &from)| (to, usize::from(from)))
             .filter(|(to, from)| to != from)
             .fold(0, |reach, (to, from)| reach.max(to.max(from) + 1));
+        let suits_blocks = N.is_multiple_of(BLOCK) && reach <= LONGEST_REACH;
         (reach <= N).then(|| Self {
             sources,
             reach,
-            has_byte_shuffle: N.is_multiple_of(BLOCK)
-                && reach <= LONGEST_REACH
-                && has_byte_shuffle(),
+            has_byte_shuffle: suits_blocks && has_byte_shuffle(),
             turns: None,
         })
     }
@@ -88,12 +87,9 @@ impl<const N: usize> Shuffles<N> {
     /// ```
     #[must_use]
     pub fn turning(mut self, turns: impl IntoIterator<Item = [u8; N]>, moduli: [u8; N]) -> Self {
-        let step = |turn: u8, modulus: u8| {
-            if turn == 0 {
-                0
-            } else {
-                modulus.wrapping_sub(turn)
-            }
+        let step = |turn: u8, modulus: u8| match turn {
+            0 => 0,
+            _ => modulus.wrapping_sub(turn),
         };
         let steps = |turns: [u8; N]| std::array::from_fn(|at| step(turns[at], moduli[at]));
         let steps = turns.into_iter().map(steps).collect();
@@ -133,20 +129,16 @@ impl<const N: usize> Shuffles<N> {
     /// at `b` of `table`, counting round. This turns a permutation into a conjugate of it.
     #[inline(always)]
     pub fn apply_and_look_up(&self, index: u16, bytes: &[u8; N], table: &[u8; N]) -> [u8; N] {
-        match self.sources.get(usize::from(index)) {
-            #[cfg(target_arch = "x86_64")]
-            Some(sources)
-                if self.has_byte_shuffle
-                    && self.turns.is_none()
-                    && (N == BLOCK || N == 2 * BLOCK) =>
-            {
-                // SAFETY: `new` found SSSE3 on this processor.
-                unsafe { gather_twice(sources, bytes, table) }
-            }
-            _ => self
-                .apply(index, bytes)
-                .map(|byte| table[usize::from(byte) % N]),
+        #[cfg(target_arch = "x86_64")]
+        if let Some(sources) = self.sources.get(usize::from(index))
+            && self.has_byte_shuffle
+            && self.turns.is_none()
+            && (N == BLOCK || N == 2 * BLOCK)
+        {
+            // SAFETY: `new` found SSSE3 on this processor.
+            return unsafe { gather_twice(sources, bytes, table) };
         }
+        (self.apply(index, bytes)).map(|byte| table[usize::from(byte) % N])
     }
 
     /// Writes a result for each of `indices` at the start of `buffer`, and returns those.
@@ -155,7 +147,7 @@ impl<const N: usize> Shuffles<N> {
         &self,
         indices: &[u16],
         bytes: &[u8; N],
-        buffer: &'a mut [MaybeUninit<[u8; N]>],
+        buffer: &'a mut Buffer<N>,
     ) -> &'a [[u8; N]] {
         let results = &mut buffer[..indices.len()];
         match self.has_byte_shuffle {
@@ -173,12 +165,7 @@ impl<const N: usize> Shuffles<N> {
     }
 
     #[inline(never)]
-    fn fill_by_bytes(
-        &self,
-        indices: &[u16],
-        bytes: &[u8; N],
-        results: &mut [MaybeUninit<[u8; N]>],
-    ) {
+    fn fill_by_bytes(&self, indices: &[u16], bytes: &[u8; N], results: &mut Buffer<N>) {
         for (&index, result) in indices.iter().zip(results) {
             let sources = self.sources.get(usize::from(index));
             let sources = sources.map_or(&[][..], |sources| &sources[..self.reach]);
@@ -190,12 +177,7 @@ impl<const N: usize> Shuffles<N> {
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "ssse3")]
-    fn fill_by_blocks(
-        &self,
-        indices: &[u16],
-        bytes: &[u8; N],
-        results: &mut [MaybeUninit<[u8; N]>],
-    ) {
+    fn fill_by_blocks(&self, indices: &[u16], bytes: &[u8; N], results: &mut Buffer<N>) {
         // A count that is known when compiling unrolls the loops, which gains more than skipping.
         let blocks = if N <= 2 * BLOCK { N } else { self.reach }.div_ceil(BLOCK);
         let original = *bytes;
@@ -277,13 +259,9 @@ mod tests {
             });
             assert_eq!(visited, indices);
             assert_eq!(shuffles.apply(50, &bytes), bytes);
-            let looked_up = shuffles
-                .apply(7, &bytes)
-                .map(|it| sources[0][usize::from(it) % N]);
-            assert_eq!(
-                shuffles.apply_and_look_up(7, &bytes, &sources[0]),
-                looked_up
-            );
+            let table = &sources[0];
+            let looked_up = (shuffles.apply(7, &bytes)).map(|it| table[usize::from(it) % N]);
+            assert_eq!(shuffles.apply_and_look_up(7, &bytes, table), looked_up);
         }
     }
 

@@ -2,15 +2,15 @@
 
 pub mod quantities;
 
+use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, StringValueParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, ValueEnum};
 
-use crate::cli::processes::ClusterFlags;
-use crate::config::{Setting, spelling};
+use crate::config::{Setting, spelling::same_name};
 use crate::run::{HeuristicChoice, SymmetryChoice};
 use crate::search::Search;
 
@@ -22,6 +22,7 @@ pub enum Format {
     Answer,
 }
 
+// What every command that reads files takes. It goes last, since its headings run on.
 #[derive(Args)]
 pub struct Inputs {
     /// RON, JSON or the puzzle's plain text; `-` is standard input
@@ -43,6 +44,8 @@ pub struct Inputs {
     #[arg(long, default_value = "text", ignore_case = true)]
     #[arg(hide_possible_values = true)]
     pub format: Format,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Args)]
@@ -100,8 +103,19 @@ pub struct EngineSettings {
     /// Where disk-bfs and cluster-bfs save layers, and resume
     #[arg(long, value_name = "DIR")]
     pub work_dir: Option<PathBuf>,
-    #[command(flatten)]
-    pub(in crate::cli) cluster: ClusterFlags,
+    /// Run cluster-bfs in N processes on this machine
+    #[arg(long, value_name = "N", conflicts_with = "hosts")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub processes: Option<u8>,
+    /// Machines for cluster-bfs, as host:port lines; set SEARCH_CLUSTER_TOKEN
+    #[arg(long, value_name = "FILE", requires = "process")]
+    pub hosts: Option<PathBuf>,
+    /// Which of the hosts this process is, from 0
+    #[arg(long, value_name = "I", requires = "hosts")]
+    pub process: Option<usize>,
+    /// How long a peer may take to join, or stay silent [default: 20s]
+    #[arg(long, value_name = "TIME", value_parser = quantities::duration)]
+    pub peer_timeout: Option<Duration>,
 }
 
 /// The heuristics that go by the same name in every puzzle.
@@ -113,14 +127,10 @@ pub const HEURISTICS: [(&str, HeuristicChoice); 4] = [
 ];
 
 /// Any other name is looked up once the puzzle is known.
-pub fn heuristic() -> impl TypedValueParser<Value = HeuristicChoice> {
-    StringValueParser::new().map(|typed| {
-        let mut known = HEURISTICS.iter();
-        match known.find(|(name, _)| spelling::same_name(name, &typed)) {
-            Some(&(_, choice)) => choice,
-            None => HeuristicChoice::Named(typed.leak()),
-        }
-    })
+pub fn heuristic(typed: &str) -> Result<HeuristicChoice, Infallible> {
+    let known = HEURISTICS.iter().find(|(name, _)| same_name(name, typed));
+    let named = || HeuristicChoice::Named(typed.to_owned().leak());
+    Ok(known.map_or_else(named, |&(_, choice)| choice))
 }
 
 /// Hides from a command's help the options that a script may pass to every command, but that this

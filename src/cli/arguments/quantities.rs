@@ -7,13 +7,10 @@ use std::time::Duration;
 
 /// A number and its unit, in lower case, and the text after them.
 fn split(text: &str) -> Option<(f64, String, &str)> {
-    let is_unit = |c: char| c.is_alphabetic();
+    let is_unit = char::is_alphabetic;
     // The `e` of `1e3` belongs to the number.
-    let is_exponent = |at: usize| text[at..].starts_with(['e', 'E']);
-    let unit = text
-        .match_indices(is_unit)
-        .find(|&(at, _)| !is_exponent(at));
-    let (number, rest) = text.split_at(unit.map_or(text.len(), |(at, _)| at));
+    let unit = text.find(|c| is_unit(c) && !matches!(c, 'e' | 'E'));
+    let (number, rest) = text.split_at(unit.unwrap_or(text.len()));
     let (unit, rest) = rest.split_at(rest.find(|c| !is_unit(c)).unwrap_or(rest.len()));
     let number: f64 = number.trim().replace('_', "").parse().ok()?;
     (number.is_finite() && number >= 0.0).then(|| (number, unit.to_lowercase(), rest.trim()))
@@ -39,18 +36,15 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         }
         total
     };
-    seconds(text)
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| "write a time such as `10`, `0.5s`, `250ms`, `2m` or `1h30m`".to_owned())
+    let time = seconds(text).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or_else(|| "write a time such as `10`, `0.5s`, `250ms`, `2m` or `1h30m`".to_owned())
 }
 
 pub fn size(text: &str) -> Result<u64, String> {
     let bytes = || {
         let (number, unit, _) = split(text).filter(|(_, _, rest)| rest.is_empty())?;
-        let power = unit
-            .chars()
-            .next()
-            .map_or(Some(0), |prefix| "bkmgt".find(prefix))?;
+        let prefix = unit.chars().next().unwrap_or('b');
+        let power = "bkmgt".find(prefix)?;
         let base: f64 = match unit.get(1..).unwrap_or_default() {
             "" => 1024.0,
             "i" | "ib" if power > 0 => 1024.0,
@@ -65,16 +59,12 @@ pub fn size(text: &str) -> Result<u64, String> {
 pub fn count(text: &str) -> Result<u64, String> {
     let scaled = || {
         let (number, unit, _) = split(text).filter(|(_, _, rest)| rest.is_empty())?;
-        let power = ["", "k", "m", "g"]
-            .iter()
-            .position(|prefix| *prefix == unit)?;
+        let power = ["", "k", "m", "g"].iter().position(|it| *it == unit)?;
         let number = number * 1000_f64.powi(power as i32);
         ((number - number.round()).abs() < 1e-6).then_some(number.round() as u64)
     };
-    let exact = text.trim().parse().ok();
-    exact
-        .or_else(scaled)
-        .ok_or_else(|| "write a whole number such as `5000`, `1e9` or `20M`".to_owned())
+    let number = text.trim().parse().ok().or_else(scaled);
+    number.ok_or_else(|| "write a whole number such as `5000`, `1e9` or `20M`".to_owned())
 }
 
 pub fn positive(text: &str) -> Result<NonZeroUsize, String> {

@@ -6,19 +6,16 @@ use std::num::NonZeroUsize;
 use clap::Args;
 
 use crate::analysis::check::{Check, CheckReport, Contract, Counterexample, Verdict, shortened};
-use crate::cli::arguments::{Inputs, Limits, hide, quantities};
+use crate::cli::arguments::{Inputs, hide, quantities};
 use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::messages::note;
 use crate::cli::output::style::{self, BAD, FAINT, GOOD, UNSURE, printable};
-use crate::cli::output::{Fields, Lines, List, Record, units};
+use crate::cli::output::{Fields, List, Record, note, units};
 
 #[derive(Args)]
 #[command(mut_args(hide(&["table_memory", "cache_dir", "depth_limit", "symmetry", "after"])))]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// Walk a space whole up to N states, and sample a larger one
     #[arg(long, value_name = "N", value_parser = quantities::positive)]
     sample: Option<NonZeroUsize>,
@@ -26,14 +23,14 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    if options.limits.table_memory.is_some() {
+    if options.inputs.limits.table_memory.is_some() {
         note("`check` builds no pattern database, so `--table-memory` is ignored");
     }
-    if options.inputs.after.is_some() || options.limits.depth_limit.is_some() {
+    if options.inputs.after.is_some() || options.inputs.limits.depth_limit.is_some() {
         note(
             "`check` walks from the puzzle's own starts, so `--after` and `--depth-limit` are ignored",
         );
@@ -42,29 +39,21 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     if let Some(states) = options.sample {
         check = check.sample_size(states.get());
     }
-    let batch = Batch::new(invocation, &options.inputs, &options.limits, "depth")?;
-    Ok(batch.run(&mut |job, printer| {
+    Batch::new(invocation, &options.inputs, "depth")?.run(&mut |job, printer| {
         let check = check.clone().within(&job.search);
         let report = job.run(&job.search, |_| job.puzzle.check(&check));
         printer.record(job.heading, &report)
-    }))
+    })
 }
 
 type Report = CheckReport<String, String>;
 
 impl Record for Report {
-    fn exit(&self) -> Exit {
-        match broken(self)[..] {
-            [] => self.stopped.map_or(Exit::Success, Exit::from),
-            _ => Exit::Negative,
-        }
-    }
-
-    fn answer(&self) -> Option<String> {
-        match self.exit() {
-            Exit::Success => Some("passed".to_owned()),
-            Exit::Negative => Some("failed".to_owned()),
-            _ => None,
+    fn outcome(&self) -> (Exit, Option<String>) {
+        match (&broken(self)[..], self.stopped) {
+            ([], None) => (Exit::Success, Some("passed".to_owned())),
+            ([], Some(reason)) => (reason.into(), None),
+            _ => (Exit::Negative, Some("failed".to_owned())),
         }
     }
 
@@ -99,17 +88,18 @@ impl Record for Report {
         style::line(out, self.style(), verdict)
     }
 
-    fn lines(&self) -> Lines<'_> {
-        let stopped = self.stopped.filter(|_| self.answer().is_none());
-        Fields::default()
-            .both("status", self.answer().as_deref().unwrap_or("stopped"))
+    fn lines(&self) -> Vec<Fields<'_>> {
+        let (_, answer) = self.outcome();
+        let stopped = self.stopped.filter(|_| answer.is_none());
+        let fields = Fields::default()
+            .both("status", answer.as_deref().unwrap_or("stopped"))
             .both("reason", stopped.map(|reason| reason.to_string()))
             .both("states", self.coverage.states)
             .both("whole", self.coverage.whole)
             .both("seed", self.coverage.seed)
             .json("checks", List(|| self.verdicts.iter().map(verdict_fields)))
-            .csv("broken", broken(self))
-            .into()
+            .csv("broken", broken(self));
+        vec![fields]
     }
 }
 

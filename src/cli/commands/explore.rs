@@ -4,19 +4,20 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
+use askama::Template;
 use clap::Args;
 
-use crate::cli::arguments::{EngineSettings, Inputs, Limits, heuristic, hide};
-use crate::cli::batch::Batch;
-use crate::cli::engine_choice::{choose, suggest_after_memory};
+use crate::cli::arguments::{EngineSettings, Inputs, heuristic, hide};
+use crate::cli::batch::{Batch, Job};
+use crate::cli::engines::suggest_after_memory;
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::html::{ExploreSection, Page};
+use crate::cli::html::{Page, board::Board, charts};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::file::{GRAPH, OutputFile, PAGE};
-use crate::cli::output::messages::note;
-use crate::cli::output::style::{self, FAINT, GOOD, UNSURE};
-use crate::cli::output::{Fields, Lines, List, Record, units};
-use crate::run::{HeuristicChoice, StopReason, lock};
+use crate::cli::output::{
+    FAINT, Fields, GRAPH, List, OutputFile, PAGE, Record, note, style, units,
+};
+use crate::cli::path::Path;
+use crate::run::{Exploration, HeuristicChoice, StopReason};
 
 /// The length of the longest bar in text.
 const BAR: f64 = 40.0;
@@ -24,12 +25,10 @@ const BAR: f64 = 40.0;
 #[derive(Args)]
 #[command(mut_args(hide(&["table_memory", "cache_dir", "weight", "width"])))]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// One of those that `list` says can explore
     #[arg(long, value_name = "NAME", default_value = "auto")]
     engine: String,
-    #[arg(long, value_parser = heuristic(), hide = true)]
+    #[arg(long, value_parser = heuristic, hide = true)]
     heuristic: Option<HeuristicChoice>,
     /// Write a small space as a Graphviz graph
     #[arg(long, value_name = "FILE")]
@@ -38,18 +37,18 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
     #[command(flatten)]
     settings: EngineSettings,
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    let engines = choose(invocation.registry, &[&options.engine], &options.settings)?;
-    let info = &engines[0].entry.info;
-    if !info.explores {
-        return Err(info.cannot_explore().into());
+    let mut batch = Batch::new(invocation, &options.inputs, "depth")?;
+    batch.choose(&[&options.engine], &options.settings)?;
+    if !batch.engines[0].info.explores {
+        return Err(batch.engines[0].info.cannot_explore().into());
     }
-    if options.heuristic.is_some() || options.limits.table_memory.is_some() {
+    if options.heuristic.is_some() || options.inputs.limits.table_memory.is_some() {
         note("`explore` uses no heuristic, so `--heuristic` and `--table-memory` are ignored");
     }
     let files = &options.inputs.files;
@@ -58,51 +57,52 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     if let (Some(page_file), Some(dot_file)) = (&page_file, &dot_file) {
         page_file.check_apart(dot_file)?;
     }
-    let batch = Batch::new(invocation, &options.inputs, &options.limits, "depth")?
-        .with(engines, &options.settings)?;
-    let page = Page::new(&batch, page_file, "explore");
-    let graphs = dot_file.map(|file| {
-        batch.gather((file, String::new()), |(file, graphs), _| {
-            match graphs.is_empty() {
-                true => Ok(()),
-                false => file.write(|out| out.write_all(graphs.as_bytes())),
-            }
-        })
-    });
-    Ok(batch.run(&mut |job, printer| {
+    let page = Page::new(&batch, page_file, Some("explore"));
+    let graphs = Page::new(&batch, dot_file, None);
+    batch.run(&mut |job, printer| {
         let mut search = job.search.clone();
-        if let Some(graphs) = &graphs {
+        if options.dot.is_some() {
             let began = Instant::now();
             let graph = (job.puzzle).graph(&job.heading.to_string(), &search.budget())?;
-            lock(graphs).1 += &graph;
+            graphs.add(job.heading, &graph);
             search.limits.time = (search.limits.time).map(|it| it.saturating_sub(began.elapsed()));
         }
         let space = &job.run(&search, |it| job.puzzle.explore(it, &job.engines[0]))?;
         if space.stopped == Some(StopReason::Memory) {
             suggest_after_memory(&job.puzzle.offers(), &space.engine, None);
         }
-        let explored = ExploreSection { job, space };
+        let explored = Explored { job, space };
         let printed = printer.record(job.heading, &explored);
         page.add(job.heading, &explored);
         printed
-    }))
+    })
 }
 
-impl ExploreSection<'_> {
+/// One instance's space, which is also its section of a page.
+#[derive(Template)]
+#[template(path = "explore.html")]
+struct Explored<'a> {
+    job: &'a Job<'a>,
+    space: &'a Exploration<Path>,
+}
+
+impl Explored<'_> {
+    fn deepest(&self) -> usize {
+        self.space.depths.len().saturating_sub(1)
+    }
+
     fn farthest_texts(&self) -> impl Iterator<Item = String> {
         let farthest = self.space.farthest.iter();
         farthest.flat_map(|state| state.texts(self.job.drawing))
     }
 }
 
-impl Record for ExploreSection<'_> {
-    fn exit(&self) -> Exit {
-        self.space.stopped.map_or(Exit::Success, Exit::from)
-    }
-
-    fn answer(&self) -> Option<String> {
-        let space = self.space;
-        space.stopped.is_none().then(|| space.states().to_string())
+impl Record for Explored<'_> {
+    fn outcome(&self) -> (Exit, Option<String>) {
+        match self.space.stopped {
+            None => (Exit::Success, Some(self.space.states().to_string())),
+            Some(reason) => (reason.into(), None),
+        }
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -122,15 +122,14 @@ impl Record for ExploreSection<'_> {
             found += &format!(" ({} up to symmetry)", units::count(classes));
         }
         found += &format!(", to depth {deepest}");
-        match space.stopped.map(units::stop) {
-            None => style::line(out, GOOD, format!("Complete: {found}"))?,
-            Some(how) => style::line(out, UNSURE, format!("Stopped {how}: at least {found}"))?,
-        }
+        let how = space.stopped.map(units::stop);
+        let opening = how.map_or("Complete:".into(), |how| format!("Stopped {how}: at least"));
+        style::line(out, self.style(), format!("{opening} {found}"))?;
         let work = units::work(&space.stats);
         style::line(out, FAINT, format!("{}: {work}", space.engine))
     }
 
-    fn lines(&self) -> Lines<'_> {
+    fn lines(&self) -> Vec<Fields<'_>> {
         let space = self.space;
         let fields = Fields::default()
             .both("engine", &space.engine)
@@ -141,8 +140,8 @@ impl Record for ExploreSection<'_> {
             .json("farthest", List(|| self.farthest_texts()))
             .stats(&space.stats);
         match space.classes {
-            Some(classes) => fields.both("classes", classes).into(),
-            None => fields.into(),
+            Some(classes) => vec![fields.both("classes", classes)],
+            None => vec![fields],
         }
     }
 }

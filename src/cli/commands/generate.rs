@@ -1,18 +1,17 @@
 //! `search generate`: other starts for the rules and the goal of each instance.
 
 use std::fmt;
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
 use clap::Args;
 
 use crate::analysis::generate::{Generate, Generated, Sample};
-use crate::cli::arguments::{Format, Inputs, Limits, hide, quantities};
+use crate::cli::arguments::{Format, Inputs, hide, quantities};
 use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::{Fields, Lines, Record, messages, units};
+use crate::cli::output::{Heading, Printer, messages, note, units};
 use crate::puzzle::Cost;
 use crate::run::StopReason;
 
@@ -22,8 +21,6 @@ const LONGEST_RANGE: Cost = 100_000;
 #[derive(Args)]
 #[command(mut_args(hide(&["depth_limit", "after"])))]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// The least cost of each start, such as 20, or 2,4,6, or 1-10
     #[arg(long, alias = "depths", value_name = "D", value_delimiter = ',', value_parser = depths)]
     #[arg(required_unless_present = "hardest", allow_negative_numbers = true)]
@@ -41,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value = "0")]
     seed: u64,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
 }
 
 fn depths(text: &str) -> Result<RangeInclusive<Cost>, String> {
@@ -58,15 +55,13 @@ fn depths(text: &str) -> Result<RangeInclusive<Cost>, String> {
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    if options.inputs.after.is_some() || options.limits.depth_limit.is_some() {
+    if options.inputs.after.is_some() || options.inputs.limits.depth_limit.is_some() {
         return Err(Failure::usage(
             "`generate` takes neither `--after` nor `--depth-limit`",
             "it makes its own starts, at the depths that `--depth` gives",
         ));
     }
-    let batch = Batch::new(invocation, &options.inputs, &options.limits, "depth")?;
-    let is_one_of_many = options.inputs.files.len() > 1;
-    Ok(batch.run(&mut |job, printer| {
+    Batch::new(invocation, &options.inputs, "depth")?.run(&mut |job, printer| {
         let starts = match options.hardest {
             true => Generate::hardest(&job.search),
             false => Generate::at_depths(&job.search, options.depth.iter().cloned().flatten()),
@@ -74,23 +69,15 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let starts = starts.instances(options.instances.get()).seed(options.seed);
         let starts = starts.unique(options.unique);
         let generated = job.run(&job.search, |_| job.puzzle.generate(&starts))?;
-        let record = Starts { generated, options };
-        messages::clear_progress();
-        if printer.format == Format::Text {
-            // The text is a file that the program reads, so it has no heading.
-            job.heading.note_assumptions();
-            (record.found()).try_for_each(|sample| printer.paragraph(configs(sample)))?;
-        } else {
-            printer.record(job.heading, &record)?;
-        }
-        for remark in record.remarks() {
-            match is_one_of_many || job.heading.is_one_of_many {
-                true => messages::note(&format!("{}: {remark}", job.heading)),
-                false => messages::note(&remark),
-            }
-        }
-        Ok(record.exit())
-    }))
+        let starts = Starts { generated, options };
+        starts.print(job.heading, printer)?;
+        let is_one_of_many = options.inputs.files.len() > 1 || job.heading.is_one_of_many;
+        starts.remark(&|remark| match is_one_of_many {
+            true => note(&format!("{}: {remark}", job.heading)),
+            false => note(remark),
+        });
+        Ok(())
+    })
 }
 
 /// What was generated, and what was asked for.
@@ -104,15 +91,40 @@ impl Starts<'_> {
         (self.generated.samples.iter()).filter(|sample| !sample.starts.is_empty())
     }
 
-    /// How the starts differ from what was asked for.
-    fn remarks(&self) -> Vec<String> {
-        let mut remarks = Vec::new();
-        if self.found().any(|sample| sample.population.is_none()) {
-            let remark = "the states are too many to count, so random walks found starts: \
-                          each depth is proved, but some starts are likelier than others";
-            remarks.push(remark.to_owned());
+    /// The text is a file that the program reads, so it has no heading. The answer is the greatest
+    /// depth that has a start.
+    fn print(&self, heading: &Heading, printer: &mut Printer) -> Result<(), Failure> {
+        messages::clear_progress();
+        if printer.format != Format::Json {
+            heading.note_assumptions();
         }
-        remarks.extend(self.shortages());
+        let mut deepest = "-1".to_owned();
+        for sample in self.found() {
+            deepest = sample.depth.to_string();
+            printer.paragraph(configs(sample))?;
+            for config in &sample.starts {
+                let fields = heading.fields().both("depth", sample.depth);
+                let fields = fields.both("uniform", sample.population.is_some());
+                printer.row(&fields.both("config", config))?;
+            }
+        }
+        let (exit, answer) = match self.generated.stopped {
+            Some(reason) => (reason.into(), None),
+            None if self.shortages().is_empty() => (Exit::Success, Some(deepest)),
+            None => (Exit::Negative, Some(deepest)),
+        };
+        Ok(printer.end_record(exit, answer)?)
+    }
+
+    /// Says how the starts differ from what was asked for.
+    fn remark(&self, say: &dyn Fn(&str)) {
+        if self.found().any(|sample| sample.population.is_none()) {
+            say(
+                "the states are too many to count, so random walks found starts: \
+                 each depth is proved, but some starts are likelier than others",
+            );
+        }
+        self.shortages().iter().for_each(|shortage| say(shortage));
         if let Some(reason) = self.generated.stopped {
             let found: usize = self.found().map(|sample| sample.starts.len()).sum();
             let why = match reason {
@@ -123,9 +135,8 @@ impl Starts<'_> {
                 _ => "",
             };
             let how = units::stop(reason);
-            remarks.push(format!("stopped {how}, having found {found}{why}"));
+            say(&format!("stopped {how}, having found {found}{why}"));
         }
-        remarks
     }
 
     /// A sentence for each depth at which too few starts exist.
@@ -156,38 +167,6 @@ impl Starts<'_> {
         };
         let short = whole.iter().filter(|sample| sample.starts.len() < wanted);
         short.map(shortage).collect()
-    }
-}
-
-impl Record for Starts<'_> {
-    fn exit(&self) -> Exit {
-        match self.generated.stopped {
-            Some(reason) => reason.into(),
-            None if self.shortages().is_empty() => Exit::Success,
-            None => Exit::Negative,
-        }
-    }
-
-    /// The greatest depth that has a start.
-    fn answer(&self) -> Option<String> {
-        let deepest = self.found().last().map(|sample| sample.depth.to_string());
-        let answer = deepest.unwrap_or_else(|| "-1".to_owned());
-        self.generated.stopped.is_none().then_some(answer)
-    }
-
-    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        (self.found()).try_for_each(|sample| writeln!(out, "{}", configs(sample)))
-    }
-
-    fn lines(&self) -> Lines<'_> {
-        Box::new(self.found().flat_map(|sample| {
-            sample.starts.iter().map(|config| {
-                Fields::default()
-                    .both("depth", sample.depth)
-                    .both("uniform", sample.population.is_some())
-                    .both("config", config)
-            })
-        }))
     }
 }
 

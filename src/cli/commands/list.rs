@@ -3,10 +3,9 @@
 
 use std::path::PathBuf;
 
+use crate::cli::engines::{EngineEntry, NO_CLUSTER};
 use crate::cli::exit::Failure;
-use crate::cli::output::style::{self, FAINT};
-use crate::cli::output::{Fields, Json, units};
-use crate::cli::registry::engines::{EngineEntry, NO_CLUSTER};
+use crate::cli::output::{FAINT, Fields, Json, style, units};
 use crate::cli::registry::{Entry, Registry};
 use crate::config::spelling::counted;
 use crate::tables::Cache;
@@ -25,11 +24,8 @@ pub fn describe(registry: &Registry, as_json: bool) -> std::io::Result<String> {
     let engines = Vec::from_iter(registry.engines.iter().map(engine));
     if !as_json {
         let puzzles = table("puzzle", "what it is, and what its example offers", puzzles);
-        let engines = table(
-            "engine",
-            "what it finds, and what it needs and does",
-            engines,
-        );
+        let about = "what it finds, and what it needs and does";
+        let engines = table("engine", about, engines);
         let lack = NO_CLUSTER.map(|needs| format!("{FAINT}cluster-bfs {needs}{FAINT:#}"));
         let lack = lack.unwrap_or_default();
         return Ok(format!("{puzzles}\n\n{engines}\n{lack}"));

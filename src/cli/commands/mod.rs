@@ -20,8 +20,7 @@ use super::arguments::HEURISTICS;
 use super::exit::{Exit, Failure, contain_panic};
 use super::guard::Guard;
 use super::inputs::Invocation;
-use super::output::messages;
-use super::output::style::{HEADING, printable_lines};
+use super::output::{HEADING, messages, printable_lines};
 use super::registry::{Entry, Registry};
 
 #[derive(Subcommand)]
@@ -91,7 +90,13 @@ fn dispatch(invocation: &Invocation<'_>, line: clap::Command) -> Result<Exit, Fa
     let command = match parse(invocation, line) {
         Ok(command) => command,
         Err(error) if error.use_stderr() => {
-            print_usage_error(&error, invocation.arguments);
+            // Clap repeats the arguments, and a pattern such as `*` may have chosen those.
+            let has_controls = |it: &OsString| it.to_string_lossy().contains(char::is_control);
+            // If standard error is closed, there is nowhere left to say so.
+            let _ = match invocation.arguments.iter().any(has_controls) {
+                true => write!(io::stderr(), "{}", printable_lines(&error.to_string())),
+                false => error.print(),
+            };
             return Ok(Exit::BadInput);
         }
         Err(help) => return Ok(help.print().map(|()| Exit::Success)?),
@@ -137,28 +142,10 @@ fn print(text: impl AsRef<str>) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-/// Clap repeats the arguments in its message, and a pattern such as `*` may have chosen those.
-fn print_usage_error(error: &clap::Error, arguments: &[OsString]) {
-    let has_controls = |it: &OsString| it.to_string_lossy().contains(char::is_control);
-    // If standard error is closed, there is nowhere left to say so.
-    let _ = match arguments.iter().any(has_controls) {
-        true => write!(io::stderr(), "{}", printable_lines(&error.to_string())),
-        false => error.print(),
-    };
-}
-
-const COMMON_OPTIONS: &str =
-    "  --puzzle NAME  --instance N  --engine NAME  --heuristic NAME  --steps
-  --time-limit 10s  --memory-limit 512MiB  --node-limit N  --threads N
-  --format text|json|csv|answer  --count  --all  --solutions K  --html FILE
-  --set FIELD=VALUE  --after MOVES  --depth-limit N  --symmetry auto|on|off";
-
 /// Arguments that name no command are `solve`'s.
 fn parse(invocation: &Invocation<'_>, line: clap::Command) -> Result<Command, clap::Error> {
-    let is_understood = |first: &str| {
-        Command::has_subcommand(first)
-            || ["help", "-h", "--help", "-V", "--version"].contains(&first)
-    };
+    let general = ["help", "-h", "--help", "-V", "--version"];
+    let is_understood = |first| invocation.commands.contains(&first) || general.contains(&first);
     let mut arguments = vec![OsString::from(invocation.registry.name)];
     if let Some(first) = invocation.arguments.first()
         && !first.to_str().is_some_and(is_understood)
@@ -183,7 +170,10 @@ fn command_line(registry: &Registry) -> clap::Command {
 {{subcommands}}
 
 {HEADING}Options{HEADING:#} (`{name} COMMAND --help` explains these and the rest):
-{COMMON_OPTIONS}
+  --puzzle NAME  --instance N  --engine NAME  --heuristic NAME  --steps
+  --time-limit 10s  --memory-limit 512MiB  --node-limit N  --threads N
+  --format text|json|csv|answer  --count  --all  --solutions K  --html FILE
+  --set FIELD=VALUE  --after MOVES  --depth-limit N  --symmetry auto|on|off
 "
     );
     Command::augment_subcommands(clap::Command::new(name))
@@ -199,8 +189,8 @@ fn command_line(registry: &Registry) -> clap::Command {
 /// The command line with `solve`'s options at the top too, and this program's names as values.
 fn for_completions(registry: &Registry) -> clap::Command {
     // Clap wants names that last for ever, and the program is about to end.
-    let engines = registry.engine_names().into_iter();
-    let engines: Vec<&'static str> = engines.map(|name| &*name.to_owned().leak()).collect();
+    let engines = registry.engines.iter();
+    let engines: Vec<&'static str> = engines.map(|it| &*it.label.clone().leak()).collect();
     let examples = registry.puzzles.iter().filter_map(Entry::build_example);
     let mut heuristics = Vec::from(HEURISTICS.map(|(name, _)| name));
     heuristics.extend(examples.flat_map(|puzzle| puzzle.heuristics()));

@@ -7,18 +7,15 @@ use std::time::Duration;
 use clap::Args;
 
 use crate::analysis::compare::{EngineToRun, Status};
-use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
+use crate::cli::arguments::{EngineSettings, Format, Inputs, heuristic, quantities};
 use crate::cli::batch::{Batch, Job};
-use crate::cli::engine_choice::{choose, note_idle_heuristics, suggest_after_memory};
+use crate::cli::engines::{note_idle_heuristics, suggest_after_memory};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::file::{OutputFile, PAGE};
-use crate::cli::output::messages::note;
-use crate::cli::output::{Printer, Record, units};
-use crate::cli::records::{path::Path, solve::SolveRecord};
-use crate::cli::registry::Listing;
-use crate::run::{Error, HeuristicChoice, StopReason, lock};
+use crate::cli::output::{OutputFile, PAGE, Printer, Record, note, units};
+use crate::cli::{path::Path, record::SolveRecord, registry::Listing};
+use crate::run::{Error, Halt, HeuristicChoice, StopReason, lock};
 use crate::search::Search;
 
 /// How many of the listed solutions go on a page.
@@ -26,13 +23,11 @@ const REPLAYS: usize = 20;
 
 #[derive(Args)]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// A name from `list`, astar:WEIGHT or beam:WIDTH
     #[arg(long, value_name = "NAME", default_value = "auto")]
     engine: String,
     /// auto, none, basic, tables, or a name that `list` shows
-    #[arg(long, value_name = "NAME", value_parser = heuristic())]
+    #[arg(long, value_name = "NAME", value_parser = heuristic)]
     heuristic: Option<HeuristicChoice>,
     /// Count the optimal solutions
     #[arg(long)]
@@ -50,14 +45,15 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
     #[command(flatten)]
     settings: EngineSettings,
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    let engines = choose(invocation.registry, &[&options.engine], &options.settings)?;
-    note_idle_heuristics(&engines, options.heuristic.as_slice(), &options.limits);
+    let mut batch = Batch::new(invocation, &options.inputs, "bound")?;
+    batch.choose(&[&options.engine], &options.settings)?;
+    note_idle_heuristics(&batch.engines, options.heuristic.as_slice(), &batch.search);
     let page_file = OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?;
     let format = options.inputs.format;
     let has_steps = wants_steps(options.steps, format);
@@ -65,11 +61,9 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     if format == Format::Answer && wants_more {
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
-    let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
-        .with(engines, &options.settings)?;
-    let tally = batch.gather(Tally::default(), Tally::print);
-    let page = Page::new(&batch, page_file, "solve");
-    Ok(batch.run(&mut |job, printer| {
+    let tally = batch.gather(Vec::new(), |all, printer| print_tally(all, printer));
+    let page = Page::new(&batch, page_file, Some("solve"));
+    batch.run(&mut |job, printer| {
         let heuristic = job.heuristic(options.heuristic.unwrap_or_default())?;
         let search = job.search.clone().heuristic(heuristic);
         let solve = |it: &Search| job.puzzle.solve(it, &job.engines, EngineToRun::Chosen(0));
@@ -84,30 +78,27 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         if wants_more || has_steps || format == Format::Text {
             printer.keep(job.heading, &record)?;
         }
-        let start = job.puzzle.start();
-        if let (Format::Text, Some(start)) = (format, &start) {
-            record.board = start.texts(job.drawing).next();
+        if format == Format::Text {
+            record.board = (job.puzzle.start()).and_then(|start| start.texts(job.drawing).next());
         }
         record.steps = has_steps.then(|| job.drawing.clone());
-        let mut listed = Vec::new();
         if wants_more && let Some(listing) = search_again(job, options, &search, &mut record)? {
-            listed = list(job, options, listing, &mut record, printer)?;
+            listing(&mut |solutions| list(job, options, solutions, &mut record, printer))?;
         }
-        lock(&tally).add(&record);
+        lock(&tally).push((record.outcome().0, record.result.stats.elapsed));
         let printed = printer.record(job.heading, &record);
         let section = SolveSection {
             job,
             verdict: record.verdict(),
             search: Some(&record.result),
-            paths: match record.solutions {
-                Some(_) => record.paths_or_best(),
-                None => &listed,
+            paths: match &record.listed[..] {
+                [] => record.paths(),
+                listed => listed,
             },
-            start,
         };
         page.add(job.heading, &section);
         printed
-    }))
+    })
 }
 
 /// Whether to draw each position, with a note if the format has no room for that.
@@ -126,12 +117,19 @@ fn search_again<'a>(
     search: &Search,
     record: &mut SolveRecord,
 ) -> Result<Option<Listing<'a>>, Error> {
+    // The same search, within what the record leaves of its limits.
+    let left_after = |record: &SolveRecord| {
+        let mut search = search.clone();
+        let (limits, spent) = (&mut search.limits, &record.result.stats);
+        limits.time = limits.time.map(|it| it.saturating_sub(spent.elapsed));
+        limits.nodes = limits.nodes.map(|it| it.saturating_sub(spent.expanded));
+        search
+    };
     let is_counted = options.count || options.all;
     let mut optimal = None;
     // Counting also finds the least cost, which the record must show above any list.
     if record.result.status == Status::Solved && (is_counted || !record.result.optimal) {
-        let search = left_after(record, search);
-        let (counted, listing) = job.run(&search, |search| job.puzzle.count(search))?;
+        let (counted, listing) = job.run(&left_after(record), |it| job.puzzle.count(it))?;
         add_count(record, counted);
         optimal = options.all.then_some(listing);
     } else if record.result.is_unsolvable() {
@@ -144,18 +142,9 @@ fn search_again<'a>(
     let Some(wanted) = options.solutions else {
         return Ok(optimal);
     };
-    let search = left_after(record, search);
+    let search = left_after(record);
     let cheapest = |it: &Search| job.puzzle.cheapest(it, wanted.get(), &mut record.result);
     job.run(&search, cheapest).map(Some)
-}
-
-/// The same search, within what `record` left of its limits.
-fn left_after(record: &SolveRecord, search: &Search) -> Search {
-    let mut search = search.clone();
-    let (limits, spent) = (&mut search.limits, &record.result.stats);
-    limits.time = limits.time.map(|it| it.saturating_sub(spent.elapsed));
-    limits.nodes = limits.nodes.map(|it| it.saturating_sub(spent.expanded));
-    search
 }
 
 fn add_count(record: &mut SolveRecord, counted: SolveRecord) {
@@ -179,24 +168,30 @@ fn add_count(record: &mut SolveRecord, counted: SolveRecord) {
 /// Says that later `work` stopped, so that a solution is only the best in hand.
 fn stop(record: &mut SolveRecord, work: &str, reason: StopReason) {
     note(&format!("{work} stopped {}", units::stop(reason)));
-    record.best = record.paths().iter().min_by_key(|path| path.cost).cloned();
+    record.best = record.solutions.iter().min_by_key(|it| it.cost).cloned();
     record.answer = None;
     record.result.status = Status::Stopped(reason);
     record.result.cost = None;
     record.result.optimal = false;
 }
 
-/// Prints the solutions as they come, since there may be more than memory holds. Returns the
-/// first few.
+/// Prints the solutions as they come, since there may be more than memory holds.
 fn list(
     job: &Job<'_>,
     options: &Options,
-    listing: Listing<'_>,
+    solutions: &mut dyn Iterator<Item = Result<Path, Halt>>,
     record: &mut SolveRecord,
     printer: &mut Printer,
-) -> Result<Vec<Path>, Failure> {
-    let mut first_few = Vec::new();
-    let limit_reached = listing(&mut |path| {
+) -> Result<(), Failure> {
+    for path in solutions {
+        let path = match path {
+            Ok(path) => path,
+            Err(Halt::Failed(error)) => return Err(error.into()),
+            Err(Halt::Stopped(reason)) => {
+                stop(record, "the list of solutions is not whole: it", reason);
+                break;
+            }
+        };
         let alone = std::slice::from_ref(&path);
         let own_cost = options.solutions.and(Some(path.cost));
         let fields = match printer.format {
@@ -209,37 +204,23 @@ fn list(
             path.print_moves(out)
         })?;
         record.board = None;
-        first_few.extend((first_few.len() < REPLAYS).then_some(path));
-        Ok(())
-    })?;
-    if let Some(reason) = limit_reached {
-        stop(record, "the list of solutions is not whole: it", reason);
-    }
-    record.solutions.take_if(|_| !first_few.is_empty());
-    Ok(first_few)
-}
-
-#[derive(Default)]
-struct Tally {
-    exits: Vec<Exit>,
-    elapsed: Duration,
-}
-
-impl Tally {
-    fn add(&mut self, record: &SolveRecord) {
-        self.exits.push(record.exit());
-        self.elapsed += record.result.stats.elapsed;
-    }
-
-    fn print(&mut self, printer: &mut Printer) -> Result<(), Failure> {
-        let count = |exit| self.exits.iter().filter(|&&it| it == exit).count();
-        let (solved, unsolvable) = (count(Exit::Success), count(Exit::Negative));
-        let stopped = self.exits.len() - solved - unsolvable;
-        let time = units::time(self.elapsed);
-        let shares = format!("{solved} solved, {unsolvable} unsolvable, {stopped} stopped");
-        match self.exits.len() {
-            ..2 => Ok(()),
-            all => printer.paragraph(format!("{all} instances in {time}: {shares}")),
+        if record.listed.len() < REPLAYS {
+            record.listed.push(path);
         }
+    }
+    record.solutions.retain(|_| record.listed.is_empty());
+    Ok(())
+}
+
+/// Sums up how several instances ended, and how long they took.
+fn print_tally(all: &[(Exit, Duration)], printer: &mut Printer) -> Result<(), Failure> {
+    let count = |wanted| all.iter().filter(|(exit, _)| *exit == wanted).count();
+    let (solved, unsolvable) = (count(Exit::Success), count(Exit::Negative));
+    let stopped = all.len() - solved - unsolvable;
+    let time = units::time(all.iter().map(|(_, elapsed)| elapsed).sum());
+    let shares = format!("{solved} solved, {unsolvable} unsolvable, {stopped} stopped");
+    match all.len() {
+        ..2 => Ok(()),
+        all => printer.paragraph(format!("{all} instances in {time}: {shares}")),
     }
 }

@@ -7,24 +7,19 @@ use clap::Args;
 use serde_json::json;
 
 use super::solve::wants_steps;
-use crate::cli::arguments::{Format, Inputs, Limits, hide};
+use crate::cli::arguments::{Format, Inputs, hide};
 use crate::cli::batch::Batch;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, SolveSection};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::file::{OutputFile, PAGE};
-use crate::cli::output::messages::note;
-use crate::cli::output::{Fields, Lines, Record, style};
-use crate::cli::records::path::{DrawingLimit, Path, Replayed};
-use crate::config::Text;
-use crate::config::spelling::counted;
+use crate::cli::output::{Fields, OutputFile, PAGE, Record, note, style};
+use crate::cli::path::{DrawingLimit, Path};
+use crate::config::{Text, spelling::counted};
 
 #[derive(Args)]
 #[command(mut_args(hide(&["table_memory", "cache_dir", "symmetry"])))]
 #[command(mut_args(hide(&["node_limit", "depth_limit", "threads"])))]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// The solution, in the puzzle's notation
     #[arg(long, allow_hyphen_values = true)]
     #[arg(required_unless_present = "moves_file")]
@@ -39,11 +34,11 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    let Options { inputs, limits, .. } = options;
+    let (inputs, limits) = (&options.inputs, &options.inputs.limits);
     let idle = [limits.node_limit, limits.depth_limit, limits.table_memory];
     if idle.iter().any(Option::is_some) {
         note("`verify` does not search, so limits on nodes, depth and tables are ignored");
@@ -53,22 +48,29 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     let has_steps = wants_steps(options.steps, inputs.format);
     let shows_moves =
         has_steps || page_file.is_some() || matches!(inputs.format, Format::Json | Format::Csv);
-    let batch = Batch::new(invocation, inputs, limits, "move")?;
+    let batch = Batch::new(invocation, inputs, "move")?;
     let moves = match &options.moves_file {
         Some(file) => Text::decode(&invocation.read(file)?),
         None => Text::decode(options.moves.as_deref().unwrap_or_default().as_bytes()),
     };
     let moves = moves.map_err(|error| Failure::from(error).about("the moves"))?;
-    let page = Page::new(&batch, page_file, "solve");
-    Ok(batch.run(&mut |job, printer| {
+    let page = Page::new(&batch, page_file, Some("solve"));
+    batch.run(&mut |job, printer| {
         let budget = job.search.budget();
         let mut record = Verified::default();
-        if let Some(mut best) = job.puzzle.replay(moves.as_str(), &budget)? {
-            record.position = best.legal.last_text()?;
-            if shows_moves {
-                best.legal.write_moves(&|| budget.poll())?;
+        match job.puzzle.replay(moves.as_str(), &budget)? {
+            None => record.reason = Some("the puzzle has no start".to_owned()),
+            Some(mut best) => {
+                record.position = best.legal.last_text()?;
+                if shows_moves {
+                    best.legal.write_moves(Some(&budget))?;
+                }
+                let moves = counted(best.legal.length(), "legal move");
+                let short = format!("the goal is not reached after {moves}");
+                record.reason = best.fault().or((!best.reaches_goal).then_some(short));
+                record.illegal = best.bad_move.map(|bad| bad.written);
+                record.legal = Some(best.legal);
             }
-            record.best = Some(best);
         }
         if has_steps {
             printer.keep(job.heading, &record)?;
@@ -79,18 +81,21 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             job,
             verdict: record.verdict(),
             search: None,
-            paths: record.legal().map_or(&[], std::slice::from_ref),
-            start: None,
+            paths: record.legal.as_slice(),
         };
         page.add(job.heading, &section);
         printed
-    }))
+    })
 }
 
 #[derive(Default)]
 struct Verified<'a> {
-    /// What the moves do from the best of the starts, if there is a start.
-    best: Option<Replayed>,
+    /// Why the moves are no solution.
+    reason: Option<String>,
+    /// The legal moves from the best of the starts, if there is a start.
+    legal: Option<Path>,
+    /// The move after those, as it was written.
+    illegal: Option<String>,
     /// Where the legal moves lead.
     position: String,
     /// When drawing must end, if each position is to be drawn.
@@ -98,63 +103,47 @@ struct Verified<'a> {
 }
 
 impl Verified<'_> {
-    fn legal(&self) -> Option<&Path> {
-        self.best.as_ref().map(|best| &best.legal)
-    }
-
-    /// Why the moves are no solution.
-    fn reason(&self) -> Option<String> {
-        let Some(best) = &self.best else {
-            return Some("the puzzle has no start".to_owned());
-        };
-        let moves = counted(best.legal.length(), "legal move");
-        let short = format!("the goal is not reached after {moves}");
-        best.fault().or((!best.reaches_goal).then_some(short))
-    }
-
     /// The outcome in a sentence.
     fn verdict(&self) -> String {
-        match (self.reason(), self.legal()) {
+        match (&self.reason, &self.legal) {
             (None, Some(it)) => {
                 format!("Valid: {}, cost {}", counted(it.length(), "move"), it.cost)
             }
-            (reason, _) => format!("Invalid: {}", reason.unwrap_or_default()),
+            (reason, _) => format!("Invalid: {}", reason.as_deref().unwrap_or_default()),
         }
     }
 }
 
 impl Record for Verified<'_> {
-    fn exit(&self) -> Exit {
-        self.reason().map_or(Exit::Success, |_| Exit::Negative)
-    }
-
-    fn answer(&self) -> Option<String> {
-        Some(self.reason().map_or("valid", |_| "invalid").to_owned())
+    fn outcome(&self) -> (Exit, Option<String>) {
+        match self.reason {
+            None => (Exit::Success, Some("valid".to_owned())),
+            Some(_) => (Exit::Negative, Some("invalid".to_owned())),
+        }
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        match self.legal().zip(self.steps) {
+        match self.legal.as_ref().zip(self.steps) {
             Some((path, limit)) => path.draw_steps(limit, out)?,
             None => style::drawing(out, &self.position)?,
         }
         style::line(out, self.style(), self.verdict())
     }
 
-    fn lines(&self) -> Lines<'_> {
-        let path = self.legal();
-        let bad_move = self.best.as_ref().and_then(|best| best.bad_move.as_ref());
-        let number = bad_move.and(path).map(|path| path.length() + 1);
-        let illegal = bad_move.map(|bad| json!({"number": number, "written": bad.written}));
-        Fields::default()
-            .both("status", self.answer())
-            .both("reason", self.reason())
+    fn lines(&self) -> Vec<Fields<'_>> {
+        let (path, written) = (self.legal.as_ref(), self.illegal.as_ref());
+        let number = written.and(path).map(|path| path.length() + 1);
+        let illegal = written.map(|written| json!({"number": number, "written": written}));
+        let fields = Fields::default()
+            .both("status", self.outcome().1)
+            .both("reason", &self.reason)
             .json_if_some("illegal_move", illegal)
             .followed_by(path.map(|it| it.fields(self.steps)).unwrap_or_default())
             .json("position", &self.position)
             .csv("illegal_move", number)
             .csv("cost", path.map(|path| path.cost))
             .csv("start", path.map(|path| &path.start))
-            .csv("moves", path.map(|path| &path.spaced))
-            .into()
+            .csv("moves", path.map(|path| &path.spaced));
+        vec![fields]
     }
 }

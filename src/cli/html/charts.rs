@@ -27,7 +27,7 @@ fn is_stopped(run: &Row) -> bool {
 }
 
 /// For the time, the expansions and the memory: a row for each engine, with a mark for each run.
-pub(super) fn spreads(all: &[Series<'_, &Row>]) -> [Plot; 3] {
+pub fn spreads(all: &[Series<'_, &Row>]) -> [Plot; 3] {
     let labels = Vec::from_iter(with_pens(all).map(|(_, label, _)| label));
     let spread = |title: &str, unit, measure: fn(&Row) -> f64| {
         let values = all.iter().flat_map(|(_, runs)| runs).map(|it| measure(it));
@@ -47,7 +47,7 @@ pub(super) fn spreads(all: &[Series<'_, &Row>]) -> [Plot; 3] {
 }
 
 /// For each engine, how many instances it solves if each gets a given time.
-pub(super) fn solved_by_time(all: &[Series<'_, &Row>], instances: usize) -> Plot {
+pub fn solved_by_time(all: &[Series<'_, &Row>], instances: usize) -> Plot {
     let times = all.iter().flat_map(|it| &it.1).map(|it| microseconds(it));
     let x = Axis::logarithmic("Time for each instance", Unit::Microseconds, times);
     let most = instances as f64 * 1.04;
@@ -63,30 +63,28 @@ pub(super) fn solved_by_time(all: &[Series<'_, &Row>], instances: usize) -> Plot
         line.extend(corners.iter().flat_map(|&(x, y)| [(x, y - 1.0), (x, y)]));
         line.push((last, corners.len() as f64));
         let marked = corners.iter().rev().step_by(instances.div_ceil(6).max(1));
-        plot.series(pen, label, &line, marked);
+        plot.series(pen, label, &line, marked.collect());
     }
     plot
 }
 
 /// A mark for each instance, at the baseline's time and another engine's.
-pub(super) fn against(baseline: &str, other: &str, pairs: &[(&Row, &Row)]) -> Plot {
+pub fn against(baseline: &str, other: &str, pairs: &[(&Row, &Row)]) -> Plot {
     let [x, y] = [baseline, other].map(|label| {
         let both = pairs.iter().flat_map(|&(x, y)| [x, y]).map(microseconds);
         Axis::logarithmic(&format!("Time of {label}"), Unit::Microseconds, both)
     });
     let mut plot = Plot::new(&format!("{other} against {baseline}"), x, y, HEIGHT + 40);
     let diagonal = format!("M{} {}L{RIGHT} {TOP}", plot.left, plot.bottom);
-    plot.draw(Pen(2), 1.0, diagonal).opacity = 0.5;
-    let points = pairs
-        .iter()
-        .map(|(x, y)| (microseconds(x), microseconds(y)));
-    let stops = pairs.iter().map(|(x, y)| is_stopped(x) || is_stopped(y));
-    plot.runs(Pen(0), points.zip(stops));
+    plot.draw(BLACK, "opacity:0.5", diagonal);
+    let point = |x, y| (microseconds(x), microseconds(y));
+    let mark = |&(x, y)| (point(x, y), is_stopped(x) || is_stopped(y));
+    plot.runs(0, pairs.iter().map(mark));
     plot
 }
 
 /// A line for each engine through its mean at each depth. Plain numbers get a linear scale.
-pub(super) fn means_by_depth(title: &str, unit: Unit, all: &[Series<'_, Point>]) -> Plot {
+pub fn means_by_depth(title: &str, unit: Unit, all: &[Series<'_, Point>]) -> Plot {
     let points = || all.iter().flat_map(|(_, points)| points);
     let deepest = points().map(|point| point.0).fold(0.0, f64::max);
     let shallowest = points().map(|point| point.0).fold(deepest, f64::min);
@@ -102,13 +100,13 @@ pub(super) fn means_by_depth(title: &str, unit: Unit, all: &[Series<'_, Point>])
     let mut plot = Plot::new(&format!("{title} by depth"), x, y, HEIGHT);
     for (pen, label, points) in with_pens(all) {
         let marked = points.iter().step_by(points.len().div_ceil(MOST_MARKERS));
-        plot.series(pen, label, points, marked);
+        plot.series(pen, label, points, marked.collect());
     }
     plot
 }
 
 /// A bar for each depth, on a linear or a logarithmic scale.
-pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> Plot {
+pub fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> Plot {
     let depths_a_bar = depths.len().div_ceil(MOST_BARS).max(1);
     let fullest = |counts: &[u64]| counts.iter().max().map_or(1.0, |&most| most as f64);
     let (step, most) = (depths_a_bar as f64, fullest(depths));
@@ -133,7 +131,7 @@ pub(super) fn states_by_depth(depths: &[u64], is_logarithmic: bool) -> Plot {
 }
 
 fn with_pens<'s, T>(all: &'s [Series<'s, T>]) -> impl Iterator<Item = (Pen, &'s str, &'s [T])> {
-    let all = (0..).map(Pen).zip(all).filter(|(_, it)| !it.1.is_empty());
+    let all = all.iter().enumerate().filter(|(_, it)| !it.1.is_empty());
     all.map(|(pen, (label, values))| (pen, *label, &values[..]))
 }
 
@@ -153,9 +151,9 @@ const MOST_MARKERS: usize = 40;
 
 type Point = (f64, f64);
 
-#[derive(Template)]
+#[derive(Default, Template)]
 #[template(path = "chart.html")]
-pub(super) struct Plot {
+pub struct Plot {
     pub name: String,
     x: Axis,
     y: Axis,
@@ -163,18 +161,10 @@ pub(super) struct Plot {
     bottom: i32,
     /// The left, top, width and height of each.
     bars: Vec<[i32; 4]>,
-    paths: Vec<Path>,
+    /// The style and the data of each.
+    paths: Vec<(String, String)>,
     /// Each name, with where its line begins.
     legend: Vec<(i32, i32, String)>,
-}
-
-struct Path {
-    data: String,
-    stroke: &'static str,
-    fill: &'static str,
-    width: f64,
-    dashes: &'static str,
-    opacity: f64,
 }
 
 impl Plot {
@@ -188,40 +178,28 @@ impl Plot {
             bottom: TOP + height,
             x,
             y,
-            bars: Vec::new(),
-            paths: Vec::new(),
-            legend: Vec::new(),
+            ..Self::default()
         }
     }
 
-    /// Adds a plain stroke, which the caller may restyle.
-    fn draw(&mut self, pen: Pen, width: f64, data: String) -> &mut Path {
-        self.paths.push_mut(Path {
-            data,
-            stroke: pen.colour(),
-            fill: "none",
-            width,
-            dashes: "none",
-            opacity: 1.0,
-        })
+    fn draw(&mut self, pen: Pen, style: &str, data: String) {
+        let colour = COLOURS[pen % COLOURS.len()];
+        self.paths.push((format!("stroke:{colour};{style}"), data));
     }
 
     /// A line through `points`, with its entry in the legend.
-    fn series<'a>(
-        &mut self,
-        pen: Pen,
-        name: &str,
-        points: &[Point],
-        marked: impl Iterator<Item = &'a Point>,
-    ) {
+    fn series(&mut self, pen: Pen, name: &str, points: &[Point], marked: Vec<&Point>) {
         let mut pixels = Vec::from_iter(points.iter().map(|&point| self.pixel(point)));
         pixels.dedup();
         let line = Vec::from_iter(pixels.iter().map(|(x, y)| format!("{x} {y}"))).join("L");
         let (x, y) = self.add_to_legend(name);
-        let marked = marked.map(|&point| self.pixel(point)).chain([(x + 16, y)]);
-        let markers = stamp(marked, pen.marker());
-        self.draw(pen, 2.0, format!("M{line}M{x} {y}h32")).dashes = pen.dashes();
-        self.draw(pen, 1.5, markers).fill = pen.colour();
+        let marked = marked.into_iter().map(|&point| self.pixel(point));
+        let markers = stamp(marked.chain([(x + 16, y)]), MARKERS[pen % MARKERS.len()]);
+        let dashes = DASHES[pen % DASHES.len()];
+        let dashed = format!("stroke-width:2;stroke-dasharray:{dashes}");
+        let filled = format!("stroke-width:1.5;fill:{}", COLOURS[pen % COLOURS.len()]);
+        self.draw(pen, &dashed, format!("M{line}M{x} {y}h32"));
+        self.draw(pen, &filled, markers);
     }
 
     /// A dot for each run that finished, and a cross for each that stopped.
@@ -229,8 +207,10 @@ impl Plot {
         let runs = Vec::from_iter(runs.map(|(point, is_stopped)| (self.pixel(point), is_stopped)));
         let pixels = |kind| runs.iter().filter(move |it| it.1 == kind).map(|it| it.0);
         let width = if runs.len() > 100 { 3.5 } else { 7.0 };
-        self.draw(pen, width, stamp(pixels(false), "h0")).opacity = 0.85;
-        self.draw(Pen(2), 1.2, stamp(pixels(true), "m-3-3l6 6m0-6l-6 6"));
+        let dots = stamp(pixels(false), "h0");
+        let crosses = stamp(pixels(true), "m-3-3l6 6m0-6l-6 6");
+        self.draw(pen, &format!("stroke-width:{width};opacity:0.85"), dots);
+        self.draw(BLACK, "stroke-width:1.2", crosses);
     }
 
     fn add_to_legend(&mut self, name: &str) -> (i32, i32) {
@@ -270,6 +250,7 @@ fn stamp(pixels: impl IntoIterator<Item = (i32, i32)>, shape: &str) -> String {
 
 const MOST_TICKS: f64 = 7.0;
 
+#[derive(Default)]
 struct Axis {
     title: String,
     /// Each value that is marked, with its name.
@@ -316,11 +297,10 @@ impl Axis {
     fn rows(names: &[&str]) -> Self {
         let owned = names.iter().map(|&name| name.to_owned());
         Self {
-            title: String::new(),
             ticks: (0..).map(f64::from).zip(owned).collect(),
             low: names.len().max(1) as f64 - 0.5,
             high: -0.5,
-            is_logarithmic: false,
+            ..Self::default()
         }
     }
 
@@ -359,20 +339,6 @@ const MARKERS: [&str; 7] = [
     "m-5 0h10m-5-5v10",
 ];
 
-/// The pen of the series of this number. No two of the first 210 are the same.
-#[derive(Clone, Copy)]
-struct Pen(usize);
-
-impl Pen {
-    fn colour(self) -> &'static str {
-        COLOURS[self.0 % COLOURS.len()]
-    }
-
-    fn dashes(self) -> &'static str {
-        DASHES[self.0 % DASHES.len()]
-    }
-
-    fn marker(self) -> &'static str {
-        MARKERS[self.0 % MARKERS.len()]
-    }
-}
+/// The number of a series, which picks one of each of those. No two of the first 210 look alike.
+type Pen = usize;
+const BLACK: Pen = 2;

@@ -17,8 +17,13 @@ pub trait Json {
 
 impl<T: Serialize> Json for T {
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut serializer = serde_json::Serializer::with_formatter(out, EscapeControls);
-        Ok(self.serialize(&mut serializer)?)
+        let mut text = &*serde_json::to_string(self)?;
+        // JSON lets the control characters from U+007F on stand bare, but a terminal obeys some.
+        while let Some((at, control)) = text.char_indices().find(|(_, it)| it.is_control()) {
+            write!(out, "{}\\u{:04x}", &text[..at], u32::from(control))?;
+            text = &text[at + control.len_utf8()..];
+        }
+        out.write_all(text.as_bytes())
     }
 }
 
@@ -62,10 +67,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn json_if_some(self, name: &'static str, value: Option<impl Json + 'a>) -> Self {
-        match value {
-            Some(value) => self.json(name, value),
-            None => self,
-        }
+        (value.into_iter()).fold(self, |fields, value| fields.json(name, value))
     }
 
     pub fn csv(mut self, name: &'static str, value: impl Serialize) -> Self {
@@ -111,23 +113,6 @@ impl<'a> Fields<'a> {
         }
         writer.write_record(self.cells.iter().map(|(_, cell)| cell))?;
         out.write_all(&writer.into_inner().map_err(|error| error.into_error())?)
-    }
-}
-
-/// JSON lets the control characters from U+007F on stand bare, but a terminal obeys some of them.
-struct EscapeControls;
-
-impl serde_json::ser::Formatter for EscapeControls {
-    fn write_string_fragment<W: Write + ?Sized>(
-        &mut self,
-        out: &mut W,
-        mut text: &str,
-    ) -> io::Result<()> {
-        while let Some((at, control)) = text.char_indices().find(|(_, it)| it.is_control()) {
-            write!(out, "{}\\u{:04x}", &text[..at], u32::from(control))?;
-            text = &text[at + control.len_utf8()..];
-        }
-        out.write_all(text.as_bytes())
     }
 }
 

@@ -27,14 +27,8 @@ pub struct OutputFile {
     kind: Kind,
 }
 
-enum Destination {
-    StandardOutput,
-    StandardError,
-    /// A device, a pipe, or a file that the shell has opened.
-    Stream,
-    /// A plain file, which need not exist.
-    File,
-}
+/// Opens a device, a pipe, or a file that the shell has opened, to add to it.
+type Open = fn(&Path) -> io::Result<Box<dyn Write>>;
 
 impl OutputFile {
     /// Fails now, and not after a long search, if the file could not or should not be written.
@@ -54,20 +48,20 @@ impl OutputFile {
         if handle(&file.path).is_some_and(|own| inputs.any(|input| input == own)) {
             return Err(file.refusal("it is one of the input files", "name another file"));
         }
-        file.destination()?;
+        file.stream()?;
         Ok(Some(file))
     }
 
     /// Fails if writing both would leave only one.
     pub fn check_apart(&self, other: &Self) -> Result<(), Failure> {
-        let is_replaced = matches!(self.destination()?, Destination::File);
-        if is_replaced && self.target().ok() == other.target().ok() {
+        if self.stream()?.is_none() && self.target().ok() == other.target().ok() {
             return Err(self.refusal("two options name it", "give each its own file"));
         }
         Ok(())
     }
 
-    fn destination(&self) -> Result<Destination, Failure> {
+    /// How to add to it, unless it is a plain file, which is replaced and need not exist.
+    fn stream(&self) -> Result<Option<Open>, Failure> {
         let path = &self.path;
         let Ok(folder) = self.folder() else {
             return Err(self.refusal("its folder does not exist", "make the folder first"));
@@ -75,13 +69,14 @@ impl OutputFile {
         let own = handle(path);
         let is = |stream: io::Result<Handle>| own.is_some() && stream.ok() == own;
         let is_descriptor = folder.starts_with("/proc") || folder == Path::new("/dev/fd");
+        let append: Open = |path| Ok(Box::new(File::options().append(true).open(path)?));
         match fs::metadata(path) {
-            Err(_) => Ok(Destination::File),
+            Err(_) => Ok(None),
             Ok(old) if old.is_dir() => Err(self.refusal("it is a folder", "name a file")),
-            Ok(_) if is(Handle::stdout()) => Ok(Destination::StandardOutput),
-            Ok(_) if is(Handle::stderr()) => Ok(Destination::StandardError),
-            Ok(old) if !old.is_file() || is_descriptor => Ok(Destination::Stream),
-            Ok(_) if self.may_be_replaced() => Ok(Destination::File),
+            Ok(_) if is(Handle::stdout()) => Ok(Some(|_| Ok(Box::new(io::stdout())))),
+            Ok(_) if is(Handle::stderr()) => Ok(Some(|_| Ok(Box::new(io::stderr())))),
+            Ok(old) if !old.is_file() || is_descriptor => Ok(Some(append)),
+            Ok(_) if self.may_be_replaced() => Ok(None),
             Ok(_) => Err(self.refusal(
                 &format!("it exists, and is not {}", self.kind.0),
                 "the option takes the name of the file to write; name a new one",
@@ -107,14 +102,9 @@ impl OutputFile {
             content(&mut out).and_then(|()| out.flush())
         };
         // The file may have changed during a long search.
-        let written = match self.destination()? {
-            Destination::StandardOutput => fill(&mut io::stdout()),
-            Destination::StandardError => fill(&mut io::stderr()),
-            Destination::Stream => {
-                let stream = File::options().append(true).open(&self.path);
-                stream.and_then(|mut stream| fill(&mut stream))
-            }
-            Destination::File => self.replace(fill),
+        let written = match self.stream()? {
+            Some(open) => open(&self.path).and_then(|mut stream| fill(&mut stream)),
+            None => self.replace(fill),
         };
         written.map_err(|error| Failure::new(Exit::Broken, self.cannot_write(error)))
     }

@@ -74,9 +74,10 @@ static LINE: Mutex<Option<ProgressBar>> = Mutex::new(None);
 /// A search that ends sooner would only make the line flicker.
 const DELAY: Duration = Duration::from_millis(300);
 
-/// Makes `search` show its progress, if standard error is a terminal. `bound` is what the line
-/// calls the search's lower bound.
-pub fn with_progress(search: Search, bound: &'static str) -> Search {
+/// Makes `search` print its notes, and its progress if standard error is a terminal. `bound` is what
+/// the line calls the search's lower bound.
+pub fn reporting(search: Search, bound: &'static str) -> Search {
+    let search = search.on_note(note);
     match io::stderr().is_terminal() {
         true => search.on_progress(move |progress| report(progress, bound)),
         false => search,

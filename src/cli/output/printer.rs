@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, Write};
+use std::mem::{replace, take};
 use std::sync::{Arc, Mutex};
 
 use anstream::{AutoStream, ColorChoice};
@@ -35,7 +36,7 @@ impl Heading {
         }
     }
 
-    fn fields(&self) -> Fields<'_> {
+    pub fn fields(&self) -> Fields<'_> {
         Fields::default()
             .both("file", &self.file)
             .both("instance", self.instance)
@@ -47,47 +48,38 @@ impl Heading {
 
 impl fmt::Display for Heading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.file)?;
-        if self.is_one_of_many {
-            write!(f, ", instance {}", self.instance)?;
+        match self.is_one_of_many {
+            true => write!(f, "{}, instance {}", self.file, self.instance),
+            false => f.write_str(&self.file),
         }
-        Ok(())
     }
 }
 
 /// What a command found out about one instance, in each format.
 pub trait Record {
-    fn exit(&self) -> Exit;
+    /// The exit code that it calls for, and what `--format answer` prints if the work was finished.
+    fn outcome(&self) -> (Exit, Option<String>);
 
     /// The style of its verdict.
     fn style(&self) -> Style {
-        match self.exit() {
+        match self.outcome().0 {
             Exit::Success => GOOD,
             Exit::Negative => BAD,
             _ => UNSURE,
         }
     }
 
-    /// What `--format answer` prints, if the work was finished.
-    fn answer(&self) -> Option<String>;
-
     /// The lines that follow the heading in `--format text`.
     fn text(&self, out: &mut dyn Write) -> io::Result<()>;
 
     /// The lines of JSON or CSV, which all have the same columns.
-    fn lines(&self) -> Lines<'_>;
-}
-
-pub type Lines<'a> = Box<dyn Iterator<Item = Fields<'a>> + 'a>;
-
-impl<'a> From<Fields<'a>> for Lines<'a> {
-    fn from(only: Fields<'a>) -> Self {
-        Box::new(std::iter::once(only))
-    }
+    fn lines(&self) -> Vec<Fields<'_>>;
 }
 
 pub struct Printer<W = BufWriter<Box<dyn Write>>> {
     pub format: Format,
+    /// The highest code that the records and the failures so far call for.
+    pub exit: Exit,
     out: W,
     /// Whether anything has been printed, after which text needs a gap and CSV no header.
     has_begun: bool,
@@ -101,8 +93,7 @@ pub struct Printer<W = BufWriter<Box<dyn Write>>> {
 struct Unfinished {
     /// What to print for the instance in hand.
     record: Vec<u8>,
-    is_mid_line: bool,
-    has_begun: bool,
+    last_byte: Option<u8>,
     is_silent: bool,
 }
 
@@ -115,17 +106,15 @@ struct GuardedOutput {
 
 impl Write for GuardedOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.guard.waiting(Activity::Writing, || {
+        self.guard.during(Activity::Writing, || {
             self.out.write_all(bytes)?;
-            let mut unfinished = lock(&self.unfinished);
-            unfinished.has_begun = true;
-            unfinished.is_mid_line = !bytes.ends_with(b"\n");
+            lock(&self.unfinished).last_byte = bytes.last().copied();
             Ok(bytes.len())
         })
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.guard.waiting(Activity::Writing, || self.out.flush())
+        self.guard.during(Activity::Writing, || self.out.flush())
     }
 }
 
@@ -155,15 +144,23 @@ impl Printer {
         let format = self.format;
         let unfinished = Arc::clone(&self.unfinished);
         move |is_blocked| {
-            let unfinished = std::mem::take(&mut *lock(&unfinished));
+            let unfinished = take(&mut *lock(&unfinished));
             let mut out: Box<dyn Write> = match is_blocked || unfinished.is_silent {
                 true => Box::new(io::sink()),
                 false => Box::new(standard_output(format)),
             };
-            let line_end = if unfinished.is_mid_line { "\n" } else { "" };
-            let _ = out.write_all(&[line_end.as_bytes(), &unfinished.record].concat());
-            Self::to(BufWriter::new(out), format, unfinished.has_begun)
+            let line_end = (unfinished.last_byte).and_then(|it| (it != b'\n').then_some(b'\n'));
+            let _ = out.write_all(&[line_end.as_slice(), &unfinished.record].concat());
+            Self::to(BufWriter::new(out), format, unfinished.last_byte.is_some())
         }
+    }
+
+    pub fn fail(&mut self, failure: &Failure) {
+        messages::error(failure);
+        if failure.is_fatal {
+            self.silence();
+        }
+        self.exit = self.exit.max(failure.exit);
     }
 
     /// Prints nothing from now on: after a write has failed, or where another process prints.
@@ -177,6 +174,7 @@ impl<W: Write> Printer<W> {
     fn to(out: W, format: Format, has_begun: bool) -> Self {
         Self {
             format,
+            exit: Exit::Success,
             out,
             has_begun,
             is_listing: false,
@@ -186,7 +184,7 @@ impl<W: Write> Printer<W> {
 
     /// Says that a record is due, and has not been found yet.
     pub fn await_record(&mut self) {
-        lock(&self.unfinished).record = self.placeholder().into();
+        lock(&self.unfinished).record = self.answer_line(None).into();
     }
 
     /// Keeps a record as it stands, to be printed if the work of adding to it never ends.
@@ -197,13 +195,13 @@ impl<W: Write> Printer<W> {
         Ok(())
     }
 
-    /// Prints a record, and returns the exit code that it calls for.
-    pub fn record(&mut self, heading: &Heading, record: &dyn Record) -> Result<Exit, Failure> {
+    pub fn record(&mut self, heading: &Heading, record: &dyn Record) -> Result<(), Failure> {
         messages::clear_progress();
         if matches!(self.format, Format::Csv | Format::Answer) {
             heading.note_assumptions();
         }
-        match (self.format, std::mem::take(&mut self.is_listing)) {
+        let (exit, answer) = record.outcome();
+        match (self.format, take(&mut self.is_listing)) {
             (Format::Text, was_listing) => {
                 if !was_listing {
                     self.heading(heading)?;
@@ -211,7 +209,7 @@ impl<W: Write> Printer<W> {
                 record.text(&mut self.out)?;
             }
             // A list that was printed whole needs no last row; one that was cut short must say so.
-            (Format::Csv, true) if record.exit() == Exit::Success => {}
+            (Format::Csv, true) if exit == Exit::Success => {}
             (Format::Json | Format::Csv, was_listing) => {
                 // After a streamed list, the other fields complete the same object.
                 let opening = if was_listing { "]," } else { "{" };
@@ -219,14 +217,9 @@ impl<W: Write> Printer<W> {
                     self.line(&heading.fields().followed_by(fields), opening)?;
                 }
             }
-            (Format::Answer, _) => {
-                let answer = record.answer().map(|answer| printable(&answer) + "\n");
-                let line = answer.as_deref().unwrap_or(self.placeholder());
-                self.out.write_all(line.as_bytes())?;
-            }
+            (Format::Answer, _) => {}
         }
-        self.end_record()?;
-        Ok(record.exit())
+        Ok(self.end_record(exit, answer)?)
     }
 
     /// Prints one of a record's `solutions`, which may be too many to hold, ahead of the rest.
@@ -236,7 +229,7 @@ impl<W: Write> Printer<W> {
         fields: Fields<'a>,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
-        let is_first = !std::mem::replace(&mut self.is_listing, true);
+        let is_first = !replace(&mut self.is_listing, true);
         if is_first {
             messages::clear_progress();
         }
@@ -247,24 +240,21 @@ impl<W: Write> Printer<W> {
                 let opening = if is_first { "{\"solutions\":[{" } else { ",{" };
                 fields.write_object(opening, &mut self.out)
             }
-            Format::Csv => self.line(&heading.fields().followed_by(fields), "{"),
-            Format::Answer => Ok(()),
+            Format::Csv | Format::Answer => self.row(&heading.fields().followed_by(fields)),
         }
     }
 
     /// Keeps the lines in step where a file or an instance has no record.
     pub fn no_record(&mut self) -> io::Result<()> {
-        if std::mem::take(&mut self.is_listing) && self.format == Format::Json {
+        if take(&mut self.is_listing) && self.format == Format::Json {
             writeln!(self.out, "]}}")?;
         }
-        self.out.write_all(self.placeholder().as_bytes())?;
-        self.end_record()
+        self.end_record(Exit::Success, None)
     }
 
-    /// Prints a line of JSON or CSV that is about no one instance.
-    pub fn overall(&mut self, fields: &Fields<'_>) -> io::Result<()> {
-        self.line(fields, "{")?;
-        self.out.flush()
+    /// Prints a line that only JSON and CSV have.
+    pub fn row(&mut self, fields: &Fields<'_>) -> io::Result<()> {
+        self.line(fields, "{")
     }
 
     /// Prints lines that only text has, such as a summary.
@@ -276,21 +266,24 @@ impl<W: Write> Printer<W> {
         Ok(self.out.flush()?)
     }
 
-    fn end_record(&mut self) -> io::Result<()> {
+    /// Ends what is printed for an instance, with the line that only `--format answer` has.
+    pub fn end_record(&mut self, exit: Exit, answer: Option<String>) -> io::Result<()> {
+        self.out.write_all(self.answer_line(answer).as_bytes())?;
         self.out.flush()?;
         lock(&self.unfinished).record.clear();
+        self.exit = self.exit.max(exit);
         Ok(())
     }
 
-    fn placeholder(&self) -> &'static str {
+    fn answer_line(&self, answer: Option<String>) -> String {
         match self.format {
-            Format::Answer => "?\n",
-            _ => "",
+            Format::Answer => printable(answer.as_deref().unwrap_or("?")) + "\n",
+            _ => String::new(),
         }
     }
 
     fn gap(&mut self) -> &'static str {
-        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        let has_begun = replace(&mut self.has_begun, true);
         if has_begun { "\n" } else { "" }
     }
 
@@ -304,11 +297,13 @@ impl<W: Write> Printer<W> {
     }
 
     fn line(&mut self, fields: &Fields<'_>, opening: &str) -> io::Result<()> {
-        if self.format == Format::Csv {
-            let with_header = !std::mem::replace(&mut self.has_begun, true);
-            return fields.write_row(with_header, &mut self.out);
+        match self.format {
+            Format::Csv => fields.write_row(!replace(&mut self.has_begun, true), &mut self.out),
+            Format::Json => {
+                fields.write_object(opening, &mut self.out)?;
+                writeln!(self.out)
+            }
+            Format::Text | Format::Answer => Ok(()),
         }
-        fields.write_object(opening, &mut self.out)?;
-        writeln!(self.out)
     }
 }

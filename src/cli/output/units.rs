@@ -42,8 +42,11 @@ pub fn stop(reason: StopReason) -> &'static str {
     }
 }
 
-/// As in `0.0042x`, `1.25x` or `1,250x`.
-pub fn ratio(ratio: f64) -> String {
+/// As in `0.0042x`, `1.25x` or `1,250x`, or a dash for none.
+pub fn ratio(ratio: Option<f64>) -> String {
+    let Some(ratio) = ratio else {
+        return "-".into();
+    };
     match ratio {
         1e7.. | ..1e-4 => format!("{ratio:.0e}x"),
         999.5.. => format!("{}x", count(ratio.round() as u64)),

@@ -1,21 +1,22 @@
 //! A solution, written out, and the positions along it.
 //!
 //! All the drawings of a long path may take far more memory and time than finding it did, so they
-//! are made a few at a time.
+//! are made a few at a time. Only [`Played`] knows the puzzle's type.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::cli::exit::{Failure, contain_panic};
-use crate::cli::output::style::{self, printable};
-use crate::cli::output::{Fields, List};
+use super::exit::{Failure, contain_panic};
+use super::output::{Fields, List, printable, style};
+use crate::analysis::verify::{Validity, verify_from};
 use crate::config::spelling::quoted;
-use crate::plugin::{BadMove, Picture};
+use crate::plugin::{BadMove, Picture, Presentation};
 use crate::puzzle::Cost;
-use crate::run::{Cancel, StopReason};
+use crate::run::{Budget, Cancel, StopReason};
 
 /// About how many cells or characters are drawn at once.
 const WINDOW: usize = 1 << 15;
@@ -26,11 +27,15 @@ const MOST_CELLS: usize = 1 << 17;
 /// How long drawing may go on after the time limit or Ctrl-C, for a solution that came just then.
 const GRACE: Duration = Duration::from_millis(200);
 
+/// Of more moves than this that are read, only the state after every [`STRIDE`] is kept.
+const LONG: usize = 1 << 14;
+const STRIDE: usize = 256;
+
 /// How many moves of a thinned trail are written at once.
 const MOVES_AT_ONCE: usize = 1 << 12;
 
 /// The states of a path, and the puzzle that draws them.
-pub trait Trail {
+trait Trail {
     /// The earliest state that is needed to write or draw what follows `state`. It is 0, unless the
     /// trail is so long that it keeps only some states, and the puzzle needs only the last two moves.
     fn first_needed(&self, state: usize) -> usize;
@@ -60,12 +65,7 @@ pub struct Path {
 }
 
 impl Path {
-    pub fn new(
-        trail: Rc<dyn Trail>,
-        states: Range<usize>,
-        start: Option<String>,
-        cost: Cost,
-    ) -> Self {
+    fn new(trail: Rc<dyn Trail>, states: Range<usize>, start: Option<String>, cost: Cost) -> Self {
         Self {
             start,
             cost,
@@ -87,11 +87,8 @@ impl Path {
         bounds.map(|(start, &end)| &self.spaced[start..end])
     }
 
-    /// Puts the moves in the puzzle's notation, for as long as `poll` allows.
-    pub fn write_moves(
-        &mut self,
-        poll: &dyn Fn() -> Result<(), StopReason>,
-    ) -> Result<(), StopReason> {
+    /// Puts the moves in the puzzle's notation, for as long as any `budget` allows.
+    pub fn write_moves(&mut self, budget: Option<&Budget>) -> Result<(), StopReason> {
         let (mut done, end) = (self.states.start, self.states.end);
         let is_thinned = self.trail.first_needed(end) > 0;
         let at_once = if is_thinned { MOVES_AT_ONCE } else { end };
@@ -103,8 +100,8 @@ impl Path {
                 self.ends.push(self.spaced.len());
             }
             done = to - 1;
-            if to < end {
-                poll()?;
+            if let Some(budget) = budget.filter(|_| to < end) {
+                budget.poll()?;
             }
         }
         Ok(())
@@ -215,9 +212,9 @@ impl DrawingLimit {
         if self.cancel.is_cancelled() && self.deadline.get().is_none_or(|at| at > now + GRACE) {
             self.deadline.set(Some(now + GRACE));
         }
-        self.was_reached
-            .set(self.deadline.get().is_some_and(|at| now >= at));
-        self.was_reached.get()
+        let is_reached = self.deadline.get().is_some_and(|at| now >= at);
+        self.was_reached.set(is_reached);
+        is_reached
     }
 
     /// Runs a plug-in's drawing code, and keeps its panic for later.
@@ -262,5 +259,135 @@ impl Replayed {
         let (number, written) = (self.legal.length() + 1, quoted(&bad.written));
         let why = &bad.reason;
         Some(format!("move {number}, {written}, is illegal: {why}"))
+    }
+}
+
+/// Moves that have been played, and the states that they pass through.
+///
+/// Moves that come after those of `--after` are written and drawn as their sequel, since a state
+/// may forget which of two alike pieces is which.
+pub struct Played<P: Presentation> {
+    puzzle: Rc<P>,
+    /// The start, and then the state after every `stride` moves.
+    kept: Vec<P::State>,
+    stride: usize,
+    moves: Vec<P::Move>,
+    cost: Cost,
+}
+
+impl<P: Presentation + 'static> Played<P> {
+    /// Plays `text` from `start` up to any illegal move, and gives the last state too. If `before` led
+    /// to `start`, then `text` begins with those moves, and what is [`Replayed`] leaves them out.
+    #[inline(never)]
+    pub fn read(
+        puzzle: &Rc<P>,
+        start: P::State,
+        text: &str,
+        before: Option<&Self>,
+        budget: &Budget,
+    ) -> Result<(Rc<Self>, P::State, Replayed), StopReason> {
+        let mut state = before.map_or(start, |before| before.kept[0].clone());
+        let mut moves = Vec::new();
+        let mut bad_move = puzzle.read_moves(&state, text, &mut moves).err();
+        let is_thinned = moves.len() > LONG && !puzzle.follows_pieces();
+        let stride = if is_thinned { STRIDE } else { 1 };
+        let mut kept = vec![state.clone()];
+        let (mut cost, mut legal) = (0, 0);
+        for part in moves.chunks(STRIDE) {
+            let replay = verify_from(&**puzzle, state, part);
+            let played = replay.states.len() - 1;
+            (cost, legal) = (cost + replay.cost, legal + played);
+            state = replay.states[played].clone();
+            kept.extend(replay.states.into_iter().step_by(stride).skip(1));
+            if let Validity::IllegalMove(index) = replay.validity {
+                let written = puzzle.write_move(&state, &part[index]);
+                bad_move = Some(BadMove::new(written, "the rules do not allow it here"));
+                break;
+            } else if played == STRIDE {
+                budget.poll()?;
+            }
+        }
+        moves.truncate(legal);
+        let name = puzzle.start_name(&kept[0]);
+        let whole = Rc::new(Self {
+            puzzle: Rc::clone(puzzle),
+            kept,
+            stride,
+            moves,
+            cost,
+        });
+        let (done, spent) = before.map_or((0, 0), |before| (before.moves.len(), before.cost));
+        let states = done.min(legal)..legal + 1;
+        let replayed = Replayed {
+            legal: Path::new(whole.clone(), states, name, cost.saturating_sub(spent)),
+            bad_move,
+            reaches_goal: puzzle.is_goal(&state),
+        };
+        Ok((whole, state, replayed))
+    }
+
+    /// The path through `states`, of which the first is a start or the end of `before`, with its
+    /// moves written.
+    #[inline(never)]
+    pub fn path(
+        puzzle: &Rc<P>,
+        before: Option<&Self>,
+        states: &[P::State],
+        moves: &[P::Move],
+        cost: Cost,
+    ) -> Path {
+        let (earlier, played) = before.map_or_else(Default::default, |before| {
+            let all = before.moves.len();
+            before.part(before.first_needed(all)..all + 1)
+        });
+        let done = played.len();
+        let whole = Self {
+            puzzle: Rc::clone(puzzle),
+            kept: [&earlier[..done], states].concat(),
+            stride: 1,
+            moves: [played, moves].concat(),
+            cost,
+        };
+        let name = puzzle.start_name(before.map_or(&states[0], |before| &before.kept[0]));
+        let mut path = Path::new(Rc::new(whole), done..done + states.len(), name, cost);
+        let _ = path.write_moves(None);
+        path
+    }
+
+    /// Some of the states, and the moves between them. Those that were not kept are reached again.
+    #[inline(never)]
+    fn part(&self, states: Range<usize>) -> (Cow<'_, [P::State]>, &[P::Move]) {
+        let moves = &self.moves[states.start..states.end - 1];
+        if self.stride == 1 {
+            return (Cow::Borrowed(&self.kept[states]), moves);
+        }
+        let (nearest, skipped) = (states.start / self.stride, states.start % self.stride);
+        let played = &self.moves[states.start - skipped..states.end - 1];
+        let mut replay = verify_from(&*self.puzzle, self.kept[nearest].clone(), played);
+        (Cow::Owned(replay.states.split_off(skipped)), moves)
+    }
+}
+
+impl<P: Presentation + 'static> Trail for Played<P> {
+    fn first_needed(&self, state: usize) -> usize {
+        match self.stride {
+            1 => 0,
+            _ => state.saturating_sub(2),
+        }
+    }
+
+    fn moves(&self, states: Range<usize>) -> Vec<String> {
+        let (states, moves) = self.part(states);
+        self.puzzle.write_moves(&states, moves)
+    }
+
+    fn texts(&self, states: Range<usize>) -> Vec<String> {
+        let (states, moves) = self.part(states);
+        self.puzzle.draw_path(&states, moves)
+    }
+
+    fn pictures(&self, states: Range<usize>) -> Vec<Picture> {
+        let (states, moves) = self.part(states);
+        self.puzzle.picture_path(&states, moves).unwrap_or_default()
     }
 }

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
+use super::exit::Exit;
+use super::output::{FAINT, Fields, List, Record, style, units};
 use super::path::{DrawingLimit, Path};
 use crate::analysis::compare::{Row, Status};
-use crate::cli::exit::Exit;
-use crate::cli::output::style::{self, FAINT};
-use crate::cli::output::{Fields, Lines, List, Record, units};
 use crate::puzzle::Cost;
 use crate::run::Stage;
 
@@ -16,8 +15,9 @@ pub struct SolveRecord {
     pub result: Row,
     pub answer: Option<String>,
     pub count: Option<String>,
-    /// `None` once they have been printed one by one.
-    pub solutions: Option<Vec<Path>>,
+    pub solutions: Vec<Path>,
+    /// The first few of those that were printed one by one, in place of `solutions`.
+    pub listed: Vec<Path>,
     /// The cheapest solution that was in hand at a stop.
     pub best: Option<Path>,
     /// The start, drawn, if text is still to show it.
@@ -33,7 +33,7 @@ impl SolveRecord {
         let cheapest = paths.iter().flatten().min_by_key(|path| path.cost).cloned();
         let if_solved =
             |(part, path): (&Row, Option<Path>)| path.filter(|_| part.status == Status::Solved);
-        let solutions = Some(parts.iter().zip(paths).filter_map(if_solved).collect());
+        let solutions = parts.iter().zip(paths).filter_map(if_solved).collect();
         let result = Row::merge(parts);
         let is_stopped = result.stop_reason().is_some();
         Self {
@@ -50,7 +50,8 @@ impl SolveRecord {
             result,
             answer: None,
             count: None,
-            solutions: Some(Vec::new()),
+            solutions: Vec::new(),
+            listed: Vec::new(),
             best: None,
             board: None,
             steps: None,
@@ -65,14 +66,11 @@ impl SolveRecord {
         }
     }
 
+    /// The paths that are still to be shown.
     pub fn paths(&self) -> &[Path] {
-        self.solutions.as_deref().unwrap_or_default()
-    }
-
-    pub fn paths_or_best(&self) -> &[Path] {
-        match self.solutions.as_deref() {
-            Some([]) => self.best.as_slice(),
-            _ => self.paths(),
+        match self.solutions.is_empty() && self.listed.is_empty() {
+            true => self.best.as_slice(),
+            false => &self.solutions,
         }
     }
 
@@ -85,28 +83,24 @@ impl SolveRecord {
                 true => format!("Solved: cost {cost}"),
                 false => format!("Solved: {answer}, cost {cost}"),
             };
+            if self.result.optimal {
+                return format!("{what}, optimal");
+            }
             let gap = gap(cost, bound);
-            return match self.result.optimal {
-                true => format!("{what}, optimal"),
-                false => {
-                    format!("{what}, not proved optimal; the least cost is at least {bound}{gap}")
-                }
-            };
+            return format!("{what}, not proved optimal; the least cost is at least {bound}{gap}");
         }
         let Some(how) = self.result.stop_reason().map(units::stop) else {
             let why = self.result.status.reason().unwrap_or_default();
             return format!("Unsolvable ({answer}): {why}");
         };
         let stopped = format!("Stopped {how}; no solution costs less than {bound}");
-        match self.best.as_ref().map(|best| best.cost) {
-            None => stopped,
-            Some(cost) if cost == bound => {
-                format!("The least cost is {bound}, but the rest of the work stopped {how}")
-            }
-            Some(cost) => format!(
-                "{stopped}, and the best found costs {cost}{}",
-                gap(cost, bound)
-            ),
+        let Some(Path { cost, .. }) = self.best else {
+            return stopped;
+        };
+        let gap = gap(cost, bound);
+        match cost == bound {
+            true => format!("The least cost is {bound}, but the rest of the work stopped {how}"),
+            false => format!("{stopped}, and the best found costs {cost}{gap}"),
         }
     }
 
@@ -121,7 +115,7 @@ impl SolveRecord {
     /// The fields, for a row of CSV that shows `paths` at `cost`. Several paths share a cell.
     pub fn fields(&self, cost: Option<Cost>, paths: &[Path]) -> Fields<'_> {
         let (result, steps) = (&self.result, self.steps.as_deref());
-        let solutions = List(move || self.paths().iter().map(move |path| path.fields(steps)));
+        let solutions = List(move || self.solutions.iter().map(move |path| path.fields(steps)));
         let stages = List(|| self.notable_stages().iter().map(stage_fields));
         let starts = Vec::from_iter(paths.iter().filter_map(|path| path.start.as_deref()));
         let moves = Vec::from_iter(paths.iter().map(|path| &*path.spaced));
@@ -137,7 +131,7 @@ impl SolveRecord {
             .both("optimal", result.optimal && cost == result.cost)
             .both("lower_bound", result.lower_bound)
             .both("count", &self.count)
-            .json_if_some("solutions", self.solutions.is_some().then_some(solutions))
+            .json_if_some("solutions", self.listed.is_empty().then_some(solutions))
             .json_if_some("best", self.best.as_ref().map(|best| best.fields(steps)))
             .stats(&result.stats)
             .json_if_some("stages", self.notable_stages().first().and(Some(stages)))
@@ -166,23 +160,20 @@ fn gap(cost: Cost, bound: Cost) -> String {
 }
 
 impl Record for SolveRecord {
-    fn exit(&self) -> Exit {
-        match self.result.status {
+    fn outcome(&self) -> (Exit, Option<String>) {
+        let exit = match self.result.status {
             Status::Solved => Exit::Success,
             Status::Unsolvable(_) => Exit::Negative,
             Status::Unsupported(_) => Exit::BadInput,
             Status::Stopped(reason) => reason.into(),
-        }
-    }
-
-    fn answer(&self) -> Option<String> {
-        self.answer.clone()
+        };
+        (exit, self.answer.clone())
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        self.draw(self.paths_or_best(), out)?;
+        self.draw(self.paths(), out)?;
         style::line(out, self.style(), self.verdict())?;
-        for path in self.paths_or_best() {
+        for path in self.paths() {
             path.print_moves(out)?;
         }
         if let Some(count) = &self.count {
@@ -190,8 +181,8 @@ impl Record for SolveRecord {
         }
         let (engine, heuristic) = (&self.result.engine, self.result.heuristic);
         let work = units::work(&self.result.stats);
-        let ran = format!("{engine}, heuristic {heuristic}");
-        style::line(out, FAINT, format!("{ran}: {work}"))?;
+        let ran = format!("{engine}, heuristic {heuristic}: {work}");
+        style::line(out, FAINT, ran)?;
         for stage in self.notable_stages() {
             let mut how = format!("{}, heuristic {}", stage.engine, stage.heuristic);
             how.extend(stage.symmetry.then_some(", up to symmetry"));
@@ -204,7 +195,7 @@ impl Record for SolveRecord {
         }
     }
 
-    fn lines(&self) -> Lines<'_> {
-        self.fields(self.result.cost, self.paths()).into()
+    fn lines(&self) -> Vec<Fields<'_>> {
+        vec![self.fields(self.result.cost, &self.solutions)]
     }
 }

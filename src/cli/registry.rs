@@ -1,28 +1,155 @@
-//! What the commands can ask of a puzzle, whatever its type: the one place where the program is
-//! generic.
+//! The puzzles of a program, found by name and with their types erased.
 //!
 //! [`Built`] is compiled again for each puzzle, so it only calls the library, and hands on what that
 //! reports with text or a [`Path`] in place of each state.
 
+use std::path::Path as FilePath;
 use std::rc::Rc;
 
-use super::engines::{ChosenEngine, EngineList};
-use super::played::Played;
+use super::dot;
+use super::engines::{self, EngineEntry, EngineList};
+use super::exit::{Exit, Failure};
+use super::path::{Path, Played, Replayed};
+use super::record::SolveRecord;
 use crate::analysis::cheapest::CheapestSolutions;
 use crate::analysis::check::{Check, CheckReport, Counterexample, Route};
 use crate::analysis::compare::{EngineToRun, Lineup, Row};
 use crate::analysis::count;
 use crate::analysis::generate::{Generate, Generated};
 use crate::analysis::space::space_of;
-use crate::cli::dot;
-use crate::cli::exit::{Exit, Failure};
-use crate::cli::records::path::{Path, Replayed};
-use crate::cli::records::solve::SolveRecord;
-use crate::plugin::{Host, Presentation};
+use crate::config::{InputError, Instances, Names, Text, spelling};
+use crate::plugin::{self, Host, Plugin, Presentation};
 use crate::puzzle::Cost;
-use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, StopReason, View};
+use crate::run::{Budget, DynEngine, Error, Exploration, Halt, Report, Solution, View};
 use crate::search::{Search, Solvable, Starts};
 
+/// What a program has to offer.
+pub struct Registry {
+    /// The program's name.
+    pub name: &'static str,
+    pub version: &'static str,
+    pub puzzles: Vec<Entry>,
+    pub engines: Vec<EngineEntry>,
+}
+
+/// A plug-in.
+pub struct Entry {
+    pub(crate) names: Names,
+    pub summary: &'static str,
+    pub example: &'static str,
+    pub extensions: &'static [&'static str],
+    pub notation_fields: &'static [&'static str],
+    sequel_extensions: &'static [&'static str],
+    pub(crate) read: Box<Read>,
+}
+
+type Read = dyn Fn(&Text) -> Instances<'_, DynConfig>;
+
+/// A config that is waiting to be built.
+pub type DynConfig = Box<dyn FnOnce() -> Result<Box<dyn DynPuzzle>, InputError>>;
+
+/// The puzzles that a [`Program`](super::Program) has registered.
+pub trait PuzzleList {
+    /// An entry for each, in order.
+    fn entries<E: EngineList>(engines: &Rc<E>) -> Vec<Entry>;
+}
+
+impl PuzzleList for () {
+    fn entries<E: EngineList>(_: &Rc<E>) -> Vec<Entry> {
+        Vec::new()
+    }
+}
+
+impl<Rest: PuzzleList, C: Plugin> PuzzleList for (Rest, C) {
+    fn entries<E: EngineList>(engines: &Rc<E>) -> Vec<Entry> {
+        let mut entries = Rest::entries(engines);
+        let engines = Rc::clone(engines);
+        entries.push(Entry {
+            names: Names::of::<C>(C::NAME),
+            summary: C::SUMMARY,
+            example: C::EXAMPLE,
+            extensions: C::EXTENSIONS,
+            notation_fields: C::NOTATION_FIELDS,
+            sequel_extensions: C::SEQUEL_EXTENSIONS,
+            read: Box::new(move |text| read::<C, E>(text, Rc::clone(&engines))),
+        });
+        entries
+    }
+}
+
+fn read<C: Plugin, E: EngineList>(text: &Text, engines: Rc<E>) -> Instances<'_, DynConfig> {
+    Box::new(plugin::instances::<C>(text).map(move |instance| {
+        let builder = Builder(Rc::clone(&engines));
+        Ok(instance?.map(|config| Box::new(move || config.build(builder)) as DynConfig))
+    }))
+}
+
+impl Entry {
+    pub fn name(&self) -> &'static str {
+        self.names.puzzle
+    }
+
+    pub(crate) fn build_example(&self) -> Option<Box<dyn DynPuzzle>> {
+        let text = Text::decode(self.example.as_bytes()).ok()?;
+        ((self.read)(&text).next()?.ok()?.config)().ok()
+    }
+}
+
+impl Registry {
+    pub fn puzzle_names(&self) -> Vec<&'static str> {
+        self.puzzles.iter().map(Entry::name).collect()
+    }
+
+    /// The puzzle called `name`, or else the only puzzle that there is.
+    pub fn puzzle(&self, name: Option<&str>) -> Result<&Entry, InputError> {
+        let names = self.puzzle_names();
+        match (name, &self.puzzles[..]) {
+            (None, [only]) => Ok(only),
+            (None, _) => {
+                let mend = format!("add `--puzzle` and one of `{}`", names.join("`, `"));
+                Err(InputError::new("no puzzle is named").help(mend))
+            }
+            (Some(name), all) => all.iter().find(|it| it.names.include(name)).ok_or_else(|| {
+                InputError::new(format!("unknown puzzle {}", spelling::quoted(name)))
+                    .help(spelling::suggest(name, &names))
+            }),
+        }
+    }
+
+    /// The puzzle that the extension of `file` names, or else the only puzzle that there is.
+    pub fn puzzle_of_file(&self, file: &FilePath) -> Result<&Entry, InputError> {
+        let names_it = |entry: &&Entry| has_extension(file, entry.extensions);
+        let named = self.puzzles.iter().find(names_it);
+        named.map_or_else(|| self.puzzle(None), Ok)
+    }
+
+    /// Whether the extension of `file` says that it goes on from the file before it.
+    pub fn is_sequel(&self, file: &FilePath) -> bool {
+        let mut puzzles = self.puzzles.iter();
+        puzzles.any(|entry| has_extension(file, entry.sequel_extensions))
+    }
+
+    /// Refuses a program in which a name would reach only the first of its two bearers.
+    pub fn check_names(&self) -> Result<(), Failure> {
+        let (puzzles, engines) = (self.puzzle_names(), engines::labels(&self.engines));
+        for (names, kind) in [(puzzles, "puzzles"), (engines, "engines")] {
+            for (at, name) in names.iter().enumerate() {
+                if spelling::find(name, &names[..at]).is_some() {
+                    let cause = format!("this program has two {kind} called `{name}`");
+                    return Err(Failure::usage(cause, "rename one of them"));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_extension(file: &FilePath, extensions: &[&str]) -> bool {
+    let own = file.extension().unwrap_or_default();
+    extensions.iter().any(|it| own.eq_ignore_ascii_case(it))
+}
+
+/// What the commands can ask of a puzzle, whatever its type.
 pub trait DynPuzzle {
     /// The optional capabilities that it has.
     fn offers(&self) -> Vec<&'static str>;
@@ -40,43 +167,35 @@ pub trait DynPuzzle {
     /// The first start, as a path of no moves.
     fn start(&self) -> Option<Path>;
 
-    fn solve(
-        &self,
-        search: &Search,
-        engines: &[ChosenEngine],
-        which: EngineToRun,
-    ) -> Result<SolveRecord, Error>;
+    fn solve(&self, search: &Search, engines: &[EngineEntry], which: EngineToRun) -> Solved;
 
     /// The record of a search that counts the optimal solutions, and a way to list them.
     fn count(&self, search: &Search) -> Result<(SolveRecord, Listing<'_>), Error>;
 
-    /// Finds the `count` cheapest solutions from all the starts, and adds that work to `result`.
-    fn cheapest(
-        &self,
-        search: &Search,
-        count: usize,
-        result: &mut Row,
-    ) -> Result<Listing<'_>, Error>;
+    /// Finds the `count` cheapest solutions from all the starts, and adds that work to `row`.
+    fn cheapest(&self, search: &Search, count: usize, row: &mut Row) -> Result<Listing<'_>, Error>;
 
-    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<Exploration<Path>, Error>;
+    fn explore(&self, search: &Search, engine: &EngineEntry) -> Result<Exploration<Path>, Error>;
 
     /// The space in the language of Graphviz.
     fn graph(&self, title: &str, budget: &Budget) -> Result<String, Failure>;
 
     fn generate(&self, wanted: &Generate) -> Result<Generated<String>, Error>;
 
-    fn lineup(&self, engines: &[ChosenEngine]) -> Lineup;
+    fn lineup(&self, engines: &[EngineEntry]) -> Lineup;
 
     /// Its routes have only their moves.
     fn check(&self, check: &Check) -> CheckReport<String, String>;
 }
 
-/// Passes on each solution, and returns the limit that cut the list short, if one did.
-pub type Listing<'a> = Box<dyn FnOnce(&mut Take<'_>) -> Result<Option<StopReason>, Failure> + 'a>;
-type Take<'a> = dyn FnMut(Path) -> Result<(), Failure> + 'a;
+type Solved = Result<SolveRecord, Error>;
+
+/// Lends out solutions that are made as they are taken, up to any limit that cuts the list short.
+pub type Listing<'a> = Box<dyn FnOnce(&mut Take<'_>) -> Result<(), Failure> + 'a>;
+type Take<'a> = dyn FnMut(&mut dyn Iterator<Item = Result<Path, Halt>>) -> Result<(), Failure> + 'a;
 
 /// Takes a puzzle from its config, and gives it the program's own engines.
-pub struct Builder<E>(pub Rc<E>);
+struct Builder<E>(Rc<E>);
 
 impl<E: EngineList> Host for Builder<E> {
     type Output = Box<dyn DynPuzzle>;
@@ -145,15 +264,11 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn start(&self) -> Option<Path> {
-        Some(self.path(&[self.first_start()?], &[], 0))
+        let starts = self.starts().to_vec(&self.puzzle);
+        Some(self.path(starts.get(..1)?, &[], 0))
     }
 
-    fn solve(
-        &self,
-        search: &Search,
-        engines: &[ChosenEngine],
-        which: EngineToRun,
-    ) -> Result<SolveRecord, Error> {
+    fn solve(&self, search: &Search, engines: &[EngineEntry], which: EngineToRun) -> Solved {
         let engine = which.among(&self.typed(engines));
         let reports = search.solve_from(&*self.puzzle, &self.starts(), engine)?;
         Ok(self.record(&mut reports.iter()))
@@ -167,27 +282,21 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
             // An endless list is refused before any other is begun.
             each.iter().try_for_each(|it| it.list().map(drop))?;
             let all = each.iter().flat_map(|it| it.list()).flatten();
-            self.pass_on(&mut all.map(|it| Ok(it.map_err(|cut| cut.reason)?)), take)
+            take(&mut all.map(|it| Ok(self.solution(&it.map_err(|cut| cut.reason)?))))
         });
         Ok((record, listing))
     }
 
-    fn cheapest(
-        &self,
-        search: &Search,
-        count: usize,
-        result: &mut Row,
-    ) -> Result<Listing<'_>, Error> {
+    fn cheapest(&self, search: &Search, count: usize, row: &mut Row) -> Result<Listing<'_>, Error> {
         let starts = self.starts().to_vec(&self.puzzle);
         let mut solutions = CheapestSolutions::new(search, &*self.puzzle, starts);
         let (stats, stages) = solutions.find_first(count)?;
-        result.add_work(&stats, &stages);
-        Ok(Box::new(move |take| {
-            self.pass_on(&mut solutions.take(count), take)
-        }))
+        row.add_work(&stats, &stages);
+        let mut paths = solutions.take(count).map(|it| Ok(self.solution(&it?)));
+        Ok(Box::new(move |take| take(&mut paths)))
     }
 
-    fn explore(&self, search: &Search, engine: &ChosenEngine) -> Result<Exploration<Path>, Error> {
+    fn explore(&self, search: &Search, engine: &EngineEntry) -> Result<Exploration<Path>, Error> {
         let engine = engine.for_puzzle(&*self.engines);
         let found = search.explore_from(&*self.puzzle, &self.starts(), engine)?;
         let path = |state| Played::path(&self.puzzle, None, state, &[], 0);
@@ -214,10 +323,10 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn generate(&self, wanted: &Generate) -> Result<Generated<String>, Error> {
-        crate::plugin::generate(&*self.puzzle, wanted)
+        plugin::generate(&*self.puzzle, wanted)
     }
 
-    fn lineup(&self, engines: &[ChosenEngine]) -> Lineup {
+    fn lineup(&self, engines: &[EngineEntry]) -> Lineup {
         Lineup::of(&*self.puzzle, &self.typed(engines))
     }
 
@@ -229,23 +338,17 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
 
 impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
     #[inline(never)]
-    fn typed<'a>(&'a self, engines: &'a [ChosenEngine]) -> Vec<&'a dyn DynEngine<P>> {
+    fn typed<'a>(&'a self, engines: &'a [EngineEntry]) -> Vec<&'a dyn DynEngine<P>> {
         Vec::from_iter(engines.iter().map(|it| it.for_puzzle(&*self.engines)))
-    }
-
-    fn first_start(&self) -> Option<P::State> {
-        match &self.opening {
-            Some(opening) => opening.ends.first().cloned(),
-            None => self.puzzle.starts().into_iter().next(),
-        }
     }
 
     #[inline(never)]
     fn starts(&self) -> Starts<'_, P> {
+        let has_start = || self.puzzle.starts().into_iter().next().is_some();
         Starts {
             others: self.opening.as_ref().map(|opening| &opening.ends[..]),
             // With no start at all, one search still has to say so.
-            separately: self.puzzle.solves_each_start() && self.first_start().is_some(),
+            separately: self.puzzle.solves_each_start() && has_start(),
         }
     }
 
@@ -261,9 +364,9 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
         let (mut played, mut ends, mut replays) = (Vec::new(), Vec::new(), Vec::new());
         for start in self.starts().to_vec(&self.puzzle) {
             let before = opening.map(|opening| &*opening.played[replays.len()]);
-            let (whole, replayed) = Played::read(&self.puzzle, start, &text, before, budget)?;
+            let (whole, end, replayed) = Played::read(&self.puzzle, start, &text, before, budget)?;
             if replayed.bad_move.is_none() {
-                ends.push(whole.end.clone());
+                ends.push(end);
                 played.push(whole);
             }
             replays.push(replayed);
@@ -281,21 +384,6 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
             solutions.extend(report.solution().cloned());
         }
         SolveRecord::new(parts, paths, self.puzzle.answer(&solutions))
-    }
-
-    fn pass_on(
-        &self,
-        solutions: &mut dyn Iterator<Item = Result<Solution<P>, Halt>>,
-        take: &mut Take<'_>,
-    ) -> Result<Option<StopReason>, Failure> {
-        for solution in solutions {
-            match solution {
-                Ok(solution) => take(self.solution(&solution))?,
-                Err(Halt::Stopped(reason)) => return Ok(Some(reason)),
-                Err(Halt::Failed(error)) => return Err(error.into()),
-            }
-        }
-        Ok(None)
     }
 
     fn solution(&self, solution: &Solution<P>) -> Path {

@@ -1,51 +1,39 @@
 //! `search compare`: several engines and heuristics on the same instances.
 
+mod report;
+
 use std::env::consts::{ARCH, OS};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::analysis::compare::{Compare, Comparison, DepthRow, INTERRUPTED, Row, Summary};
-use crate::cli::arguments::{EngineSettings, Format, Inputs, Limits, heuristic, quantities};
+use crate::analysis::compare::{Compare, Comparison, INTERRUPTED, Row};
+use crate::cli::arguments::{EngineSettings, Format, Inputs, heuristic, quantities};
 use crate::cli::batch::{Batch, Job};
-use crate::cli::engine_choice::{choose, note_idle_heuristics};
+use crate::cli::engines::{EngineEntry, ON_DISK, choose, note_idle_heuristics};
 use crate::cli::exit::{Exit, Failure};
-use crate::cli::html::{ComparisonPage, render};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::file::{OutputFile, PAGE};
-use crate::cli::output::{Heading, Printer, Record, messages, units};
-use crate::cli::records::compare::{self, CompareRecord};
-use crate::cli::records::solve::SolveRecord;
-use crate::cli::registry::engines::ChosenEngine;
+use crate::cli::output::{OutputFile, PAGE, messages, note, units};
+use crate::cli::record::SolveRecord;
 use crate::config::spelling::{counted, quoted, same_name};
 use crate::puzzle::Cost;
 use crate::run::{Error, HeuristicChoice, default_memory_limit, lock};
 use crate::search::Search;
+use report::{Compared, Finished};
 
-/// The engines that run only when they are named. `auto` repeats one of the others, and the rest
-/// are slow by design, need a disk, or may never end in an infinite space.
-const ONLY_BY_NAME: &[&str] = &[
-    "auto",
-    "dijkstra",
-    "iddfs",
-    "dfs",
-    "greedy",
-    "anytime",
-    "disk-bfs",
-    "cluster-bfs",
-];
+/// The engines that run only when they are named, as do those that need a disk. `auto` repeats one
+/// of the others, and the rest are slow by design, or may never end in an infinite space.
+const ONLY_BY_NAME: &[&str] = &["auto", "dijkstra", "iddfs", "dfs", "greedy", "anytime"];
 
 #[derive(Args)]
 pub struct Options {
-    #[command(flatten)]
-    inputs: Inputs,
     /// Such as bfs,astar [default: the main in-memory engines]
     #[arg(long, alias = "engine", value_name = "NAMES", value_delimiter = ',')]
     engines: Vec<String>,
     /// Any of auto, none, basic, tables and the names that `list` shows
     #[arg(long, alias = "heuristic", value_name = "NAMES", value_delimiter = ',')]
-    #[arg(value_parser = heuristic(), ignore_case = true, hide_possible_values = true)]
+    #[arg(value_parser = heuristic)]
     heuristics: Vec<HeuristicChoice>,
     /// Run each N times, for the median and the spread
     #[arg(long, value_name = "N", default_value = "1", value_parser = quantities::positive)]
@@ -60,49 +48,46 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    inputs: Inputs,
     #[command(flatten)]
     settings: EngineSettings,
 }
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
-    let registry = invocation.registry;
+    let all = &invocation.registry.engines;
     let mut labels = Vec::from_iter(options.engines.iter().map(String::as_str));
     if labels.is_empty() {
-        let usual = (registry.engines.iter()).filter(|it| !it.is_among(ONLY_BY_NAME));
-        labels.extend(usual.map(|it| &*it.info.name));
+        let usual = (all.iter()).filter(|it| !it.is_among(ONLY_BY_NAME) && !it.is_among(ON_DISK));
+        labels.extend(usual.map(|it| &*it.label));
     }
-    let engines = choose(registry, &labels, &options.settings)?;
-    note_idle_heuristics(&engines, &options.heuristics, &options.limits);
-    check_baseline(options, &engines)?;
-    let auto = choose(registry, &["auto"], &EngineSettings::default())?;
-    let page = OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?;
-    let batch = Batch::new(invocation, &options.inputs, &options.limits, "bound")?
-        .with(engines, &options.settings)?;
+    let mut batch = Batch::new(invocation, &options.inputs, "bound")?;
+    batch.choose(&labels, &options.settings)?;
+    note_idle_heuristics(&batch.engines, &options.heuristics, &batch.search);
+    let auto = choose(all, &["auto"], &EngineSettings::default())?;
     let finished = Finished {
-        baseline: options.baseline.clone(),
-        page,
-        command: command(invocation),
+        baseline: baseline(options, &batch.engines)?,
+        page: OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?,
         terms: terms(invocation, &batch.search, options.repeat.get()),
+        command: command(invocation),
         ..Finished::default()
     };
     let finished = batch.gather(finished, Finished::conclude);
-    Ok(batch.run(&mut |job, printer| {
+    batch.run(&mut |job, printer| {
         let heuristics = options.heuristics.iter().map(|&it| job.heuristic(it));
-        let terms = Compare::new(&job.search)
+        let rules = Compare::new(&job.search)
             .labels(job.engines.iter().map(|engine| &engine.label))
             .heuristics(heuristics.collect::<Result<Vec<_>, _>>()?)
             .repeat(options.repeat.get());
-        if let Some(seconds) = terms.default_limit().map(|limit| limit.as_secs()) {
-            messages::note(&format!(
+        if let Some(seconds) = rules.default_limit().map(|limit| limit.as_secs()) {
+            note(&format!(
                 "each run has the default time limit of {seconds} s; `--time-limit` sets another"
             ));
         }
-        let record = compare(job, &terms, &job.engines)?;
+        let record = compare(job, &rules, &job.engines)?;
         let printed = if options.by_depth && printer.format != Format::Answer {
             job.heading.note_assumptions();
             messages::show_progress(&format!("compared {}", job.heading), None);
-            Ok(record.exit())
+            Ok(())
         } else {
             printer.record(job.heading, &record)
         };
@@ -111,30 +96,25 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             let cause = format!("THE ENGINES DISAGREE: {disagreement}");
             let failure = Failure::new(Exit::Negative, cause)
                 .help("an engine or the puzzle is wrong; the `check` command tests the puzzle");
-            messages::error(&failure.about(job.heading));
+            printer.fail(&failure.about(job.heading));
         }
         // An instance that was cut off would count against the engines.
         let is_cut_off = |row: &Row| row.status == INTERRUPTED;
-        if !lock(&finished).headings.is_empty() && comparison.rows.iter().any(is_cut_off) {
+        if !lock(&finished).instances.is_empty() && comparison.rows.iter().any(is_cut_off) {
             return printed;
         }
         let depth = options.by_depth.then(|| depth_of(job, &comparison, &auto));
         let mut finished = lock(&finished);
         finished.depths.extend(depth.transpose()?);
-        finished.headings.push(job.heading.clone());
-        finished.comparisons.push(comparison);
+        finished.instances.push((job.heading.clone(), comparison));
         printed
-    }))
+    })
 }
 
-fn compare(
-    job: &Job<'_>,
-    terms: &Compare,
-    engines: &[ChosenEngine],
-) -> Result<CompareRecord, Error> {
+fn compare(job: &Job<'_>, rules: &Compare, engines: &[EngineEntry]) -> Result<Compared, Error> {
     let lineup = job.puzzle.lineup(engines);
     let mut records = Vec::new();
-    let comparison = terms.run_all(&lineup, &mut |search, which| {
+    let comparison = rules.run_all(&lineup, &mut |search, which| {
         let mut record = job.run(search, |search| job.puzzle.solve(search, engines, which))?;
         record.result.record = Some(records.len());
         Ok(records.push_mut(record).result.clone())
@@ -144,14 +124,14 @@ fn compare(
         None => SolveRecord::bare(result),
     };
     let runs = comparison.rows.iter().cloned().map(run).collect();
-    Ok(CompareRecord { comparison, runs })
+    Ok(Compared { comparison, runs })
 }
 
 /// The least cost of an instance. Where the engines left it open, `auto` gets a turn of its own.
 fn depth_of(
     job: &Job<'_>,
     comparison: &Comparison,
-    auto: &[ChosenEngine],
+    auto: &[EngineEntry],
 ) -> Result<Option<Cost>, Failure> {
     if comparison.least_cost().is_some()
         || comparison.rows.iter().any(Row::is_unsolvable)
@@ -165,23 +145,24 @@ fn depth_of(
     Ok(record.comparison.least_cost())
 }
 
-/// Refuses, before anything runs, a baseline that will name no row.
-fn check_baseline(options: &Options, engines: &[ChosenEngine]) -> Result<(), Failure> {
+/// The label of the row that `--baseline` names. It is refused before anything runs if there is none.
+fn baseline(options: &Options, engines: &[EngineEntry]) -> Result<Option<String>, Failure> {
     let mut labels = Vec::new();
-    for ChosenEngine { label, entry, .. } in engines {
+    for EngineEntry { label, info, .. } in engines {
         match &options.heuristics[..] {
-            several @ [_, _, ..] if entry.info.uses_heuristic => {
+            several @ [_, _, ..] if info.uses_heuristic => {
                 labels.extend(several.iter().map(|it| format!("{label} ({it})")));
             }
             _ => labels.push(label.clone()),
         }
     }
-    match &options.baseline {
-        Some(typed) if !labels.iter().any(|label| names(typed, label)) => Err(Failure::usage(
+    let is_named = |label: &&String| options.baseline.iter().any(|typed| names(typed, label));
+    match (&options.baseline, labels.iter().find(is_named)) {
+        (Some(typed), None) => Err(Failure::usage(
             format!("the baseline {} is not being compared", quoted(typed)),
             format!("use one of `{}`", labels.join("`, `")),
         )),
-        _ => Ok(()),
+        (_, label) => Ok(label.cloned()),
     }
 }
 
@@ -189,72 +170,6 @@ fn check_baseline(options: &Options, engines: &[ChosenEngine]) -> Result<(), Fai
 fn names(typed: &str, label: &str) -> bool {
     let engine = label.split_once(" (").map_or(label, |(engine, _)| engine);
     same_name(&typed.replace(' ', ""), &label.replace(' ', "")) || same_name(typed, engine)
-}
-
-/// The instances that have been compared, and what a reader needs to repeat that.
-#[derive(Default)]
-struct Finished {
-    headings: Vec<Heading>,
-    comparisons: Vec<Comparison>,
-    /// The least cost of each, if they are to be grouped.
-    depths: Vec<Option<Cost>>,
-    baseline: Option<String>,
-    page: Option<OutputFile>,
-    command: String,
-    terms: Vec<(&'static str, String)>,
-}
-
-impl Finished {
-    fn conclude(&mut self, printer: &mut Printer) -> Result<(), Failure> {
-        let Some(first) = self.comparisons.first() else {
-            return Ok(());
-        };
-        let is_baseline = |row: &&Row| self.baseline.iter().any(|it| names(it, &row.label));
-        let summary = &match first.rows.iter().find(is_baseline) {
-            Some(row) => Summary::against(&row.label, &self.comparisons),
-            None => Summary::of(&self.comparisons),
-        };
-        let with_depths = self.depths.iter().zip(&self.comparisons);
-        let depths = &DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it))));
-        let printed = self.print(summary, depths, printer);
-        if let Some(file) = &self.page {
-            let page = ComparisonPage {
-                command: &self.command,
-                terms: &self.terms,
-                instances: self.headings.iter().zip(&self.comparisons).collect(),
-                summary,
-                depths,
-            };
-            file.write(|out| out.write_all(render(&page).as_bytes()))?;
-        }
-        printed
-    }
-
-    fn print(
-        &self,
-        summary: &Summary,
-        rows: &[DepthRow],
-        printer: &mut Printer,
-    ) -> Result<(), Failure> {
-        messages::clear_progress();
-        if matches!(printer.format, Format::Json | Format::Csv) {
-            (rows.iter()).try_for_each(|row| printer.overall(&compare::depth_fields(row)))?;
-        } else if !rows.is_empty() {
-            printer.paragraph(compare::text_by_depth(rows, &compare::labels(summary)))?;
-        }
-        if summary.instances > 1 || !self.depths.is_empty() {
-            printer.paragraph(compare::summary_text(summary))?;
-        }
-        let unknown = self.depths.iter().filter(|depth| depth.is_none()).count();
-        if unknown > 0 {
-            messages::note(&format!(
-                "the table by depth leaves out {unknown} of {} instances, which have no solution or \
-                 no least cost proved within the limits",
-                self.depths.len()
-            ));
-        }
-        Ok(())
-    }
 }
 
 /// The limits of each run, the machine and the version, each after its name.
