@@ -3,12 +3,10 @@
 mod attempt;
 mod guidance;
 mod settings;
-mod solvable;
 mod solve;
-mod verdict;
 
 pub(crate) use settings::Starts;
-pub(crate) use solvable::Translation;
+pub(crate) use solve::Translation;
 
 pub use settings::Search;
-pub use solvable::Solvable;
+pub use solve::Solvable;

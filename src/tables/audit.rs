@@ -1,9 +1,9 @@
 //! Small tables, built afresh, on which `check` tests an abstraction's promises.
 
-use super::build::Build;
+use super::build::build_table;
 use super::database::plan_within;
 use super::perimeter::Filters;
-use super::source::{DEFAULT_MEMORY, Held, Source};
+use super::source::{DEFAULT_MEMORY, Source, TableSettings};
 use crate::puzzle::abstraction::{Contents, Distances, Pattern, Plan};
 use crate::puzzle::{Abstraction, Cost};
 use crate::run::{Budget, Error, Halt};
@@ -15,12 +15,8 @@ const ROOMS: [u64; 3] = [1 << 18, 1 << 22, DEFAULT_MEMORY];
 const MOST_NEAR_STATES: u64 = 1 << 15;
 
 pub(crate) fn smallest_plan<S>(abstraction: &dyn Abstraction<S>) -> Result<Option<Plan<S>>, Error> {
-    for room in ROOMS {
-        if let Some(plan) = plan_within(abstraction, room)? {
-            return Ok(Some(plan));
-        }
-    }
-    Ok(None)
+    let plan = |room| plan_within(abstraction, room).transpose();
+    ROOMS.into_iter().find_map(plan).transpose()
 }
 
 pub(crate) struct SmallTables<'a> {
@@ -42,28 +38,25 @@ impl SmallTables<'_> {
     ) -> Result<(), Halt> {
         let mut built = Vec::new();
         for pattern in patterns {
-            let build = |keeps_greatest| {
-                let mut build = Build::new(pattern, 0, &pattern.name, budget);
-                build.keeps_greatest = keeps_greatest;
-                Held::build(&|lease| build.run(lease), budget)
-            };
+            let build = |greatest| build_table(pattern, &pattern.name, greatest, budget);
             let least = build(false)?;
             let greatest = pattern.merge.as_ref().map(|_| build(true));
             built.push((least, greatest.transpose()?));
         }
-        let source = Source::new(None, budget);
+        let source = Source::new(&TableSettings::default(), budget);
         let mut filters = perimeter.map(|it| Filters::new(it, room, &source));
         while let Some(filters) = &mut filters
-            && let Some(next) = filters.next().filter(|it| it.states <= MOST_NEAR_STATES)
+            && let Some(mut next) = filters.next().filter(|it| it.states <= MOST_NEAR_STATES)
         {
+            next.is_kept = false;
             filters.deepen(&next)?;
         }
         let least = built.iter().map(|(least, _)| least);
         let greatest = built.iter().map(|(least, it)| it.as_ref().unwrap_or(least));
         test(&SmallTables {
             patterns,
-            least: least.map(|it| it.image.distances()).collect(),
-            greatest: greatest.map(|it| it.image.distances()).collect(),
+            least: least.map(|(image, _)| image.distances()).collect(),
+            greatest: greatest.map(|(image, _)| image.distances()).collect(),
             perimeter: filters,
         });
         Ok(())

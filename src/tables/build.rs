@@ -9,10 +9,11 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 
-use super::file::{Header, Image};
+use super::file::{Fresh, Image};
 use super::fingerprint::rank_out_of_range;
 use crate::puzzle::abstraction::{Edge, Merge, Pattern};
-use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
+use crate::run::{Budget, Error, Halt, StopReason, lock};
+use crate::store::LeasedVec;
 
 /// Ranks in a block, and blocks that a thread takes at a time.
 const BLOCK: usize = 128;
@@ -29,17 +30,20 @@ trait Cell: Sync + Sized {
     /// The value of a rank that no goal has been reached from.
     const UNREACHED: u32;
 
+    type Wider: Cell;
+
     fn new(distance: u32) -> Self;
     fn get(&self) -> u32;
-    fn set(&mut self, distance: u32);
     /// Whether this call was the one that brought the cell down to `distance`.
     fn lower(&self, distance: u32) -> bool;
 }
 
 macro_rules! cells {
-    ($($atomic:ident of $plain:ident),*) => {$(
+    ($($atomic:ident of $plain:ident then $wider:ident),*) => {$(
         impl Cell for $atomic {
             const UNREACHED: u32 = $plain::MAX as u32;
+
+            type Wider = $wider;
 
             #[inline(always)]
             fn new(distance: u32) -> Self {
@@ -50,51 +54,85 @@ macro_rules! cells {
                 self.load(SeqCst).into()
             }
             #[inline(always)]
-            fn set(&mut self, distance: u32) {
-                *self.get_mut() = distance as $plain;
-            }
-            #[inline(always)]
             fn lower(&self, distance: u32) -> bool {
                 u32::from(self.fetch_min(distance as $plain, SeqCst)) > distance
             }
         }
     )*};
 }
-cells!(AtomicU8 of u8, AtomicU16 of u16, AtomicU32 of u32);
-
-/// A run of cells, charged to a budget.
-struct Cells<'a, C> {
-    cells: Vec<C>,
-    budget: &'a Budget,
-    _lease: Lease<'a>,
+// Distances beyond even the widest are cut short, which leaves them lower bounds.
+cells! {
+    AtomicU8 of u8 then AtomicU16,
+    AtomicU16 of u16 then AtomicU32,
+    AtomicU32 of u32 then AtomicU32
 }
 
-impl<'a, C: Cell> Cells<'a, C> {
-    fn unreached(count: u64, budget: &'a Budget) -> Result<Self, StopReason> {
-        let mut _lease = budget.lease();
-        _lease.resize(count.saturating_mul(size_of::<C>() as u64))?;
+/// A block of the queue nearly always takes at most its `due`, and a place in each of two lists.
+fn queue_bytes(ranks: u64) -> u64 {
+    ranks / BLOCK as u64 * 32
+}
+
+/// The memory that building takes beside the table, unless distances pass a byte.
+pub(super) fn working_bytes(pattern: &Pattern) -> u64 {
+    let merged = pattern.merge.as_ref().map_or(0, |_| pattern.entries);
+    let swept = pattern.ranks.saturating_add(queue_bytes(pattern.ranks));
+    swept.saturating_add(merged)
+}
+
+/// Builds a table under a progress bar that says `label`.
+///
+/// Of the ranks that are merged into an entry, only the least distance is a lower bound. An audit
+/// compares that with a table that `keeps_greatest`.
+pub(super) fn build_table<'a>(
+    pattern: &Pattern,
+    label: &str,
+    keeps_greatest: bool,
+    budget: &'a Budget,
+) -> Fresh<'a> {
+    let build = Build {
+        pattern,
+        label,
+        keeps_greatest,
+        budget,
+        expanded: AtomicU64::new(0),
+    };
+    let cells = build.unreached::<AtomicU8>(pattern.ranks)?;
+    for goal in pattern.space.goals() {
+        let stray = || rank_out_of_range(pattern, goal);
+        cells.get(goal as usize).ok_or_else(stray)?.lower(0);
+    }
+    let table = build.finish(cells, 0);
+    budget.show_task(None);
+    table
+}
+
+struct Build<'a, 'p> {
+    pattern: &'p Pattern,
+    label: &'p str,
+    keeps_greatest: bool,
+    budget: &'a Budget,
+    expanded: AtomicU64,
+}
+
+impl<'a> Build<'a, '_> {
+    fn unreached<C: Cell>(&self, count: u64) -> Result<LeasedVec<'a, C>, StopReason> {
         let count = usize::try_from(count).map_err(|_| StopReason::Memory)?;
-        let mut cells = Vec::new();
-        cells
-            .try_reserve_exact(count)
-            .map_err(|_| StopReason::Memory)?;
+        let mut cells = LeasedVec::new(self.budget);
+        cells.reserve(count)?;
         while cells.len() < count {
-            budget.poll()?;
-            cells.resize_with(count.min(cells.len() + STRETCH), || C::new(C::UNREACHED));
+            self.budget.poll()?;
+            for _ in 0..STRETCH.min(count - cells.len()) {
+                cells.push_reserved(C::new(C::UNREACHED));
+            }
         }
-        Ok(Self {
-            cells,
-            budget,
-            _lease,
-        })
+        Ok(cells)
     }
 
     /// Calls `visit` with the index and the distance of each cell that has one.
-    fn for_each_reached(&self, mut visit: impl FnMut(usize, u32)) -> Result<(), StopReason> {
-        for (stretch, cells) in self.cells.chunks(STRETCH).enumerate() {
+    fn scan<C: Cell>(&self, cells: &[C], mut visit: impl FnMut(usize, u32)) -> Result<(), Halt> {
+        for (stretch, cells) in cells.chunks(STRETCH).enumerate() {
             self.budget.poll()?;
-            for (cell, index) in cells.iter().zip(stretch * STRETCH..) {
-                let distance = cell.get();
+            for (distance, index) in cells.iter().map(C::get).zip(stretch * STRETCH..) {
                 if distance != C::UNREACHED {
                     visit(index, distance);
                 }
@@ -103,74 +141,25 @@ impl<'a, C: Cell> Cells<'a, C> {
         Ok(())
     }
 
-    fn widen<W: Cell>(self) -> Result<Cells<'a, W>, StopReason> {
-        let mut wide = Cells::<W>::unreached(self.cells.len() as u64, self.budget)?;
-        self.for_each_reached(|rank, distance| wide.cells[rank].set(distance))?;
-        Ok(wide)
-    }
-}
-
-fn queue_bytes(ranks: u64) -> u64 {
-    ranks / BLOCK as u64 * BlockQueue::BYTES_A_BLOCK
-}
-
-/// The memory that building takes beside the table, unless distances pass a byte.
-pub(super) fn working_bytes(pattern: &Pattern) -> u64 {
-    let merged = pattern.merge.as_ref().map_or(0, |merge| merge.entries);
-    let swept = pattern.ranks().saturating_add(queue_bytes(pattern.ranks()));
-    swept.saturating_add(merged)
-}
-
-pub(super) struct Build<'a> {
-    pattern: &'a Pattern,
-    key: u128,
-    /// Which distance an entry keeps, of the ranks that are merged into it. Only the least is a
-    /// lower bound, but an audit compares that with the greatest.
-    pub keeps_greatest: bool,
-    /// What the progress bar says.
-    label: &'a str,
-    budget: &'a Budget,
-    expanded: AtomicU64,
-}
-
-impl<'a> Build<'a> {
-    pub fn new(pattern: &'a Pattern, key: u128, label: &'a str, budget: &'a Budget) -> Self {
-        Self {
-            pattern,
-            key,
-            keeps_greatest: false,
-            label,
-            budget,
-            expanded: AtomicU64::new(0),
+    /// Goes on from the distance `first`, in the narrowest cells that hold the distances.
+    fn finish<C: Cell>(&self, mut cells: LeasedVec<'a, C>, first: u32) -> Fresh<'a> {
+        if let Some(distance) = self.settle(&cells, first)? {
+            let mut wide = self.unreached::<C::Wider>(self.pattern.ranks)?;
+            self.scan(&cells, |rank, distance| wide[rank] = Cell::new(distance))?;
+            drop(cells);
+            return self.finish(wide, distance);
         }
-    }
-
-    /// Sweeps with the narrowest cells that hold the distances. `lease` claims the table's memory.
-    pub fn run(&self, lease: &mut Lease) -> Result<Image, Halt> {
-        let pattern = self.pattern;
-        let mut bytes = Cells::<AtomicU8>::unreached(pattern.ranks(), self.budget)?;
-        for goal in pattern.space.goals() {
-            let cell = bytes.cells.get_mut(goal as usize);
-            cell.ok_or_else(|| rank_out_of_range(pattern, goal))?.set(0);
+        if let Some(entry_of) = &self.pattern.merge {
+            cells = self.merge(&cells, entry_of)?;
         }
-        let Some(distance) = self.settle(&bytes.cells, 0)? else {
-            return self.pack(bytes, lease);
-        };
-        let shorts = bytes.widen::<AtomicU16>()?;
-        let Some(distance) = self.settle(&shorts.cells, distance)? else {
-            return self.pack(shorts, lease);
-        };
-        // Distances beyond even these are cut short, which leaves them lower bounds.
-        let words = shorts.widen::<AtomicU32>()?;
-        self.settle(&words.cells, distance)?;
-        self.pack(words, lease)
+        self.pack(&cells)
     }
 
     /// Expands every state at `first` or beyond. If the cells prove too narrow, it returns the
     /// distance to go on from.
     fn settle<C: Cell>(&self, cells: &[C], first: u32) -> Result<Option<u32>, Halt> {
         let mut for_queue = self.budget.lease();
-        for_queue.resize(queue_bytes(cells.len() as u64))?;
+        for_queue.resize(queue_bytes(self.pattern.ranks))?;
         let queue = BlockQueue::new(cells.len().div_ceil(BLOCK), first);
         while let Some((distance, blocks)) = queue.next() {
             let level = Level {
@@ -194,20 +183,21 @@ impl<'a> Build<'a> {
     }
 
     fn count_expanded(&self, states: u64) {
-        let total = self.pattern.entries();
+        let total = self.pattern.entries;
         let done = total.min(self.expanded.fetch_add(states, Relaxed) + states);
         self.budget.show_task(Some((self.label, done, total)));
     }
 
-    fn merge<C: Cell>(&self, by_rank: Cells<'a, C>, merge: &Merge) -> Result<Cells<'a, C>, Halt> {
-        let mut merged = Cells::<C>::unreached(merge.entries, self.budget)?;
+    fn merge<C: Cell>(&self, by_rank: &[C], entry_of: &Merge) -> Result<LeasedVec<'a, C>, Halt> {
+        let Pattern { name, entries, .. } = self.pattern;
+        let mut merged = self.unreached::<C>(*entries)?;
         let mut stray = None;
-        by_rank.for_each_reached(|rank, distance| {
-            let entry = (merge.entry_of)(rank as u64);
-            let Some(cell) = merged.cells.get_mut(entry as usize) else {
+        self.scan(by_rank, |rank, distance| {
+            let entry = entry_of(rank as u64);
+            let Some(cell) = merged.get_mut(entry as usize) else {
                 return stray = Some((rank, entry));
             };
-            cell.set(match cell.get() {
+            *cell = C::new(match cell.get() {
                 held if self.keeps_greatest && held != C::UNREACHED => held.max(distance),
                 held => held.min(distance),
             });
@@ -215,28 +205,19 @@ impl<'a> Build<'a> {
         match stray {
             None => Ok(merged),
             Some((rank, entry)) => Err(Halt::Failed(Error::broken_contract(format!(
-                "the pattern `{}` merges rank {rank} into entry {entry}, but has {} entries",
-                self.pattern.name, merge.entries
+                "the pattern `{name}` merges rank {rank} into entry {entry}, but has {entries} entries"
             )))),
         }
     }
 
-    fn pack<C: Cell>(&self, mut cells: Cells<'a, C>, lease: &mut Lease) -> Result<Image, Halt> {
-        if let Some(merge) = &self.pattern.merge {
-            cells = self.merge(cells, merge)?;
-        }
+    fn pack<C: Cell>(&self, cells: &[C]) -> Fresh<'a> {
         let mut greatest = 1;
-        cells.for_each_reached(|_, distance| greatest = greatest.max(distance))?;
-        let header = Header {
-            bits: greatest.ilog2() + 1,
-            entries: cells.cells.len() as u64,
-            key: self.key,
-            name: self.pattern.name.clone(),
-        };
-        let bits = header.bits as usize;
-        let mut image = Image::new(header, lease)?;
+        self.scan(cells, |_, distance| greatest = greatest.max(distance))?;
+        let bits = greatest.ilog2() as usize + 1;
+        let Pattern { name, entries, .. } = self.pattern;
+        let (mut image, lease) = Image::zeroed(name, *entries, bits as u32, self.budget)?;
         // A stretch is a whole number of bytes at any width.
-        for (index, stretch) in cells.cells.chunks(STRETCH).enumerate() {
+        for (index, stretch) in cells.chunks(STRETCH).enumerate() {
             self.budget.poll()?;
             let bytes = &mut image.distances_mut()[index * (STRETCH / 8 * bits)..];
             let (mut at, mut pending, mut pending_bits) = (0, 0u64, 0);
@@ -250,14 +231,13 @@ impl<'a> Build<'a> {
                 pending_bits %= 8;
             }
         }
-        image.seal(self.budget)?;
-        Ok(image)
+        Ok((image, lease))
     }
 }
 
 /// The expansion of every state at one distance.
 struct Level<'a, C> {
-    build: &'a Build<'a>,
+    build: &'a Build<'a, 'a>,
     cells: &'a [C],
     queue: &'a BlockQueue,
     distance: u32,
@@ -309,11 +289,8 @@ impl<C: Cell> Level<'_, C> {
             // Nearer cells wrap around to something large.
             least_further = least_further.min(distance.wrapping_sub(beyond));
         }
-        ranks.extend(
-            found[..count]
-                .iter()
-                .map(|&at| (first + usize::from(at)) as u64),
-        );
+        let rank_at = |&offset: &u8| (first + usize::from(offset)) as u64;
+        ranks.extend(found[..count].iter().map(rank_at));
         if beyond + least_further != C::UNREACHED {
             self.queue.schedule(block, beyond + least_further, unqueued);
         }
@@ -365,9 +342,6 @@ struct BlockQueue {
 type Unqueued = Vec<(u32, usize)>;
 
 impl BlockQueue {
-    /// What a block takes at most, nearly always: its `due`, and a place in each of two lists.
-    const BYTES_A_BLOCK: u64 = 32;
-
     /// A queue with every block due at `distance`.
     fn new(blocks: usize, distance: u32) -> Self {
         Self {

@@ -7,8 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::file::{Header, Image, PORTION, begins_as_table};
-use crate::run::{Budget, Error, Halt, Lease};
+use super::file::{Header, Image, NOT_A_TABLE, PORTION, UNREADABLE};
+use crate::run::{Budget, Error, Halt};
 
 const FINISHED: &str = ".table";
 const UNFINISHED: &str = ".partial";
@@ -75,7 +75,7 @@ impl Cache {
         for file in files {
             tables.extend(describe(file.map_err(failed)?.path()));
         }
-        tables.sort_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
+        tables.sort_unstable_by(|a, b| (&a.name, &a.path).cmp(&(&b.name, &b.path)));
         Ok(tables)
     }
 
@@ -87,11 +87,10 @@ impl Cache {
     pub fn clear(&self) -> Result<Vec<CachedTable>, Error> {
         let tables = self.list()?;
         for CachedTable { path, .. } in &tables {
-            match fs::remove_file(path) {
-                Err(error) if error.kind() != ErrorKind::NotFound => {
-                    return Err(failure("remove", path, &error));
-                }
-                _ => {}
+            if let Err(error) = fs::remove_file(path)
+                && error.kind() != ErrorKind::NotFound
+            {
+                return Err(failure("remove", path, &error));
             }
         }
         Ok(tables)
@@ -101,40 +100,16 @@ impl Cache {
         self.folder.join(format!("{key:0KEY_DIGITS$x}{FINISHED}"))
     }
 
-    /// Reads a table, whose memory `lease` claims. A file that cannot be trusted gets a warning.
-    pub(super) fn load(
-        &self,
-        key: u128,
-        budget: &Budget,
-        lease: &mut Lease,
-    ) -> Result<Option<Image>, Halt> {
-        let path = self.path_of(key);
-        // Opening anything else, such as a pipe, might never return.
-        if !path.is_file() {
-            return Ok(None);
-        }
-        let read = Image::read(&path, key, budget, lease);
-        let Err(Halt::Failed(fault)) = read else {
-            return read.map(Some);
-        };
-        let path = path.display();
-        budget.note(&format!(
-            "the cached table {path} {fault}, so it is being rebuilt"
-        ));
-        Ok(None)
-    }
-
     /// There is no need to wait for the disk, since a table torn by a power cut fails its checksum.
-    pub(super) fn save(&self, image: &Image, budget: &Budget) -> Result<(), Halt> {
+    pub(super) fn save(&self, key: u128, image: &Image, budget: &Budget) -> Result<(), Halt> {
         let failed = |error| failure("write to", &self.folder, &error);
         fs::create_dir_all(&self.folder).map_err(failed)?;
-        let key = image.header.key;
         let prefix = format!("{key:0KEY_DIGITS$x}-");
         // Making the file here gives it the usual permissions, so that a cache can be shared.
         let mut file = (tempfile::Builder::new().prefix(&prefix).suffix(UNFINISHED))
             .make_in(&self.folder, |path| File::create_new(path))
             .map_err(failed)?;
-        for portion in image.bytes().chunks(PORTION) {
+        for portion in image.map.chunks(PORTION) {
             budget.poll()?;
             file.as_file_mut().write_all(portion).map_err(failed)?;
         }
@@ -146,13 +121,15 @@ impl Cache {
 fn describe(path: PathBuf) -> Option<CachedTable> {
     let (key, rest) = path.file_name()?.to_str()?.split_at_checked(KEY_DIGITS)?;
     let key = u128::from_str_radix(key, 16).ok()?;
-    let is_finished = rest == FINISHED;
     let metadata = path.metadata().ok().filter(fs::Metadata::is_file)?;
-    if !(is_finished || rest.ends_with(UNFINISHED)) || !begins_as_table(&path) {
+    if rest != FINISHED && !rest.ends_with(UNFINISHED) {
         return None;
     }
-    let header = Header::open(&path).ok().map(|(header, _)| header);
-    let header = header.filter(|header| is_finished && header.key == key);
+    let header = match Header::open(&path) {
+        Ok((header, _)) if rest == FINISHED && header.key == key => Some(header),
+        Err(NOT_A_TABLE | UNREADABLE) => return None,
+        _ => None,
+    };
     Some(CachedTable {
         bytes: metadata.len(),
         entries: header.as_ref().map_or(0, |header| header.entries),

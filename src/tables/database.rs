@@ -3,11 +3,11 @@
 use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::build::{Build, working_bytes};
+use super::build::{build_table, working_bytes};
 use super::fingerprint::{Fingerprint, fingerprint_of};
 use super::perimeter::Filters;
-use super::source::{Held, Location, Source};
-use crate::puzzle::abstraction::{Distances, Pattern, Plan, Sum, Term};
+use super::source::{Held, Source};
+use crate::puzzle::abstraction::{Distances, Pattern, Perimeter, Plan, Sum, Term};
 use crate::puzzle::{Abstraction, Cost, Greatest, Heuristic};
 use crate::run::{Error, Halt, StopReason};
 use crate::store::prefetch;
@@ -22,52 +22,44 @@ pub(super) fn plan_within<S>(
 ) -> Result<Option<Plan<S>>, Error> {
     let mut plan = Plan::new(room);
     abstraction.plan(&mut plan);
-    if let Some(Pattern { name, .. }) = plan.patterns.iter().find(|it| it.ranks() == 0) {
+    if let Some(Pattern { name, .. }) = plan.patterns.iter().find(|it| it.ranks == 0) {
         let fault = format!("the pattern `{name}` needs both `ranking` and `backward`");
         return Err(Error::broken_contract(fault));
     }
     let is_empty = plan.sums.is_empty() && plan.perimeter.is_none();
-    Ok((!is_empty && entries(&plan.patterns) <= room).then_some(plan))
+    Ok((!is_empty && plan.entries <= room).then_some(plan))
 }
 
-fn entries(patterns: &[Pattern]) -> u64 {
-    let entries = patterns.iter().map(Pattern::entries);
-    entries.fold(0, u64::saturating_add)
-}
-
-/// The tables that a search would use.
-pub(crate) struct Database<'a, S> {
-    /// Its patterns have moved to `patterns`, which need not be compiled for each type of state.
-    plan: Plan<S>,
-    pub patterns: Patterns<'a>,
+/// The tables that a search would use, whatever the type of its states.
+pub(crate) struct Database<'a> {
+    patterns: Vec<(Pattern, Fingerprint)>,
+    /// One for each pattern, once they are fetched.
+    tables: Vec<Held<'a>>,
+    /// Unless the tables are at hand: about how many moves getting them ready would generate, and
+    /// the key of the last to be built.
+    pub to_build: Option<(u64, u128)>,
     /// It starts with no depth.
     pub perimeter: Option<Filters<'a>>,
-    /// Whether the tables' estimates will be consistent.
-    pub is_consistent: bool,
+    pub source: &'a Source<'a>,
 }
 
-impl<'a, S> Database<'a, S> {
-    /// Plans the largest tables that both `memory` and the memory limit allow. It is `None` if the
-    /// puzzle offers none within `memory`, and stops if the search could hold none.
-    pub fn plan(
+impl<'a> Database<'a> {
+    /// Plans the largest tables that both `memory` and the memory limit allow, and takes the plan's
+    /// patterns. It is `None` if the puzzle offers none within `memory`, and stops if the search
+    /// could hold none.
+    pub fn plan<S>(
         abstraction: &dyn Abstraction<S>,
         memory: u64,
         source: &'a Source<'a>,
-    ) -> Result<Option<Self>, Halt> {
+    ) -> Result<Option<(Plan<S>, Self)>, Halt> {
         let mut room = memory;
         while let Some(mut plan) = plan_within(abstraction, room)? {
-            source.budget.poll()?;
-            let held = entries(&plan.patterns);
-            let is_consistent = plan.is_consistent();
-            if let Some(patterns) = Patterns::if_they_fit(mem::take(&mut plan.patterns), source)? {
+            let (wanted, held) = (mem::take(&mut plan.patterns), plan.entries);
+            if let Some(mut database) = Self::if_fits(wanted, held, source)? {
                 source.are_shrunk.store(room < memory, Relaxed);
-                let perimeter = plan.perimeter.as_ref();
-                return Ok(Some(Self {
-                    perimeter: perimeter.map(|it| Filters::new(&it.contents, room - held, source)),
-                    plan,
-                    patterns,
-                    is_consistent,
-                }));
+                let contents = plan.perimeter.as_ref().map(|it| &it.contents);
+                database.perimeter = contents.map(|it| Filters::new(it, room - held, source));
+                return Ok(Some((plan, database)));
             }
             room = held.checked_sub(held / 4 + 1).ok_or(StopReason::Memory)?;
         }
@@ -77,92 +69,64 @@ impl<'a, S> Database<'a, S> {
         }
     }
 
-    /// The greater of `own` and the estimate of the tables that have been fetched.
-    pub fn heuristic(&self, own: Option<impl Heuristic<S>>) -> impl Greatest<S> {
-        let tables = self.patterns.tables.iter();
-        Estimator {
-            database: self,
-            tables: tables.map(|table| table.image.distances()).collect(),
-            own,
-        }
-    }
-
-    #[inline]
-    fn raise_by_perimeter(&self, states: &[S], estimates: &mut [Cost]) {
-        if let (Some(filters), Some(perimeter)) = (&self.perimeter, &self.plan.perimeter) {
-            filters.raise(&*perimeter.hash_each, states, estimates);
-        }
-    }
-}
-
-/// The patterns of a database, and their tables once those are fetched.
-pub(crate) struct Patterns<'a> {
-    list: Vec<(Pattern, Fingerprint)>,
-    tables: Vec<Held<'a>>,
-    source: &'a Source<'a>,
-}
-
-impl<'a> Patterns<'a> {
-    fn if_they_fit(patterns: Vec<Pattern>, source: &'a Source<'a>) -> Result<Option<Self>, Halt> {
-        let (held, budget) = (entries(&patterns), source.budget);
+    fn if_fits(wanted: Vec<Pattern>, held: u64, source: &'a Source) -> Result<Option<Self>, Halt> {
+        let budget = source.budget;
+        budget.poll()?;
         // The search needs memory too.
         if !budget.has_room_for(held.saturating_mul(2)) {
             return Ok(None);
         }
-        let mut list = Vec::new();
+        let mut patterns = Vec::new();
+        let mut to_build = None;
+        let mut work = 0_u64;
         let mut working = 0;
-        for pattern in patterns {
+        for pattern in wanted {
             let fingerprint = fingerprint_of(&pattern, budget)?;
-            if !fingerprint.is_conclusive || source.locate(fingerprint.key) == Location::Missing {
+            let is_missing = !source.has(fingerprint.key);
+            if is_missing || !fingerprint.is_conclusive {
                 working = working_bytes(&pattern).max(working);
+                if is_missing || pattern.ranks > MOST_RANKS_REBUILT_AT_ONCE {
+                    let moves = pattern.entries.saturating_mul(fingerprint.branching);
+                    work = work.saturating_add(moves);
+                    to_build = Some((work, fingerprint.key));
+                }
             }
-            list.push((pattern, fingerprint));
+            patterns.push((pattern, fingerprint));
         }
         let fits = budget.has_room_for(held.saturating_add(working));
         Ok(fits.then_some(Self {
-            list,
+            patterns,
             tables: Vec::new(),
+            to_build,
+            perimeter: None,
             source,
         }))
-    }
-
-    /// One key for all of them.
-    pub fn key(&self) -> u128 {
-        let keys = self.list.iter().map(|(_, it)| it.key);
-        keys.fold(0, u128::wrapping_add)
-    }
-
-    /// About how many moves getting the tables ready would generate, or `None` if they are at hand.
-    pub fn work_to_build(&self) -> Option<u64> {
-        let is_missing = |key| self.source.locate(key) == Location::Missing;
-        (self.list.iter())
-            .filter(|it| is_slow_to_rebuild(it) || is_missing(it.1.key))
-            .map(|(pattern, it)| pattern.entries().saturating_mul(it.branching))
-            .reduce(u64::saturating_add)
     }
 
     /// Loads or builds the table of every pattern.
     pub fn fetch(&mut self) -> Result<(), Halt> {
         let source = self.source;
-        let mut kept = Vec::from_iter(self.list.iter().map(|(_, it)| source.recall(it.key)));
-        for (index, (pattern, fingerprint)) in self.list.iter().enumerate() {
+        let mut kept = Vec::from_iter(self.patterns.iter().map(|(_, it)| source.recall(it.key)));
+        for (index, (pattern, fingerprint)) in self.patterns.iter().enumerate() {
             let label = format!("table {} of {}: {}", index + 1, kept.len(), pattern.name);
-            let (key, is_conclusive) = (fingerprint.key, fingerprint.is_conclusive);
-            let build = Build::new(pattern, key, &label, source.budget);
+            let build = || build_table(pattern, &label, false, source.budget);
             // If it is built again, its memory is needed for the new one.
             kept[index] = None;
-            let table = source.fetch(key, is_conclusive, &|lease| build.run(lease));
-            self.tables.push(table?);
-        }
-        if self.list.iter().any(is_slow_to_rebuild) {
-            source.forget_work_without(self.key());
+            let table = source.fetch(fingerprint.key, fingerprint.is_conclusive, &build)?;
+            self.tables.push(table);
         }
         Ok(())
     }
-}
 
-fn is_slow_to_rebuild((pattern, fingerprint): &(Pattern, Fingerprint)) -> bool {
-    !fingerprint.is_conclusive && pattern.ranks() > MOST_RANKS_REBUILT_AT_ONCE
+    /// The greater of `own` and the estimate of the tables that have been fetched.
+    pub fn heuristic<S, H>(&'a self, plan: &'a Plan<S>, own: Option<H>) -> Estimator<'a, S, H> {
+        Estimator {
+            plan,
+            tables: self.tables.iter().map(|it| it.image.distances()).collect(),
+            perimeter: self.perimeter.as_ref().zip(plan.perimeter.as_ref()),
+            own,
+        }
+    }
 }
 
 /// Tables up to this size stay in the processor's caches, so a look-up does not wait.
@@ -175,9 +139,10 @@ const POSTPONED: usize = 64;
 const BATCH: usize = 128;
 
 /// A puzzle's tables as a heuristic.
-struct Estimator<'a, S, H> {
-    database: &'a Database<'a, S>,
+pub(crate) struct Estimator<'a, S, H> {
+    plan: &'a Plan<S>,
     tables: Vec<Distances<'a>>,
+    perimeter: Option<(&'a Filters<'a>, &'a Perimeter<S>)>,
     own: Option<H>,
 }
 
@@ -185,11 +150,13 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     fn estimate(&self, state: &S) -> Cost {
         let own = self.own.as_ref().map_or(0, |own| own.estimate(state));
         let (mut estimate, mut sum) = ([own], Sum::new(&self.tables, 0));
-        for term in &self.database.plan.sums {
-            term.add_to(&mut sum, state);
+        for term in &self.plan.sums {
+            (term.look_up)(state, &mut sum);
             estimate[0] = mem::take(&mut sum.total).max(estimate[0]);
         }
-        (self.database).raise_by_perimeter(std::slice::from_ref(state), &mut estimate);
+        if let Some((filters, perimeter)) = self.perimeter {
+            filters.raise(perimeter, std::slice::from_ref(state), &mut estimate);
+        }
         estimate[0]
     }
 
@@ -198,7 +165,7 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     }
 
     fn is_consistent(&self) -> bool {
-        self.own.as_ref().is_none_or(H::is_consistent) && self.database.is_consistent
+        self.own.as_ref().is_none_or(H::is_consistent) && self.plan.is_consistent
     }
 }
 
@@ -208,11 +175,11 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
             Some(own) => own.estimate_each(states, estimates),
             None => estimates.fill(0),
         }
-        let are_large = self.tables.iter().map(Distances::bytes).sum::<usize>() > MOST_BYTES_CACHED;
-        let postpones = are_large && states.len() > 4;
+        let bytes: usize = self.tables.iter().map(|table| table.bytes.len()).sum();
+        let postpones = bytes > MOST_BYTES_CACHED && states.len() > 4;
         let room = if postpones { POSTPONED } else { 0 };
         let (mut sum, mut places) = (Sum::new(&self.tables, room), [0; BATCH]);
-        for term in &self.database.plan.sums {
+        for term in &self.plan.sums {
             for first in (0..states.len()).step_by(BATCH) {
                 // Which states are settled cannot be predicted, so they are left out with no branch.
                 let mut count = 0;
@@ -224,7 +191,9 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
                 raise(term, &mut sum, states, &places[..count], estimates);
             }
         }
-        self.database.raise_by_perimeter(states, estimates);
+        if let Some((filters, perimeter)) = self.perimeter {
+            filters.raise(perimeter, states, estimates);
+        }
     }
 }
 
@@ -243,10 +212,10 @@ fn raise<S>(
         let mut count = 0;
         for &place in places[done..].iter().take(waiting.len()) {
             let first = sum.postponed.len();
-            term.add_to(sum, &states[place as usize]);
-            sum.postponed[first..]
-                .iter()
-                .for_each(|entry| prefetch(entry.address()));
+            (term.look_up)(&states[place as usize], sum);
+            for entry in &sum.postponed[first..] {
+                prefetch(entry.word.as_ptr().addr());
+            }
             waiting[count] = (mem::take(&mut sum.total), sum.postponed.len());
             count += 1;
             if 2 * sum.postponed.len() - first > POSTPONED {

@@ -7,13 +7,14 @@
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
 use memmap2::MmapMut;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::Distances;
-use crate::run::{Budget, Error, Halt, Lease, StopReason};
+use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
 
 const MAGIC: &[u8; 8] = b"PSTABLE\n";
 const VERSION: u32 = 1;
@@ -22,9 +23,18 @@ const HEADER_BYTES: usize = 40 + NAME_BYTES;
 const CHECKSUM_BYTES: usize = 8;
 
 /// Bytes that are read, summed or written between two looks at the limits.
-pub(super) const PORTION: usize = 4 << 20;
+pub(super) const PORTION: usize = 2 << 20;
 
-#[derive(Clone, Debug)]
+/// Less than this is read sooner than a thread starts.
+const BYTES_A_THREAD: usize = 8 << 20;
+
+/// The smallest page of memory that any system has.
+const PAGE: usize = 4096;
+
+/// The two faults of a file that may be anything at all, and so is not ours to remove.
+pub(super) const UNREADABLE: &str = "cannot be read";
+pub(super) const NOT_A_TABLE: &str = "is not a table";
+
 pub(super) struct Header {
     pub bits: u32,
     pub entries: u64,
@@ -35,17 +45,18 @@ pub(super) struct Header {
 impl Header {
     /// A file's header, and all of its bytes to read. The error says what is wrong with the file.
     pub fn open(path: &Path) -> Result<(Self, impl Read), &'static str> {
-        let mut file = File::open(path).map_err(|_| "cannot be read")?;
+        let mut file = File::open(path).map_err(|_| UNREADABLE)?;
+        let length = file.metadata().map_err(|_| UNREADABLE)?.len();
         let mut bytes = [0; HEADER_BYTES];
-        file.read_exact(&mut bytes).map_err(|_| "is cut short")?;
-        let length = file.metadata().map_or(0, |metadata| metadata.len());
+        let present = length.min(HEADER_BYTES as u64) as usize;
+        (file.read_exact(&mut bytes[..present])).map_err(|_| UNREADABLE)?;
+        if !bytes.starts_with(MAGIC) {
+            return Err(NOT_A_TABLE);
+        }
         let number = |from: usize, to: usize| {
             let digits = bytes[from..to].iter();
             digits.rfold(0, |number, &byte| number << 8 | u128::from(byte))
         };
-        if !bytes.starts_with(MAGIC) {
-            return Err("is not a table");
-        }
         if number(8, 12) != VERSION.into() {
             return Err("is in another version's format");
         }
@@ -56,73 +67,93 @@ impl Header {
             key: number(24, 40),
             name: name.replace(char::is_control, ""),
         };
-        if !(1..=32).contains(&header.bits) || length != header.file_bytes() {
+        if !(1..=32).contains(&header.bits) || length != file_bytes(header.entries, header.bits) {
             return Err("has the wrong length");
         }
         Ok((header, Cursor::new(bytes).chain(file)))
     }
+}
 
-    fn to_bytes(&self) -> Vec<u8> {
-        let name = &self.name[..self.name.floor_char_boundary(NAME_BYTES)];
-        let fields: [&[u8]; _] = [
-            MAGIC,
-            &VERSION.to_le_bytes(),
-            &self.bits.to_le_bytes(),
-            &self.entries.to_le_bytes(),
-            &self.key.to_le_bytes(),
-            name.as_bytes(),
-        ];
-        fields.concat()
-    }
-
-    pub fn file_bytes(&self) -> u64 {
-        Distances::bytes_for(self.entries, self.bits) + (HEADER_BYTES + CHECKSUM_BYTES) as u64
-    }
+/// A word of padding follows the entries.
+fn file_bytes(entries: u64, bits: u32) -> u64 {
+    entries.saturating_mul(bits.into()) / 8 + (HEADER_BYTES + 8 + CHECKSUM_BYTES) as u64
 }
 
 /// A whole table. Its pages bypass the allocator, since it outlives the search that made it, and
 /// must count towards the memory limit of each search that uses it.
 pub(super) struct Image {
-    pub header: Header,
-    map: MmapMut,
+    pub map: MmapMut,
+    entries: u64,
+    bits: u32,
 }
 
+/// A table that was just made or read, with the claim on its memory.
+pub(super) type Fresh<'a> = Result<(Image, Lease<'a>), Halt>;
+
 impl Image {
-    /// A table of zeros, to be written and then [sealed](Self::seal). `lease` claims its memory.
-    pub fn new(header: Header, lease: &mut Lease) -> Result<Self, StopReason> {
-        lease.resize(header.file_bytes())?;
-        let length = usize::try_from(header.file_bytes()).map_err(|_| StopReason::Memory)?;
+    /// A table of zeros, to be written and then [sealed](Self::seal).
+    pub fn zeroed<'a>(name: &str, entries: u64, bits: u32, budget: &'a Budget) -> Fresh<'a> {
+        let length = file_bytes(entries, bits);
+        let mut lease = budget.lease_mapped();
+        lease.resize(length)?;
+        let length = usize::try_from(length).map_err(|_| StopReason::Memory)?;
         let mut map = MmapMut::map_anon(length).map_err(|_| StopReason::Memory)?;
         // Only advice: look-ups are scattered, and large pages spare them a miss each.
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::HugePage).ok();
-        let bytes = header.to_bytes();
-        map[..bytes.len()].copy_from_slice(&bytes);
-        Ok(Self { header, map })
+        let name = &name[..name.floor_char_boundary(NAME_BYTES)];
+        map[..8].copy_from_slice(MAGIC);
+        map[8..12].copy_from_slice(&VERSION.to_le_bytes());
+        map[12..16].copy_from_slice(&bits.to_le_bytes());
+        map[16..24].copy_from_slice(&entries.to_le_bytes());
+        map[40..][..name.len()].copy_from_slice(name.as_bytes());
+        Ok((Self { map, entries, bits }, lease))
     }
 
     /// Reads the table of this `key`. A failure says what is wrong with the file.
-    pub fn read(path: &Path, key: u128, budget: &Budget, lease: &mut Lease) -> Result<Self, Halt> {
+    ///
+    /// Each portion gets its pages, is read, and is summed while it is still in the processor's
+    /// cache. A thread locks the next step before it leaves the last, so the three steps overlap
+    /// and yet the portions stay in order.
+    pub fn read<'a>(path: &Path, key: u128, budget: &'a Budget) -> Fresh<'a> {
         let refuse = |fault: &str| Halt::Failed(Error::invalid(fault));
-        let (header, mut file) = Header::open(path).map_err(refuse)?;
+        let (header, file) = Header::open(path).map_err(refuse)?;
         if header.key != key {
             return Err(refuse("belongs to another pattern"));
         }
-        let mut image = Self::new(header, lease)?;
-        for portion in image.map.chunks_mut(PORTION) {
-            budget.poll()?;
-            (file.read_exact(portion)).map_err(|_| refuse("is cut short"))?;
+        let (mut image, lease) = Self::zeroed(&header.name, header.entries, header.bits, budget)?;
+        let end = image.map.len() - CHECKSUM_BYTES;
+        let (body, checksum) = image.map.split_at_mut(end);
+        let portions = Mutex::new(body.chunks_mut(PORTION));
+        let file = Mutex::new(file);
+        let hasher = Mutex::new(Xxh3Default::new());
+        budget.in_parallel(budget.threads().min(end / BYTES_A_THREAD).min(3), &|| {
+            loop {
+                budget.poll()?;
+                let mut portions = lock(&portions);
+                let Some(portion) = portions.next() else {
+                    return Ok(());
+                };
+                portion.iter_mut().step_by(PAGE).for_each(|byte| *byte = 1);
+                let mut file = lock(&file);
+                drop(portions);
+                // A failure shows below, when the checksum is read or compared.
+                file.read_exact(portion).ok();
+                let mut hasher = lock(&hasher);
+                drop(file);
+                hasher.update(portion);
+            }
+        })?;
+        (lock(&file).read_exact(checksum)).map_err(|_| refuse("is cut short"))?;
+        if *checksum != lock(&hasher).digest().to_le_bytes() {
+            return Err(refuse("fails its checksum"));
         }
-        let stored = image.checksum();
-        image.seal(budget)?;
-        match image.checksum() == stored {
-            true => Ok(image),
-            false => Err(refuse("fails its checksum")),
-        }
+        Ok((image, lease))
     }
 
-    /// Writes the checksum.
-    pub fn seal(&mut self, budget: &Budget) -> Result<(), StopReason> {
+    /// Writes the key and the checksum.
+    pub fn seal(&mut self, key: u128, budget: &Budget) -> Result<(), StopReason> {
+        self.map[24..40].copy_from_slice(&key.to_le_bytes());
         let end = self.map.len() - CHECKSUM_BYTES;
         let mut hasher = Xxh3Default::new();
         for portion in self.map[..end].chunks(PORTION) {
@@ -137,13 +168,8 @@ impl Image {
         self.map.last_chunk().copied()
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.map
-    }
-
     pub fn distances(&self) -> Distances<'_> {
-        let Header { entries, bits, .. } = self.header;
-        Distances::new(&self.map[HEADER_BYTES..], entries, bits)
+        Distances::new(&self.map[HEADER_BYTES..], self.entries, self.bits)
     }
 
     pub fn distances_mut(&mut self) -> &mut [u8] {
@@ -153,7 +179,7 @@ impl Image {
     /// The entries of a table that has a bit for each, 64 to a word.
     #[inline]
     pub fn words(&self) -> &[[u8; 8]] {
-        &self.map[HEADER_BYTES..].as_chunks().0[..(self.header.entries / 64) as usize]
+        &self.map[HEADER_BYTES..].as_chunks().0[..(self.entries / 64) as usize]
     }
 
     /// The same words, for several threads to write at once.
@@ -164,11 +190,4 @@ impl Image {
         // Any bytes are a valid word, and the borrow keeps every other access away.
         unsafe { std::slice::from_raw_parts(bytes.as_mut_ptr().cast::<AtomicU64>(), count) }
     }
-}
-
-/// Whether a file begins as a table does, however unfinished or damaged the rest is.
-pub(super) fn begins_as_table(path: &Path) -> bool {
-    let mut first = [0; MAGIC.len()];
-    let read = File::open(path).and_then(|mut file| file.read_exact(&mut first));
-    read.is_ok() && first == *MAGIC
 }

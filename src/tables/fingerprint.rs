@@ -4,7 +4,7 @@
 //! those along a random walk from there. That keeps most tables apart, but proves nothing about
 //! the moves that it misses. Stored tables are named by it, so changing it orphans them.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::{HashMap, HashSet};
 use std::sync::{LazyLock, Mutex};
 
@@ -39,8 +39,8 @@ pub(super) fn fingerprint_of(pattern: &Pattern, budget: &Budget) -> Result<Finge
     if !pattern.is_determined_by_rules {
         return fingerprint(pattern, budget);
     }
-    let name = pattern.name.clone();
-    let description = (pattern.code, name, pattern.rules, pattern.entries());
+    let code = <dyn Any>::type_id(&*pattern.space);
+    let description = (code, pattern.name.clone(), pattern.rules, pattern.entries);
     let known = lock(&KNOWN).get(&description).copied();
     let found = known.map_or_else(|| fingerprint(pattern, budget), Ok)?;
     lock(&KNOWN).insert(description, found);
@@ -54,12 +54,12 @@ fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> 
     let mut near = pattern.space.goals();
     near.sort_unstable();
     near.dedup();
-    for &number in [pattern.ranks(), pattern.entries()].iter().chain(&near) {
+    for &number in [pattern.ranks, pattern.entries].iter().chain(&near) {
         digest.update(&number.to_le_bytes());
     }
     let (mut visits, mut moves, mut next_poll) = (0, 0, 0);
     let mut visit = |rank: u64, edges: &mut Vec<Edge>| -> Result<(), Halt> {
-        if rank >= pattern.ranks() {
+        if rank >= pattern.ranks {
             return Err(rank_out_of_range(pattern, rank).into());
         }
         if visits + moves >= next_poll {
@@ -71,8 +71,7 @@ fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> 
         edges.sort_unstable_by_key(|edge| (edge.from, edge.cost));
         visits += 1;
         moves += edges.len() as u64;
-        let merge = pattern.merge.as_ref();
-        let entry = merge.map_or(rank, |merge| (merge.entry_of)(rank));
+        let entry = pattern.merge.as_ref().map_or(rank, |merge| merge(rank));
         let pairs = edges.iter().map(|edge| [edge.from, edge.cost.into()]);
         for pair in [[entry, edges.len() as u64]].into_iter().chain(pairs) {
             digest.update(pair.map(u64::to_le_bytes).as_flattened());
@@ -115,7 +114,7 @@ fn fingerprint(pattern: &Pattern, budget: &Budget) -> Result<Fingerprint, Halt> 
 }
 
 pub(super) fn rank_out_of_range(pattern: &Pattern, rank: u64) -> Error {
-    let (name, size) = (&pattern.name, pattern.ranks());
+    let (name, size) = (&pattern.name, pattern.ranks);
     Error::broken_contract(format!(
         "the pattern `{name}` gives a state rank {rank}, but its ranking's size is {size}"
     ))

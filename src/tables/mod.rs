@@ -18,4 +18,4 @@ pub(crate) use audit::{SmallTables, smallest_plan};
 pub use cache::{Cache, CachedTable};
 pub(crate) use database::Database;
 pub(crate) use forgotten::{Fault, Forgotten, Rules};
-pub(crate) use source::{Source, TableSettings};
+pub(crate) use source::{DEFAULT_MEMORY, Source, TableSettings};

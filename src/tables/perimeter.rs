@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::file::{Header, Image};
-use super::source::{Held, Location, Source};
+use super::file::{Fresh, Image};
+use super::source::{Held, Source};
 use crate::puzzle::Cost;
-use crate::puzzle::abstraction::{Contents, HashEach};
-use crate::run::{Halt, Lease};
+use crate::puzzle::abstraction::{Contents, Perimeter};
+use crate::run::Halt;
 use crate::store::prefetch;
 
 /// At this many bits a state, a filter is wrong about one state in 150.
@@ -66,6 +66,8 @@ pub(crate) struct Deepening {
     pub key: u128,
     /// About how many states it holds.
     pub(super) states: u64,
+    /// Whether it outlasts the search, in memory and in the cache.
+    pub(super) is_kept: bool,
     /// How many states a search can look at in the time that getting it takes.
     pub cost: u64,
     /// How many states searches should have looked at without it, before it is worth getting.
@@ -109,19 +111,17 @@ impl<'a> Filters<'a> {
         let (depth, states) = (depth as u32, states as u64);
         let numbers = [depth.into(), words, marks.into()].map(u64::to_le_bytes);
         let key = digest(self.key, numbers.as_flattened());
-        let location = match self.perimeter.is_determined_by_rules {
-            true => self.source.locate(key),
-            // A stored filter would be built again.
-            false => Location::Missing,
-        };
-        let (cost, patience) = match location {
-            _ if states < FEWEST_STATES_STORED => (0, 0),
-            Location::InMemory => (0, 0),
+        let is_kept = states >= FEWEST_STATES_STORED;
+        // Any other stored filter would be built again.
+        let is_stored = is_kept && self.perimeter.is_determined_by_rules && self.source.has(key);
+        let (cost, patience) = match is_stored {
+            true if self.source.recall(key).is_some() => (0, 0),
             // A search that has run a quarter as long as loading takes seldom ends sooner without.
-            Location::InCache => (words * 8 / BYTES_A_STATE, words * 2 / BYTES_A_STATE),
+            true => (words * 8 / BYTES_A_STATE, words * 2 / BYTES_A_STATE),
             // A state is reached about twice. A filter is kept and shortens a search many times
             // over, so it is built early, unless it is too crowded to do that.
-            Location::Missing => (2 * states, if marks == 1 { 4 * states } else { states }),
+            false if is_kept => (2 * states, if marks == 1 { 4 * states } else { states }),
+            false => (0, 0),
         };
         Some(Deepening {
             shape: Shape {
@@ -131,25 +131,21 @@ impl<'a> Filters<'a> {
             },
             key,
             states,
+            is_kept,
             cost,
             patience,
         })
     }
 
     pub fn deepen(&mut self, next: &Deepening) -> Result<(), Halt> {
-        let is_conclusive = self.perimeter.is_determined_by_rules;
-        let recipe = |lease: &mut Lease| self.build(next, lease);
-        let (filter, key) = if next.states < FEWEST_STATES_STORED {
-            let filter = Held::build(&recipe, self.source.budget)?;
-            let key = xxh3_128(filter.image.bytes());
-            (filter, key)
+        let recipe = || self.build(next);
+        let (key, filter) = if next.is_kept {
+            let is_trusted = self.perimeter.is_determined_by_rules;
+            (next.key, self.source.fetch(next.key, is_trusted, &recipe)?)
         } else {
-            let filter = self.source.fetch(next.key, is_conclusive, &recipe)?;
-            (filter, next.key)
+            let filter = Held::build(next.key, &recipe, self.source.budget)?;
+            (xxh3_128(&filter.image.map), filter)
         };
-        if !is_conclusive {
-            self.source.forget_work_without(next.key);
-        }
         self.key = key;
         self.room -= next.shape.words * 8;
         self.counts = [self.counts[1], next.shape.count(&filter.image)];
@@ -157,38 +153,33 @@ impl<'a> Filters<'a> {
         Ok(())
     }
 
-    fn build(&self, next: &Deepening, lease: &mut Lease) -> Result<Image, Halt> {
+    fn build(&self, next: &Deepening) -> Fresh<'a> {
         let Deepening { shape, states, .. } = *next;
         let budget = self.source.budget;
-        let outward = &self.perimeter.outward;
         let label = format!("{} within {} moves", self.perimeter.name, shape.depth);
-        let header = Header {
-            bits: 1,
-            entries: shape.words * 64,
-            key: next.key,
-            name: label.clone(),
-        };
-        let mut image = Image::new(header, lease)?;
+        let (mut image, lease) = Image::zeroed(&label, shape.words * 64, 1, budget)?;
         let mut for_core = budget.lease();
         let mut most = (states / 64).clamp(1024, LARGEST_CORE);
-        while for_core.resize(most * outward.bytes_a_state()).is_err() && most > 1 {
+        let bytes_a_state = self.perimeter.bytes_a_state;
+        while for_core.resize(most * bytes_a_state).is_err() && most > 1 {
             most /= 2;
         }
         // Any core gives the same filter, so one that a limit cut short is sound too.
-        let core = outward.core(shape.depth, most as usize, &|| budget.poll().is_ok());
+        let go_on = || budget.poll().is_ok();
+        let (core, walk) = (self.perimeter.outward).core(shape.depth, most as usize, &go_on);
 
         let words = image.shared_words();
         let threads = match states {
             ..FEWEST_STATES_FOR_THREADS => 1,
             _ => budget.threads(),
         };
-        let turn = core.len().div_ceil(threads * TURNS).max(1);
-        budget.share_out(threads, (0..core.len()).step_by(turn), |first| {
-            budget.show_task(Some((&label, first as u64, core.len() as u64)));
+        let turn = core.div_ceil(threads * TURNS).max(1);
+        let marked = budget.share_out(threads, (0..core).step_by(turn), |first| {
+            budget.show_task(Some((&label, first as u64, core as u64)));
             let mut unmarked = Vec::new();
             let mut result = Ok(());
             let mut batches = 0_u32;
-            core.walk(first..core.len().min(first + turn), &mut |hashes| {
+            walk(first..core.min(first + turn), &mut |hashes| {
                 // Reading first, with no branch, lets the cache misses overlap.
                 unmarked.resize(hashes.len(), (0, 0));
                 let mut count = 0;
@@ -206,13 +197,14 @@ impl<'a> Filters<'a> {
                 result.is_ok()
             });
             result
-        })?;
-        image.seal(budget)?;
-        Ok(image)
+        });
+        budget.show_task(None);
+        marked?;
+        Ok((image, lease))
     }
 
     /// Raises each of `estimates` to what the filters prove of its state.
-    pub(super) fn raise<S>(&self, hash_each: &HashEach<S>, states: &[S], estimates: &mut [Cost]) {
+    pub(super) fn raise<S>(&self, perimeter: &Perimeter<S>, states: &[S], estimates: &mut [Cost]) {
         let Some((shape, outermost)) = self.filters.last() else {
             return;
         };
@@ -220,7 +212,7 @@ impl<'a> Filters<'a> {
         for (states, estimates) in states.chunks(BATCH).zip(estimates.chunks_mut(BATCH)) {
             let hashes = &mut [0; BATCH][..states.len()];
             for (states, hashes) in states.chunks(FEW).zip(hashes.chunks_mut(FEW)) {
-                hash_each(states, hashes);
+                (perimeter.hash_each)(states, hashes);
                 // These words come from memory while the next states are hashed.
                 let address = |&hash| words.wrapping_add(shape.place(hash).0).addr();
                 hashes.iter().map(address).for_each(prefetch);
@@ -293,10 +285,8 @@ impl Shape {
     fn count(&self, image: &Image) -> f64 {
         let sample = image.words().iter().take(SAMPLED_WORDS);
         let bits = sample.len() as f64 * 64.0;
-        let clear: u32 = sample
-            .map(|&word| u64::from_le_bytes(word).count_zeros())
-            .sum();
+        let clear = sample.map(|&word| u64::from_le_bytes(word).count_zeros());
         let share_marked = 1.0 - (63.0f64 / 64.0).powi(self.marks as i32);
-        (bits / f64::from(clear.max(1))).ln() * self.words as f64 / share_marked
+        (bits / f64::from(clear.sum::<u32>().max(1))).ln() * self.words as f64 / share_marked
     }
 }

@@ -7,16 +7,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, Once};
 use std::time::SystemTime;
 
 use super::cache::Cache;
-use super::file::Image;
+use super::file::{Fresh, Image};
 use crate::run::{Budget, Halt, Lease, lock};
 
 /// The bytes that one puzzle's tables may take, unless
 /// [`Search::table_memory`](crate::Search::table_memory) says otherwise.
-pub(super) const DEFAULT_MEMORY: u64 = 64 << 20;
+pub(crate) const DEFAULT_MEMORY: u64 = 64 << 20;
 
 /// What the user asks of the tables.
 #[derive(Clone, Debug, Default)]
@@ -27,22 +27,8 @@ pub(crate) struct TableSettings {
     pub are_untimed: bool,
 }
 
-impl TableSettings {
-    pub fn memory(&self) -> u64 {
-        self.memory.unwrap_or(DEFAULT_MEMORY)
-    }
-}
-
 /// Other puzzles' tables stay in memory up to this size, and a sixteenth of the memory limit.
 const MOST_KEPT_ASIDE: u64 = 256 << 20;
-
-/// Where a table can be had from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Location {
-    InMemory,
-    InCache,
-    Missing,
-}
 
 /// A table that a search has in hand, and that counts towards its memory limit.
 pub(super) struct Held<'a> {
@@ -50,16 +36,14 @@ pub(super) struct Held<'a> {
     _lease: Lease<'a>,
 }
 
-/// Builds a table, whose memory the lease claims.
-pub(super) type Recipe<'r> = &'r dyn Fn(&mut Lease) -> Result<Image, Halt>;
+pub(super) type Recipe<'a, 'r> = &'r dyn Fn() -> Fresh<'a>;
 
 impl<'a> Held<'a> {
     /// Builds a table that is kept nowhere else.
-    pub fn build(recipe: Recipe<'_>, budget: &'a Budget) -> Result<Self, Halt> {
-        let mut _lease = budget.lease_mapped();
-        let image = recipe(&mut _lease);
-        budget.show_task(None);
-        let image = Arc::new(image?);
+    pub fn build(key: u128, recipe: Recipe<'a, '_>, budget: &Budget) -> Result<Self, Halt> {
+        let (mut image, _lease) = recipe()?;
+        image.seal(key, budget)?;
+        let image = Arc::new(image);
         Ok(Self { image, _lease })
     }
 }
@@ -70,20 +54,19 @@ pub(crate) struct Source<'a> {
     cache: Option<Cache>,
     /// Whether the memory limit made the tables smaller than the settings allow.
     pub(super) are_shrunk: AtomicBool,
-    has_announced: AtomicBool,
-    has_warned: AtomicBool,
+    announcement: Once,
+    warning: Once,
 }
 
 impl<'a> Source<'a> {
-    /// With no settings, it keeps nothing in a folder, and does not remark on it.
-    pub fn new(settings: Option<&TableSettings>, budget: &'a Budget) -> Self {
-        let chosen = |it: &TableSettings| it.cache_dir.as_ref().map(Cache::new);
+    pub fn new(settings: &TableSettings, budget: &'a Budget) -> Self {
+        let chosen = settings.cache_dir.as_ref().map(Cache::new);
         Self {
             budget,
-            cache: settings.and_then(|it| chosen(it).or_else(Cache::of_user)),
+            cache: chosen.or_else(Cache::of_user),
             are_shrunk: false.into(),
-            has_announced: settings.is_none().into(),
-            has_warned: settings.is_none().into(),
+            announcement: Once::new(),
+            warning: Once::new(),
         }
     }
 
@@ -91,12 +74,13 @@ impl<'a> Source<'a> {
         (key, self.cache.clone())
     }
 
-    pub(super) fn locate(&self, key: u128) -> Location {
-        match &self.cache {
-            _ if self.recall(key).is_some() => Location::InMemory,
-            Some(cache) if cache.path_of(key).is_file() => Location::InCache,
-            _ => Location::Missing,
-        }
+    pub(super) fn has(&self, key: u128) -> bool {
+        self.recall(key).is_some() || self.file_of(key).is_some()
+    }
+
+    /// Opening anything but a plain file, such as a pipe, might never return.
+    fn file_of(&self, key: u128) -> Option<PathBuf> {
+        Some(self.cache.as_ref()?.path_of(key)).filter(|path| path.is_file())
     }
 
     /// Adds to the work that this process has done for want of what has this key, and returns the
@@ -108,18 +92,13 @@ impl<'a> Source<'a> {
         *total
     }
 
-    /// Starts the count afresh for tables that every search has to pay for again.
-    pub(super) fn forget_work_without(&self, key: u128) {
-        lock(&WORK_WITHOUT).remove(&self.id(key));
-    }
-
     /// Gets a table. Unless its key `is_conclusive`, the moves may have changed since it was
     /// stored, so it is built all the same, and stored again if it differs.
     pub(super) fn fetch(
         &self,
         key: u128,
         is_conclusive: bool,
-        recipe: Recipe<'_>,
+        recipe: Recipe<'a, '_>,
     ) -> Result<Held<'a>, Halt> {
         let stored = match self.reuse(key)? {
             Some(stored) if is_conclusive => return Ok(stored),
@@ -130,34 +109,42 @@ impl<'a> Source<'a> {
         if stored.is_none() {
             self.announce();
         }
-        let built = Held::build(recipe, self.budget)?;
+        let built = Held::build(key, recipe, self.budget)?;
         if built.image.checksum() != stored {
             self.announce();
-            self.save(&built.image)?;
+            self.save(key, &built.image)?;
         }
-        self.remember(&built.image);
+        self.remember(key, &built.image);
+        // If it has to be built again, that must be earned again.
+        lock(&WORK_WITHOUT).remove(&self.id(key));
         Ok(built)
     }
 
     fn reuse(&self, key: u128) -> Result<Option<Held<'a>>, Halt> {
-        let mut _lease = self.budget.lease_mapped();
-        let mut image = self.recall(key);
-        if let Some(image) = &image {
-            _lease.resize(image.header.file_bytes())?;
-        } else {
-            trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
-            if let Some(cache) = &self.cache {
-                image = cache.load(key, self.budget, &mut _lease)?.map(Arc::new);
-                image.iter().for_each(|image| self.remember(image));
-            }
+        if let Some(image) = self.recall(key) {
+            let mut _lease = self.budget.lease_mapped();
+            _lease.resize(image.map.len() as u64)?;
+            return Ok(Some(Held { image, _lease }));
         }
-        Ok(image.map(|image| Held { image, _lease }))
+        trim(MOST_KEPT_ASIDE.min(self.budget.memory_limit() / 16));
+        let Some(path) = self.file_of(key) else {
+            return Ok(None);
+        };
+        let (image, _lease) = match Image::read(&path, key, self.budget) {
+            Err(Halt::Failed(fault)) => {
+                let path = path.display();
+                let note = format!("the cached table {path} {fault}, so it is being rebuilt");
+                self.budget.note(&note);
+                return Ok(None);
+            }
+            read => read?,
+        };
+        let image = Arc::new(image);
+        self.remember(key, &image);
+        Ok(Some(Held { image, _lease }))
     }
 
     fn announce(&self) {
-        if self.has_announced.swap(true, Relaxed) {
-            return;
-        }
         let mut note = "building pattern databases".to_owned();
         if self.are_shrunk.load(Relaxed) {
             note += ", small enough for the memory limit";
@@ -165,25 +152,24 @@ impl<'a> Source<'a> {
         if let Some(cache) = &self.cache {
             note += &format!(", to be kept in {}", cache.folder().display());
         }
-        self.budget.note(&note);
+        self.announcement.call_once(|| self.budget.note(&note));
     }
 
-    fn save(&self, image: &Image) -> Result<(), Halt> {
+    fn save(&self, key: u128, image: &Image) -> Result<(), Halt> {
         let cause = match &self.cache {
             None => "there is no cache folder".to_owned(),
-            Some(cache) => match cache.save(image, self.budget) {
+            Some(cache) => match cache.save(key, image, self.budget) {
                 Err(Halt::Failed(error)) => error.to_string(),
                 saved_or_stopped => return saved_or_stopped,
             },
         };
-        if !self.has_warned.swap(true, Relaxed) {
-            (self.budget).note(&format!("{cause}; the tables will last only for this run"));
-        }
+        let note = format!("{cause}; the tables will last only for this run");
+        self.warning.call_once(|| self.budget.note(&note));
         Ok(())
     }
 
     fn stamp(&self, key: u128) -> Stamp {
-        let metadata = self.cache.as_ref()?.path_of(key).metadata().ok()?;
+        let metadata = self.file_of(key)?.metadata().ok()?;
         Some((metadata.len(), metadata.modified().ok()))
     }
 
@@ -195,19 +181,19 @@ impl<'a> Source<'a> {
         let index = tables.iter().position(|table| table.id == id)?;
         let table = Some(tables.remove(index)).filter(|it| it.stamp == self.stamp(key))?;
         let image = Arc::clone(&table.image);
-        tables.push(table);
+        tables.insert(0, table);
         Some(image)
     }
 
-    fn remember(&self, image: &Arc<Image>) {
-        let id = self.id(image.header.key);
-        let mut tables = lock(&TABLES);
-        tables.retain(|table| table.id != id);
-        tables.push(LoadedTable {
-            id,
+    fn remember(&self, key: u128, image: &Arc<Image>) {
+        let table = LoadedTable {
+            id: self.id(key),
             image: Arc::clone(image),
-            stamp: self.stamp(image.header.key),
-        });
+            stamp: self.stamp(key),
+        };
+        let mut tables = lock(&TABLES);
+        tables.retain(|other| other.id != table.id);
+        tables.insert(0, table);
     }
 }
 
@@ -223,22 +209,17 @@ struct LoadedTable {
 /// The length and time of a table's file, or `None` if it has none.
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
-/// The one that was used longest ago comes first.
+/// The one that was used last comes first.
 static TABLES: Mutex<Vec<LoadedTable>> = Mutex::new(Vec::new());
 
 static WORK_WITHOUT: LazyLock<Mutex<HashMap<TableId, u64>>> = LazyLock::new(Mutex::default);
 
 /// Lets go of tables that no search is using, oldest first, until they take at most `bytes`.
 fn trim(bytes: u64) {
-    let mut tables = lock(&TABLES);
-    let surplus = |table: &LoadedTable| match Arc::strong_count(&table.image) {
-        1 => table.image.header.file_bytes(),
-        _ => 0,
-    };
-    let mut total: u64 = tables.iter().map(surplus).sum();
-    tables.retain(|table| {
-        let freed = if total > bytes { surplus(table) } else { 0 };
-        total = total.saturating_sub(freed);
-        freed == 0
+    let mut kept = 0;
+    lock(&TABLES).retain(|LoadedTable { image, .. }| {
+        let is_in_use = Arc::strong_count(image) > 1;
+        kept += u64::from(!is_in_use) * image.map.len() as u64;
+        is_in_use || kept <= bytes
     });
 }

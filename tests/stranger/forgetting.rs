@@ -264,6 +264,13 @@ fn each_fault_is_named_by_the_search_and_found_by_check() {
 }
 
 #[test]
+fn a_forgetting_with_no_closures_leaves_the_search_blind() {
+    let report = with_tables().solve(&line(), &AStar).unwrap();
+    assert_eq!(report.cost(), Some(11));
+    assert_eq!(report.heuristic, HeuristicChoice::None);
+}
+
+#[test]
 fn a_goal_that_the_list_lacks_counts_if_the_goal_test_accepts_its_forgotten_state() {
     let mut machine = line().forgetting(keep(&[0]));
     machine.goals.push(Dials(vec![4, 0]));

@@ -1,15 +1,13 @@
 //! Making a pattern or a perimeter of a [`Puzzle`], whose type is then forgotten.
 
-use std::any::Any;
-use std::collections::HashSet;
 use std::hash::Hash;
-use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
+use foldhash::HashSet;
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::pattern::{Edge, Pattern, Space, digest};
-use super::perimeter::{Contents, Core, Outward, Perimeter};
+use super::pattern::{Edge, Pattern, Space};
+use super::perimeter::{Contents, Outward, Perimeter, Walk};
 use crate::puzzle::{Backward, Costs, Puzzle, Ranking, Symmetry, cost_between};
 
 impl Pattern {
@@ -24,25 +22,28 @@ impl Pattern {
     /// tables of different boards apart in the cache. A stored table is worked out again
     /// before it is used, unless the pattern is [`determined_by_rules`](Self::determined_by_rules).
     pub fn new(name: impl Into<String>, rules: impl Hash, puzzle: impl Puzzle + 'static) -> Self {
+        let size = puzzle.backward().and(puzzle.ranking()).map(|it| it.size());
         Self {
             name: name.into(),
             rules: digest(rules),
             is_determined_by_rules: false,
-            code: puzzle.type_id(),
             space: Box::new(puzzle),
+            ranks: size.unwrap_or(0),
+            entries: size.unwrap_or(0),
             merge: None,
             undirected: false,
         }
     }
 }
 
-impl<P: Puzzle> Space for P {
-    fn size(&self) -> Option<u64> {
-        self.backward()
-            .and(self.ranking())
-            .map(|ranks| ranks.size())
-    }
+/// The same in every process.
+fn digest(rules: impl Hash) -> u128 {
+    let mut digest = Xxh3Default::new();
+    rules.hash(&mut digest);
+    digest.digest128()
+}
 
+impl<P: Puzzle + 'static> Space for P {
     fn goals(&self) -> Vec<u64> {
         let (Some(ranking), Some(backward)) = (self.ranking(), self.backward()) else {
             return Vec::new();
@@ -110,131 +111,95 @@ impl<S: 'static> Perimeter<S> {
                 name: name.into(),
                 rules: digest(rules),
                 is_determined_by_rules: false,
+                bytes_a_state: 6 * size_of::<S>() as u64 + 4,
                 outward: spread,
             },
         }
     }
 }
 
+/// The states nearest the goals are found breadth first, one of each class. From the last of those
+/// layers, depth-first walks reach the rest in no memory.
 struct Spread<P, H> {
     outward: P,
     hash: H,
 }
 
-impl<P: Puzzle, H> Spread<P, H> {
+impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Spread<P, H> {
+    fn core(&self, depth: u32, most: usize, go_on: &dyn Fn() -> bool) -> (usize, Box<Walk<'_>>) {
+        let mut known = HashSet::default();
+        let goals = self.outward.starts().into_iter();
+        let mut states = Vec::from_iter(goals.map(|goal| self.representative(goal)));
+        states.retain(|goal| known.insert(goal.clone()));
+        // Where the last layer begins in `states`, and how far the walks go from it.
+        let (mut outermost, mut left) = (0, depth);
+        'layers: while left > 0 {
+            let end = states.len();
+            for index in outermost..end {
+                self.outward.successors(&states[index].clone(), |_, next| {
+                    let class = self.representative(next);
+                    if states.len() <= most && known.insert(class.clone()) {
+                        states.push(class);
+                    }
+                });
+                if states.len() > most || (index % 16 == 0 && !go_on()) {
+                    for state in states.drain(end..) {
+                        known.remove(&state);
+                    }
+                    break 'layers;
+                }
+            }
+            (outermost, left) = (end, left - 1);
+        }
+        let len = states.len();
+        let walk: Box<Walk> = Box::new(move |range, take| {
+            let mut batch = Batch {
+                hashes: Vec::with_capacity(BATCH),
+                take,
+                is_wanted: true,
+            };
+            for (index, state) in range.clone().zip(&states[range]) {
+                batch.push((self.hash)(state));
+                if index < outermost || left == 0 || !batch.is_wanted {
+                    continue;
+                }
+                self.outward.successors(state, |played, next| {
+                    if batch.is_wanted && !known.contains(&self.representative(next.clone())) {
+                        self.visit(&next, &played, left - 1, &mut batch);
+                    }
+                });
+            }
+            batch.hand_over();
+        });
+        (len, walk)
+    }
+}
+
+impl<P: Puzzle, H: Fn(&P::State) -> u64> Spread<P, H> {
     fn representative(&self, state: P::State) -> P::State {
         match self.outward.symmetry() {
             Some(symmetry) => symmetry.representative(&state),
             None => state,
         }
     }
-}
 
-impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Spread<P, H> {
-    fn bytes_a_state(&self) -> u64 {
-        6 * size_of::<P::State>() as u64 + 4
-    }
-
-    fn core(&self, depth: u32, most: usize, go_on: &dyn Fn() -> bool) -> Box<dyn Core + '_> {
-        let mut core = Layers {
-            spread: self,
-            states: Vec::new(),
-            known: HashSet::default(),
-            outermost: 0,
-            moves_left: depth,
-        };
-        for goal in self.outward.starts() {
-            core.add(goal);
+    /// Hashes `state`, which was reached by `last`, and everything within `left` moves of it.
+    #[inline(always)]
+    fn visit(&self, state: &P::State, last: &P::Move, left: u32, batch: &mut Batch) {
+        batch.push((self.hash)(state));
+        if left > 0 && batch.is_wanted {
+            self.descend(state, last, left - 1, batch);
         }
-        while core.moves_left > 0 && core.add_layer(most, go_on) {}
-        Box::new(core)
     }
-}
 
-/// The states nearest the goals, found breadth first, one of each class. From the last of these
-/// layers, depth-first walks reach the rest in no memory.
-struct Layers<'a, P: Puzzle, H> {
-    spread: &'a Spread<P, H>,
-    states: Vec<P::State>,
-    known: HashSet<P::State, RandomState>,
-    /// Where the last layer begins in `states`, and how far the walks go from it.
-    outermost: usize,
-    moves_left: u32,
+    fn descend(&self, state: &P::State, last: &P::Move, left: u32, batch: &mut Batch) {
+        let visit = |played, next| self.visit(&next, &played, left, batch);
+        self.outward.successors_on_path(state, last, visit);
+    }
 }
 
 /// Hashes that are handed over at a time.
 const BATCH: usize = 256;
-
-impl<P: Puzzle, H: Fn(&P::State) -> u64> Layers<'_, P, H> {
-    fn add(&mut self, state: P::State) {
-        let state = self.spread.representative(state);
-        if self.known.insert(state.clone()) {
-            self.states.push(state);
-        }
-    }
-
-    /// Adds all of the next layer, or none of it.
-    fn add_layer(&mut self, most: usize, go_on: &dyn Fn() -> bool) -> bool {
-        let end = self.states.len();
-        for index in self.outermost..end {
-            let state = self.states[index].clone();
-            self.spread.outward.successors(&state, |_, next| {
-                if self.states.len() <= most {
-                    self.add(next);
-                }
-            });
-            if self.states.len() > most || (index % 16 == 0 && !go_on()) {
-                for state in self.states.drain(end..) {
-                    self.known.remove(&state);
-                }
-                return false;
-            }
-        }
-        (self.outermost, self.moves_left) = (end, self.moves_left - 1);
-        true
-    }
-
-    /// Hashes everything within `left` moves of `state`, which was reached by `last`.
-    fn descend(&self, state: &P::State, last: &P::Move, left: u32, batch: &mut Batch) {
-        let Spread { outward, hash } = self.spread;
-        outward.successors_on_path(state, last, |played, next| {
-            batch.push(hash(&next));
-            if left > 1 && batch.is_wanted {
-                self.descend(&next, &played, left - 1, batch);
-            }
-        });
-    }
-}
-
-impl<P: Puzzle, H: Fn(&P::State) -> u64 + Sync> Core for Layers<'_, P, H> {
-    fn len(&self) -> usize {
-        self.states.len()
-    }
-
-    fn walk(&self, states: Range<usize>, take: &mut dyn FnMut(&[u64]) -> bool) {
-        let mut batch = Batch {
-            hashes: Vec::with_capacity(BATCH),
-            take,
-            is_wanted: true,
-        };
-        for (index, state) in states.clone().zip(&self.states[states]) {
-            batch.push((self.spread.hash)(state));
-            if index < self.outermost || self.moves_left == 0 || !batch.is_wanted {
-                continue;
-            }
-            self.spread.outward.successors(state, |played, next| {
-                let class = || self.spread.representative(next.clone());
-                if batch.is_wanted && !self.known.contains(&class()) {
-                    batch.push((self.spread.hash)(&next));
-                    if self.moves_left > 1 {
-                        self.descend(&next, &played, self.moves_left - 1, &mut batch);
-                    }
-                }
-            });
-        }
-        batch.hand_over();
-    }
-}
 
 struct Batch<'a> {
     hashes: Vec<u64>,

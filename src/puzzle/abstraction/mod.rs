@@ -67,8 +67,8 @@ pub use forgetting::Forgetting;
 pub(crate) use forgetting::Way;
 pub use pattern::Pattern;
 pub(crate) use pattern::{Edge, Merge};
+pub(crate) use perimeter::Contents;
 pub use perimeter::Perimeter;
-pub(crate) use perimeter::{Contents, HashEach};
 pub(crate) use plan::{Distances, Term};
 pub use plan::{Plan, Sum, Table};
 

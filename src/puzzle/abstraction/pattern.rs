@@ -1,10 +1,7 @@
 //! The smaller puzzle that one table solves.
 
-use std::any::TypeId;
+use std::any::Any;
 use std::fmt;
-use std::hash::{Hash, Hasher};
-
-use xxhash_rust::xxh3::Xxh3Default;
 
 /// A puzzle small enough to solve from every state, which stands in for part of a larger one.
 pub struct Pattern {
@@ -12,17 +9,16 @@ pub struct Pattern {
     /// A digest of what the author says the distances depend on.
     pub(crate) rules: u128,
     pub(crate) is_determined_by_rules: bool,
-    pub(crate) code: TypeId,
     pub(crate) space: Box<dyn Space>,
+    /// It is 0 unless the puzzle has both a ranking and a way back.
+    pub(crate) ranks: u64,
+    pub(crate) entries: u64,
     pub(crate) merge: Option<Merge>,
     pub(super) undirected: bool,
 }
 
 /// Which entry each rank goes to, in a table with fewer entries than ranks.
-pub(crate) struct Merge {
-    pub entries: u64,
-    pub entry_of: Box<dyn Fn(u64) -> u64 + Send + Sync>,
-}
+pub(crate) type Merge = Box<dyn Fn(u64) -> u64 + Send + Sync>;
 
 impl Pattern {
     /// Shrinks the table to `entries`, each the least distance of the ranks that `entry_of` sends
@@ -36,8 +32,8 @@ impl Pattern {
         entries: u64,
         entry_of: impl Fn(u64) -> u64 + Send + Sync + 'static,
     ) -> Self {
-        let entry_of = Box::new(entry_of);
-        self.merge = Some(Merge { entries, entry_of });
+        self.entries = entries;
+        self.merge = Some(Box::new(entry_of));
         self
     }
 
@@ -61,15 +57,8 @@ impl Pattern {
         self
     }
 
-    /// How many ranks the puzzle has.
-    pub(crate) fn ranks(&self) -> u64 {
-        self.space.size().unwrap_or(0)
-    }
-
-    /// How many entries the table has.
     pub(crate) fn entries(&self) -> u64 {
-        let merged = self.merge.as_ref().map(|merge| merge.entries);
-        merged.unwrap_or_else(|| self.ranks())
+        self.entries
     }
 
     /// Replaces `edges` with the moves into each of `ranks`.
@@ -83,27 +72,8 @@ impl fmt::Debug for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pattern")
             .field("name", &self.name)
-            .field("entries", &self.entries())
+            .field("entries", &self.entries)
             .finish_non_exhaustive()
-    }
-}
-
-pub(super) fn digest(rules: impl Hash) -> u128 {
-    let mut digest = Digest(Xxh3Default::new());
-    rules.hash(&mut digest);
-    digest.0.digest128()
-}
-
-/// A hasher that gives the same digest in every process.
-struct Digest(Xxh3Default);
-
-impl Hasher for Digest {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0.digest()
     }
 }
 
@@ -116,10 +86,7 @@ pub(crate) struct Edge {
 
 /// A pattern's puzzle as a graph of ranks. Edges come in batches, so the code that builds tables
 /// is compiled once, and pays for one virtual call a batch.
-pub(crate) trait Space: Send + Sync {
-    /// How many ranks there are, or `None` without both a ranking and a way back.
-    fn size(&self) -> Option<u64>;
-
+pub(crate) trait Space: Any + Send + Sync {
     fn goals(&self) -> Vec<u64>;
 
     /// Appends the moves into each of `ranks`, which if `undirected` mirror the moves out.

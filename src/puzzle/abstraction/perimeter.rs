@@ -22,10 +22,12 @@ pub(crate) struct Contents {
     pub name: String,
     pub rules: u128,
     pub is_determined_by_rules: bool,
+    /// About what each state of a core takes.
+    pub bytes_a_state: u64,
     pub outward: Arc<dyn Outward>,
 }
 
-pub(crate) type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;
+type HashEach<S> = dyn Fn(&[S], &mut [u64]) + Send + Sync;
 
 impl<S> Perimeter<S> {
     /// Promises that two perimeters with the same name and `rules` always hold the same hashes, as
@@ -49,18 +51,10 @@ impl<S> fmt::Debug for Perimeter<S> {
 
 /// A puzzle that is played outwards from the goals.
 pub(crate) trait Outward: Send + Sync {
-    /// About what a [`Core`] takes for each of its states.
-    fn bytes_a_state(&self) -> u64;
-
-    /// The whole layers around the goals, up to `depth`, that fit in `most` states and that can be
-    /// found while `go_on` allows.
-    fn core(&self, depth: u32, most: usize, go_on: &dyn Fn() -> bool) -> Box<dyn Core + '_>;
+    /// Finds the *core*: the whole layers around the goals, up to `depth`, that fit in `most`
+    /// states while `go_on` allows. Returns how many it holds, and the way on from them.
+    fn core(&self, depth: u32, most: usize, go_on: &dyn Fn() -> bool) -> (usize, Box<Walk<'_>>);
 }
 
-/// The innermost states, one of each class, from which walks reach all the others.
-pub(crate) trait Core: Sync {
-    fn len(&self) -> usize;
-
-    /// Gives `take` the hashes of these states and of what lies beyond them, until it refuses.
-    fn walk(&self, states: Range<usize>, take: &mut dyn FnMut(&[u64]) -> bool);
-}
+/// Hands over the hashes of some states of a core and of what lies beyond them, until refused.
+pub(super) type Walk<'a> = dyn Fn(Range<usize>, &mut dyn FnMut(&[u64]) -> bool) + Sync + 'a;

@@ -13,13 +13,16 @@ pub struct Plan<S> {
     pub(crate) patterns: Vec<Pattern>,
     pub(crate) sums: Vec<Term<S>>,
     pub(crate) perimeter: Option<Perimeter<S>>,
+    /// These two speak of all the tables together.
+    pub(crate) entries: u64,
+    pub(crate) is_consistent: bool,
 }
 
 type LookUp<S> = dyn Fn(&S, &mut Sum<'_>) + Send + Sync;
 
 /// One of the sums whose greatest is the estimate.
 pub(crate) struct Term<S> {
-    look_up: Box<LookUp<S>>,
+    pub look_up: Box<LookUp<S>>,
     /// Whether each real move is a move, or no move, in each look-up.
     pub follows_moves: bool,
 }
@@ -35,14 +38,9 @@ impl<S> Plan<S> {
             patterns: Vec::new(),
             sums: Vec::new(),
             perimeter: None,
+            entries: 0,
+            is_consistent: true,
         }
-    }
-
-    /// Whether the tables' estimates will be consistent.
-    pub(crate) fn is_consistent(&self) -> bool {
-        self.perimeter.is_none()
-            && self.sums.iter().all(|sum| sum.follows_moves)
-            && self.patterns.iter().all(|pattern| pattern.merge.is_none())
     }
 
     /// How many entries the tables may have in all. A plan with more is not built.
@@ -55,6 +53,8 @@ impl<S> Plan<S> {
 
     /// Asks for a table of the distances in `pattern`. Any number of look-ups may share it.
     pub fn table(&mut self, pattern: Pattern) -> Table {
+        self.entries = self.entries.saturating_add(pattern.entries);
+        self.is_consistent &= pattern.merge.is_none();
         self.patterns.push(pattern);
         Table(self.patterns.len() - 1)
     }
@@ -76,6 +76,7 @@ impl<S> Plan<S> {
     /// This allows looking up another state that is as far from the goal, such as the inverse of
     /// a permutation. The estimates are no longer consistent.
     pub fn admissible_sum(&mut self, look_up: impl Fn(&S, &mut Sum<'_>) + Send + Sync + 'static) {
+        self.is_consistent = false;
         self.sums.push(Term {
             look_up: Box::new(look_up),
             follows_moves: false,
@@ -85,6 +86,7 @@ impl<S> Plan<S> {
     /// Adds an estimate from the states near the goals, in place of any earlier one. It grows into
     /// the room that the patterns leave. The estimates are no longer consistent.
     pub fn perimeter(&mut self, perimeter: Perimeter<S>) {
+        self.is_consistent = false;
         self.perimeter = Some(perimeter);
     }
 }
@@ -100,17 +102,11 @@ impl<S> fmt::Debug for Plan<S> {
 }
 
 impl<S> Term<S> {
-    #[inline(always)]
-    pub fn add_to(&self, sum: &mut Sum<'_>, state: &S) {
-        (self.look_up)(state, sum);
-    }
-
     /// The look-ups of `state`, for which no table is read.
     pub fn list(&self, state: &S) -> Vec<(Table, u64)> {
         let mut sum = Sum::new(&[], 0);
-        sum.strays = Some(Vec::new());
-        self.add_to(&mut sum, state);
-        sum.strays.unwrap_or_default()
+        (self.look_up)(state, &mut sum);
+        sum.strays
     }
 }
 
@@ -121,8 +117,8 @@ pub struct Sum<'a> {
     pub(crate) total: Cost,
     /// Entries that are left out of the total, to be read later, for as long as there is room.
     pub(crate) postponed: Vec<Entry<'a>>,
-    /// The look-ups that fell outside the tables, if they are wanted.
-    strays: Option<Vec<(Table, u64)>>,
+    /// The look-ups that fell outside the tables.
+    strays: Vec<(Table, u64)>,
 }
 
 impl<'a> Sum<'a> {
@@ -133,15 +129,13 @@ impl<'a> Sum<'a> {
             tables,
             total: 0,
             postponed: Vec::with_capacity(room),
-            strays: None,
+            strays: Vec::new(),
         }
     }
 
     #[cold]
     fn add_stray(&mut self, table: Table, entry: u64) {
-        if let Some(strays) = &mut self.strays {
-            strays.push((table, entry));
-        }
+        self.strays.push((table, entry));
     }
 
     /// Adds the distance of the pattern's state that is ranked `entry`.
@@ -162,10 +156,10 @@ impl<'a> Sum<'a> {
 /// A built table: entries packed from the lowest bit of the first byte.
 ///
 /// Every entry takes as many bits as the table's greatest distance needs. One unaligned load, a
-/// shift and a mask read any width without a branch.
+/// shift and a mask read any width without a branch, so the last entry is followed by padding.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Distances<'a> {
-    bytes: &'a [u8],
+    pub bytes: &'a [u8],
     entries: u64,
     bits: u64,
     mask: u32,
@@ -179,15 +173,6 @@ impl<'a> Distances<'a> {
             bits: bits.into(),
             mask: ((1_u64 << bits) - 1) as u32,
         }
-    }
-
-    /// The size of a table, with the padding that lets its last entry be read as a whole word.
-    pub fn bytes_for(entries: u64, bits: u32) -> u64 {
-        entries.saturating_mul(bits.into()) / 8 + 8
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes.len()
     }
 
     /// Finds an entry, and does not read it yet.
@@ -214,17 +199,12 @@ impl<'a> Distances<'a> {
 /// Where a distance lies in memory.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Entry<'a> {
-    word: &'a [u8; 8],
+    pub word: &'a [u8; 8],
     shift: u32,
     mask: u32,
 }
 
 impl Entry<'_> {
-    #[inline(always)]
-    pub fn address(self) -> usize {
-        self.word.as_ptr().addr()
-    }
-
     #[inline(always)]
     pub fn read(self) -> Cost {
         u64::from_le_bytes(*self.word) >> self.shift & u64::from(self.mask)

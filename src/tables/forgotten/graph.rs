@@ -15,6 +15,9 @@ const NO_EDGE: u32 = u32::MAX;
 /// How many nodes wait for memory together.
 pub(super) const BATCH: usize = 64;
 
+/// The hash of a node's state.
+type Hashes<'a> = &'a dyn Fn(Id) -> u64;
+
 pub(super) struct Graph<'b> {
     nodes: LeasedVec<'b, Node>,
     edges: LeasedVec<'b, Edge>,
@@ -107,7 +110,7 @@ impl<'b> Graph<'b> {
             return Ok(());
         };
         self.radius = depth as u32;
-        while batch.len() < most
+        while batch.len() < most.min(BATCH)
             && let Some(id) = nearest.pop()
         {
             if !std::mem::replace(&mut self.nodes[id as usize].is_expanded, true) {
@@ -139,37 +142,30 @@ impl<'b> Graph<'b> {
         })
     }
 
-    fn edges_into(&self, node: &Node) -> impl Iterator<Item = &Edge> {
-        let edge = |number: u32| self.edges.get(number as usize);
-        std::iter::successors(edge(node.last_edge), move |it| edge(it.earlier))
-    }
-
     /// The table of a graph that may lack goals, as one that grew from the starts does. They may lie
     /// just past any node that is not expanded, so those count as goals.
-    pub fn table_from_starts(&self, hash: &dyn Fn(Id) -> u64) -> Result<Table<'b>, StopReason> {
+    pub fn table_from_starts(&self, hash: Hashes) -> Result<Table<'b>, StopReason> {
         let distances = self.distances(|node| node.is_goal || !node.is_expanded)?;
-        self.table(&distances, UNSOLVABLE, 0, hash)
+        self.table(&distances, 0, hash)
     }
 
     /// The table of a graph that grew from the goals, where every move can be undone. A path from
     /// outside must then come in at a node that has a move leading out, so no distance is less than
     /// the least of theirs and one move more.
-    pub fn table_from_goals(
-        &self,
-        least_move: u32,
-        hash: &dyn Fn(Id) -> u64,
-    ) -> Result<Table<'b>, StopReason> {
-        let distances = self.distances(|node| node.is_goal)?;
+    pub fn table_from_goals(&self, least_move: u32, hash: Hashes) -> Result<Table<'b>, StopReason> {
+        let mut distances = self.distances(|node| node.is_goal)?;
         let mut outside = UNSOLVABLE;
         for node in self.nodes.iter().filter(|node| !node.is_expanded) {
             if node.is_goal {
                 outside = 0;
             }
-            for edge in self.edges_into(node) {
+            let edge = |number: u32| self.edges.get(number as usize);
+            for edge in std::iter::successors(edge(node.last_edge), |it| edge(it.earlier)) {
                 outside = outside.min(distances[edge.from as usize].saturating_add(least_move));
             }
         }
-        self.table(&distances, outside, outside, hash)
+        distances.iter_mut().for_each(|it| *it = outside.min(*it));
+        self.table(&distances, outside, hash)
     }
 
     /// Dijkstra's algorithm, backwards.
@@ -209,26 +205,24 @@ impl<'b> Graph<'b> {
         Ok(distances)
     }
 
-    /// A table of the distances, each cut down to `highest`, that gives `missing` for other states.
-    fn table(
-        &self,
-        distances: &[u32],
-        highest: u32,
-        missing: u32,
-        hash: &dyn Fn(Id) -> u64,
-    ) -> Result<Table<'b>, StopReason> {
+    /// A table of the nodes' distances, which gives `others` for any other state.
+    fn table(&self, of_nodes: &[u32], others: u32, hash: Hashes) -> Result<Table<'b>, StopReason> {
         let mut table = Table::empty(self.budget);
-        table.missing = missing;
-        table.slots.resize(distances.len() / 4 * 5 + 8, (0, 0))?;
+        table.missing = others;
+        table.slots.resize(of_nodes.len() / 4 * 5 + 8, (0, 0))?;
         let mut hashes = [0; BATCH];
-        for (few, first) in distances.chunks(BATCH).zip((0..).step_by(BATCH)) {
+        for (few, first) in of_nodes.chunks(BATCH).zip((0..).step_by(BATCH)) {
             self.budget.poll()?;
             for (place, id) in hashes[..few.len()].iter_mut().zip(first..) {
                 *place = hash(id);
                 table.prefetch(*place);
             }
             for (&hash, &distance) in hashes.iter().zip(few) {
-                table.insert(hash, distance.min(highest));
+                let place = table.place(hash).expect("a fifth of the slots stay free");
+                table.slots[place] = match table.slots[place] {
+                    (0, _) => (tag(hash), distance),
+                    (tag, other) => (tag, distance.min(other)),
+                };
             }
         }
         Ok(table)
@@ -271,14 +265,6 @@ impl<'b> Table<'b> {
         let home = self.home(hash);
         let mut places = (home..self.slots.len()).chain(0..home);
         places.find(|&at| self.slots[at].0 == tag(hash) || self.slots[at].0 == 0)
-    }
-
-    fn insert(&mut self, hash: u64, distance: u32) {
-        let place = self.place(hash).expect("a fifth of the slots stay free");
-        self.slots[place] = match self.slots[place] {
-            (0, _) => (tag(hash), distance),
-            (tag, other) => (tag, distance.min(other)),
-        };
     }
 
     #[inline]

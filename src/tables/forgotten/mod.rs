@@ -15,6 +15,8 @@ use std::collections::VecDeque;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fastrand::Rng;
+
 use crate::puzzle::abstraction::Forgetting;
 use crate::puzzle::{Backward, Cost, Greatest, Heuristic, Puzzle, Symmetry, transitions};
 use crate::run::{Budget, Error, Halt};
@@ -53,10 +55,9 @@ pub(crate) struct Forgotten<'a, P: Puzzle> {
     starts: &'a [P::State],
     pub searches: usize,
     budget: &'a Budget,
-    /// These two have an item for each closure, from the first growth on.
-    rules: Vec<Rules<'a, P>>,
+    /// One for each closure, from the first growth on.
     spaces: Vec<Space<'a, P>>,
-    /// The places in those lists of the tables that pay.
+    /// The places in that list of the tables that pay.
     used: Vec<usize>,
     /// Whether no table will grow any more.
     pub is_finished: bool,
@@ -74,28 +75,19 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         searches: usize,
         budget: &'a Budget,
     ) -> Result<Self, Error> {
-        for (way, number) in forgetting.ways.iter().zip(1..) {
-            if let Some(fault) = rules::list_fault(puzzle, way, number) {
-                return Err(Error::broken_contract(fault));
-            }
-        }
+        rules::test_lists(puzzle, &forgetting.ways)?;
         Ok(Self {
             puzzle,
             forgetting,
             starts,
             searches,
             budget,
-            rules: Vec::new(),
             spaces: Vec::new(),
             used: Vec::new(),
-            is_finished: false,
+            is_finished: forgetting.ways.is_empty(),
             work: 0,
             untested: AtomicU64::new(TESTED_FIRST),
         })
-    }
-
-    pub fn is_of_use(&self) -> bool {
-        !self.used.is_empty()
     }
 
     /// Grows the tables within `memory`, until `work` states have been expanded in all. Then it
@@ -112,11 +104,9 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     }
 
     fn try_to_grow(&mut self, work: u64, memory: u64, uses_all: bool) -> Result<(), Halt> {
-        if self.rules.is_empty() {
-            self.rules = Rules::all(self.puzzle, self.forgetting, self.budget)?;
-            for rules in &self.rules {
-                let space = Space::new(rules, self.starts, self.budget)?;
-                self.spaces.push(space);
+        if self.spaces.is_empty() {
+            for rules in Rules::all(self.puzzle, self.forgetting, self.budget)? {
+                self.spaces.push(Space::new(rules, self.starts)?);
             }
             // A plain mistake should not wait for the tables.
             self.test_sample(LEAST_SAMPLE / 16)?;
@@ -125,11 +115,10 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         while self.work < work
             && let Some(smallest) = self.growing().min_by_key(|&it| self.spaces[it].size)
         {
-            let finished = self.spaces.iter().filter(|it| !it.can_grow());
+            let finished = self.spaces.iter().filter(|it| !it.can_grow);
             let left = (memory / ENTRY_BYTES).saturating_sub(finished.map(|it| it.size).sum());
             let room = left / self.growing().count() as u64;
-            let (rules, bound) = (&self.rules[smallest], self.budget.lower_bound());
-            self.work += self.spaces[smallest].grow(rules, work - self.work, room, bound)?;
+            self.work += self.spaces[smallest].grow(work - self.work, room)?;
         }
         self.is_finished = self.growing().count() == 0;
 
@@ -145,7 +134,7 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     }
 
     fn growing(&self) -> impl Iterator<Item = usize> {
-        (0..self.spaces.len()).filter(|&it| self.spaces[it].can_grow())
+        (0..self.spaces.len()).filter(|&it| self.spaces[it].can_grow)
     }
 
     fn first_goals(&self) -> impl Iterator<Item = &P::State> {
@@ -182,32 +171,27 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     /// and follow one table. A goal that leaves some pieces free often suits one table only.
     fn hunt_along_walks(&self, moves: u64) -> Result<(), Halt> {
         let origins = Vec::from_iter(self.first_goals().chain(self.starts));
-        let mut random = fastrand::Rng::with_seed(self.work);
+        let origin = |random: &mut Rng| origins[random.usize(..origins.len())].clone();
+        let mut random = Rng::with_seed(self.work);
         let mut state = origins[0].clone();
         let mut made = 0;
         while made < moves {
             let table = [random.usize(..self.spaces.len())];
-            for (guide, steps) in [
-                (&[][..], random.usize(..LONGEST_LEG)),
-                (&table, LONGEST_LEG),
-            ] {
-                for _ in 0..steps {
-                    let mut next = self.hunt_among_successors(&state, &mut made)?;
-                    random.shuffle(&mut next);
-                    let estimated = next
-                        .into_iter()
-                        .map(|it| (self.estimate_by(guide, &it), it));
-                    let best = estimated.min_by_key(|&(estimate, _)| estimate);
-                    let begin_again = || (0, origins[random.usize(..origins.len())].clone());
-                    let (estimate, next) = best.unwrap_or_else(begin_again);
-                    state = next;
-                    if estimate == 0 && !guide.is_empty() {
-                        break;
-                    }
+            let wandering = random.usize(..LONGEST_LEG);
+            for step in 0..wandering + LONGEST_LEG {
+                let guide: &[_] = if step < wandering { &[] } else { &table };
+                let mut next = self.hunt_among_successors(&state, &mut made)?;
+                random.shuffle(&mut next);
+                let estimated = |next| (self.estimate_by(guide, &next), next);
+                let best = next.into_iter().map(estimated).min_by_key(|it| it.0);
+                let estimate;
+                (estimate, state) = best.unwrap_or_else(|| (0, origin(&mut random)));
+                if estimate == 0 && step >= wandering {
+                    break;
                 }
             }
             if random.u8(..8) == 0 {
-                state = origins[random.usize(..origins.len())].clone();
+                state = origin(&mut random);
             }
         }
         Ok(())
@@ -229,8 +213,8 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     }
 
     fn test_if_goal(&self, state: &P::State) -> Result<(), Error> {
-        let is_listed = |rules: &Rules<'_, P>| rules.lists(&rules.forget(state));
-        match self.puzzle.is_goal(state) && !self.rules.iter().all(is_listed) {
+        let lists = |Space { rules, .. }: &Space<'_, P>| rules.lists(&rules.forget(state));
+        match self.puzzle.is_goal(state) && !self.spaces.iter().all(lists) {
             true => self.test(state),
             false => Ok(()),
         }
@@ -244,7 +228,7 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         let goals = goals.filter(|_| self.puzzle.is_reversible());
         let mut waiting = VecDeque::from_iter(goals.chain(self.starts).cloned());
         let mut seen = StateSet::new(self.budget);
-        let mut random = fastrand::Rng::with_seed(0);
+        let mut random = Rng::with_seed(0);
         let mut tested = 0;
         while tested < moves
             && let Some(state) = match tested < moves / 2 {
@@ -268,7 +252,8 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
     /// Fails if a closure is not sound for the moves from `state`.
     #[inline(never)]
     pub fn test(&self, state: &P::State) -> Result<(), Error> {
-        Rules::test(&self.rules, state).map_err(|Fault { message, other }| {
+        let rules = self.spaces.iter().map(|space| &space.rules);
+        Rules::test(rules, state).map_err(|Fault { message, other }| {
             let other = other.map(|it| format!("\n  the other state: {it:?}"));
             let other = other.unwrap_or_default();
             Error::broken_contract(format!("{message}\n  this state: {state:?}{other}"))
@@ -279,31 +264,28 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
         let own = self.puzzle.heuristic();
         // Even a blind search knows that a state which is no goal needs a move.
         let floor = |state| own.as_ref().map_or(1, |it| it.estimate(state).max(1));
-        let estimates = |tables: &[usize]| -> Vec<Cost> {
-            let estimate = |state| self.estimate_by(tables, state).max(floor(state));
-            sample.iter().map(estimate).collect()
-        };
-        let mut used = self.used.clone();
-        let mut with = estimates(&used);
-        for &table in self.used.iter().rev() {
-            let others = Vec::from_iter(used.iter().copied().filter(|&it| it != table));
-            let without = estimates(&others);
-            let gains = with.iter().zip(&without).filter(|(a, b)| a > b).count();
-            if gains <= sample.len() / RAREST_GAIN {
-                (used, with) = (others, without);
+        for table in (0..self.spaces.len()).rev() {
+            let others = Vec::from_iter(self.used.iter().copied().filter(|&it| it != table));
+            let without = |state| self.estimate_by(&others, state).max(floor(state));
+            let gains = |&state: &_| self.estimate_by(&self.used, state) > without(state);
+            if sample.iter().filter(gains).count() <= sample.len() / RAREST_GAIN {
+                self.used = others;
+                if self.is_finished {
+                    self.spaces[table].discard();
+                }
             }
         }
-        for (table, space) in self.spaces.iter_mut().enumerate() {
-            if self.is_finished && !used.contains(&table) {
-                space.discard();
-            }
-        }
-        self.used = used;
     }
 
-    /// Whether the tables see no way from `state` to a goal.
-    pub fn rules_out(&self, state: &P::State) -> bool {
-        self.estimate_by(&self.used, state) >= UNSOLVABLE.into()
+    /// Whether a search from `starts` should use the tables.
+    pub fn is_of_use_from(&self, starts: &[P::State]) -> bool {
+        // Only a search may call a puzzle unsolvable: the list of goals could be incomplete.
+        if (starts.iter()).all(|it| self.estimate_by(&self.used, it) >= UNSOLVABLE.into()) {
+            let note = "an abstraction reaches no goal from the start, so there may be no solution";
+            self.budget.note(note);
+            return false;
+        }
+        !self.used.is_empty()
     }
 
     /// The greater of the added tables' sum and any other table's distance.
@@ -313,14 +295,15 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
             // The entries are on their way from memory while the next state is forgotten.
             let mut look_ups = [const { None }; 4];
             for (look_up, &table) in look_ups.iter_mut().zip(few) {
-                let forgotten = self.rules[table].forget(state);
+                let space = &self.spaces[table];
+                let forgotten = space.rules.forget(state);
                 let hash = hash_of(&forgotten);
-                self.spaces[table].table.prefetch(hash);
-                *look_up = Some((table, hash, forgotten));
+                space.table.prefetch(hash);
+                *look_up = Some((space, hash, forgotten));
             }
-            for (table, hash, forgotten) in look_ups.iter().flatten() {
-                let distance = self.spaces[*table].distance(*hash, forgotten);
-                match self.rules[*table].is_added() {
+            for (space, hash, forgotten) in look_ups.iter().flatten() {
+                let distance = space.distance(*hash, forgotten);
+                match space.rules.is_added() {
                     true => sum += distance,
                     false => greatest = distance.max(greatest),
                 }

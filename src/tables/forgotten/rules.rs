@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use crate::puzzle::abstraction::{Forgetting, Way};
 use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
-use crate::run::{Budget, StopReason};
+use crate::run::{Budget, Error, Halt};
 use crate::store::StateSet;
 
 /// A state with more moves than this is taken to have no end of them.
@@ -23,30 +23,29 @@ pub(crate) struct Fault<S> {
 /// The smaller puzzle that one closure leaves.
 pub(crate) struct Rules<'a, P: Puzzle> {
     pub(super) puzzle: &'a P,
-    way: &'a Way<'a, P::State>,
+    pub(super) budget: &'a Budget,
+    pub(super) way: &'a Way<'a, P::State>,
     /// Which of the puzzle's closures this is, counting from 1.
     number: usize,
     pub(super) goals: StateSet<'a, P::State>,
     /// A move may bring back what was forgotten, so its result is forgotten again. That would be
     /// wrong for a closure such as `piece / 2`, which forgets more each time.
     forgets_again: bool,
-    list_fault: Option<String>,
 }
 
-/// What is plainly wrong with the goals that were given for the closure of this `number`.
-pub(super) fn list_fault<P: Puzzle>(
-    puzzle: &P,
-    way: &Way<'_, P::State>,
-    number: usize,
-) -> Option<String> {
-    let fault = match way.goals.iter().find(|goal| !puzzle.is_goal(goal)) {
-        Some(stray) => format!("{stray:?}, which fails the goal test"),
-        None if way.goals.is_empty() => "no goals".to_owned(),
-        None => return None,
-    };
-    Some(format!(
-        "abstraction {number} was given {fault}: list every goal, as it is before forgetting"
-    ))
+/// Fails if the goals that were given for a closure are plainly wrong.
+pub(super) fn test_lists<P: Puzzle>(puzzle: &P, ways: &[Way<'_, P::State>]) -> Result<(), Error> {
+    for (way, number) in ways.iter().zip(1..) {
+        let fault = match way.goals.iter().find(|goal| !puzzle.is_goal(goal)) {
+            Some(stray) => format!("{stray:?}, which fails the goal test"),
+            None if way.goals.is_empty() => "no goals".to_owned(),
+            None => continue,
+        };
+        return Err(Error::broken_contract(format!(
+            "abstraction {number} was given {fault}: list every goal, as it is before forgetting"
+        )));
+    }
+    Ok(())
 }
 
 impl<'a, P: Puzzle> Rules<'a, P> {
@@ -55,7 +54,8 @@ impl<'a, P: Puzzle> Rules<'a, P> {
         puzzle: &'a P,
         forgetting: &'a Forgetting<'a, P::State>,
         budget: &'a Budget,
-    ) -> Result<Vec<Self>, StopReason> {
+    ) -> Result<Vec<Self>, Halt> {
+        test_lists(puzzle, &forgetting.ways)?;
         let starts = Vec::from_iter(puzzle.starts());
         let mut all = Vec::new();
         for (way, number) in forgetting.ways.iter().zip(1..) {
@@ -68,11 +68,11 @@ impl<'a, P: Puzzle> Rules<'a, P> {
             let is_idempotent = || known.all(|once| (way.forget)(&once) == once);
             all.push(Self {
                 puzzle,
+                budget,
                 way,
                 number,
                 goals,
                 forgets_again: catch_unwind(AssertUnwindSafe(is_idempotent)).unwrap_or(false),
-                list_fault: list_fault(puzzle, way, number),
             });
         }
         Ok(all)
@@ -89,11 +89,6 @@ impl<'a, P: Puzzle> Rules<'a, P> {
 
     pub(super) fn lists(&self, forgotten: &P::State) -> bool {
         self.goals.number_of(forgotten).is_some()
-    }
-
-    /// The least that any move can be charged.
-    pub(super) fn least_charge(&self) -> u32 {
-        u32::from(!self.is_added() && self.puzzle.costs().is_none())
     }
 
     /// Forgets the result of a move again, and says whether that changed it.
@@ -144,39 +139,34 @@ impl<'a, P: Puzzle> Rules<'a, P> {
     }
 
     /// Tests every closure on the real moves from `state`.
-    pub fn test(all: &[Self], state: &P::State) -> Result<(), Fault<P::State>> {
-        let Some(puzzle) = all.first().map(|it| it.puzzle) else {
+    pub fn test(
+        all: impl IntoIterator<Item = &'a Self>,
+        state: &P::State,
+    ) -> Result<(), Fault<P::State>> {
+        let fault = |message, other| Fault { message, other };
+        let mut mirrors = Vec::new();
+        for rules in all.into_iter().filter(|it| !it.puzzle.is_dead_end(state)) {
+            mirrors.push(rules.mirror(state).map_err(|it| fault(it, None))?);
+        }
+        let Some(puzzle) = mirrors.first().map(|(rules, ..)| rules.puzzle) else {
             return Ok(());
         };
-        if puzzle.is_dead_end(state) {
-            return Ok(());
-        }
-        let mut mirrors = Vec::new();
-        for rules in all {
-            let other = None;
-            mirrors.push((rules.mirror(state)).map_err(|message| Fault { message, other })?);
-        }
         for step in transitions(puzzle, state) {
-            if puzzle.is_dead_end(&step.next) {
-                continue;
-            }
-            if let Err(trouble) = Self::test_move(all, &mirrors, &step.next, step.cost) {
+            if !puzzle.is_dead_end(&step.next)
+                && let Err(trouble) = Self::test_move(&mirrors, &step.next, step.cost)
+            {
                 let message = format!(
                     "the move {:?} leads from this state to the other state, but {trouble}",
                     step.played
                 );
-                let other = Some(step.next);
-                return Err(Fault { message, other });
+                return Err(fault(message, Some(step.next)));
             }
         }
         Ok(())
     }
 
     /// Fails if `state` is a goal and its table would not know.
-    fn mirror(&self, state: &P::State) -> Result<Mirror<P::State>, String> {
-        if let Some(fault) = &self.list_fault {
-            return Err(fault.clone());
-        }
+    fn mirror(&self, state: &P::State) -> Result<Mirror<'_, P>, String> {
         let forgotten = self.forget(state);
         let mut moves = Vec::new();
         // A table that grows outwards from the listed goals may never come to another.
@@ -192,24 +182,19 @@ impl<'a, P: Puzzle> Rules<'a, P> {
             self.forget_again(next);
             *charge *= u32::from(self.pays(&forgotten, next));
         }
-        Ok(Mirror { forgotten, moves })
+        Ok((self, forgotten, moves))
     }
 
-    fn test_move(
-        all: &[Self],
-        mirrors: &[Mirror<P::State>],
-        next: &P::State,
-        cost: Cost,
-    ) -> Result<(), String> {
+    fn test_move(mirrors: &[Mirror<'_, P>], next: &P::State, cost: Cost) -> Result<(), String> {
         let mut payers = Vec::new();
         let mut paid = 0;
-        for (rules, mirror) in all.iter().zip(mirrors) {
-            let (number, from) = (rules.number, &mirror.forgotten);
+        for (rules, from, moves) in mirrors {
+            let number = rules.number;
             let to = rules.forget(next);
             if to == *from {
                 continue;
             }
-            let alike = mirror.moves.iter().filter(|(it, _)| *it == to);
+            let alike = moves.iter().filter(|(it, _)| *it == to);
             let charge = alike.map(|&(_, charge)| Cost::from(charge)).min();
             let Some(charge) = charge.filter(|&charge| charge <= cost) else {
                 let trouble = match charge {
@@ -235,8 +220,5 @@ impl<'a, P: Puzzle> Rules<'a, P> {
     }
 }
 
-/// A real state as one closure leaves it, with the moves from there and what each is charged.
-struct Mirror<S> {
-    forgotten: S,
-    moves: Vec<(S, u32)>,
-}
+/// A closure, a real state as it leaves it, and the moves from there with what each is charged.
+type Mirror<'a, P, S = <P as Puzzle>::State> = (&'a Rules<'a, P>, S, Vec<(S, u32)>);

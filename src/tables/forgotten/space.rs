@@ -3,14 +3,14 @@
 use super::graph::{BATCH, Graph, Table};
 use super::rules::Rules;
 use crate::puzzle::{Cost, Puzzle};
-use crate::run::{Budget, Error, Halt, StopReason};
+use crate::run::{Error, Halt, StopReason};
 use crate::store::{Id, StateSet, hash_of};
 
 pub(super) struct Space<'a, P: Puzzle> {
-    budget: &'a Budget,
+    pub rules: Rules<'a, P>,
     states: StateSet<'a, P::State>,
-    /// `None` once the table has stopped growing.
-    graph: Option<Graph<'a>>,
+    graph: Graph<'a>,
+    pub can_grow: bool,
     pub table: Table<'a>,
     /// Whether a look-up must find the very state. One that is not in the table could share a hash
     /// with one that is further from the goal.
@@ -24,26 +24,19 @@ pub(super) struct Space<'a, P: Puzzle> {
 impl<'a, P: Puzzle> Space<'a, P> {
     /// Where moves can be undone, a table grows from the goals. Otherwise it must hold all that the
     /// starts can reach, since any of those may have a short cut to a goal.
-    pub fn new(
-        rules: &Rules<'a, P>,
-        starts: &[P::State],
-        budget: &'a Budget,
-    ) -> Result<Self, StopReason> {
-        let mut states = StateSet::of(rules.puzzle, budget);
+    pub fn new(rules: Rules<'a, P>, starts: &[P::State]) -> Result<Self, StopReason> {
+        let Rules { puzzle, budget, .. } = rules;
+        let mut states = StateSet::of(puzzle, budget);
         let mut graph = Graph::new(budget);
-        if rules.puzzle.is_reversible() {
-            for goal in rules.goals.states() {
-                graph.reach(states.number(goal.into_owned(), ())?, 0)?;
-            }
-        } else {
-            for start in starts {
-                graph.reach(states.number(rules.forget(start), ())?, 0)?;
-            }
+        let goals = puzzle.is_reversible().then_some(&rules.way.goals[..]);
+        for root in goals.unwrap_or(starts) {
+            graph.reach(states.number(rules.forget(root), ())?, 0)?;
         }
         Ok(Self {
-            budget,
+            rules,
             states,
-            graph: Some(graph),
+            graph,
+            can_grow: true,
             table: Table::empty(budget),
             compares_states: false,
             has_unlisted_goal: false,
@@ -51,64 +44,41 @@ impl<'a, P: Puzzle> Space<'a, P> {
         })
     }
 
-    pub fn can_grow(&self) -> bool {
-        self.graph.is_some()
-    }
-
     /// Expands about `allowance` more states, unless it comes to hold `room` or half the memory
-    /// first, and returns how many it did. The search has proved `bound`.
-    pub fn grow(
-        &mut self,
-        rules: &Rules<'a, P>,
-        allowance: u64,
-        room: u64,
-        bound: Cost,
-    ) -> Result<u64, Halt> {
-        let Some(mut graph) = self.graph.take() else {
-            return Ok(0);
-        };
+    /// first, and returns how many it did.
+    pub fn grow(&mut self, allowance: u64, room: u64) -> Result<u64, Halt> {
+        let Rules { puzzle, budget, .. } = self.rules;
         let mut batch = Vec::new();
         let mut expanded = 0;
-        let mut is_full = false;
         // A space that has begun to close is nearly done, and worth far more whole.
-        let is_allowed = |expanded: u64, graph: &Graph<'_>| {
-            expanded < allowance || (graph.is_closing() && expanded / 2 < allowance)
-        };
-        while is_allowed(expanded, &graph) && !graph.is_whole() && !is_full {
-            self.budget.poll()?;
-            graph.take(&mut batch, BATCH.min(room as usize / 8 + 1))?;
-            self.expand(rules, &mut graph, &batch)?;
+        while self.can_grow && expanded / (1 + u64::from(self.graph.is_closing())) < allowance {
+            budget.poll()?;
+            self.graph.take(&mut batch, room as usize / 8 + 1)?;
+            self.expand(&batch)?;
             expanded += batch.len() as u64;
             self.size = self.states.len() as u64;
-            is_full =
-                self.size >= room || !self.budget.has_room_for(self.budget.memory_limit() / 2);
+            let has_room = self.size < room && budget.has_room_for(budget.memory_limit() / 2);
+            self.can_grow = has_room && !self.graph.is_whole();
         }
-        for goal in rules.goals.states() {
-            if let Some(id) = self.states.number_of(&goal) {
-                graph.mark_goal(id);
-            }
+        self.tabulate()?;
+        if self.can_grow {
+            return Ok(expanded);
         }
-        self.tabulate(rules, &graph, bound)?;
-        if is_full && !graph.is_whole() && !rules.puzzle.is_reversible() {
-            self.budget.note(
+        if !self.graph.is_whole() && !puzzle.is_reversible() {
+            budget.note(
                 "a table is too large to finish; if every move can be undone, say so, and it will \
                  be built near the goal",
             );
         }
-        if !graph.is_whole() && !is_full {
-            self.graph = Some(graph);
-        } else if !self.compares_states {
-            self.states = StateSet::new(self.budget);
+        self.graph = Graph::new(budget);
+        if !self.compares_states {
+            self.states = StateSet::new(budget);
         }
         Ok(expanded)
     }
 
-    fn expand(
-        &mut self,
-        rules: &Rules<'a, P>,
-        graph: &mut Graph<'a>,
-        batch: &[Id],
-    ) -> Result<(), Halt> {
+    fn expand(&mut self, batch: &[Id]) -> Result<(), Halt> {
+        let Self { rules, graph, .. } = self;
         let mut moves = Vec::with_capacity(8 * BATCH);
         let mut parents = Vec::with_capacity(8 * BATCH);
         batch.iter().for_each(|&id| self.states.prefetch_entry(id));
@@ -155,18 +125,20 @@ impl<'a, P: Puzzle> Space<'a, P> {
         Ok(())
     }
 
-    fn tabulate(
-        &mut self,
-        rules: &Rules<'a, P>,
-        graph: &Graph<'a>,
-        bound: Cost,
-    ) -> Result<(), StopReason> {
-        self.table = Table::empty(self.budget);
+    fn tabulate(&mut self) -> Result<(), StopReason> {
+        let Self { rules, graph, .. } = self;
+        for goal in rules.goals.states() {
+            if let Some(id) = self.states.number_of(&goal) {
+                graph.mark_goal(id);
+            }
+        }
+        self.table = Table::empty(rules.budget);
         self.compares_states = false;
         let hash = |id| hash_of(&*self.states.state(id));
         if rules.puzzle.is_reversible() && (graph.is_whole() || !self.has_unlisted_goal) {
-            self.table = graph.table_from_goals(rules.least_charge(), &hash)?;
-        } else if graph.is_whole() || graph.reaches_goal_and(bound) {
+            let moves_cost_one = !rules.is_added() && rules.puzzle.costs().is_none();
+            self.table = graph.table_from_goals(moves_cost_one.into(), &hash)?;
+        } else if graph.is_whole() || graph.reaches_goal_and(rules.budget.lower_bound()) {
             // Short of that, it would know only how far a state is from its own edge.
             self.table = graph.table_from_starts(&hash)?;
             // No start need reach the representative of a class.
@@ -185,7 +157,7 @@ impl<'a, P: Puzzle> Space<'a, P> {
 
     /// Frees a table that has stopped growing and is of no use.
     pub fn discard(&mut self) {
-        self.table = Table::empty(self.budget);
-        self.states = StateSet::new(self.budget);
+        self.table = Table::empty(self.rules.budget);
+        self.states = StateSet::new(self.rules.budget);
     }
 }
