@@ -8,11 +8,13 @@ use super::InputError;
 pub(crate) const MOST_FILE_BYTES: usize = 16 << 20;
 pub(super) const MOST_LINES: usize = 500_000;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
+/// The text as it was typed, and as it is tidied.
+pub(super) fn decode(bytes: &[u8]) -> Result<(String, String), InputError> {
+    let too_large = |cause| InputError::new(cause).help("split it into several files");
     if bytes.len() > MOST_FILE_BYTES {
         let limit = MOST_FILE_BYTES >> 20;
         let cause = format!("the file is larger than the limit of {limit} MiB");
-        return Err(InputError::new(cause).help("split it into several files"));
+        return Err(too_large(cause));
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
@@ -21,19 +23,16 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, InputError> {
         return Err(InputError::new("the file is not text").help("save it as plain text in UTF-8"));
     }
     // Converting line ends twice doubles the `\r`.
-    let text = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
-    match text.contains('\n') {
-        true => Ok(text),
-        false => Ok(text.replace('\r', "\n")),
+    let mut typed = text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+    if !typed.contains('\n') {
+        typed = typed.replace('\r', "\n");
     }
-}
-
-pub(super) fn check_lines(text: &str) -> Result<(), InputError> {
-    if text.matches('\n').count() > MOST_LINES {
+    let tidied = tidy(&typed);
+    if tidied.matches('\n').count() > MOST_LINES {
         let cause = format!("the file has more than the limit of {MOST_LINES} lines");
-        return Err(InputError::new(cause).help("split it into several files"));
+        return Err(too_large(cause));
     }
-    Ok(())
+    Ok((typed, tidied))
 }
 
 /// Drops the colour codes that come with text copied from a terminal.

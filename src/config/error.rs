@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
+pub(super) type Result<T, E = InputError> = std::result::Result<T, E>;
+
 /// What is wrong with a file or a config: the cause, the place and the mend.
 ///
 /// ```

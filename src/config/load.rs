@@ -4,13 +4,14 @@ use std::iter;
 
 use serde::de::DeserializeOwned;
 
-use super::prose::is_comment;
+use super::error::Result;
+use super::prose::{IF_TITLE, is_comment};
 use super::spelling::{find, nearest};
 use super::structured::{self, Config, Names};
-use super::{Excerpt, InputError, Place, Setting, Text};
+use super::{InputError, Place, Setting, Text};
 
 /// The instances of a file, read one at a time, so that a long file takes little memory.
-pub type Instances<'a, C> = Box<dyn Iterator<Item = Result<Instance<C>, InputError>> + 'a>;
+pub type Instances<'a, C> = Box<dyn Iterator<Item = Result<Instance<C>>> + 'a>;
 
 /// One config of a file, with what the file says about it.
 #[derive(Clone, Debug)]
@@ -78,8 +79,8 @@ impl<C> Instance<C> {
 
 /// How a plug-in reads its plain text.
 pub(crate) struct PlainFormat<C> {
-    pub read: fn(&Text) -> Result<Instances<'_, C>, InputError>,
-    pub set: fn(&mut C, &Setting) -> Result<(), InputError>,
+    pub read: fn(&Text) -> Result<Instances<'_, C>>,
+    pub set: fn(&mut C, &Setting) -> Result<()>,
     /// The fields that it reads under a heading.
     pub headings: &'static [&'static str],
 }
@@ -91,14 +92,15 @@ impl Text {
         names: Names,
         plain: &PlainFormat<C>,
     ) -> Instances<'_, C> {
+        let loader = Loader { text: self, names };
         let opened = match self.opening {
-            Some(start) => self.structured(start, names),
-            None => self.plain(names, plain),
+            Some(start) => loader.structured(start),
+            None => loader.plain(plain),
         };
         let mut all = opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))));
         let first = all.next().unwrap_or_else(|| Err(holds_nothing()));
         let mut has_ended = first.is_err();
-        let first = first.or_else(|error| self.as_one_value(names, &error).ok_or(error));
+        let first = first.or_else(|error| loader.as_one_value(&error).ok_or(error));
         let later = iter::from_fn(move || {
             let next = if has_ended { None } else { all.next() }?;
             has_ended = next.is_err();
@@ -112,69 +114,9 @@ impl Text {
         }))
     }
 
-    fn structured<C: DeserializeOwned + 'static>(
-        &self,
-        start: usize,
-        names: Names,
-    ) -> Result<Instances<'_, C>, InputError> {
-        let titles = self.lines().take_while(|line| line.bytes().end <= start);
-        check_sets_no_field(titles, names, None)?;
-        let configs = structured::configs(self.as_str(), start, names.fields)?;
-        Ok(Box::new(configs.map(move |it| self.read(it?, names))))
-    }
-
-    fn read<'a, C: DeserializeOwned>(
-        &'a self,
-        mut config: Config<'a>,
-        names: Names,
-    ) -> Result<Instance<C>, InputError> {
-        for setting in &self.settings {
-            config.set(setting.field(), &setting.value, names)?;
-        }
-        Ok(Instance::new(config.read(names)?).at(Place::in_text(config.bytes)))
-    }
-
-    fn plain<C: DeserializeOwned + 'static>(
-        &self,
-        names: Names,
-        format: &PlainFormat<C>,
-    ) -> Result<Instances<'_, C>, InputError> {
-        self.significant_lines().next().ok_or_else(holds_nothing)?;
-        let instances = (format.read)(self)?;
-        check_sets_no_field(self.lines(), names, Some(format.headings))?;
-        let set = format.set;
-        Ok(Box::new(instances.map(move |instance| {
-            let mut instance = instance?;
-            for typed in &self.settings {
-                let setting = typed.among(names.fields);
-                let applied = setting.and_then(|setting| set(&mut instance.config, &setting));
-                applied.map_err(|error| error.in_setting(typed.field()))?;
-            }
-            Ok(instance)
-        })))
-    }
-
-    /// Serde can write a config in more ways than as a struct: as an enum, a list or a number.
-    fn as_one_value<C: DeserializeOwned>(
-        &self,
-        names: Names,
-        error: &InputError,
-    ) -> Option<Instance<C>> {
-        // JSON may give a struct as a list of its fields, but here that is more likely a bad board.
-        let could_be_board = self.opening.is_none()
-            && !names.fields.is_empty()
-            && self.as_str().trim_start().starts_with('[')
-            && *error != self.is_not_a_config(names.puzzle);
-        let restore = |typed| structured::with_exact_literals(self.as_str(), 0, typed);
-        let exact = self.typed.as_deref().map(restore);
-        let text = exact.as_deref().unwrap_or(self.as_str());
-        let config = Config::whole(text).ok().filter(|_| !could_be_board)?;
-        self.read(config, names).ok()
-    }
-
     /// The puzzle that the text names, if it names one.
     #[cfg(feature = "cli")]
-    pub(crate) fn puzzle_name(&self) -> Result<Option<Excerpt<'_>>, InputError> {
+    pub(crate) fn puzzle_name(&self) -> Result<Option<super::Excerpt<'_>>> {
         let Some(start) = self.opening else {
             self.significant_lines().next().ok_or_else(holds_nothing)?;
             return Ok(None);
@@ -209,34 +151,84 @@ fn holds_nothing() -> InputError {
         .help("put a board or a config in it")
 }
 
-/// Refuses a line such as `heavy: true`, which would otherwise pass for a title and be lost.
-///
-/// Checks the titles above a config or, given the `headings` that it may have, all of plain text.
-fn check_sets_no_field<'a>(
-    lines: impl Iterator<Item = Excerpt<'a>>,
+/// A text, and the names of the config that it is read as.
+#[derive(Clone, Copy)]
+struct Loader<'a> {
+    text: &'a Text,
     names: Names,
-    headings: Option<&[&str]>,
-) -> Result<(), InputError> {
-    let mut is_in_comment = false;
-    for line in lines {
-        let written = line.text.trim();
-        is_in_comment |= headings.is_none() && written.starts_with("/*");
-        let is_skipped = is_in_comment || is_comment(written);
-        is_in_comment &= !written.contains("*/");
-        let Some(field) = field_set_by(written, names, headings).filter(|_| !is_skipped) else {
-            continue;
-        };
-        let (puzzle, title) = (names.puzzle, "if this line is a title, start it with `;`");
-        let error = match headings {
-            Some(_) => InputError::new(format!("plain text cannot set `{field}`")).help(format!(
-                "use `--set {field}=…`, or write the whole file as `{puzzle}(…)`; or {title}"
-            )),
-            None => InputError::new(format!("`{field}` is set outside any config"))
-                .help(format!("put it inside `{puzzle}(…)`; or {title}")),
-        };
-        return Err(error.at(line.place()));
+}
+
+impl<'a> Loader<'a> {
+    fn structured<C: DeserializeOwned + 'a>(self, start: usize) -> Result<Instances<'a, C>> {
+        self.check_sets_no_field(start, None)?;
+        let configs = structured::configs(self.text.as_str(), start, self.names.fields)?;
+        Ok(Box::new(configs.map(move |config| self.read(config?))))
     }
-    Ok(())
+
+    fn read<C: DeserializeOwned>(self, mut config: Config<'a>) -> Result<Instance<C>> {
+        for setting in &self.text.settings {
+            config.set(setting.field(), &setting.value, self.names)?;
+        }
+        Ok(Instance::new(config.read(self.names)?).at(Place::in_text(config.bytes)))
+    }
+
+    fn plain<C: 'a>(self, format: &PlainFormat<C>) -> Result<Instances<'a, C>> {
+        let text = self.text;
+        text.significant_lines().next().ok_or_else(holds_nothing)?;
+        let instances = (format.read)(text)?;
+        self.check_sets_no_field(usize::MAX, Some(format.headings))?;
+        let set = format.set;
+        Ok(Box::new(instances.map(move |instance| {
+            let mut instance = instance?;
+            for typed in &text.settings {
+                let setting = typed.among(self.names.fields);
+                let applied = setting.and_then(|setting| set(&mut instance.config, &setting));
+                applied.map_err(|error| error.in_setting(typed.field()))?;
+            }
+            Ok(instance)
+        })))
+    }
+
+    /// Serde can write a config in more ways than as a struct: as an enum, a list or a number.
+    fn as_one_value<C: DeserializeOwned>(self, error: &InputError) -> Option<Instance<C>> {
+        let Self { text, names } = self;
+        // JSON may give a struct as a list of its fields, but here that is more likely a bad board.
+        let could_be_board = text.opening.is_none()
+            && !names.fields.is_empty()
+            && text.as_str().trim_start().starts_with('[')
+            && *error != text.is_not_a_config(names.puzzle);
+        let restore = |typed| structured::with_exact_literals(text.as_str(), 0, typed);
+        let exact = text.typed.as_deref().map(restore);
+        let config = Config::whole(exact.as_deref().unwrap_or(text.as_str()));
+        self.read(config.ok().filter(|_| !could_be_board)?).ok()
+    }
+
+    /// Refuses a line such as `heavy: true`, which would otherwise pass for a title and be lost.
+    ///
+    /// Checks up to byte `end`: the titles above a config, or plain text that may have `headings`.
+    fn check_sets_no_field(self, end: usize, headings: Option<&[&str]>) -> Result<()> {
+        let names = self.names;
+        let mut is_in_comment = false;
+        for line in self.text.lines().take_while(|it| it.bytes().end <= end) {
+            let written = line.text.trim();
+            is_in_comment |= headings.is_none() && written.starts_with("/*");
+            let is_skipped = is_in_comment || is_comment(written);
+            is_in_comment &= !written.contains("*/");
+            let Some(field) = field_set_by(written, names, headings).filter(|_| !is_skipped) else {
+                continue;
+            };
+            let config = format!("`{}(…)`; or {IF_TITLE}", names.puzzle);
+            let error = match headings {
+                Some(_) => InputError::new(format!("plain text cannot set `{field}`")).help(
+                    format!("use `--set {field}=…`, or write the whole file as {config}"),
+                ),
+                None => InputError::new(format!("`{field}` is set outside any config"))
+                    .help(format!("put it inside {config}")),
+            };
+            return Err(error.at(line.place()));
+        }
+        Ok(())
+    }
 }
 
 fn field_set_by(line: &str, names: Names, headings: Option<&[&str]>) -> Option<&'static str> {

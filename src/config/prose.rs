@@ -6,6 +6,8 @@
 /// What stands between the columns of a table.
 pub(super) const BARS: [char; 3] = ['|', '│', '║'];
 
+pub(super) const IF_TITLE: &str = "if this line is a title, start it with `;`";
+
 /// Whether a line, less its indent, is a comment.
 pub(super) fn is_comment(line: &str) -> bool {
     // Text copied from Markdown brings its fences along.

@@ -27,9 +27,7 @@ impl Text {
     ///
     /// Fails if the file is not text, or has more than 16 MiB or 500,000 lines.
     pub fn decode(bytes: &[u8]) -> Result<Self, InputError> {
-        let typed = decode::decode(bytes)?;
-        let mut content = decode::tidy(&typed);
-        decode::check_lines(&content)?;
+        let (typed, mut content) = decode::decode(bytes)?;
         let opening = structured::opening(&content);
         let mut typed = Some(typed).filter(|typed| *typed != content);
         if let Some(start) = opening
@@ -59,18 +57,13 @@ impl Text {
 
     /// These bytes of it, or `None` if they pass its end or split a character.
     pub fn get(&self, bytes: Range<usize>) -> Option<Excerpt<'_>> {
-        let (text, start) = (self.content.get(bytes.clone())?, bytes.start);
-        Some(Excerpt { text, start })
+        Excerpt::whole(&self.content).get(bytes)
     }
 
     /// Every line, blank ones and comments included. See also [`paragraphs`](Self::paragraphs).
     pub fn lines(&self) -> impl Iterator<Item = Excerpt<'_>> {
-        let mut start = 0;
-        self.content.split_terminator('\n').map(move |text| {
-            let line = Excerpt { text, start };
-            start += text.len() + 1;
-            line
-        })
+        let whole = Excerpt::whole(&self.content);
+        (self.content.split_terminator('\n')).map(move |line| whole.part(line))
     }
 
     /// The lines that are neither blank nor, whatever the puzzle, comments.
@@ -131,6 +124,10 @@ pub struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
+    pub(super) fn whole(text: &'a str) -> Self {
+        Self { text, start: 0 }
+    }
+
     /// Its text.
     pub fn as_str(self) -> &'a str {
         self.text
@@ -148,14 +145,13 @@ impl<'a> Excerpt<'a> {
 
     /// These bytes of it, or `None` if they pass its end or split a character.
     pub fn get(self, bytes: Range<usize>) -> Option<Self> {
-        self.text.get(bytes.clone()).map(|_| self.slice(bytes))
+        self.text.get(bytes).map(|text| self.part(text))
     }
 
-    pub(super) fn slice(self, bytes: Range<usize>) -> Self {
-        Self {
-            start: self.start + bytes.start,
-            text: &self.text[bytes],
-        }
+    /// The excerpt of `text`, which must be borrowed from its own.
+    pub(super) fn part(self, text: &'a str) -> Self {
+        let start = self.start + (text.as_ptr().addr() - self.text.as_ptr().addr());
+        Self { text, start }
     }
 
     /// It, cut after every so many `characters`: the rows of a board written on one line.
@@ -164,13 +160,13 @@ impl<'a> Excerpt<'a> {
         let starts = self.text.char_indices().map(|(at, _)| at);
         let mut cuts: Vec<_> = starts.step_by(characters.max(1)).collect();
         cuts.push(self.text.len());
-        let chunk = |cut: &[usize]| self.slice(cut[0]..cut[1]);
+        let chunk = |cut: &[usize]| self.part(&self.text[cut[0]..cut[1]]);
         cuts.windows(2).map(chunk).collect()
     }
 
     /// Its parts between spaces, tabs, commas, semicolons and the bars of a table.
     pub fn words(self) -> impl Iterator<Item = Self> {
-        words(self.text).map(move |(at, word)| self.slice(at..at + word.len()))
+        words(self.text).map(move |word| self.part(word))
     }
 
     /// Reads it as a whole number, with `_`, `.` or `x` for 0, as a [`Grid`](super::Grid) does.
@@ -187,19 +183,14 @@ impl<'a> Excerpt<'a> {
     }
 }
 
-fn is_separator(character: char) -> bool {
-    character.is_whitespace() || matches!(character, ',' | ';') || BARS.contains(&character)
-}
-
-/// The parts of `text` between separators, each with its offset.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(is_separator).filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let is_separator = |c: char| c.is_whitespace() || c == ',' || c == ';' || BARS.contains(&c);
+    text.split(is_separator).filter(|word| !word.is_empty())
 }
 
 /// Refuses `1 2; 3 0` and `"1 2", "3 0"`, where a line holds more than one row.
 pub(super) fn check_is_one_row(text: &str) -> Result<(), InputError> {
-    let numbers = |part| words(part).filter(|(_, word)| number(word).is_ok()).count();
+    let numbers = |part| words(part).filter(|word| number(word).is_ok()).count();
     let lists = text.split([';', '"']).filter(|&part| numbers(part) > 1);
     if lists.count() < 2 {
         return Ok(());

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use crate::config::error::Result;
+use crate::config::prose::IF_TITLE;
 use crate::config::spelling::counted;
-use crate::config::text::{check_is_one_row, words};
-use crate::config::{InputError, Place};
+use crate::config::text::check_is_one_row;
+use crate::config::{Excerpt, InputError, Place};
 
 /// A list of boards has millions of cells, so a row keeps all of its own in one string.
 #[derive(Clone, Debug)]
@@ -40,12 +42,14 @@ impl Row {
     }
 
     pub fn of_cells(cells: impl IntoIterator<Item = impl ToString>, origin: Origin) -> Self {
-        let mut text = String::new();
-        for cell in cells {
-            text += &cell.to_string().replace(CELL_END, " ");
-            text.push(CELL_END);
-        }
-        Self { text, origin }
+        let mut row = Self::new("", origin);
+        cells.into_iter().for_each(|it| row.push(&it.to_string()));
+        row
+    }
+
+    pub fn push(&mut self, cell: &str) {
+        self.text += &cell.replace(CELL_END, " ");
+        self.text.push(CELL_END);
     }
 
     /// Whether it is an empty line. An empty item of a list is not: someone wrote it.
@@ -94,8 +98,8 @@ pub(super) enum Cut {
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
     rows: Vec<Row>,
-    cells: Vec<Vec<Range<usize>>>,
-    field: Place,
+    pub cells: Vec<Vec<Range<usize>>>,
+    pub field: Place,
     max_side: usize,
 }
 
@@ -106,8 +110,8 @@ impl Layout {
         field: Place,
         max_side: usize,
         cut: Cut,
-        read: &mut dyn FnMut(&str) -> Result<(), InputError>,
-    ) -> Result<Self, InputError> {
+        read: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<Self> {
         let filled = rows.iter().filter(|row| !row.is_blank_line());
         let mut layout = Self {
             rows: filled.cloned().collect(),
@@ -130,20 +134,7 @@ impl Layout {
         Ok(layout)
     }
 
-    pub fn width(&self) -> usize {
-        self.cells[0].len()
-    }
-
-    /// Where cell `index` was written, or the grid if it has no such cell.
-    pub fn place_of_cell(&self, index: usize) -> Place {
-        let (row, column) = (index / self.width(), index % self.width());
-        match self.cells.get(row) {
-            Some(cells) => self.place(row, &cells[column]),
-            None => self.field.clone(),
-        }
-    }
-
-    fn place(&self, row: usize, bytes: &Range<usize>) -> Place {
+    pub fn place(&self, row: usize, bytes: &Range<usize>) -> Place {
         self.rows[row].place(self.field.clone(), bytes.clone())
     }
 
@@ -153,14 +144,14 @@ impl Layout {
     }
 
     /// The cells of each row, up to one more than it may have.
-    fn cut(&self, cut: Cut) -> Result<Vec<Vec<Range<usize>>>, InputError> {
+    fn cut(&self, cut: Cut) -> Result<Vec<Vec<Range<usize>>>> {
         let most = self.max_side.saturating_add(1);
         if cut == Cut::Padded {
             return self.padded(most);
         }
         let mut all = Vec::new();
         for (number, row) in self.rows.iter().enumerate() {
-            let words = words(&row.text).map(|(at, word)| at..at + word.len());
+            let words = Excerpt::whole(&row.text).words().map(Excerpt::bytes);
             all.push(if cut == Cut::Numbers {
                 check_is_one_row(&row.text).map_err(|it| it.at(self.place(number, &NOWHERE)))?;
                 words.take(most).collect()
@@ -175,7 +166,7 @@ impl Layout {
         Ok(all)
     }
 
-    fn padded(&self, most: usize) -> Result<Vec<Vec<Range<usize>>>, InputError> {
+    fn padded(&self, most: usize) -> Result<Vec<Vec<Range<usize>>>> {
         let text = |row: &Row| String::from_iter(row.characters().map(|(_, c)| c));
         let texts = Vec::from_iter(self.rows.iter().map(text));
         let indent = shared_indent(&texts);
@@ -196,7 +187,7 @@ impl Layout {
         Ok(rows.collect())
     }
 
-    fn check_is_rectangle(&self, cut: Cut) -> Result<(), InputError> {
+    fn check_is_rectangle(&self, cut: Cut) -> Result<()> {
         let widths = Vec::from_iter(self.cells.iter().map(Vec::len));
         if let Some(wide) = widths.iter().position(|&width| width > self.max_side) {
             return Err(self.too_large(wide, format!("more than {} columns", self.max_side)));
@@ -228,7 +219,7 @@ impl Layout {
     fn unless_title(&self, row: usize, error: InputError) -> InputError {
         match (row, &self.rows[row].origin, error.help_text()) {
             (0, Origin::Text(_) | Origin::Words(_), Some(mend)) => {
-                let mend = format!("{mend}; if this line is a title, start it with `;`");
+                let mend = format!("{mend}; {IF_TITLE}");
                 error.help(mend)
             }
             _ => error,
@@ -243,16 +234,9 @@ impl Layout {
 
 /// How many characters of white space open every row alike, blank rows aside.
 fn shared_indent(rows: &[String]) -> usize {
-    let mut filled = rows.iter().filter(|row| !row.trim().is_empty());
-    let Some(first) = filled.next() else {
-        return 0;
+    let filled = Vec::from_iter(rows.iter().filter(|row| !row.trim().is_empty()));
+    let is_shared = |&(at, c): &(usize, char)| {
+        c.is_whitespace() && filled.iter().all(|row| row[at..].starts_with(c))
     };
-    let indent = || first.chars().take_while(|c| c.is_whitespace());
-    let shared = |row: &String| {
-        indent()
-            .zip(row.chars())
-            .take_while(|(a, b)| a == b)
-            .count()
-    };
-    filled.map(shared).min().unwrap_or_else(|| indent().count())
+    (filled.first()).map_or(0, |row| row.char_indices().take_while(is_shared).count())
 }

@@ -13,6 +13,7 @@ use serde::de::{
 };
 
 use super::decode::{MOST_LINES, tidy};
+use super::error::Result;
 use super::spelling::character;
 use super::{Excerpt, InputError, Place, Square, text};
 use layout::{Cut, Layout, Origin, Row};
@@ -81,11 +82,7 @@ impl Grid {
     /// # Errors
     ///
     /// Fails if the grid is empty, ragged or too large, or holds a character not in the legend.
-    pub fn characters<T>(
-        &self,
-        field: impl Into<Place>,
-        legend: &Legend<T>,
-    ) -> Result<Cells<T>, InputError> {
+    pub fn characters<T>(&self, field: impl Into<Place>, legend: &Legend<T>) -> Result<Cells<T>> {
         let cut = match legend.spaces_are_cells() {
             true => Cut::Padded,
             false => Cut::Characters,
@@ -106,11 +103,7 @@ impl Grid {
     ///
     /// Fails if the grid is empty or ragged, has more than `max_side` rows or columns, or holds
     /// anything else.
-    pub fn numbers(
-        &self,
-        field: impl Into<Place>,
-        max_side: usize,
-    ) -> Result<Cells<u32>, InputError> {
+    pub fn numbers(&self, field: impl Into<Place>, max_side: usize) -> Result<Cells<u32>> {
         self.read(field.into(), max_side, Cut::Numbers, &text::number)
     }
 
@@ -119,8 +112,8 @@ impl Grid {
         field: Place,
         max_side: usize,
         cut: Cut,
-        meaning: &dyn Fn(&str) -> Result<T, InputError>,
-    ) -> Result<Cells<T>, InputError> {
+        meaning: &dyn Fn(&str) -> Result<T>,
+    ) -> Result<Cells<T>> {
         self.fault.clone().map_or(Ok(()), Err)?;
         let mut values = Vec::new();
         let keep = &mut |cell: &str| meaning(cell).map(|value| values.push(value));
@@ -132,10 +125,8 @@ impl Grid {
 /// One string, with a row on each line.
 impl From<&str> for Grid {
     fn from(block: &str) -> Self {
-        let mut start = 0;
         Self::of(block.split('\n').map(|line| {
-            let origin = Origin::Block(start);
-            start += line.len() + 1;
+            let origin = Origin::Block(Excerpt::whole(block).part(line).start);
             Row::new(line.trim_end_matches('\r'), origin)
         }))
     }
@@ -232,7 +223,7 @@ pub struct Cells<T> {
 impl<T> Cells<T> {
     /// The number of columns.
     pub fn width(&self) -> usize {
-        self.layout.width()
+        self.layout.cells[0].len()
     }
 
     /// The number of rows.
@@ -260,7 +251,7 @@ impl<T> Cells<T> {
     /// # Errors
     ///
     /// Fails if the square is off the board. Give the error a place with [`InputError::at`].
-    pub fn index_of(&self, square: Square) -> Result<usize, InputError> {
+    pub fn index_of(&self, square: Square) -> Result<usize> {
         if square.column() < self.width() && square.rank() < self.height() {
             return Ok((self.height() - 1 - square.rank()) * self.width() + square.column());
         }
@@ -271,7 +262,11 @@ impl<T> Cells<T> {
 
     /// Where a cell was written, for an error about it.
     pub fn place(&self, index: usize) -> Place {
-        self.layout.place_of_cell(index)
+        let (row, column) = (index / self.width(), index % self.width());
+        match self.layout.cells.get(row) {
+            Some(cells) => self.layout.place(row, &cells[column]),
+            None => self.layout.field.clone(),
+        }
     }
 }
 
@@ -286,32 +281,14 @@ impl<T> Index<usize> for Cells<T> {
 /// One visitor takes every form, since an `untagged` enum would lose the place of an error.
 impl<'de> Deserialize<'de> for Grid {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let rows = match Level::Grid.deserialize(deserializer)? {
-            Written::Text(block) => return Ok(Self::from(block.as_str())),
-            Written::List(rows) => rows.into_iter().enumerate(),
-        };
-        Ok(Self::of(rows.map(|(row, written)| match written {
-            Written::Text(text) => Row::new(text, Origin::Item(row)),
-            Written::List(cells) => {
-                Row::of_cells(cells.into_iter().map(Written::into_text), Origin::List(row))
-            }
-        })))
+        let mut grid = Self::default();
+        Filler(&mut grid, Level::Grid).deserialize(deserializer)?;
+        Ok(grid)
     }
 }
 
-enum Written {
-    Text(String),
-    List(Vec<Written>),
-}
-
-impl Written {
-    fn into_text(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::List(items) => items.into_iter().map(Self::into_text).collect(),
-        }
-    }
-}
+/// Adds to a grid whatever is written at one level of it.
+struct Filler<'a>(&'a mut Grid, Level);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Level {
@@ -320,29 +297,30 @@ enum Level {
     Cell,
 }
 
-impl<'de> DeserializeSeed<'de> for Level {
-    type Value = Written;
+impl<'de> DeserializeSeed<'de> for Filler<'_> {
+    type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Written, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
         deserializer.deserialize_any(self)
     }
 }
 
-impl<'de> Visitor<'de> for Level {
-    type Value = Written;
+impl<'de> Visitor<'de> for Filler<'_> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Grid => "a list of rows, or one string with a row on each line",
-            Self::Row => "a row in quotes, or a list of its cells",
-            Self::Cell => "a whole number, `_`, or a cell in quotes",
+        f.write_str(match self.1 {
+            Level::Grid => "a list of rows, or one string with a row on each line",
+            Level::Row => "a row in quotes, or a list of its cells",
+            Level::Cell => "a whole number, `_`, or a cell in quotes",
         })
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Written, E> {
+    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        let Self(grid, level) = self;
         // A board forgives what pasting does to it, though other strings are kept as they are.
         let text = tidy(&text.replace("\r\n", "\n"));
-        if self != Self::Grid && text.trim().contains('\n') {
+        if level != Level::Grid && text.trim().contains('\n') {
             let fault = "this row has a line break in it; give each row its own quotes";
             return Err(E::custom(fault));
         }
@@ -352,32 +330,42 @@ impl<'de> Visitor<'de> for Level {
                 format!("the board is too large; no string may hold more than {MOST_LINES} lines");
             return Err(E::custom(fault));
         }
-        Ok(Written::Text(text))
+        let rows = &mut grid.rows;
+        match (level, rows.last_mut()) {
+            (Level::Grid, _) => *grid = Grid::from(&*text),
+            (Level::Cell, Some(row)) => row.push(&text),
+            _ => rows.push(Row::new(text, Origin::Item(rows.len()))),
+        }
+        Ok(())
     }
 
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Written, E> {
-        match self {
-            Self::Cell => Ok(Written::Text(number.to_string())),
+    fn visit_u64<E: Error>(self, number: u64) -> Result<(), E> {
+        match self.1 {
+            Level::Cell => self.visit_str(&number.to_string()),
             // A flat list of numbers would otherwise pass for a board of one column.
             _ => Err(E::invalid_type(Unexpected::Unsigned(number), &self)),
         }
     }
 
     /// Numerical libraries write whole numbers as `8.0`.
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Written, E> {
-        match self {
-            Self::Cell if f64::from(number as u32) == number => self.visit_u64(number as u64),
-            _ => Err(E::invalid_type(Unexpected::Float(number), &self)),
+    fn visit_f64<E: Error>(self, number: f64) -> Result<(), E> {
+        match f64::from(number as u32) == number {
+            true => self.visit_u64(number as u64),
+            false => Err(E::invalid_type(Unexpected::Float(number), &self)),
         }
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Written, A::Error> {
-        let inner = match self {
-            Self::Grid => Self::Row,
-            Self::Row => Self::Cell,
-            Self::Cell => return Err(Error::invalid_type(Unexpected::Seq, &self)),
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let inner = match self.1 {
+            Level::Grid => Level::Row,
+            Level::Row => Level::Cell,
+            Level::Cell => return Err(Error::invalid_type(Unexpected::Seq, &self)),
         };
-        let items = std::iter::from_fn(|| items.next_element_seed(inner).transpose());
-        items.collect::<Result<_, _>>().map(Written::List)
+        let Self(grid, level) = self;
+        if level == Level::Row {
+            grid.rows.push(Row::new("", Origin::List(grid.rows.len())));
+        }
+        while items.next_element_seed(Filler(grid, inner))?.is_some() {}
+        Ok(())
     }
 }

@@ -55,7 +55,15 @@ fn drop_table_rules(lines: &mut Vec<Line<'_>>) {
     lines.retain(|_| are_kept.next() == Some(true));
 }
 
-impl Alphabet<'_> {
+impl<'a> Alphabet<'a> {
+    pub fn of(is_cell: &'a dyn Fn(char) -> bool) -> Self {
+        Self {
+            is_cell,
+            has_words: false,
+            is_counted: false,
+        }
+    }
+
     /// Judges each line alone, and then the doubtful ones by the rows beside them.
     pub fn judge<'t>(&self, text: &'t Text) -> Vec<Line<'t>> {
         let mut lines = Vec::with_capacity(text.lines().count());
@@ -133,7 +141,7 @@ impl Alphabet<'_> {
         let is_letter = |c: char| c.is_alphabetic() && !(self.is_cell)(c);
         let likely = likely.filter(|&at| text[at..].contains(is_letter));
         let remark = likely.into_iter().chain(certain).min();
-        line.slice(0..text[..remark.unwrap_or(text.len())].trim_end().len())
+        line.part(text[..remark.unwrap_or(text.len())].trim_end())
     }
 
     fn is_mostly_cells(&self, line: &str) -> bool {
@@ -144,7 +152,7 @@ impl Alphabet<'_> {
     /// Whether a line holds more numbers on end than words would, as in `The start is 1 2 3 0`.
     fn holds_numbers(&self, line: &str) -> bool {
         let mut run = 0;
-        let is_run = |(_, word): (usize, &str)| {
+        let is_run = |word: &str| {
             let is_every_digit = word.len() == 9 && ('1'..='8').all(|digit| word.contains(digit));
             let word = word.trim_matches(|c| is_punctuation(c) || matches!(c, '(' | ')'));
             run = if number(word).is_ok() { run + 1 } else { 0 };
@@ -210,7 +218,7 @@ impl Alphabet<'_> {
     fn reads_as_words(&self, line: &str) -> bool {
         let letters = marks(line).filter(|&c| c.is_alphanumeric() && self.is_stray(c));
         let symbols = marks(line).filter(|&c| !c.is_alphanumeric() && (self.is_cell)(c));
-        let is_spelt_out = !self.has_words || words(line).any(|(_, word)| word.len() > 2);
+        let is_spelt_out = !self.has_words || words(line).any(|word| word.len() > 2);
         is_spelt_out && kinds(letters) >= 3 && symbols.count() * 3 < marks(line).count()
     }
 }

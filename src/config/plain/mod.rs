@@ -4,15 +4,15 @@
 //! taken for a title gives a wrong answer.
 
 mod lines;
-mod paragraphs;
 
-use super::error::fault;
-use super::prose::{self, BARS};
+use super::error::{Result, fault};
+use super::prose::{self, BARS, is_comment};
 use super::spelling::{character, counted};
 use super::text::check_is_one_row;
 use super::{Excerpt, Grid, InputError, Instance, Legend, Text};
-use lines::{Alphabet, Kind, is_punctuation};
-use paragraphs::Paragraph;
+use lines::{Alphabet, Kind, Line, is_punctuation};
+
+const MOST_LINE_BYTES: usize = 64 << 10;
 
 impl Text {
     /// The runs of lines that hold data, each with its title, where `is_cell` says which
@@ -27,13 +27,8 @@ impl Text {
     pub fn paragraphs(
         &self,
         is_cell: impl Fn(char) -> bool,
-    ) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
-        let alphabet = Alphabet {
-            is_cell: &is_cell,
-            has_words: false,
-            is_counted: false,
-        };
-        self.runs(alphabet, "write the puzzle's own characters")
+    ) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>> {
+        self.runs(Alphabet::of(&is_cell), "write the puzzle's own characters")
     }
 
     /// As [`paragraphs`](Self::paragraphs), for lines of numbers.
@@ -41,12 +36,10 @@ impl Text {
     /// # Errors
     ///
     /// Fails if there are no numbers, or a line holds several rows separated by `;`.
-    pub fn number_paragraphs(&self) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>, InputError> {
-        let alphabet = Alphabet {
-            is_cell: &|c| c.is_ascii_digit() || matches!(c, '_' | '.' | ';') || BARS.contains(&c),
-            has_words: true,
-            is_counted: false,
-        };
+    pub fn number_paragraphs(&self) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>> {
+        let is_cell = |c: char| c.is_ascii_digit() || "_.;".contains(c) || BARS.contains(&c);
+        let mut alphabet = Alphabet::of(&is_cell);
+        alphabet.has_words = true;
         let runs = self.runs(alphabet, "write rows of whole numbers")?;
         for line in runs.iter().flat_map(|run| &run.config) {
             check_is_one_row(line.text).map_err(|error| error.at(line.place()))?;
@@ -73,13 +66,11 @@ impl Text {
     ///
     /// Fails if there is no board, or if it is not clear where one ends. The cells are checked
     /// when the grid is read.
-    pub fn grids<T>(&self, legend: &Legend<T>) -> Result<Vec<Instance<Grid>>, InputError> {
-        let alphabet = Alphabet {
-            is_cell: &|character| legend.read(character).is_some(),
-            has_words: false,
-            is_counted: legend.counted,
-        };
-        let found = paragraphs::split(self, alphabet, &format!("write {}", legend.expected))?;
+    pub fn grids<T>(&self, legend: &Legend<T>) -> Result<Vec<Instance<Grid>>> {
+        let is_cell = |character| legend.read(character).is_some();
+        let mut alphabet = Alphabet::of(&is_cell);
+        alphabet.is_counted = legend.counted;
+        let found = split(self, alphabet, &format!("write {}", legend.expected))?;
         boards(found, legend.spaces_are_cells())
     }
 
@@ -97,17 +88,134 @@ impl Text {
         &'a self,
         alphabet: Alphabet<'_>,
         mend: &str,
-    ) -> Result<Vec<Instance<Vec<Excerpt<'a>>>>, InputError> {
-        let found = paragraphs::split(self, alphabet, mend)?;
+    ) -> Result<Vec<Instance<Vec<Excerpt<'a>>>>> {
+        let found = split(self, alphabet, mend)?;
         let run = |it: Paragraph<'a>| it.instance(it.excerpts().collect());
         Ok(found.into_iter().map(run).collect())
     }
 }
 
-fn boards(
-    paragraphs: Vec<Paragraph<'_>>,
-    spaces_are_cells: bool,
-) -> Result<Vec<Instance<Grid>>, InputError> {
+/// A run of rows.
+struct Paragraph<'a> {
+    rows: Vec<Line<'a>>,
+    /// The lines between the run before and this one.
+    above: Box<[Line<'a>]>,
+    title: Option<&'a str>,
+}
+
+impl<'a> Paragraph<'a> {
+    fn excerpts(&self) -> impl Iterator<Item = Excerpt<'a>> + Clone {
+        self.rows.iter().map(|row| row.excerpt)
+    }
+
+    /// `config`, with the title and the place of this run.
+    fn instance<C>(&self, config: C) -> Instance<C> {
+        let mut instance = Instance::new(config).at(self.rows[0].excerpt.place());
+        instance.title = self.title.map(str::to_owned);
+        instance
+    }
+
+    fn width(&self) -> usize {
+        self.rows[0].width as usize
+    }
+
+    fn above(&self, kind: Kind) -> Option<Excerpt<'a>> {
+        let nearest = self.above.iter().rfind(|line| line.kind == kind);
+        nearest.map(|line| line.excerpt)
+    }
+
+    /// Whether only blank lines and comments part it from the run before.
+    fn has_no_heading(&self) -> bool {
+        let is_aside = |line: &Line<'_>| {
+            line.kind == Kind::Blank || is_comment(line.excerpt.text.trim_start())
+        };
+        self.above.iter().all(is_aside)
+    }
+}
+
+/// The runs of rows in `text`, of which there is at least one.
+fn split<'a>(text: &'a Text, alphabet: Alphabet<'_>, mend: &str) -> Result<Vec<Paragraph<'a>>> {
+    if let Some(long) = text.lines().find(|it| it.text.len() > MOST_LINE_BYTES) {
+        let limit = MOST_LINE_BYTES >> 10;
+        let cause = format!("the line is longer than the limit of {limit} KiB");
+        let mend = "put each row on a line of its own";
+        return Err(fault(cause, long.bytes(), mend));
+    }
+    let lines = alphabet.judge(text);
+    let is_row = |line: &Line<'_>| line.kind == Kind::Row;
+    let is_double_spaced = !lines.windows(2).any(|pair| pair.iter().all(is_row));
+    let mut paragraphs: Vec<Paragraph<'_>> = Vec::new();
+    let mut gap: &[Line<'_>] = &[];
+    for run in lines.chunk_by(|upper, lower| is_row(upper) == is_row(lower)) {
+        let is_joined = is_double_spaced && matches!(gap, [only] if only.kind == Kind::Blank);
+        match paragraphs.last_mut() {
+            _ if !is_row(&run[0]) => {}
+            Some(last) if is_joined => last.rows.extend(run),
+            _ => paragraphs.push(Paragraph {
+                rows: run.into(),
+                above: gap.into(),
+                title: None,
+            }),
+        }
+        gap = if is_row(&run[0]) { &[] } else { run };
+    }
+    if paragraphs.is_empty() {
+        let first = text.significant_lines().next();
+        let error = InputError::new("no line is a row of this puzzle").help(mend);
+        return Err(error.at(first.map(Excerpt::place).unwrap_or_default()));
+    }
+    mend_square(&mut paragraphs);
+    give_titles(&mut paragraphs, gap);
+    Ok(paragraphs)
+}
+
+/// Joins the runs if together they are one square board, with gaps in it.
+fn mend_square(paragraphs: &mut Vec<Paragraph<'_>>) {
+    let rows = || paragraphs.iter().flat_map(|paragraph| &paragraph.rows);
+    let side = rows().count();
+    if rows().all(|row| row.width as usize == side)
+        && paragraphs[1..].iter().all(Paragraph::has_no_heading)
+    {
+        paragraphs[0].rows = rows().copied().collect();
+        paragraphs.truncate(1);
+    }
+}
+
+/// A title stands above its board, or else, throughout the file, right under it.
+fn give_titles<'a>(paragraphs: &mut [Paragraph<'a>], tail: &[Line<'a>]) {
+    let words = |line: &Line<'a>| {
+        let words = line.excerpt.text.trim_start();
+        let words = words.trim_start_matches([';', '#', '%', '/']).trim();
+        let has_words = words.contains(char::is_alphanumeric) && !words.starts_with("```");
+        (line.kind == Kind::Prose && has_words).then_some(words)
+    };
+    let under = |gap: &[Line<'a>]| {
+        let attached = gap.iter().take_while(|line| line.kind == Kind::Prose);
+        let mut attached = attached.filter_map(words);
+        let labelled = attached.clone().find_map(labelled_title);
+        labelled.or_else(|| attached.find(|words| !words.contains(':')))
+    };
+    let titles_follow = under(tail).is_some();
+    for at in 0..paragraphs.len() {
+        paragraphs[at].title = if titles_follow
+            && (paragraphs.len() > 1 || paragraphs[at].above(Kind::Prose).is_none())
+        {
+            under(paragraphs.get(at + 1).map_or(tail, |next| &next.above))
+        } else {
+            let mut above = paragraphs[at].above.iter().rev().filter_map(words);
+            let labelled = above.clone().find_map(labelled_title);
+            labelled.or_else(|| above.next())
+        };
+    }
+}
+
+/// The title in a line such as `Title: Original 1`.
+fn labelled_title(line: &str) -> Option<&str> {
+    let (label, title) = line.split_once(':')?;
+    label.eq_ignore_ascii_case("title").then(|| title.trim())
+}
+
+fn boards(paragraphs: Vec<Paragraph<'_>>, spaces_are_cells: bool) -> Result<Vec<Instance<Grid>>> {
     let first = paragraphs[0].rows[0].excerpt.text;
     if first.trim_start().starts_with(is_punctuation) {
         return quoted_boards(&paragraphs);
@@ -138,7 +246,7 @@ fn is_whole_board(line: Excerpt<'_>) -> bool {
 }
 
 /// Refuses two runs of rows that could as well be one board.
-fn check_apart(upper: &Paragraph<'_>, lower: &Paragraph<'_>) -> Result<(), InputError> {
+fn check_apart(upper: &Paragraph<'_>, lower: &Paragraph<'_>) -> Result<()> {
     let is_square = |paragraph: &Paragraph<'_>| paragraph.rows.len() == paragraph.width();
     let is_headed = lower.above(Kind::Count).is_some()
         || (lower.above(Kind::Prose).is_some() && lower.above(Kind::Blank).is_some());
@@ -154,7 +262,7 @@ fn check_apart(upper: &Paragraph<'_>, lower: &Paragraph<'_>) -> Result<(), Input
     Err(fault(cause, line.bytes(), mend))
 }
 
-fn check_count(paragraph: &Paragraph<'_>) -> Result<(), InputError> {
+fn check_count(paragraph: &Paragraph<'_>) -> Result<()> {
     match paragraph.above(Kind::Count) {
         Some(count) if count.text.trim().parse() != Ok(paragraph.rows.len()) => {
             let rows = counted(paragraph.rows.len(), "row");
@@ -167,7 +275,7 @@ fn check_count(paragraph: &Paragraph<'_>) -> Result<(), InputError> {
 }
 
 /// Boards written as `{"..s", "r.."}`, on any number of lines.
-fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>, InputError> {
+fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>> {
     const MEND: &str = "write each row in straight quotes, as in `{\"..\", \"..\"}`";
     let mut boards = Vec::new();
     let mut rows = Vec::new();
@@ -179,13 +287,13 @@ fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>, In
         for mut rest in paragraph.excerpts() {
             while let Some(first) = rest.text.chars().next() {
                 let mut length = first.len_utf8();
-                let mark = rest.slice(0..length);
+                let mark = rest.part(&rest.text[..length]);
                 match (first, open) {
                     ('"', _) => {
                         let cause = "the row's quote is never closed";
                         let end = rest.text[1..].find('"');
                         length = 2 + end.ok_or_else(|| fault(cause, rest.bytes(), MEND))?;
-                        rows.push(rest.slice(1..length - 1));
+                        rows.push(rest.part(&rest.text[1..length - 1]));
                     }
                     ('{' | '[', None) if rows.is_empty() => open = Some(mark),
                     ('}' | ']', Some(_)) => finish(&mut rows, open.take().unwrap_or(mark)),
@@ -195,7 +303,7 @@ fn quoted_boards(paragraphs: &[Paragraph<'_>]) -> Result<Vec<Instance<Grid>>, In
                         return Err(fault(cause, mark.bytes(), MEND));
                     }
                 }
-                rest = rest.slice(length..rest.text.len());
+                rest = rest.part(&rest.text[length..]);
             }
         }
         if let (None, Some(&first)) = (open, rows.first()) {

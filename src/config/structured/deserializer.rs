@@ -6,6 +6,7 @@
 
 use std::fmt::Display;
 
+use ron::Deserializer as Ron;
 use ron::extensions::Extensions;
 use serde::Deserialize;
 use serde::de::value::StrDeserializer;
@@ -37,6 +38,8 @@ pub(super) enum Role {
     Key,
     /// The content of a variant, which RON's `unwrap_variant_newtypes` lets share its brackets.
     Unwrapped,
+    /// No value at all. A struct refuses it with its names, which is the only way to learn them.
+    Probe,
 }
 
 impl<'t, 'de> Value<'t, 'de> {
@@ -90,6 +93,12 @@ impl<'t, 'de> Value<'t, 'de> {
         }
         let json = |text| serde_json::from_str(text).ok();
         json(text).or_else(|| json(text.trim_matches('"')).filter(|_| self.role == Role::Key))
+    }
+
+    fn by_ron<T>(self, read: impl FnOnce(&mut Ron<'de>) -> ron::Result<T>) -> Result<T> {
+        let mut ron = Ron::from_str(self.node.text).map_err(|error| error.code)?;
+        let value = read(&mut ron)?;
+        Ok(ron.end().map(|()| value)?)
     }
 
     fn json<T: Deserialize<'de>>(self) -> Option<T> {
@@ -201,11 +210,7 @@ impl<'de> Deserializer<'de> for Value<'_, 'de> {
                 _ => self.list(v),
             },
             // With no type to go by, only `ron` knows what it makes of names and round brackets.
-            _ => {
-                let mut ron = ron::Deserializer::from_str(node.text).map_err(|error| error.code)?;
-                let value = ron.deserialize_any(v)?;
-                Ok(ron.end().map(|()| value)?)
-            }
+            _ => self.by_ron(|ron| ron.deserialize_any(v)),
         }
     }
 
@@ -282,10 +287,13 @@ impl<'de> Deserializer<'de> for Value<'_, 'de> {
     }
 
     fn deserialize_struct<V: Visitor<'de>>(self, name: Name, all: Names, v: V) -> Result<V::Value> {
-        let value = self.own().ok().filter(|_| name.starts_with("Range"));
-        match value.and_then(|value| value.node.range()) {
-            Some(range) => self.child(&range, Role::Plain).entries(Some(all), v),
-            None => self.named(name)?.entries(Some(all), v),
+        match self.own() {
+            _ if self.role == Role::Probe => Err(DataError::Struct(name, all)),
+            // RON writes a range as `1..5`.
+            Ok(value) if name.starts_with("Range") && value.node.bracket.is_none() => {
+                value.by_ron(|ron| ron.deserialize_struct(name, all, v))
+            }
+            _ => self.named(name)?.entries(Some(all), v),
         }
     }
 
@@ -397,6 +405,8 @@ pub(super) enum DataError {
     Missing(&'static str),
     #[error("the field `{0}` is repeated; remove one of them")]
     Repeated(&'static str),
+    #[error("expected `{0}(…)`")]
+    Struct(Name, Names),
     #[error("{0}")]
     Other(String),
     #[error("{0}")]

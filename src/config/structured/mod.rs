@@ -10,14 +10,13 @@ mod tokens;
 use std::ops::Range;
 
 use ron::extensions::Extensions;
-use serde::de::value::Error;
-use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+use serde::de::DeserializeOwned;
 
 use super::decode::tidy_character;
-use super::error::{Step, fault};
+use super::error::{Result, Step, fault};
 use super::spelling::{find, quoted, same_name};
 use super::{InputError, Place};
-use deserializer::{Role, Value};
+use deserializer::{DataError, Role, Value};
 use parser::{Node, Parser, never_closed};
 use tokens::Token;
 pub(super) use tokens::{opening, with_exact_literals};
@@ -29,7 +28,7 @@ pub(super) fn configs<'a>(
     text: &'a str,
     start: usize,
     fields: &[&str],
-) -> Result<impl Iterator<Item = Result<Config<'a>, InputError>> + use<'a>, InputError> {
+) -> Result<impl Iterator<Item = Result<Config<'a>>> + use<'a>> {
     let mut parser = Parser::new(text, start)?;
     let mut list = parser.tokens.next_if(|token| token.text == "[");
     let may_name = find("puzzle", fields).is_none();
@@ -61,7 +60,7 @@ impl<'a> Config<'a> {
         }
     }
 
-    fn next(parser: &mut Parser<'a>, first: Token<'a>, may_name: bool) -> Result<Self, InputError> {
+    fn next(parser: &mut Parser<'a>, first: Token<'a>, may_name: bool) -> Result<Self> {
         let next = parser.tokens.peek().copied();
         let open = if first.is_name() { next } else { Some(first) };
         let Some(open) = open.filter(|open| open.text == "(" || first.text == "{") else {
@@ -84,13 +83,13 @@ impl<'a> Config<'a> {
     }
 
     /// The whole of `text`, whether or not it is written as a struct.
-    pub fn whole(text: &'a str) -> Result<Self, InputError> {
+    pub fn whole(text: &'a str) -> Result<Self> {
         let mut parser = Parser::new(text, 0)?;
         Ok(Self::new(parser.only_value()?, &parser))
     }
 
     /// Gives `field` the `value` of a setting, in place of any that it has.
-    pub fn set(&mut self, field: &'a str, value: &'a str, names: Names) -> Result<(), InputError> {
+    pub fn set(&mut self, field: &'a str, value: &'a str, names: Names) -> Result<()> {
         let refuse = |error: InputError| error.in_setting(field);
         if self.root.bracket.is_none() {
             return Err(refuse(InputError::new("the config has no fields")));
@@ -114,7 +113,7 @@ impl<'a> Config<'a> {
         self.root.to_string()
     }
 
-    pub fn read<C: DeserializeOwned>(&self, names: Names) -> Result<C, InputError> {
+    pub fn read<C: DeserializeOwned>(&self, names: Names) -> Result<C> {
         if let Some(name) = self.name.as_ref().filter(|name| !names.include(name.text)) {
             let (written, puzzle) = (quoted(name.text), names.puzzle);
             let cause = format!("this config is for another puzzle: {written}, not `{puzzle}`");
@@ -125,7 +124,7 @@ impl<'a> Config<'a> {
     }
 
     /// Either format may open with a brace, so the likelier goes first, and its error is shown.
-    pub fn value<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+    pub fn value<T: DeserializeOwned>(&self) -> Result<T> {
         let read = |is_json, ignores_case| {
             T::deserialize(Value {
                 node: &self.root,
@@ -153,43 +152,26 @@ pub(crate) struct Names {
 
 impl Names {
     pub fn of<C: DeserializeOwned>(puzzle: &'static str) -> Self {
-        let mut names = Self {
-            puzzle,
-            config: puzzle,
-            fields: &[],
+        let probe = Value {
+            node: &Node::default(),
+            role: Role::Probe,
+            is_json: false,
+            extensions: Extensions::empty(),
+            ignores_case: false,
         };
-        // The probe always fails, once it has heard the names.
-        drop(C::deserialize(Probe(&mut names)));
-        names
+        let (config, fields) = match C::deserialize(probe) {
+            Err(DataError::Struct(config, fields)) => (config, fields),
+            _ => (puzzle, &[][..]),
+        };
+        Self {
+            puzzle,
+            config,
+            fields,
+        }
     }
 
     pub fn include(self, written: &str) -> bool {
         same_name(written, self.puzzle) || same_name(written, self.config)
-    }
-}
-
-struct Probe<'a>(&'a mut Names);
-
-impl<'de> Deserializer<'de> for Probe<'_> {
-    type Error = Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
-        Err(Error::custom("only probing"))
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Error> {
-        (self.0.config, self.0.fields) = (name, fields);
-        self.deserialize_any(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
-        unit unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
     }
 }
 

@@ -10,7 +10,7 @@ use ron::extensions::Extensions;
 
 use super::tokens::{Kind, Token, Tokens};
 use crate::config::InputError;
-use crate::config::error::fault;
+use crate::config::error::{Result, fault};
 use crate::config::prose::is_comment;
 use crate::config::spelling::{character, quoted};
 
@@ -70,20 +70,6 @@ impl<'a> Node<'a> {
         let word = || self.head.trim_start_matches("r#").to_owned();
         self.string().unwrap_or_else(word)
     }
-
-    /// The struct that RON's `1..5` or `1..=5` is short for.
-    pub fn range(&self) -> Option<Self> {
-        let (from, to) = self.head.split_once("..")?;
-        let ends = [("start", from), ("end", to.trim_start_matches('='))];
-        let mut range = self.clone();
-        range.bracket = Some('(');
-        for (name, end) in ends.into_iter().filter(|(_, end)| !end.is_empty()) {
-            let mut field = Self::leaf(end, self.start);
-            field.key = Some(Box::new(Self::leaf(name, self.start)));
-            range.items.push(field);
-        }
-        Some(range)
-    }
 }
 
 fn closer(bracket: char) -> char {
@@ -107,8 +93,6 @@ impl Display for Node<'_> {
         })
     }
 }
-
-type Result<T> = std::result::Result<T, InputError>;
 
 pub(super) struct Parser<'a> {
     text: &'a str,
