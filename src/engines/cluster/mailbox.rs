@@ -7,31 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::run::{Error, Halt, lock};
 
-/// A timely timestamp: the number of a search, a depth in it, and a round at that depth. They are
+/// A timely timestamp: the number of a search, a step in it, and a round of that step. They are
 /// packed into an integer of the same order, which timely already knows how to track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Time(pub u128);
+pub(super) type Time = u128;
 
-impl Time {
-    const DEPTH: u128 = 1 << 40;
-    const SEARCH: u128 = 1 << 88;
-
-    fn search(self) -> u128 {
-        self.0 / Self::SEARCH
-    }
-
-    pub fn next_round(self) -> Self {
-        Self(self.0 + 1)
-    }
-
-    pub fn next_depth(self) -> Self {
-        Self((self.0 + 1).next_multiple_of(Self::DEPTH))
-    }
-
-    pub fn next_search(self) -> Self {
-        Self((self.0 + 1).next_multiple_of(Self::SEARCH))
-    }
-}
+pub(super) const ROUND: Time = 1;
+pub(super) const STEP: Time = 1 << 40;
+pub(super) const SEARCH: Time = 1 << 88;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Message {
@@ -80,15 +62,17 @@ impl Mailbox {
 }
 
 impl Mail {
+    /// When this process's next round, step or search begins.
+    pub fn next(&self, unit: Time) -> Time {
+        (self.now + 1).next_multiple_of(unit)
+    }
+
     /// Takes a message, unless it is data that the search is not ready for.
     pub fn accept(&mut self, time: Time, message: &mut Message) -> bool {
         let has_room = self.inbox.iter().all(|&(round, _)| round == time);
         match message {
-            Message::Close(cause) => {
-                self.closing = Some(cause.clone());
-                self.close(cause);
-            }
-            _ if time.search() < self.now.search() => {}
+            Message::Close(cause) => self.close(cause),
+            _ if time / SEARCH < self.now / SEARCH => {}
             Message::Halt(halt) => self.halts.push((time, halt.clone())),
             Message::Data(bytes) if time < self.now && has_room => {
                 self.inbox.push((time, std::mem::take(bytes)));
@@ -99,6 +83,7 @@ impl Mail {
     }
 
     pub fn close(&mut self, cause: &str) {
+        self.closing = Some(cause.to_owned());
         self.closed.get_or_insert(Error::environment(cause).into());
     }
 

@@ -3,22 +3,19 @@
 //! A process calls those before it and answers those after it. Each handshake has a thread of its
 //! own, so a stranger who connects and says nothing holds nobody up.
 
-use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fmt, thread};
-
-use serde::{Deserialize, Serialize};
 
 use super::channel::{Channel, SHORTEST_TOKEN, Side, Token};
 use super::mailbox::Mailbox;
-use crate::engines::disk::fingerprint::Fingerprint;
 use crate::run::Error;
 
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 4");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), ", protocol 5");
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
 const PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 /// How long a process that is about to refuse stays on, so that the others learn why.
@@ -31,10 +28,14 @@ pub(super) struct Members {
     pub process: usize,
     pub listener: Option<Arc<TcpListener>>,
     pub token: Token,
-    pub timeout: Duration,
+    pub timeout: Option<Duration>,
 }
 
 impl Members {
+    pub fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
+
     /// How messages refer to a process.
     pub fn name(&self, process: usize) -> String {
         match self.hosts.get(process) {
@@ -44,24 +45,18 @@ impl Members {
     }
 
     pub fn check_hosts(&self) -> Result<(), Error> {
-        let (hosts, process) = (&self.hosts, self.process);
-        for (index, host) in hosts.iter().enumerate() {
-            if name_and_port(host).is_none() {
-                let fault = format!("`{host}` is not an address; write it as `host:port`");
-                return Err(Error::invalid(fault));
-            }
-            if hosts[..index].contains(host) {
-                let fault = format!("`{host}` is listed twice; give each process its own port");
-                return Err(Error::invalid(fault));
-            }
-        }
-        if process >= hosts.len() {
-            return Err(Error::invalid(format!(
-                "there is no process {process} among {} hosts, which count from 0",
-                hosts.len()
-            )));
-        }
-        Ok(())
+        let (hosts, process, count) = (&self.hosts, self.process, self.hosts.len());
+        let mut repeated = (1..count).filter(|&at| hosts[..at].contains(&hosts[at]));
+        let fault = if let Some(host) = hosts.iter().find(|it| name_and_port(it).is_none()) {
+            format!("`{host}` is not an address; write it as `host:port`")
+        } else if let Some(host) = repeated.next().map(|at| &hosts[at]) {
+            format!("`{host}` is listed twice; give each process its own port")
+        } else if process >= count {
+            format!("there is no process {process} among {count} hosts, which count from 0")
+        } else {
+            return Ok(());
+        };
+        Err(Error::invalid(fault))
     }
 
     pub fn check_token(&self) -> Result<(), Error> {
@@ -138,52 +133,8 @@ fn is_loopback(address: &str) -> bool {
     })
 }
 
-/// Who a process is, and what it has come to do.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Hello {
-    version: String,
-    pub process: usize,
-    processes: usize,
-    threads: usize,
-    /// `None` while the processes join.
-    pub search: Option<Fingerprint>,
-}
-
-impl Hello {
-    pub fn new(members: &Members, threads: usize) -> Self {
-        Self {
-            version: VERSION.to_owned(),
-            process: members.process,
-            processes: members.hosts.len(),
-            threads,
-            search: None,
-        }
-    }
-
-    /// What keeps `peer` from working with this process.
-    pub fn objection_to(&self, peer: &Self) -> Option<String> {
-        let differs = |what: &str, theirs: &dyn fmt::Display, ours: &dyn fmt::Display| {
-            Some(format!("has {what} {theirs}, but this process has {ours}"))
-        };
-        let puzzle = |hello: &Self| hello.search.map(|search| search.puzzle);
-        let is_reduced = |hello: &Self| hello.search.map(|search| search.is_reduced);
-        if peer.version != self.version {
-            differs("version", &peer.version, &self.version)
-        } else if peer.processes != self.processes {
-            differs("a host count of", &peer.processes, &self.processes)
-        } else if is_reduced(peer) != is_reduced(self) {
-            Some("differs in whether it uses symmetry".to_owned())
-        } else if puzzle(peer) != puzzle(self) {
-            Some("holds another puzzle".to_owned())
-        } else if peer.search != self.search {
-            Some("runs another search of the same puzzle".to_owned())
-        } else if peer.threads != self.threads {
-            differs("a thread count of", &peer.threads, &self.threads)
-        } else {
-            None
-        }
-    }
-}
+/// Who a process is: its version, its number, and how many processes it knows of.
+type Hello = (String, usize, usize);
 
 enum Event {
     Met(Hello, Box<Channel>),
@@ -195,52 +146,41 @@ enum Event {
 /// What a thread needs in order to meet a peer.
 #[derive(Clone)]
 struct Connector {
-    hello: Hello,
-    token: Token,
-    timeout: Duration,
+    members: Members,
     events: Sender<Event>,
 }
 
 /// A channel to each process but this one.
-pub(super) fn join(
-    members: &Members,
-    threads: usize,
-    mailbox: &Mailbox,
-) -> Result<Vec<Option<Channel>>, Error> {
+pub(super) fn join(members: &Members, mailbox: &Mailbox) -> Result<Vec<Option<Channel>>, Error> {
     let (own, count) = (members.process, members.hosts.len());
     let listener = members.listen().map_err(|cause| {
         Error::environment(format!("cannot listen as {}: {cause}", members.name(own)))
     })?;
     let (events, inbox) = mpsc::channel();
     let connector = Connector {
-        hello: Hello::new(members, threads),
-        token: members.token.clone(),
-        timeout: members.timeout,
+        members: members.clone(),
         events,
     };
-    for (peer, host) in members.hosts[..own].iter().cloned().enumerate() {
-        connector.spawn(move |connector| connector.call(peer, &host));
-    }
+    (0..own).for_each(|peer| connector.spawn(move |connector| connector.call(peer)));
 
-    let mut deadline = Instant::now() + members.timeout;
-    let mut channels: Vec<Option<Channel>> = (0..count).map(|_| None).collect();
-    // Each peer that has not joined, with what went wrong when it was last called.
-    let peers = (0..count).filter(|&peer| peer != own);
-    let mut missing = BTreeMap::from_iter(peers.map(|peer| (peer, String::new())));
+    let mut deadline = Instant::now() + members.timeout();
+    // The channel to each peer, or else what went wrong when it was last called.
+    let mut peers = Vec::from_iter((0..count).map(|_| Err(String::new())));
+    let mut missing = count - 1;
     let mut objection = None;
-    while !missing.is_empty() && Instant::now() < deadline && mailbox.lock().closing.is_none() {
+    while missing > 0 && Instant::now() < deadline && mailbox.lock().closing.is_none() {
         if let Ok((socket, from)) = listener.accept() {
             connector.spawn(move |connector| connector.answer(socket, from));
         }
         match inbox.recv_timeout(PAUSE) {
-            Ok(Event::Met(peer, channel)) => {
-                let index = peer.process;
-                if let Some(fault) = connector.hello.objection_to(&peer) {
-                    objection.get_or_insert(format!("{} {fault}", members.name(index)));
+            Ok(Event::Met((version, peer, hosts), channel)) => {
+                if let Some(fault) = objection_to(&version, hosts, count) {
+                    objection.get_or_insert(format!("{} {fault}", members.name(peer)));
                     deadline = deadline.min(Instant::now() + GRACE);
                 }
-                if missing.remove(&index).is_some() {
-                    channels[index] = Some(*channel);
+                if let Some(slot @ Err(_)) = peers.get_mut(peer).filter(|_| peer != own) {
+                    *slot = Ok(*channel);
+                    missing -= 1;
                 }
             }
             // The token of process 0 is the right one. Any other may be an impostor's.
@@ -248,8 +188,8 @@ pub(super) fn join(
                 let fault = format!("{} refused this process: {cause}", members.name(0));
                 return Err(Error::invalid(fault));
             }
-            Ok(Event::Unanswered(peer, cause)) if let Some(failure) = missing.get_mut(&peer) => {
-                *failure = format!(": {cause}");
+            Ok(Event::Unanswered(peer, cause)) if peers[peer].is_err() => {
+                peers[peer] = Err(format!(": {cause}"));
             }
             Ok(Event::Stranger(from, cause)) => {
                 let note = format!("dropped a connection from {from}: {cause}");
@@ -258,17 +198,23 @@ pub(super) fn join(
             _ => {}
         }
     }
-    if let Some(objection) = objection {
-        return Err(Error::invalid(objection));
-    }
-    if missing.is_empty() {
-        return Ok(channels);
-    }
-    let absences = missing.iter().map(|(&peer, failure)| {
-        let (name, timeout) = (members.name(peer), members.timeout);
-        format!("{name} did not join within {timeout:?}{failure}")
+    let absences = (0..count).filter(|&peer| peer != own).filter_map(|peer| {
+        let (name, failure) = (members.name(peer), peers[peer].as_ref().err()?);
+        let timeout = members.timeout();
+        Some(format!("{name} did not join within {timeout:?}{failure}"))
     });
-    Err(Error::environment(absences.collect::<Vec<_>>().join("; ")))
+    match objection {
+        Some(objection) => Err(Error::invalid(objection)),
+        None if missing > 0 => Err(Error::environment(Vec::from_iter(absences).join("; "))),
+        None => Ok(peers.into_iter().map(Result::ok).collect()),
+    }
+}
+
+/// What keeps a peer that runs `version`, among so many `hosts`, from working with this process.
+fn objection_to(version: &str, hosts: usize, own: usize) -> Option<String> {
+    let other_version = format!("has version {version}, but this process has {VERSION}");
+    let other_hosts = format!("has a host count of {hosts}, but this process has {own}");
+    ((version != VERSION).then_some(other_version)).or((hosts != own).then_some(other_hosts))
 }
 
 impl Connector {
@@ -279,10 +225,10 @@ impl Connector {
     }
 
     /// Calls until it is answered, or nobody waits for the answer.
-    fn call(&self, peer: usize, host: &str) {
+    fn call(&self, peer: usize) {
         let mut pause = PAUSE;
         loop {
-            match self.connect(host) {
+            match self.connect(peer) {
                 Ok(met) => return drop(self.events.send(met)),
                 Err(cause) => match self.events.send(Event::Unanswered(peer, cause)) {
                     Ok(()) => thread::sleep(pause),
@@ -293,10 +239,11 @@ impl Connector {
         }
     }
 
-    fn connect(&self, host: &str) -> io::Result<Event> {
+    fn connect(&self, peer: usize) -> io::Result<Event> {
+        let timeout = self.members.timeout();
         let mut result = Err(ErrorKind::AddrNotAvailable.into());
-        for address in resolve(host)? {
-            result = result.or_else(|_| TcpStream::connect_timeout(&address, self.timeout));
+        for address in resolve(&self.members.hosts[peer])? {
+            result = result.or_else(|_| TcpStream::connect_timeout(&address, timeout));
         }
         self.meet(result?, Side::Caller)
     }
@@ -308,12 +255,14 @@ impl Connector {
     }
 
     fn meet(&self, socket: TcpStream, side: Side) -> io::Result<Event> {
+        let members = &self.members;
         socket.set_nonblocking(false)?;
         socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(self.timeout))?;
-        socket.set_write_timeout(Some(self.timeout))?;
-        let channel = Channel::open(socket, side, &self.token)?;
-        channel.send(&serde_json::to_vec(&self.hello)?)?;
+        socket.set_read_timeout(Some(members.timeout()))?;
+        socket.set_write_timeout(Some(members.timeout()))?;
+        let channel = Channel::open(socket, side, &members.token)?;
+        let hello = (VERSION, members.process, members.hosts.len());
+        channel.send(&serde_json::to_vec(&hello)?)?;
         match serde_json::from_slice(&channel.receive()?) {
             Ok(peer) => Ok(Event::Met(peer, Box::new(channel))),
             Err(_) => Err(io::Error::other("it runs another version")),

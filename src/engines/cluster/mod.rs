@@ -1,8 +1,8 @@
 //! Breadth-first search across processes, over timely dataflow.
 //!
 //! Each process runs the sweep of [`DiskBfs`](super::DiskBfs) on the states that hash to it, and
-//! sends sorted, compressed successors to their owners. Depths are timely's timestamps, and its
-//! progress tracking says when one is finished. This module adds what timely leaves out: knowing
+//! sends sorted, compressed successors to their owners. Timely's timestamps separate the depths, and
+//! its progress tracking says when one is finished. This module adds what timely leaves out: knowing
 //! who a peer is, keeping the traffic secret and whole, and noticing when a peer is gone.
 
 mod channel;
@@ -16,14 +16,13 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::disk::fingerprint::{Fingerprint, Identity};
-use super::disk::job::Job;
-use super::disk::shard::{Alone, Peers, Shard};
-use super::disk::sweep::{self, Sweep};
+use super::disk::fingerprint::{self, Identity};
+use super::disk::job::{Job, Peers};
+use super::disk::{self, Sweep};
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Error, Finding, Halt, Run, lock};
 use channel::Token;
-use members::{Hello, Members};
+use members::Members;
 use session::Session;
 
 /// Breadth-first search in several processes, each of which holds only its share of the states.
@@ -34,7 +33,7 @@ use session::Session;
 /// costs. Traffic is encrypted.
 ///
 /// The processes connect at their first search, and stay connected until the engine and its
-/// clones are dropped.
+/// clones are dropped. The default is a cluster of one, which opens no socket.
 ///
 /// ```
 /// use std::net::TcpListener;
@@ -56,7 +55,7 @@ use session::Session;
 /// assert_eq!(report.cost(), Some(16));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ClusterBfs {
     members: Members,
@@ -65,23 +64,9 @@ pub struct ClusterBfs {
     pub(crate) identity: Identity,
 }
 
-/// A cluster of one, which opens no socket.
-impl Default for ClusterBfs {
-    fn default() -> Self {
-        Self {
-            members: Members {
-                timeout: Self::DEFAULT_TIMEOUT,
-                ..Members::default()
-            },
-            session: Arc::default(),
-            work_dir: None,
-            identity: Identity::default(),
-        }
-    }
-}
-
 impl ClusterBfs {
-    pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20);
+    #[cfg(feature = "cli")]
+    pub(crate) const DEFAULT_TIMEOUT: Duration = members::DEFAULT_TIMEOUT;
 
     /// Process number `process`, from 0, of a cluster with one `host:port` for each process.
     ///
@@ -111,8 +96,8 @@ impl ClusterBfs {
     /// How long a peer may take to join, and then stay silent, before the search fails. The
     /// default is 20 seconds, the least a tenth of a second, and the most a day.
     pub fn timeout(mut self, limit: Duration) -> Self {
-        self.reconnect().timeout =
-            limit.clamp(Duration::from_millis(100), Duration::from_hours(24));
+        let limit = limit.clamp(Duration::from_millis(100), Duration::from_hours(24));
+        self.reconnect().timeout = Some(limit);
         self
     }
 
@@ -146,32 +131,43 @@ impl ClusterBfs {
     }
 
     /// Makes sure that every process has the same search, and runs it.
-    fn sweep(&self, job: &Job<'_>, peers: &dyn Peers, sweep: Sweep<'_>) -> Result<(), Halt> {
-        let search = Fingerprint::of(job, &self.identity, peers)?;
-        let mut hello = Hello::new(&self.members, job.budget.threads());
-        hello.search = Some(search);
-        for peer in peers.gather(&hello)? {
-            if let Some(fault) = hello.objection_to(&peer) {
-                let name = self.members.name(peer.process);
-                return Err(Error::invalid(format!("{name} {fault}")).into());
-            }
+    fn sweep(&self, job: Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
+        let puzzle = fingerprint::of_puzzle(&job, &self.identity.bytes)?;
+        let search = (job.solves, fingerprint::of_starts(&job), job.rules_id);
+        let threads = job.budget.threads();
+        let all = job.gather(&(job.process, job.is_reduced, puzzle, search, threads))?;
+        for (peer, is_reduced, its_puzzle, its_search, its_threads) in all {
+            let fault = if is_reduced != job.is_reduced {
+                "differs in whether it uses symmetry"
+            } else if its_puzzle != puzzle {
+                "holds another puzzle"
+            } else if its_search != search {
+                "runs another search of the same puzzle"
+            } else if its_threads != threads {
+                &format!("has a thread count of {its_threads}, but this process has {threads}")
+            } else {
+                continue;
+            };
+            return Err(Error::invalid(format!("{} {fault}", self.members.name(peer))).into());
         }
-        let open = |path: &PathBuf| search.open_folder(path, peers);
+        let open = |root: &PathBuf| self.identity.open_folder(&job, root, puzzle);
         let folder = self.work_dir.as_ref().map(open).transpose()?;
-        sweep(&Shard::new(job, peers, folder.as_ref()))
+        let folder = folder.as_ref();
+        sweep(&Job { folder, ..job })
     }
 
-    fn host(&self, job: &Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
+    fn host(&self, mut job: Job<'_>, sweep: Sweep<'_>) -> Result<(), Halt> {
         self.check_token()?;
         if self.members.hosts.len() <= 1 {
-            return self.sweep(job, &Alone, sweep);
+            return self.sweep(job, sweep);
         }
+        (job.process, job.processes) = (self.members.process, self.members.hosts.len());
         let mut slot = lock(&self.session);
         if let Some(session) = &*slot {
             let mut has_begun = false;
             let ending = session.search(job.budget, &mut |peers| {
                 has_begun = true;
-                self.sweep(job, peers, sweep)
+                self.sweep(Job { peers, ..job }, sweep)
             });
             match ending {
                 // A peer that left after the last search may come back with a new engine.
@@ -179,18 +175,19 @@ impl ClusterBfs {
                 ending => return ending,
             }
         }
-        let session = slot.insert(Session::start(&self.members, job.budget.threads())?);
-        session.search(job.budget, &mut |peers| self.sweep(job, peers, sweep))
+        let session = slot.insert(Session::start(&self.members)?);
+        let search = &mut |peers: &dyn Peers| self.sweep(Job { peers, ..job }, sweep);
+        session.search(job.budget, search)
     }
 }
 
 impl Engine for ClusterBfs {
     fn info(&self) -> EngineInfo {
-        sweep::info("cluster-bfs", "Breadth-first search across processes")
+        disk::info("cluster-bfs", "Breadth-first search across processes")
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        sweep::search(&|job, sweep| self.host(job, sweep), run, None)
+        disk::search(&|job, sweep| self.host(job, sweep), run, None)
     }
 
     fn explore<P: Puzzle>(
@@ -198,6 +195,6 @@ impl Engine for ClusterBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        sweep::search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
+        disk::search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
     }
 }

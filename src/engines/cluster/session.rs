@@ -3,16 +3,15 @@
 //! A session outlasts a search. A process that is busy between two searches is then still heard,
 //! and is never mistaken for one that failed to join.
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::channel::Token;
-use super::mailbox::{Mailbox, Message, Time};
+use super::mailbox::{Mailbox, Message, ROUND, SEARCH, STEP, Time};
 use super::members::{Members, join};
 use super::worker;
-use crate::engines::disk::shard::{Peers, Receive};
+use crate::engines::disk::job::{Peers, Receive};
 use crate::run::{Budget, Error, Halt, StopReason};
 
 /// How often a process that waits for its peers looks at its own limits.
@@ -29,7 +28,7 @@ pub(super) struct Session {
 
 impl Session {
     /// Begins to join the others, on the worker's thread, so that a search can stop meanwhile.
-    pub fn start(members: &Members, threads: usize) -> Result<Self, Error> {
+    pub fn start(members: &Members) -> Result<Self, Error> {
         let failed = |cause| Error::environment(format!("cannot start the cluster: {cause}"));
         let mut members = members.clone();
         if members.token.0.is_empty() {
@@ -39,7 +38,7 @@ impl Session {
         let for_worker = (members.clone(), Arc::clone(&mailbox));
         let thread = thread::Builder::new().spawn(move || {
             let (members, mailbox) = for_worker;
-            let ended = join(&members, threads, &mailbox)
+            let ended = join(&members, &mailbox)
                 .and_then(|channels| worker::run(&members, channels, &mailbox).map_err(failed));
             if let Err(error) = ended {
                 mailbox.lock().closed = Some(error.into());
@@ -68,27 +67,21 @@ impl Session {
             has_begun: false,
             ending: Err(Error::environment("its search panicked").into()),
         };
-        let round = self.post(Vec::new(), Time::next_round);
-        peers.ending = peers.wait(round.end, &mut |_| Ok(())).and_then(|()| {
+        peers.ending = peers.finish_step(&mut |_| Ok(())).and_then(|()| {
             peers.has_begun = true;
             search(&peers)
         });
         peers.ending.clone()
     }
 
-    /// Sends messages and advances this process's time. Returns the times before and after.
-    fn post(&self, messages: Vec<Message>, advance: fn(Time) -> Time) -> Range<Time> {
+    /// Sends messages, and advances this process to the next `unit` of time, which it returns.
+    fn post(&self, messages: Vec<Message>, unit: Time) -> Time {
         let mut mail = self.mailbox.lock();
-        let step = mail.now..advance(mail.now);
-        mail.now = step.end;
-        mail.outbox.push((messages, step.end));
+        let next = mail.next(unit);
+        mail.now = next;
+        mail.outbox.push((messages, next));
         self.worker.unpark();
-        step
-    }
-
-    fn post_round(&self, messages: Vec<Vec<u8>>) -> Range<Time> {
-        let messages = messages.into_iter().map(Message::Data).collect();
-        self.post(messages, Time::next_round)
+        next
     }
 }
 
@@ -130,7 +123,7 @@ impl SearchPeers<'_> {
                 receive(bytes)?;
             }
             // The limits of the others bind from when the first process is ready.
-            let is_early = !self.has_begun && self.index() > 0;
+            let is_early = !self.has_begun && self.session.members.process > 0;
             if is_early {
                 self.budget.extend_time_limit(since.elapsed());
             }
@@ -146,67 +139,51 @@ impl SearchPeers<'_> {
 }
 
 impl Peers for SearchPeers<'_> {
-    fn count(&self) -> usize {
-        self.session.members.hosts.len()
+    fn send(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
+        let messages = messages.into_iter().map(Message::Data).collect();
+        self.wait(self.session.post(messages, ROUND) - ROUND, receive)
     }
 
-    fn index(&self) -> usize {
-        self.session.members.process
-    }
-
-    fn exchange(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
-        self.wait(self.session.post_round(messages).end, receive)
-    }
-
-    fn send_ahead(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
-        self.wait(self.session.post_round(messages).start, receive)
-    }
-
-    fn finish_depth(&self, receive: Receive<'_>) -> Result<(), Halt> {
-        let depth = self.session.post(Vec::new(), Time::next_depth);
-        self.wait(depth.end, receive)
+    fn finish_step(&self, receive: Receive<'_>) -> Result<(), Halt> {
+        self.wait(self.session.post(Vec::new(), STEP), receive)
     }
 
     fn check(&self) -> Result<(), Halt> {
         let mail = self.session.mailbox.lock();
-        mail.check(mail.now.next_search())
+        mail.check(mail.next(SEARCH))
     }
 }
 
 impl Drop for SearchPeers<'_> {
     fn drop(&mut self) {
         let (members, mailbox) = (&self.session.members, &self.session.mailbox);
-        let messages = match self.ending.clone() {
-            Ok(()) => Vec::new(),
-            // What came from another process is passed on as it came.
-            Err(Halt::Failed(error)) if self.ending != self.check() => {
-                let error = signed(error, &members.name(self.index()));
-                vec![Message::Halt(error.into()); self.count()]
-            }
-            Err(halt) => vec![Message::Halt(halt); self.count()],
-        };
-        self.session.post(messages, Time::next_search);
+        let mut halt = self.ending.clone().err();
+        // What came from another process is passed on as it came.
+        if let Some(Halt::Failed(error)) = &mut halt
+            && self.ending != self.check()
+        {
+            sign(error, &members.name(members.process));
+        }
+        let to_all = |halt| vec![Message::Halt(halt); members.hosts.len()];
+        let messages = halt.map(to_all).unwrap_or_default();
+        let now = self.session.post(messages, SEARCH);
 
         let mut mail = mailbox.lock();
-        let now = mail.now;
         mail.inbox.clear();
         mail.halts.retain(|&(time, _)| time >= now);
         drop(mail);
         // A process that left before the others had their results would take them down.
         if self.has_begun {
-            drop(mailbox.wait(members.timeout, |mail| {
+            drop(mailbox.wait(members.timeout(), |mail| {
                 mail.frontier >= mail.now || mail.closed.is_some()
             }));
         }
     }
 }
 
-/// The same error, with the name of the process where it began.
-fn signed(error: Error, name: &str) -> Error {
-    match error {
-        Error::Unsupported(fault) => Error::unsupported(format!("{name}: {fault}")),
-        Error::Invalid(fault) => Error::invalid(format!("{name}: {fault}")),
-        Error::BrokenContract(fault) => Error::broken_contract(format!("{name}: {fault}")),
-        Error::Environment(fault) => Error::environment(format!("{name}: {fault}")),
-    }
+/// Adds the name of the process where the error began.
+fn sign(error: &mut Error, name: &str) {
+    use Error::{BrokenContract, Environment, Invalid, Unsupported};
+    let (Unsupported(fault) | Invalid(fault) | BrokenContract(fault) | Environment(fault)) = error;
+    *fault = format!("{name}: {fault}");
 }

@@ -1,7 +1,7 @@
 //! The timely worker, which has a thread of its own so that the puzzle need not be `'static`.
 //!
 //! Its dataflow routes each message to its process, and holds the message's timestamp open until
-//! the search there has room for it. So once timely's frontier has passed a round or a depth,
+//! the search there has room for it. So once timely's frontier has passed a round or a step,
 //! every process has both sent and been handed all of it.
 
 use std::cell::RefCell;
@@ -25,7 +25,7 @@ use timely::dataflow::operators::{Operator, Probe};
 use timely::worker::{ProgressMode, Worker};
 
 use super::channel::{Channel, LONGEST_FRAME};
-use super::mailbox::{Mailbox, Message, Time};
+use super::mailbox::{Mailbox, Message, ROUND, Time};
 use super::members::Members;
 
 const HEARTBEATS_A_TIMEOUT: u32 = 10;
@@ -36,24 +36,33 @@ pub(super) fn run(
     channels: Vec<Option<Channel>>,
     mailbox: &Arc<Mailbox>,
 ) -> io::Result<()> {
-    let link = |(peer, channel): (_, Option<_>)| Some(Link::new(members, peer, channel?, mailbox));
-    let links = channels.into_iter().enumerate().map(link).collect();
+    mailbox.lock().unflushed = channels.len() - 1;
+    let links = (channels.into_iter().enumerate()).map(|(peer, channel)| {
+        Some(Link {
+            channel: Arc::new(channel?),
+            unread: VecDeque::new(),
+            peer: members.name(peer),
+            timeout: members.timeout(),
+            mailbox: Arc::clone(mailbox),
+            worker: thread::current(),
+        })
+    });
     let mut hooks = Hooks::default();
     // Timely would otherwise keep every buffer that it ever needed.
     hooks.refill.limit = Some(0);
     let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
     // The guard is dropped after the worker, and waits for timely's own threads.
     let (mut builders, _guard) =
-        initialize_networking_from_sockets(local, links, members.process, 1, hooks)?;
+        initialize_networking_from_sockets(local, links.collect(), members.process, 1, hooks)?;
     let config = WorkerConfig::default().progress_mode(ProgressMode::Eager);
     let config = config.idle_spin(Duration::ZERO);
     let allocator = Allocator::Tcp(builders.remove(0).build());
     // Without a clock, a worker spins instead of parking.
     let mut worker = Worker::new(config, allocator, Some(Instant::now()));
 
-    let mut input = InputHandleVec::<u128, (usize, Message)>::new();
+    let mut input = InputHandleVec::<Time, (usize, Message)>::new();
     // Timely tells every peer when this advances, so silence always means trouble.
-    let mut heartbeat = InputHandleVec::<u128, ()>::new();
+    let mut heartbeat = InputHandleVec::<Time, ()>::new();
     let held = Rc::new(RefCell::new(Vec::new()));
     let mut operator = None;
     let probe = worker.dataflow(|scope| {
@@ -74,7 +83,7 @@ pub(super) fn run(
         received.probe().0
     });
 
-    let (interval, mut last_beat) = (members.timeout / HEARTBEATS_A_TIMEOUT, Instant::now());
+    let (interval, mut last_beat) = (members.timeout() / HEARTBEATS_A_TIMEOUT, Instant::now());
     loop {
         // The step after a loss still brings what the peer said last.
         let closing = mailbox.lock().closing.clone();
@@ -82,15 +91,15 @@ pub(super) fn run(
 
         let (mut mail, mut held) = (mailbox.lock(), held.borrow_mut());
         let count = held.len();
-        held.retain_mut(|(capability, message)| !mail.accept(Time(*capability.time()), message));
+        held.retain_mut(|(capability, message)| !mail.accept(*capability.time(), message));
         if held.len() < count {
             operator.iter().for_each(|operator| operator.activate());
         }
-        mail.frontier = Time(probe.with_frontier(|frontier| frontier[0]));
+        mail.frontier = probe.with_frontier(|frontier| frontier[0]);
         let mut outbox = std::mem::take(&mut mail.outbox);
         if let Some(cause) = &closing {
             let farewell = vec![Message::Close(cause.clone()); members.hosts.len()];
-            outbox.push((farewell, mail.now.next_round()));
+            outbox.push((farewell, mail.next(ROUND)));
             mail.close(cause);
         }
         drop((mail, held));
@@ -98,7 +107,7 @@ pub(super) fn run(
 
         for (messages, next) in outbox {
             (messages.into_iter().enumerate()).for_each(|addressed| input.send(addressed));
-            input.advance_to(next.0);
+            input.advance_to(next);
         }
         if closing.is_some() {
             worker.step();
@@ -127,18 +136,6 @@ struct Link {
 }
 
 impl Link {
-    fn new(members: &Members, peer: usize, channel: Channel, mailbox: &Arc<Mailbox>) -> Self {
-        mailbox.lock().unflushed += 1;
-        Self {
-            channel: Arc::new(channel),
-            unread: VecDeque::new(),
-            peer: members.name(peer),
-            timeout: members.timeout,
-            mailbox: Arc::clone(mailbox),
-            worker: thread::current(),
-        }
-    }
-
     /// Whatever makes a write fail will make a read fail too, after the peer's last words.
     fn send(&self, frame: &[u8]) {
         if self.channel.send(frame).is_err() {

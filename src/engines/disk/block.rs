@@ -9,16 +9,16 @@ use std::io::{self, ErrorKind, Read};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::key::Key;
+use super::key::{Key, Width};
 
 /// How many keys make a block.
-pub(super) fn block_keys(width: usize) -> usize {
-    (8192 / width.max(8)).max(1)
+pub(super) fn block_keys(width: Width) -> usize {
+    (8192 / width.bytes.max(8)).max(1)
 }
 
 /// Only a compact state is ever long enough to fill it.
-fn longest_frame(width: usize) -> usize {
-    (1 << 16) + 32 * width
+fn longest_frame(width: Width) -> usize {
+    (1 << 16) + 32 * width.bytes
 }
 
 /// Turns ascending keys into a run.
@@ -29,11 +29,11 @@ pub(super) struct Encoder<K> {
     room: usize,
     last: K,
     checksum: u64,
-    width: usize,
+    width: Width,
 }
 
 impl<K: Key> Encoder<K> {
-    pub fn new(width: usize) -> Self {
+    pub fn new(width: Width) -> Self {
         Self {
             bytes: Vec::new(),
             block: Vec::new(),
@@ -57,14 +57,14 @@ impl<K: Key> Encoder<K> {
     #[cold]
     fn end_block(&mut self) {
         let mut block = std::mem::take(&mut self.block);
-        let last = self.last.to_state(self.width);
+        let last = std::mem::replace(&mut self.last, zero(self.width)).to_state(self.width);
         block.extend(&last);
-        if K::IS_COMPACT {
+        if self.width.is_compact {
             block.extend((last.len() as u32).to_le_bytes());
         }
         self.frame(&block);
         block.clear();
-        (self.block, self.last) = (block, zero(self.width));
+        self.block = block;
         self.room = block_keys(self.width);
     }
 
@@ -88,18 +88,18 @@ impl<K: Key> Encoder<K> {
     }
 }
 
-fn zero<K: Key>(width: usize) -> K {
-    K::from_state(&vec![0; width])
+fn zero<K: Key>(width: Width) -> K {
+    K::from_state(&vec![0; width.bytes], width)
 }
 
 /// Adds the keys of a block to `keys`, unless they are all below `least`.
-pub(super) fn decode<K: Key>(block: &[u8], width: usize, least: Option<&K>, keys: &mut Vec<K>) {
+pub(super) fn decode<K: Key>(block: &[u8], width: Width, least: Option<&K>, keys: &mut Vec<K>) {
     let (block, length) = match block.split_last_chunk() {
-        Some((rest, &length)) if K::IS_COMPACT => (rest, u32::from_le_bytes(length) as usize),
-        _ => (block, width),
+        Some((rest, &length)) if width.is_compact => (rest, u32::from_le_bytes(length) as usize),
+        _ => (block, width.bytes),
     };
     let (mut gaps, last) = block.split_at(block.len().saturating_sub(length));
-    if least.is_some_and(|least| *least > K::from_state(last)) {
+    if least.is_some_and(|least| *least > K::from_state(last, width)) {
         return;
     }
     let mut key: K = zero(width);
@@ -119,7 +119,7 @@ pub(super) struct Frames<R> {
 }
 
 impl<R: Read> Frames<R> {
-    pub fn new(source: R, width: usize) -> Self {
+    pub fn new(source: R, width: Width) -> Self {
         Self {
             source,
             body: Vec::new(),
@@ -128,30 +128,25 @@ impl<R: Read> Frames<R> {
         }
     }
 
-    /// The body of the next frame.
+    /// The next body, from as many frames as it fills.
     pub fn read(&mut self) -> io::Result<&[u8]> {
         self.body.clear();
-        while self.read_part()? == self.longest {}
-        Ok(&self.body)
-    }
-
-    /// Adds one frame to the body, and returns its length.
-    fn read_part(&mut self) -> io::Result<usize> {
-        let (mut length, mut checksum) = ([0; 4], [0; 8]);
-        self.source.read_exact(&mut length)?;
-        self.source.read_exact(&mut checksum)?;
-        let length = u32::from_le_bytes(length) as usize;
-        if length > self.longest {
-            return Err(ErrorKind::InvalidData.into());
+        loop {
+            let (mut length, mut checksum) = ([0; 4], [0; 8]);
+            self.source.read_exact(&mut length)?;
+            self.source.read_exact(&mut checksum)?;
+            let length = u32::from_le_bytes(length) as usize;
+            let start = self.body.len();
+            self.body.resize(start + length.min(self.longest), 0);
+            self.source.read_exact(&mut self.body[start..])?;
+            self.checksum = xxh3_64_with_seed(&self.body[start..], self.checksum);
+            if length > self.longest || self.checksum != u64::from_le_bytes(checksum) {
+                return Err(ErrorKind::InvalidData.into());
+            }
+            if length < self.longest {
+                return Ok(&self.body);
+            }
         }
-        let start = self.body.len();
-        self.body.resize(start + length, 0);
-        self.source.read_exact(&mut self.body[start..])?;
-        self.checksum = xxh3_64_with_seed(&self.body[start..], self.checksum);
-        if self.checksum != u64::from_le_bytes(checksum) {
-            return Err(ErrorKind::InvalidData.into());
-        }
-        Ok(length)
     }
 }
 
@@ -161,12 +156,12 @@ mod tests {
 
     #[test]
     fn a_body_of_any_length_is_read_back_whole() {
-        let longest = longest_frame(1);
+        let longest = longest_frame(Width::COMPACT);
         let lengths = [0, longest - 1, longest, longest + 1, 2 * longest, 7];
         let bodies = lengths.map(|length| Vec::from_iter((0..length).map(|at| at as u8)));
-        let mut encoder = Encoder::<u32>::new(1);
+        let mut encoder = Encoder::<u32>::new(Width::COMPACT);
         bodies.iter().for_each(|body| encoder.frame(body));
-        let mut frames = Frames::new(&encoder.bytes[..], 1);
+        let mut frames = Frames::new(&encoder.bytes[..], Width::COMPACT);
         for body in &bodies {
             assert_eq!(frames.read().unwrap(), body);
         }

@@ -6,10 +6,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
+use xxhash_rust::xxh3::Xxh3Default;
 
-use super::job::{Batch, Job, Kind, Rules};
-use super::key::{Serialized, State};
+use super::job::{Batch, Kind, Rules};
+use super::key::{State, Width};
 use crate::puzzle::{Backward, Compact, Cost, Packing, Puzzle, transitions};
 use crate::run::{Error, Run};
 use crate::store;
@@ -42,23 +42,14 @@ pub(super) fn encode<'a, P: Puzzle>(
 }
 
 impl<P: Puzzle, K: Packing<P::State>> Encoded<'_, P, K> {
-    pub fn job(&self, solves: bool) -> Result<Job<'_>, Error> {
-        let puzzle = self.run.puzzle();
-        Ok(Job {
-            budget: self.run.budget(),
-            rules: self,
-            starts: self.write_all(&mut self.run.starts().iter().cloned())?,
-            solves,
-            rules_id: puzzle.rules_id().map(|id| xxh3_64(id.as_bytes())),
-            width: match &self.codec {
-                Codec::Packed(packing) => Some(packing.packed_len()),
-                Codec::Compact(_) => None,
+    pub fn width(&self) -> Width {
+        match &self.codec {
+            Codec::Packed(packing) => Width {
+                bytes: packing.packed_len(),
+                is_compact: false,
             },
-            is_reversible: puzzle.is_reversible(),
-            is_one_way: puzzle.is_one_way(),
-            has_costs: puzzle.costs().is_some(),
-            is_reduced: self.run.is_reduced(),
-        })
+            Codec::Compact(_) => Width::COMPACT,
+        }
     }
 
     /// The state in a slot of a [`Batch`], or in bytes that were written.
@@ -97,8 +88,8 @@ impl<P: Puzzle, K: Packing<P::State>> Encoded<'_, P, K> {
     }
 
     #[inline(never)]
-    fn write_all(&self, states: &mut dyn Iterator<Item = P::State>) -> Result<Vec<State>, Error> {
-        states.map(|state| self.write(&state)).collect()
+    pub fn write_all(&self, states: &[P::State]) -> Result<Vec<State>, Error> {
+        states.iter().map(|state| self.write(state)).collect()
     }
 }
 
@@ -113,6 +104,7 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
 
     fn expand(&self, states: &Batch, out: &mut Batch) -> Result<(), Error> {
         let puzzle = self.run.puzzle();
+        out.clear();
         match &self.codec {
             Codec::Packed(packing) => {
                 let width = packing.packed_len();
@@ -125,7 +117,7 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
                 }
             }
             Codec::Compact(compact) => {
-                let mut bytes = Vec::with_capacity(2 * Serialized::USUAL_WIDTH);
+                let mut bytes = Vec::with_capacity(2 * Width::COMPACT.bytes);
                 for slot in states.slots() {
                     for step in transitions(puzzle, &self.read(slot)?) {
                         let written = write_compact(compact, &step.next, &mut bytes);
@@ -151,16 +143,12 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
     }
 
     fn predecessors(&self, state: &[u8]) -> Result<Option<Vec<State>>, Error> {
-        if self.run.puzzle().is_reversible() {
-            let moves = self.moves(state)?.into_iter();
-            return Ok(Some(moves.map(|(neighbour, _)| neighbour).collect()));
-        }
         let Some(backward) = self.run.puzzle().backward() else {
             return Ok(None);
         };
         let mut found = Vec::new();
         backward.predecessors(&self.read(state)?, |before| found.push(before));
-        self.write_all(&mut found.into_iter()).map(Some)
+        self.write_all(&found).map(Some)
     }
 
     fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error> {
@@ -173,12 +161,10 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
 
     fn starts_and_goals(&self, most: usize) -> Result<[Vec<State>; 2], Error> {
         let puzzle = self.run.puzzle();
-        let starts = self.write_all(&mut puzzle.starts().into_iter().take(most))?;
-        let goals = match puzzle.backward() {
-            Some(backward) => self.write_all(&mut backward.goals().into_iter().take(most))?,
-            None => Vec::new(),
-        };
-        Ok([starts, goals])
+        let starts = Vec::from_iter(puzzle.starts().into_iter().take(most));
+        let goals = (puzzle.backward()).map(|it| Vec::from_iter(it.goals().into_iter().take(most)));
+        let goals = goals.unwrap_or_default();
+        Ok([self.write_all(&starts)?, self.write_all(&goals)?])
     }
 
     fn tell_apart(&self, state: &[u8], others: &[State]) -> Result<(), Error> {

@@ -11,7 +11,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::folder::Folder;
 use super::job::{Batch, Job};
 use super::key::State;
-use super::shard::Peers;
 use crate::run::{Error, Halt};
 
 /// How many starts and goals are looked at.
@@ -29,58 +28,38 @@ pub(crate) struct Identity {
     pub former: Option<Vec<u8>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cluster", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Fingerprint {
-    /// The same for every search of one puzzle.
-    pub puzzle: u64,
-    /// The same, under its former identity.
-    former: Option<u64>,
-    /// A hash of the puzzle's `rules_id`, on which peers must agree too.
-    pub rules_id: Option<u64>,
-    /// The states that this search begins from.
-    pub starts: u64,
-    /// Whether it seeks a goal, or explores.
-    pub solves: bool,
-    /// Whether it visits one state of each class of symmetric ones.
-    pub is_reduced: bool,
-}
-
-impl Fingerprint {
-    pub fn of(job: &Job<'_>, identity: &Identity, peers: &dyn Peers) -> Result<Self, Halt> {
-        let mut starts = Hash::default();
-        starts.set(&mut job.starts.clone());
-        let former = identity.former.as_ref().map(|it| probe(job, it, peers));
-        Ok(Self {
-            puzzle: probe(job, &identity.bytes, peers)?,
-            former: former.transpose()?,
-            rules_id: job.rules_id,
-            starts: starts.0.digest(),
-            solves: job.solves,
-            is_reduced: job.is_reduced,
-        })
-    }
-
-    /// Claims this process's place for this search under the work folder `root`.
-    pub fn open_folder(&self, root: &Path, peers: &dyn Peers) -> Result<Folder, Error> {
-        let aim = if self.solves { "solve" } else { "explore" };
+impl Identity {
+    /// Claims this process's place in the work folder `root`, if `puzzle` is its fingerprint.
+    pub fn open_folder(&self, job: &Job<'_>, root: &Path, puzzle: u64) -> Result<Folder, Halt> {
+        let aim = if job.solves { "solve" } else { "explore" };
         // Solving and exploring may have different symmetries, so each has a folder to itself.
-        let root = match self.is_reduced {
+        let root = match job.is_reduced {
             true => &root.join(format!("{aim}-with-symmetry")),
             false => root,
         };
-        let search = format!("{aim}-{:016x}", self.starts);
-        let former = self.former.filter(|&it| Folder::belongs_to(root, it));
-        let puzzle = former.unwrap_or(self.puzzle);
-        Folder::open(root, puzzle, &search, peers.index(), peers.count())
+        let search = format!("{aim}-{:016x}", of_starts(job));
+        let former = self.former.as_ref().map(|former| of_puzzle(job, former));
+        let former = (former.transpose()?).filter(|&it| Folder::belongs_to(root, it));
+        let puzzle = former.unwrap_or(puzzle);
+        Folder::open(root, puzzle, &search, job.process, job.processes).map_err(Halt::from)
     }
 }
 
+/// Hashes the states that this search begins from.
+pub(crate) fn of_starts(job: &Job<'_>) -> u64 {
+    let mut hash = Hash::default();
+    hash.set(&mut job.starts.to_vec());
+    hash.0.digest()
+}
+
 /// Hashes a puzzle's starts and goals, and all that it says about each state of a pseudo-random walk.
-fn probe(job: &Job<'_>, identity: &[u8], peers: &dyn Peers) -> Result<u64, Halt> {
+pub(crate) fn of_puzzle(job: &Job<'_>, identity: &[u8]) -> Result<u64, Halt> {
     let (rules, mut hash) = (job.rules, Hash::default());
     hash.bytes(identity);
-    hash.number(job.width.map_or(u64::MAX, |width| width as u64));
+    hash.number(match job.width.is_compact {
+        true => u64::MAX,
+        false => job.width.bytes as u64,
+    });
     hash.number(job.is_reversible.into());
     let [mut starts, mut goals] = rules.starts_and_goals(MOST_ENDS)?;
     hash.set(&mut starts);
@@ -89,12 +68,11 @@ fn probe(job: &Job<'_>, identity: &[u8], peers: &dyn Peers) -> Result<u64, Halt>
     let mut bytes = 0;
     let (mut before, mut next): (Option<State>, Option<State>) = (None, None);
     for _ in 0..STEPS {
-        peers.check()?;
-        job.budget.poll()?;
+        job.poll()?;
         let Some(state) = next.or_else(|| hash.pick(&starts).cloned()) else {
             break;
         };
-        let mut batch = Batch::default();
+        let mut batch = Batch::new(job.width);
         batch.push(state.len()).copy_from_slice(&state);
         hash.number(rules.classify(&batch)?[0] as u64);
 
@@ -113,7 +91,7 @@ fn probe(job: &Job<'_>, identity: &[u8], peers: &dyn Peers) -> Result<u64, Halt>
             return Err(Error::broken_contract(fault).into());
         }
         bytes += successors.iter().map(Vec::len).sum::<usize>();
-        if job.width.is_none() && bytes > MOST_BYTES {
+        if job.width.is_compact && bytes > MOST_BYTES {
             break;
         }
         next = hash.pick(&successors).cloned();

@@ -12,7 +12,7 @@ use tempfile::{NamedTempFile, TempDir};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::block::Frames;
-use super::key::State;
+use super::key::{State, Width};
 use crate::run::{Error, Halt};
 
 const FORMAT: u64 = 1;
@@ -20,23 +20,13 @@ const MANIFEST: &str = "puzzle-search.json";
 const ANOTHER_PUZZLE: &str = "belongs to another puzzle, or to this one with other settings, such \
     as a goal that was then the default";
 
-/// The files of one depth.
+/// One of a depth's files: how its name begins, and what sets its draft and its label apart.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
-    Layer,
-    /// The states that a search for a goal left out of the layer.
-    DeadEnds,
-}
+pub(super) struct Part(&'static str, &'static str);
 
-impl Part {
-    /// How its file's name begins, and what sets its draft and its label apart.
-    fn affixes(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Layer => ("layer-", ""),
-            Self::DeadEnds => ("dead-ends-", "-dead-ends"),
-        }
-    }
-}
+pub(super) const LAYER: Part = Part("layer-", "");
+/// The states that a search for a goal left out of the layer.
+pub(super) const DEAD_ENDS: Part = Part("dead-ends-", "-dead-ends");
 
 /// What a layer holds, written at its end.
 #[derive(Default)]
@@ -180,11 +170,11 @@ impl Folder {
     }
 
     fn path_of(&self, part: Part, depth: usize) -> PathBuf {
-        self.path.join(format!("{}{depth:06}", part.affixes().0))
+        self.path.join(format!("{}{depth:06}", part.0))
     }
 
     fn label(&self, part: Part, depth: usize) -> u64 {
-        xxh3_64(format!("{}/{depth}{}", self.name, part.affixes().1).as_bytes())
+        xxh3_64(format!("{}/{depth}{}", self.name, part.1).as_bytes())
     }
 
     /// How many layers there are, going by the deepest.
@@ -194,7 +184,7 @@ impl Folder {
         for entry in fs::read_dir(&self.path).map_err(unlisted)? {
             let name = entry.map_err(unlisted)?.file_name();
             let name = name.to_str().unwrap_or_default();
-            if let Some(digits) = name.strip_prefix(Part::Layer.affixes().0) {
+            if let Some(digits) = name.strip_prefix(LAYER.0) {
                 depths = depths.max(digits.parse().map_or(0, |depth: u32| u64::from(depth) + 1));
             }
         }
@@ -206,7 +196,7 @@ impl Folder {
         &self,
         part: Part,
         depth: usize,
-        width: usize,
+        width: Width,
         poll: &dyn Fn() -> Result<(), Halt>,
     ) -> Result<(PathBuf, Summary), Halt> {
         let (path, label) = (self.path_of(part, depth), self.label(part, depth));
@@ -229,7 +219,7 @@ impl Folder {
     }
 
     pub(super) fn draft(&self, part: Part, depth: usize) -> Result<Draft<'_>, Error> {
-        let name = format!("draft{}", part.affixes().1);
+        let name = format!("draft{}", part.1);
         // Its name is fixed, so that it replaces whatever a killed search left behind.
         let mut builder = tempfile::Builder::new();
         let file = (builder.prefix(&name).rand_bytes(0)).make_in(&self.path, |it| File::create(it));
@@ -241,7 +231,11 @@ impl Folder {
         })
     }
 
-    pub(super) fn unwritable(&self, cause: &io::Error) -> Error {
+    pub(super) fn write(&self, mut file: &File, bytes: &[u8]) -> Result<(), Error> {
+        file.write_all(bytes).map_err(|it| self.unwritable(&it))
+    }
+
+    fn unwritable(&self, cause: &io::Error) -> Error {
         let advice = if self.is_kept() {
             "once there is room, the same search goes on from its last finished layer"
         } else {
@@ -261,9 +255,8 @@ pub(super) struct Draft<'a> {
 }
 
 impl Draft<'_> {
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        let written = self.file.as_file().write_all(bytes);
-        written.map_err(|cause| self.folder.unwritable(&cause))
+    pub fn write(&self, bytes: &[u8]) -> Result<(), Error> {
+        self.folder.write(self.file.as_file(), bytes)
     }
 
     pub fn commit(self) -> Result<PathBuf, Error> {

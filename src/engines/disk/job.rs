@@ -1,45 +1,115 @@
-//! One search with its puzzle's type erased, so that the sweep is not compiled for each puzzle.
-//!
-//! The rules work on batches of states as bytes: one virtual call a batch, and none a state.
+//! One process's part in a search, with the puzzle's type erased so that the sweep is not compiled
+//! for each puzzle. The rules work on batches of states: one virtual call a batch, and none a state.
 
 use std::ops::Range;
 
-use super::key::{ANY_LENGTH, Key, State};
-use crate::puzzle::Cost;
-use crate::run::{Budget, Error};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-/// A search to run.
+use super::folder::Folder;
+use super::key::{ANY_LENGTH, Key, State, Width};
+use crate::puzzle::Cost;
+use crate::run::{Budget, Error, Halt, Lease};
+
+/// What every step of the sweep needs at hand.
+#[derive(Clone, Copy)]
 pub(crate) struct Job<'a> {
     pub budget: &'a Budget,
-    pub(super) rules: &'a dyn Rules,
-    pub(super) starts: Vec<State>,
-    /// Whether it seeks a goal, or explores.
-    pub(super) solves: bool,
+    pub rules: &'a dyn Rules,
+    pub starts: &'a [State],
+    pub width: Width,
     /// A hash of the puzzle's `rules_id`.
-    pub(super) rules_id: Option<u64>,
-    /// The length of a packed state, or `None` if states are compact.
-    pub(super) width: Option<usize>,
-    pub(super) is_reversible: bool,
-    pub(super) is_one_way: bool,
-    pub(super) has_costs: bool,
+    pub rules_id: Option<u64>,
+    /// Whether it seeks a goal, or explores.
+    pub solves: bool,
+    pub is_reversible: bool,
+    pub is_one_way: bool,
+    pub has_costs: bool,
     /// Whether each state stands for a class of symmetric ones.
-    pub(super) is_reduced: bool,
+    pub is_reduced: bool,
+    /// Without one, everything is kept in memory.
+    pub folder: Option<&'a Folder>,
+    /// This is `process` of so many `processes`, counting from 0.
+    pub process: usize,
+    pub processes: usize,
+    pub peers: &'a dyn Peers,
 }
 
+impl<'a> Job<'a> {
+    /// Fails if the search must end, for a reason here or in another process.
+    pub fn poll(&self) -> Result<(), Halt> {
+        self.peers.check()?;
+        Ok(self.budget.poll()?)
+    }
+
+    pub fn lease(&self, bytes: usize) -> Result<Lease<'a>, Halt> {
+        let mut lease = self.budget.lease();
+        lease.resize(bytes as u64)?;
+        Ok(lease)
+    }
+
+    pub fn successors(&self, state: &[u8]) -> Result<Vec<State>, Error> {
+        let moves = self.rules.moves(state)?.into_iter();
+        Ok(moves.map(|(successor, _)| successor).collect())
+    }
+
+    /// Tells every process `value`, and returns what they all told, in any order.
+    pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>, Halt> {
+        let garbled = |cause| Error::environment(format!("a peer's message is garbled: {cause}"));
+        let message = postcard::to_extend(value, Vec::new()).map_err(garbled)?;
+        let mut values = Vec::new();
+        let receive = &mut |message: Vec<u8>| {
+            values.push(postcard::from_bytes(&message).map_err(garbled)?);
+            Ok(())
+        };
+        self.peers.send(vec![message; self.processes], receive)?;
+        self.peers.finish_step(receive)?;
+        Ok(values)
+    }
+}
+
+/// Takes a message that has come for this process.
+pub(crate) type Receive<'a> = &'a mut dyn FnMut(Vec<u8>) -> Result<(), Halt>;
+
+/// The processes that share a search. The defaults are those of a process with no others.
+///
+/// They take each step together, such as the expansion of a depth, in any number of rounds. One may
+/// work a round ahead, so that it seldom waits, and no further, so that it cannot flood a slow one.
+pub(crate) trait Peers: Sync {
+    /// One round: sends each process its message, and receives until the round before is over.
+    fn send(&self, messages: Vec<Vec<u8>>, receive: Receive<'_>) -> Result<(), Halt> {
+        messages.into_iter().try_for_each(receive)
+    }
+
+    /// Sends no more in this step, and receives until every process has done the same.
+    fn finish_step(&self, _: Receive<'_>) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    /// Fails once another process has halted or is lost.
+    fn check(&self) -> Result<(), Halt> {
+        Ok(())
+    }
+}
+
+pub(super) struct Alone;
+
+impl Peers for Alone {}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Open = 0,
     Goal = 1,
     DeadEnd = 2,
 }
 
-pub(super) trait Rules: Sync {
+pub(crate) trait Rules: Sync {
     /// How many states the classes of `states` hold together, or `u64::MAX` if not known.
     fn members(&self, states: &Batch) -> Result<u64, Error>;
-    /// Adds the successors of each of `states` to `out`.
+    /// Makes `out` hold the successors of each of `states`.
     fn expand(&self, states: &Batch, out: &mut Batch) -> Result<(), Error>;
     fn classify(&self, states: &Batch) -> Result<Vec<Kind>, Error>;
-    /// The states that lead to a state, if the puzzle can tell.
+    /// The states that lead to a state, if the puzzle lists them.
     fn predecessors(&self, state: &[u8]) -> Result<Option<Vec<State>>, Error>;
     /// The successors of a state, each with the cost of the move.
     fn moves(&self, state: &[u8]) -> Result<Vec<(State, Cost)>, Error>;
@@ -49,22 +119,21 @@ pub(super) trait Rules: Sync {
     fn tell_apart(&self, state: &[u8], others: &[State]) -> Result<(), Error>;
 }
 
-/// States side by side. A packed one has a slot padded with zeros, so that it loads as one integer.
+/// States side by side, each in a [slot](Width::slot).
 #[derive(Default)]
-pub(super) struct Batch {
+pub(crate) struct Batch {
     /// All zeros from `used` on.
     bytes: Vec<u8>,
     used: usize,
-    /// By default, [`ANY_LENGTH`].
     slot: usize,
     /// Where each state lies, if they are of any length.
     places: Vec<Range<usize>>,
 }
 
 impl Batch {
-    pub fn new<K: Key>(width: usize) -> Self {
+    pub fn new(width: Width) -> Self {
         Self {
-            slot: K::slot(width),
+            slot: width.slot(),
             ..Self::default()
         }
     }
@@ -95,11 +164,10 @@ impl Batch {
     }
 
     /// Makes the batch hold just `keys`.
-    pub fn fill<K: Key>(&mut self, keys: &[K]) {
+    pub(super) fn fill<K: Key>(&mut self, keys: &[K]) -> &Self {
         self.clear();
-        for key in keys {
-            key.store(self.push(key.len(self.slot)));
-        }
+        keys.iter().for_each(|key| key.store(self.push(key.len())));
+        self
     }
 
     #[inline]

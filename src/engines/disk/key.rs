@@ -12,18 +12,37 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A state as bytes.
-pub(super) type State = Vec<u8>;
+pub(crate) type State = Vec<u8>;
 
 /// The size of a slot that is as long as its state.
 pub(super) const ANY_LENGTH: usize = 0;
 
-pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
-    /// Whether its states are compact. Two keys of the same hash may then stand for equal states.
-    const IS_COMPACT: bool = false;
+/// How long a puzzle's states are.
+#[derive(Clone, Copy)]
+pub(crate) struct Width {
+    pub bytes: usize,
+    pub is_compact: bool,
+}
 
-    /// The size of a slot in a batch, for states of `width` bytes.
-    fn slot(width: usize) -> usize;
-    fn load(slot: &[u8]) -> Self;
+impl Width {
+    /// Memory is planned for the usual length of a compact state. A longer one counts as several.
+    pub const COMPACT: Self = Self {
+        bytes: 32,
+        is_compact: true,
+    };
+
+    /// The room for a state in a batch. Zeros pad a short one, so that it loads as one integer.
+    pub fn slot(self) -> usize {
+        match self.bytes {
+            _ if self.is_compact => ANY_LENGTH,
+            0..=16 => self.bytes.next_power_of_two().max(4),
+            _ => self.bytes,
+        }
+    }
+}
+
+pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
+    fn load(slot: &[u8], width: Width) -> Self;
     fn store(&self, slot: &mut [u8]);
     /// A hash that is the same on every machine. It ignores the lowest byte, so that close keys
     /// stay together, where they compress well and duplicates meet before they are sent.
@@ -34,7 +53,7 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
     fn read_gap(&self, bytes: &mut &[u8]) -> Self;
 
     /// The memory that one key takes.
-    fn footprint(_width: usize) -> usize {
+    fn footprint(_: Width) -> usize {
         size_of::<Self>()
     }
 
@@ -42,10 +61,10 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
         keys.sort_unstable();
     }
 
-    /// How many bytes it has, where a packed state has `width`.
+    /// The length of its slot.
     #[inline(always)]
-    fn len(&self, width: usize) -> usize {
-        width
+    fn len(&self) -> usize {
+        size_of::<Self>()
     }
 
     /// How many keys it counts as, wherever memory is measured in keys.
@@ -54,21 +73,18 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
         1
     }
 
-    /// No key that may be its twin is less.
-    fn least_twin(&self) -> Self {
-        self.clone()
-    }
-
-    fn from_state(state: &[u8]) -> Self {
+    fn from_state(state: &[u8], width: Width) -> Self {
         let mut slot = state.to_vec();
-        slot.resize(Self::slot(state.len()).max(state.len()), 0);
-        Self::load(&slot)
+        slot.resize(width.slot().max(state.len()), 0);
+        Self::load(&slot, width)
     }
 
-    fn to_state(&self, width: usize) -> State {
-        let mut slot = vec![0; self.len(Self::slot(width))];
+    fn to_state(&self, width: Width) -> State {
+        let mut slot = vec![0; self.len()];
         self.store(&mut slot);
-        slot.truncate(self.len(width));
+        if !width.is_compact {
+            slot.truncate(width.bytes);
+        }
         slot
     }
 }
@@ -89,12 +105,8 @@ const MORE: u8 = 0x80;
 macro_rules! integer_key {
     ($($integer:ty),*) => {$(
         impl Key for $integer {
-            fn slot(_: usize) -> usize {
-                size_of::<Self>()
-            }
-
             #[inline(always)]
-            fn load(slot: &[u8]) -> Self {
+            fn load(slot: &[u8], _: Width) -> Self {
                 Self::from_le_bytes(*slot.first_chunk().expect("a slot holds a key"))
             }
 
@@ -144,37 +156,52 @@ macro_rules! integer_key {
 
 integer_key!(u32, u64, u128);
 
-/// A key too long for any integer. Its highest byte comes first, so bytes compare as numbers do.
+/// A key too long for any integer, or a compact state followed by its own hash.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Wide(Arc<[u8]>);
+pub(super) struct Wide {
+    /// The first four of `bytes`, which decide most comparisons. They are a compact state's hash.
+    top: u32,
+    /// The highest comes first, so that they compare as numbers do.
+    bytes: Arc<[u8]>,
+    is_compact: bool,
+}
+
+impl Wide {
+    fn new(bytes: Arc<[u8]>, is_compact: bool) -> Self {
+        Self {
+            top: bytes.first_chunk().map_or(0, |&it| u32::from_be_bytes(it)),
+            bytes,
+            is_compact,
+        }
+    }
+}
 
 impl Key for Wide {
-    fn slot(width: usize) -> usize {
-        width
-    }
-
-    fn footprint(width: usize) -> usize {
-        // The pointer, its two counts and the allocator's own due.
-        width + 56
-    }
-
-    fn load(slot: &[u8]) -> Self {
-        Self(slot.iter().rev().copied().collect())
+    fn load(slot: &[u8], width: Width) -> Self {
+        Self::new(slot.iter().rev().copied().collect(), width.is_compact)
     }
 
     fn store(&self, slot: &mut [u8]) {
-        slot.copy_from_slice(&self.0);
+        slot.copy_from_slice(&self.bytes);
         slot.reverse();
     }
 
     fn hash(&self) -> u64 {
-        xxh3_64(&self.0[..self.0.len() - 1])
+        match self.is_compact {
+            true => u64::from(self.top) << 32,
+            false => xxh3_64(&self.bytes[..self.len() - 1]),
+        }
     }
 
     fn write_gap(&self, from: &Self, out: &mut Vec<u8>) {
+        if self.is_compact {
+            // Neighbours have little in common, so this is the length and then the bytes.
+            (self.len() as u64).write_gap(&0, out);
+            return out.extend(self.bytes.iter().rev());
+        }
         let start = out.len();
         let (mut pending, mut bits, mut borrow) = (0u16, 0, false);
-        for (&byte, &less) in iter::zip(&*self.0, &*from.0).rev() {
+        for (&byte, &less) in iter::zip(&*self.bytes, &*from.bytes).rev() {
             let difference;
             (difference, borrow) = byte.borrowing_sub(less, borrow);
             pending |= u16::from(difference) << bits;
@@ -192,11 +219,15 @@ impl Key for Wide {
     }
 
     fn read_gap(&self, bytes: &mut &[u8]) -> Self {
+        if self.is_compact {
+            let len = 0_u64.read_gap(bytes) as usize;
+            return Self::load(bytes.split_off(..len).unwrap_or_default(), Width::COMPACT);
+        }
         let last = bytes.iter().position(|&byte| byte < MORE);
         let (gap, rest) = bytes.split_at(last.map_or(bytes.len(), |last| last + 1));
         *bytes = rest;
         let mut digits = gap.iter().map(|&byte| u16::from(byte & !MORE));
-        let mut key = Arc::from(&*self.0);
+        let mut key = Arc::from(&*self.bytes);
         let (mut pending, mut bits, mut carry) = (0u16, 0, false);
         for byte in Arc::<[u8]>::make_mut(&mut key).iter_mut().rev() {
             while bits < 8 {
@@ -206,69 +237,23 @@ impl Key for Wide {
             (*byte, carry) = byte.carrying_add(pending as u8, carry);
             (pending, bits) = (pending >> 8, bits - 8);
         }
-        Self(key)
-    }
-}
-
-/// A compact state, followed by its own hash. It sorts as [`order`] does, so by the hash first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Serialized {
-    hash: u32,
-    bytes: Wide,
-}
-
-impl Serialized {
-    /// Stands for the width where memory is planned. A longer state counts as several.
-    pub const USUAL_WIDTH: usize = 32;
-}
-
-impl Key for Serialized {
-    const IS_COMPACT: bool = true;
-
-    fn slot(_: usize) -> usize {
-        ANY_LENGTH
+        Self::new(key, false)
     }
 
-    fn footprint(width: usize) -> usize {
-        Wide::footprint(width) + size_of::<u64>()
+    fn footprint(width: Width) -> usize {
+        // The two counts of the `Arc`, and the allocator's own due.
+        size_of::<Self>() + width.bytes + 40
     }
 
-    fn load(slot: &[u8]) -> Self {
-        Self {
-            hash: slot.last_chunk().map_or(0, |&it| u32::from_le_bytes(it)),
-            bytes: Wide::load(slot),
-        }
-    }
-
-    fn store(&self, slot: &mut [u8]) {
-        self.bytes.store(slot);
-    }
-
-    fn hash(&self) -> u64 {
-        u64::from(self.hash) << 32
-    }
-
-    /// Neighbours have little in common, so this is the length and then the bytes.
-    fn write_gap(&self, _: &Self, out: &mut Vec<u8>) {
-        (self.bytes.0.len() as u64).write_gap(&0, out);
-        out.extend(self.bytes.0.iter().rev());
-    }
-
-    fn read_gap(&self, bytes: &mut &[u8]) -> Self {
-        let len = 0_u64.read_gap(bytes) as usize;
-        Self::load(bytes.split_off(..len).unwrap_or_default())
-    }
-
-    fn len(&self, _: usize) -> usize {
-        self.bytes.0.len()
+    fn len(&self) -> usize {
+        self.bytes.len()
     }
 
     fn weight(&self) -> usize {
-        self.bytes.0.len().div_ceil(Self::USUAL_WIDTH)
-    }
-
-    fn least_twin(&self) -> Self {
-        Self::load(&self.hash.to_le_bytes())
+        match self.is_compact {
+            true => self.len().div_ceil(Width::COMPACT.bytes),
+            false => 1,
+        }
     }
 }
 
@@ -321,7 +306,7 @@ mod tests {
         for _ in 0..10_000 {
             let mut pair = [(); 2].map(|()| random.u128(..) >> random.u32(0..128));
             pair.sort_unstable();
-            let [low, high] = pair.map(|key| Wide::load(&key.to_le_bytes()));
+            let [low, high] = pair.map(|key| Wide::new(key.to_be_bytes().into(), false));
             let (mut narrow, mut wide) = (Vec::new(), Vec::new());
             pair[1].write_gap(&pair[0], &mut narrow);
             high.write_gap(&low, &mut wide);

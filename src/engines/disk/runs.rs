@@ -2,15 +2,15 @@
 //! them are merged in a fixed amount of memory.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, Write};
+use std::io::{self, BufReader, Read, Seek};
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::block::{Encoder, Frames, block_keys, decode};
 use super::folder::{Draft, Folder, Summary, unreadable};
-use super::key::Key;
-use super::shard::Shard;
+use super::job::Job;
+use super::key::{Key, Width};
 use crate::run::{Halt, Lease};
 
 /// The size of a read or a write. A scratch run that is smaller never leaves memory.
@@ -25,28 +25,25 @@ pub(super) enum SortedRun<'a> {
 }
 
 impl<'a> SortedRun<'a> {
-    fn new(shard: &Shard<'a>) -> Self {
-        Self::Memory(Vec::new(), shard.job.budget.lease())
+    fn new(job: &Job<'a>) -> Self {
+        Self::Memory(Vec::new(), job.budget.lease())
     }
 
     /// Adds encoded frames to a run that is being made.
-    fn append(&mut self, shard: &Shard<'a>, bytes: &[u8]) -> Result<(), Halt> {
-        if let (Self::Memory(chunks, lease), Some(folder)) = (&*self, shard.folder)
+    fn append(&mut self, job: &Job<'a>, bytes: &[u8]) -> Result<(), Halt> {
+        if let (Self::Memory(chunks, lease), Some(folder)) = (&*self, job.folder)
             && lease.bytes() as usize + bytes.len() >= CHUNK
         {
             let earlier = chunks.concat();
             *self = Self::Scratch(folder.scratch()?, folder);
-            self.append(shard, &earlier)?;
+            self.append(job, &earlier)?;
         }
         match self {
             Self::Memory(chunks, lease) => {
                 lease.resize(lease.bytes() + bytes.len() as u64)?;
                 chunks.extend(bytes.chunks(CHUNK).map(<[u8]>::to_vec));
             }
-            Self::Scratch(file, folder) => {
-                let written = file.write_all(bytes);
-                written.map_err(|cause| folder.unwritable(&cause))?;
-            }
+            Self::Scratch(file, folder) => folder.write(file, bytes)?,
             Self::Layer(_) => unreachable!("a layer is finished"),
         }
         Ok(())
@@ -87,7 +84,7 @@ impl Read for Chunks<'_> {
 
 /// Turns ascending keys into a run, a chunk at a time.
 pub(super) struct Writer<'a, K> {
-    shard: &'a Shard<'a>,
+    job: &'a Job<'a>,
     encoder: Encoder<K>,
     /// Takes the bytes, if the run is to be saved.
     draft: Option<Draft<'a>>,
@@ -95,21 +92,21 @@ pub(super) struct Writer<'a, K> {
 }
 
 impl<'a, K: Key> Writer<'a, K> {
-    pub fn new(shard: &'a Shard<'a>, draft: Option<Draft<'a>>) -> Self {
+    pub fn new(job: &'a Job<'a>, draft: Option<Draft<'a>>) -> Self {
         Self {
-            shard,
-            encoder: Encoder::new(shard.width),
+            job,
+            encoder: Encoder::new(job.width),
             draft,
-            unsaved: SortedRun::new(shard),
+            unsaved: SortedRun::new(job),
         }
     }
 
     pub fn write(&mut self, keys: &[K]) -> Result<(), Halt> {
         keys.iter().for_each(|key| self.encoder.push(key));
         if self.encoder.bytes.len() >= CHUNK {
-            match &mut self.draft {
+            match &self.draft {
                 Some(draft) => draft.write(&self.encoder.bytes)?,
-                None => self.unsaved.append(self.shard, &self.encoder.bytes)?,
+                None => self.unsaved.append(self.job, &self.encoder.bytes)?,
             }
             self.encoder.bytes.clear();
         }
@@ -117,22 +114,22 @@ impl<'a, K: Key> Writer<'a, K> {
     }
 
     /// Ends the run. One that is saved has its `summary` in one more frame.
-    pub fn finish(mut self, summary: &Summary) -> Result<SortedRun<'a>, Halt> {
+    pub fn finish(mut self, summary: &Summary) -> Result<Arc<SortedRun<'a>>, Halt> {
         self.encoder.finish();
-        let Some(mut draft) = self.draft else {
-            self.unsaved.append(self.shard, &self.encoder.bytes)?;
-            return Ok(self.unsaved);
+        let Some(draft) = self.draft else {
+            self.unsaved.append(self.job, &self.encoder.bytes)?;
+            return Ok(Arc::new(self.unsaved));
         };
         self.encoder.frame(&summary.to_bytes(draft.label));
         draft.write(&self.encoder.bytes)?;
-        Ok(SortedRun::Layer(draft.commit()?))
+        Ok(Arc::new(SortedRun::Layer(draft.commit()?)))
     }
 }
 
 /// Goes once through a run, a block at a time. Every long loop reads, so this is also where the
 /// limits are looked at.
 pub(super) struct Reader<'r, K> {
-    shard: &'r Shard<'r>,
+    job: &'r Job<'r>,
     path: &'r Path,
     /// `None` once the run has ended.
     frames: Option<Frames<Box<dyn Read + Send + 'r>>>,
@@ -143,25 +140,25 @@ pub(super) struct Reader<'r, K> {
 
 impl<'r, K: Key> Reader<'r, K> {
     /// The memory that one takes, with its part of a merge.
-    fn footprint(width: usize) -> usize {
-        CHUNK + block_keys(width) * (width + 2 * K::footprint(width))
+    fn footprint(width: Width) -> usize {
+        CHUNK + block_keys(width) * (width.bytes + 2 * K::footprint(width))
     }
 
-    pub fn new(shard: &'r Shard<'r>, run: &'r SortedRun<'_>) -> Result<Self, Halt> {
-        let _lease = shard.lease(Self::footprint(shard.width))?;
+    pub fn new(job: &'r Job<'r>, run: &'r SortedRun<'_>) -> Result<Self, Halt> {
+        let _lease = job.lease(Self::footprint(job.width))?;
         let source = run.open().map_err(|cause| unreadable(run.path(), &cause))?;
         Ok(Self {
-            shard,
+            job,
             path: run.path(),
-            frames: Some(Frames::new(source, shard.width)),
+            frames: Some(Frames::new(source, job.width)),
             keys: Vec::new(),
             taken: 0,
             _lease,
         })
     }
 
-    pub fn all(shard: &'r Shard<'r>, runs: &[&'r SortedRun<'_>]) -> Result<Vec<Self>, Halt> {
-        runs.iter().map(|run| Self::new(shard, run)).collect()
+    pub fn all(job: &'r Job<'r>, runs: &'r [Arc<SortedRun<'_>>]) -> Result<Vec<Self>, Halt> {
+        runs.iter().map(|run| Self::new(job, run)).collect()
     }
 
     /// The next few keys, which are none only at the end. Whole blocks below `least` are skipped.
@@ -172,12 +169,12 @@ impl<'r, K: Key> Reader<'r, K> {
         while self.taken == self.keys.len()
             && let Some(frames) = &mut self.frames
         {
-            self.shard.poll()?;
+            self.job.poll()?;
             self.keys.clear();
             self.taken = 0;
             match frames.read().map_err(|it| unreadable(self.path, &it))? {
                 [] => self.frames = None,
-                block => decode(block, self.shard.width, least, &mut self.keys),
+                block => decode(block, self.job.width, least, &mut self.keys),
             }
         }
         Ok(&self.keys[self.taken..])
@@ -236,21 +233,23 @@ impl<'r, K: Key> Reader<'r, K> {
 /// Runs that wait to be merged. Whenever there are too many of one generation they are merged
 /// into one of the next, so few are ever open and each key is copied only a few times.
 pub(super) struct RunSet<'a, K> {
-    shard: &'a Shard<'a>,
-    /// Each with its generation, which never rises along the list.
-    runs: Vec<(u32, Arc<SortedRun<'a>>)>,
+    job: &'a Job<'a>,
+    pub runs: Vec<Arc<SortedRun<'a>>>,
+    /// Each digit of it, in base `fan_in`, counts the runs of one generation.
+    pushed: usize,
     fan_in: usize,
     keys: PhantomData<K>,
 }
 
 impl<'a, K: Key> RunSet<'a, K> {
     /// Merges `widest` runs at a time, or fewer if memory is short.
-    pub fn new(shard: &'a Shard<'a>, widest: u64) -> Self {
+    pub fn new(job: &'a Job<'a>, widest: u64) -> Self {
         // Two sets of four generations then take a quarter of the memory.
-        let readers = shard.job.budget.spare_bytes() / Reader::<K>::footprint(shard.width) as u64;
+        let readers = job.budget.spare_bytes() / Reader::<K>::footprint(job.width) as u64;
         Self {
-            shard,
+            job,
             runs: Vec::new(),
+            pushed: 0,
             fan_in: (readers / 32).clamp(2, widest) as usize,
             keys: PhantomData,
         }
@@ -258,41 +257,34 @@ impl<'a, K: Key> RunSet<'a, K> {
 
     /// Adds a run that is already encoded.
     pub fn push_bytes(&mut self, bytes: Vec<u8>) -> Result<(), Halt> {
-        let mut run = SortedRun::new(self.shard);
-        run.append(self.shard, &bytes)?;
+        let mut run = SortedRun::new(self.job);
+        run.append(self.job, &bytes)?;
         drop(bytes);
         self.push(Arc::new(run))
     }
 
     pub fn push(&mut self, run: Arc<SortedRun<'a>>) -> Result<(), Halt> {
-        self.runs.push((0, run));
-        while let Some(first) = self.runs.len().checked_sub(self.fan_in)
-            && let generation = self.runs[first].0
-            && generation == self.runs[self.runs.len() - 1].0
-        {
-            let mut writer = Writer::<K>::new(self.shard, None);
-            merge(self.shard, &self.runs()[first..], &mut |it| {
-                writer.write(it)
-            })?;
-            let merged = writer.finish(&Summary::default())?;
-            self.runs.truncate(first);
-            self.runs.push((generation + 1, Arc::new(merged)));
+        self.runs.push(run);
+        self.pushed += 1;
+        let mut digits = self.pushed;
+        while digits.is_multiple_of(self.fan_in) {
+            let youngest = (self.runs).split_off(self.runs.len().saturating_sub(self.fan_in));
+            let mut writer = Writer::<K>::new(self.job, None);
+            merge(self.job, &youngest, &mut |keys| writer.write(keys))?;
+            self.runs.push(writer.finish(&Summary::default())?);
+            digits /= self.fan_in;
         }
         Ok(())
-    }
-
-    pub fn runs(&self) -> Vec<&SortedRun<'a>> {
-        self.runs.iter().map(|(_, run)| &**run).collect()
     }
 }
 
 /// Hands the union of some runs to `take`, in ascending batches.
 pub(super) fn merge<K: Key>(
-    shard: &Shard<'_>,
-    runs: &[&SortedRun<'_>],
+    job: &Job<'_>,
+    runs: &[Arc<SortedRun<'_>>],
     take: &mut dyn FnMut(&mut Vec<K>) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let mut readers = Reader::<K>::all(shard, runs)?;
+    let mut readers = Reader::<K>::all(job, runs)?;
     let (mut batch, mut ends) = (Vec::new(), Vec::new());
     loop {
         // Every key up to the end of the block that ends first is already in memory.
