@@ -22,16 +22,13 @@
 //! |---|---|
 //! | Numbers and flags, in tuples, arrays and options | [`Plain`] |
 //! | Anything with a [`Ranking`] | [`ByRank`], which takes the fewest bytes |
-//! | Words or bytes of which only the first are used | [`LowBytes`] |
+//! | The same, if only the first bytes are used | [`LowBytes`] |
 //! | Two parts that each have a packing | A pair of packings |
 //! | A struct | [`Mapped`], around one of these |
-
-mod plain;
 
 use super::{Ranking, for_references_and_absent};
 
 pub use super::ranking::Mapped;
-pub use plain::Plain;
 
 /// A fixed run of bytes for each state.
 ///
@@ -111,8 +108,8 @@ impl<S, R: Ranking<S>> Packing<S> for ByRank<R> {
     }
 }
 
-/// Packs a `u64`, or an array of `u64` or `u8`, of which only this many bytes are ever other than
-/// zero, counting from the lowest of the first.
+/// Packs as [`Plain`] does, where only the first so many bytes are ever other than zero. That suits
+/// a bitboard, or an array of which only the first part is used.
 #[derive(Clone, Copy, Debug)]
 pub struct LowBytes(pub usize);
 
@@ -123,46 +120,19 @@ impl LowBytes {
     }
 }
 
-macro_rules! words {
-    ($($word:ty)+) => {$(
-        impl<const N: usize> Packing<[$word; N]> for LowBytes {
-            fn packed_len(&self) -> usize {
-                self.0
-            }
-
-            #[inline(always)]
-            fn pack(&self, words: &[$word; N], bytes: &mut [u8]) {
-                let all = words.map(<$word>::to_le_bytes);
-                bytes.iter_mut().zip(all.as_flattened()).for_each(|(to, from)| *to = *from);
-            }
-
-            #[inline(always)]
-            fn unpack(&self, bytes: &[u8]) -> [$word; N] {
-                let mut words = [0; N];
-                for (word, own) in words.iter_mut().zip(bytes.chunks(size_of::<$word>())) {
-                    *word = own.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)) as $word;
-                }
-                words
-            }
-        }
-    )+};
-}
-words!(u8 u64);
-
-impl Packing<u64> for LowBytes {
+impl<S: Value> Packing<S> for LowBytes {
     fn packed_len(&self) -> usize {
         self.0
     }
 
     #[inline(always)]
-    fn pack(&self, &word: &u64, bytes: &mut [u8]) {
-        self.pack(&[word], bytes);
+    fn pack(&self, state: &S, bytes: &mut [u8]) {
+        state.write(bytes);
     }
 
     #[inline(always)]
-    fn unpack(&self, bytes: &[u8]) -> u64 {
-        let [word] = self.unpack(bytes);
-        word
+    fn unpack(&self, mut bytes: &[u8]) -> S {
+        S::read(&mut bytes)
     }
 }
 
@@ -205,3 +175,136 @@ where
         (self.from)(self.inner.unpack(bytes))
     }
 }
+
+/// Packs integers, `bool` and `char`, and any tuples, arrays and options made of them, each part in
+/// its own little-endian bytes. `usize` and `isize` take eight on every machine.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plain;
+
+/// Public only because a bound names it.
+#[diagnostic::on_unimplemented(
+    message = "`Plain` cannot pack `{Self}`",
+    note = "`puzzle_search::packing::Mapped` turns a struct or an enum into a tuple that it can"
+)]
+pub trait Value: Sized {
+    const LEN: usize;
+
+    /// Writes as much as fits at the start of `bytes`, and returns the rest.
+    fn write<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [u8];
+
+    /// Reads from the start of `bytes`, and moves past that. Missing bytes count as zero.
+    fn read(bytes: &mut &[u8]) -> Self;
+}
+
+impl<S: Value> Packing<S> for Plain {
+    fn packed_len(&self) -> usize {
+        S::LEN
+    }
+
+    #[inline(always)]
+    fn pack(&self, state: &S, bytes: &mut [u8]) {
+        state.write(&mut bytes[..S::LEN]);
+    }
+
+    #[inline(always)]
+    fn unpack(&self, bytes: &[u8]) -> S {
+        S::read(&mut &bytes[..S::LEN])
+    }
+}
+
+macro_rules! scalars {
+    ($($value:ty: $stored:ty, $back:expr;)+) => {$(
+        impl Value for $value {
+            const LEN: usize = size_of::<$stored>();
+
+            #[inline(always)]
+            fn write<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [u8] {
+                let (own, rest) = bytes.split_at_mut(Self::LEN.min(bytes.len()));
+                let all = (*self as $stored).to_le_bytes();
+                own.iter_mut().zip(&all).for_each(|(to, from)| *to = *from);
+                rest
+            }
+
+            #[inline(always)]
+            fn read(bytes: &mut &[u8]) -> Self {
+                let (own, rest) = bytes.split_at(Self::LEN.min(bytes.len()));
+                *bytes = rest;
+                $back(own.iter().rfold(0, |number, &byte| number << 8 | u128::from(byte)) as $stored)
+            }
+        }
+    )+};
+    ($($number:ty)+) => { scalars!($($number: $number, std::convert::identity;)+); };
+}
+scalars!(u8 u16 u32 u64 u128 i8 i16 i32 i64 i128);
+scalars! {
+    usize: u64, |number| number as usize;
+    isize: i64, |number| number as isize;
+    bool: u8, |byte| byte != 0;
+    char: u32, |code| char::from_u32(code).unwrap_or_default();
+}
+
+impl<T: Value, const N: usize> Value for [T; N] {
+    const LEN: usize = N * T::LEN;
+
+    #[inline(always)]
+    fn write<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [u8] {
+        let (own, rest) = bytes.split_at_mut(Self::LEN.min(bytes.len()));
+        for (item, room) in self.iter().zip(own.chunks_mut(T::LEN.max(1))) {
+            item.write(room);
+        }
+        rest
+    }
+
+    #[inline(always)]
+    fn read(bytes: &mut &[u8]) -> Self {
+        let (own, rest) = bytes.split_at(Self::LEN.min(bytes.len()));
+        *bytes = rest;
+        let mut items = std::array::from_fn(|_| T::read(&mut &[][..]));
+        for (item, mut room) in items.iter_mut().zip(own.chunks(T::LEN.max(1))) {
+            *item = T::read(&mut room);
+        }
+        items
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    const LEN: usize = 1 + T::LEN;
+
+    #[inline(always)]
+    fn write<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [u8] {
+        let bytes = self.is_some().write(bytes);
+        match self {
+            Some(value) => value.write(bytes),
+            None => bytes.get_mut(T::LEN..).unwrap_or_default(),
+        }
+    }
+
+    #[inline(always)]
+    fn read(bytes: &mut &[u8]) -> Self {
+        bool::read(bytes).then_some(T::read(bytes))
+    }
+}
+
+macro_rules! tuple {
+    ($($place:tt $part:ident)+) => {
+        impl<$($part: Value),+> Value for ($($part,)+) {
+            const LEN: usize = 0 $(+ $part::LEN)+;
+
+            #[inline(always)]
+            fn write<'a>(&self, bytes: &'a mut [u8]) -> &'a mut [u8] {
+                $(let bytes = self.$place.write(bytes);)+
+                bytes
+            }
+
+            #[inline(always)]
+            fn read(bytes: &mut &[u8]) -> Self {
+                ($($part::read(bytes),)+)
+            }
+        }
+    };
+}
+tuple!(0 A 1 B);
+tuple!(0 A 1 B 2 C);
+tuple!(0 A 1 B 2 C 3 D);
+tuple!(0 A 1 B 2 C 3 D 4 E);
+tuple!(0 A 1 B 2 C 3 D 4 E 5 F);
