@@ -11,45 +11,34 @@ use serde::de::DeserializeOwned;
 /// A state must come back from its bytes as it was, so no field may be skipped. Nor may its
 /// `Deserialize` need the bytes to describe themselves, as `untagged` and `flatten` do.
 pub struct Compact<S> {
-    codec: Codec<S>,
-    /// For a search that keeps a number with each state.
-    with_number: Option<Codec<(S, i64)>>,
-}
-
-struct Codec<S> {
     write: fn(&S, &mut [u8]) -> postcard::Result<usize>,
     matches: fn(&S, &[u8]) -> bool,
     read: fn(&[u8]) -> postcard::Result<S>,
+    /// For a search that keeps a number with each state.
+    pub(super) with_number: Option<fn() -> Numbered<S>>,
 }
 
-impl<S: Serialize + DeserializeOwned> Codec<S> {
-    fn new() -> Self {
+type Numbered<S> = Compact<(S, i64)>;
+
+impl<S: Serialize + DeserializeOwned> Compact<S> {
+    pub(super) fn new() -> Self {
+        Self {
+            with_number: Some(Compact::without_number),
+            ..Self::without_number()
+        }
+    }
+
+    fn without_number() -> Self {
         Self {
             write: |state, room| postcard::serialize_with_flavor(state, Fill { room, len: 0 }),
             matches: |state, bytes| postcard::serialize_with_flavor(state, Compare(bytes)).is_ok(),
             read: |bytes| postcard::from_bytes(bytes),
+            with_number: None,
         }
     }
 }
 
 impl<S> Compact<S> {
-    pub(super) fn new() -> Self
-    where
-        S: Serialize + DeserializeOwned,
-    {
-        Self {
-            codec: Codec::new(),
-            with_number: Some(Codec::new()),
-        }
-    }
-
-    pub(super) fn with_number(self) -> Option<Compact<(S, i64)>> {
-        Some(Compact {
-            codec: self.with_number?,
-            with_number: None,
-        })
-    }
-
     /// Adds the bytes of `state` to `bytes`. Those of one state never begin those of another.
     #[inline]
     pub(crate) fn write(&self, state: &S, bytes: &mut Vec<u8>) -> Result<(), String>
@@ -62,7 +51,7 @@ impl<S> Compact<S> {
         let mut room = reused.clamp(32, 4096);
         loop {
             bytes.resize(start + room, 0);
-            match (self.codec.write)(state, &mut bytes[start..]) {
+            match (self.write)(state, &mut bytes[start..]) {
                 Ok(len) => {
                     bytes.truncate(start + len);
                     return Ok(());
@@ -76,13 +65,13 @@ impl<S> Compact<S> {
     /// Whether `bytes` are those of `state`.
     #[inline]
     pub(crate) fn matches(&self, state: &S, bytes: &[u8]) -> bool {
-        (self.codec.matches)(state, bytes)
+        (self.matches)(state, bytes)
     }
 
     /// The state whose bytes `bytes` begin with.
     #[inline]
     pub(crate) fn read(&self, bytes: &[u8]) -> Result<S, String> {
-        (self.codec.read)(bytes)
+        (self.read)(bytes)
             .map_err(|error| format!("a compact state cannot be read back from its bytes: {error}"))
     }
 
@@ -117,14 +106,6 @@ impl<S> Clone for Compact<S> {
 }
 
 impl<S> Copy for Compact<S> {}
-
-impl<S> Clone for Codec<S> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for Codec<S> {}
 
 impl<S> Debug for Compact<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

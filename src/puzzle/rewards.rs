@@ -335,7 +335,7 @@ impl<P: Rewards> Puzzle for Losses<'_, P> {
     }
 
     fn compact(&self) -> Option<Compact<Node<P>>> {
-        self.puzzle.compact()?.with_number()
+        self.puzzle.compact()?.with_number.map(|make| make())
     }
 
     #[inline(always)]

@@ -36,9 +36,8 @@ pub struct Census<S> {
     pub(crate) farthest: Vec<S>,
     /// The last depth to record.
     limit: Option<usize>,
-    /// Whether the numbers of states are wanted, and not only those of classes.
-    counts_states: bool,
-    states: u64,
+    /// How many states those depths hold, if that is wanted and not only the number of classes.
+    states: Option<u64>,
     /// Why a depth was not recorded.
     pub(crate) cut_short: Option<StopReason>,
 }
@@ -50,8 +49,7 @@ impl<S> Census<S> {
     pub(crate) fn new(limit: Option<usize>, counts_states: bool) -> Self {
         Self {
             limit,
-            counts_states,
-            states: 0,
+            states: counts_states.then_some(0),
             cut_short: None,
             classes: 0,
             depths: Vec::new(),
@@ -80,10 +78,10 @@ impl<S> Census<S> {
         if classes == 0 || self.cut_short.is_some() {
             return;
         }
-        self.states = self.states.saturating_add(states);
+        self.states = self.states.map(|sum| sum.saturating_add(states));
         if self.limit.is_some_and(|limit| self.depths.len() > limit) {
             self.cut_short = Some(StopReason::Depth);
-        } else if self.counts_states && self.states == u64::MAX {
+        } else if self.states == Some(u64::MAX) {
             self.cut_short = Some(StopReason::Incomplete);
         } else {
             self.depths.push(states);
