@@ -21,17 +21,17 @@
 //! | A state is | Use |
 //! |---|---|
 //! | Numbers and flags, in tuples, arrays and options | [`Plain`] |
-//! | Anything with a [`Ranking`] | [`ByRank`], which takes the fewest bytes |
+//! | Anything with a [`Ranking`](crate::Ranking) | [`ByRank`], which takes the fewest bytes |
 //! | The same, if only the first bytes are used | [`LowBytes`] |
 //! | Two parts that each have a packing | A pair of packings |
 //! | A struct | [`Mapped`], around one of these |
 
 mod plain;
 
-use super::{Ranking, for_references_and_absent};
+use super::for_references_and_absent;
 
 pub use super::ranking::Mapped;
-pub use plain::{LowBytes, Plain};
+pub use plain::{ByRank, LowBytes, Plain};
 
 /// A fixed run of bytes for each state.
 ///
@@ -74,41 +74,6 @@ for_references_and_absent! {
     fn packed_len(&self) -> usize;
     fn pack(&self, state: &S, bytes: &mut [u8]);
     fn unpack(&self, bytes: &[u8]) -> S;
-}
-
-/// Packs a state as its rank, in as few bytes as the highest rank needs.
-#[derive(Clone, Copy, Debug)]
-pub struct ByRank<R> {
-    ranking: R,
-    low: LowBytes,
-}
-
-impl<R> ByRank<R> {
-    /// Returns `None` if the states are too many to number.
-    pub fn new<S>(ranking: R) -> Option<Self>
-    where
-        R: Ranking<S>,
-    {
-        let size = Some(ranking.size()).filter(|&size| size < u64::MAX)?;
-        let low = LowBytes::for_bits(size.saturating_sub(1).max(1).ilog2() as usize + 1);
-        Some(Self { ranking, low })
-    }
-}
-
-impl<S, R: Ranking<S>> Packing<S> for ByRank<R> {
-    fn packed_len(&self) -> usize {
-        self.low.0
-    }
-
-    #[inline(always)]
-    fn pack(&self, state: &S, bytes: &mut [u8]) {
-        self.low.pack(&self.ranking.rank(state), bytes);
-    }
-
-    #[inline(always)]
-    fn unpack(&self, bytes: &[u8]) -> S {
-        self.ranking.unrank(self.low.unpack(bytes))
-    }
 }
 
 impl<A, B, First: Packing<A>, Second: Packing<B>> Packing<(A, B)> for (First, Second) {

@@ -1,6 +1,7 @@
-//! Packing ordinary values as they are.
+//! Packing ordinary values as they are, and any state as the number that is its rank.
 
 use super::Packing;
+use crate::puzzle::Ranking;
 
 /// Packs integers, `bool` and `char`, and any tuples, arrays and options made of them, each part in
 /// its own little-endian bytes. `usize` and `isize` take eight on every machine.
@@ -66,6 +67,41 @@ impl<S: Value> Packing<S> for LowBytes {
     }
 }
 
+/// Packs a state as its rank, in as few bytes as the highest rank needs.
+#[derive(Clone, Copy, Debug)]
+pub struct ByRank<R> {
+    ranking: R,
+    low: LowBytes,
+}
+
+impl<R> ByRank<R> {
+    /// Returns `None` if the states are too many to number.
+    pub fn new<S>(ranking: R) -> Option<Self>
+    where
+        R: Ranking<S>,
+    {
+        let size = Some(ranking.size()).filter(|&size| size < u64::MAX)?;
+        let low = LowBytes::for_bits(size.saturating_sub(1).max(1).ilog2() as usize + 1);
+        Some(Self { ranking, low })
+    }
+}
+
+impl<S, R: Ranking<S>> Packing<S> for ByRank<R> {
+    fn packed_len(&self) -> usize {
+        self.low.0
+    }
+
+    #[inline(always)]
+    fn pack(&self, state: &S, bytes: &mut [u8]) {
+        self.low.pack(&self.ranking.rank(state), bytes);
+    }
+
+    #[inline(always)]
+    fn unpack(&self, bytes: &[u8]) -> S {
+        self.ranking.unrank(self.low.unpack(bytes))
+    }
+}
+
 macro_rules! scalars {
     ($($value:ty: $stored:ty, $back:expr;)+) => {$(
         impl Value for $value {
@@ -83,7 +119,8 @@ macro_rules! scalars {
             fn read(bytes: &mut &[u8]) -> Self {
                 let (own, rest) = bytes.split_at(Self::LEN.min(bytes.len()));
                 *bytes = rest;
-                $back(own.iter().rfold(0, |number, &byte| number << 8 | u128::from(byte)) as $stored)
+                let number = own.iter().rfold(0, |number, &byte| number << 8 | u128::from(byte));
+                $back(number as $stored)
             }
         }
     )+};
