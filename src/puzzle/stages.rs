@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use super::{Absent, forward};
+use super::for_references_and_absent;
 
 /// A way to solve a puzzle in stages, each with fewer kinds of step than the one before.
 ///
@@ -102,30 +102,14 @@ pub trait Stages<S>: Sync {
     }
 }
 
-impl<S> Stages<S> for Absent {
-    fn count(&self) -> usize {
-        match *self {}
-    }
-
-    fn steps(&self, _: usize, _: &S, _: &mut dyn FnMut(S)) {
-        match *self {}
-    }
-
-    fn is_done(&self, _: usize, _: &S) -> bool {
-        match *self {}
-    }
-}
-
-impl<S, T: Stages<S> + ?Sized> Stages<S> for &T {
-    forward! {
-        to **self;
-        fn count(&self) -> usize;
-        fn steps(&self, stage: usize, state: &S, visit: &mut dyn FnMut(S));
-        fn is_done(&self, stage: usize, state: &S) -> bool;
-        fn key(&self, stage: usize, state: &S) -> u64 where S: Hash;
-        fn goal(&self) -> Option<S>;
-        fn route(&self, path: Vec<S>) -> Vec<S>;
-        fn finish(&self, state: &S) -> Option<Vec<S>>;
-        fn prepare(&self) -> bool;
-    }
+for_references_and_absent! {
+    Stages<S>;
+    fn count(&self) -> usize;
+    fn steps(&self, stage: usize, state: &S, visit: &mut dyn FnMut(S));
+    fn is_done(&self, stage: usize, state: &S) -> bool;
+    fn key(&self, stage: usize, state: &S) -> u64 where S: Hash;
+    fn goal(&self) -> Option<S>;
+    fn route(&self, path: Vec<S>) -> Vec<S>;
+    fn finish(&self, state: &S) -> Option<Vec<S>>;
+    fn prepare(&self) -> bool;
 }

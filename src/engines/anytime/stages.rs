@@ -10,7 +10,7 @@ use std::ops::Range;
 use crate::engines::{Try, within};
 use crate::puzzle::{Cost, Puzzle, Stages};
 use crate::run::{Budget, Halt, Meter, Run, StopReason};
-use crate::store::{Id, LeasedVec, State, StateSet, hash_of, path_from_root};
+use crate::store::{Id, LeasedVec, NO_PARENT, State, StateSet, Tree, hash_of, path_from_root};
 
 /// The expansions of the first round.
 const FIRST_EFFORT: u64 = 1 << 17;
@@ -117,11 +117,11 @@ impl<'b, S: State> Staged<'b, S> {
         finish: &mut Finish<S>,
     ) -> Result<bool, Halt> {
         let budget = run.budget();
-        let mut nodes = Nodes(LeasedVec::new(budget));
+        // The states of all the stages, where a cost is a number of steps. A way is its last node.
+        let mut nodes = Tree::new(None, budget);
         let mut ways = Vec::new();
         for start in run.starts() {
-            let end = nodes.add(start.clone(), None)?;
-            ways.push(Way { length: 0, end });
+            ways.push(add(&mut nodes, start.clone(), None)?);
         }
         let mut has_left_out = false;
         for stage in 0..stages.count() {
@@ -146,11 +146,13 @@ impl<'b, S: State> Staged<'b, S> {
             search.go_on_from(&ways, budget)?;
             has_left_out |= search.to_goal.is_none() && search.ways.len() >= self.width;
             ways = search.ways;
-            ways.sort_by_key(|way| way.length);
+            ways.sort_unstable_by_key(|&way| (nodes.cost(way), way));
             ways.truncate(self.width);
             let is_last = stage + 1 == stages.count();
-            for way in ways.iter().take(if is_last { MOST_FINISHED } else { 1 }) {
-                finish(nodes.path_to(way.end))?;
+            for &way in ways.iter().take(if is_last { MOST_FINISHED } else { 1 }) {
+                let ids = path_from_root(way, &|id| nodes.parent(id)).into_iter();
+                let states = ids.map(|id| nodes.states().state(id).into_owned());
+                finish(states.collect())?;
             }
         }
         Ok(has_left_out)
@@ -159,61 +161,41 @@ impl<'b, S: State> Staged<'b, S> {
 
 type Finish<'a, S> = dyn FnMut(Vec<S>) -> Result<(), Halt> + 'a;
 
-/// The states of all the stages of one pass, each with its parent.
-struct Nodes<'b, S>(LeasedVec<'b, (S, Option<Id>)>);
-
-impl<S: State> Nodes<'_, S> {
-    fn add(&mut self, state: S, parent: Option<Id>) -> Result<Id, StopReason> {
-        let id = Id::try_from(self.0.len()).map_err(|_| StopReason::Memory)?;
-        self.0.push((state, parent))?;
-        Ok(id)
-    }
-
-    fn state(&self, id: Id) -> &S {
-        &self.0[id as usize].0
-    }
-
-    /// A start, and the end of every step.
-    fn path_to(&self, end: Id) -> Vec<S> {
-        let ids = path_from_root(end, &|id| self.0[id as usize].1);
-        Vec::from_iter(ids.into_iter().map(|id| self.state(id).clone()))
-    }
-}
-
-/// A path from a start, as its number of steps and its last node.
-#[derive(Clone, Copy)]
-struct Way {
-    length: usize,
-    end: Id,
+/// Adds a start, or a state that is one step from its parent.
+fn add<S: State>(nodes: &mut Tree<S>, state: S, parent: Option<Id>) -> Result<Id, StopReason> {
+    let id = Id::try_from(nodes.states().len()).map_err(|_| StopReason::Memory)?;
+    let length = parent.map_or(0, |parent| nodes.cost(parent) + 1);
+    nodes.append(state, length, parent.unwrap_or(NO_PARENT))?;
+    Ok(id)
 }
 
 /// The search for the shortest ways through one stage.
 struct StageSearch<'a, 'b, S> {
     stepper: Stepper<'a, 'b, S>,
-    nodes: &'a mut Nodes<'b, S>,
+    nodes: &'a mut Tree<'b, S>,
     table: Option<&'a mut Table<'b, S>>,
     is_goal: &'a dyn Fn(&S) -> bool,
     width: usize,
     /// Those found so far, and the hashes of the states where they end.
-    ways: Vec<Way>,
+    ways: Vec<Id>,
     ends: StateSet<'b, u64>,
     /// The length of the shortest that ends at a goal of the puzzle.
-    to_goal: Option<usize>,
+    to_goal: Option<Cost>,
 }
 
 impl<S: State> StageSearch<'_, '_, S> {
     /// Finds ways that go on from `earlier`, which are sorted by length.
-    fn go_on_from(&mut self, earlier: &[Way], budget: &Budget) -> Result<(), StopReason> {
+    fn go_on_from(&mut self, earlier: &[Id], budget: &Budget) -> Result<(), StopReason> {
         self.try_ends(earlier)?;
         let mut seen = StateSet::new(budget);
         let mut layer = Vec::new();
         let mut steps = Vec::new();
-        let mut waiting = earlier.iter().peekable();
-        let mut length = earlier.first().map_or(0, |way| way.length);
+        let mut waiting = earlier.iter().copied().peekable();
+        let mut length = earlier.first().map_or(0, |&way| self.nodes.cost(way));
         while !self.is_enough(length) {
-            while let Some(way) = waiting.next_if(|way| way.length == length) {
-                if seen.insert(self.stepper.key(self.nodes.state(way.end)), ())? {
-                    layer.push(way.end);
+            while let Some(way) = waiting.next_if(|&way| self.nodes.cost(way) == length) {
+                if seen.insert(self.stepper.key(&self.nodes.states().state(way)), ())? {
+                    layer.push(way);
                 }
             }
             if layer.is_empty() && waiting.peek().is_none() {
@@ -223,11 +205,11 @@ impl<S: State> StageSearch<'_, '_, S> {
             let mut count = 0;
             for &parent in &layer {
                 let keys = self.table.as_ref().map(|table| &table.keys);
-                (self.stepper).list(self.nodes.state(parent), keys, &mut steps)?;
+                (self.stepper).list(&self.nodes.states().state(parent), keys, &mut steps)?;
                 count += steps.len();
                 for (state, key) in steps.drain(..) {
                     if (self.table.as_ref()).is_none_or(|table| table.distance(key).is_some()) {
-                        self.try_way((state, Some(parent)), length + 1)?;
+                        self.try_way(state, Some(parent))?;
                     }
                 }
                 if self.is_enough(length) {
@@ -242,37 +224,38 @@ impl<S: State> StageSearch<'_, '_, S> {
                 continue;
             }
             for parent in std::mem::take(&mut layer) {
-                (self.stepper).list(self.nodes.state(parent), Some(&seen), &mut steps)?;
+                (self.stepper).list(&self.nodes.states().state(parent), Some(&seen), &mut steps)?;
                 for (state, key) in steps.drain(..) {
                     if seen.insert(key, ())? {
-                        layer.push(self.nodes.add(state, Some(parent))?);
+                        layer.push(add(self.nodes, state, Some(parent))?);
                     }
                 }
             }
-            budget.record_stored(self.nodes.0.len() as u64);
+            budget.record_stored(self.nodes.states().len() as u64);
             length += 1;
         }
         Ok(())
     }
 
     /// Whether there is no need to go on from the states at `length`.
-    fn is_enough(&self, length: usize) -> bool {
-        let next_length = length + self.table.as_ref().map_or(1, |table| table.layers.len());
+    fn is_enough(&self, length: Cost) -> bool {
+        let reach = self.table.as_ref().map_or(1, |table| table.layers.len());
         match self.to_goal {
-            Some(least) => least <= next_length,
+            Some(least) => least <= length + reach as Cost,
             None => self.ways.len() >= self.width,
         }
     }
 
     /// Looks for ways that need no search, from where each of `earlier` ends.
-    fn try_ends(&mut self, earlier: &[Way]) -> Result<(), StopReason> {
-        let try_end = |way: &Way| self.try_way(self.nodes.0[way.end as usize].clone(), way.length);
-        earlier.iter().try_for_each(try_end)
+    fn try_ends(&mut self, earlier: &[Id]) -> Result<(), StopReason> {
+        earlier.iter().try_for_each(|&way| {
+            let state = self.nodes.states().state(way).into_owned();
+            self.try_way(state, self.nodes.parent(way))
+        })
     }
 
-    /// Records a way, if the stage is done at this node or the table leads there from it.
-    fn try_way(&mut self, node: (S, Option<Id>), length: usize) -> Result<(), StopReason> {
-        let (state, mut parent) = node;
+    /// Records a way, if the stage is done at `state` or the table leads there from it.
+    fn try_way(&mut self, state: S, mut parent: Option<Id>) -> Result<(), StopReason> {
         let rest = match &self.table {
             Some(table) => table.descend(state, &mut self.stepper)?,
             None => vec![state],
@@ -281,16 +264,16 @@ impl<S: State> StageSearch<'_, '_, S> {
         let Some(last) = rest.last().filter(|last| stages.is_done(stage, last)) else {
             return Ok(());
         };
-        let length = length + rest.len() - 1;
+        let length = parent.map_or(0, |it| self.nodes.cost(it) + 1) + rest.len() as Cost - 1;
         let is_shortest = (self.is_goal)(last) && self.to_goal.is_none_or(|least| length < least);
         if is_shortest {
             self.to_goal = Some(length);
         }
         if self.ends.insert(hash_of(last), ())? || is_shortest {
             for state in rest {
-                parent = Some(self.nodes.add(state, parent)?);
+                parent = Some(add(self.nodes, state, parent)?);
             }
-            self.ways.extend(parent.map(|end| Way { length, end }));
+            self.ways.extend(parent);
         }
         Ok(())
     }

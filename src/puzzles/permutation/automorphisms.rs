@@ -4,9 +4,9 @@
 //! refined by their neighbours' colours until nothing changes. Where several still look alike, one
 //! is singled out, and each of its likes is tried in its place.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, scatter};
+use super::mapping::{Alphabet, MOST_POSITIONS, Wide, resized, scatter};
 
 /// With more moves than this, no symmetry is looked for.
 const MOST_MOVES: usize = 1024;
@@ -14,67 +14,37 @@ const MOST_MOVES: usize = 1024;
 /// The steps that the search may take: some tens of milliseconds' worth.
 const MOST_WORK: usize = 1 << 22;
 
-/// One symmetry: where each position goes, and each move.
-#[derive(Clone)]
-struct Automorphism {
-    positions: Wide,
-    moves: Vec<u16>,
-}
+/// A colour for each move, then for each position, and then for each label.
+type Colours = Vec<u64>;
+
+/// Where each of those goes under one symmetry.
+type Automorphism = Vec<usize>;
 
 /// A group of at most `most` renumberings that also keep which labels of `centre` are equal, with
 /// the identity first. Any two of them differ in what they do to the moves.
-pub(super) fn find(moves: &[&[u8]], centre: &[u8], most: usize) -> Vec<Wide> {
-    if moves.len() > MOST_MOVES {
-        return vec![identity()];
-    }
-    let mut seen = HashSet::new();
-    let moves = Vec::from_iter(moves.iter().copied().filter(|&it| seen.insert(it)));
-    let mut search = Search::new(&moves, centre);
+pub(super) fn find(moves: &Alphabet, centre: &Wide, most: usize) -> Option<Vec<Wide>> {
+    let mut search = (moves.sources.len() <= MOST_MOVES).then(|| Search::new(moves, centre))?;
+    let moves = search.moves.len();
+    let levels = search.single_out_all()?;
     let mut generators = Vec::new();
-    let mut group = closure(&generators, moves.len(), most).unwrap_or_default();
-    let levels = search.single_out_all().unwrap_or_default();
+    let mut group = search.closure(&generators, most)?;
     // Going up from the last level, the group so far keeps everything that was singled out before.
     for (depth, level) in levels.iter().enumerate().rev() {
-        for like in level.likes(&level.before) {
-            let is_known = |it: &Automorphism| usize::from(it.moves[level.chosen]) == like;
-            if like >= moves.len() || group.iter().any(is_known) {
-                continue;
-            }
-            generators.extend(search.complete(&levels[depth..], &level.before, like));
-            match closure(&generators, moves.len(), most) {
-                Some(larger) => group = larger,
-                None => drop(generators.pop()),
+        for like in level.likes(&level.before).filter(|&like| like < moves) {
+            if group.iter().all(|it| it[level.chosen] != like)
+                && let Some(found) = search.complete(&levels[depth..], &level.before, like)
+            {
+                generators.push(found);
+                match search.closure(&generators, most) {
+                    Some(larger) => group = larger,
+                    None => drop(generators.pop()),
+                }
             }
         }
     }
-    group.into_iter().map(|it| it.positions).collect()
+    let targets = |it: &[usize]| Vec::from_iter(it[moves..].iter().map(|at| (at - moves) as u8));
+    Some(group.iter().map(|it| resized(&targets(it))).collect())
 }
-
-/// Every product of `generators`, unless there are more than `most`.
-fn closure(generators: &[Automorphism], moves: usize, most: usize) -> Option<Vec<Automorphism>> {
-    let mut group = vec![Automorphism {
-        positions: identity(),
-        moves: (0..moves as u16).collect(),
-    }];
-    let (mut seen, mut done) = (HashSet::from([group[0].moves.clone()]), 0);
-    while let Some(inner) = group.get(done).cloned() {
-        done += 1;
-        for outer in generators {
-            let moves = Vec::from_iter(inner.moves.iter().map(|&it| outer.moves[usize::from(it)]));
-            if seen.insert(moves.clone()) {
-                let positions = compose(&outer.positions, &inner.positions, MOST_POSITIONS);
-                group.push(Automorphism { positions, moves });
-            }
-        }
-        if group.len() > most {
-            return None;
-        }
-    }
-    Some(group)
-}
-
-/// A colour for each move, then for each position, and then for each label.
-type Colours = Vec<u64>;
 
 /// One step towards colours that are all different.
 struct Level {
@@ -92,35 +62,57 @@ impl Level {
 }
 
 struct Search<'a> {
-    moves: &'a [&'a [u8]],
-    centre: &'a [u8],
-    /// Each move with two positions that it joins, and each label with its position twice.
+    /// The different ones.
+    moves: Vec<&'a Wide>,
+    positions: usize,
+    /// Each move with two positions that it joins, and each label with its position twice, in order.
     links: Vec<[usize; 3]>,
     work: usize,
 }
 
 impl<'a> Search<'a> {
-    fn new(moves: &'a [&'a [u8]], centre: &'a [u8]) -> Self {
-        let (first_position, first_label) = (moves.len(), moves.len() + centre.len());
+    fn new(all: &'a Alphabet, centre: &Wide) -> Self {
+        let mut seen = HashSet::default();
+        let moves = Vec::from_iter(all.sources.iter().filter(|&&it| seen.insert(it)));
+        let (first, positions) = (moves.len(), all.positions);
         let mut links = Vec::new();
-        for (position, &label) in centre.iter().enumerate() {
-            let at = first_position + position;
-            links.push([first_label + usize::from(label), at, at]);
-            let sources = moves.iter().map(|it| usize::from(it[position]));
-            let moving = sources.enumerate().filter(|&(_, from)| from != position);
-            links.extend(moving.map(|(index, from)| [index, at, first_position + from]));
+        for (index, sources) in moves.iter().enumerate() {
+            let moving = (0..positions).filter(|&at| usize::from(sources[at]) != at);
+            links.extend(moving.map(|at| [index, first + at, first + usize::from(sources[at])]));
+        }
+        for label in 0..positions {
+            let alike = (0..positions).filter(|&at| usize::from(centre[at]) == label);
+            links.extend(alike.map(|at| [first + positions + label, first + at, first + at]));
         }
         Self {
             moves,
-            centre,
+            positions,
             links,
             work: 0,
         }
     }
 
+    /// Every product of `generators`, unless there are more than `most`.
+    fn closure(&self, generators: &[Automorphism], most: usize) -> Option<Vec<Automorphism>> {
+        let moves = self.moves.len();
+        let mut group = vec![Vec::from_iter(0..moves + self.positions)];
+        for done in 0..=most {
+            let Some(inner) = group.get(done).cloned() else {
+                return Some(group);
+            };
+            for outer in generators {
+                let product = Vec::from_iter(inner.iter().map(|&at| outer[at]));
+                if group.iter().all(|it| it[..moves] != product[..moves]) {
+                    group.push(product);
+                }
+            }
+        }
+        None
+    }
+
     /// Singles out moves, and then positions, until none look alike.
     fn single_out_all(&mut self) -> Option<Vec<Level>> {
-        let (moves, positions) = (self.moves.len(), self.centre.len());
+        let (moves, positions) = (self.moves.len(), self.positions);
         // A position that never moves might as well stay where it is.
         let colour = |at: usize| match at.checked_sub(moves) {
             None => 0,
@@ -132,8 +124,9 @@ impl<'a> Search<'a> {
         self.refine_fully(&mut colours)?;
         let mut levels = Vec::new();
         loop {
-            let counts = counts(&colours);
-            let Some(chosen) = (0..moves + positions).find(|&at| counts[&colours[at]] > 1) else {
+            let mut later = HashSet::default();
+            let has_a_like = |&at: &usize| !later.insert(colours[at]);
+            let Some(chosen) = (0..moves + positions).rev().filter(has_a_like).min() else {
                 return Some(levels);
             };
             if levels.is_empty() && chosen >= moves {
@@ -159,10 +152,10 @@ impl<'a> Search<'a> {
         let Some(first) = self.moves.get(chosen) else {
             return;
         };
-        self.work += self.moves.len() * first.len() / 4;
-        for (colour, second) in colours.iter_mut().zip(self.moves) {
+        self.work += self.moves.len() * self.positions / 4;
+        for (colour, second) in colours.iter_mut().zip(&self.moves) {
             let mut seen = [false; MOST_POSITIONS];
-            for mut at in 0..first.len() {
+            for mut at in 0..self.positions {
                 let mut length = 0;
                 while !std::mem::replace(&mut seen[at], true) {
                     (at, length) = (first[usize::from(second[at])].into(), length + 1);
@@ -175,7 +168,7 @@ impl<'a> Search<'a> {
     /// Refines until no colour splits, and returns how many rounds that took.
     fn refine_fully(&mut self, colours: &mut Colours) -> Option<usize> {
         let (mut kinds, mut rounds) = (0, 0);
-        while let now = counts(colours).len()
+        while let now = HashSet::from_iter(colours.clone()).len()
             && now > kinds
         {
             self.refine(colours)?;
@@ -201,12 +194,7 @@ impl<'a> Search<'a> {
     }
 
     /// A symmetry that puts `like` in the place of the first level's choice, if there is one.
-    fn complete(
-        &mut self,
-        levels: &[Level],
-        colours: &Colours,
-        like: usize,
-    ) -> Option<Automorphism> {
+    fn complete(&mut self, levels: &[Level], colours: &[u64], like: usize) -> Option<Automorphism> {
         let (level, deeper) = levels.split_first()?;
         let mut colours = self.single_out(level, colours, like)?;
         if let Some(next) = deeper.first().filter(|next| next.chosen < self.moves.len()) {
@@ -222,8 +210,8 @@ impl<'a> Search<'a> {
     }
 
     /// The colours with `like` singled out, if they then look as the level's own did.
-    fn single_out(&mut self, level: &Level, colours: &Colours, like: usize) -> Option<Colours> {
-        let mut colours = colours.clone();
+    fn single_out(&mut self, level: &Level, colours: &[u64], like: usize) -> Option<Colours> {
+        let mut colours = colours.to_vec();
         self.mark(like, &mut colours);
         (0..level.rounds).try_for_each(|_| self.refine(&mut colours))?;
         let total = |all: &Colours| all.iter().fold(0, |sum, &it| scatter(it).wrapping_add(sum));
@@ -232,37 +220,10 @@ impl<'a> Search<'a> {
 
     /// Takes everything in `from` to what has its colour in `to`, and tests that this is a symmetry.
     fn matching(&self, from: &Colours, to: &Colours) -> Option<Automorphism> {
-        let (moves, count) = (self.moves.len(), self.centre.len());
-        let places: HashMap<_, _> = to[..moves + count].iter().zip(0usize..).collect();
-        let place = |at: usize| places.get(&from[at]).copied();
-        let mut positions = identity();
-        for (position, target) in positions[..count].iter_mut().enumerate() {
-            *target = place(moves + position)?.checked_sub(moves)? as u8;
-        }
-        let images = (0..moves).map(|at| place(at).filter(|&it| it < moves).map(|it| it as u16));
-        let images: Vec<u16> = images.collect::<Option<_>>()?;
-        let moved = |at: usize| usize::from(positions[at]);
-        let keeps_move = |(sources, &twin): (&&[u8], &u16)| {
-            let twin = self.moves[usize::from(twin)];
-            (0..count).all(|at| twin[moved(at)] == image(&positions, sources[at]))
-        };
-        let keeps_label = |at: usize| {
-            let first_alike = self.centre.iter().position(|&it| it == self.centre[at]);
-            first_alike.is_some_and(|first| self.centre[moved(first)] == self.centre[moved(at)])
-        };
-        let is_symmetry =
-            self.moves.iter().zip(&images).all(keeps_move) && (0..count).all(keeps_label);
-        is_symmetry.then_some(Automorphism {
-            positions,
-            moves: images,
-        })
+        let place = |colour| to.iter().position(|it| it == colour);
+        let images: Automorphism = from.iter().map(place).collect::<Option<_>>()?;
+        let is_link = |link| self.links.binary_search(&link).is_ok();
+        let mut moved = self.links.iter().map(|link| link.map(|at| images[at]));
+        moved.all(is_link).then_some(images)
     }
-}
-
-fn counts(colours: &[u64]) -> HashMap<u64, u32, foldhash::fast::RandomState> {
-    let mut counts = HashMap::default();
-    for &colour in colours {
-        *counts.entry(colour).or_default() += 1;
-    }
-    counts
 }

@@ -4,8 +4,7 @@
 //! earlier base points stay still. Every member of the group is a product of one from each level,
 //! in exactly one way, which both decides membership and numbers the members.
 
-use super::alphabet::Alphabet;
-use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, inverse};
+use super::mapping::{Alphabet, MOST_POSITIONS, Wide, compose, identity, image, inverse};
 
 /// The bytes that may be composed for one chain: some tens of milliseconds' worth.
 const MOST_WORK: usize = 1 << 26;
@@ -13,33 +12,32 @@ const MOST_WORK: usize = 1 << 26;
 /// The members that one chain may hold, which keeps it to a few megabytes.
 const MOST_MEMBERS: usize = 4096;
 
-#[derive(Debug)]
+/// Below the logarithm of 256/255, which is the least that one missing member can make.
+const NOTHING_MISSING: f64 = 1e-3;
+
 pub(super) struct Chain {
     /// Once built, only those whose point can move.
     pub levels: Vec<Level>,
     pub points: usize,
 }
 
-#[derive(Debug)]
 pub(super) struct Level {
     pub point: u8,
     /// Each takes the point somewhere else. The first is the identity.
     pub members: Vec<Wide>,
     pub inverses: Vec<Wide>,
     /// For each place, which member takes the point there.
-    member_to: [Option<u8>; MOST_POSITIONS],
+    pub member_to: [Option<u8>; MOST_POSITIONS],
     generators: Vec<Wide>,
 }
 
 impl Level {
     fn new(point: u8) -> Self {
-        let mut member_to = [None; MOST_POSITIONS];
-        member_to[usize::from(point)] = Some(0);
         Self {
             point,
             members: vec![identity()],
             inverses: vec![identity()],
-            member_to,
+            member_to: std::array::from_fn(|place| (place as u8 == point).then_some(0)),
             generators: Vec::new(),
         }
     }
@@ -56,29 +54,63 @@ impl Chain {
     pub fn new(moves: &Alphabet, base: &[u8], known: Option<&Self>) -> Option<Self> {
         let points = moves.positions;
         let levels = base.iter().map(|&point| Level::new(point)).collect();
-        let mut builder = Builder {
-            chain: Self { levels, points },
-            products: Vec::new(),
-            work: 0,
-            members: 0,
-            missing: known.map_or(f64::INFINITY, Self::log_order),
-        };
-        for &generator in &moves.sources {
-            builder.add_generator(0, generator);
-            builder.close()?;
+        let mut chain = Self { levels, points };
+        // The logarithm of the factor by which the chain falls short of the group, if that is known.
+        let mut missing = known.map_or(f64::INFINITY, Self::log_order);
+        let mut moves = moves.sources.iter();
+        // The products still to be looked at, as a level with a generator and a member of it.
+        let mut products: Vec<(usize, usize, usize)> = Vec::new();
+        let mut work = 0;
+        let mut room = MOST_MEMBERS;
+        while missing > NOTHING_MISSING {
+            if work > MOST_WORK {
+                return None;
+            }
+            // Each product either takes the point somewhere new or, once that step is undone, is
+            // offered to the next level. When none is left, a move is offered to the first.
+            let (depth, offered) = if let Some((depth, generator, member)) = products.pop() {
+                work += 2 * points;
+                let level = &mut chain.levels[depth];
+                let product = compose(&level.generators[generator], &level.members[member], points);
+                let Some(known) = level.member_like(&product) else {
+                    room = room.checked_sub(1)?;
+                    let newest = level.members.len();
+                    level.member_to[usize::from(image(&product, level.point))] = Some(newest as u8);
+                    level.members.push(product);
+                    level.inverses.push(inverse(&product, points));
+                    missing -= (1.0 / newest as f64).ln_1p();
+                    products.extend((0..level.generators.len()).map(|it| (depth, it, newest)));
+                    continue;
+                };
+                (depth + 1, compose(&level.inverses[known], &product, points))
+            } else if let Some(&next) = moves.next() {
+                (0, next)
+            } else {
+                break;
+            };
+            if !chain.sift(depth, offered, &mut work) {
+                let level = &mut chain.levels[depth];
+                let newest = level.generators.len();
+                level.generators.push(offered);
+                products.extend((0..level.members.len()).map(|it| (depth, newest, it)));
+            }
         }
-        let mut chain = builder.chain;
         chain.levels.retain(|level| level.members.len() > 1);
         Some(chain)
     }
 
     /// The chain with its base points in order, or `None` if it takes too long.
     pub fn of(moves: &Alphabet) -> Option<Self> {
-        Self::new(
-            moves,
-            &identity::<MOST_POSITIONS>()[..moves.positions],
-            None,
-        )
+        let base: Wide = identity();
+        Self::new(moves, &base[..moves.positions], None)
+    }
+
+    /// How many ways the first `depth` base points can stand, if that fits a `u64`.
+    pub fn size(&self, depth: usize) -> Option<u64> {
+        let mut sizes = self.levels[..depth]
+            .iter()
+            .map(|it| it.members.len() as u64);
+        sizes.try_fold(1, u64::checked_mul)
     }
 
     pub fn contains(&self, mapping: &Wide) -> bool {
@@ -109,60 +141,5 @@ impl Chain {
     fn log_order(&self) -> f64 {
         let sizes = self.levels.iter().map(|level| level.members.len() as f64);
         sizes.map(f64::ln).sum()
-    }
-}
-
-struct Builder {
-    chain: Chain,
-    /// The products still to be looked at, as a level with a generator and a member of it.
-    products: Vec<(usize, usize, usize)>,
-    work: usize,
-    members: usize,
-    /// The logarithm of the factor by which the chain falls short of the group, if that is known.
-    missing: f64,
-}
-
-/// Below the logarithm of 256/255, which is the least that one missing member can make.
-const NOTHING_MISSING: f64 = 1e-3;
-
-impl Builder {
-    fn add_generator(&mut self, depth: usize, generator: Wide) {
-        if !self.chain.sift(depth, generator, &mut self.work) {
-            let level = &mut self.chain.levels[depth];
-            let newest = level.generators.len();
-            level.generators.push(generator);
-            (self.products).extend((0..level.members.len()).map(|member| (depth, newest, member)));
-        }
-    }
-
-    /// Each product either takes the point somewhere new or, once that step is undone, belongs to
-    /// the next level.
-    fn close(&mut self) -> Option<()> {
-        let points = self.chain.points;
-        while self.missing > NOTHING_MISSING
-            && self.work <= MOST_WORK
-            && let Some((depth, generator, member)) = self.products.pop()
-        {
-            self.work += 2 * points;
-            let level = &mut self.chain.levels[depth];
-            let product = compose(&level.generators[generator], &level.members[member], points);
-            if let Some(known) = level.member_like(&product) {
-                let rest = compose(&level.inverses[known], &product, points);
-                self.add_generator(depth + 1, rest);
-                continue;
-            }
-            self.members += 1;
-            if self.members > MOST_MEMBERS {
-                return None;
-            }
-            let newest = level.members.len();
-            level.member_to[usize::from(image(&product, level.point))] = Some(newest as u8);
-            level.members.push(product);
-            level.inverses.push(inverse(&product, points));
-            self.missing -= (1.0 / newest as f64).ln_1p();
-            let generators = 0..level.generators.len();
-            (self.products).extend(generators.map(|generator| (depth, generator, newest)));
-        }
-        (self.missing <= NOTHING_MISSING || self.work <= MOST_WORK).then_some(())
     }
 }

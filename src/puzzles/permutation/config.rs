@@ -1,22 +1,22 @@
 //! What a permutation puzzle's file holds, and the faults that it can have.
 
-use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use super::alphabet::Alphabet;
-use super::drawing::Layout;
-use super::label::Label;
-use super::mapping::{MOST_POSITIONS, Wide, cycles, identity};
+use super::mapping::{Alphabet, MOST_POSITIONS, Wide, copies, cycles, identity};
 use crate::config::{InputError, Place};
 
 pub(super) const MOST_MOVES: usize = 1 << 15;
+
+const LINE_LENGTH: usize = 16;
+pub(super) const LARGEST_SIDE: usize = 256;
 
 /// A permutation puzzle, as its file gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -34,10 +34,94 @@ pub struct PermutationConfig {
     /// Where the positions are drawn.
     pub layout: Layout,
     /// Turns of the whole puzzle, and names for series of moves. Both serve only to read moves.
-    pub(super) rotations: NamedMoves,
+    pub(super) rotations: Arc<Vec<NamedMove>>,
     pub(super) aliases: Arc<Vec<(String, String)>>,
     /// What was wrong with a list of images, which its cycles could not show.
     fault: Option<InputError>,
+}
+
+/// What stands on a position: a whole number or a name. Numbers sort by value, and before names.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(Kind);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Kind {
+    Number(i128),
+    Name(String),
+}
+
+macro_rules! label_from {
+    ($($source:ty),*: $value:ident => $kind:expr) => {$(
+        impl From<$source> for Label {
+            fn from($value: $source) -> Self {
+                Self($kind)
+            }
+        }
+    )*};
+}
+
+label_from!(u8, u16, u32, u64, usize, i32, i64: number => Kind::Number(number as i128));
+label_from!(char, &str, String: name => Kind::Name(name.into()));
+
+/// The label as a config writes it.
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Number(number) => number.fmt(f),
+            Kind::Name(name) => name.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Kind::Number(number) => number.fmt(f),
+            Kind::Name(name) => name.fmt(f),
+        }
+    }
+}
+
+/// Where the positions are drawn.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Layout {
+    /// From left to right, 16 to a line.
+    #[default]
+    Line,
+    /// From the top down, each label as wide as its place in sorted order, like pancakes.
+    Stack,
+    /// Rows of position numbers separated by spaces, with `.` for a gap.
+    Rows(Vec<String>),
+}
+
+impl Layout {
+    /// The position that is drawn in each cell, if any.
+    pub(super) fn cells(&self, positions: usize) -> Result<Vec<Vec<Option<usize>>>, InputError> {
+        let all = Vec::from_iter((0..positions).map(Some));
+        let lines = |length| Ok(all.chunks(length).map(<[_]>::to_vec).collect());
+        let rows = match self {
+            Self::Line => return lines(LINE_LENGTH),
+            Self::Stack => return lines(1),
+            Self::Rows(rows) => rows,
+        };
+        let is_too_wide = |row: &String| row.split_whitespace().nth(LARGEST_SIDE).is_some();
+        if rows.len() > LARGEST_SIDE || rows.iter().any(is_too_wide) {
+            let cause = format!("the layout is more than {LARGEST_SIDE} cells across or down");
+            return Err(InputError::new(cause).at("layout"));
+        }
+        let read_cell = |word: &str| match word.parse() {
+            _ if word == "." => Ok(None),
+            Ok(position) if position < positions => Ok(Some(position)),
+            _ => {
+                let cause = format!("`{word}` in the layout is not a position");
+                let mend = format!("write 0 to {}, or `.` for a gap", positions - 1);
+                Err(InputError::new(cause).at("layout").help(mend))
+            }
+        };
+        let read_row = |row: &String| row.split_whitespace().map(read_cell).collect();
+        rows.iter().map(read_row).collect()
+    }
 }
 
 /// A `Vec` of names and cycles, which clones share until one is changed. A file may hold very many
@@ -70,34 +154,6 @@ impl<'a> IntoIterator for &'a NamedMoves {
     }
 }
 
-impl From<Written> for PermutationConfig {
-    fn from(written: Written) -> Self {
-        let mut config = Self::new(written.start).layout(written.layout);
-        config.goal = written.goal;
-        config.rotations = NamedMoves(Arc::new(written.rotations));
-        config.aliases = Arc::new(written.aliases);
-        let add = |mut config: Self, (name, written): (String, _)| match written {
-            WrittenMove::Cycles(cycles) => config.with_move(name, cycles),
-            WrittenMove::Images(images) => {
-                if images.len() > 1 && images.iter().copied().eq(0..config.start.len()) {
-                    config.fault.get_or_insert(lacks_brackets(&name));
-                }
-                config.with_images(name, images)
-            }
-        };
-        written.moves.into_iter().fold(config, add)
-    }
-}
-
-/// `[0, 1, 2]` as images moves nothing, and is far more likely meant as a cycle.
-fn lacks_brackets(name: &str) -> InputError {
-    let cause = format!("`{name}` is a list of images that sends every position to itself");
-    let mend = "for a cycle write two brackets, as in `[[0, 1, 2]]`; to move nothing write `[]`";
-    InputError::new(cause)
-        .at(Place::field("moves").key(name))
-        .help(mend)
-}
-
 impl PermutationConfig {
     /// A puzzle with no moves yet, whose goal is to sort `start`.
     pub fn new(start: impl IntoIterator<Item = impl Into<Label>>) -> Self {
@@ -106,7 +162,7 @@ impl PermutationConfig {
             start: start.into_iter().map(Into::into).collect(),
             goal: None,
             layout: Layout::default(),
-            rotations: NamedMoves::default(),
+            rotations: Arc::default(),
             aliases: Arc::default(),
             fault: None,
         }
@@ -153,6 +209,10 @@ impl PermutationConfig {
         self
     }
 
+    pub(super) fn has_notation(&self) -> bool {
+        !self.rotations.is_empty() || !self.aliases.is_empty()
+    }
+
     /// The number of positions, if a byte can number them.
     fn checked_positions(&self) -> Result<usize, InputError> {
         let positions = self.start.len();
@@ -170,7 +230,7 @@ impl PermutationConfig {
     pub(super) fn checked_goal(&self) -> Result<Vec<Label>, InputError> {
         let Some(goal) = &self.goal else {
             let mut sorted = self.start.clone();
-            sorted.sort();
+            sorted.sort_unstable();
             return Ok(sorted);
         };
         if goal.len() != self.start.len() {
@@ -179,16 +239,12 @@ impl PermutationConfig {
             let mend = "give each a label for every position";
             return Err(InputError::new(cause).at("goal").help(mend));
         }
-        let mut counts: BTreeMap<&Label, [usize; 2]> = BTreeMap::new();
-        for (first, last) in self.start.iter().zip(goal) {
-            counts.entry(first).or_default()[0] += 1;
-            counts.entry(last).or_default()[1] += 1;
-        }
-        let is_extra = |label: &Label| counts[label][1] > counts[label][0];
+        let is_extra = |label| copies(goal, label) > copies(&self.start, label);
         let Some(index) = goal.iter().rposition(is_extra) else {
             return Ok(goal.clone());
         };
-        let (label, [first, last]) = (&goal[index], counts[&goal[index]]);
+        let label = &goal[index];
+        let [first, last] = [&self.start, goal].map(|labels| copies(labels, label));
         let cause = format!("`goal` has {last} of the label `{label}`, but `start` has {first}");
         Err(InputError::new(cause)
             .at(Place::field("goal").index(index))
@@ -205,7 +261,7 @@ impl PermutationConfig {
             let cause = format!("there are {moves} moves, but the most is {MOST_MOVES}");
             return Err(InputError::new(cause).at("moves"));
         }
-        let mut names = HashSet::with_hasher(foldhash::fast::RandomState::default());
+        let mut names = HashSet::default();
         let checked = self.moves.iter().map(|(name, cycles)| {
             let is_separator = |character: char| character.is_whitespace() || character == ',';
             let fault = if name.is_empty() || name.trim_matches(is_separator) != name {
@@ -280,6 +336,12 @@ pub(super) fn sources(
     Ok(sources)
 }
 
+/// The cycles of a move that sends each position to its item of `targets`.
+pub(super) fn written_cycles(targets: &Wide) -> Vec<Vec<usize>> {
+    let widen = |cycle: Vec<u8>| cycle.into_iter().map(usize::from).collect();
+    cycles(targets).into_iter().map(widen).collect()
+}
+
 /// A config as a RON or JSON file writes it, where a move is either cycles or a list of images.
 #[derive(Deserialize)]
 #[serde(rename = "Permutation", deny_unknown_fields)]
@@ -297,15 +359,28 @@ struct Written {
     aliases: Vec<(String, String)>,
 }
 
-enum WrittenMove {
-    Cycles(Vec<Vec<usize>>),
-    Images(Vec<usize>),
-}
-
-/// The cycles of a move that sends each position to its item of `targets`.
-pub(super) fn written_cycles(targets: &Wide) -> Vec<Vec<usize>> {
-    let widen = |cycle: Vec<u8>| cycle.into_iter().map(usize::from).collect();
-    cycles(targets).into_iter().map(widen).collect()
+impl From<Written> for PermutationConfig {
+    fn from(written: Written) -> Self {
+        let mut config = Self::new(written.start).layout(written.layout);
+        config.goal = written.goal;
+        config.rotations = Arc::new(written.rotations);
+        config.aliases = Arc::new(written.aliases);
+        for (name, WrittenMove(cycles, images)) in written.moves {
+            // `[0, 1, 2]` as images moves nothing, and is far more likely meant as a cycle.
+            if images.len() > 1 && images.iter().copied().eq(0..config.start.len()) {
+                let cause =
+                    format!("`{name}` is a list of images that sends every position to itself");
+                let mend = "for a cycle write two brackets, as in `[[0, 1, 2]]`; to move nothing write `[]`";
+                let fault = InputError::new(cause).at(Place::field("moves").key(&name));
+                config.fault.get_or_insert(fault.help(mend));
+            }
+            config = match images.is_empty() {
+                true => config.with_move(name, cycles),
+                false => config.with_images(name, images),
+            };
+        }
+        config
+    }
 }
 
 /// Reads a map and keeps its order, which is the order in which moves are tried.
@@ -329,6 +404,9 @@ fn in_order<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer.deserialize_map(InOrder(PhantomData))
 }
 
+/// A move as its cycles and its images, of which it has only one kind.
+struct WrittenMove(Vec<Vec<usize>>, Vec<usize>);
+
 impl<'de> Deserialize<'de> for WrittenMove {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (mut cycles, mut images) = (Vec::new(), Vec::new());
@@ -338,13 +416,11 @@ impl<'de> Deserialize<'de> for WrittenMove {
                 Item::Image(image) => images.push(image),
             }
         }
-        match (cycles.is_empty(), images.is_empty()) {
-            (_, true) => Ok(Self::Cycles(cycles)),
-            (true, _) => Ok(Self::Images(images)),
-            _ => Err(Error::custom(
-                "a move is a list of cycles or a list of images, not both",
-            )),
+        if !cycles.is_empty() && !images.is_empty() {
+            let cause = "a move is a list of cycles or a list of images, not both";
+            return Err(Error::custom(cause));
         }
+        Ok(Self(cycles, images))
     }
 }
 
@@ -375,5 +451,33 @@ impl<'de> Visitor<'de> for ItemVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, cycle: A) -> Result<Item, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(cycle)).map(Item::Cycle)
+    }
+}
+
+impl<'de> Deserialize<'de> for Label {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LabelVisitor)
+    }
+}
+
+struct LabelVisitor;
+
+impl Visitor<'_> for LabelVisitor {
+    type Value = Label;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a whole number, or a name in quotes")
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Label, E> {
+        Ok(number.into())
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Label, E> {
+        Ok(number.into())
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<Label, E> {
+        Ok(name.into())
     }
 }

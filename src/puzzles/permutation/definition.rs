@@ -3,26 +3,22 @@
 
 use std::sync::Arc;
 
-use super::alphabet::Alphabet;
 use super::chain::Chain;
-use super::config::PermutationConfig;
-use super::drawing::Drawing;
-use super::label::Label;
-use super::mapping::{Wide, compose, cycles, identity};
+use super::config::{Label, PermutationConfig};
+use super::mapping::{Alphabet, Wide, compose, cycles, identity};
 use super::notation::Notation;
-use super::pieces::{Identity, Pieces, number, surplus};
+use super::pieces::{Pieces, number, surplus};
 use super::state::{Encoding, FEW_POSITIONS};
 use crate::config::InputError;
 
 /// How many different faults are tried, in every combination, to say why a goal is out of reach.
 const MOST_FAULTS: usize = 8;
 
-#[derive(Debug)]
 pub(super) struct Definition {
     pub config: PermutationConfig,
     pub goal: Vec<Label>,
     pub moves: Arc<Alphabet>,
-    pub drawing: Drawing,
+    pub cells: Vec<Vec<Option<usize>>>,
     pub notation: Option<Notation>,
     pub pieces: Pieces,
     /// The group, if it was quick to find and no two pieces are alike.
@@ -40,20 +36,21 @@ impl Definition {
     pub fn new(config: &PermutationConfig) -> Result<Self, InputError> {
         let moves = Arc::new(config.checked_moves()?);
         let goal = config.checked_goal()?;
-        let drawing = Drawing::new(&config.layout, &config.start)?;
-        let notation = Notation::of(config, &moves)?;
+        let cells = config.layout.cells(moves.positions)?;
+        let notation = config.has_notation().then(|| Notation::new(config, &moves));
+        let notation = notation.transpose()?;
 
         let pieces = Pieces::new(&moves);
         let [first, last] = [&config.start, &goal].map(|labels| pieces.identities(labels));
         let are_distinct = number(&first, &first) == identity();
         let chain = are_distinct.then(|| Chain::new(&moves, &pieces.moving(), None));
         let chain = chain.flatten();
-        let obstacle = stranded_label(&pieces, &config.start, &goal)
-            .or_else(|| broken_piece(&config.start, &first, &last))
-            .or_else(|| {
-                let task = are_distinct.then(|| number(&first, &last))?;
-                outside_group(&task, &moves.sources, chain.as_ref(), &pieces)
-            });
+        let obstacle = misplaced_label(&pieces, &config.start, &goal).or_else(|| {
+            let task = are_distinct.then(|| number(&first, &last))?;
+            let reason = outside_group(&task, &moves.sources, chain.as_ref())?;
+            let faults = chain.as_ref().and_then(|it| faults(&task, it, &pieces));
+            Some(faults.map_or(reason.to_owned(), |faults| format!("{faults}: {reason}")))
+        });
         let home = if obstacle.is_none() { &last } else { &first };
         Ok(Self {
             config: config.clone(),
@@ -61,7 +58,7 @@ impl Definition {
             home: number(home, home),
             goal,
             moves,
-            drawing,
+            cells,
             notation,
             pieces,
             chain,
@@ -69,61 +66,46 @@ impl Definition {
         })
     }
 
-    /// What each byte stands for. Several bytes may stand for one label.
-    pub fn labels(&self) -> &[Label] {
-        match self.obstacle {
-            None => &self.goal,
-            Some(_) => &self.config.start,
-        }
-    }
-
     /// How best to hold a state in `room` bytes, if it fits them.
     pub fn encoding(&self, room: usize) -> Option<Encoding> {
         let positions = self.moves.positions;
-        let is_by_piece = positions > room.min(FEW_POSITIONS) && self.pieces.has_companions();
+        let has_companions = |&position: &u8| self.pieces.piece(position).len() > 1;
+        let is_by_piece =
+            positions > room.min(FEW_POSITIONS) && self.pieces.moving().iter().any(has_companions);
         let encoding = Encoding::new(&self.pieces, &self.home, is_by_piece);
         (positions <= room || (is_by_piece && encoding.slots.len() <= room)).then_some(encoding)
     }
 }
 
-fn stranded_label(pieces: &Pieces, start: &[Label], goal: &[Label]) -> Option<String> {
-    pieces.orbits.iter().find_map(|orbit| {
+/// Why some label of `start` can never get to a place that wants it.
+fn misplaced_label(pieces: &Pieces, start: &[Label], goal: &[Label]) -> Option<String> {
+    for orbit in &pieces.orbits {
         let [first, last] =
             [start, goal].map(|all| Vec::from_iter(orbit.iter().map(|&at| &all[usize::from(at)])));
-        let position = orbit[surplus(&first, &last)?];
-        let label = &start[usize::from(position)];
-        Some(format!(
-            "no moves take the `{label}` at position {position} to where the goal needs it"
-        ))
-    })
-}
-
-fn broken_piece(labels: &[Label], start: &[Identity], goal: &[Identity]) -> Option<String> {
-    let position = surplus(start, goal)?;
-    let label = &labels[position];
+        if let Some(index) = surplus(&first, &last) {
+            let (label, position) = (first[index], orbit[index]);
+            return Some(format!(
+                "no moves take the `{label}` at position {position} to where the goal needs it"
+            ));
+        }
+    }
+    let position = surplus(&pieces.identities(start), &pieces.identities(goal))?;
+    let label = &start[position];
     Some(format!(
         "the `{label}` at position {position} always moves together with the same other labels, \
          and the goal has no place for that piece"
     ))
 }
 
-fn outside_group(
-    task: &Wide,
-    moves: &[Wide],
-    chain: Option<&Chain>,
-    pieces: &Pieces,
-) -> Option<String> {
+/// Why no moves make the rearrangement `task`, as far as that is known.
+fn outside_group(task: &Wide, moves: &[Wide], chain: Option<&Chain>) -> Option<&'static str> {
     let is_odd = |it: &Wide| cycles(it).iter().filter(|it| it.len() % 2 == 0).count() % 2 == 1;
-    let reason = if is_odd(task) && !moves.iter().any(is_odd) {
+    Some(if is_odd(task) && !moves.iter().any(is_odd) {
         "the goal is an odd number of swaps from the start, but every move makes an even number"
-    } else if chain.is_some_and(|chain| !chain.contains(task)) {
+    } else if !chain?.contains(task) {
         "the rearrangement from the start to the goal is not in the group that the moves generate"
     } else {
         return None;
-    };
-    Some(match chain.and_then(|chain| faults(task, chain, pieces)) {
-        Some(faults) => format!("{faults}: {reason}"),
-        None => reason.to_owned(),
     })
 }
 

@@ -1,8 +1,8 @@
 //! The 3x3x3 cube as 54 letters, face by face in the order U, R, F, D, L, B, as Kociemba's solver
 //! takes it. Any six letters will do, since the centre of each face says which belongs there.
 
-use super::config::PermutationConfig;
-use super::label::Label;
+use super::config::{Label, PermutationConfig};
+use super::mapping::copies;
 use super::pieces::{Pieces, surplus};
 use crate::config::{Excerpt, InputError, Instance, Instances, Text};
 
@@ -63,13 +63,12 @@ fn cube(
         let cause = format!("a cube has {LETTERS} letters, but this has {count}");
         return Err(fault(cause, letters[LETTERS.min(count - 1)]).help(ORDER));
     }
-    let count =
-        |letter: &Excerpt| (letters.iter().filter(|it| it.as_str() == letter.as_str())).count();
+    let colours = Vec::from_iter(letters.iter().map(|letter| letter.as_str()));
+    let count = |letter: &&Excerpt| copies(&colours, &letter.as_str());
     let too_many = letters.iter().rfind(|letter| count(letter) > FACE);
-    if let Some(letter) = too_many.or_else(|| letters.iter().min_by_key(|letter| count(letter)))
-        && count(letter) != FACE
-    {
-        let (colour, times) = (letter.as_str(), count(letter));
+    let suspect = too_many.or_else(|| letters.iter().min_by_key(count));
+    if let Some(letter) = suspect.filter(|letter| count(letter) != FACE) {
+        let (colour, times) = (letter.as_str(), count(&letter));
         let cause = format!("the colour `{colour}` appears {times} times, and not {FACE}");
         return Err(fault(cause, *letter).help("a cube has six colours, each on nine stickers"));
     }

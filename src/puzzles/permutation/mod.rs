@@ -17,14 +17,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod alphabet;
 mod automorphisms;
 mod chain;
 mod config;
 mod definition;
-mod drawing;
 mod facelets;
-mod label;
 mod mapping;
 mod notation;
 mod pieces;
@@ -34,34 +31,36 @@ mod ranks;
 mod rules;
 mod stages;
 mod state;
-mod subgroups;
 mod symmetries;
 mod tables;
 mod triples;
 mod tws;
 mod words;
 
-use std::sync::{Arc, OnceLock};
+use std::fmt;
+use std::sync::Arc;
 
 use crate::abstraction::Plan;
 use crate::config::InputError;
 use crate::puzzles::listed;
 use crate::{Abstraction, Backward, Packing, Puzzle, Ranking, Stages, Symmetry};
-pub use config::{NamedMoves, PermutationConfig};
+pub use config::{Label, Layout, NamedMoves, PermutationConfig};
 use definition::Definition;
-pub use drawing::Layout;
-pub use label::Label;
 use mapping::MOST_POSITIONS;
-use rules::{Direction, Rules};
-use stages::{Method, Staged};
+use rules::Rules;
 pub use state::{Arrangement, Move};
 
 /// A permutation puzzle whose states take `N` bytes, where `N` is at most 256 and best a power of
 /// two. That holds `N` positions, or `N` pieces of positions that always move together.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Permutation<const N: usize = 32> {
     rules: Arc<Rules<N>>,
-    method: Arc<OnceLock<Method>>,
+}
+
+impl<const N: usize> fmt::Debug for Permutation<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Permutation({:?})", self.rules.definition.config)
+    }
 }
 
 impl Permutation {
@@ -93,15 +92,15 @@ impl<const N: usize> Permutation<N> {
             let mend = "build it with `Permutation::<256>::sized`";
             return Err(InputError::new(cause).at("start").help(mend));
         };
-        Ok(Self {
-            rules: Arc::new(Rules::new(definition, encoding)),
-            method: Arc::default(),
-        })
+        let rules = Arc::new(Rules::new(definition, Arc::new(encoding)));
+        Ok(Self { rules })
     }
 
     /// The label at each position of `state`.
     pub fn labels(&self, state: &Arrangement<N>) -> impl Iterator<Item = &Label> {
-        let labels = self.rules.definition.labels();
+        // A byte is a position of the goal, or of the start where the goal is out of reach.
+        let Definition { config, goal, .. } = &self.rules.definition;
+        let labels = self.rules.goal.map_or(&config.start, |_| goal);
         let bytes = self.rules.encoding.expand(&state.0).into_iter();
         (bytes.take(labels.len())).filter_map(|byte| labels.get(usize::from(byte)))
     }
@@ -123,7 +122,7 @@ impl<const N: usize> Puzzle for Permutation<N> {
 
     #[inline(always)]
     fn successors(&self, state: &Arrangement<N>, visit: impl FnMut(Move, Arrangement<N>)) {
-        self.rules.play(Direction::Forward, state, None, visit);
+        self.rules.forward.play(state, None, visit);
     }
 
     #[inline(always)]
@@ -153,12 +152,11 @@ impl<const N: usize> Puzzle for Permutation<N> {
         last: &Move,
         visit: impl FnMut(Move, Arrangement<N>),
     ) {
-        self.rules
-            .play(Direction::Forward, state, Some(last), visit);
+        self.rules.forward.play(state, Some(last), visit);
     }
 
     fn is_reversible(&self) -> bool {
-        self.rules.moves.is_reversible
+        self.rules.definition.moves.is_reversible
     }
 
     fn backward(&self) -> Option<impl Backward<Arrangement<N>>> {
@@ -166,7 +164,7 @@ impl<const N: usize> Puzzle for Permutation<N> {
     }
 
     fn ranking(&self) -> Option<impl Ranking<Arrangement<N>>> {
-        (self.rules.size() > 0).then_some(&*self.rules)
+        self.rules.ranks.as_deref()
     }
 
     fn packing(&self) -> Option<impl Packing<Arrangement<N>>> {
@@ -193,11 +191,7 @@ impl<const N: usize> Puzzle for Permutation<N> {
     }
 
     fn stages(&self) -> Option<impl Stages<Arrangement<N>>> {
-        Some(Staged {
-            rules: &self.rules,
-            goal: self.rules.goal.as_ref()?,
-            method: &self.method,
-        })
+        self.rules.goal.and(Some(&*self.rules))
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<Arrangement<N>>> {

@@ -3,14 +3,12 @@
 //! A rotation changes no state. It only changes which move each later name stands for, so whatever
 //! is written comes down to some of the puzzle's own moves, and then one rotation.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
-use super::alphabet::Alphabet;
 use super::config::{PermutationConfig, sources};
-use super::mapping::{Wide, compose, identity, inverse};
+use super::mapping::{Alphabet, Wide, compose, identity, inverse};
 use crate::config::{InputError, Place};
 use crate::plugin::BadMove;
 
@@ -23,7 +21,7 @@ const DEEPEST: usize = 64;
 const PRIMES: [char; 6] = ['\'', '’', '‘', '′', '´', '`'];
 
 /// Moves, as they are named before any rotation, and then a rotation.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Turns {
     pub moves: Vec<u16>,
     /// The position that each position takes its label from.
@@ -43,9 +41,8 @@ impl Turns {
 /// moves can be taken out of a file without also taking out the names that need them.
 type Meaning = Result<Turns, String>;
 
-#[derive(Debug)]
 pub(super) struct Notation {
-    names: HashMap<String, Meaning, RandomState>,
+    names: HashMap<String, Meaning>,
     moves: Arc<Alphabet>,
     /// The names for an error message, as far as they are few.
     listed: String,
@@ -61,14 +58,7 @@ fn ends_word(character: char) -> bool {
 }
 
 impl Notation {
-    /// The notation of a config that has rotations or aliases.
-    pub fn of(
-        config: &PermutationConfig,
-        moves: &Arc<Alphabet>,
-    ) -> Result<Option<Self>, InputError> {
-        if config.rotations.is_empty() && config.aliases.is_empty() {
-            return Ok(None);
-        }
+    pub fn new(config: &PermutationConfig, moves: &Arc<Alphabet>) -> Result<Self, InputError> {
         let mut notation = Self {
             names: HashMap::default(),
             moves: Arc::clone(moves),
@@ -77,7 +67,7 @@ impl Notation {
         for (index, (name, _)) in (0..).zip(&config.moves) {
             notation.define("moves", name, Ok(Turns::new([index])))?;
         }
-        for (name, cycles) in &config.rotations {
+        for (name, cycles) in config.rotations.iter() {
             let mut turns = Turns::new([]);
             turns.rotation = sources("rotations", name, cycles, moves.positions)?;
             let meaning = match moves.is_kept_by(&turns.rotation) {
@@ -99,7 +89,7 @@ impl Notation {
             };
             notation.define("aliases", name, meaning)?;
         }
-        Ok(Some(notation))
+        Ok(notation)
     }
 
     fn define(&mut self, field: &str, name: &str, meaning: Meaning) -> Result<(), InputError> {
@@ -124,55 +114,50 @@ impl Notation {
 
     /// Adds all of `text` to `turns`, or what comes before its first fault.
     pub fn read(&self, mut text: &str, turns: &mut Turns) -> Result<(), BadMove> {
-        self.read_series(&mut text, turns, 0, false)?;
+        self.read_series(&mut text, turns, "")?;
         match text.chars().next() {
             Some(stray) => Err(BadMove::unreadable(stray, "no open bracket goes with it")),
             None => Ok(()),
         }
     }
 
-    /// Reads up to a colon, a closing bracket or the end, and up to a comma if that `divides`.
-    fn read_series(
-        &self,
-        text: &mut &str,
-        turns: &mut Turns,
-        depth: usize,
-        divides: bool,
-    ) -> Result<(), BadMove> {
+    /// Reads up to a colon, a closing bracket or the end, inside the brackets that are `open`.
+    /// A comma also ends it in a square one.
+    fn read_series(&self, text: &mut &str, turns: &mut Turns, open: &str) -> Result<(), BadMove> {
+        let gaps = if open.ends_with('[') { "\"" } else { "\"," };
         loop {
-            let is_gap = |it: char| it.is_whitespace() || it == '"' || (it == ',' && !divides);
-            *text = text.trim_start_matches(is_gap);
+            *text = text.trim_start_matches(|it: char| it.is_whitespace() || gaps.contains(it));
             let from = *text;
             let added = match text.chars().next() {
                 None | Some(')' | ']' | ':' | ',') => return Ok(()),
                 Some(bracket @ ('(' | '[')) => {
                     *text = &text[1..];
-                    let inside = self.read_brackets(bracket, text, depth + 1)?;
+                    let inside = self.read_brackets(text, &format!("{open}{bracket}"))?;
                     let power = self.power(&inside, take_word(text));
                     power.and_then(|power| self.append(turns, &power))
                 }
                 Some(_) => self.append_word(turns, take_word(text)),
             };
-            added
-                .map_err(|reason| BadMove::unreadable(&from[..from.len() - text.len()], reason))?;
+            let written = &from[..from.len() - text.len()];
+            added.map_err(|reason| BadMove::unreadable(written, reason))?;
         }
     }
 
-    /// Reads what follows an opening bracket. `[A: B]` is `A B A'`, and `[A, B]` is `A B A' B'`.
-    fn read_brackets(&self, open: char, text: &mut &str, depth: usize) -> Result<Turns, BadMove> {
-        let fault = |reason: &str| BadMove::unreadable(open, reason);
-        if depth > DEEPEST {
+    /// Reads what follows the last `open` bracket. `[A: B]` is `A B A'`, and `[A, B]` is `A B A' B'`.
+    fn read_brackets(&self, text: &mut &str, open: &str) -> Result<Turns, BadMove> {
+        let is_square = open.ends_with('[');
+        let fault = |reason: &str| BadMove::unreadable(&open[open.len() - 1..], reason);
+        if open.len() > DEEPEST {
             return Err(fault("it is inside too many other brackets"));
         }
-        let is_square = open == '[';
         let mut first = Turns::new([]);
-        self.read_series(text, &mut first, depth, is_square)?;
+        self.read_series(text, &mut first, open)?;
         let mut whole = first.clone();
         if is_square && let Some(rest) = text.strip_prefix([',', ':']) {
             let undone = if text.starts_with(',') { 2 } else { 1 };
             *text = rest;
             let mut second = Turns::new([]);
-            self.read_series(text, &mut second, depth, is_square)?;
+            self.read_series(text, &mut second, open)?;
             let mut join = || {
                 self.append(&mut whole, &second)?;
                 let mut parts = [&first, &second].into_iter().take(undone);
@@ -203,7 +188,7 @@ impl Notation {
             return Err(format!("the moves are {}", self.listed));
         };
         let mut power = self.power(named.as_ref()?, suffix)?;
-        power.moves = self.moves.merged(power.moves);
+        power.moves = self.moves.merged(&power.moves);
         self.append(turns, &power)
     }
 
@@ -216,11 +201,11 @@ impl Notation {
         if digits.is_empty() {
             return Ok(once);
         }
-        let times = (digits
-            .parse()
-            .ok()
-            .filter(|it| (1..=MOST_READ).contains(it)))
-        .ok_or_else(|| format!("only a count from 1 to {MOST_READ} or `'` may follow"))?;
+        let Ok(times @ 1..=MOST_READ) = digits.parse() else {
+            return Err(format!(
+                "only a count from 1 to {MOST_READ} or `'` may follow"
+            ));
+        };
         let mut power = Turns::new([]);
         (0..times).try_for_each(|_| self.append(&mut power, &once))?;
         Ok(power)

@@ -4,9 +4,8 @@
 //! with its own, like the other stickers of a cube's corner. Two equal labels that differ in
 //! either can be told apart for free, so a cube in six colours is as easy as one with 24 numbers.
 
-use super::alphabet::Alphabet;
-use super::label::Label;
-use super::mapping::{MOST_POSITIONS, Wide, identity, image};
+use super::config::Label;
+use super::mapping::{Alphabet, MOST_POSITIONS, Wide, copies, identity, image};
 
 /// The steps that may be spent in search of companions, which keeps loading quick.
 const MOST_WORK: usize = 1 << 26;
@@ -14,7 +13,7 @@ const MOST_WORK: usize = 1 << 26;
 /// A position's orbit, and the labels of the position and then its companions.
 pub(super) type Identity<'a> = (usize, Vec<&'a Label>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Pieces {
     /// The positions that the moves can exchange with each other. Each orbit is sorted.
     pub orbits: Vec<Vec<u8>>,
@@ -59,10 +58,8 @@ impl Pieces {
 
     /// The position and those of its companions that move.
     pub fn piece(&self, position: u8) -> Vec<u8> {
-        let companions = self.companions(position).iter().copied();
-        companions
-            .filter(|&it| self.orbit_of(it).len() > 1)
-            .collect()
+        let moves = |&it: &u8| self.orbit_of(it).len() > 1;
+        Vec::from_iter(self.companions(position).iter().copied().filter(moves))
     }
 
     pub fn orbit_of(&self, position: u8) -> &[u8] {
@@ -74,13 +71,6 @@ impl Pieces {
     pub fn moving(&self) -> Vec<u8> {
         let moving = self.orbits.iter().filter(|orbit| orbit.len() > 1);
         moving.flatten().rev().copied().collect()
-    }
-
-    /// Whether some two positions move, and always together.
-    pub fn has_companions(&self) -> bool {
-        let moves = |&position: &u8| self.orbit_of(position).len() > 1;
-        let mut others = self.positions.iter().flat_map(|(_, all)| &all[1..]);
-        others.any(moves)
     }
 
     /// What tells each of `labels` from the others, wherever the moves take it.
@@ -104,8 +94,7 @@ pub(super) fn number(labels: &[Identity], home: &[Identity]) -> Wide {
 
 /// The first position whose item is commoner in `these` than in `those`.
 pub(super) fn surplus<T: PartialEq>(these: &[T], those: &[T]) -> Option<usize> {
-    let count = |items: &[T], item: &T| items.iter().filter(|&other| other == item).count();
-    (these.iter()).position(|item| count(these, item) > count(those, item))
+    (these.iter()).position(|item| copies(these, item) > copies(those, item))
 }
 
 /// Every pair that the moves make of two positions, if the first always decides the second.
@@ -114,10 +103,6 @@ fn escort(moves: &Alphabet, first: u8, second: u8) -> Option<Vec<(u8, u8)>> {
     companion_of[usize::from(first)] = Some(second);
     let (mut pairs, mut done) = (vec![(first, second)], 0);
     while let Some(&(first, second)) = pairs.get(done) {
-        // A position cannot part from itself, so its orbit is all that is wanted.
-        if first == second && pairs.len() == moves.positions {
-            break;
-        }
         done += 1;
         for mapping in &moves.sources {
             let (first, second) = (image(mapping, first), image(mapping, second));

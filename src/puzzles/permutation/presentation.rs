@@ -1,28 +1,25 @@
 //! How the puzzle is shown, written as a config, and loaded from a file.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use foldhash::fast::RandomState;
-
-use super::config::PermutationConfig;
+use super::config::{LARGEST_SIDE, Label, Layout, PermutationConfig};
 use super::definition::Definition;
-use super::label::Label;
-use super::mapping::{MOST_POSITIONS, identity};
+use super::mapping::{MOST_POSITIONS, identity, rearranged};
 use super::notation::{Turns, is_one_word};
 use super::state::{Arrangement, FEW_POSITIONS, Move};
 use super::{Permutation, facelets, tws};
 use crate::config::{InputError, Instance, Instances, Text};
-use crate::plugin::{self, BadMove, Configs, Host, Picture, Plugin, Presentation};
+use crate::plugin::{self, BadMove, Configs, Host, Plugin, Presentation};
+use crate::plugin::{Cell, Colour, Ground, Picture, Piece, Shape};
 
 impl<const N: usize> Presentation for Permutation<N> {
     fn draw(&self, state: &Arrangement<N>) -> String {
-        let labels = Vec::from_iter(self.labels(state));
-        self.rules.definition.drawing.text(&labels)
+        text(&self.rules.definition, &Vec::from_iter(self.labels(state)))
     }
 
     fn picture(&self, state: &Arrangement<N>) -> Option<Picture> {
         let labels = Vec::from_iter(self.labels(state));
-        Some(self.rules.definition.drawing.picture(&labels))
+        Some(picture(&self.rules.definition, &labels))
     }
 
     fn write_move(&self, _: &Arrangement<N>, played: &Move) -> String {
@@ -51,21 +48,7 @@ impl<const N: usize> Presentation for Permutation<N> {
 
     /// After a rotation, the start and the goal are those of the puzzle as it is then held.
     fn after(&self, text: &str) -> Option<Self> {
-        let mut turns = Turns::new([]);
-        let puzzle = &self.rules.definition;
-        puzzle.notation.as_ref()?.read(text, &mut turns).ok()?;
-        if turns.rotation == identity() {
-            return None;
-        }
-        let play = |state, &index| self.rules.moves.forward.apply(index, &state);
-        let end = Arrangement(turns.moves.iter().fold(self.rules.start.0, play));
-        let rotated = |labels: Vec<Label>| {
-            let sources = turns.rotation[..labels.len()].iter();
-            Vec::from_iter(sources.map(|&source| labels[usize::from(source)].clone()))
-        };
-        let mut config = puzzle.config.clone().goal(rotated(puzzle.goal.clone()));
-        config.start = rotated(self.labels(&end).cloned().collect());
-        Self::sized(&config).ok()
+        Self::sized(&held_after(&self.rules.definition, text)?).ok()
     }
 
     fn configs(&self) -> Configs<'_, Self> {
@@ -76,17 +59,97 @@ impl<const N: usize> Presentation for Permutation<N> {
         match Self::sized(&config) {
             Ok(solved) => {
                 let copy = solved.clone();
-                Configs::new(move |start| write_config(&copy, start)).solved(|| solved)
+                let write =
+                    move |start: &_| write_config(&config, &Vec::from_iter(copy.labels(start)));
+                Configs::new(write).solved(|| solved)
             }
             Err(error) => Configs::none(error.to_string()),
         }
     }
 }
 
+fn text(puzzle: &Definition, labels: &[&Label]) -> String {
+    let kinds = kinds(labels);
+    let names: Vec<_> = labels.iter().map(ToString::to_string).collect();
+    let lengths = names.iter().map(|name| name.chars().count());
+    let width = lengths.max().unwrap_or(0).min(LARGEST_SIDE);
+    let line = |row: &Vec<Option<usize>>| {
+        let mut line = String::new();
+        for cell in row {
+            line += &format!("{:>width$} ", cell.map_or("", |position| &names[position]));
+        }
+        if let (Layout::Stack, [Some(position)]) = (&puzzle.config.layout, &row[..]) {
+            let kind = kinds.partition_point(|&kind| kind < labels[*position]);
+            line += &" ".repeat(kinds.len() - 1 - kind);
+            line += &"==".repeat(kind + 1);
+        }
+        line.trim_end().to_owned()
+    };
+    Vec::from_iter(puzzle.cells.iter().map(line)).join("\n")
+}
+
+fn picture(puzzle: &Definition, labels: &[&Label]) -> Picture {
+    let kinds = kinds(labels);
+    let kind_of = |label: &Label| kinds.partition_point(|&kind| kind < label);
+    let are_colours = kinds.iter().all(|kind| named_colour(kind).is_some());
+    let tile = |label: &Label| {
+        let colour = named_colour(label).filter(|&it| are_colours || it == Colour::White);
+        let colour = colour.unwrap_or(Colour::Series(kind_of(label) as u32));
+        Piece::new(Shape::Tile).label(label).colour(colour)
+    };
+    if puzzle.config.layout == Layout::Stack {
+        let middle = kinds.len();
+        return Picture::from_fn(2 * middle + 1, labels.len(), |row, column| {
+            let covers = column.abs_diff(middle) <= kind_of(labels[row]) + 1;
+            let pancake = covers.then(|| tile(labels[row]).group(row as u32));
+            Cell::new(Ground::Outside).with(pancake)
+        });
+    }
+    let width = puzzle.cells.iter().map(Vec::len).max().unwrap_or(0);
+    Picture::from_fn(width, puzzle.cells.len(), |row, column| {
+        match puzzle.cells[row].get(column).copied().flatten() {
+            Some(position) => Cell::new(Ground::Floor).with(tile(labels[position])),
+            None => Cell::new(Ground::Outside),
+        }
+    })
+}
+
+/// The different labels, in order.
+fn kinds<'a>(labels: &[&'a Label]) -> Vec<&'a Label> {
+    let mut kinds = labels.to_vec();
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+/// The colour that a label names, in full or by its first letter.
+fn named_colour(label: &Label) -> Option<Colour> {
+    Some(match label.to_string().to_lowercase().as_str() {
+        "w" | "white" => Colour::White,
+        "b" | "blue" => Colour::Series(0),
+        "g" | "green" => Colour::Series(1),
+        "o" | "orange" => Colour::Series(2),
+        "r" | "red" => Colour::Series(3),
+        "y" | "yellow" => Colour::Series(5),
+        _ => return None,
+    })
+}
+
+/// The config of the puzzle as it is held after `text`, if that ends with it rotated.
+fn held_after(puzzle: &Definition, text: &str) -> Option<PermutationConfig> {
+    let mut turns = Turns::new([]);
+    puzzle.notation.as_ref()?.read(text, &mut turns).ok()?;
+    let rotation = Some(&turns.rotation).filter(|&&it| it != identity())?;
+    let mut config = puzzle.config.clone();
+    let end = rearranged(&config.start, &puzzle.moves.product(&turns.moves));
+    config.start = rearranged(&end, rotation);
+    Some(config.goal(rearranged(&puzzle.goal, rotation)))
+}
+
 /// The moves of `text`, if it has nothing but their exact names and each of those is one word.
 fn look_up(config: &PermutationConfig, text: &str) -> Option<Vec<u16>> {
     let names = config.moves.iter().map(|(name, _)| name.as_str());
-    let numbers: HashMap<_, _, RandomState> = names.clone().zip(0..=u16::MAX).collect();
+    let numbers: HashMap<_, _> = names.clone().zip(0..=u16::MAX).collect();
     let words = text.split(|it: char| it.is_whitespace() || it == ',');
     let moves = words.filter(|word| !word.is_empty());
     let moves = moves.map(|word| numbers.get(word).copied());
@@ -99,17 +162,15 @@ fn entries<T: std::fmt::Debug>(entries: &[(String, T)]) -> String {
     Vec::from_iter(entries).join(", ")
 }
 
-fn write_config<const N: usize>(solved: &Permutation<N>, start: &Arrangement<N>) -> String {
-    let Definition { config, goal, .. } = &solved.rules.definition;
-    let mut names = format!("moves: {{{}}}", entries(&config.moves));
-    if solved.rules.definition.notation.is_some() {
-        let (rotations, aliases) = (entries(&config.rotations), entries(&config.aliases));
+/// The text of a `solved` config with another start.
+fn write_config(solved: &PermutationConfig, start: &[&Label]) -> String {
+    let mut names = format!("moves: {{{}}}", entries(&solved.moves));
+    if solved.has_notation() {
+        let (rotations, aliases) = (entries(&solved.rotations), entries(&solved.aliases));
         names += &format!(", rotations: {{{rotations}}}, aliases: {{{aliases}}}");
     }
-    let start = Vec::from_iter(solved.labels(start).map(Label::literal)).join(", ");
-    let goal = Vec::from_iter(goal.iter().map(Label::literal)).join(", ");
-    let layout = &config.layout;
-    format!("Permutation({names}, start: [{start}], goal: [{goal}], layout: {layout:?})")
+    let (goal, layout) = (&solved.start, &solved.layout);
+    format!("Permutation({names}, start: {start:?}, goal: {goal:?}, layout: {layout:?})")
 }
 
 impl Plugin for PermutationConfig {

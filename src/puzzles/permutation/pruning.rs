@@ -5,10 +5,9 @@
 //! that in its place would give an earlier solution. So every such run can be skipped, whatever the
 //! moves are: those that undo, merge, commute, repeat another or do nothing.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::mapping::Wide;
@@ -22,7 +21,6 @@ const MOST_SEQUENCES: usize = 1 << 14;
 const SEQUENCES_A_SKIP: usize = 200;
 
 /// An automaton whose states, the histories, are the last few moves of a path.
-#[derive(Debug)]
 pub(super) struct Pruning {
     /// The history of each move when it is played alone.
     alone: Vec<u16>,
@@ -40,7 +38,7 @@ impl Pruning {
         let (mut lasts, mut tails) = (vec![0], vec![0]);
         let mut followers: Vec<Range<u32>> = Vec::new();
         let mut effects = Vec::from_iter((0..positions).map(|position| position as u8));
-        let mut seen = HashSet::<_, RandomState>::from_iter([xxh3_128(&effects)]);
+        let mut seen = HashSet::from_iter([xxh3_128(&effects)]);
         // Those that are shorter than the last length that skipped many are worth remembering.
         let mut remembered = 1;
         let most = MOST_SEQUENCES.min(MOST_BYTES / positions);

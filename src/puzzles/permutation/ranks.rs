@@ -1,51 +1,52 @@
 //! Numbering the states: by the group where all pieces differ, and otherwise by the orbits.
 
-use super::chain::{Chain, Level};
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
+use super::chain::Chain;
 use super::definition::Definition;
-use super::mapping::{Mapping, Wide, compose, identity, image, resized, shuffles};
+use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, resized, shuffles};
+use super::state::{Arrangement, Encoding};
 use crate::Ranking;
 use crate::plugin::Shuffles;
 use crate::ranking::Combinations;
 
-#[derive(Debug)]
-pub(super) enum Ranks<const N: usize> {
-    Cosets(Cosets<N>),
-    Multinomial(Multinomial<N>),
-}
+/// A rank is too much code to inline, so the virtual call costs nothing more.
+pub(super) type Ranks<const N: usize> = Arc<dyn Ranking<Arrangement<N>> + Send + RefUnwindSafe>;
 
-impl<const N: usize> Ranks<N> {
-    /// The best numbering that the puzzle allows, if it fits a `u64`.
-    pub fn of(puzzle: &Definition) -> Option<Self> {
-        let orbits = &puzzle.pieces.orbits;
-        match &puzzle.chain {
-            Some(chain) => Cosets::new(chain, chain.levels.len()).map(Self::Cosets),
-            None => Multinomial::new(orbits, &puzzle.start, |_| true).map(Self::Multinomial),
-        }
+/// The best numbering that the puzzle allows, if it fits a `u64`.
+pub(super) fn best<const N: usize>(
+    puzzle: &Definition,
+    encoding: &Arc<Encoding>,
+) -> Option<Ranks<N>> {
+    match encoding.is_by_piece {
+        true => Some(Arc::new(ByPiece(by_position(puzzle)?, encoding.clone()))),
+        false => by_position(puzzle),
     }
 }
 
-impl<const N: usize> Ranking<Mapping<N>> for Ranks<N> {
+fn by_position<const N: usize>(puzzle: &Definition) -> Option<Ranks<N>> {
+    let Definition { pieces, start, .. } = puzzle;
+    Some(match &puzzle.chain {
+        Some(chain) => Arc::new(Cosets::new(chain, chain.levels.len())?),
+        None => Arc::new(Multinomial::new(&pieces.orbits, start, &|_| true)?),
+    })
+}
+
+/// Numbers a state that has a byte for each piece by the label on each position.
+struct ByPiece(Ranks<MOST_POSITIONS>, Arc<Encoding>);
+
+impl<const N: usize> Ranking<Arrangement<N>> for ByPiece {
     fn size(&self) -> u64 {
-        match self {
-            Self::Cosets(ranks) => ranks.size,
-            Self::Multinomial(ranks) => ranks.size,
-        }
+        self.0.size()
     }
 
-    #[inline(always)]
-    fn rank(&self, state: &Mapping<N>) -> u64 {
-        match self {
-            Self::Cosets(ranks) => ranks.rank(state),
-            Self::Multinomial(ranks) => ranks.rank(state),
-        }
+    fn rank(&self, state: &Arrangement<N>) -> u64 {
+        self.0.rank(&Arrangement(self.1.expand(&state.0)))
     }
 
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> Mapping<N> {
-        match self {
-            Self::Cosets(ranks) => ranks.unrank(rank),
-            Self::Multinomial(ranks) => ranks.unrank(rank),
-        }
+    fn unrank(&self, rank: u64) -> Arrangement<N> {
+        self.1.compress(&self.0.unrank(rank).0)
     }
 }
 
@@ -60,7 +61,6 @@ const DEEPEST: usize = 64;
 /// With every level that is a number for each member, and none goes unused. With fewer it is a
 /// number for each way that a few labels can stand. Only the base points' images are sifted, so a
 /// rank is a small triangle of table look-ups.
-#[derive(Debug)]
 pub(super) struct Cosets<const N: usize> {
     digits: Vec<Digit<N>>,
     /// The products of some levels' members, and what a step from one to the next adds to a rank.
@@ -69,9 +69,8 @@ pub(super) struct Cosets<const N: usize> {
 }
 
 /// One level, indexed by the image of its base point.
-#[derive(Debug)]
 struct Digit<const N: usize> {
-    undo: [Mapping<N>; N],
+    undo: [[u8; N]; N],
     worth: [u64; N],
     point: u8,
 }
@@ -79,12 +78,10 @@ struct Digit<const N: usize> {
 impl<const N: usize> Cosets<N> {
     /// Numbers by the first `depth` levels, or returns `None` if that does not fit a `u64`.
     pub fn new(chain: &Chain, depth: usize) -> Option<Self> {
-        let levels = &chain.levels[..depth];
-        let mut sizes = levels.iter().map(|level| level.members.len() as u64);
-        let size = sizes.try_fold(1, u64::checked_mul)?;
+        let size = chain.size(depth)?;
         let (mut digits, mut stages) = (Vec::new(), Vec::new());
         let (mut weight, mut products) = (size, vec![identity()]);
-        for level in levels {
+        for level in &chain.levels[..depth] {
             if products.len() * level.members.len() > LARGEST_STAGE {
                 stages.push((shuffles(&products), weight));
                 products = vec![identity()];
@@ -95,7 +92,12 @@ impl<const N: usize> Cosets<N> {
             };
             products = products.iter().flat_map(times_each).collect();
             weight /= level.members.len() as u64;
-            digits.push(Digit::new(level, weight));
+            let number = |place: usize| level.member_to[place].map_or(0, usize::from);
+            digits.push(Digit {
+                undo: std::array::from_fn(|place| resized(&level.inverses[number(place)])),
+                worth: std::array::from_fn(|place| number(place) as u64 * weight),
+                point: level.point,
+            });
         }
         stages.push((shuffles(&products), weight));
         Some(Self {
@@ -104,9 +106,14 @@ impl<const N: usize> Cosets<N> {
             size,
         })
     }
+}
 
-    #[inline(never)]
-    fn rank(&self, mapping: &Mapping<N>) -> u64 {
+impl<const N: usize> Ranking<Arrangement<N>> for Cosets<N> {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn rank(&self, Arrangement(mapping): &Arrangement<N>) -> u64 {
         macro_rules! unrolled {
             ($($depth:literal)*) => {
                 match self.digits.len() {
@@ -118,36 +125,19 @@ impl<const N: usize> Cosets<N> {
         unrolled!(3 4 5 6 7 8 9 10 11 12)
     }
 
-    #[inline]
-    fn unrank(&self, mut rank: u64) -> Mapping<N> {
+    fn unrank(&self, mut rank: u64) -> Arrangement<N> {
         let mut product = identity();
         for (products, weight) in &self.stages {
             product = products.apply((rank / weight) as u16, &product);
             rank %= weight;
         }
-        product
-    }
-}
-
-impl<const N: usize> Digit<N> {
-    fn new(level: &Level, weight: u64) -> Self {
-        let mut digit = Self {
-            undo: [identity(); N],
-            worth: [0; N],
-            point: level.point,
-        };
-        for (number, (member, inverse)) in (0..).zip(level.members.iter().zip(&level.inverses)) {
-            let place = usize::from(image(member, level.point));
-            digit.undo[place] = resized(inverse);
-            digit.worth[place] = number * weight;
-        }
-        digit
+        Arrangement(product)
     }
 }
 
 /// `DEPTH` is at least the number of digits. Where it is equal, the loops unroll.
 #[inline(always)]
-fn sift<const N: usize, const DEPTH: usize>(digits: &[Digit<N>], mapping: &Mapping<N>) -> u64 {
+fn sift<const N: usize, const DEPTH: usize>(digits: &[Digit<N>], mapping: &[u8; N]) -> u64 {
     let mut places = [0; DEPTH];
     for (place, digit) in places.iter_mut().zip(digits) {
         *place = image(mapping, digit.point);
@@ -169,37 +159,27 @@ const IGNORED: u8 = u8::MAX;
 ///
 /// Within an orbit, each label in turn chooses its positions out of those still free. That needs
 /// nothing from the group but its orbits, and may leave numbers that no state has.
-#[derive(Debug)]
-pub(super) struct Multinomial<const N: usize> {
-    orbits: Vec<Orbit>,
+pub(super) struct Multinomial {
+    /// The positions of each orbit where there is a choice, and the labels that choose.
+    orbits: Vec<(Vec<u8>, Vec<Chooser>)>,
     /// For each label, its turn to choose within its orbit.
-    turn_of: [u8; N],
+    turn_of: Wide,
     /// Has, all over each orbit, the label that stands for those that do not choose.
-    background: [u8; N],
-    size: u64,
+    background: Wide,
+    pub size: u64,
 }
 
-#[derive(Debug)]
-struct Orbit {
-    positions: Vec<u8>,
-    choosers: Vec<Chooser>,
-}
+/// A label, the ways in which it can choose, and what a step from one to the next adds to a rank.
+type Chooser = (u8, Combinations, u64);
 
-#[derive(Debug)]
-struct Chooser {
-    label: u8,
-    choices: Combinations,
-    weight: u64,
-}
-
-impl<const N: usize> Multinomial<N> {
+impl Multinomial {
     /// Numbers the arrangements of the labels of `sample`, telling apart only those that `matter`.
     /// No label may be in two orbits. Returns `None` if they do not fit a `u64`.
-    pub fn new(orbits: &[Vec<u8>], sample: &Wide, matter: impl Fn(u8) -> bool) -> Option<Self> {
+    pub fn new(orbits: &[Vec<u8>], sample: &Wide, matter: &dyn Fn(u8) -> bool) -> Option<Self> {
         let mut all = Self {
             orbits: Vec::new(),
-            turn_of: [IGNORED; N],
-            background: resized(sample),
+            turn_of: [IGNORED; MOST_POSITIONS],
+            background: *sample,
             size: 1,
         };
         for positions in orbits {
@@ -214,38 +194,36 @@ impl<const N: usize> Multinomial<N> {
                 all.size = weight.checked_mul(choices.count())?;
                 all.turn_of[usize::from(label)] = choosers.len() as u8;
                 free -= copies;
-                choosers.push(Chooser {
-                    label,
-                    choices,
-                    weight,
-                });
+                choosers.push((label, choices, weight));
             }
             for &position in positions {
                 all.background[usize::from(position)] = filler;
             }
             if !choosers.is_empty() {
-                let positions = positions.clone();
-                all.orbits.push(Orbit {
-                    positions,
-                    choosers,
-                });
+                all.orbits.push((positions.clone(), choosers));
             }
         }
         Some(all)
     }
+}
 
-    fn rank(&self, labels: &[u8; N]) -> u64 {
+impl<const N: usize> Ranking<Arrangement<N>> for Multinomial {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn rank(&self, Arrangement(labels): &Arrangement<N>) -> u64 {
         let mut rank = 0;
         // The labels still to choose, each with its turn and its index among the free positions.
         let mut waiting = [(0, 0); N];
-        for orbit in &self.orbits {
+        for (positions, choosers) in &self.orbits {
             let mut count = 0;
-            for (index, &position) in orbit.positions.iter().enumerate() {
+            for (index, &position) in positions.iter().enumerate() {
                 let turn = image(&self.turn_of, image(labels, position));
                 waiting[count % N] = (turn, index as u8);
                 count += usize::from(turn != IGNORED);
             }
-            for (turn, chooser) in (0..).zip(&orbit.choosers) {
+            for (turn, (_, choices, weight)) in (0..).zip(choosers) {
                 let (mut chosen, mut taken) = ([0; N], 0);
                 for next in 0..count {
                     let (its_turn, index) = waiting[next % N];
@@ -255,25 +233,25 @@ impl<const N: usize> Multinomial<N> {
                 }
                 count -= taken;
                 let chosen = chosen[..taken].iter().map(|&index| usize::from(index));
-                rank += chooser.weight * chooser.choices.rank_of(chosen);
+                rank += weight * choices.rank_of(chosen);
             }
         }
         rank
     }
 
-    fn unrank(&self, mut rank: u64) -> [u8; N] {
-        let mut labels = self.background;
-        for orbit in &self.orbits {
+    fn unrank(&self, mut rank: u64) -> Arrangement<N> {
+        let mut labels = resized(&self.background);
+        for (positions, choosers) in &self.orbits {
             let mut free = [0; N];
-            free[..orbit.positions.len()].copy_from_slice(&orbit.positions);
-            for Chooser { label, choices, .. } in &orbit.choosers {
+            free[..positions.len()].copy_from_slice(positions);
+            for (label, choices, _) in choosers {
                 for index in choices.items(rank % choices.count()) {
                     labels[usize::from(free[index])] = *label;
-                    free.copy_within(index + 1..orbit.positions.len(), index);
+                    free.copy_within(index + 1..positions.len(), index);
                 }
                 rank /= choices.count();
             }
         }
-        labels
+        Arrangement(labels)
     }
 }

@@ -1,99 +1,56 @@
 //! Playing moves on states, and what is worked out from the moves when it is first needed.
 
+use std::iter::repeat_n;
 use std::sync::{Arc, OnceLock};
 
-use super::alphabet::Alphabet;
+use super::chain::Chain;
 use super::definition::Definition;
-use super::mapping::{MOST_POSITIONS, Wide};
+use super::mapping::{Alphabet, Wide, identity};
 use super::pruning::Pruning;
-use super::ranks::Ranks;
+use super::ranks::{self, Ranks};
+use super::stages::{Method, Stage, Step};
 use super::state::{Arrangement, Encoding, Move};
 use super::symmetries::Symmetries;
 use crate::plugin::Shuffles;
-use crate::{Backward, Ranking};
+use crate::{Backward, Stages};
 
-#[derive(Clone, Copy)]
-pub(super) enum Direction {
-    Forward,
-    Backward,
-}
-
-/// The moves and their inverses, as shuffles of a state's bytes.
-#[derive(Debug)]
+/// The moves or their inverses, as shuffles of a state's bytes.
 pub(super) struct Moves<const N: usize> {
-    pub forward: Shuffles<N>,
-    pub backward: Shuffles<N>,
-    pub all: Vec<u16>,
-    pub is_reversible: bool,
+    pub shuffles: Shuffles<N>,
+    all: Vec<u16>,
+    /// The same at a byte for each of the `positions`, to learn the pruning from.
+    sources: Vec<Wide>,
+    positions: usize,
+    pruning: OnceLock<Pruning>,
 }
 
 impl<const N: usize> Moves<N> {
-    pub fn new(moves: &Alphabet, shuffles: impl Fn(&[Wide]) -> Shuffles<N>) -> Self {
-        Self {
-            forward: shuffles(&moves.sources),
-            backward: shuffles(&moves.targets()),
-            all: (0..moves.sources.len() as u16).collect(),
-            is_reversible: moves.is_reversible(),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct Rules<const N: usize> {
-    pub definition: Definition,
-    pub encoding: Arc<Encoding>,
-    pub moves: Moves<N>,
-    pub start: Arrangement<N>,
-    /// The goal, if it can be reached.
-    pub goal: Option<Arrangement<N>>,
-    /// At most one of these is there, by how states are held. Both read a byte for each position.
-    ranks: Option<Ranks<N>>,
-    expanded_ranks: Option<Ranks<MOST_POSITIONS>>,
-    /// One for each direction.
-    pruning: [OnceLock<Pruning>; 2],
-    goal_symmetries: OnceLock<Option<Symmetries>>,
-    start_symmetries: OnceLock<Option<Symmetries>>,
-}
-
-impl<const N: usize> Rules<N> {
-    pub fn new(definition: Definition, encoding: Encoding) -> Self {
-        let (ranks, expanded_ranks) = match encoding.is_by_piece {
-            false => (Ranks::of(&definition), None),
-            true => (None, Ranks::of(&definition)),
-        };
-        Self {
-            moves: Moves::new(&definition.moves, |sources| encoding.shuffles(sources)),
-            start: encoding.compress(&definition.start),
-            goal: (definition.obstacle.is_none()).then(|| encoding.compress(&definition.home)),
-            encoding: Arc::new(encoding),
-            definition,
-            ranks,
-            expanded_ranks,
-            pruning: Default::default(),
-            goal_symmetries: OnceLock::new(),
-            start_symmetries: OnceLock::new(),
-        }
+    /// The moves, and then their inverses.
+    pub fn both_ways(moves: &Alphabet, shuffles: impl Fn(&[Wide]) -> Shuffles<N>) -> [Self; 2] {
+        [moves.sources.clone(), moves.targets()].map(|sources| Self {
+            shuffles: shuffles(&sources),
+            all: (0..sources.len() as u16).collect(),
+            sources,
+            positions: moves.positions,
+            pruning: OnceLock::new(),
+        })
     }
 
     /// Plays each move, or each that is worth playing after `last`.
     #[inline(always)]
     pub fn play(
         &self,
-        direction: Direction,
         state: &Arrangement<N>,
         last: Option<&Move>,
         mut visit: impl FnMut(Move, Arrangement<N>),
     ) {
+        let learn = || Pruning::learn(&self.sources, self.positions);
         let (moves, histories) = match last {
-            None => (&self.moves.all[..], &[][..]),
-            Some(last) => self.pruning(direction).after(last.index, last.history),
-        };
-        let shuffles = match direction {
-            Direction::Forward => &self.moves.forward,
-            Direction::Backward => &self.moves.backward,
+            None => (&self.all[..], &[][..]),
+            Some(&Move { index, history }) => self.pruning.get_or_init(learn).after(index, history),
         };
         let mut histories = histories.iter().copied();
-        shuffles.apply_each(
+        self.shuffles.apply_each(
             moves,
             &state.0,
             #[inline(always)]
@@ -103,14 +60,38 @@ impl<const N: usize> Rules<N> {
             },
         );
     }
+}
 
-    #[inline(always)]
-    fn pruning(&self, direction: Direction) -> &Pruning {
-        let moves = &self.definition.moves;
-        self.pruning[direction as usize].get_or_init(|| match direction {
-            Direction::Forward => Pruning::learn(&moves.sources, moves.positions),
-            Direction::Backward => Pruning::learn(&moves.targets(), moves.positions),
-        })
+pub(super) struct Rules<const N: usize> {
+    pub definition: Definition,
+    pub encoding: Arc<Encoding>,
+    pub forward: Moves<N>,
+    pub backward: Moves<N>,
+    pub start: Arrangement<N>,
+    /// The goal, if it can be reached.
+    pub goal: Option<Arrangement<N>>,
+    pub ranks: Option<Ranks<N>>,
+    goal_symmetries: OnceLock<Option<Symmetries>>,
+    start_symmetries: OnceLock<Option<Symmetries>>,
+    /// The stages, and their steps as shuffles.
+    method: OnceLock<(Method, Shuffles<N>)>,
+}
+
+impl<const N: usize> Rules<N> {
+    pub fn new(definition: Definition, encoding: Arc<Encoding>) -> Self {
+        let [forward, backward] = Moves::both_ways(&definition.moves, |it| encoding.shuffles(it));
+        Self {
+            forward,
+            backward,
+            start: encoding.compress(&definition.start),
+            goal: (definition.obstacle.is_none()).then(|| encoding.compress(&definition.home)),
+            ranks: ranks::best(&definition, &encoding),
+            encoding,
+            definition,
+            goal_symmetries: OnceLock::new(),
+            start_symmetries: OnceLock::new(),
+            method: OnceLock::new(),
+        }
     }
 
     /// The symmetries that keep the goal, if there are any.
@@ -127,9 +108,22 @@ impl<const N: usize> Rules<N> {
         self.start_symmetries.get_or_init(find).as_ref()
     }
 
-    #[inline(never)]
-    fn expanded_rank(&self, state: &Arrangement<N>) -> u64 {
-        (self.expanded_ranks.as_ref()).map_or(0, |it| it.rank(&self.encoding.expand(&state.0)))
+    #[inline]
+    fn method(&self) -> &(Method, Shuffles<N>) {
+        self.method.get_or_init(|| {
+            let method = Method::new(&self.definition, &self.encoding);
+            let steps = self.encoding.shuffles(&method.alphabet.sources);
+            (method, steps)
+        })
+    }
+
+    /// The state after each move of `steps`.
+    fn follow(&self, steps: &[Step], mut state: Arrangement<N>) -> Vec<Arrangement<N>> {
+        let moves = steps.iter().flat_map(|it| repeat_n(it.index, it.times));
+        Vec::from_iter(moves.map(|index| {
+            state.0 = self.forward.shuffles.apply(index, &state.0);
+            state
+        }))
     }
 }
 
@@ -140,36 +134,65 @@ impl<const N: usize> Backward<Arrangement<N>> for Rules<N> {
 
     #[inline(always)]
     fn predecessors(&self, state: &Arrangement<N>, mut visit: impl FnMut(Arrangement<N>)) {
-        self.moves.backward.apply_each(
-            &self.moves.all,
-            &state.0,
+        self.backward.play(
+            state,
+            None,
             #[inline(always)]
-            |_, before| visit(Arrangement(before)),
+            |_, before| visit(before),
         );
     }
 }
 
-/// Its size is 0 where the states are too many to number.
-impl<const N: usize> Ranking<Arrangement<N>> for Rules<N> {
-    fn size(&self) -> u64 {
-        let expanded = self.expanded_ranks.as_ref().map_or(0, Ranking::size);
-        self.ranks.as_ref().map_or(expanded, Ranking::size)
+impl<const N: usize> Stages<Arrangement<N>> for Rules<N> {
+    fn count(&self) -> usize {
+        self.method().0.stages.len()
     }
 
-    #[inline(always)]
-    fn rank(&self, state: &Arrangement<N>) -> u64 {
-        match &self.ranks {
-            Some(ranks) => ranks.rank(&state.0),
-            None => self.expanded_rank(state),
-        }
+    fn steps(&self, stage: usize, state: &Arrangement<N>, visit: &mut dyn FnMut(Arrangement<N>)) {
+        let (method, shuffles) = self.method();
+        let steps = &method.stages[stage].steps;
+        shuffles.apply_each(steps, &state.0, |_, next| visit(Arrangement(next)));
     }
 
-    #[inline(always)]
-    fn unrank(&self, rank: u64) -> Arrangement<N> {
-        match (&self.ranks, &self.expanded_ranks) {
-            (Some(ranks), _) => Arrangement(ranks.unrank(rank)),
-            (_, Some(ranks)) => self.encoding.compress(&ranks.unrank(rank)),
-            _ => self.start,
+    /// Having every label in its orbit is not always enough, so the subgroup itself is asked.
+    fn is_done(&self, stage: usize, state: &Arrangement<N>) -> bool {
+        let Stage { later, chain, .. } = &self.method().0.stages[stage];
+        let find = || (self.definition.home == identity()).then(|| Chain::of(later))?;
+        let contains = |chain: &Chain| chain.contains(&self.encoding.expand(&state.0));
+        self.goal.map(|goal| self.key(stage, &goal)) == Some(self.key(stage, state))
+            && chain.get_or_init(find).as_ref().is_none_or(contains)
+    }
+
+    fn key(&self, stage: usize, state: &Arrangement<N>) -> u64 {
+        let terms = self.method().0.stages[stage].terms.iter();
+        terms.fold(0, |key, (at, row)| key ^ row[usize::from(state.0[at % N])])
+    }
+
+    fn goal(&self) -> Option<Arrangement<N>> {
+        self.goal
+    }
+
+    fn route(&self, mut path: Vec<Arrangement<N>>) -> Vec<Arrangement<N>> {
+        let (method, shuffles) = self.method();
+        let step_between = |ends: &[Arrangement<N>]| {
+            let mut steps = 0..shuffles.sources().len() as u16;
+            steps.find(|&step| shuffles.apply(step, &ends[0].0) == ends[1].0)
+        };
+        let word = Vec::from_iter(path.windows(2).filter_map(step_between));
+        let steps = method.runs(&method.alphabet.merged(&word));
+        if let Some(&start) = path.first() {
+            path.splice(1.., self.follow(&steps, start));
         }
+        path
+    }
+
+    fn finish(&self, state: &Arrangement<N>) -> Option<Vec<Arrangement<N>>> {
+        let labels = self.encoding.expand(&state.0);
+        let steps = self.method().0.solve(&labels, &self.definition.home)?;
+        Some(self.follow(&steps, *state))
+    }
+
+    fn prepare(&self) -> bool {
+        self.method().0.learn()
     }
 }

@@ -67,7 +67,6 @@ impl fmt::Debug for Move {
     }
 }
 
-#[derive(Debug)]
 pub(super) struct Encoding {
     /// Whether a state has a byte for each slot. If not, a state has the label of each position.
     pub is_by_piece: bool,
@@ -78,7 +77,6 @@ pub(super) struct Encoding {
     bytes: Wide,
 }
 
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub position: u8,
     /// How many values its byte has.
@@ -86,7 +84,7 @@ pub(super) struct Slot {
 }
 
 /// How to tell the label on one position.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Reader {
     pub slot: u8,
     /// What the byte would gain if this position were the slot.
@@ -99,19 +97,18 @@ impl Encoding {
     /// The encoding of the states that moves reach from `sample`, which has a label for each
     /// position, and gives equal labels only to positions that nothing tells apart.
     pub fn new(pieces: &Pieces, sample: &Wide, is_by_piece: bool) -> Self {
-        let mut orbits = Vec::from_iter(&pieces.orbits);
-        orbits.sort_by_key(|orbit| std::cmp::Reverse(orbit.len()));
-        let mut readers = vec![None; orbits.iter().map(|orbit| orbit.len()).sum()];
+        let positions = pieces.orbits.iter().map(Vec::len).sum();
+        let of_size = |size| pieces.orbits.iter().filter(move |it| it.len() == size);
+        let mut readers = vec![None; positions];
         let (mut slots, mut bytes) = (Vec::new(), identity());
-        for orbit in orbits {
+        for orbit in (1..=positions).rev().flat_map(of_size) {
             if readers[usize::from(orbit[0])].is_some() {
                 continue;
             }
             let (turn, turned_labels) = best_turn(pieces, orbit, sample);
             let (kinds, ways) = (turned_labels.len(), turned_labels[0].len());
-            let labels: Vec<u8> = (0..kinds * ways)
-                .map(|byte| turned_labels[byte % kinds][byte / kinds])
-                .collect();
+            let label = |byte: usize| turned_labels[byte % kinds][byte / kinds];
+            let labels = Vec::from_iter((0..kinds * ways).map(label));
             for (byte, &label) in labels.iter().enumerate() {
                 bytes[usize::from(label)] = byte as u8;
             }
@@ -127,7 +124,7 @@ impl Encoding {
                 let (position, values) = (piece[0], labels.len());
                 slots.push(Slot { position, values });
             }
-            read_other_orbits_from(orbit, pieces, sample, &mut readers);
+            read_companions(orbit, pieces, sample, &mut readers);
         }
         Self {
             is_by_piece,
@@ -265,12 +262,7 @@ fn best_turn(pieces: &Pieces, orbit: &[u8], sample: &Wide) -> (Wide, Vec<Vec<u8>
 
 /// Gives readers to the moving positions that go with `orbit` but can never take its places, like
 /// the second sticker of a piece that cannot be flipped.
-fn read_other_orbits_from(
-    orbit: &[u8],
-    pieces: &Pieces,
-    sample: &Wide,
-    readers: &mut [Option<Reader>],
-) {
+fn read_companions(orbit: &[u8], pieces: &Pieces, sample: &Wide, readers: &mut [Option<Reader>]) {
     for (which, &first) in pieces.companions(orbit[0]).iter().enumerate() {
         if readers[usize::from(first)].is_some() || pieces.orbit_of(first).len() == 1 {
             continue;

@@ -8,10 +8,9 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::alphabet::Alphabet;
 use super::automorphisms;
-use super::mapping::{Wide, identity, image, inverse, resized, scatter};
-use super::state::{Arrangement, Encoding, FEW_POSITIONS, Reader};
+use super::mapping::{Alphabet, Wide, identity, image, inverse, resized, scatter, shuffles};
+use super::state::{Arrangement, Encoding, FEW_POSITIONS, Reader, Slot};
 use crate::Symmetry;
 use crate::plugin::Shuffles;
 
@@ -25,20 +24,10 @@ const FEW: usize = 8;
 /// The lengths that a row can have.
 const WIDTHS: [usize; 5] = [32, 64, 96, 128, 256];
 
-/// What each checksum adds to a hash.
-static WORTH: [u64; 256] = {
-    let (mut worth, mut checksum) = ([0; 256], 0);
-    while checksum < 256 {
-        worth[checksum] = scatter(!(checksum as u64));
-        checksum += 1;
-    }
-    worth
-};
-
-#[derive(Debug)]
 pub(super) struct Symmetries {
-    relabellings: Vec<Relabelling>,
-    /// Their `sources` again, where a state is a label for each of a few positions.
+    /// For each symmetry, where each position comes from and what each label becomes.
+    relabellings: Vec<(Wide, Wide)>,
+    /// Those sources again, where a state is a label for each of a few positions.
     shuffles: Option<Shuffles<FEW_POSITIONS>>,
     /// How many states share a hash, at most: the images of one, and their inverses too if those
     /// are as far from the centre.
@@ -49,14 +38,8 @@ pub(super) struct Symmetries {
     /// Rows of `width` terms. The first of a row are for the relabellings, in order.
     terms: Vec<u8>,
     width: usize,
-}
-
-#[derive(Debug)]
-struct Relabelling {
-    /// Where each position goes, where it comes from, and what each label becomes.
-    targets: Wide,
-    sources: Wide,
-    labels: Wide,
+    /// What each checksum adds to a hash.
+    worths: [u64; 256],
 }
 
 impl Symmetries {
@@ -66,64 +49,55 @@ impl Symmetries {
         let values = |reader: &Reader| encoding.slots[usize::from(reader.slot)].values;
         let terms_each: usize = encoding.readers.iter().map(values).sum();
         let most = MOST_SYMMETRIES.min(MOST_TERMS / 2 / terms_each);
-        let found = automorphisms::find(&moves.unpadded(), &centre[..positions], most);
-        if found.len() <= 1 {
-            return None;
-        }
-        let relabelling = |&targets: &Wide| {
+        let found = automorphisms::find(moves, centre, most).filter(|it| it.len() > 1)?;
+        let relabel = |targets: &Wide| {
             let mut labels = identity();
-            for (&label, &target) in centre.iter().zip(&targets).take(positions) {
+            for (&label, &target) in centre.iter().zip(targets).take(positions) {
                 labels[usize::from(label)] = image(centre, target);
             }
-            Relabelling {
-                sources: inverse(&targets, positions),
-                targets,
-                labels,
-            }
+            labels
         };
-        let relabellings = Vec::from_iter(found.iter().map(relabelling));
-        let sources = relabellings.iter().map(|it| resized(&it.sources));
+        let sources = Vec::from_iter(found.iter().map(|it| inverse(it, positions)));
         let are_few = !encoding.is_by_piece && positions <= FEW_POSITIONS;
-        let has_inverses = moves.is_reversible() && *centre == identity();
+        let has_inverses = moves.is_reversible && *centre == identity();
         let states_a_hash = found.len() * (1 + usize::from(has_inverses));
         let mut symmetries = Self {
-            shuffles: are_few.then(|| Shuffles::new(sources)).flatten(),
-            relabellings,
+            shuffles: are_few.then(|| shuffles(&sources)),
+            relabellings: sources.into_iter().zip(found.iter().map(relabel)).collect(),
             states_a_hash,
             encoding: Arc::clone(encoding),
             pieces: Vec::new(),
             terms: Vec::new(),
             width: WIDTHS.into_iter().find(|&it| it >= states_a_hash)?,
+            worths: std::array::from_fn(|checksum| scatter(!(checksum as u64))),
         };
         for (index, slot) in encoding.slots.iter().enumerate() {
             let is_moved = |by: &Wide| image(by, slot.position) != slot.position;
             if moves.sources.iter().any(is_moved) {
-                symmetries.add_rows(index);
+                symmetries.add_rows(index, &found);
             }
         }
         Some(symmetries)
     }
 
-    fn add_rows(&mut self, index: usize) {
+    /// Adds the rows of one slot, given where each symmetry sends every position.
+    fn add_rows(&mut self, index: usize, targets: &[Wide]) {
         let encoding = &self.encoding;
-        let slot = encoding.slots[index];
+        let Slot { position, values } = encoding.slots[index];
         let first_row = self.terms.len() / self.width;
         // Which byte of a state tells the piece, and what it holds for each of the slot's values.
-        let (at, held) = match encoding.is_by_piece {
-            true => (index, identity()),
-            false => (
-                slot.position.into(),
-                encoding.readers[usize::from(slot.position)].labels,
-            ),
+        let (at, held) = match usize::from(position) {
+            _ if encoding.is_by_piece => (index, identity()),
+            position => (position, encoding.readers[position].labels),
         };
         self.pieces.push((at, first_row));
         let readers = encoding.readers.iter().enumerate();
         for (position, reader) in readers.filter(|(_, it)| usize::from(it.slot) == index) {
-            for (&held, &label) in held.iter().zip(&reader.labels[..slot.values]) {
+            for (&held, &label) in held.iter().zip(&reader.labels[..values]) {
                 let row = (first_row + usize::from(held)) * self.width;
                 self.terms.resize(self.terms.len().max(row + self.width), 0);
-                let pairs = (self.relabellings.iter())
-                    .map(|it| [it.targets[position], image(&it.labels, label)]);
+                let pairs = (targets.iter().zip(&self.relabellings))
+                    .map(|(targets, (_, labels))| [targets[position], image(labels, label)]);
                 let pairs = pairs.clone().chain(pairs.map(|[at, label]| [label, at]));
                 // Few symmetries get several checksums each, to give a hash enough bits.
                 let copies = self.terms[row..][..self.width].chunks_exact_mut(self.states_a_hash);
@@ -140,7 +114,7 @@ impl Symmetries {
     /// A hash that is the same for a state, its images and, where those count, their inverses.
     pub fn hash(&self, state: &[u8]) -> u64 {
         self.with_checksums(state, |checksums| {
-            let worths = checksums.iter().map(|&it| WORTH[usize::from(it)]);
+            let worths = checksums.iter().map(|&it| self.worths[usize::from(it)]);
             worths.fold(0, u64::wrapping_add)
         })
     }
@@ -196,10 +170,8 @@ impl Symmetries {
             sums = ((sums & LOW) + (row & LOW)) ^ ((sums ^ row) & !LOW);
         }
         let unused = u64::MAX.unbounded_shl(8 * self.relabellings.len() as u32);
-        let least = (sums | unused)
-            .to_le_bytes()
-            .into_iter()
-            .fold(u8::MAX, u8::min);
+        let checksums = (sums | unused).to_le_bytes();
+        let least = checksums.into_iter().fold(u8::MAX, u8::min);
         let differences = (sums ^ (u64::from(least) * ONES)) | unused;
         let equal = !(((differences & LOW) + LOW) | differences | LOW);
         [equal.trailing_zeros(), 63 - equal.leading_zeros()].map(|bit| bit as usize / 8)
@@ -219,8 +191,7 @@ impl Symmetries {
 
     #[inline(always)]
     fn image<const N: usize>(&self, which: usize, state: &[u8; N]) -> [u8; N] {
-        let relabelling = &self.relabellings[which];
-        let (sources, labels) = (&relabelling.sources, &relabelling.labels);
+        let (sources, labels) = &self.relabellings[which];
         if let Some(shuffles) = self.shuffles.as_ref().filter(|_| N == FEW_POSITIONS) {
             let labels = labels.first_chunk().expect("labels are wide");
             return resized(&shuffles.apply_and_look_up(which as u16, &resized(state), labels));

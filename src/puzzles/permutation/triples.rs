@@ -11,8 +11,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use super::alphabet::{Alphabet, Word};
-use super::mapping::{Wide, compose, cycles, image, inverse, order};
+use super::mapping::{Alphabet, Wide, Word, compose, cycles, image, inverse, order};
 use super::pieces::Pieces;
 
 /// The states of a longer solution would take hundreds of megabytes.
@@ -34,7 +33,6 @@ const MOST_WORK: usize = 1 << 18;
 /// Three positions. In a cycle each takes its label from the next.
 type Triple = [u8; 3];
 
-#[derive(Debug)]
 struct Cycle {
     triple: Triple,
     /// The cycle is this word so many times, which takes `cost` moves.
@@ -43,7 +41,6 @@ struct Cycle {
     cost: usize,
 }
 
-#[derive(Debug)]
 pub(super) struct Triples {
     steps: Arc<Alphabet>,
     /// How many moves each step takes.
@@ -177,7 +174,7 @@ impl Triples {
     /// Adds setups and cycles to `path` for as long as they help, and returns the setups alone.
     fn sort(&self, labels: &Wide, goal: &Wide, base: &[u8], path: &mut Word) -> Word {
         let positions = self.steps.positions;
-        let mut setups = Word::empty();
+        let mut setups = self.steps.spell(&[]);
         let mut free = self.pieces.orbits.concat();
         for &point in base {
             // A piece that is turned in its own place must first be taken out by any cycle.
@@ -243,7 +240,7 @@ impl Triples {
             let length =
                 (1..=LONGEST_UNIT).min_by_key(|&it| Reverse(it * repeats(it).saturating_sub(1)))?;
             let (earlier, run) = letters.split_at(letters.len() - length * repeats(length));
-            let order = order(&cycles(&self.steps.spell(&run[..length]).sources));
+            let order = order(&cycles(&self.steps.product(&run[..length])));
             let more = (order - repeats(length) % order) % order;
             if more > LONGEST_SOLUTION.saturating_sub(undo.len()) / length {
                 return None;

@@ -5,14 +5,12 @@
 //! multiplying words and *sifting* the product: wherever it is no better than the word in the table,
 //! that step is undone, and what is left is tried at the next position.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use foldhash::fast::RandomState;
+use foldhash::HashSet;
 
-use super::alphabet::{Alphabet, Word};
-use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image};
+use super::mapping::{Alphabet, MOST_POSITIONS, Wide, Word, compose, identity, image};
 
 /// The longest word that is kept at first, and the longest that is ever kept.
 const FIRST_LIMIT: usize = 8;
@@ -36,7 +34,6 @@ const WIDTH: usize = 32;
 const ATTEMPTS: usize = 16;
 
 /// The words that leave all earlier positions alone, and bring another label to `point`.
-#[derive(Debug)]
 struct Level {
     point: u8,
     words: Vec<Word>,
@@ -44,7 +41,6 @@ struct Level {
     word_from: [Option<u8>; MOST_POSITIONS],
 }
 
-#[derive(Debug)]
 pub(super) struct Words {
     alphabet: Arc<Alphabet>,
     levels: Vec<Level>,
@@ -86,7 +82,7 @@ impl Words {
             return false;
         }
         let product = match self.tries < self.alphabet.sources.len() {
-            true => self.alphabet.word(self.tries),
+            true => self.alphabet.spell(&[self.tries as u16]),
             false => self.random_product(),
         };
         self.sift(product);
@@ -120,7 +116,7 @@ impl Words {
 
     fn random_step(&mut self) -> Word {
         let step = self.random.usize(..self.alphabet.sources.len());
-        self.alphabet.word(step)
+        self.alphabet.spell(&[step as u16])
     }
 
     /// The shorter of two random words at `depth`, or any step if there is none.
@@ -179,12 +175,9 @@ impl Words {
                 };
                 walk = compose(&walk, &factor.sources, positions);
             }
-            let mend = |state: Wide, level: &Level| {
-                if image(&state, level.point) == level.point {
-                    return Some(state);
-                }
-                let word = level.word_that_mends(&state)?;
-                Some(compose(&state, &word.sources, positions))
+            let mend = |state: Wide, level: &Level| match level.word_that_mends(&state) {
+                Some(word) => Some(compose(&state, &word.sources, positions)),
+                None => (image(&state, level.point) == level.point).then_some(state),
             };
             self.levels.iter().try_fold(walk, mend).is_some()
         })
@@ -200,9 +193,9 @@ impl Words {
     fn attempt(&self, labels: &Wide, goal: &Wide, noise: usize) -> Option<Vec<u16>> {
         let alphabet = &self.alphabet;
         let mut random = Rng::with_seed(noise as u64);
-        let nothing = Word::empty();
+        let nothing = alphabet.spell(&[]);
         let mut openings = vec![nothing.clone()];
-        openings.extend((0..alphabet.sources.len()).map(|step| alphabet.word(step)));
+        openings.extend((0..alphabet.sources.len()).map(|step| alphabet.spell(&[step as u16])));
         let mut beam = vec![nothing.clone()];
         for level in &self.levels {
             let wanted = image(goal, level.point);
@@ -227,7 +220,7 @@ impl Words {
                 alphabet.append(&mut joined, word);
                 joined
             };
-            let mut seen = HashSet::with_hasher(RandomState::default());
+            let mut seen = HashSet::default();
             let joined = choices.into_iter().map(join);
             beam = Vec::from_iter(joined.filter(|it| seen.insert(it.sources)).take(WIDTH));
             openings.retain(|opening| image(&opening.sources, level.point) == level.point);

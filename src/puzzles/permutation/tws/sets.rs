@@ -1,7 +1,6 @@
 //! The sets of a `.tws` file, and the blocks that give a state or a move for each.
 
-use super::super::drawing::Layout;
-use super::super::label::Label;
+use super::super::config::{Label, Layout};
 use super::super::mapping::{MOST_POSITIONS, Wide, identity};
 use crate::config::{Excerpt, InputError};
 
@@ -9,20 +8,12 @@ use crate::config::{Excerpt, InputError};
 pub(super) type Line<'a> = Vec<Excerpt<'a>>;
 pub(super) type Lines<'a, 'b> = &'b mut dyn Iterator<Item = Line<'a>>;
 
-/// Whether a block is in the newer of the format's two styles. That counts pieces from 0, and gives
-/// a move's twists by where the pieces arrive. The older gives them by where they leave.
-fn is_newer_style(opening: Excerpt) -> bool {
-    matches!(
-        opening.as_str(),
-        "StartState" | "ScrambleState" | "MoveTransformation"
-    )
-}
-
 const PIECES_A_ROW: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Sets<'a>(Vec<Set<'a>>);
 
+#[derive(Clone, Copy)]
 struct Set<'a> {
     name: &'a str,
     pieces: usize,
@@ -30,14 +21,17 @@ struct Set<'a> {
     first_position: usize,
 }
 
-/// What a block says of one set.
-struct Entry<'a, 's> {
-    set: &'s Set<'a>,
-    /// For each place, the piece there as it was written, and counted from 0.
-    pieces: Vec<(Excerpt<'a>, usize)>,
-    /// For each place, the orientation there, or `None` for `?`.
-    twists: Vec<Option<usize>>,
+/// The lines between a command and its `End`.
+pub(super) struct Block<'a> {
+    pub lines: Vec<Line<'a>>,
+    /// The newer of the format's two styles counts pieces from 0, and gives a move's twists by
+    /// where the pieces arrive. The older gives them by where they leave.
+    is_newer_style: bool,
 }
+
+/// What a block puts on one place: a piece as it was written and as counted from 0, and its
+/// orientation, or `None` for `?`.
+type Placed<'a> = (Excerpt<'a>, usize, Option<usize>);
 
 pub(super) fn fault(word: Excerpt, cause: impl Into<String>) -> InputError {
     InputError::new(cause).at(word.place())
@@ -46,27 +40,28 @@ pub(super) fn fault(word: Excerpt, cause: impl Into<String>) -> InputError {
 /// Fails unless the line has as many words as `form`.
 pub(super) fn expect_words(line: &Line, form: &str) -> Result<(), InputError> {
     let (found, wanted) = (line.len(), form.split(' ').count());
-    let cause = || format!("this line has {found} words, but needs {wanted}");
-    match found == wanted {
-        true => Ok(()),
-        false => Err(fault(line[0], cause()).help(format!("write `{form}`"))),
+    if found == wanted {
+        return Ok(());
     }
+    let cause = format!("this line has {found} words, but needs {wanted}");
+    Err(fault(line[0], cause).help(format!("write `{form}`")))
 }
 
-/// The lines between `opening` and its `End`.
-pub(super) fn block<'a>(
-    opening: Excerpt,
-    lines: Lines<'a, '_>,
-) -> Result<Vec<Line<'a>>, InputError> {
-    let mut block = Vec::new();
-    for line in lines {
-        if line[0].as_str() == "End" {
-            return expect_words(&line, "End").map(|()| block);
+impl<'a> Block<'a> {
+    pub fn read(command: Excerpt, rest: Lines<'a, '_>) -> Result<Self, InputError> {
+        let name = command.as_str();
+        let mut block = Self {
+            lines: Vec::new(),
+            is_newer_style: matches!(name, "StartState" | "ScrambleState" | "MoveTransformation"),
+        };
+        for line in rest {
+            if line[0].as_str() == "End" {
+                return expect_words(&line, "End").map(|()| block);
+            }
+            block.lines.push(line);
         }
-        block.push(line);
+        Err(fault(command, format!("this `{name}` has no `End`")))
     }
-    let cause = format!("this `{}` has no `End`", opening.as_str());
-    Err(fault(opening, cause))
 }
 
 fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError> {
@@ -77,11 +72,7 @@ fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError>
 }
 
 impl<'a> Sets<'a> {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    fn positions(&self) -> usize {
+    pub fn positions(&self) -> usize {
         self.0.last().map_or(0, |set| set.position(set.pieces, 0))
     }
 
@@ -118,24 +109,16 @@ impl<'a> Sets<'a> {
     /// Reads the solved state, or a scramble of `solved`. A set that is left out is solved.
     pub fn read_state(
         &self,
-        opening: Excerpt,
-        lines: Lines<'a, '_>,
+        block: &Block<'a>,
         solved: Option<&[Label]>,
     ) -> Result<Vec<Label>, InputError> {
-        let in_order = |set| {
-            (0..Set::positions(set)).map(move |at| set.label(at / set.orientations, Some(at)))
-        };
-        let mut labels =
-            solved.map_or_else(|| self.0.iter().flat_map(in_order).collect(), <[_]>::to_vec);
-        for entry in self.entries(opening, lines)? {
-            let set = entry.set;
-            let own = &mut labels[set.first_position..][..set.positions()];
-            let mut unused = own.to_vec();
-            let places = entry.pieces.iter().zip(&entry.twists);
-            for (place, (&(word, piece), twist)) in places.clone().enumerate() {
+        let mut labels = solved.map_or_else(|| self.in_order(), <[_]>::to_vec);
+        for (set, places) in self.entries(block)? {
+            let mut unused = labels[set.first_position..set.position(set.pieces, 0)].to_vec();
+            for (place, &(word, piece, twist)) in places.iter().enumerate() {
                 let (name, written) = (set.name, word.as_str());
-                let mut alike = places.clone().filter(|((_, other), _)| *other == piece);
-                if set.orientations > 1 && alike.any(|(_, it)| it.is_some() != twist.is_some()) {
+                let mut alike = places.iter().filter(|(_, other, _)| *other == piece);
+                if set.orientations > 1 && alike.any(|(.., it)| it.is_some() != twist.is_some()) {
                     let cause =
                         format!("only some of the pieces `{written}` have the orientation `?`");
                     return Err(fault(word, cause));
@@ -150,28 +133,34 @@ impl<'a> Sets<'a> {
                         let mend = "use the solved state's pieces, with `?` for the same ones";
                         return Err(fault(word, cause).help(mend));
                     }
-                    own[place * set.orientations + side] = label;
+                    labels[set.position(place, side)] = label;
                 }
             }
         }
         Ok(labels)
     }
 
+    fn in_order(&self) -> Vec<Label> {
+        let labels = |&set: &Set<'a>| {
+            let sides = 0..set.pieces * set.orientations;
+            sides.map(move |side| set.label(side / set.orientations, Some(side)))
+        };
+        self.0.iter().flat_map(labels).collect()
+    }
+
     /// Reads a move, as the position that each position takes its label from.
-    pub fn read_move(&self, opening: Excerpt, lines: Lines<'a, '_>) -> Result<Wide, InputError> {
+    pub fn read_move(&self, block: &Block<'a>) -> Result<Wide, InputError> {
         let mut sources = identity();
-        for entry in self.entries(opening, lines)? {
-            let set = entry.set;
-            let mut is_used = vec![false; set.pieces];
-            for (place, &(word, from)) in entry.pieces.iter().enumerate() {
-                if from >= set.pieces || std::mem::replace(&mut is_used[from], true) {
-                    let (count, name) = (set.pieces, set.name);
+        for (set, places) in self.entries(block)? {
+            for (place, &(word, from, _)) in places.iter().enumerate() {
+                let (count, name) = (set.pieces, set.name);
+                if from >= count || places[..place].iter().any(|(_, other, _)| *other == from) {
                     let cause =
                         format!("a move must list each of the {count} pieces of `{name}` once");
                     return Err(fault(word, cause));
                 }
-                let turned = if is_newer_style(opening) { place } else { from };
-                let Some(twist) = entry.twists[turned] else {
+                let (.., Some(twist)) = places[if block.is_newer_style { place } else { from }]
+                else {
                     return Err(fault(word, "a move cannot have `?` for an orientation"));
                 };
                 for side in 0..set.orientations {
@@ -182,58 +171,50 @@ impl<'a> Sets<'a> {
         Ok(sources)
     }
 
-    fn entries(
-        &self,
-        opening: Excerpt,
-        lines: Lines<'a, '_>,
-    ) -> Result<Vec<Entry<'a, '_>>, InputError> {
-        let first = usize::from(!is_newer_style(opening));
+    /// The sets that `block` names, each with what is on its places.
+    fn entries(&self, block: &Block<'a>) -> Result<Vec<(Set<'a>, Vec<Placed<'a>>)>, InputError> {
         let opens_row = |it: char| it == '?' || it.is_ascii_digit();
         let is_row = |line: &Line| line[0].as_str().starts_with(opens_row);
-        let mut entries: Vec<Entry> = Vec::new();
-        for lines in block(opening, lines)?.chunk_by(|_, next| is_row(next)) {
+        let mut entries: Vec<(Set, _)> = Vec::new();
+        for lines in block.lines.chunk_by(|_, next| is_row(next)) {
             let (word, name) = (lines[0][0], lines[0][0].as_str());
-            let Some(set) = self.0.iter().find(|set| set.name == name) else {
+            let Some(&set) = self.0.iter().find(|set| set.name == name) else {
                 return Err(fault(word, format!("there is no set named `{name}`"))
                     .help("name a set, or close the block with `End`"));
             };
             expect_words(&lines[0], name)?;
-            if entries.iter().any(|entry| entry.set.name == name) {
+            if entries.iter().any(|(set, _)| set.name == name) {
                 return Err(fault(word, format!("this block gives `{name}` twice")));
             }
-            if !(2..=3).contains(&lines.len()) {
-                let cause =
-                    format!("`{name}` needs a row of pieces, and may have one of orientations");
-                return Err(fault(word, cause));
-            }
-            if let Some(row) = lines[1..].iter().find(|row| row.len() != set.pieces) {
-                let (found, pieces) = (row.len(), set.pieces);
-                let cause =
-                    format!("this row has {found} numbers, but `{name}` has {pieces} pieces");
-                return Err(fault(row[0], cause));
-            }
-            let piece = |&word| Ok((word, number(word, first, MOST_POSITIONS)? - first));
-            let twist = |&word: &Excerpt| match word.as_str() {
-                "?" => Ok(None),
-                _ => number(word, 0, set.orientations - 1).map(Some),
-            };
-            let pieces: Result<_, InputError> = lines[1].iter().map(piece).collect();
-            entries.push(Entry {
-                set,
-                pieces: pieces?,
-                twists: match lines.get(2) {
-                    Some(row) => row.iter().map(twist).collect::<Result<_, _>>()?,
-                    None => vec![Some(0); set.pieces],
-                },
-            });
+            entries.push((set, set.read(lines, usize::from(!block.is_newer_style))?));
         }
         Ok(entries)
     }
 }
 
-impl Set<'_> {
-    fn positions(&self) -> usize {
-        self.pieces * self.orientations
+impl<'a> Set<'a> {
+    /// Reads the rows that follow the set's name, where pieces count from `first`.
+    fn read(&self, lines: &[Line<'a>], first: usize) -> Result<Vec<Placed<'a>>, InputError> {
+        let Self { name, pieces, .. } = *self;
+        if !(2..=3).contains(&lines.len()) {
+            let cause = format!("`{name}` needs a row of pieces, and may have one of orientations");
+            return Err(fault(lines[0][0], cause));
+        }
+        if let Some(row) = lines[1..].iter().find(|row| row.len() != pieces) {
+            let found = row.len();
+            let cause = format!("this row has {found} numbers, but `{name}` has {pieces} pieces");
+            return Err(fault(row[0], cause));
+        }
+        let read = |(place, &word): (usize, _)| {
+            let piece = number(word, first, MOST_POSITIONS)? - first;
+            let twist = match lines.get(2).map(|row| row[place]) {
+                None => Some(0),
+                Some(twist) if twist.as_str() == "?" => None,
+                Some(twist) => Some(number(twist, 0, self.orientations - 1)?),
+            };
+            Ok((word, piece, twist))
+        };
+        lines[1].iter().enumerate().map(read).collect()
     }
 
     fn position(&self, place: usize, side: usize) -> usize {
