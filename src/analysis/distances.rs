@@ -12,7 +12,7 @@ use crate::engines::Dijkstra;
 use crate::puzzle::{Compact, Cost, Puzzle};
 use crate::run::{Budget, Error, Guidance, Journal, Run, Stats, StopReason};
 use crate::search::Search;
-use crate::store::{Form, Id, LeasedVec, Tree, hash_of};
+use crate::store::{Form, Id, LeasedVec, Tree, hash_of, path_from_root};
 
 /// How a [`Search::visit`] ended.
 #[derive(Clone, Debug)]
@@ -66,16 +66,16 @@ impl Search {
         puzzle: &P,
         mut visitor: impl FnMut(&P::State, Cost) -> ControlFlow<T>,
     ) -> Result<Visit<T>, Error> {
-        let (budget, mut found) = (self.budget_for(puzzle), None);
+        let budget = self.budget_for(puzzle);
+        let mut found = None;
         let stopped = walk(puzzle, &budget, &mut |state, id, tree| {
             found = visitor(state, tree.cost(id)).break_value();
             Ok(found.is_none())
         })?;
-        let stats = budget.stats();
         Ok(Visit {
             found,
             stopped,
-            stats,
+            stats: budget.stats(),
         })
     }
 
@@ -129,7 +129,7 @@ impl Search {
             places: HashTable::new(),
             stopped,
         };
-        let hash_at = |&place: &Id| hash_of(&*distances.state(place as usize));
+        let hash_at = |&place: &Id| hash_of(&*distances.state(place));
         let mut places = HashTable::with_capacity(distances.len());
         for place in 0..distances.len() as Id {
             places.insert_unique(hash_at(&place), place, hash_at);
@@ -148,10 +148,8 @@ fn walk<P: Puzzle>(
     budget: &Budget,
     visitor: &mut Visitor<'_, P::State>,
 ) -> Result<Option<StopReason>, Error> {
-    let deepest = budget
-        .depth_limit()
-        .map_or(Cost::MAX, |depth| depth as Cost);
-    if budget.depth_limit().is_some() && puzzle.costs().is_some() {
+    let deepest = budget.depth_limit();
+    if deepest.is_some() && puzzle.costs().is_some() {
         let message = "this puzzle's moves have costs, so its states do not come by depth";
         return Err(Error::unsupported(message));
     }
@@ -159,7 +157,7 @@ fn walk<P: Puzzle>(
     let journal = Journal::new(budget.stats());
     let run = Run::new(puzzle, &starts, Guidance::None, budget, &journal);
     let walked = Dijkstra::visit(&run, &mut |state, id, tree| {
-        let goes_on = match tree.cost(id) > deepest {
+        let goes_on = match deepest.is_some_and(|limit| tree.cost(id) > limit as Cost) {
             true => Err(StopReason::Depth),
             false => visitor(state, id, tree),
         };
@@ -176,28 +174,25 @@ fn walk<P: Puzzle>(
 impl<S: Clone + Eq + Hash> Distances<S> {
     /// The least cost to `state`, if it was reached.
     pub fn get(&self, state: &S) -> Option<Cost> {
-        Some(self.reached[self.place_of(state)?].0)
+        Some(self.reached[self.place_of(state)? as usize].0)
     }
 
     /// The states of a cheapest path from a start to `state`, if it was reached.
     pub fn path_to(&self, state: &S) -> Option<Vec<S>> {
-        let before =
-            |&place: &usize| Some(self.reached[place].1 as usize).filter(|&it| it != place);
-        let places = std::iter::successors(Some(self.place_of(state)?), before);
-        let mut path = Vec::from_iter(places.map(|place| self.state(place).into_owned()));
-        path.reverse();
-        Some(path)
+        let before = |place: Id| Some(self.reached[place as usize].1).filter(|&it| it != place);
+        let places = path_from_root(self.place_of(state)?, &before).into_iter();
+        Some(places.map(|it| self.state(it).into_owned()).collect())
     }
 
-    fn place_of(&self, state: &S) -> Option<usize> {
-        let is_it = |&place: &Id| *self.state(place as usize) == *state;
-        Some(*self.places.find(hash_of(state), is_it)? as usize)
+    fn place_of(&self, state: &S) -> Option<Id> {
+        let is_it = |&place: &Id| *self.state(place) == *state;
+        self.places.find(hash_of(state), is_it).copied()
     }
 
-    fn state(&self, place: usize) -> Cow<'_, S> {
+    fn state(&self, place: Id) -> Cow<'_, S> {
         match self.states.get() {
-            Some(states) => Cow::Borrowed(&states[place]),
-            None => Cow::Owned(self.read(place)),
+            Some(states) => Cow::Borrowed(&states[place as usize]),
+            None => Cow::Owned(self.read(place as usize)),
         }
     }
 }

@@ -32,16 +32,18 @@ pub(super) struct Explored<'a, S: ?Sized> {
     pub places: LeasedVec<'a, u32>,
     /// The first nodes are the starts. This has the place and the temporary state of each.
     pub starts: Vec<(usize, Id)>,
+    /// In ascending order.
     pub goals: LeasedVec<'a, Id>,
     /// The least cost of a goal so far, or the highest number.
     pub cheapest: Cost,
-    is_goal: LeasedVec<'a, bool>,
+    /// The depth limit, as a cost.
+    pub dearest: Cost,
     wanted: Wanted,
     estimate: &'a dyn Fn(Id) -> Cost,
 }
 
 impl<'a, S: Space + ?Sized> Explored<'a, S> {
-    pub fn new(
+    fn new(
         space: &'a S,
         starts: Vec<Id>,
         estimate: &'a dyn Fn(Id) -> Cost,
@@ -57,7 +59,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
             starts: Vec::new(),
             goals: LeasedVec::new(budget),
             cheapest: Cost::MAX,
-            is_goal: LeasedVec::new(budget),
+            dearest: budget.depth_limit().map_or(Cost::MAX, |it| it as Cost),
             wanted,
             estimate,
         };
@@ -72,7 +74,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
     }
 
     pub fn is_goal(&self, node: Id) -> bool {
-        self.is_goal[node as usize]
+        self.goals.binary_search(&node).is_ok()
     }
 
     /// The least cost of `node` so far.
@@ -87,7 +89,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         most: Cost,
         meter: &mut Meter<'_>,
     ) -> Result<Option<Cost>, StopReason> {
-        while let Some((bound, node)) = self.tree.pop_within(most) {
+        while let Some((bound, node)) = self.tree.pop(most)? {
             self.budget.raise_lower_bound(bound.min(self.cheapest));
             let passes_goals = || self.wanted == Wanted::Optimal && self.space.facts().has_costs;
             if self.is_goal(node) && !passes_goals() {
@@ -166,8 +168,7 @@ impl<'a, S: Space + ?Sized> Explored<'a, S> {
         let node = self.space.number(state)?;
         if node as usize == self.graph.len() {
             self.graph.grow_to(node as usize + 1)?;
-            self.is_goal.push(self.space.is_goal(state))?;
-            if self.is_goal(node) {
+            if self.space.is_goal(state) {
                 self.goals.push(node)?;
             }
         }
@@ -214,7 +215,7 @@ impl Engine for Explorer<'_> {
             Wanted::Optimal => EngineInfo::new("count", "Finds every optimal solution"),
             Wanted::All => EngineInfo::new("yen", "Finds the next-best solutions"),
         };
-        info.using_heuristic()
+        info.using_heuristic().finding_several()
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {

@@ -7,12 +7,16 @@ use std::iter::successors;
 use std::ops::Range;
 
 use super::space::Space;
-use crate::puzzle::Cost;
+use crate::puzzle::{Cost, Path};
 use crate::run::{Budget, StopReason};
 use crate::store::{BucketQueue, Id, LeasedVec};
 
 /// Stands where an edge's number would. No graph has that many edges.
 const NO_EDGE: u32 = u32::MAX;
+
+fn listed(edge: u32) -> Option<usize> {
+    (edge != NO_EDGE).then_some(edge as usize)
+}
 
 /// How many steps of cheap work go between two looks at the limits.
 pub(super) const POLL_EVERY: usize = 1024;
@@ -20,7 +24,7 @@ pub(super) const POLL_EVERY: usize = 1024;
 /// Its nodes are the numbers of states. Its edges are numbered in the order of their arrival.
 pub(super) struct Graph<'b> {
     nodes: LeasedVec<'b, Node>,
-    edges: LeasedVec<'b, Edge>,
+    pub edges: LeasedVec<'b, Edge>,
     budget: &'b Budget,
 }
 
@@ -113,10 +117,6 @@ impl<'b> Graph<'b> {
         0..self.nodes.len() as Id
     }
 
-    pub fn edges(&self) -> &[Edge] {
-        &self.edges
-    }
-
     pub fn bytes(&self) -> u64 {
         self.nodes.bytes() + self.edges.bytes()
     }
@@ -128,22 +128,18 @@ impl<'b> Graph<'b> {
 
     /// The numbers of the edges out of `node`.
     pub fn outgoing(&self, node: Id) -> Range<usize> {
-        match self.nodes[node as usize] {
-            Node { first: NO_EDGE, .. } => 0..0,
-            Node { first, end, .. } => first as usize..end as usize,
-        }
+        let Node { first, end, .. } = self.nodes[node as usize];
+        first as usize..end as usize
     }
 
-    /// The numbers of the edges into `node`, newest first, without those that were replaced.
+    /// The numbers of the edges into `node`, newest first, even those that were replaced.
     pub fn incoming(&self, node: Id) -> impl Iterator<Item = usize> {
-        let listed = |edge: u32| (edge != NO_EDGE).then_some(edge as usize);
         let newest = listed(self.nodes[node as usize].newest_in);
         successors(newest, move |&edge| listed(self.edges[edge].older_in))
-            .filter(|&edge| self.outgoing(self.edges[edge].from).contains(&edge))
     }
 
     pub fn edges_from(&self, node: Id) -> &[Edge] {
-        &self.edges[self.outgoing(node)]
+        self.edges.get(self.outgoing(node)).unwrap_or_default()
     }
 
     pub fn successors(&self, node: Id) -> impl Iterator<Item = Id> {
@@ -154,29 +150,18 @@ impl<'b> Graph<'b> {
         self.incoming(node).map(|edge| self.edges[edge].from)
     }
 
-    /// The nodes of the path that follows `edges` from `first`.
-    pub fn nodes_along(&self, first: Id, edges: &[usize]) -> Vec<Id> {
-        let ends = edges.iter().map(|&edge| self.edges[edge].to);
-        [first].into_iter().chain(ends).collect()
-    }
-
     /// The least costs from the nearest of `roots`, or backwards to it. Each root counts as `cost`.
     pub fn distances(
         &self,
         direction: Direction,
         roots: &[Id],
         cost: Cost,
-    ) -> Result<Distances<'b>, StopReason> {
+    ) -> Result<Dijkstra<'b>, StopReason> {
         let mut tree = Dijkstra::new(self.budget);
-        let mut order = LeasedVec::new(self.budget);
         for &root in roots {
             tree.reach(root, cost, None, 0)?;
         }
-        while let Some((cost, node)) = tree.pop() {
-            if order.len().is_multiple_of(POLL_EVERY) {
-                self.budget.poll()?;
-            }
-            order.push(node)?;
+        while let Some((cost, node)) = tree.pop(Cost::MAX)? {
             let follow = |edge: usize| {
                 let through = cost + self.edges[edge].cost;
                 tree.reach(self.edges[edge].other_end(node), through, Some(edge), 0)
@@ -186,7 +171,7 @@ impl<'b> Graph<'b> {
                 Direction::Backwards => self.incoming(node).try_for_each(follow)?,
             }
         }
-        Ok(Distances { tree, order })
+        Ok(tree)
     }
 }
 
@@ -196,24 +181,14 @@ impl Edge {
     }
 }
 
-/// The result of a whole run of [`Dijkstra`].
-pub(super) struct Distances<'b> {
-    pub tree: Dijkstra<'b>,
-    /// The nodes that it reached, nearest first.
-    pub order: LeasedVec<'b, Id>,
-}
-
-impl Distances<'_> {
-    pub fn of(&self, node: Id) -> Option<Cost> {
-        self.tree.cost(node)
-    }
-}
-
 /// Dijkstra's algorithm, one node at a time. The caller [pops](Self::pop) a node and
 /// [reaches](Self::reach) its neighbours, which it may take from a graph or make as it goes.
 pub(super) struct Dijkstra<'b> {
     labels: LeasedVec<'b, Label>,
     open: BucketQueue<'b, Cost>,
+    /// The nodes that were barred or popped, in that order.
+    pub closed: LeasedVec<'b, Id>,
+    budget: &'b Budget,
 }
 
 #[derive(Clone, Copy)]
@@ -235,6 +210,8 @@ impl<'b> Dijkstra<'b> {
         Self {
             labels: LeasedVec::new(budget),
             open: BucketQueue::new(budget),
+            closed: LeasedVec::new(budget),
+            budget,
         }
     }
 
@@ -264,28 +241,22 @@ impl<'b> Dijkstra<'b> {
         self.open.push(cost.saturating_add(estimate), node)
     }
 
-    /// Keeps every path out of `node`, which must not be open. A trail ends there as at a root.
-    pub fn bar(&mut self, node: Id) -> Result<(), StopReason> {
-        *self.label(node)? = Label {
-            cost: 0,
-            ..UNREACHED
-        };
-        Ok(())
-    }
-
     fn label(&mut self, node: Id) -> Result<&mut Label, StopReason> {
         let len = self.labels.len().max(node as usize + 1);
         self.labels.resize(len, UNREACHED)?;
         Ok(&mut self.labels[node as usize])
     }
 
-    /// Begins another search, in less time than a new one takes. `labelled` must list every node
-    /// that was reached or barred.
-    pub fn restart(&mut self, labelled: &[Id]) {
-        while self.open.pop().is_some() {}
-        for &node in labelled {
+    /// Begins another search, in less time than a new one takes. No path will enter the `barred`
+    /// nodes, and a trail ends there as at a root.
+    pub fn restart(&mut self, barred: &[Id]) -> Result<(), StopReason> {
+        while let Some(node) = self.closed.pop().or_else(|| Some(self.open.pop()?.1)) {
             self.labels[node as usize] = UNREACHED;
         }
+        for &node in barred {
+            self.label(node)?.cost = 0;
+        }
+        self.closed.extend_from_slice(barred)
     }
 
     /// No open node has a lower priority.
@@ -293,39 +264,40 @@ impl<'b> Dijkstra<'b> {
         self.open.least_key()
     }
 
-    /// Closes the open node of the least priority, and returns the two.
-    pub fn pop(&mut self) -> Option<(Cost, Id)> {
-        self.pop_within(Cost::MAX)
-    }
-
-    /// As [`pop`](Self::pop), unless that priority is above `most`.
-    pub fn pop_within(&mut self, most: Cost) -> Option<(Cost, Id)> {
-        while self.open.least_key()? <= most {
-            let (priority, node) = self.open.pop()?;
+    /// Closes the open node of the least priority and returns the two, unless that is above `most`.
+    pub fn pop(&mut self, most: Cost) -> Result<Option<(Cost, Id)>, StopReason> {
+        while self.open.least_key() <= Some(most)
+            && let Some((priority, node)) = self.open.pop()
+        {
             if std::mem::take(&mut self.labels[node as usize].is_open) {
-                return Some((priority, node));
+                self.closed.push(node)?;
+                if self.closed.len().is_multiple_of(POLL_EVERY) {
+                    self.budget.poll()?;
+                }
+                return Ok(Some((priority, node)));
             }
         }
-        None
+        Ok(None)
     }
 
-    /// The edges of a cheapest path between `node` and a root, beginning at `node`.
-    pub fn trail(&self, graph: &Graph<'_>, mut node: Id) -> Option<Vec<usize>> {
+    /// The nodes and edges of a cheapest path between `node` and a root, beginning at `node`.
+    pub fn trail(&self, graph: &Graph<'_>, mut node: Id) -> Option<Path<Id, usize>> {
         self.cost(node)?;
-        let mut trail = Vec::new();
-        while self.labels[node as usize].edge != NO_EDGE {
-            let edge = self.labels[node as usize].edge as usize;
+        let mut states = vec![node];
+        let mut moves = Vec::new();
+        while let Some(edge) = listed(self.labels[node as usize].edge) {
             node = graph.edges[edge].other_end(node);
-            trail.push(edge);
+            states.push(node);
+            moves.push(edge);
         }
-        Some(trail)
+        Some(Path { states, moves })
     }
 
-    /// The root from which a search forwards reached `node`, and the edges from there.
-    pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<(Id, Vec<usize>)> {
-        let mut edges = self.trail(graph, node)?;
-        edges.reverse();
-        let root = edges.first().map_or(node, |&it| graph.edges[it].from);
-        Some((root, edges))
+    /// The same from the root, for a search that went forwards.
+    pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<Path<Id, usize>> {
+        let mut way = self.trail(graph, node)?;
+        way.states.reverse();
+        way.moves.reverse();
+        Some(way)
     }
 }

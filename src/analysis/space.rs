@@ -15,7 +15,7 @@ use std::ops::Deref;
 
 use crate::puzzle::{Backward, Compact, Cost, Puzzle, Transitions, list_transitions};
 use crate::run::{Budget, StopReason};
-use crate::store::{Form, Id, State, StateSet, hash_of};
+use crate::store::{Form, Id, StateSet, hash_of};
 
 /// A move's place on the stack of moves.
 pub(crate) type Move = usize;
@@ -56,7 +56,7 @@ pub(crate) trait Space {
     fn number(&self, state: Id) -> Result<Id, StopReason>;
     /// Starts loading the memory that finding `state` will read.
     fn prefetch(&self, state: Id);
-    /// Forgets the numbered states.
+    /// Forgets the numbered states, and stores later ones as the puzzle asks.
     fn clear(&self);
 
     fn mark(&self) -> Mark;
@@ -76,48 +76,32 @@ pub(crate) trait Space {
     fn is_goal(&self, state: Id) -> bool;
     fn is_dead_end(&self, state: Id) -> bool;
 
-    /// The least cost of a move between two states, if there is one.
-    fn cost_between(&self, from: Id, to: Id) -> Option<Cost> {
-        let mark = self.mark();
-        let steps = self.steps(from).into_iter();
-        let joining = steps.filter(|step| self.are_equal(step.to, to));
-        let least = joining.map(|step| step.cost).min();
-        self.release(mark);
-        least
-    }
-
     /// A puzzle with no way back lists no goals, and no predecessors.
     fn goals(&self) -> Box<dyn Iterator<Item = Id> + '_>;
     fn predecessors(&self, state: Id) -> Vec<Id>;
+}
+
+/// The least cost of a move between two states, if there is one.
+pub(super) fn cost_between(space: &(impl Space + ?Sized), from: Id, to: Id) -> Option<Cost> {
+    let mark = space.mark();
+    let steps = space.steps(from).into_iter();
+    let joining = steps.filter(|step| space.are_equal(step.to, to));
+    let least = joining.map(|step| step.cost).min();
+    space.release(mark);
+    least
 }
 
 /// The [`Space`] of a puzzle `P`, whose way back is a `B`.
 pub(crate) struct Numbered<'a, P: Puzzle, B> {
     pub puzzle: &'a P,
     backward: Option<B>,
-    compact: Option<Compact<P::State>>,
     budget: &'a Budget,
-    states: RefCell<States<'a, P::State>>,
+    numbered: RefCell<StateSet<'a, P::State>>,
+    /// Their ids count down from the highest, away from the numbers.
+    temporary: RefCell<Vec<P::State>>,
     moves: RefCell<Vec<P::Move>>,
     /// Kept only to spare an allocation for each expansion.
     transitions: RefCell<Transitions<P>>,
-}
-
-struct States<'a, S> {
-    numbered: StateSet<'a, S>,
-    /// Their ids count down from the highest, away from the numbers.
-    temporary: Vec<S>,
-}
-
-impl<S: State> States<'_, S> {
-    /// A state that lies here as it is, and not as bytes.
-    #[inline]
-    fn plain(&self, id: Id) -> Option<&S> {
-        match (id as usize) < self.numbered.len() {
-            true => Some(&self.numbered.plain().get(id as usize)?.0),
-            false => Some(&self.temporary[(Id::MAX - id) as usize]),
-        }
-    }
 }
 
 /// A state of a [`Numbered`] space. Nothing can be added to the space while one is held.
@@ -147,12 +131,9 @@ pub(crate) fn space_of<'a, P: Puzzle>(
     Numbered {
         puzzle,
         backward: puzzle.backward(),
-        compact,
         budget,
-        states: RefCell::new(States {
-            numbered: StateSet::with(compact, budget),
-            temporary: Vec::new(),
-        }),
+        numbered: RefCell::new(StateSet::with(compact, budget)),
+        temporary: RefCell::default(),
         moves: RefCell::default(),
         transitions: RefCell::default(),
     }
@@ -162,9 +143,14 @@ pub(crate) fn space_of<'a, P: Puzzle>(
 impl<P: Puzzle, B> Numbered<'_, P, B> {
     #[inline(never)]
     pub fn state(&self, id: Id) -> StateRef<'_, P::State> {
-        match Ref::filter_map(self.states.borrow(), |states| states.plain(id)) {
+        let numbered = self.numbered.borrow();
+        if id as usize >= numbered.len() {
+            let place = (Id::MAX - id) as usize;
+            return StateRef::Plain(Ref::map(self.temporary.borrow(), |it| &it[place]));
+        }
+        match Ref::filter_map(numbered, |it| Some(&it.plain().get(id as usize)?.0)) {
             Ok(state) => StateRef::Plain(state),
-            Err(states) => StateRef::ReadBack(states.numbered.state(id).into_owned()),
+            Err(numbered) => StateRef::ReadBack(numbered.state(id).into_owned()),
         }
     }
 
@@ -175,7 +161,7 @@ impl<P: Puzzle, B> Numbered<'_, P, B> {
     /// Makes `state` a temporary state.
     #[inline(never)]
     pub fn push(&self, state: P::State) -> Id {
-        let temporary = &mut self.states.borrow_mut().temporary;
+        let mut temporary = self.temporary.borrow_mut();
         let id = Id::MAX - temporary.len() as Id;
         temporary.push(state);
         id
@@ -187,6 +173,7 @@ impl<P: Puzzle, B> Numbered<'_, P, B> {
         self.push(state)
     }
 
+    #[inline(never)]
     pub fn push_all(&self, states: Vec<P::State>) -> Vec<Id> {
         states.into_iter().map(|state| self.push(state)).collect()
     }
@@ -220,18 +207,16 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn len(&self) -> usize {
-        self.states.borrow().numbered.len()
+        self.numbered.borrow().len()
     }
 
     fn find(&self, state: Id) -> Option<Id> {
-        self.states.borrow().numbered.number_of(&self.state(state))
+        self.numbered.borrow().number_of(&self.state(state))
     }
 
     fn number(&self, state: Id) -> Result<Id, StopReason> {
-        let States {
-            numbered,
-            temporary,
-        } = &mut *self.states.borrow_mut();
+        let mut numbered = self.numbered.borrow_mut();
+        let temporary = self.temporary.borrow();
         let Some(state) = temporary.get((Id::MAX - state) as usize) else {
             return Ok(state);
         };
@@ -243,23 +228,23 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn prefetch(&self, state: Id) {
-        let hash = self.hash(state);
-        self.states.borrow().numbered.prefetch_slot(hash);
+        self.numbered.borrow().prefetch_slot(self.hash(state));
     }
 
     fn clear(&self) {
-        self.states.borrow_mut().numbered = StateSet::with(self.compact, self.budget);
+        self.numbered
+            .replace(StateSet::of(self.puzzle, self.budget));
     }
 
     fn mark(&self) -> Mark {
         Mark {
-            states: self.states.borrow().temporary.len(),
+            states: self.temporary.borrow().len(),
             moves: self.moves.borrow().len(),
         }
     }
 
     fn release(&self, mark: Mark) {
-        self.states.borrow_mut().temporary.truncate(mark.states);
+        self.temporary.borrow_mut().truncate(mark.states);
         self.moves.borrow_mut().truncate(mark.moves);
     }
 
@@ -304,7 +289,7 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn predecessors(&self, state: Id) -> Vec<Id> {
-        let mut found = Vec::new();
+        let mut found = Vec::with_capacity(16);
         if let Some(backward) = &self.backward {
             backward.predecessors(&self.state(state), |earlier| found.push(earlier));
         }

@@ -1,42 +1,50 @@
 //! The rest of a puzzle, on the numbers of its `Space`: what a check tests and no other analysis
 //! needs. The states and moves that these closures make are temporary.
 
-use std::rc::Rc;
-
 use super::report::Contract;
 use crate::analysis::space::{Move, Numbered, Step};
 use crate::puzzle::abstraction::{Table, if_forgetting};
 use crate::puzzle::{
-    Abstraction, Compact, Cost, Costs, Dominance, Heuristic, Packing, Puzzle, Ranking, Symmetry,
-    Transition, if_offered, play_each,
+    Abstraction, Cost, Costs, Dominance, Heuristic, Packing, Puzzle, Ranking, Symmetry, Transition,
+    if_offered, play_each,
 };
 use crate::run::{Budget, Halt, View};
 use crate::store::Id;
 use crate::tables::{Fault, Rules, SmallTables, smallest_plan};
 
-type OfState<'a, T> = Box<dyn Fn(Id) -> T + 'a>;
+type Method<'a, A, T> = Box<dyn Fn(A) -> T + 'a>;
+
+/// A method of a capability that the puzzle may lack.
+type Offered<'a, A, T> = Option<Method<'a, A, T>>;
 
 #[allow(clippy::type_complexity, reason = "each is one closure")]
 pub(super) struct Capabilities<'a> {
-    pub copy: OfState<'a, Id>,
-    pub describe_move: Box<dyn Fn(Move) -> String + 'a>,
+    pub copy: Method<'a, Id, Id>,
+    pub describe_move: Method<'a, Move, String>,
     pub why_unsolvable: Option<String>,
     pub is_one_way: bool,
     /// A number that the puzzle has refused so far, and the contract that this breaks.
     pub fault: Box<dyn Fn() -> Option<(Contract, String)> + 'a>,
     /// The steps of these two have no cost.
     pub pruned_steps: Box<dyn Fn(Id, Pruning) -> Vec<Step> + 'a>,
-    pub steps_in_place: Option<OfState<'a, Vec<Step>>>,
-    pub heuristic: Option<Estimator<'a>>,
-    pub named_heuristics: Vec<Estimator<'a>>,
+    pub steps_in_place: Offered<'a, Id, Vec<Step>>,
+    /// The puzzle's own heuristic, and then each named one.
+    pub heuristics: Vec<Estimator<'a>>,
     pub heuristic_from_start: Option<Estimator<'a>>,
-    pub ranking: Option<Encoding<'a, u64>>,
-    pub packing: Option<Encoding<'a, Vec<u8>>>,
+    pub ranks: u64,
+    pub rank: Offered<'a, Id, u64>,
+    pub unrank: Offered<'a, u64, Id>,
     pub packed_len: usize,
-    pub compact: Option<Encoding<'a, Result<Vec<u8>, String>>>,
-    pub symmetry: Option<Classes<'a>>,
-    pub symmetry_for_exploring: Option<Classes<'a>>,
-    pub dominance: Option<Dominating<'a>>,
+    pub pack: Offered<'a, Id, Vec<u8>>,
+    pub unpack: Offered<'a, Vec<u8>, Id>,
+    pub compact_bytes: Offered<'a, Id, Result<Vec<u8>, String>>,
+    /// The state that comes back from the bytes of a compact one, or why none does.
+    pub compact_round_trip: Offered<'a, Id, Result<Id, String>>,
+    pub representative: Offered<'a, Id, Id>,
+    pub representative_for_exploring: Offered<'a, Id, Id>,
+    pub class_size_for_exploring: Offered<'a, Id, Option<u64>>,
+    pub key_hash_and_offset: Offered<'a, Id, (u64, Cost)>,
+    pub dominates: Offered<'a, (Id, Id), bool>,
     /// Makes the abstraction ready, if there is one, and lends it to a test.
     pub lend_abstraction: Box<dyn Fn(&mut dyn FnMut(Lent<'_>)) -> Result<(), Halt> + 'a>,
 }
@@ -53,24 +61,7 @@ pub(super) struct Estimator<'a> {
     /// As a message speaks of it.
     pub name: String,
     pub is_consistent: bool,
-    pub estimate: OfState<'a, Cost>,
-}
-
-/// A way to write a state as a number or as bytes.
-pub(super) struct Encoding<'a, Code> {
-    pub encode: OfState<'a, Code>,
-    /// The state that comes back from its code, or why none does.
-    pub round_trip: OfState<'a, Result<Id, String>>,
-}
-
-pub(super) struct Classes<'a> {
-    pub representative: OfState<'a, Id>,
-    pub size: OfState<'a, Option<u64>>,
-}
-
-pub(super) struct Dominating<'a> {
-    pub key_hash_and_offset: OfState<'a, (u64, Cost)>,
-    pub dominates: Box<dyn Fn(Id, Id) -> bool + 'a>,
+    pub estimate: Method<'a, Id, Cost>,
 }
 
 pub(super) enum Lent<'a> {
@@ -95,11 +86,13 @@ pub(super) fn capabilities_of<'a, P: Puzzle, B>(
     budget: &'a Budget,
 ) -> Capabilities<'a> {
     let puzzle = space.puzzle.puzzle;
+    let own = estimator(space, "the heuristic", puzzle.heuristic());
     let named = puzzle.heuristics().into_iter().map(|named| Estimator {
         name: format!("the heuristic `{}`", named.name()),
         is_consistent: named.heuristic().is_consistent(),
         estimate: Box::new(move |id| named.heuristic().estimate(&space.state(id))),
     });
+    let from_start = puzzle.heuristic_from_start();
     Capabilities {
         copy: Box::new(move |id| space.derive(id, Clone::clone)),
         describe_move: Box::new(move |played| format!("{:?}", space.played(played))),
@@ -116,49 +109,57 @@ pub(super) fn capabilities_of<'a, P: Puzzle, B>(
                 Pruning::OnPath(it) => puzzle.successors_on_path(state, &space.played(it), take),
             })
         }),
-        steps_in_place: if_offered(puzzle.in_place(), |rules| -> OfState<'a, _> {
-            Box::new(move |id| {
-                steps_of(space, id, &|state, take| {
-                    play_each(&rules, state, &mut None, |it, next| take(it, next.clone()));
-                })
+        steps_in_place: method(puzzle.in_place(), move |rules, id| {
+            steps_of(space, id, &|state, take| {
+                play_each(rules, state, &mut None, |it, next| take(it, next.clone()));
             })
         }),
-        heuristic: if_offered(puzzle.heuristic(), |it| {
-            estimator(space, "the heuristic", it)
-        }),
-        named_heuristics: named.collect(),
-        heuristic_from_start: if_offered(puzzle.heuristic_from_start(), |it| {
-            estimator(space, "the heuristic from the start", it)
-        }),
-        ranking: if_offered(puzzle.ranking(), |ranking| {
-            encoding(space, ranking, Ranking::rank, |ranking, _, rank| {
-                let size = ranking.size();
-                let stray = || format!("this state has rank {rank}, but the size is only {size}");
-                let state = (rank < size).then(|| ranking.unrank(rank));
-                state.ok_or_else(stray)
-            })
-        }),
-        packing: if_offered(puzzle.packing(), |packing| {
-            encoding(space, packing, packed, |it, _, bytes| Ok(it.unpack(&bytes)))
-        }),
+        heuristics: own.into_iter().chain(named).collect(),
+        heuristic_from_start: estimator(space, "the heuristic from the start", from_start),
+        ranks: puzzle.ranking().map_or(0, |it| it.size()),
+        rank: method(puzzle.ranking(), |it, id| it.rank(&space.state(id))),
+        unrank: method(puzzle.ranking(), |it, rank| space.push(it.unrank(rank))),
         packed_len: puzzle.packing().map_or(0, |it| it.packed_len()),
-        compact: puzzle.compact().map(|compact| {
-            let write = |compact: &Compact<_>, state: &_| {
-                let mut bytes = Vec::new();
-                compact.write(state, &mut bytes).map(|()| bytes)
-            };
-            encoding(space, compact, write, |compact, state, bytes| {
-                compact.test_round_trip(state)?;
-                compact.read(&bytes?)
-            })
+        pack: method(puzzle.packing(), |packing, id| {
+            let mut bytes = vec![0; packing.packed_len()];
+            packing.pack(&space.state(id), &mut bytes);
+            bytes
         }),
-        symmetry: if_offered(puzzle.symmetry(), |it| classes(space, Rc::new(it))),
-        symmetry_for_exploring: if_offered(puzzle.symmetry_for_exploring(), |it| {
-            classes(space, Rc::new(it))
+        unpack: method(puzzle.packing(), |it, bytes: Vec<u8>| {
+            space.push(it.unpack(&bytes))
         }),
-        dominance: if_offered(puzzle.dominance(), |it| dominating(space, Rc::new(it))),
+        compact_bytes: method(puzzle.compact(), |compact, id| {
+            let mut bytes = Vec::new();
+            compact.write(&space.state(id), &mut bytes).map(|()| bytes)
+        }),
+        compact_round_trip: method(puzzle.compact(), |compact, id| {
+            let mut bytes = Vec::new();
+            compact.test_round_trip(&space.state(id))?;
+            compact.write(&space.state(id), &mut bytes)?;
+            Ok(space.push(compact.read(&bytes)?))
+        }),
+        representative: method(puzzle.symmetry(), |symmetry, id| {
+            space.derive(id, |state| symmetry.representative(state))
+        }),
+        representative_for_exploring: method(puzzle.symmetry_for_exploring(), |symmetry, id| {
+            space.derive(id, |state| symmetry.representative(state))
+        }),
+        class_size_for_exploring: method(puzzle.symmetry_for_exploring(), |symmetry, id| {
+            symmetry.class_size(&space.state(id))
+        }),
+        key_hash_and_offset: method(puzzle.dominance(), |it, id| {
+            let state = space.state(id);
+            (it.key_hash(&state), it.offset(&state).unwrap_or(0))
+        }),
+        dominates: method(puzzle.dominance(), |dominance, (one, other)| {
+            dominance.dominates(&space.state(one), &space.state(other))
+        }),
         lend_abstraction: Box::new(move |test| lend_abstraction(space, budget, test)),
     }
+}
+
+fn method<'a, C: 'a, A, T>(of: Option<C>, call: impl Fn(&C, A) -> T + 'a) -> Offered<'a, A, T> {
+    if_offered(of, |it| Box::new(move |argument| call(&it, argument)) as _)
 }
 
 type Lister<'a, S, M> = dyn Fn(&S, &mut dyn FnMut(M, S)) + 'a;
@@ -168,7 +169,7 @@ fn steps_of<P: Puzzle, B>(
     state: Id,
     list: &Lister<'_, P::State, P::Move>,
 ) -> Vec<Step> {
-    let mut listed = Vec::new();
+    let mut listed = Vec::with_capacity(24);
     let cost = 0;
     list(&space.state(state), &mut |played, next| {
         listed.push(Transition { played, next, cost });
@@ -179,62 +180,13 @@ fn steps_of<P: Puzzle, B>(
 fn estimator<'a, P: Puzzle, B>(
     space: &'a Numbered<'_, P, B>,
     name: &str,
-    heuristic: impl Heuristic<P::State> + 'a,
-) -> Estimator<'a> {
-    Estimator {
+    heuristic: Option<impl Heuristic<P::State> + 'a>,
+) -> Option<Estimator<'a>> {
+    Some(Estimator {
+        is_consistent: heuristic.as_ref()?.is_consistent(),
+        estimate: method(heuristic, |it, id| it.estimate(&space.state(id)))?,
         name: name.to_owned(),
-        is_consistent: heuristic.is_consistent(),
-        estimate: Box::new(move |id| heuristic.estimate(&space.state(id))),
-    }
-}
-
-fn encoding<'a, P: Puzzle, B, C: 'a, Code: 'a>(
-    space: &'a Numbered<'_, P, B>,
-    capability: C,
-    encode: fn(&C, &P::State) -> Code,
-    decode: impl Fn(&C, &P::State, Code) -> Result<P::State, String> + 'a,
-) -> Encoding<'a, Code> {
-    let encoder = Rc::new(capability);
-    let decoder = Rc::clone(&encoder);
-    Encoding {
-        encode: Box::new(move |id| encode(&encoder, &space.state(id))),
-        round_trip: Box::new(move |id| {
-            let code = encode(&decoder, &space.state(id));
-            let back = decode(&decoder, &space.state(id), code)?;
-            Ok(space.push(back))
-        }),
-    }
-}
-
-fn packed<S>(packing: &impl Packing<S>, state: &S) -> Vec<u8> {
-    let mut bytes = vec![0; packing.packed_len()];
-    packing.pack(state, &mut bytes);
-    bytes
-}
-
-fn classes<'a, P: Puzzle, B>(
-    space: &'a Numbered<'_, P, B>,
-    symmetry: Rc<dyn Symmetry<P::State> + 'a>,
-) -> Classes<'a> {
-    let sizes = Rc::clone(&symmetry);
-    Classes {
-        representative: Box::new(move |id| space.derive(id, |it| symmetry.representative(it))),
-        size: Box::new(move |id| sizes.class_size(&space.state(id))),
-    }
-}
-
-fn dominating<'a, P: Puzzle, B>(
-    space: &'a Numbered<'_, P, B>,
-    dominance: Rc<dyn Dominance<P::State> + 'a>,
-) -> Dominating<'a> {
-    let keys = Rc::clone(&dominance);
-    Dominating {
-        key_hash_and_offset: Box::new(move |id| {
-            let state = space.state(id);
-            (keys.key_hash(&state), keys.offset(&state).unwrap_or(0))
-        }),
-        dominates: Box::new(move |a, b| dominance.dominates(&space.state(a), &space.state(b))),
-    }
+    })
 }
 
 fn lend_abstraction<P: Puzzle, B>(

@@ -4,8 +4,9 @@
 use fixedbitset::FixedBitSet;
 
 use super::capabilities::{Estimator, Lent, LookUps};
-use super::checker::{Checker, NotPassed, Tested, offered};
-use crate::analysis::graph::{Direction, Edge};
+use super::sample::{Checker, Fault, NotPassed, Tested, blame, blame_solvable, offered};
+use crate::analysis::graph::Direction::{self, Backwards, Forwards};
+use crate::analysis::graph::Edge;
 use crate::analysis::space::Space;
 use crate::puzzle::Cost;
 use crate::puzzle::abstraction::{Distances, Table};
@@ -19,34 +20,28 @@ const STATES_OF_A_KIND: usize = 20_000;
 type Entries = [(Table, u64)];
 
 impl<S: Space + ?Sized> Checker<'_, S> {
-    /// The puzzle's own heuristic and each named one.
-    pub fn heuristics(&self) -> impl Iterator<Item = &Estimator<'_>> {
-        let own = self.puzzle.heuristic.iter();
-        own.chain(&self.puzzle.named_heuristics)
-    }
-
     pub fn admissible(&self) -> Tested {
         let mut tested = Err(NotPassed::NotOffered);
-        for heuristic in self.heuristics() {
+        for heuristic in &self.puzzle.heuristics {
             self.require_a_goal()?;
-            tested = Ok(self.never_overestimates(heuristic, Direction::Backwards)?);
+            tested = Ok(self.never_overestimates(heuristic, Backwards)?);
         }
         tested
     }
 
     pub fn consistent(&self) -> Tested {
         let mut tested = Err(NotPassed::NotOffered);
-        for heuristic in self.heuristics().filter(|it| it.is_consistent) {
-            tested = Ok(self.changes_slowly(heuristic, Direction::Backwards)?);
+        for heuristic in self.puzzle.heuristics.iter().filter(|it| it.is_consistent) {
+            tested = Ok(self.changes_slowly(heuristic, Backwards)?);
         }
         tested
     }
 
     pub fn heuristic_from_start(&self) -> Tested {
         let heuristic = offered(&self.puzzle.heuristic_from_start)?;
-        let tested = self.never_overestimates(heuristic, Direction::Forwards)?;
+        let tested = self.never_overestimates(heuristic, Forwards)?;
         if heuristic.is_consistent {
-            self.changes_slowly(heuristic, Direction::Forwards)?;
+            self.changes_slowly(heuristic, Forwards)?;
         }
         Ok(tested)
     }
@@ -54,42 +49,36 @@ impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn dead_ends(&self) -> Tested {
         self.require_a_goal()?;
         let message = "this state is called a dead end, but it has a solution";
-        self.each(self.solvable(), &mut |node| {
-            if self.space.is_dead_end(node) {
-                return self.blame_solvable(node, None, message);
-            }
-            Ok(())
+        self.each(self.solvable(), &|node| {
+            let is_dead = self.space.is_dead_end(node);
+            is_dead.then(|| blame_solvable(node, None, message))
         })
     }
 
     pub fn unsolvable(&self) -> Tested {
         let reason = offered(&self.puzzle.why_unsolvable)?;
         let message = format!("the puzzle is called unsolvable ({reason}), but it has a solution");
-        let starts = self.sample.starts.iter().copied();
-        self.each(starts, &mut |node| match self.to_goal.of(node) {
-            Some(_) => self.blame_solvable(node, None, &message),
-            None => Ok(()),
+        self.each(self.starts.iter().copied(), &|node| {
+            let cost = self.to_goal.cost(node);
+            cost.map(|_| blame_solvable(node, None, &message))
         })
     }
 
     /// Compares the estimates with the distances that were measured in `direction`.
     fn never_overestimates(&self, heuristic: &Estimator<'_>, direction: Direction) -> Tested {
         let (nodes, distances): (Vec<Id>, _) = match direction {
-            Direction::Forwards => (self.reachable().collect(), &self.from_start),
-            Direction::Backwards => (self.solvable().collect(), &self.to_goal),
+            Forwards => (self.reachable().collect(), &self.from_start),
+            Backwards => (self.solvable().collect(), &self.to_goal),
         };
-        self.each(nodes, &mut |node| {
+        self.each(nodes.into_iter(), &|node| {
             let estimate = (heuristic.estimate)(node);
-            let Some(cost) = distances.of(node).filter(|&cost| cost < estimate) else {
-                return Ok(());
-            };
+            let cost = distances.cost(node).filter(|&cost| cost < estimate)?;
             let claim = format!("{} estimates {estimate} for this state", heuristic.name);
-            if direction == Direction::Forwards {
-                let message = format!("{claim}, but reaching it costs {cost}");
-                return self.blame(node, None, &message);
-            }
-            let message = format!("{claim}, but a solution from it costs {cost}");
-            self.blame_solvable(node, None, &message)
+            let message = |what| format!("{claim}, but {what} costs {cost}");
+            Some(match direction {
+                Forwards => blame(node, None, message("reaching it")),
+                Backwards => blame_solvable(node, None, &message("a solution from it")),
+            })
         })
     }
 
@@ -97,31 +86,28 @@ impl<S: Space + ?Sized> Checker<'_, S> {
     /// Any estimate will do for a dead end, so those are left out.
     fn changes_slowly(&self, heuristic: &Estimator<'_>, direction: Direction) -> Tested {
         let mut estimates = Vec::with_capacity(self.graph.len());
-        self.each(self.graph.nodes(), &mut |node| {
+        self.try_each(self.graph.nodes(), &mut |node| {
             let is_live = !self.space.is_dead_end(node);
             estimates.push(is_live.then(|| (heuristic.estimate)(node)));
             Ok(())
         })?;
-        self.each(self.expanded(), &mut |node| {
-            for &Edge { to, cost, .. } in self.graph.edges_from(node) {
-                let [Some(before), Some(after)] = [node, to].map(|it| estimates[it as usize])
-                else {
-                    continue;
-                };
-                let (verb, change) = match direction {
-                    Direction::Forwards => ("rises", after.saturating_sub(before)),
-                    Direction::Backwards => ("falls", before.saturating_sub(after)),
-                };
-                if change > cost {
-                    let message = format!(
-                        "{} {verb} from {before} in this state to {after} in the other state, but \
-                         the move between them costs {cost}",
-                        heuristic.name
-                    );
-                    return self.blame(node, Some(to), &message);
-                }
-            }
-            Ok(())
+        let fault_along = |&Edge { from, to, cost, .. }: &Edge| {
+            let (before, after) = estimates[from as usize].zip(estimates[to as usize])?;
+            let (verb, change) = match direction {
+                Forwards => ("rises", after.saturating_sub(before)),
+                Backwards => ("falls", before.saturating_sub(after)),
+            };
+            (change > cost).then(|| {
+                let message = format!(
+                    "{} {verb} from {before} in this state to {after} in the other state, but the \
+                     move between them costs {cost}",
+                    heuristic.name
+                );
+                blame(from, Some(to), message)
+            })
+        };
+        self.each(self.expanded(), &|node| {
+            self.graph.edges_from(node).iter().find_map(&fault_along)
         })
     }
 
@@ -132,66 +118,63 @@ impl<S: Space + ?Sized> Checker<'_, S> {
     /// move.
     pub fn abstraction(&self) -> Tested {
         let test = |lent: Lent<'_>| match lent {
-            Lent::Tables(look_ups) => self.each(self.nodes_for_tables(), &mut |node| {
-                self.looks_up(node, &look_ups)
-            }),
+            Lent::Tables(it) => {
+                self.each(self.nodes_for_tables(), &|node| self.looks_up(node, &it))
+            }
             // Closures that forget need no tables to be tested, so every state is.
-            Lent::Forgetting(fault_at) => self.each(self.reachable(), &mut |node| {
-                fault_at(node).map_or(Ok(()), |it| self.blame(node, it.other, &it.message))
+            Lent::Forgetting(fault_at) => self.each(self.reachable(), &|node| {
+                fault_at(node).map(|it| blame(node, it.other, it.message))
             }),
         };
         let mut tested = Err(NotPassed::NotOffered);
         // A fault of the patterns themselves is shown at the start.
-        self.each(self.reachable().take(1), &mut |start| {
+        self.try_each(self.reachable().take(1), &mut |start| {
             let message = match (self.puzzle.lend_abstraction)(&mut |lent| tested = test(lent)) {
                 Ok(()) => return tested.clone().map(drop),
                 Err(Halt::Stopped(reason)) => return Err(reason.into()),
-                Err(Halt::Failed(Error::BrokenContract(fault))) => fault.to_string(),
+                Err(Halt::Failed(Error::BrokenContract(fault))) => fault,
                 Err(Halt::Failed(other)) => other.to_string(),
             };
-            self.blame(start, None, &message)
+            Err(blame(start, None, message))
         })?;
         tested
     }
 
-    fn nodes_for_tables(&self) -> Vec<Id> {
+    fn nodes_for_tables(&self) -> impl Iterator<Item = Id> {
         let near_a_goal = self.solvable().filter(|&node| self.is_reachable(node));
-        let stride = self.from_start.order.len() / STATES_OF_A_KIND + 1;
+        let stride = self.reachable().len() / STATES_OF_A_KIND + 1;
         let mut nodes = Vec::from_iter(near_a_goal.take(STATES_OF_A_KIND));
         nodes.extend(self.reachable().take(STATES_OF_A_KIND));
         nodes.extend(self.reachable().step_by(stride));
         let mut chosen = FixedBitSet::with_capacity(self.graph.len());
-        nodes.retain(|&node| !chosen.put(node as usize));
         nodes
+            .into_iter()
+            .filter(move |&it| !chosen.put(it as usize))
     }
 
-    fn looks_up(&self, node: Id, look_ups: &LookUps<'_>) -> Tested<()> {
+    fn looks_up(&self, node: Id, look_ups: &LookUps<'_>) -> Fault {
         let tables = look_ups.tables;
         // A merged entry says nothing of its ranks that reach no goal.
         let tests_moves = tables.patterns.iter().all(|it| it.merge.is_none())
             || (self.space.facts().is_reversible && self.puzzle.why_unsolvable.is_none());
-        let blame = |message: String| self.blame(node, None, &message);
-        let allow = |who_gives, estimate| match self.to_goal.of(node) {
-            Some(cost) if estimate > cost => blame(format!(
-                "{who_gives} this state {estimate}, but {cost} solves it"
-            )),
-            _ => Ok(()),
+        let fail = |message: String| Some(blame(node, None, message));
+        let excess = |who, estimate| {
+            let cost = self.to_goal.cost(node).filter(|&cost| cost < estimate)?;
+            fail(format!("{who} this state {estimate}, but {cost} solves it"))
         };
         let beyond = tables.beyond_perimeter((look_ups.perimeter_hash)(node));
-        allow("the perimeter gives", beyond)?;
-        for (sum, &follows_moves) in look_ups.follows_moves.iter().enumerate() {
+        let steps = tests_moves.then(|| self.space.steps(node));
+        let fault_of_sum = |(sum, &follows_moves): (usize, &bool)| {
             let entries = (look_ups.entries)(sum, node);
             let total = match add_up(&entries, &tables.least) {
                 Ok(total) => total,
-                Err((table, entry)) => return blame(describe_stray(tables, table, entry)),
+                Err((table, entry)) => return fail(describe_stray(tables, table, entry)),
             };
             if total > 0 && self.space.is_goal(node) {
-                return blame(format!(
-                    "this state is a goal, but the tables give it {total}"
-                ));
+                let message = format!("this state is a goal, but the tables give it {total}");
+                return fail(message);
             }
-            let steps = (follows_moves && tests_moves).then(|| self.space.steps(node));
-            for step in steps.unwrap_or_default() {
+            for step in steps.iter().flatten().filter(|_| follows_moves) {
                 let (next, cost) = ((look_ups.entries)(sum, step.to), step.cost);
                 if let Ok(after) = add_up(&next, &tables.greatest)
                     && total > after + cost
@@ -203,12 +186,13 @@ impl<S: Space + ?Sized> Checker<'_, S> {
                         (self.puzzle.describe_move)(step.played),
                         describe_falls(tables, &entries, &next),
                     );
-                    return self.blame(node, Some(step.to), &message);
+                    return Some(blame(node, Some(step.to), message));
                 }
             }
-            allow("the tables give", total)?;
-        }
-        Ok(())
+            excess("the tables give", total)
+        };
+        let mut sums = look_ups.follows_moves.iter().enumerate();
+        excess("the perimeter gives", beyond).or_else(|| sums.find_map(fault_of_sum))
     }
 }
 
@@ -239,8 +223,7 @@ fn describe_falls(tables: &SmallTables<'_>, before: &Entries, after: &Entries) -
     for (table, pattern) in tables.patterns.iter().enumerate() {
         let share = |entries: &Entries, distances: &[Distances<'_>]| -> Cost {
             let own = entries.iter().filter(|(it, _)| it.0 == table);
-            own.filter_map(|&(_, entry)| distances[table].get(entry))
-                .sum()
+            own.filter_map(|it| distances[table].get(it.1)).sum()
         };
         let (before, after) = (share(before, &tables.least), share(after, &tables.greatest));
         if before > after {

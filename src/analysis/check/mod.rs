@@ -37,7 +37,6 @@
 
 mod backward;
 mod capabilities;
-mod checker;
 mod heuristics;
 mod pruning;
 mod report;
@@ -51,12 +50,11 @@ pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict
 
 use super::space::{Move, Space, space_of};
 use crate::puzzle::{Path, Puzzle};
-use crate::run::{Budget, StopReason, View};
+use crate::run::View;
 use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
 use capabilities::capabilities_of;
-use checker::{Checker, NotPassed, Tested};
-use sample::{Panic, Sample};
+use sample::{Blame, Checker, NotPassed, Tested, blame};
 
 const SAMPLE_SIZE: usize = 200_000;
 
@@ -117,22 +115,38 @@ impl Check {
         let view = View::plain(puzzle);
         let space = space_of(&view, None, &budget);
         let capabilities = capabilities_of(&space, &budget);
-        let mut sample = Sample::new(&space as &dyn Space, &capabilities, &budget);
-        let walked = sample.walk(self.sample_size.unwrap_or(SAMPLE_SIZE), self.seed);
-        let results = test_all(&sample, walked, own.keeps_costs, &budget);
-
+        let checker = Checker::new(&space as &dyn Space, &capabilities, &budget);
         let state = |id: Id| space.state(id).clone();
         let played = |number: Move| space.played(number).clone();
-        let route = |route: Route<Id, Move>| {
+        let route = |way: Way| {
             let Path { states, moves } = (own.path)(Path {
-                states: route.states.into_iter().map(state).collect(),
-                moves: route.moves.into_iter().map(played).collect(),
+                states: way.states.into_iter().map(state).collect(),
+                moves: way.moves.into_iter().map(played).collect(),
             });
             Route { states, moves }
         };
+        self.report(checker, own.keeps_costs, &|blame, reached_by, solved_by| {
+            write(Counterexample {
+                message: blame.message,
+                state: (own.state)(state(blame.state)),
+                other: blame.other.map(state).map(own.state),
+                reached_by: reached_by.map(&route),
+                solved_by: solved_by.map(&route),
+            })
+        })
+    }
+
+    /// Unless the puzzle `keeps_costs`, no message speaks of them.
+    fn report<T, N>(
+        &self,
+        mut checker: Checker<'_, impl Space + ?Sized>,
+        keeps_costs: bool,
+        write: &dyn Fn(Blame, Option<Way>, Option<Way>) -> Counterexample<T, N>,
+    ) -> CheckReport<T, N> {
+        let walked = checker.walk(self.sample_size.unwrap_or(SAMPLE_SIZE), self.seed);
         let mut verdicts = Vec::new();
         let mut stopped = None;
-        for (contract, tested) in results {
+        for (contract, tested) in test_all(&checker, walked, keeps_costs) {
             let verdict = match tested {
                 Ok(states) => Verdict::Passed(states),
                 Err(NotPassed::NotOffered) => Verdict::NotOffered,
@@ -141,40 +155,36 @@ impl Check {
                     stopped = Some(reason);
                     Verdict::Untested("the check stopped first".to_owned())
                 }
-                Err(NotPassed::Broken(evidence)) => {
-                    Verdict::Failed(Box::new(write(Counterexample {
-                        message: evidence.message,
-                        state: (own.state)(state(evidence.state)),
-                        other: evidence.other.map(state).map(own.state),
-                        reached_by: evidence.reached_by.map(route),
-                        solved_by: evidence.solved_by.map(route),
-                    })))
+                Err(NotPassed::Broken(blame)) => {
+                    let reached_by = checker.from_start.way_to(&checker.graph, blame.state);
+                    let solved_by = checker.to_goal.trail(&checker.graph, blame.state);
+                    let solved_by = solved_by.filter(|_| blame.is_solved);
+                    Verdict::Failed(Box::new(write(blame, reached_by, solved_by)))
                 }
             };
             verdicts.push((contract, verdict));
         }
-        let coverage = Coverage {
-            states: sample.graph.len() as u64,
-            whole: sample.is_whole,
-            seed: self.seed,
-        };
         CheckReport {
-            coverage,
+            coverage: Coverage {
+                states: checker.graph.len() as u64,
+                whole: checker.is_whole,
+                seed: self.seed,
+            },
             verdicts,
             stopped,
         }
     }
 }
 
+type Way = Path<Id, Move>;
 type Test<'a, S> = fn(&Checker<'a, S>) -> Tested;
 
-/// What became of each contract. Unless the puzzle `keeps_costs`, no message speaks of them.
+/// What became of each contract, in the order in which they are declared.
 fn test_all<'a, S: Space + ?Sized>(
-    sample: &'a Sample<'a, S>,
-    walked: Result<Option<Panic>, StopReason>,
+    checker: &Checker<'a, S>,
+    walked: Tested<Option<(Contract, NotPassed)>>,
     keeps_costs: bool,
-    budget: &'a Budget,
-) -> [(Contract, Tested); 20] {
+) -> Vec<(Contract, Tested)> {
     let tests: [(Contract, Test<'a, S>); _] = [
         (Contract::Successors, Checker::successors),
         (Contract::Hashing, Checker::hashing),
@@ -197,39 +207,36 @@ fn test_all<'a, S: Space + ?Sized>(
         (Contract::InPlace, Checker::in_place),
         (Contract::Dominance, Checker::dominance),
     ];
-    let (panic, checker) = match walked.and_then(|it| Ok((it, Checker::new(sample, budget)?))) {
-        Ok(ready) => ready,
-        Err(reason) => return tests.map(|(contract, _)| (contract, Err(reason.into()))),
-    };
     let untrusted = NotPassed::Untested("the walk cannot be trusted");
-    let mut obstacle = panic
-        .as_ref()
-        .map(|_| NotPassed::Untested("the puzzle panicked"));
-    let results = tests.map(|(contract, test)| {
+    let mut obstacle = match &walked {
+        Ok(None) => None,
+        Ok(Some(_)) => Some(NotPassed::Untested("the puzzle panicked")),
+        Err(stop) => Some(stop.clone()),
+    };
+    let mut results = Vec::new();
+    for (contract, test) in tests {
         // A puzzle that has refused a number may hide its moves from then on.
-        if obstacle.is_none() && (sample.puzzle.fault)().is_some() {
+        if obstacle.is_none() && (checker.puzzle.fault)().is_some() {
             obstacle = Some(untrusted.clone());
         }
-        let mut tested = obstacle.clone().map_or_else(|| test(&checker), Err);
+        let mut tested = obstacle.clone().map_or_else(|| test(checker), Err);
         match (&mut tested, contract) {
             (Err(NotPassed::Stopped(reason)), _) => obstacle = Some((*reason).into()),
             (Err(NotPassed::Broken(_)), Contract::Successors | Contract::Hashing) => {
                 obstacle = Some(untrusted.clone());
             }
-            (Err(NotPassed::Broken(evidence)), _) if !keeps_costs => {
+            (Err(NotPassed::Broken(blame)), _) if !keeps_costs => {
                 let words = contract.fault_without_costs();
-                evidence.message = words.unwrap_or(&evidence.message).to_owned();
+                blame.message = words.unwrap_or(&blame.message).to_owned();
             }
             _ => {}
         }
-        (contract, tested)
-    });
-    let refusal = (sample.puzzle.fault)().zip(sample.starts.first());
-    let fault = panic.or(refusal.map(|((contract, why), &start)| (contract, start, why)));
-    results.map(|(contract, tested)| match &fault {
-        Some((culprit, node, why)) if *culprit == contract => {
-            (contract, checker.blame(*node, None, why))
-        }
-        _ => (contract, tested),
-    })
+        results.push((contract, tested));
+    }
+    let refusal = (checker.puzzle.fault)().zip(checker.starts.first());
+    let refusal = refusal.map(|((contract, why), &start)| (contract, blame(start, None, why)));
+    if let Some((contract, blamed)) = walked.ok().flatten().or(refusal) {
+        results[contract as usize].1 = Err(blamed);
+    }
+    results
 }

@@ -241,30 +241,25 @@ impl<S: Debug, M: Debug> fmt::Display for Counterexample<S, M> {
 
 impl<S: Debug, M: Debug> fmt::Display for Route<S, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match is_step::<M>() {
-            true => f.write_str(&shortened(&self.states, debug, " -> ")),
-            false => write!(f, "[{}]", shortened(&self.moves, debug, ", ")),
+        // A `Step` says nothing to a reader. `TypeId` would not do, since a move may borrow.
+        let steps = [
+            type_name::<Step>(),
+            type_name::<Step<i64>>(),
+            type_name::<Step<f64>>(),
+        ];
+        match steps.contains(&type_name::<M>()) {
+            true => f.write_str(&shortened(&self.states, |it| format!("{it:?}"), " -> ")),
+            false => write!(
+                f,
+                "[{}]",
+                shortened(&self.moves, |it| format!("{it:?}"), ", ")
+            ),
         }
     }
 }
 
-/// Whether moves are a [`Step`], which says nothing to a reader. `TypeId` would not do, since a move
-/// may borrow.
-fn is_step<M>() -> bool {
-    let steps = [
-        type_name::<Step>(),
-        type_name::<Step<i64>>(),
-        type_name::<Step<f64>>(),
-    ];
-    steps.contains(&type_name::<M>())
-}
-
 /// How many items are shown at each end of a long list.
 const SHOWN_AT_EACH_END: usize = 4;
-
-fn debug(item: &impl Debug) -> String {
-    format!("{item:?}")
-}
 
 /// The items as `write` gives them, without the middle of a long list.
 pub(crate) fn shortened<T>(items: &[T], write: fn(&T) -> String, between: &str) -> String {

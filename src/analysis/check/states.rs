@@ -1,15 +1,14 @@
 //! Tests that a state is one thing. Its moves and its hash depend on nothing else, and its rank and
 //! its bytes give it back.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hashbrown::HashSet;
 
-use super::capabilities::Encoding;
-use super::checker::{Checker, NotPassed, Tested, offered};
+use super::sample::{Checker, Fault, NotPassed, Tested, blame, offered, sorted_set};
 use crate::analysis::space::{Space, Step};
-use crate::store::Id;
+use crate::store::{Id, hash_of};
 
 /// This many of the first states are compared with each other, and this many others with all.
 const COMPARED_IN_PAIRS: usize = 3000;
@@ -27,29 +26,27 @@ const STATES_OUT_OF_REACH: usize = 20_000;
 impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn successors(&self) -> Tested {
         let space = self.space;
-        let earlier = &self.sample.starts;
+        let earlier = &self.starts;
         let starts = space.starts();
         let are_equal = |(&one, &other)| space.are_equal(one, other);
         if starts.len() != earlier.len() || !starts.iter().zip(earlier).all(are_equal) {
             let message = "the starts differ from one call to the next";
             let start = *earlier.first().unwrap_or_else(|| &starts[0]);
-            return self.blame(start, None, message);
+            return Err(blame(start, None, message));
         }
-        self.each(self.expanded(), &mut |node| {
+        let message =
+            "this state's successors, their order or their costs differ from one call to the next";
+        self.each(self.expanded(), &|node| {
             let recorded = self.graph.outgoing(node);
             let steps = space.steps(node);
             let is_same = |(place, step): (usize, &Step)| {
-                let edge = self.graph.edges()[place];
+                let edge = self.graph.edges[place];
                 space.is_same_move(step.played, place)
                     && space.are_equal(step.to, edge.to)
                     && step.cost == edge.cost
             };
-            if recorded.len() == steps.len() && recorded.zip(&steps).all(is_same) {
-                return Ok(());
-            }
-            let message = "this state's successors, their order or their costs differ from one \
-                           call to the next";
-            self.blame(node, None, message)
+            let differs = recorded.len() != steps.len() || !recorded.zip(&steps).all(is_same);
+            differs.then(|| blame(node, None, message))
         })
     }
 
@@ -58,7 +55,7 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         let fault = "this state equals the other state, but they hash differently";
         let space = self.space;
         let stride = self.graph.len().div_ceil(COMPARED_WITH_ALL);
-        self.each(self.graph.nodes(), &mut |node| {
+        self.each(self.graph.nodes(), &|node| {
             let rivals = match node as usize {
                 ..COMPARED_IN_PAIRS => 0..node,
                 place if place.is_multiple_of(stride) => self.graph.nodes(),
@@ -71,14 +68,17 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             nearby.push((self.puzzle.copy)(node));
             let hash = space.hash(node);
             let is_twin = |&other: &Id| space.are_equal(other, node) && space.hash(other) != hash;
-            let twin = rivals.chain(nearby).find(is_twin);
-            self.blame_for(node, twin, fault)
+            let twin = rivals
+                .chain(nearby)
+                .filter(|&it| it != node)
+                .find(is_twin)?;
+            Some(blame(node, Some(twin), fault))
         })
     }
 
     /// A search keeps one of two equal states, so it must not matter which.
     pub fn equality(&self) -> Tested {
-        let stride = self.graph.edges().len() / MOVES_FOLLOWED + 1;
+        let stride = self.graph.edges.len() / MOVES_FOLLOWED + 1;
         self.each_twin(stride, &|twin, other| self.difference(twin, other))
     }
 
@@ -90,9 +90,9 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             return None;
         }
         let edges = self.graph.edges_from(node).iter();
-        let expected = BTreeSet::from_iter(edges.map(|edge| (Some(edge.to), edge.cost)));
+        let expected = sorted_set(edges.map(|edge| (Some(edge.to), edge.cost)));
         let steps = self.space.steps(state).into_iter();
-        let found = BTreeSet::from_iter(steps.map(|it| (self.node_of(it.to), it.cost)));
+        let found = sorted_set(steps.map(|it| (self.node_of(it.to), it.cost)));
         (expected != found).then_some("their successors or costs differ")
     }
 
@@ -100,114 +100,118 @@ impl<S: Space + ?Sized> Checker<'_, S> {
     /// perhaps another way. `differ` says how they do.
     fn each_twin(&self, stride: usize, differ: &dyn Fn(Id, Id) -> Option<&'static str>) -> Tested {
         let expanded = self.reachable().filter(|&it| self.graph.is_expanded(it));
-        self.each(expanded.step_by(stride), &mut |node| {
-            for (twin, step) in self.graph.successors(node).zip(self.space.steps(node)) {
-                if let Some(fault) = differ(twin, step.to) {
-                    let message = format!("this state equals the other state, but {fault}");
-                    return self.blame(twin, Some(step.to), &message);
-                }
-            }
-            Ok(())
+        self.each(expanded.step_by(stride), &|node| {
+            let mut twins = self.graph.successors(node).zip(self.space.steps(node));
+            twins.find_map(|(twin, step)| {
+                let fault = differ(twin, step.to)?;
+                let message = format!("this state equals the other state, but {fault}");
+                Some(blame(twin, Some(step.to), message))
+            })
         })
     }
 
     pub fn ranking(&self) -> Tested {
-        let ranking = offered(&self.puzzle.ranking)?;
-        self.encodes(ranking, "they rank differently", &|state, back| {
-            if self.space.are_equal(back, state) {
-                return None;
+        let rank_of = offered(&self.puzzle.rank)?;
+        let unrank = offered(&self.puzzle.unrank)?;
+        self.encodes(rank_of, "they rank differently", &|state| {
+            let (rank, size) = (rank_of(state), self.puzzle.ranks);
+            if rank >= size {
+                let message = format!("this state has rank {rank}, but the size is only {size}");
+                return Some(blame(state, None, message));
             }
-            let rank = (ranking.encode)(state);
-            Some(match self.node_of(back) {
-                Some(_) if (ranking.encode)(back) == rank => {
-                    format!("this state and the other state share rank {rank}")
-                }
-                _ => format!("this state has rank {rank}, which unranks to the other state"),
-            })
+            let back = Some(unrank(rank)).filter(|&back| !self.space.are_equal(back, state))?;
+            let message = match self.node_of(back).is_some() && rank_of(back) == rank {
+                true => format!("this state and the other state share rank {rank}"),
+                false => format!("this state has rank {rank}, which unranks to the other state"),
+            };
+            Some(blame(state, Some(back), message))
         })
     }
 
     pub fn packing(&self) -> Tested {
-        let packing = offered(&self.puzzle.packing)?;
-        self.encodes(packing, "they pack differently", &|state, back| {
-            (!self.space.are_equal(back, state)).then(|| {
-                let bytes = (packing.encode)(state);
-                format!("this state packs as {bytes:?}, which unpacks to the other state")
-            })
+        let pack = offered(&self.puzzle.pack)?;
+        let unpack = offered(&self.puzzle.unpack)?;
+        let code = &|state| hash_of(&pack(state));
+        self.encodes(code, "they pack differently", &|state| {
+            let back = Some(unpack(pack(state))).filter(|&it| !self.space.are_equal(it, state))?;
+            let fault = "which unpacks to the other state";
+            let message = format!("this state packs as {:?}, {fault}", pack(state));
+            Some(blame(state, Some(back), message))
         })
     }
 
     /// A field may be hidden from `Eq` and `Debug` too, and still matter to the rules.
     pub fn compact(&self) -> Tested {
+        let bytes = offered(&self.puzzle.compact_bytes)?;
+        let round_trip = offered(&self.puzzle.compact_round_trip)?;
         let differ = "their bytes differ, so they cannot go to disk or to a cluster";
-        self.encodes(offered(&self.puzzle.compact)?, differ, &|state, back| {
+        let changes = "this state comes back from its bytes as the other state";
+        self.encodes(&|it| hash_of(&bytes(it)), differ, &|state| {
+            let back = match round_trip(state) {
+                Ok(back) => back,
+                Err(message) => return Some(blame(state, None, message)),
+            };
             let fault = self.difference(state, back)?;
-            Some(format!(
-                "this state comes back from its bytes as the other state, but {fault}"
-            ))
+            Some(blame(state, Some(back), format!("{changes}, but {fault}")))
         })
     }
 
-    /// Tests that each state comes back from its code, so that no other can share that, and that
-    /// equal states have one code, or else `differ`. `fault` judges what comes back.
-    fn encodes<Code: PartialEq>(
+    /// Tests that each state makes the `round_trip` through its code, so that no other can share
+    /// that, and that equal states have one `code`, or else `differ`.
+    fn encodes(
         &self,
-        Encoding { encode, round_trip }: &Encoding<'_, Code>,
+        code: &dyn Fn(Id) -> u64,
         differ: &'static str,
-        fault: &dyn Fn(Id, Id) -> Option<String>,
+        round_trip: &dyn Fn(Id) -> Fault,
     ) -> Tested {
-        let test = &mut |state| match round_trip(state) {
-            Ok(back) => fault(state, back).map_or(Ok(()), |it| self.blame(state, Some(back), &it)),
-            Err(message) => self.blame(state, None, &message),
-        };
-        let tested = self.each(self.reachable(), test)?;
+        let mut codes = vec![0; self.graph.len()];
+        let tested = self.try_each(self.reachable(), &mut |node| {
+            codes[node as usize] = code(node);
+            round_trip(node).map_or(Ok(()), Err)
+        })?;
         // A panic in the way back or in the symmetry is left to the tests of those.
-        let others = catch_unwind(AssertUnwindSafe(|| self.states_out_of_reach()));
-        for (state, met_by) in others.unwrap_or(Ok(Vec::new()))? {
-            let mut tested = self.each([state], test);
-            if let Err(NotPassed::Broken(evidence)) = &mut tested {
-                evidence.message += &format!("; no start may reach it, but {met_by} meets it");
+        let find = AssertUnwindSafe(|| self.find_out_of_reach());
+        let find = || catch_unwind(find).unwrap_or(Ok(Vec::new()));
+        for (state, met_by) in self.out_of_reach.get_or_init(find).clone()? {
+            let mut tested = self.each([state].into_iter(), round_trip);
+            if let Err(NotPassed::Broken(blame)) = &mut tested {
+                blame.message += &format!("; no start may reach it, but {met_by} meets it");
             }
             tested?;
         }
-        self.each_twin(1, &|twin, other| {
-            (encode(twin) != encode(other)).then_some(differ)
-        })?;
-        Ok(tested)
+        let differ = |twin: Id, other| (codes[twin as usize] != code(other)).then_some(differ);
+        self.each_twin(1, &differ).and(Ok(tested))
     }
 
     /// The order of the moves is free.
     pub fn in_place(&self) -> Tested {
         let space = self.space;
         let steps_in_place = offered(&self.puzzle.steps_in_place)?;
-        let are_among = |node, steps: &[Step], others: &[Step], is_missing| {
-            for step in steps {
+        let first_not_among = |node, steps: &[Step], others: &[Step], is_missing| {
+            steps.iter().find_map(|step| {
                 let is_same = |it: &&Step| space.is_same_move(it.played, step.played);
                 let mut namesakes = others.iter().filter(is_same).peekable();
-                let fault = match namesakes.peek() {
-                    None => is_missing,
-                    Some(_) => "leads elsewhere when it is played in place",
-                };
-                if !namesakes.any(|it| space.are_equal(it.to, step.to)) {
+                let elsewhere = "leads elsewhere when it is played in place";
+                let fault = namesakes.peek().map_or(is_missing, |_| elsewhere);
+                let is_among = namesakes.any(|it| space.are_equal(it.to, step.to));
+                (!is_among).then(|| {
                     let played = (self.puzzle.describe_move)(step.played);
                     let message = format!("the move {played} to the other state {fault}");
-                    return self.blame(node, Some(step.to), &message);
-                }
-            }
-            Ok(())
+                    blame(node, Some(step.to), message)
+                })
+            })
         };
-        self.each(self.expanded(), &mut |node| {
+        self.each(self.expanded(), &|node| {
             let legal = space.steps(node);
             let played = steps_in_place(node);
             let missing = "is not among the moves played in place";
-            are_among(node, &legal, &played, missing)?;
             let invented = "is played in place, but is no successor's";
-            are_among(node, &played, &legal, invented)
+            first_not_among(node, &legal, &played, missing)
+                .or_else(|| first_not_among(node, &played, &legal, invented))
         })
     }
 
-    /// Numbered states that no start is known to reach, each with the search that meets it.
-    fn states_out_of_reach(&self) -> Tested<Vec<(Id, &'static str)>> {
+    fn find_out_of_reach(&self) -> Tested<Vec<(Id, &'static str)>> {
         let space = self.space;
         let mark = space.mark();
         let mut meter = self.budget.meter();
@@ -233,11 +237,11 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             }
         }
 
-        if let Some(classes) = &self.puzzle.symmetry {
-            let stride = self.from_start.order.len() / STATES_OUT_OF_REACH + 1;
+        if let Some(represent) = &self.puzzle.representative {
+            let stride = self.reachable().len() / STATES_OUT_OF_REACH + 1;
             for node in self.reachable().step_by(stride) {
                 meter.expand()?;
-                let state = self.class_of(classes, node)?;
+                let state = space.number(represent(node))?;
                 if !self.is_reachable(state) {
                     found.push((state, "a search up to symmetry"));
                 }

@@ -1,150 +1,136 @@
 //! The test that a search loses nothing by going on from a state's representative.
 
-use std::collections::BTreeSet;
+use hashbrown::HashSet;
 
-use hashbrown::{HashMap, HashSet};
-
-use super::capabilities::{Classes, Estimator};
-use super::checker::{Checker, NotPassed, Tested};
+use super::sample::{Checker, NotPassed, Tested, blame, offered, sorted_set};
 use crate::analysis::space::{Space, Step};
-use crate::run::StopReason;
 use crate::store::Id;
 
-/// How a state and its representative differ, if they do.
-type Difference = Result<Option<String>, StopReason>;
+/// A symmetry, with the number of the representative of each reachable node.
+struct Classes<'a> {
+    represent: &'a dyn Fn(Id) -> Id,
+    of_node: Vec<Id>,
+}
 
 impl<S: Space + ?Sized> Checker<'_, S> {
     pub fn symmetry(&self) -> Tested {
         let mut tested = Err(NotPassed::NotOffered);
-        if let Some(classes) = &self.puzzle.symmetry {
-            tested = Ok(self.each_representative(classes, Self::in_moves)?);
-            self.each_representative(classes, Self::in_the_way_ahead)?;
+        if let Some(represent) = &self.puzzle.representative {
+            let classes = self.classes(represent)?;
+            tested = Ok(self.each_representative(&classes, Self::in_the_way_ahead)?);
         }
-        if let Some(classes) = &self.puzzle.symmetry_for_exploring {
-            tested = tested.or(Ok(self.each_representative(classes, Self::in_moves)?));
-            self.sizes_classes(classes)?;
+        if let Some(represent) = &self.puzzle.representative_for_exploring {
+            tested = self.sizes_classes(&self.classes(represent)?);
         }
         tested
     }
 
+    /// Fails unless the states of each class move alike.
+    fn classes<'c>(&self, represent: &'c dyn Fn(Id) -> Id) -> Tested<Classes<'c>> {
+        let mut of_node = vec![0; self.graph.len()];
+        self.try_each(self.reachable(), &mut |node| {
+            of_node[node as usize] = self.space.number(represent(node))?;
+            Ok(())
+        })?;
+        let classes = Classes { represent, of_node };
+        self.each_representative(&classes, Self::in_moves)?;
+        Ok(classes)
+    }
+
+    /// `difference` says how a node and its representative differ, if they do.
     fn each_representative(
         &self,
         classes: &Classes<'_>,
-        difference: fn(&Self, &Classes<'_>, Id, Id) -> Difference,
+        difference: fn(&Self, &Classes<'_>, Id, Id) -> Option<String>,
     ) -> Tested {
-        self.each(self.reachable(), &mut |node| {
-            let other = (classes.representative)(node);
-            if !self.space.are_equal(node, other)
-                && let Some(fault) = difference(self, classes, node, other)?
-            {
-                let message = format!("the other state represents this state, but {fault}");
-                return self.blame(node, Some(other), &message);
-            }
-            Ok(())
+        self.each(self.reachable(), &|node| {
+            let other = Some(classes.of_node[node as usize]).filter(|&it| it != node)?;
+            let fault = difference(self, classes, node, other)?;
+            let message = format!("the other state represents this state, but {fault}");
+            Some(blame(node, Some(other), message))
         })
     }
 
-    fn in_moves(&self, classes: &Classes<'_>, node: Id, other: Id) -> Difference {
-        let classes_after = |state| -> Result<BTreeSet<_>, StopReason> {
-            let end = |step: Step| Ok((self.class_of(classes, step.to)?, step.cost));
-            self.space.steps(state).into_iter().map(end).collect()
-        };
-        let fault = if !self.space.are_equal((classes.representative)(other), other) {
-            "it has yet another representative"
-        } else if self.graph.is_expanded(node) && classes_after(node)? != classes_after(other)? {
-            "their moves do not lead to the same classes at the same costs"
-        } else {
-            return Ok(None);
-        };
-        Ok(Some(fault.to_owned()))
+    fn in_moves(&self, classes: &Classes<'_>, node: Id, other: Id) -> Option<String> {
+        let Classes { represent, of_node } = classes;
+        if !self.space.are_equal(represent(other), other) {
+            return Some("it has yet another representative".into());
+        }
+        let steps = self
+            .graph
+            .is_expanded(node)
+            .then(|| self.space.steps(other))?;
+        let end = |step: Step| (self.space.find(represent(step.to)), step.cost);
+        let edges = self.graph.edges_from(node).iter();
+        let ours = sorted_set(edges.map(|edge| (Some(of_node[edge.to as usize]), edge.cost)));
+        let fault = "their moves do not lead to the same classes at the same costs";
+        (ours != sorted_set(steps.into_iter().map(end))).then(|| fault.into())
     }
 
-    fn in_the_way_ahead(&self, classes: &Classes<'_>, node: Id, other: Id) -> Difference {
+    fn in_the_way_ahead(&self, classes: &Classes<'_>, node: Id, other: Id) -> Option<String> {
         let space = self.space;
-        let fault = if space.is_goal(node) != space.is_goal(other) {
-            "only one of them is a goal"
-        } else if self.to_goal.of(node).is_some() && space.is_dead_end(other) {
-            "it is called a dead end, and this state has a solution"
-        } else if space.facts().has_backward && self.misses_a_way_in(classes, node, other)? {
-            "its predecessors leave out a class that leads to this state"
-        } else {
-            return Ok(self
-                .heuristics()
-                .find_map(|it| self.in_estimates(it, node, other)));
-        };
-        Ok(Some(fault.to_owned()))
-    }
-
-    fn in_estimates(&self, heuristic: &Estimator<'_>, node: Id, other: Id) -> Option<String> {
-        let cost = self.to_goal.of(node)?;
-        let [ours, theirs] = [node, other].map(&heuristic.estimate);
-        let evidence = if theirs > cost && ours <= cost {
-            format!("a solution from this state costs {cost}")
-        } else if heuristic.is_consistent && ours != theirs {
-            format!("{ours} for this state")
-        } else {
-            return None;
-        };
-        // A sample may lack the goals or the moves that would say which is at fault.
-        Some(format!(
-            "{} estimates {theirs} for it, and {evidence}; either the two are not really alike, or \
-             the heuristic must treat them alike",
-            heuristic.name
-        ))
+        if space.is_goal(node) != space.is_goal(other) {
+            return Some("only one of them is a goal".into());
+        } else if self.to_goal.cost(node).is_some() && space.is_dead_end(other) {
+            return Some("it is called a dead end, and this state has a solution".into());
+        } else if space.facts().has_backward && self.misses_a_way_in(classes, node, other) {
+            return Some("its predecessors leave out a class that leads to this state".into());
+        }
+        let cost = self.to_goal.cost(node)?;
+        self.puzzle.heuristics.iter().find_map(|heuristic| {
+            let [ours, theirs] = [node, other].map(&heuristic.estimate);
+            let evidence = match theirs > cost && ours <= cost {
+                true => format!("a solution from this state costs {cost}"),
+                _ if heuristic.is_consistent && ours != theirs => format!("{ours} for this state"),
+                _ => return None,
+            };
+            // A sample may lack the goals or the moves that would say which is at fault.
+            Some(format!(
+                "{} estimates {theirs} for it, and {evidence}; either the two are not really \
+                 alike, or the heuristic must treat them alike",
+                heuristic.name
+            ))
+        })
     }
 
     /// Whether a class leads to `node` that is not among the predecessors of `other`.
-    fn misses_a_way_in(
-        &self,
-        classes: &Classes<'_>,
-        node: Id,
-        other: Id,
-    ) -> Result<bool, StopReason> {
-        let mut missing = HashSet::new();
-        for from in self.graph.predecessors(node) {
-            if self.is_reachable(from) {
-                missing.insert(self.class_of(classes, from)?);
-            }
+    fn misses_a_way_in(&self, classes: &Classes<'_>, node: Id, other: Id) -> bool {
+        let sources = self.graph.predecessors(node);
+        let sources = sources.filter(|&it| self.is_reachable(it));
+        let mut missing = HashSet::<Id>::from_iter(sources.map(|it| classes.of_node[it as usize]));
+        let listed = self.space.predecessors(other).into_iter();
+        let mut listed = listed.filter_map(|it| self.space.find((classes.represent)(it)));
+        while !missing.is_empty()
+            && let Some(class) = listed.next()
+        {
+            missing.remove(&class);
         }
-        for earlier in self.space.predecessors(other) {
-            if let Some(class) = self.space.find((classes.representative)(earlier)) {
-                missing.remove(&class);
-            }
-        }
-        Ok(!missing.is_empty())
+        !missing.is_empty()
     }
 
     /// No class has more members than it says. Where the walk was whole and the starts fill their
     /// classes, so must all the states.
     fn sizes_classes(&self, classes: &Classes<'_>) -> Tested {
-        let start_nodes = HashSet::<Id>::from_iter(self.sample.starts.iter().copied());
-        let mut class_at = vec![0; self.graph.len()];
-        // For each class, how many states and how many starts it has.
-        let mut members = HashMap::<Id, [u64; 2]>::new();
-        self.each(self.reachable(), &mut |node| {
-            let class = self.class_of(classes, node)?;
-            let [states, starts] = members.entry(class).or_default();
-            *states += 1;
-            *starts += u64::from(start_nodes.contains(&node));
-            class_at[node as usize] = class;
-            Ok(())
-        })?;
-        let is_filled = |(&class, &[_, starts]): (&Id, &[u64; 2])| {
-            starts == 0 || (classes.size)(class) == Some(starts)
-        };
-        let has_all = self.sample.is_whole && members.iter().all(is_filled);
-        self.each(self.reachable(), &mut |node| {
-            let class = class_at[node as usize];
-            let [met, _] = members[&class];
-            match (classes.size)(class) {
-                Some(size) if met > size || (has_all && met < size) => {
-                    let message = format!(
-                        "this state's class is said to hold {size} states, but {met} were reached"
-                    );
-                    self.blame(node, None, &message)
-                }
-                _ => Ok(()),
+        let size_of = offered(&self.puzzle.class_size_for_exploring)?;
+        let class = |node: Id| classes.of_node[node as usize];
+        let tally = |nodes: &[Id]| {
+            let mut members = vec![0; self.space.len()];
+            for &node in nodes {
+                members[class(node) as usize] += 1;
             }
+            move |node| members[class(node) as usize]
+        };
+        let starts_like = tally(&sorted_set(self.starts.iter().copied()));
+        let states_like = tally(&self.from_start.closed);
+        let is_filled = |&start: &Id| size_of(class(start)) == Some(starts_like(start));
+        let has_all = self.is_whole && self.starts.iter().all(is_filled);
+        self.each(self.reachable(), &|node| {
+            let met = states_like(node);
+            let size =
+                size_of(class(node)).filter(|&size| met > size || (has_all && met < size))?;
+            let message =
+                format!("this state's class is said to hold {size} states, but {met} were reached");
+            Some(blame(node, None, message))
         })
     }
 }

@@ -32,6 +32,7 @@ use crate::run::{
     DynEngine, Engine, EngineInfo, Error, Finding, Halt, Run, StopReason, SymmetryChoice,
 };
 use crate::search::{Search, Starts};
+use results::Status::Unsupported;
 
 pub use results::{Comparison, Disagreement, Row, Status};
 pub use summary::{DepthRow, Standing, Summary};
@@ -141,8 +142,9 @@ impl Compare {
         if self.search.symmetry == SymmetryChoice::On && !lineup.has_symmetry {
             return Err(Error::unsupported("this puzzle offers no symmetry"));
         }
-        let mut contenders = self.pair_up(lineup);
-        let table_time = self.settle_heuristics(lineup, run, &mut contenders)?;
+        let (auto, loading) = self.settle_heuristics(lineup, run)?;
+        let failure = loading.as_ref().filter(|run| was_cut_short(run));
+        let mut contenders = self.pair_up(lineup, auto);
         let mut search = self.search.clone();
         search.limits.time = search.limits.time.or(self.default_limit());
         search.tables.are_untimed = true;
@@ -150,21 +152,67 @@ impl Compare {
         while round < self.repeats && contenders.iter().any(|it| it.can_run) {
             round += 1;
             for contender in contenders.iter_mut().filter(|it| it.can_run) {
+                let (refusal, info) = &lineup.engines[contender.engine];
                 search.heuristic = contender.heuristic;
-                contender.add(run(&search, EngineToRun::Chosen(contender.engine)))?;
+                let result = match (refusal, failure) {
+                    (Some(refusal), _) => Err(refusal.clone()),
+                    (_, Some(failure)) if search.heuristic == Tables => Ok(Row {
+                        engine: info.name.clone(),
+                        ..failure.clone()
+                    }),
+                    _ => run(&search, EngineToRun::Chosen(contender.engine)),
+                };
+                contender.add(&info.name, result)?;
             }
         }
         Ok(Comparison {
             rows: contenders.iter().map(Contender::median).collect(),
             disagreements: disagreements(&contenders),
-            table_time,
+            table_time: loading.map_or(Duration::ZERO, |it| it.stats.elapsed),
         })
     }
 
+    /// Loads any tables. Returns what `auto` is to mean, and the run that loaded them.
+    ///
+    /// Left to itself, `auto` tries a search without tables and remembers what earlier runs cost.
+    /// Both would colour the figures, so it is replaced by a plain choice.
+    fn settle_heuristics(
+        &self,
+        lineup: &Lineup,
+        run: &mut Solve<'_>,
+    ) -> Result<(HeuristicChoice, Option<Row>), Error> {
+        // The searches here only prepare, and `ida` takes no depth limit where moves have costs.
+        let mut search = self.search.clone();
+        search.limits.depth = None;
+        let mut engines = lineup.engines.iter();
+        let is_guided = engines.any(|(refusal, info)| refusal.is_none() && info.uses_heuristic);
+        let is_wanted = |choice| is_guided && self.heuristics.contains(&choice);
+        let mut auto = lineup.without_tables;
+        let mut is_hard = false;
+        if is_wanted(Auto) && lineup.has_abstraction {
+            let mut brief = search.clone().heuristic(auto).threads(1);
+            brief.limits.nodes = Some(brief.limits.nodes.unwrap_or(EASY).min(EASY));
+            brief.limits.time = brief.limits.time.or(self.default_limit());
+            is_hard = run(&brief, EngineToRun::Ida)?.stop_reason().is_some();
+        }
+        if !is_hard && !is_wanted(Tables) {
+            return Ok((auto, None));
+        }
+        // Building always ends, so only the user's own limits apply.
+        let loading = match run(&search.heuristic(Tables), EngineToRun::WarmUp) {
+            Err(Error::Unsupported(_)) => return Ok((auto, None)),
+            loading => loading?,
+        };
+        if is_hard && !was_cut_short(&loading) {
+            auto = Tables;
+        }
+        Ok((auto, Some(loading)))
+    }
+
     /// Pairs each engine with each heuristic that would make a difference to it.
-    fn pair_up(&self, lineup: &Lineup) -> Vec<Contender> {
+    fn pair_up(&self, lineup: &Lineup, auto: HeuristicChoice) -> Vec<Contender> {
         let mut contenders: Vec<Contender> = Vec::new();
-        for (engine, (refusal, info)) in lineup.engines.iter().enumerate() {
+        for (engine, (_, info)) in lineup.engines.iter().enumerate() {
             let choices = match info.uses_heuristic {
                 true => &self.heuristics[..],
                 false => &[HeuristicChoice::None],
@@ -183,119 +231,57 @@ impl Compare {
                 }
                 contenders.push(Contender {
                     engine,
-                    heuristic,
-                    name: info.name.clone(),
+                    heuristic: if heuristic == Auto { auto } else { heuristic },
                     label,
                     runs: Vec::new(),
-                    refusal: refusal.as_ref().map(Error::to_string),
-                    can_run: refusal.is_none(),
+                    can_run: true,
                 });
             }
         }
         contenders
-    }
-
-    /// Decides the heuristics and loads their tables, and returns the time that those took.
-    ///
-    /// Left to itself, `auto` tries a search without tables and remembers what earlier runs cost.
-    /// Both would colour the figures, so it is replaced by a plain choice.
-    fn settle_heuristics(
-        &self,
-        lineup: &Lineup,
-        run: &mut Solve<'_>,
-        contenders: &mut [Contender],
-    ) -> Result<Duration, Error> {
-        // The searches here only prepare, and `ida` takes no depth limit where moves have costs.
-        let mut search = self.search.clone();
-        search.limits.depth = None;
-        let without_tables = match lineup.has_basic_heuristic {
-            true => Basic,
-            false => HeuristicChoice::None,
-        };
-        let is_wanted = |choice| {
-            contenders
-                .iter()
-                .any(|it| it.can_run && it.heuristic == choice)
-        };
-        let mut is_hard = false;
-        if is_wanted(Auto) && lineup.has_abstraction {
-            let mut brief = search.clone().heuristic(without_tables).threads(1);
-            brief.limits.nodes = Some(brief.limits.nodes.unwrap_or(EASY).min(EASY));
-            brief.limits.time = brief.limits.time.or(self.default_limit());
-            is_hard = run(&brief, EngineToRun::Ida)?.stop_reason().is_some();
-        }
-        let mut loading = None;
-        if is_hard || is_wanted(Tables) {
-            // Building always ends, so only the user's own limits apply.
-            loading = match run(&search.heuristic(Tables), EngineToRun::WarmUp) {
-                Err(Error::Unsupported(_)) => None,
-                trial => Some(trial?),
-            };
-        }
-        let was_stopped = |trial: &&Row| {
-            let mut stops = trial.parts.iter().filter_map(Row::stop_reason);
-            stops.any(|reason| reason != StopReason::Incomplete)
-        };
-        let failure = loading.as_ref().filter(was_stopped);
-        let are_ready = loading.is_some() && failure.is_none();
-        for contender in contenders {
-            match (contender.heuristic, failure) {
-                (Auto, _) if is_hard && are_ready => contender.heuristic = Tables,
-                (Auto, _) => contender.heuristic = without_tables,
-                (Tables, Some(trial)) if contender.can_run => {
-                    let engine = contender.name.clone();
-                    contender.add(Ok(Row {
-                        engine,
-                        ..trial.clone()
-                    }))?;
-                }
-                _ => {}
-            }
-        }
-        Ok(loading.map_or(Duration::ZERO, |trial| trial.stats.elapsed))
     }
 }
 
 /// Runs an engine, given by its place in the lineup, on the puzzle.
 type Solve<'a> = dyn FnMut(&Search, EngineToRun) -> Result<Row, Error> + 'a;
 
+/// Whether a limit stopped a run of [`WarmUp`].
+fn was_cut_short(loading: &Row) -> bool {
+    let mut stops = loading.parts.iter().filter_map(Row::stop_reason);
+    stops.any(|reason| reason != StopReason::Incomplete)
+}
+
 /// One engine with one heuristic, and the runs that it has made.
 struct Contender {
     engine: usize,
     heuristic: HeuristicChoice,
-    name: String,
     label: String,
-    /// Quickest first.
+    /// Quickest first. A refusal stands here as a run with no parts.
     runs: Vec<Row>,
-    refusal: Option<String>,
     can_run: bool,
 }
 
 impl Contender {
-    fn add(&mut self, run: Result<Row, Error>) -> Result<(), Error> {
+    fn add(&mut self, engine: &str, run: Result<Row, Error>) -> Result<(), Error> {
         self.can_run = run.as_ref().is_ok_and(|run| run.stop_reason().is_none());
-        match run {
-            Err(Error::Unsupported(reason)) => self.refusal = Some(reason),
-            Err(error) => return Err(error),
-            // A run that the user cut short says nothing about the engine's speed.
-            Ok(run) if run.status == INTERRUPTED && !self.runs.is_empty() => {}
-            Ok(run) => self.runs.push(run),
+        let run = match run {
+            Err(Error::Unsupported(why)) => Row::blank(engine, self.heuristic, Unsupported(why)),
+            run => run?,
+        };
+        // A run that the user cut short says nothing about the engine's speed.
+        if run.status != INTERRUPTED || self.runs.is_empty() {
+            let is_quicker = |other: &Row| other.stats.elapsed <= run.stats.elapsed;
+            self.runs.insert(self.runs.partition_point(is_quicker), run);
         }
-        self.runs.sort_by_key(|run| run.stats.elapsed);
         Ok(())
     }
 
     fn median(&self) -> Row {
-        let label = self.label.clone();
-        if let Some(reason) = &self.refusal {
-            let status = Status::Unsupported(reason.clone());
-            let blank = Row::blank(&self.name, self.heuristic, status);
-            return Row { label, ..blank };
-        }
         let last = self.runs.len() - 1;
+        let is_real = |run: &&Row| !matches!(run.status, Unsupported(_));
         Row {
-            label,
-            runs: self.runs.len(),
+            label: self.label.clone(),
+            runs: self.runs.iter().filter(is_real).count(),
             fastest: self.runs[0].stats.elapsed,
             slowest: self.runs[last].stats.elapsed,
             parts: Vec::new(),
@@ -338,7 +324,7 @@ fn disagreements(contenders: &[Contender]) -> Vec<Disagreement> {
 pub(crate) struct Lineup {
     /// Each engine, after why it cannot run the puzzle if it cannot.
     engines: Vec<(Option<Error>, EngineInfo)>,
-    has_basic_heuristic: bool,
+    without_tables: HeuristicChoice,
     has_abstraction: bool,
     has_symmetry: bool,
 }
@@ -348,7 +334,7 @@ impl Lineup {
         let admitted = |info: EngineInfo| (info.admit(puzzle).err(), info);
         Self {
             engines: engines.iter().map(|it| admitted(it.describe())).collect(),
-            has_basic_heuristic: puzzle.heuristic().is_some(),
+            without_tables: puzzle.heuristic().map_or(HeuristicChoice::None, |_| Basic),
             has_abstraction: puzzle.abstraction().is_some(),
             has_symmetry: puzzle.symmetry().is_some(),
         }

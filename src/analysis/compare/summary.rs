@@ -1,7 +1,6 @@
 //! The comparisons of several instances, boiled down: over them all, and depth by depth.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::results::{Comparison, Row};
 use crate::puzzle::Cost;
@@ -142,14 +141,12 @@ impl DepthRow {
     /// A row for each depth and label, shallowest first. Each comparison comes with the least cost
     /// of its instance, such as [`Comparison::least_cost`] gives.
     pub fn tabulate<'a>(instances: impl IntoIterator<Item = (Cost, &'a Comparison)>) -> Vec<Self> {
-        let mut depths: BTreeMap<Cost, Vec<&Comparison>> = BTreeMap::new();
-        for (depth, comparison) in instances {
-            depths.entry(depth).or_default().push(comparison);
-        }
+        let mut instances = Vec::from_iter(instances);
+        instances.sort_by_key(|&(depth, _)| depth);
         let mut table = Vec::new();
-        for (depth, comparisons) in depths {
-            let groups = by_label(comparisons.into_iter());
-            table.extend(groups.iter().map(|rows| Self::of(depth, rows)));
+        for alike in instances.chunk_by(|a, b| a.0 == b.0) {
+            let groups = by_label(alike.iter().map(|&(_, comparison)| comparison));
+            table.extend(groups.iter().map(|rows| Self::of(alike[0].0, rows)));
         }
         table
     }

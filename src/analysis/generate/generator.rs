@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::solver::Solver;
 use crate::analysis::graph::Direction;
-use crate::analysis::space::Space;
+use crate::analysis::space::{Space, cost_between};
 use crate::puzzle::Cost;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, Task};
 use crate::search::Search;
@@ -89,10 +89,10 @@ impl Generate {
     }
 }
 
-/// Stores a state as the caller wants it, and says how many bytes that took.
-pub(super) type Store<'a> = dyn FnMut(Id) -> usize + 'a;
+/// Gives what to keep of a start, and how many bytes that holds on the heap.
+pub(super) type Convert<'a, T> = &'a dyn Fn(Id) -> (T, usize);
 
-pub(super) struct Generator<'a, S: ?Sized> {
+pub(super) struct Generator<'a, S: ?Sized, T> {
     pub request: &'a Generate,
     pub space: &'a S,
     pub direction: Direction,
@@ -102,9 +102,8 @@ pub(super) struct Generator<'a, S: ?Sized> {
     pub deepest: Option<Cost>,
     /// Whether a stop now would leave a sample short of starts that exist.
     pub is_choosing: bool,
-    /// These only count their starts, which went to `store`.
-    pub samples: Vec<Sample<()>>,
-    store: &'a mut Store<'a>,
+    pub samples: Vec<Sample<T>>,
+    convert: Convert<'a, T>,
     stored: Lease<'a>,
 }
 
@@ -112,11 +111,11 @@ pub(super) struct Generator<'a, S: ?Sized> {
 /// large machine would take far longer than walking does.
 const USUAL_ROOM: u64 = 1 << 30;
 
-impl<'a, S: Solver + ?Sized> Generator<'a, S> {
+impl<'a, S: Solver + ?Sized, T> Generator<'a, S, T> {
     pub fn new(
         request: &'a Generate,
         space: &'a S,
-        store: &'a mut Store<'a>,
+        convert: Convert<'a, T>,
         budget: &'a Budget,
     ) -> Self {
         Self {
@@ -131,7 +130,7 @@ impl<'a, S: Solver + ?Sized> Generator<'a, S> {
             deepest: None,
             is_choosing: false,
             samples: Vec::new(),
-            store,
+            convert,
             stored: budget.lease(),
         }
     }
@@ -144,10 +143,12 @@ impl<'a, S: Solver + ?Sized> Generator<'a, S> {
     /// what else the process holds.
     pub fn room(&self) -> u64 {
         let limit = self.budget.memory_limit().max(1);
-        let room = match self.request.search.limits.memory {
-            Some(_) => limit,
-            None => USUAL_ROOM,
-        };
+        let room = self
+            .request
+            .search
+            .limits
+            .memory
+            .map_or(USUAL_ROOM, |_| limit);
         1 << room.min(limit).ilog2()
     }
 
@@ -184,7 +185,7 @@ impl<'a, S: Solver + ?Sized> Generator<'a, S> {
     }
 
     pub fn is_sample_full(&self) -> bool {
-        let is_full = |sample: &Sample<()>| sample.starts.len() == self.request.instances;
+        let is_full = |sample: &Sample<T>| sample.starts.len() == self.request.instances;
         self.samples.last().is_none_or(is_full)
     }
 
@@ -192,10 +193,11 @@ impl<'a, S: Solver + ?Sized> Generator<'a, S> {
     /// write, so the limits cover this too.
     pub fn keep(&mut self, state: Id) -> Result<(), StopReason> {
         self.budget.poll()?;
-        let bytes = (self.store)(state) as u64;
+        let (start, heap_bytes) = (self.convert)(state);
+        let bytes = (size_of::<T>() + heap_bytes) as u64;
         self.stored.resize(self.stored.bytes() + bytes)?;
         if let Some(sample) = self.samples.last_mut() {
-            sample.starts.push(());
+            sample.starts.push(start);
         }
         Ok(())
     }
@@ -259,7 +261,7 @@ pub(super) fn ways_into(
     let has_costs = space.facts().has_costs;
     let with_cost = |earlier| {
         let cost = match has_costs {
-            true => space.cost_between(earlier, state),
+            true => cost_between(space, earlier, state),
             false => Some(1),
         };
         cost.map(|cost| (earlier, cost)).ok_or_else(|| {

@@ -77,7 +77,6 @@ impl Generate {
         })
     }
 
-    /// `convert` gives what to keep of a start, and how many bytes that holds on the heap.
     fn collect<P: Puzzle, T>(
         &self,
         puzzle: &P,
@@ -86,51 +85,37 @@ impl Generate {
         let budget = self.search.budget_for(puzzle);
         let view = View::plain(puzzle);
         let space = space_of(&view, puzzle.compact(), &budget);
-        let mut starts = Vec::new();
-        let store = &mut |state| {
-            let (start, heap_bytes) = convert(&space.state(state));
-            starts.push(start);
-            size_of::<T>() + heap_bytes
-        };
-        let mut generator = Generator::new(self, &space as &dyn Solver, store, &budget);
-        let ending = generate(&mut generator, puzzle.why_unsolvable());
-        let (counted, deepest) = (std::mem::take(&mut generator.samples), generator.deepest);
-        drop(generator);
+        let convert = &|state| convert(&space.state(state));
+        let generator = Generator::new(self, &space as &dyn Solver, convert, &budget);
+        let generated = generate(generator, puzzle.why_unsolvable());
         budget.ask_for_fault(puzzle)?;
-        let stopped = match ending {
-            Ok(()) => None,
-            Err(Halt::Stopped(reason)) => Some(reason),
-            Err(Halt::Failed(error)) => return Err(error),
-        };
-        let mut starts = starts.into_iter();
-        let samples = counted.into_iter().map(|sample| Sample {
-            depth: sample.depth,
-            population: sample.population,
-            starts: starts.by_ref().take(sample.starts.len()).collect(),
-        });
-        Ok(Generated {
-            samples: samples.collect(),
-            deepest,
-            stopped,
-            stats: budget.stats(),
-        })
+        generated
     }
 }
 
 /// Visits every state as far as memory allows, and walks for the depths beyond that.
-fn generate(
-    generator: &mut Generator<'_, impl Solver + ?Sized>,
+fn generate<T>(
+    mut generator: Generator<'_, impl Solver + ?Sized, T>,
     why_unsolvable: Option<String>,
-) -> Result<(), Halt> {
+) -> Result<Generated<T>, Error> {
     if let (Direction::Backwards, Some(reason)) = (generator.direction, why_unsolvable) {
         let message =
             format!("other starts are made from one that can be solved, but here {reason}");
-        return Err(Error::invalid(message).into());
+        return Err(Error::invalid(message));
     }
-    let visited = generator.sample_uniformly();
+    let mut ending = generator.sample_uniformly();
     let can_walk_on = !generator.wants_hardest() && !generator.is_choosing;
-    match visited {
-        Ok(()) | Err(Halt::Stopped(StopReason::Memory)) if can_walk_on => walks::sample(generator),
-        ending => ending,
+    if can_walk_on && matches!(ending, Ok(()) | Err(Halt::Stopped(StopReason::Memory))) {
+        ending = generator.sample_by_walks();
     }
+    Ok(Generated {
+        stopped: match ending {
+            Ok(()) => None,
+            Err(Halt::Stopped(reason)) => Some(reason),
+            Err(Halt::Failed(error)) => return Err(error),
+        },
+        samples: generator.samples,
+        deepest: generator.deepest,
+        stats: generator.budget.stats(),
+    })
 }

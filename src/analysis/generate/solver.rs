@@ -1,7 +1,7 @@
 //! What generating asks of the engines, for a state that it knows only by its number.
 
 use crate::analysis::compare::Row;
-use crate::analysis::count::{self, Count};
+use crate::analysis::count::{Count, optimal_solutions_from};
 use crate::analysis::space::{Numbered, Space};
 use crate::engines::Auto;
 use crate::layers::{Backwards, Forwards, Paths, Sweep};
@@ -25,9 +25,8 @@ type SweepWork<'a> = dyn FnMut(&mut dyn Layers) -> Result<(), Halt> + 'a;
 
 /// The states of one depth at a time, beginning with the goals.
 pub(super) trait Layers {
-    fn depth(&self) -> Cost;
-
-    fn population(&self) -> u64;
+    /// The depth, and how many states lie there.
+    fn layer(&self) -> (Cost, u64);
 
     /// Goes on to the next depth that has a state, or stays and says that there is none.
     fn advance(&mut self) -> Result<bool, Halt>;
@@ -77,7 +76,7 @@ impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, View<'_, P>, B> {
             let reports = search.solve_from(puzzle, &starts, &Auto)?;
             return Ok((Row::of(&reports[0]), false));
         }
-        let all = &count::optimal_solutions_from(search, puzzle, &starts)?[0];
+        let all = &optimal_solutions_from(search, puzzle, &starts)?[0];
         Ok((Row::of(all.report()), all.count() == Some(Count::from(1))))
     }
 }
@@ -90,12 +89,8 @@ struct Swept<'a, 'b, S> {
 }
 
 impl<S: State> Layers for Swept<'_, '_, S> {
-    fn depth(&self) -> Cost {
-        self.sweep.depth() as Cost
-    }
-
-    fn population(&self) -> u64 {
-        self.sweep.layer_len()
+    fn layer(&self) -> (Cost, u64) {
+        (self.sweep.depth() as Cost, self.sweep.layer_len())
     }
 
     fn advance(&mut self) -> Result<bool, Halt> {

@@ -10,11 +10,11 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::generator::{Generator, ways_into};
 use super::solver::{Layers, Solver};
-use crate::analysis::graph::{Dijkstra, Direction, Edge, Graph, POLL_EVERY};
+use crate::analysis::graph::{Dijkstra, Direction, Edge, Graph};
 use crate::analysis::space::{Space, Step};
 use crate::puzzle::Cost;
 use crate::run::{Budget, Halt, Meter, StopReason};
-use crate::store::{Id, LeasedVec};
+use crate::store::Id;
 
 /// A sweep's bit tables, with some to spare for threads.
 const BITS_A_RANK: u64 = 6;
@@ -23,7 +23,7 @@ const BITS_A_RANK: u64 = 6;
 const HASHED_BYTES: u64 = 12;
 const TABLE_BYTES: u64 = 40;
 
-impl<'b, S: Solver + ?Sized> Generator<'b, S> {
+impl<'b, S: Solver + ?Sized, T> Generator<'b, S, T> {
     /// Samples the pending depths that fit in memory, or the greatest depth.
     pub fn sample_uniformly(&mut self) -> Result<(), Halt> {
         let Self { space, budget, .. } = *self;
@@ -59,17 +59,17 @@ impl<'b, S: Solver + ?Sized> Generator<'b, S> {
             capacity: capacity.unwrap_or(u64::MAX),
             marks: [(0, 1); 2],
         };
-        let goals = layers.population();
+        let (_, goals) = layers.layer();
         let mut states = 0;
         while goals > 0 && self.deepest.is_none() {
-            let depth = layers.depth();
+            let (depth, population) = layers.layer();
             self.budget.raise_lower_bound(depth);
             self.skip_pending(|pending| pending < depth);
             if self.pending.front() == Some(&depth) {
                 self.choose(layers, goals)?;
             }
             // Where moves have costs, some deeper states are numbered too.
-            states = (states + layers.population()).max(self.space.len() as u64);
+            states = (states + population).max(self.space.len() as u64);
             let goes_on = match self.pending.front() {
                 Some(&target) => !forecast.is_hopeless(depth, states, target),
                 None => self.wants_hardest(),
@@ -96,10 +96,10 @@ impl<'b, S: Solver + ?Sized> Generator<'b, S> {
     /// The order within a layer may depend on the threads. So each key is hashed with the seed, and
     /// the states of the lowest hashes are the sample.
     fn choose(&mut self, layers: &dyn Layers, goals: u64) -> Result<(), Halt> {
-        let depth = layers.depth();
+        let (depth, population) = layers.layer();
         let wanted = match self.request.unique {
-            true => layers.population() as usize,
-            false => self.request.instances.min(layers.population() as usize),
+            true => population as usize,
+            false => self.request.instances.min(population as usize),
         };
         let mut lease = self.budget.lease();
         lease.resize(wanted.saturating_mul(size_of::<(u64, u64)>()) as u64)?;
@@ -113,7 +113,7 @@ impl<'b, S: Solver + ?Sized> Generator<'b, S> {
                 *highest = candidate;
             }
         })?;
-        self.open_sample(depth, Some(layers.population()));
+        self.open_sample(depth, Some(population));
         self.is_choosing = true;
         for (_, key) in lowest.into_sorted_vec() {
             if self.is_sample_full() {
@@ -165,7 +165,8 @@ struct CostTable<'b, S: ?Sized> {
     budget: &'b Budget,
     costs: Dijkstra<'b>,
     depth: Cost,
-    layer: LeasedVec<'b, Id>,
+    /// The layer is the closed nodes from this place on.
+    first: usize,
     /// The states that the starts reach, if the choice is among those.
     reachable: Option<Graph<'b>>,
 }
@@ -178,7 +179,7 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
             budget,
             costs: Dijkstra::new(budget),
             depth: 0,
-            layer: LeasedVec::new(budget),
+            first: 0,
             reachable,
         };
         for goal in (0..space.len() as Id).filter(|&state| space.is_goal(state)) {
@@ -197,7 +198,7 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
         };
         if let Some(graph) = &self.reachable {
             for edge in graph.incoming(state) {
-                let Edge { from, cost, .. } = graph.edges()[edge];
+                let Edge { from, cost, .. } = graph.edges[edge];
                 reach(from, cost)?;
             }
             return Ok(());
@@ -212,12 +213,8 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
 }
 
 impl<S: Space + ?Sized> Layers for CostTable<'_, S> {
-    fn depth(&self) -> Cost {
-        self.depth
-    }
-
-    fn population(&self) -> u64 {
-        self.layer.len() as u64
+    fn layer(&self) -> (Cost, u64) {
+        (self.depth, (self.costs.closed.len() - self.first) as u64)
     }
 
     /// A move that costs nothing can add to a layer. Without costs, the layer is whole before any
@@ -225,31 +222,26 @@ impl<S: Space + ?Sized> Layers for CostTable<'_, S> {
     fn advance(&mut self) -> Result<bool, Halt> {
         let has_costs = self.space.facts().has_costs;
         let mut meter = self.budget.meter();
+        let end = self.costs.closed.len();
         if !has_costs {
-            for place in 0..self.layer.len() {
-                self.expand(self.layer[place], &mut meter)?;
+            for place in self.first..end {
+                self.expand(self.costs.closed[place], &mut meter)?;
             }
         }
-        let mut next = self.costs.pop();
-        let Some((depth, _)) = next else {
-            return Ok(false);
-        };
-        self.depth = depth;
-        self.layer.clear();
-        while let Some((_, state)) = next {
-            self.layer.push(state)?;
+        let mut most = Cost::MAX;
+        while let Some((depth, state)) = self.costs.pop(most)? {
+            most = depth;
+            (self.depth, self.first) = (depth, end);
             if has_costs {
                 self.expand(state, &mut meter)?;
-            } else if self.layer.len().is_multiple_of(POLL_EVERY) {
-                self.budget.poll()?;
             }
-            next = self.costs.pop_within(depth);
         }
-        Ok(true)
+        Ok(self.costs.closed.len() > end)
     }
 
     fn each_key(&self, visit: &mut dyn FnMut(u64)) -> Result<(), StopReason> {
-        self.layer.iter().for_each(|&state| visit(state.into()));
+        let layer = self.costs.closed[self.first..].iter();
+        layer.for_each(|&state| visit(state.into()));
         Ok(())
     }
 

@@ -10,7 +10,6 @@ use hashbrown::{HashMap, HashSet};
 use super::generator::{Generator, ways_into};
 use super::solver::Solver;
 use crate::analysis::graph::Direction;
-use crate::analysis::space::Step;
 use crate::puzzle::Cost;
 use crate::run::{Halt, StopReason};
 use crate::store::Id;
@@ -21,71 +20,63 @@ const MOST_MISSES: u64 = 48;
 /// After this many climbs in a row that find no new start, there is probably none.
 const MOST_FAILURES: usize = 64;
 
-/// Samples every pending depth.
-pub(super) fn sample(generator: &mut Generator<'_, impl Solver + ?Sized>) -> Result<(), Halt> {
-    while let Some(&depth) = generator.pending.front() {
-        generator.number_origins()?;
-        let mut walker = Walker {
-            random: Rng::with_seed(generator.seed_for(depth)),
-            origins: generator.space.len() as Id,
-            generator,
-            depth,
-            depths: HashMap::new(),
-            tried: HashSet::new(),
-        };
-        walker.fill_sample()?;
-    }
-    Ok(())
-}
-
-struct Walker<'g, 'a, S: ?Sized> {
-    generator: &'g mut Generator<'a, S>,
+/// The walks for one depth.
+struct Walks {
     random: Rng,
     /// How many states there are to begin from.
     origins: Id,
-    /// The depth to reach.
-    depth: Cost,
     /// The least cost of each state that was solved.
     depths: HashMap<Id, Option<Cost>>,
     /// The states at the depth that were kept or turned down.
     tried: HashSet<Id>,
 }
 
-impl<S: Solver + ?Sized> Walker<'_, '_, S> {
-    fn fill_sample(&mut self) -> Result<(), Halt> {
-        self.generator.open_sample(self.depth, None);
-        let mut failures = 0;
-        while !self.generator.is_sample_full() {
-            if failures == MOST_FAILURES || self.origins == 0 {
-                return Err(StopReason::Incomplete.into());
-            }
-            failures += 1;
-            let Some(start) = self.climb()? else { continue };
-            if !self.generator.request.unique || self.generator.solve(start, true)?.1 {
-                self.generator.keep(start)?;
-                failures = 0;
+impl<S: Solver + ?Sized, T> Generator<'_, S, T> {
+    /// Samples every pending depth.
+    pub fn sample_by_walks(&mut self) -> Result<(), Halt> {
+        while let Some(&depth) = self.pending.front() {
+            self.number_origins()?;
+            self.open_sample(depth, None);
+            let mut walks = Walks {
+                random: Rng::with_seed(self.seed_for(depth)),
+                origins: self.space.len() as Id,
+                depths: HashMap::new(),
+                tried: HashSet::new(),
+            };
+            let mut failures = 0;
+            while !self.is_sample_full() {
+                if failures == MOST_FAILURES || walks.origins == 0 {
+                    return Err(StopReason::Incomplete.into());
+                }
+                failures += 1;
+                if let Some(start) = self.climb(depth, &mut walks)?
+                    && (!self.request.unique || self.solve(start, true)?.1)
+                {
+                    self.keep(start)?;
+                    failures = 0;
+                }
             }
         }
         Ok(())
     }
 
-    /// A new state at the depth, unless the walks get stuck.
-    fn climb(&mut self) -> Result<Option<Id>, Halt> {
-        let mut state = self.random.u32(..self.origins);
-        let Some(mut reached) = self.depth_of(state)? else {
+    /// A new state at the depth `wanted`, unless the walks get stuck.
+    fn climb(&self, wanted: Cost, walks: &mut Walks) -> Result<Option<Id>, Halt> {
+        let mut state = walks.random.u32(..walks.origins);
+        let Some(mut reached) = self.depth_of(state, walks)? else {
             return Ok(None);
         };
         let mut misses = 0;
-        while reached != self.depth || !self.tried.insert(state) {
+        while reached != wanted || !walks.tried.insert(state) {
             if misses == MOST_MISSES {
                 return Ok(None);
             }
             // Walks that keep missing grow longer, to get out of a hollow.
-            let length = self.depth.saturating_sub(reached).max(1) + self.random.u64(..=misses / 3);
-            let end = self.walk(state, length)?;
-            let between = reached.min(self.depth)..=reached.max(self.depth);
+            let length = wanted.saturating_sub(reached).max(1) + walks.random.u64(..=misses / 3);
+            let end = self.walk(state, length, &mut walks.random)?;
+            let between = reached.min(wanted)..=reached.max(wanted);
             misses += 1;
-            if let Some(depth) = self.depth_of(end)?.filter(|it| between.contains(it)) {
+            if let Some(depth) = self.depth_of(end, walks)?.filter(|it| between.contains(it)) {
                 misses *= u64::from(depth == reached);
                 (state, reached) = (end, depth);
             }
@@ -95,23 +86,22 @@ impl<S: Solver + ?Sized> Walker<'_, '_, S> {
 
     /// Takes random steps, but never straight back, until they have cost `length`. A free step
     /// counts as 1.
-    fn walk(&mut self, mut state: Id, length: Cost) -> Result<Id, Halt> {
-        let space = self.generator.space;
-        let mut meter = self.generator.budget.meter();
-        let with_cost = |step: &Step| (step.to, step.cost);
+    fn walk(&self, mut state: Id, length: Cost, random: &mut Rng) -> Result<Id, Halt> {
+        let space = self.space;
+        let mut meter = self.budget.meter();
         let mut walked = 0;
         let mut before = state;
         while walked < length {
             meter.expand()?;
             space.release_all();
-            let mut steps = match self.generator.direction {
+            let mut steps = match self.direction {
                 Direction::Backwards => ways_into(space, state)?,
                 Direction::Forwards if space.is_dead_end(state) => break,
-                Direction::Forwards => Vec::from_iter(space.steps(state).iter().map(with_cost)),
+                _ => Vec::from_iter(space.steps(state).iter().map(|it| (it.to, it.cost))),
             };
             meter.generate(steps.len() as u64);
             steps.retain(|&(next, _)| !space.are_equal(next, before));
-            let Some(&(next, cost)) = self.random.choice(&steps) else {
+            let Some(&(next, cost)) = random.choice(&steps) else {
                 break;
             };
             walked = cost.max(1).saturating_add(walked);
@@ -120,14 +110,13 @@ impl<S: Solver + ?Sized> Walker<'_, '_, S> {
         Ok(state)
     }
 
-    fn depth_of(&mut self, state: Id) -> Result<Option<Cost>, Halt> {
-        if self.generator.direction == Direction::Backwards && state < self.origins {
+    fn depth_of(&self, state: Id, walks: &mut Walks) -> Result<Option<Cost>, Halt> {
+        if self.direction == Direction::Backwards && state < walks.origins {
             return Ok(Some(0));
         }
-        if !self.depths.contains_key(&state) {
-            let (depth, _) = self.generator.solve(state, false)?;
-            self.depths.insert(state, depth);
+        if !walks.depths.contains_key(&state) {
+            walks.depths.insert(state, self.solve(state, false)?.0);
         }
-        Ok(self.depths[&state])
+        Ok(walks.depths[&state])
     }
 }
