@@ -97,10 +97,10 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
             return work(&plain);
         }
         let with_symmetry = self.with_symmetry(|symmetry| {
-            let own_starts = Vec::from_iter(self.puzzle.starts());
+            let is_closed = || self.is_closed(&Vec::from_iter(self.puzzle.starts()), symmetry);
             let view = View {
                 symmetry: Some(symmetry),
-                keeps_starts: self.has_own_starts && self.is_closed(&own_starts, symmetry),
+                keeps_starts: self.has_own_starts && is_closed() == Some(true),
                 ..view
             };
             let starts = Vec::from_iter(self.starts.iter().map(|it| symmetry.representative(it)));
@@ -145,23 +145,20 @@ impl<'a, P: Puzzle> Attempt<'a, P> {
         Ok(states.len() as f64 / classes.len().max(1) as f64)
     }
 
-    /// Whether `states` are known to hold every member of their classes.
-    fn is_closed(&self, states: &[P::State], symmetry: &dyn Symmetry<P::State>) -> bool {
-        let members_left_out = || {
-            let mut members = StateSet::new(self.budget);
-            let mut classes = StateSet::new(self.budget);
-            let mut all = 0_u64;
-            for state in states {
-                members.insert(state.clone(), ()).ok()?;
-                let class = symmetry.representative(state);
-                let size = symmetry.class_size(&class)?;
-                if classes.insert(class, ()).ok()? {
-                    all = all.saturating_add(size);
-                }
+    /// Whether `states` hold every member of their classes, if that can be told.
+    fn is_closed(&self, states: &[P::State], symmetry: &dyn Symmetry<P::State>) -> Option<bool> {
+        let mut members = StateSet::new(self.budget);
+        let mut classes = StateSet::new(self.budget);
+        let mut all = 0_u64;
+        for state in states {
+            members.insert(state.clone(), ()).ok()?;
+            let class = symmetry.representative(state);
+            let size = symmetry.class_size(&class)?;
+            if classes.insert(class, ()).ok()? {
+                all = all.saturating_add(size);
             }
-            all.checked_sub(members.len() as u64)
-        };
-        members_left_out() == Some(0)
+        }
+        Some(all == members.len() as u64)
     }
 }
 
@@ -176,8 +173,8 @@ impl<P: Puzzle> Attempt<'_, P> {
         let wants_classes = self.symmetry == SymmetryChoice::On;
         let may_reduce = self.symmetry != SymmetryChoice::Off && self.info.counts_classes;
         // Classes can count states if each lies at one depth, and its size is known.
-        let by_classes =
-            may_reduce && self.with_symmetry(|it| self.is_closed(self.starts, it)) == Some(true);
+        let is_closed = || self.with_symmetry(|it| self.is_closed(self.starts, it))?;
+        let by_classes = may_reduce && is_closed() == Some(true);
         if !by_classes {
             self.symmetry = SymmetryChoice::Off;
         }

@@ -261,6 +261,7 @@ fn solve_through<A: Adapter>(
         let cheapest = report.best.as_ref().map(|best| &best.path).zip(gap);
         let next = adapter.rescaled(cheapest.filter(|_| found.is_optimal()));
         if let Some(earlier) = earlier {
+            report.stats = budget.stats();
             add_earlier::<A>(&mut report, earlier);
         }
         let Some(next) = next else { return Ok(report) };
@@ -320,11 +321,8 @@ fn own_report<A: Adapter>(adapter: &A, found: &Report<A>) -> Result<OwnReport<A>
     Ok(report)
 }
 
-/// Counts the work of an earlier search, and keeps its solution if this one stopped short of that.
+/// Lists the stages of an earlier search, and keeps its solution if this one stopped short of that.
 fn add_earlier<A: Adapter>(report: &mut OwnReport<A>, earlier: OwnReport<A>) {
-    report.stats.expanded += earlier.stats.expanded;
-    report.stats.generated += earlier.stats.generated;
-    report.stats.elapsed += earlier.stats.elapsed;
     report.stages.splice(..0, earlier.stages);
     let value = report.best.as_ref().map(|best| best.value);
     if let Some(best) = earlier.best.filter(|_| !report.is_optimal())

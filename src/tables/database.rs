@@ -7,7 +7,7 @@ use super::build::{build_table, working_bytes};
 use super::fingerprint::{Fingerprint, fingerprint_of};
 use super::perimeter::Filters;
 use super::source::{Held, Source};
-use crate::puzzle::abstraction::{Distances, Pattern, Perimeter, Plan, Sum, Term};
+use crate::puzzle::abstraction::{Distances, LookUp, Pattern, Perimeter, Plan, Sum};
 use crate::puzzle::{Abstraction, Cost, Greatest, Heuristic};
 use crate::run::{Error, Halt, StopReason};
 use crate::store::prefetch;
@@ -150,8 +150,8 @@ impl<S, H: Heuristic<S>> Heuristic<S> for Estimator<'_, S, H> {
     fn estimate(&self, state: &S) -> Cost {
         let own = self.own.as_ref().map_or(0, |own| own.estimate(state));
         let (mut estimate, mut sum) = ([own], Sum::new(&self.tables, 0));
-        for term in &self.plan.sums {
-            (term.look_up)(state, &mut sum);
+        for look_up in &self.plan.sums {
+            look_up(state, &mut sum);
             estimate[0] = mem::take(&mut sum.total).max(estimate[0]);
         }
         if let Some((filters, perimeter)) = self.perimeter {
@@ -179,7 +179,7 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
         let postpones = bytes > MOST_BYTES_CACHED && states.len() > 4;
         let room = if postpones { POSTPONED } else { 0 };
         let (mut sum, mut places) = (Sum::new(&self.tables, room), [0; BATCH]);
-        for term in &self.plan.sums {
+        for look_up in &self.plan.sums {
             for first in (0..states.len()).step_by(BATCH) {
                 // Which states are settled cannot be predicted, so they are left out with no branch.
                 let mut count = 0;
@@ -188,7 +188,7 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
                     places[count % BATCH] = place as u32;
                     count += usize::from(estimate < enough.get(place).unwrap_or(&Cost::MAX));
                 }
-                raise(term, &mut sum, states, &places[..count], estimates);
+                raise(&**look_up, &mut sum, states, &places[..count], estimates);
             }
         }
         if let Some((filters, perimeter)) = self.perimeter {
@@ -200,7 +200,7 @@ impl<S, H: Heuristic<S>> Greatest<S> for Estimator<'_, S, H> {
 /// Raises the estimates at `places` to their states' sums. The entries of one state are on their way
 /// from memory while those of the next are worked out.
 fn raise<S>(
-    term: &Term<S>,
+    look_up: &LookUp<S>,
     sum: &mut Sum<'_>,
     states: &[S],
     places: &[u32],
@@ -212,7 +212,7 @@ fn raise<S>(
         let mut count = 0;
         for &place in places[done..].iter().take(waiting.len()) {
             let first = sum.postponed.len();
-            (term.look_up)(&states[place as usize], sum);
+            look_up(&states[place as usize], sum);
             for entry in &sum.postponed[first..] {
                 prefetch(entry.word.as_ptr().addr());
             }

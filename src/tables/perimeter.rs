@@ -143,7 +143,7 @@ impl<'a> Filters<'a> {
             let is_trusted = self.perimeter.is_determined_by_rules;
             (next.key, self.source.fetch(next.key, is_trusted, &recipe)?)
         } else {
-            let filter = Held::build(next.key, &recipe, self.source.budget)?;
+            let filter = Held::new(next.key, recipe(), self.source.budget)?;
             (xxh3_128(&filter.image.map), filter)
         };
         self.key = key;

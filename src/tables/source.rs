@@ -36,12 +36,10 @@ pub(super) struct Held<'a> {
     _lease: Lease<'a>,
 }
 
-pub(super) type Recipe<'a, 'r> = &'r dyn Fn() -> Fresh<'a>;
-
 impl<'a> Held<'a> {
-    /// Builds a table that is kept nowhere else.
-    pub fn build(key: u128, recipe: Recipe<'a, '_>, budget: &Budget) -> Result<Self, Halt> {
-        let (mut image, _lease) = recipe()?;
+    /// Seals a table that was just built.
+    pub fn new(key: u128, built: Fresh<'a>, budget: &Budget) -> Result<Self, Halt> {
+        let (mut image, _lease) = built?;
         image.seal(key, budget)?;
         let image = Arc::new(image);
         Ok(Self { image, _lease })
@@ -98,7 +96,7 @@ impl<'a> Source<'a> {
         &self,
         key: u128,
         is_conclusive: bool,
-        recipe: Recipe<'a, '_>,
+        recipe: &dyn Fn() -> Fresh<'a>,
     ) -> Result<Held<'a>, Halt> {
         let stored = match self.reuse(key)? {
             Some(stored) if is_conclusive => return Ok(stored),
@@ -109,7 +107,7 @@ impl<'a> Source<'a> {
         if stored.is_none() {
             self.announce();
         }
-        let built = Held::build(key, recipe, self.budget)?;
+        let built = Held::new(key, recipe(), self.budget)?;
         if built.image.checksum() != stored {
             self.announce();
             self.save(key, &built.image)?;

@@ -217,8 +217,8 @@ fn lend_abstraction<P: Puzzle, B>(
     let test = &mut |tables: &SmallTables<'_>| {
         test(Lent::Tables(LookUps {
             tables,
-            follows_moves: plan.sums.iter().map(|sum| sum.follows_moves).collect(),
-            entries: &|sum, state| plan.sums[sum].list(&space.state(state)),
+            follows_moves: plan.follow_moves.clone(),
+            entries: &|sum, state| plan.entries_of(sum, &space.state(state)),
             perimeter_hash: &|state| {
                 let mut hash = [0];
                 if let Some(perimeter) = &plan.perimeter {

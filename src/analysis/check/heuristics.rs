@@ -210,8 +210,7 @@ fn describe_stray(tables: &SmallTables<'_>, table: Table, entry: u64) -> String 
     match tables.patterns.get(table.0) {
         Some(pattern) => format!(
             "this state is looked up at entry {entry} of `{}`, which has {} entries",
-            pattern.name,
-            pattern.entries()
+            pattern.name, pattern.entries
         ),
         None => "this state is looked up in a table of another plan".to_owned(),
     }

@@ -133,21 +133,20 @@ impl<P: Puzzle, H: Fn(&P::State) -> u64 + Send + Sync> Outward for Spread<P, H> 
         states.retain(|goal| known.insert(goal.clone()));
         // Where the last layer begins in `states`, and how far the walks go from it.
         let (mut outermost, mut left) = (0, depth);
-        'layers: while left > 0 {
+        while left > 0 {
             let end = states.len();
-            for index in outermost..end {
+            let is_whole = (outermost..end).all(|index| {
                 self.outward.successors(&states[index].clone(), |_, next| {
                     let class = self.representative(next);
                     if states.len() <= most && known.insert(class.clone()) {
                         states.push(class);
                     }
                 });
-                if states.len() > most || (index % 16 == 0 && !go_on()) {
-                    for state in states.drain(end..) {
-                        known.remove(&state);
-                    }
-                    break 'layers;
-                }
+                states.len() <= most && (index % 16 != 0 || go_on())
+            });
+            if !is_whole {
+                states.drain(end..).for_each(|it| _ = known.remove(&it));
+                break;
             }
             (outermost, left) = (end, left - 1);
         }

@@ -69,7 +69,7 @@ pub use pattern::Pattern;
 pub(crate) use pattern::{Edge, Merge};
 pub(crate) use perimeter::Contents;
 pub use perimeter::Perimeter;
-pub(crate) use plan::{Distances, Term};
+pub(crate) use plan::{Distances, LookUp};
 pub use plan::{Plan, Sum, Table};
 
 /// Chooses the patterns to build tables for, and how to look a state up in them.

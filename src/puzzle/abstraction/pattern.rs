@@ -57,10 +57,6 @@ impl Pattern {
         self
     }
 
-    pub(crate) fn entries(&self) -> u64 {
-        self.entries
-    }
-
     /// Replaces `edges` with the moves into each of `ranks`.
     pub(crate) fn edges_into(&self, ranks: &[u64], edges: &mut Vec<Edge>) {
         edges.clear();

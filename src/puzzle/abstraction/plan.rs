@@ -11,21 +11,16 @@ use crate::puzzle::Cost;
 pub struct Plan<S> {
     room: u64,
     pub(crate) patterns: Vec<Pattern>,
-    pub(crate) sums: Vec<Term<S>>,
+    pub(crate) sums: Vec<Box<LookUp<S>>>,
+    /// For each sum, whether each real move is a move, or no move, in each of its look-ups.
+    pub(crate) follow_moves: Vec<bool>,
     pub(crate) perimeter: Option<Perimeter<S>>,
     /// These two speak of all the tables together.
     pub(crate) entries: u64,
     pub(crate) is_consistent: bool,
 }
 
-type LookUp<S> = dyn Fn(&S, &mut Sum<'_>) + Send + Sync;
-
-/// One of the sums whose greatest is the estimate.
-pub(crate) struct Term<S> {
-    pub look_up: Box<LookUp<S>>,
-    /// Whether each real move is a move, or no move, in each look-up.
-    pub follows_moves: bool,
-}
+pub(crate) type LookUp<S> = dyn Fn(&S, &mut Sum<'_>) + Send + Sync;
 
 /// Names one of a [`Plan`]'s tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +32,7 @@ impl<S> Plan<S> {
             room,
             patterns: Vec::new(),
             sums: Vec::new(),
+            follow_moves: Vec::new(),
             perimeter: None,
             entries: 0,
             is_consistent: true,
@@ -65,10 +61,8 @@ impl<S> Plan<S> {
     /// pattern or to none. Together, the look-ups of one sum must charge no more for a move than
     /// it really costs. Tables that would charge twice each get a sum of their own.
     pub fn sum(&mut self, look_up: impl Fn(&S, &mut Sum<'_>) + Send + Sync + 'static) {
-        self.sums.push(Term {
-            look_up: Box::new(look_up),
-            follows_moves: true,
-        });
+        self.sums.push(Box::new(look_up));
+        self.follow_moves.push(true);
     }
 
     /// Adds an estimate as [`sum`](Self::sum) does, promising only that it never overestimates.
@@ -77,10 +71,8 @@ impl<S> Plan<S> {
     /// a permutation. The estimates are no longer consistent.
     pub fn admissible_sum(&mut self, look_up: impl Fn(&S, &mut Sum<'_>) + Send + Sync + 'static) {
         self.is_consistent = false;
-        self.sums.push(Term {
-            look_up: Box::new(look_up),
-            follows_moves: false,
-        });
+        self.sums.push(Box::new(look_up));
+        self.follow_moves.push(false);
     }
 
     /// Adds an estimate from the states near the goals, in place of any earlier one. It grows into
@@ -88,6 +80,13 @@ impl<S> Plan<S> {
     pub fn perimeter(&mut self, perimeter: Perimeter<S>) {
         self.is_consistent = false;
         self.perimeter = Some(perimeter);
+    }
+
+    /// What one of the sums looks up for `state`. No table is read.
+    pub(crate) fn entries_of(&self, number: usize, state: &S) -> Vec<(Table, u64)> {
+        let mut sum = Sum::new(&[], 0);
+        self.sums[number](state, &mut sum);
+        sum.strays
     }
 }
 
@@ -98,15 +97,6 @@ impl<S> fmt::Debug for Plan<S> {
             .field("patterns", &self.patterns)
             .field("perimeter", &self.perimeter)
             .finish_non_exhaustive()
-    }
-}
-
-impl<S> Term<S> {
-    /// The look-ups of `state`, for which no table is read.
-    pub fn list(&self, state: &S) -> Vec<(Table, u64)> {
-        let mut sum = Sum::new(&[], 0);
-        (self.look_up)(state, &mut sum);
-        sum.strays
     }
 }
 
