@@ -189,9 +189,7 @@ impl Found {
         };
         list_up_to(batch.start)?;
         // Nobody has asked for these yet. If a real limit stops them, the next search will say so.
-        budget
-            .trial(budget.expanded(), || list_up_to(batch.end))
-            .ok();
+        let _ = budget.trial(budget.expanded(), || list_up_to(batch.end));
         Ok(cheapest)
     }
 }

@@ -232,8 +232,7 @@ impl<P: Puzzle, B: Backward<P::State>> Space for Numbered<'_, P, B> {
     }
 
     fn clear(&self) {
-        self.numbered
-            .replace(StateSet::of(self.puzzle, self.budget));
+        *self.numbered.borrow_mut() = StateSet::of(self.puzzle, self.budget);
     }
 
     fn mark(&self) -> Mark {

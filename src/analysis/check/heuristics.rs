@@ -147,9 +147,8 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         nodes.extend(self.reachable().take(STATES_OF_A_KIND));
         nodes.extend(self.reachable().step_by(stride));
         let mut chosen = FixedBitSet::with_capacity(self.graph.len());
-        nodes
-            .into_iter()
-            .filter(move |&it| !chosen.put(it as usize))
+        nodes.retain(|&node| !chosen.put(node as usize));
+        nodes.into_iter()
     }
 
     fn looks_up(&self, node: Id, look_ups: &LookUps<'_>) -> Fault {

@@ -68,11 +68,8 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             nearby.push((self.puzzle.copy)(node));
             let hash = space.hash(node);
             let is_twin = |&other: &Id| space.are_equal(other, node) && space.hash(other) != hash;
-            let twin = rivals
-                .chain(nearby)
-                .filter(|&it| it != node)
-                .find(is_twin)?;
-            Some(blame(node, Some(twin), fault))
+            let mut others = rivals.chain(nearby).filter(|&other| other != node);
+            Some(blame(node, Some(others.find(is_twin)?), fault))
         })
     }
 

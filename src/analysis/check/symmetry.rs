@@ -55,16 +55,15 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         let Classes { represent, of_node } = classes;
         if !self.space.are_equal(represent(other), other) {
             return Some("it has yet another representative".into());
+        } else if !self.graph.is_expanded(node) {
+            return None;
         }
-        let steps = self
-            .graph
-            .is_expanded(node)
-            .then(|| self.space.steps(other))?;
+        let steps = self.space.steps(other).into_iter();
         let end = |step: Step| (self.space.find(represent(step.to)), step.cost);
         let edges = self.graph.edges_from(node).iter();
         let ours = sorted_set(edges.map(|edge| (Some(of_node[edge.to as usize]), edge.cost)));
         let fault = "their moves do not lead to the same classes at the same costs";
-        (ours != sorted_set(steps.into_iter().map(end))).then(|| fault.into())
+        (ours != sorted_set(steps.map(end))).then(|| fault.into())
     }
 
     fn in_the_way_ahead(&self, classes: &Classes<'_>, node: Id, other: Id) -> Option<String> {

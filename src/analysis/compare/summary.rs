@@ -87,9 +87,8 @@ impl Standing {
             (cost, best) => Some(cost as f64 / best as f64),
         };
         let costs = || comparisons.iter().filter_map(relative_cost);
-        let pairs = comparisons
-            .iter()
-            .filter_map(|it| it.row(label).zip(it.row(baseline)));
+        let pairs = comparisons.iter();
+        let pairs = pairs.filter_map(|it| it.row(label).zip(it.row(baseline)));
         let pairs = pairs.filter(|(ours, theirs)| ours.is_solved() && theirs.is_solved());
         let ratio = |measure: fn(&Row) -> f64| {
             let log = |row| measure(row).max(1.0).ln();

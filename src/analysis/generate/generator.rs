@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use super::solver::Solver;
-use crate::analysis::graph::Direction;
 use crate::analysis::space::{Space, cost_between};
 use crate::puzzle::Cost;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, Task};
@@ -95,7 +94,8 @@ pub(super) type Convert<'a, T> = &'a dyn Fn(Id) -> (T, usize);
 pub(super) struct Generator<'a, S: ?Sized, T> {
     pub request: &'a Generate,
     pub space: &'a S,
-    pub direction: Direction,
+    /// Whether it begins at the goals, and not at the starts.
+    pub is_backwards: bool,
     pub budget: &'a Budget,
     /// The depths that have no sample yet.
     pub pending: VecDeque<Cost>,
@@ -121,10 +121,7 @@ impl<'a, S: Solver + ?Sized, T> Generator<'a, S, T> {
         Self {
             request,
             space,
-            direction: match space.facts().has_backward && !request.only_reachable {
-                true => Direction::Backwards,
-                false => Direction::Forwards,
-            },
+            is_backwards: space.facts().has_backward && !request.only_reachable,
             budget,
             pending: request.depths.iter().flatten().copied().collect(),
             deepest: None,
@@ -143,12 +140,8 @@ impl<'a, S: Solver + ?Sized, T> Generator<'a, S, T> {
     /// what else the process holds.
     pub fn room(&self) -> u64 {
         let limit = self.budget.memory_limit().max(1);
-        let room = self
-            .request
-            .search
-            .limits
-            .memory
-            .map_or(USUAL_ROOM, |_| limit);
+        let allowed = self.request.search.limits.memory;
+        let room = allowed.map_or(USUAL_ROOM, |_| limit);
         1 << room.min(limit).ilog2()
     }
 
@@ -161,9 +154,9 @@ impl<'a, S: Solver + ?Sized, T> Generator<'a, S, T> {
     pub fn number_origins(&self) -> Result<(), StopReason> {
         let space = self.space;
         space.clear();
-        let origins = match self.direction {
-            Direction::Forwards => Box::new(space.starts().into_iter()),
-            Direction::Backwards => space.goals(),
+        let origins = match self.is_backwards {
+            true => space.goals(),
+            false => Box::new(space.starts().into_iter()),
         };
         let mark = space.mark();
         for origin in origins {
@@ -208,8 +201,7 @@ impl<'a, S: Solver + ?Sized, T> Generator<'a, S, T> {
     /// depth seem greater. Only where all moves can be undone from a single goal is it surely whole.
     pub fn confirm(&self, state: Id, depth: Cost, goals: u64) -> Result<(), Halt> {
         let is_whole = self.space.facts().is_reversible && goals == 1;
-        let is_sure = self.direction == Direction::Forwards || is_whole;
-        if is_sure || self.solve(state, false)?.0 == Some(depth) {
+        if !self.is_backwards || is_whole || self.solve(state, false)?.0 == Some(depth) {
             return Ok(());
         }
         Err(Halt::Failed(Error::unsupported(

@@ -24,7 +24,6 @@ mod solver;
 mod uniform;
 mod walks;
 
-use super::graph::Direction;
 use super::space::space_of;
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Error, Halt, Stats, StopReason, View};
@@ -98,7 +97,7 @@ fn generate<T>(
     mut generator: Generator<'_, impl Solver + ?Sized, T>,
     why_unsolvable: Option<String>,
 ) -> Result<Generated<T>, Error> {
-    if let (Direction::Backwards, Some(reason)) = (generator.direction, why_unsolvable) {
+    if let Some(reason) = why_unsolvable.filter(|_| generator.is_backwards) {
         let message =
             format!("other starts are made from one that can be solved, but here {reason}");
         return Err(Error::invalid(message));

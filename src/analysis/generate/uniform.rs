@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::generator::{Generator, ways_into};
 use super::solver::{Layers, Solver};
-use crate::analysis::graph::{Dijkstra, Direction, Edge, Graph};
+use crate::analysis::graph::{Dijkstra, Graph};
 use crate::analysis::space::{Space, Step};
 use crate::puzzle::Cost;
 use crate::run::{Budget, Halt, Meter, StopReason};
@@ -30,7 +30,7 @@ impl<'b, S: Solver + ?Sized, T> Generator<'b, S, T> {
         let facts = space.facts();
         let room = self.room();
         let fitting = |more_bytes| room / (facts.state_bytes as u64 + more_bytes);
-        let is_backwards = self.direction == Direction::Backwards;
+        let is_backwards = self.is_backwards;
         // A sweep forgets the moves between its layers. Counting the solutions of each start afresh
         // is quick enough only for the last layer, which is small.
         if let Some(ranks) = space.ranks()
@@ -197,11 +197,8 @@ impl<'b, S: Space + ?Sized> CostTable<'b, S> {
             self.costs.reach(earlier, self.depth + cost, None, 0)
         };
         if let Some(graph) = &self.reachable {
-            for edge in graph.incoming(state) {
-                let Edge { from, cost, .. } = graph.edges[edge];
-                reach(from, cost)?;
-            }
-            return Ok(());
+            let mut edges = graph.incoming(state).map(|edge| graph.edges[edge]);
+            return Ok(edges.try_for_each(|edge| reach(edge.from, edge.cost))?);
         }
         let ways = ways_into(self.space, state)?;
         ways.iter().for_each(|&(it, _)| self.space.prefetch(it));

@@ -9,7 +9,6 @@ use hashbrown::{HashMap, HashSet};
 
 use super::generator::{Generator, ways_into};
 use super::solver::Solver;
-use crate::analysis::graph::Direction;
 use crate::puzzle::Cost;
 use crate::run::{Halt, StopReason};
 use crate::store::Id;
@@ -94,10 +93,10 @@ impl<S: Solver + ?Sized, T> Generator<'_, S, T> {
         while walked < length {
             meter.expand()?;
             space.release_all();
-            let mut steps = match self.direction {
-                Direction::Backwards => ways_into(space, state)?,
-                Direction::Forwards if space.is_dead_end(state) => break,
-                _ => Vec::from_iter(space.steps(state).iter().map(|it| (it.to, it.cost))),
+            let mut steps = match self.is_backwards {
+                true => ways_into(space, state)?,
+                false if space.is_dead_end(state) => break,
+                false => Vec::from_iter(space.steps(state).iter().map(|it| (it.to, it.cost))),
             };
             meter.generate(steps.len() as u64);
             steps.retain(|&(next, _)| !space.are_equal(next, before));
@@ -111,7 +110,7 @@ impl<S: Solver + ?Sized, T> Generator<'_, S, T> {
     }
 
     fn depth_of(&self, state: Id, walks: &mut Walks) -> Result<Option<Cost>, Halt> {
-        if self.direction == Direction::Backwards && state < walks.origins {
+        if self.is_backwards && state < walks.origins {
             return Ok(Some(0));
         }
         if !walks.depths.contains_key(&state) {
