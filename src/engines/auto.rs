@@ -2,6 +2,7 @@
 
 use super::anytime::seeker;
 use super::astar::{BestFirst, Order, reduced_for_best_first};
+use super::ida::{Aim, deepen};
 use super::{AStar, Bae, Bfs, Bidirectional, Dijkstra, Ida, Try, within};
 use crate::puzzle::abstraction::if_forgetting;
 use crate::puzzle::{Heuristic, Puzzle, if_listed, if_offered};
@@ -22,16 +23,17 @@ use crate::run::{Census, Engine, EngineInfo, Finding, Halt, HeuristicChoice, Run
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Auto;
 
-/// The engine to begin with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Choice {
     AStar,
-    AStarForDominance,
     Ida,
+    Bae,
     Bidirectional,
     Bfs,
     Dijkstra,
 }
+
+const SUITS_IDA: &str = "there is a heuristic, and few states are reached twice";
 
 /// A search of fewer expansions is over before another engine could gain on `astar`.
 const SMALL_SEARCH: u64 = 2_000;
@@ -52,72 +54,71 @@ const LONG_SEARCH: u64 = 50_000;
 type Solved<P> = Result<Finding<<P as Puzzle>::State>, Halt>;
 
 impl Choice {
-    fn first<P: Puzzle>(puzzle: &P, heuristic: HeuristicChoice) -> Self {
+    /// The engine to begin with, and why.
+    fn first<P: Puzzle>(puzzle: &P, heuristic: HeuristicChoice) -> (Self, &'static str) {
         match heuristic {
-            _ if puzzle.dominance().is_some() => Self::AStarForDominance,
-            HeuristicChoice::None if puzzle.backward().is_some() => Self::Bidirectional,
-            HeuristicChoice::None if puzzle.costs().is_none() => Self::Bfs,
-            HeuristicChoice::None => Self::Dijkstra,
+            _ if puzzle.dominance().is_some() => (Self::AStar, "some states dominate others"),
+            HeuristicChoice::None if puzzle.backward().is_some() => (
+                Self::Bidirectional,
+                "there are predecessors and no heuristic",
+            ),
+            HeuristicChoice::None if puzzle.costs().is_none() => {
+                (Self::Bfs, "there is no heuristic and no predecessors")
+            }
+            HeuristicChoice::None => (
+                Self::Dijkstra,
+                "moves have costs, and there is no heuristic",
+            ),
             // A closure's tables are dear to look up, so `ida` must first show that it suits.
             HeuristicChoice::Tables if if_forgetting(&puzzle.abstraction(), drop).is_none() => {
-                Self::Ida
+                (Self::Ida, SUITS_IDA)
             }
-            _ => Self::AStar,
+            _ => (Self::AStar, "there is a heuristic"),
         }
     }
 
-    fn explained(self) -> (EngineInfo, &'static str) {
+    fn info(self) -> EngineInfo {
         match self {
-            Self::AStar => (AStar.info(), "there is a heuristic"),
-            Self::AStarForDominance => (AStar.info(), "some states dominate others"),
-            Self::Ida => (
-                Ida.info(),
-                "there is a heuristic, and few states are reached twice",
-            ),
-            Self::Bidirectional => (
-                Bidirectional.info(),
-                "there are predecessors and no heuristic",
-            ),
-            Self::Bfs => (Bfs.info(), "there is no heuristic and no predecessors"),
-            Self::Dijkstra => (
-                Dijkstra.info(),
-                "moves have costs, and there is no heuristic",
-            ),
+            Self::AStar => AStar.info(),
+            Self::Ida => Ida.info(),
+            Self::Bae => Bae.info(),
+            Self::Bidirectional => Bidirectional.info(),
+            Self::Bfs => Bfs.info(),
+            Self::Dijkstra => Dijkstra.info(),
         }
     }
 
     /// Reports this choice, and passes `run` on.
-    fn on<'r, 'a, P: Puzzle>(self, run: &'r Run<'a, P>) -> &'r Run<'a, P> {
-        let (engine, because) = self.explained();
-        hand_over(run, engine, because)
+    fn on<'r, 'a, P: Puzzle>(self, run: &'r Run<'a, P>, because: &'static str) -> &'r Run<'a, P> {
+        run.hand_over(&self.info(), Some(because));
+        run
     }
-}
 
-fn hand_over<'r, 'a, P: Puzzle>(
-    run: &'r Run<'a, P>,
-    engine: EngineInfo,
-    because: &'static str,
-) -> &'r Run<'a, P> {
-    run.hand_over(&engine, Some(because));
-    run
+    /// Runs the engine, which is not even compiled for a puzzle that could never call for it.
+    #[inline(never)]
+    fn solve<P: Puzzle>(self, run: &Run<'_, P>, because: &'static str) -> Option<Solved<P>> {
+        let (puzzle, run_on) = (run.puzzle(), || self.on(run, because));
+        match self {
+            Self::AStar => if_offered(puzzle.dominance(), |_| AStar.solve(run_on())),
+            Self::Ida => if_estimated(run, || Ida.solve(run_on())),
+            Self::Bae => if_offered(puzzle.heuristic_from_start(), |_| Bae.solve(run_on())),
+            Self::Bidirectional => if_offered(puzzle.backward(), |_| Bidirectional.solve(run_on())),
+            Self::Bfs => Some(Bfs.solve(run_on())),
+            Self::Dijkstra => if_offered(puzzle.costs(), |_| Dijkstra.solve(run_on())),
+        }
+    }
 }
 
 impl Auto {
     /// The exact search.
     pub(super) fn prove<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
-        let puzzle = run.puzzle();
-        let solved = match Choice::first(puzzle, run.heuristic_choice()) {
-            choice @ Choice::Bidirectional => return from_both_ends(choice.on(run)),
-            choice @ Choice::Bfs => return Bfs.solve(choice.on(run)),
-            choice @ Choice::AStarForDominance => {
-                if_offered(puzzle.dominance(), |_| AStar.solve(choice.on(run)))
-            }
-            choice @ Choice::Dijkstra => {
-                if_offered(puzzle.costs(), |_| AStar.solve(choice.on(run)))
-            }
-            first => if_guided(run, || {
-                or_if_out_of_memory(guided(run, first), || in_less_memory(run))
+        let (first, because) = Choice::first(run.puzzle(), run.heuristic_choice());
+        let solved = match run.is_guided() && run.puzzle().dominance().is_none() {
+            true => if_guided(run, || match guided(run, first, because) {
+                Err(Halt::Stopped(StopReason::Memory)) => in_less_memory(run),
+                solved => solved,
             }),
+            false => first.solve(run, because),
         };
         solved.unwrap_or(Err(StopReason::Incomplete.into()))
     }
@@ -138,7 +139,8 @@ impl Engine for Auto {
         puzzle: &P,
         heuristic: HeuristicChoice,
     ) -> Option<(EngineInfo, &'static str)> {
-        Some(Choice::first(puzzle, heuristic).explained())
+        let (first, because) = Choice::first(puzzle, heuristic);
+        Some((first.info(), because))
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Solved<P> {
@@ -146,8 +148,7 @@ impl Engine for Auto {
             return Self::prove(run);
         }
         let (puzzle, settle) = (run.puzzle(), || seeker::settle_for_any(run));
-        let settled = if_offered(puzzle.heuristic(), |_| settle());
-        settled
+        if_offered(puzzle.heuristic(), |_| settle())
             .or_else(|| if_offered(puzzle.features(), |_| settle()))
             .or_else(|| if_offered(puzzle.stages(), |_| settle()))
             .transpose()?;
@@ -159,30 +160,30 @@ impl Engine for Auto {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        Bfs.explore(hand_over(run, Bfs.info(), "it explores in memory"), census)
+        Bfs.explore(Choice::Bfs.on(run, "it explores in memory"), census)
     }
 }
 
-fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
+fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice, because: &'static str) -> Solved<P> {
     let mut astar = None;
     let begin = |run| BestFirst::new(reduced_for_best_first(run), Order::Sum);
-    if first == Choice::AStar
-        && let Some(finding) = astar.insert(begin(first.on(run))?).go_on_to(SMALL_SEARCH)?
-    {
-        return Ok(finding);
+    if first == Choice::AStar {
+        let astar = astar.insert(begin(first.on(run, because))?);
+        if let Some(finding) = astar.go_on_to(SMALL_SEARCH)? {
+            return Ok(finding);
+        }
+        // The sum falls where a heuristic was inflated on purpose. `astar` then heads for a good
+        // solution, while `ida` would take any within its bound.
+        if astar.has_fallen {
+            return Ok(astar.finish()?);
+        }
     }
-    // The sum falls where a heuristic was inflated on purpose. `astar` then heads for a good
-    // solution, while `ida` would take any within its bound.
-    if let Some(astar) = astar.as_mut().filter(|astar| astar.has_fallen) {
-        return Ok(astar.finish()?);
-    }
-    if let Some(Some(finding)) =
-        if_estimated(run, || by_ida_if_tree_like(run, astar.as_ref())).transpose()?
-    {
+    let by_ida = if_estimated(run, || by_ida_if_tree_like(run, astar.as_ref()));
+    if let Some(finding) = by_ida.transpose()?.flatten() {
         return Ok(finding);
     }
     let because = "there is a heuristic, and `ida` would make too many states twice";
-    reduced_for_best_first(hand_over(run, AStar.info(), because));
+    reduced_for_best_first(Choice::AStar.on(run, because));
     let mut astar = astar.map_or_else(|| begin(run), Ok)?;
     if !is_guided_both_ways(run) {
         return Ok(astar.finish()?);
@@ -192,9 +193,7 @@ fn guided<P: Puzzle>(run: &Run<'_, P>, first: Choice) -> Solved<P> {
     }
     drop(astar);
     let because = "the search is long, and there are estimates both ways";
-    let bae = |_| Bae.solve(hand_over(run, Bae.info(), because));
-    if_offered(run.puzzle().heuristic_from_start(), bae)
-        .unwrap_or(Err(StopReason::Incomplete.into()))
+    (Choice::Bae.solve(run, because)).unwrap_or(Err(StopReason::Incomplete.into()))
 }
 
 /// Solves by `ida`, unless many paths meet.
@@ -205,8 +204,8 @@ fn by_ida_if_tree_like<P: Puzzle>(
     if astar.is_some_and(|astar| !might_suit_ida(astar)) {
         return Ok(None);
     }
-    let (run, budget) = (Choice::Ida.on(run), run.budget());
-    let ida = || Ok(Ida::solve_if_tree_like(run)?);
+    let (run, budget) = (Choice::Ida.on(run, SUITS_IDA), run.budget());
+    let ida = || Ok(deepen(run, Aim::SpeedOnTrees)?);
     let is_not_passed = |astar: &&BestFirst<'_, P>| budget.lower_bound() <= astar.bound;
     if let Some(astar) = astar.filter(is_not_passed) {
         match within(budget, PATIENCE_WITH_IDA * astar.looked_up(), ida)? {
@@ -230,38 +229,21 @@ fn might_suit_ida<P: Puzzle>(astar: &BestFirst<'_, P>) -> bool {
 /// `ida` needs least, but comes last: where many paths meet, it is far the slowest.
 fn in_less_memory<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
     let puzzle = run.puzzle();
-    let to = |engine| hand_over(run, engine, "storing every state took too much memory");
-    let by_layers = if puzzle.costs().is_some() {
-        Err(StopReason::Memory.into())
-    } else if puzzle.backward().is_some() {
-        from_both_ends(to(Bidirectional.info()))
-    } else if puzzle.ranking().is_some() {
-        Bfs.solve(to(Bfs.info()))
-    } else {
-        Err(StopReason::Memory.into())
+    let by_layers = match puzzle.backward() {
+        _ if puzzle.costs().is_some() => None,
+        Some(_) => Some(Choice::Bidirectional),
+        None => puzzle.ranking().map(|_| Choice::Bfs),
     };
-    or_if_out_of_memory(by_layers, || {
-        let ida = if_estimated(run, || Ida.solve(to(Ida.info())));
-        ida.unwrap_or(Err(StopReason::Memory.into()))
-    })
-}
-
-fn or_if_out_of_memory<T>(
-    result: Result<T, Halt>,
-    other: impl FnOnce() -> Result<T, Halt>,
-) -> Result<T, Halt> {
-    match result {
-        Err(Halt::Stopped(StopReason::Memory)) => other(),
-        result => result,
+    for choice in by_layers.into_iter().chain([Choice::Ida]) {
+        match choice.solve(run, "storing every state took too much memory") {
+            None | Some(Err(Halt::Stopped(StopReason::Memory))) => {}
+            Some(solved) => return solved,
+        }
     }
+    Err(StopReason::Memory.into())
 }
 
-// These keep an engine from being compiled for a puzzle that could never use it.
-
-fn from_both_ends<P: Puzzle>(run: &Run<'_, P>) -> Solved<P> {
-    let solved = if_offered(run.puzzle().backward(), |_| Bidirectional.solve(run));
-    solved.unwrap_or(Err(StopReason::Incomplete.into()))
-}
+// These keep `work` from being compiled for a puzzle that could never use it.
 
 fn if_estimated<P: Puzzle, T>(run: &Run<'_, P>, work: impl Fn() -> T) -> Option<T> {
     let puzzle = run.puzzle();
@@ -275,11 +257,9 @@ fn if_guided<P: Puzzle, T>(run: &Run<'_, P>, work: impl Fn() -> T) -> Option<T> 
 
 /// Tables are left to `astar`: nothing guides the way back as well as they guide the way there.
 fn is_guided_both_ways<P: Puzzle>(run: &Run<'_, P>) -> bool {
+    let back = run.puzzle().heuristic_from_start();
     run.heuristic_choice() == HeuristicChoice::Basic
         && run.heuristic().is_consistent()
-        && run
-            .puzzle()
-            .heuristic_from_start()
-            .is_some_and(|back| back.is_consistent())
+        && back.is_some_and(|back| back.is_consistent())
         && run.puzzle().backward().is_some()
 }

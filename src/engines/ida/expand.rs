@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::iteration::Iteration;
-use super::stack::{Node, Stack};
+use super::iteration::{FREE_MOVE, Iteration};
+use super::stack::{Node, NodeOf, Stack};
 use super::transpositions::{Transpositions, Verdict};
 use crate::engines::batch_width;
 use crate::puzzle::{Cost, Heuristic, Puzzle, can_exist, list_transitions};
@@ -12,7 +12,8 @@ use crate::run::{HIGHEST_ESTIMATE, HeuristicChoice, Meter, Run, StopReason};
 pub(super) struct Expander<'a, 'b, P: Puzzle> {
     iteration: &'a Iteration<'a, 'b, P>,
     meter: Meter<'a>,
-    pending: Pending<P>,
+    pending: Pending<'a, P>,
+    pub stack: Stack<'a, P>,
     /// How many nodes it has taken off stacks.
     pub visited: u64,
 }
@@ -34,22 +35,26 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         Self {
             iteration,
             meter: iteration.run.budget().meter(),
-            pending: Pending::new(),
+            pending: Pending {
+                run: iteration.run,
+                states: Vec::new(),
+                steps: Vec::new(),
+                enough: Vec::new(),
+                estimates: Vec::new(),
+            },
+            stack: Stack::new(iteration.run.budget()),
             visited: 0,
         }
     }
 
     /// Takes a batch of nodes off the top level, and pushes their children within the bound.
     #[inline(always)]
-    pub fn replace_top_nodes_by_children(
-        &mut self,
-        stack: &mut Stack<'_, P>,
-    ) -> Result<(), StopReason> {
-        let (iteration, top) = (self.iteration, stack.top());
+    pub fn replace_top_nodes_by_children(&mut self) -> Result<(), StopReason> {
+        let (iteration, top) = (self.iteration, self.stack.top());
         let counts_moves = iteration.run.puzzle().costs().is_none();
-        if counts_moves && stack.depth() >= iteration.bound() {
-            self.test_leaves(stack);
-            return stack.replace(top.len(), 0..0);
+        if counts_moves && self.stack.depth() >= iteration.bound() {
+            self.test_leaves();
+            return self.stack.replace(top.len(), 0..0);
         }
         let table = iteration.table;
         let widest = table.map_or(WIDEST_BATCH, |_| WIDEST_BATCH_WITH_TABLE);
@@ -57,20 +62,19 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             batch_width(iteration.settings.head_start + self.visited, widest).min(top.len());
         let batch = top.start..top.start + self.meter.expand_up_to(width)?;
         let height = match table {
-            None => self.expand_as_tree(stack, batch.clone(), top.end)?,
-            Some(table) => self.expand_with_table(stack, batch.clone(), top.end, table)?,
+            None => self.expand_as_tree(batch.clone(), top.end)?,
+            Some(table) => self.expand_with_table(batch.clone(), top.end, table)?,
         };
-        stack.replace(batch.len(), top.end..height)
+        self.stack.replace(batch.len(), top.end..height)
     }
 
     /// Looks for goals in a top level that has used up the bound, so that its children would all
     /// be cut off.
     #[inline(never)]
-    fn test_leaves(&self, stack: &Stack<'_, P>) {
-        for index in stack.top() {
-            let Node { state, cost, .. } = &stack.nodes[index];
-            if !self.offer_if_goal(stack, index) && !self.iteration.run.puzzle().is_dead_end(state)
-            {
+    fn test_leaves(&self) {
+        for index in self.stack.top() {
+            let Node { state, cost, .. } = &self.stack.nodes[index];
+            if !self.offer_if_goal(index) && !self.iteration.run.puzzle().is_dead_end(state) {
                 self.iteration.cut_off(cost + 1);
             }
         }
@@ -78,16 +82,11 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
 
     /// Writes the batch's children from `height` up, and returns the new height.
     #[inline(always)]
-    fn expand_as_tree(
-        &mut self,
-        stack: &mut Stack<'_, P>,
-        batch: Range<usize>,
-        height: usize,
-    ) -> Result<usize, StopReason> {
+    fn expand_as_tree(&mut self, batch: Range<usize>, height: usize) -> Result<usize, StopReason> {
         let (run, bound) = (self.iteration.run, self.iteration.bound());
         let (puzzle, choice) = (run.puzzle(), run.heuristic_choice());
         let result = loop {
-            let (nodes, room) = stack.nodes.split_at_mut(height);
+            let (nodes, room) = self.stack.nodes.split_at_mut(height);
             let (first, nodes) = (batch.start, &nodes[batch.clone()]);
             let result = match (puzzle.costs(), puzzle.heuristic()) {
                 // The commonest case gets a loop of its own, with nothing to decide in it. The
@@ -98,7 +97,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                     let beyond = bound.saturating_sub(nodes[0].cost);
                     let appraise = inlined(
                         #[inline(always)]
-                        |node: &Node<P>, _: &P::Move, state: &P::State| {
+                        |node: &NodeOf<P>, _: &P::Move, state: &P::State| {
                             (node.cost + 1, own.estimate(state).min(HIGHEST_ESTIMATE))
                         },
                     );
@@ -109,13 +108,13 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                     && nodes.len() >= FEWEST_ESTIMATED_TOGETHER
                     && can_exist(|| puzzle.abstraction()) =>
                 {
-                    self.pending.expand(run, nodes, first, room, bound + 1)
+                    self.pending.expand(nodes, first, room, bound + 1)
                 }
                 _ => {
                     let (heuristic, cost_of) = (run.heuristic(), run.costs());
                     let appraise = inlined(
                         #[inline(always)]
-                        |node: &Node<P>, played: &P::Move, state: &P::State| {
+                        |node: &NodeOf<P>, played: &P::Move, state: &P::State| {
                             let cost = node.cost + cost_of(&node.state, played);
                             (cost, cost + heuristic.estimate(state))
                         },
@@ -126,7 +125,7 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             if result.kept <= room.len() {
                 break result;
             }
-            stack.grow(height + result.kept)?;
+            self.stack.grow(height + result.kept)?;
         };
         self.visited += batch.len() as u64;
         self.meter.refund(result.skipped);
@@ -136,13 +135,13 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         }
         if result.met_goal {
             for index in batch {
-                self.offer_if_goal(stack, index);
+                self.offer_if_goal(index);
             }
         }
-        if result.met_free_move {
-            self.iteration.abandon_for_free_move();
+        match result.met_free_move {
+            true => Err(FREE_MOVE),
+            false => Ok(height + result.kept),
         }
-        Ok(height + result.kept)
     }
 
     /// The same with the table. It prunes no moves: a state that the table passes over must have
@@ -150,7 +149,6 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
     #[inline(never)]
     fn expand_with_table(
         &mut self,
-        stack: &mut Stack<'_, P>,
         batch: Range<usize>,
         mut height: usize,
         table: &Transpositions<'_, P::State>,
@@ -159,15 +157,14 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         let (puzzle, heuristic, cost_of) = (run.puzzle(), run.heuristic(), run.costs());
         let mut steps = Vec::new();
         for index in batch {
-            let Node {
-                state, last, cost, ..
-            } = &stack.nodes[index];
+            let node = &self.stack.nodes[index];
+            let (state, cost) = (&node.state, node.cost);
             self.visited += 1;
-            if self.offer_if_goal(stack, index) || puzzle.is_dead_end(state) {
+            if self.offer_if_goal(index) || puzzle.is_dead_end(state) {
                 self.meter.refund(1);
                 continue;
             }
-            if let (Some(last), 0) = (last, self.visited % SAMPLING_INTERVAL) {
+            if let (Some(last), 0) = (&node.last, self.visited % SAMPLING_INTERVAL) {
                 let sample: &dyn Fn(P::Move, P::State) = &|played, next| {
                     let cost = cost + cost_of(state, &played);
                     if cost + heuristic.estimate(&next) <= bound {
@@ -178,10 +175,8 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
             }
             list_transitions(puzzle, state, &mut steps);
             self.meter.generate(steps.len() as u64);
-            let cost_so_far = *cost;
             for step in steps.drain(..) {
-                let cost = cost_so_far + step.cost;
-                let child = Node::<P>::child(step.next, step.played, cost, index as u32);
+                let child = Node::new(step.next, Some(step.played), cost + step.cost, index as u32);
                 let total = child.cost + heuristic.estimate(&child.state);
                 if total > bound {
                     // Only a cut that could lead somewhere new asks for another iteration.
@@ -195,9 +190,10 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
                 match table.visit(&child.state, child.cost)? {
                     Verdict::Repeat => {}
                     // Keeps cycles, free ones above all, from running on once the table is full.
-                    Verdict::Unrecorded if stack.is_on_path_to(index, &child.state) => {}
+                    Verdict::Unrecorded
+                        if self.stack.way_back(index).any(|it| *it == child.state) => {}
                     Verdict::Recorded | Verdict::Unrecorded => {
-                        stack.put(height, child)?;
+                        self.stack.put(height, child)?;
                         height += 1;
                     }
                 }
@@ -206,19 +202,18 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         Ok(height)
     }
 
-    fn offer_if_goal(&self, stack: &Stack<'_, P>, index: usize) -> bool {
-        let node = &stack.nodes[index];
+    fn offer_if_goal(&self, index: usize) -> bool {
+        let node = &self.stack.nodes[index];
         let is_goal = self.iteration.run.puzzle().is_goal(&node.state);
         if is_goal {
-            self.iteration
-                .offer_solution(node.cost, stack.path_to(index));
+            (self.iteration).offer_solution(node.cost, self.stack.path_to(index));
         }
         is_goal
     }
 }
 
 /// What expanding some nodes came to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Tally {
     /// How many were goals or dead ends.
     skipped: usize,
@@ -231,14 +226,13 @@ struct Tally {
 }
 
 impl Tally {
-    const NOTHING: Self = Self {
-        skipped: 0,
-        generated: 0,
-        kept: 0,
-        least_excess: Cost::MAX,
-        met_goal: false,
-        met_free_move: false,
-    };
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            least_excess: Cost::MAX,
+            ..Self::default()
+        }
+    }
 
     /// Whether `state` is a goal or a dead end, and so is not expanded.
     #[inline(always)]
@@ -272,13 +266,13 @@ impl Tally {
 #[inline(never)]
 fn expand<P: Puzzle, const HAS_STARTS: bool>(
     puzzle: &P,
-    nodes: &[Node<P>],
+    nodes: &[NodeOf<P>],
     first_index: usize,
-    room: &mut [Node<P>],
+    room: &mut [NodeOf<P>],
     beyond: Cost,
-    appraise: impl Fn(&Node<P>, &P::Move, &P::State) -> (Cost, Cost),
+    appraise: impl Fn(&NodeOf<P>, &P::Move, &P::State) -> (Cost, Cost),
 ) -> Tally {
-    let mut tally = Tally::NOTHING;
+    let mut tally = Tally::new();
     for (node, parent) in nodes.iter().zip(first_index as u32..) {
         if tally.skips(puzzle, &node.state) {
             continue;
@@ -288,12 +282,8 @@ fn expand<P: Puzzle, const HAS_STARTS: bool>(
             |played: P::Move, state: P::State| {
                 let (cost, total) = appraise(node, &played, &state);
                 tally.met_free_move |= cost == node.cost;
-                tally.add(
-                    Node::child(state, played, cost, parent),
-                    total,
-                    beyond,
-                    room,
-                );
+                let child = Node::new(state, Some(played), cost, parent);
+                tally.add(child, total, beyond, room);
             },
         );
         match &node.last {
@@ -312,7 +302,8 @@ fn inlined<F>(closure: F) -> F {
 }
 
 /// Children that wait for their estimates, so that look-ups in tables wait for memory together.
-struct Pending<P: Puzzle> {
+struct Pending<'a, P: Puzzle> {
+    run: &'a Run<'a, P>,
     states: Vec<P::State>,
     /// For each state, the move to it, its cost and its parent.
     steps: Vec<(P::Move, Cost, u32)>,
@@ -324,28 +315,18 @@ struct Pending<P: Puzzle> {
 /// Enough look-ups to overlap, and few enough states to stay in the nearest cache.
 const ESTIMATED_TOGETHER: usize = 96;
 
-impl<P: Puzzle> Pending<P> {
-    pub fn new() -> Self {
-        Self {
-            states: Vec::new(),
-            steps: Vec::new(),
-            enough: Vec::new(),
-            estimates: Vec::new(),
-        }
-    }
-
+impl<P: Puzzle> Pending<'_, P> {
     /// Does what [`expand`] does, with the estimates of many children asked for at once.
     #[inline(never)]
     pub fn expand(
         &mut self,
-        run: &Run<'_, P>,
-        nodes: &[Node<P>],
+        nodes: &[NodeOf<P>],
         first_index: usize,
-        room: &mut [Node<P>],
+        room: &mut [NodeOf<P>],
         beyond: Cost,
     ) -> Tally {
-        let (puzzle, cost_of) = (run.puzzle(), run.costs());
-        let mut tally = Tally::NOTHING;
+        let (puzzle, cost_of) = (self.run.puzzle(), self.run.costs());
+        let mut tally = Tally::new();
         for (node, parent) in nodes.iter().zip(first_index as u32..) {
             if tally.skips(puzzle, &node.state) {
                 continue;
@@ -361,35 +342,24 @@ impl<P: Puzzle> Pending<P> {
             );
             node.successors(puzzle, visit);
             if self.states.len() >= ESTIMATED_TOGETHER {
-                tally = self.sift(run, room, beyond, tally);
+                tally = self.sift(room, beyond, tally);
             }
         }
-        self.sift(run, room, beyond, tally)
+        self.sift(room, beyond, tally)
     }
 
-    fn sift(
-        &mut self,
-        run: &Run<'_, P>,
-        room: &mut [Node<P>],
-        beyond: Cost,
-        mut tally: Tally,
-    ) -> Tally {
+    fn sift(&mut self, room: &mut [NodeOf<P>], beyond: Cost, mut tally: Tally) -> Tally {
         self.estimates.resize(self.states.len(), 0);
         self.enough.clear();
-        self.enough
-            .extend(self.steps.iter().map(|step| beyond.saturating_sub(step.1)));
-        if let Some(tables) = run.tables() {
+        (self.enough).extend(self.steps.iter().map(|step| beyond.saturating_sub(step.1)));
+        if let Some(tables) = self.run.tables() {
             tables.estimate_enough(&self.states, &self.enough, &mut self.estimates);
         }
         let children = self.states.drain(..).zip(self.steps.drain(..));
         for ((state, (played, cost, parent)), &estimate) in children.zip(&self.estimates) {
             let total = cost + estimate.min(HIGHEST_ESTIMATE);
-            tally.add(
-                Node::child(state, played, cost, parent),
-                total,
-                beyond,
-                room,
-            );
+            let child = Node::new(state, Some(played), cost, parent);
+            tally.add(child, total, beyond, room);
         }
         tally
     }

@@ -1,8 +1,8 @@
 //! One search under one bound, and what its threads share.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Condvar, Mutex};
 
 use super::stack::Subtree;
 use super::transpositions::{Transpositions, Verdict};
@@ -11,6 +11,9 @@ use crate::run::{Run, StopReason, lock};
 
 /// The cheapest solution found, as its cost and its states.
 pub(super) type BestSolution<S> = Mutex<Option<(Cost, Vec<S>)>>;
+
+/// How a thread ends the iteration with [`Ending::FreeMove`]. No limit stops it for this reason.
+pub(super) const FREE_MOVE: StopReason = StopReason::Incomplete;
 
 pub(super) struct Settings {
     /// How far above the proved bound to search.
@@ -46,7 +49,6 @@ pub(super) struct Iteration<'a, 'b, P: Puzzle> {
     /// Falls below the cost of each solution found.
     bound: AtomicU64,
     least_cut_off: AtomicU64,
-    met_free_move: AtomicBool,
 }
 
 impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
@@ -70,7 +72,6 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
             proved,
             bound: AtomicU64::new(bound),
             least_cut_off: AtomicU64::new(Cost::MAX),
-            met_free_move: AtomicBool::new(false),
         }
     }
 
@@ -79,29 +80,6 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
         let (budget, settings) = (self.run.budget(), &self.settings);
         // This is where a bound beyond the depth limit stops the search.
         budget.poll()?;
-        self.add_starts()?;
-        let result = budget.trial(settings.allowance, || {
-            budget.in_parallel(settings.threads, &|| search(self))
-        });
-        let least = self.least_cut_off.load(Relaxed);
-        Ok(match result {
-            _ if lock(self.best)
-                .as_ref()
-                .is_some_and(|it| it.0 <= self.proved) =>
-            {
-                Ending::Solved
-            }
-            Err(StopReason::Nodes) if budget.has_nodes_left() => Ending::TooLong,
-            Err(reason) => return Err(reason),
-            Ok(()) if self.met_free_move.load(Relaxed) => Ending::FreeMove,
-            Ok(()) => Ending::Searched {
-                least_cut_off: least,
-                gap: least.saturating_sub(self.proved + settings.overshoot),
-            },
-        })
-    }
-
-    fn add_starts(&self) -> Result<(), StopReason> {
         let heuristic = self.run.heuristic();
         for start in self.run.starts().iter().rev() {
             let estimate = heuristic.estimate(start);
@@ -112,7 +90,22 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
                 self.subtrees.add(Subtree::at_start(start.clone()));
             }
         }
-        Ok(())
+
+        let result = budget.trial(settings.allowance, || {
+            budget.in_parallel(settings.threads, &|| search(self))
+        });
+        let least = self.least_cut_off.load(Relaxed);
+        let is_solved = (lock(self.best).as_ref()).is_some_and(|it| it.0 <= self.proved);
+        Ok(match result {
+            _ if is_solved => Ending::Solved,
+            Err(StopReason::Nodes) if budget.has_nodes_left() => Ending::TooLong,
+            Err(FREE_MOVE) => Ending::FreeMove,
+            Err(reason) => return Err(reason),
+            Ok(()) => Ending::Searched {
+                least_cut_off: least,
+                gap: least.saturating_sub(self.proved + settings.overshoot),
+            },
+        })
     }
 
     #[inline(always)]
@@ -143,33 +136,23 @@ impl<'a, 'b, P: Puzzle> Iteration<'a, 'b, P> {
             self.subtrees.close();
         }
     }
-
-    pub fn abandon_for_free_move(&self) {
-        self.met_free_move.store(true, Relaxed);
-        self.subtrees.close();
-    }
 }
 
 /// Tasks that busy threads hand to idle ones.
 pub(super) struct WorkQueue<T> {
-    queue: Mutex<Tasks<T>>,
+    waiting: Mutex<Vec<T>>,
+    /// How many tasks wait or are being done.
+    unfinished: AtomicUsize,
     changed: Condvar,
     has_idle_thread: AtomicBool,
     is_closed: AtomicBool,
 }
 
-struct Tasks<T> {
-    waiting: Vec<T>,
-    busy_threads: usize,
-}
-
 impl<T> WorkQueue<T> {
     pub fn new() -> Self {
         Self {
-            queue: Mutex::new(Tasks {
-                waiting: Vec::new(),
-                busy_threads: 0,
-            }),
+            waiting: Mutex::default(),
+            unfinished: AtomicUsize::new(0),
             changed: Condvar::new(),
             has_idle_thread: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),
@@ -188,50 +171,43 @@ impl<T> WorkQueue<T> {
     }
 
     pub fn add(&self, task: T) {
-        let mut queue = lock(&self.queue);
-        queue.waiting.push(task);
+        let mut waiting = lock(&self.waiting);
+        waiting.push(task);
+        self.unfinished.fetch_add(1, Relaxed);
         self.has_idle_thread.store(false, Relaxed);
         self.changed.notify_one();
     }
 
     /// Ends the work early.
     pub fn close(&self) {
-        let _queue = lock(&self.queue);
+        let _waiting = lock(&self.waiting);
         self.is_closed.store(true, Relaxed);
         self.changed.notify_all();
     }
 
     /// Does tasks until there are none left and no thread could add one.
+    #[inline(always)]
     pub fn work(
         &self,
         mut perform: impl FnMut(T) -> Result<(), StopReason>,
     ) -> Result<(), StopReason> {
         // However this thread leaves, by a stop or a panic too, the others must not wait for it.
         let _closing = CloseOnDrop(self);
-        while let Some(task) = self.take() {
+        while self.unfinished.load(Relaxed) > 0
+            && let Some(task) = self.take()
+        {
             perform(task)?;
-            lock(&self.queue).busy_threads -= 1;
+            self.unfinished.fetch_sub(1, Relaxed);
         }
         Ok(())
     }
 
     fn take(&self) -> Option<T> {
-        let mut queue = lock(&self.queue);
-        while !self.is_closed() {
-            if let Some(task) = queue.waiting.pop() {
-                queue.busy_threads += 1;
-                return Some(task);
-            }
-            if queue.busy_threads == 0 {
-                break;
-            }
-            self.has_idle_thread.store(true, Relaxed);
-            queue = self
-                .changed
-                .wait(queue)
-                .unwrap_or_else(PoisonError::into_inner);
-        }
-        None
+        let waiting = self.changed.wait_while(lock(&self.waiting), |waiting| {
+            self.has_idle_thread.fetch_or(waiting.is_empty(), Relaxed);
+            waiting.is_empty() && !self.is_closed()
+        });
+        waiting.ok()?.pop().filter(|_| !self.is_closed())
     }
 }
 

@@ -15,12 +15,15 @@ use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason, lock};
 use expand::Expander;
 use iteration::{BestSolution, Ending, Iteration};
-use stack::Stack;
-use strategy::{Aim, Strategy};
+pub(super) use strategy::Aim;
+use strategy::Strategy;
 use transpositions::Transpositions;
 
 /// Raises the bound until a solution lies within it. Returns `None` if the strategy gives up.
-fn deepen<P: Puzzle>(run: &Run<'_, P>, aim: Aim) -> Result<Option<Finding<P::State>>, StopReason> {
+pub(super) fn deepen<P: Puzzle>(
+    run: &Run<'_, P>,
+    aim: Aim,
+) -> Result<Option<Finding<P::State>>, StopReason> {
     let budget = run.budget();
     let mut strategy = Strategy::new(budget, aim);
     let mut table = None::<Transpositions<'_, _>>;
@@ -55,14 +58,14 @@ fn deepen<P: Puzzle>(run: &Run<'_, P>, aim: Aim) -> Result<Option<Finding<P::Sta
 
 /// One thread's share of an iteration: every path that stays within the bound.
 fn depth_first<P: Puzzle>(iteration: &Iteration<'_, '_, P>) -> Result<(), StopReason> {
-    let (mut stack, mut expander) = (Stack::new(iteration.run.budget()), Expander::new(iteration));
-    iteration.subtrees.work(|subtree| {
-        stack.begin(subtree)?;
-        while stack.has_nodes() && !iteration.subtrees.is_closed() {
+    let (mut expander, subtrees) = (Expander::new(iteration), &iteration.subtrees);
+    subtrees.work(|subtree| {
+        expander.stack.begin(subtree)?;
+        while expander.stack.has_nodes() && !subtrees.is_closed() {
             // Goals among the nodes are reported, and so are children beyond the bound.
-            expander.replace_top_nodes_by_children(&mut stack)?;
-            if iteration.subtrees.has_idle_thread() {
-                stack.give_away(expander.visited, |subtree| iteration.subtrees.add(subtree));
+            expander.replace_top_nodes_by_children()?;
+            if subtrees.has_idle_thread() {
+                (expander.stack).give_away(expander.visited, |subtree| subtrees.add(subtree));
             }
         }
         Ok(())
@@ -86,15 +89,6 @@ impl Engine for Ida {
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         Ok(deepen(run, Aim::Speed)?.ok_or(StopReason::Incomplete)?)
-    }
-}
-
-impl Ida {
-    /// Solves, or returns `None` on finding that the puzzle needs the transposition table.
-    pub(super) fn solve_if_tree_like<P: Puzzle>(
-        run: &Run<'_, P>,
-    ) -> Result<Option<Finding<P::State>>, StopReason> {
-        deepen(run, Aim::SpeedOnTrees)
     }
 }
 

@@ -9,20 +9,23 @@ use crate::puzzle::{Cost, Puzzle, transitions};
 use crate::run::{Budget, StopReason};
 use crate::store::LeasedVec;
 
-pub(super) struct Node<P: Puzzle> {
-    pub state: P::State,
-    pub last: Option<P::Move>,
+#[derive(Clone)]
+pub(super) struct Node<S, M> {
+    pub state: S,
+    pub last: Option<M>,
     pub cost: Cost,
     /// The parent's place on the stack. The subtree's root is at 0.
     pub parent: u32,
 }
 
-impl<P: Puzzle> Node<P> {
+pub(super) type NodeOf<P> = Node<<P as Puzzle>::State, <P as Puzzle>::Move>;
+
+impl<S, M> Node<S, M> {
     #[inline(always)]
-    pub fn child(state: P::State, played: P::Move, cost: Cost, parent: u32) -> Self {
+    pub fn new(state: S, last: Option<M>, cost: Cost, parent: u32) -> Self {
         Self {
             state,
-            last: Some(played),
+            last,
             cost,
             parent,
         }
@@ -30,7 +33,11 @@ impl<P: Puzzle> Node<P> {
 
     /// Visits the moves that are worth trying after the last one, or every move from a start.
     #[inline(always)]
-    pub fn successors(&self, puzzle: &P, mut visit: impl FnMut(P::Move, P::State)) {
+    pub fn successors(
+        &self,
+        puzzle: &impl Puzzle<State = S, Move = M>,
+        mut visit: impl FnMut(M, S),
+    ) {
         match &self.last {
             Some(last) => puzzle.successors_on_path(&self.state, last, visit),
             None => {
@@ -42,30 +49,15 @@ impl<P: Puzzle> Node<P> {
     }
 }
 
-impl<P: Puzzle> Clone for Node<P> {
-    fn clone(&self) -> Self {
-        Self {
-            state: self.state.clone(),
-            last: self.last.clone(),
-            ..*self
-        }
-    }
-}
-
 /// Work for one thread: a node, and the states above it.
 pub(super) struct Subtree<P: Puzzle> {
     ancestors: Vec<P::State>,
-    root: Node<P>,
+    root: NodeOf<P>,
 }
 
 impl<P: Puzzle> Subtree<P> {
     pub fn at_start(state: P::State) -> Self {
-        let root = Node {
-            state,
-            last: None,
-            cost: 0,
-            parent: 0,
-        };
+        let root = Node::new(state, None, 0, 0);
         let ancestors = Vec::new();
         Self { ancestors, root }
     }
@@ -73,7 +65,7 @@ impl<P: Puzzle> Subtree<P> {
 
 pub(super) struct Stack<'a, P: Puzzle> {
     /// The levels, and above them stale nodes that wait to be overwritten.
-    pub nodes: LeasedVec<'a, Node<P>>,
+    pub nodes: LeasedVec<'a, NodeOf<P>>,
     /// The nodes of each level that are not yet expanded. The next level begins where one ends.
     levels: LeasedVec<'a, Range<usize>>,
     ancestors: Vec<P::State>,
@@ -129,27 +121,18 @@ impl<'a, P: Puzzle> Stack<'a, P> {
         }
     }
 
-    /// The states from a start to the node at `index`.
-    pub fn path_to(&self, mut index: usize) -> Vec<P::State> {
-        let mut path = self.ancestors.clone();
-        path.push(self.nodes[index].state.clone());
-        while index > 0 {
-            index = self.nodes[index].parent as usize;
-            path.push(self.nodes[index].state.clone());
-        }
-        path[self.ancestors.len()..].reverse();
-        path
+    /// The states from the node at `index` back to a start.
+    pub fn way_back(&self, index: usize) -> impl Iterator<Item = &P::State> {
+        let parent = |&index: &usize| (index > 0).then(|| self.nodes[index].parent as usize);
+        let own = std::iter::successors(Some(index), parent).map(|index| &self.nodes[index].state);
+        own.chain(self.ancestors.iter().rev())
     }
 
-    /// Whether `state` is on that path.
-    pub fn is_on_path_to(&self, mut index: usize, state: &P::State) -> bool {
-        while self.nodes[index].state != *state {
-            if index == 0 {
-                return self.ancestors.contains(state);
-            }
-            index = self.nodes[index].parent as usize;
-        }
-        true
+    #[cold]
+    pub fn path_to(&self, index: usize) -> Vec<P::State> {
+        let mut path = Vec::from_iter(self.way_back(index).cloned());
+        path.reverse();
+        path
     }
 
     /// Hands over some of the shallowest nodes left, which have the largest subtrees.
@@ -176,7 +159,7 @@ impl<'a, P: Puzzle> Stack<'a, P> {
         }
     }
 
-    pub fn put(&mut self, index: usize, node: Node<P>) -> Result<(), StopReason> {
+    pub fn put(&mut self, index: usize, node: NodeOf<P>) -> Result<(), StopReason> {
         match self.nodes.get_mut(index) {
             Some(slot) => *slot = node,
             None if index < u32::MAX as usize => self.nodes.push(node)?,

@@ -1,16 +1,21 @@
-//! How each iteration runs: with or without the transposition table, and on how many threads.
+//! How each iteration runs: how far, with the transposition table or not, and on how many threads.
 //!
 //! An iteration that remembers nothing is about ten times faster a state than one with the table,
 //! and exponentially slower where many paths meet. So each bound is first tried briefly with the
 //! table, which shows how often paths do meet. Those probes grow with the search, so in a finite
 //! space one of them ends up covering it and proving it unsolvable.
+//!
+//! Raising the bound to the least value that was cut off is best when each iteration is much longer
+//! than the last. Where costs are varied or paths are long, that adds a few states at a time and
+//! takes quadratic work. So after several such iterations the bound *overshoots*, by more each
+//! time, and a solution found above the proved bound is improved until none is cheaper.
 
 use super::iteration::{Ending, Settings};
 use crate::puzzle::Cost;
 use crate::run::{Budget, HIGHEST_ESTIMATE, Stats};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aim {
+pub(crate) enum Aim {
     Speed,
     /// The same, but giving up where the table is needed.
     SpeedOnTrees,
@@ -18,22 +23,18 @@ pub(super) enum Aim {
     TextbookCounts,
 }
 
-/// What the iterations have shown of the space.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    TreeLike,
-    ManyPathsMeet,
-    /// No bound ends a cycle of free moves, so the table stays for good.
-    HasFreeMoves,
-}
-
 pub(super) struct Strategy<'a> {
     budget: &'a Budget,
     aim: Aim,
-    shape: Shape,
-    schedule: BoundSchedule,
-    /// Whether the schedule set the allowance of the last iteration.
+    do_many_paths_meet: bool,
+    /// No bound ends a cycle of free moves, so the table then stays for good.
+    has_free_moves: bool,
+    overshoot: Cost,
+    /// Whether the last iteration had a smaller allowance because of that.
     doubts_overshoot: bool,
+    /// The expansions of the last whole iteration.
+    last_expanded: u64,
+    slow_iterations: u32,
     /// Whether the last iteration was a probe that found no use for the table.
     probed: bool,
     /// The budget's counters when the search began.
@@ -56,6 +57,8 @@ const EXPECTED_GROWTH: u64 = 4;
 /// Until this many expansions of up to two moves, threads would take longer to start than they save.
 const WORK_WORTH_THREADS: u64 = 16_384;
 
+const SLOW_ITERATIONS_TO_OVERSHOOT: u32 = 4;
+
 /// Past this many expansions, ending on a space with cycles matters more than comparable counts.
 const LONGEST_EXERCISE: u64 = 1 << 18;
 
@@ -64,9 +67,12 @@ impl<'a> Strategy<'a> {
         Self {
             budget,
             aim,
-            shape: Shape::TreeLike,
-            schedule: BoundSchedule::default(),
+            do_many_paths_meet: false,
+            has_free_moves: false,
+            overshoot: 0,
             doubts_overshoot: false,
+            last_expanded: 0,
+            slow_iterations: 0,
             probed: false,
             before: budget.stats(),
             expanded: 0,
@@ -76,7 +82,7 @@ impl<'a> Strategy<'a> {
 
     /// The settings of the next iteration, or `None` to give up.
     pub fn next_iteration(&mut self) -> Option<Settings> {
-        let is_tree_like = self.shape == Shape::TreeLike;
+        let is_tree_like = !self.do_many_paths_meet && !self.has_free_moves;
         if self.aim == Aim::SpeedOnTrees && !is_tree_like {
             return None;
         }
@@ -86,24 +92,24 @@ impl<'a> Strategy<'a> {
             SMALLEST_PROBE * 4 / branching.clamp(4, 64) + self.expanded / WORK_PER_PROBED_STATE;
         let is_probe = is_tree_like && !self.probed && !self.is_exercise();
         let usual = if is_probe { probe } else { growth };
-        let allowance = usual.min(self.schedule.allowance());
+        let allowance = match self.overshoot {
+            0 => usual,
+            // After so many expansions, it has plainly gone too far.
+            _ => usual.min(self.last_expanded.saturating_mul(16) + 256),
+        };
         self.doubts_overshoot = allowance < usual;
         self.probed = is_probe;
 
-        let work = (self.expanded.min(allowance)).saturating_mul((branching / 2).max(1));
-        let threads = match work >= WORK_WORTH_THREADS && !self.is_exercise() {
-            true => self.budget.threads(),
-            false => 1,
-        };
+        let work_so_far = if self.is_exercise() { 0 } else { self.expanded };
+        let work = (work_so_far.min(allowance)).saturating_mul((branching / 2).max(1));
         Some(Settings {
-            overshoot: self.schedule.overshoot,
+            overshoot: self.overshoot,
             allowance,
-            head_start: if self.is_exercise() {
-                0
-            } else {
-                self.expanded.saturating_mul(EXPECTED_GROWTH)
+            head_start: work_so_far.saturating_mul(EXPECTED_GROWTH),
+            threads: match work {
+                WORK_WORTH_THREADS.. => self.budget.threads(),
+                _ => 1,
             },
-            threads,
             wants_table: is_probe || !is_tree_like,
         })
     }
@@ -115,53 +121,20 @@ impl<'a> Strategy<'a> {
         self.expanded += expanded;
         self.generated = now.generated - self.before.generated;
         self.probed &= ending == Ending::TooLong;
-        self.shape = match (self.shape, saves_much) {
-            (Shape::HasFreeMoves, _) | (_, None) => self.shape,
-            (_, Some(true)) => Shape::ManyPathsMeet,
-            (_, Some(false)) => Shape::TreeLike,
-        };
+        self.do_many_paths_meet = saves_much.unwrap_or(self.do_many_paths_meet);
         match ending {
-            Ending::TooLong if self.doubts_overshoot => self.schedule.overshot(),
-            Ending::FreeMove => self.shape = Shape::HasFreeMoves,
-            Ending::Searched { gap, .. } if !self.is_exercise() => {
-                self.schedule.searched(expanded, gap);
+            Ending::TooLong if self.doubts_overshoot => {
+                self.overshoot /= 4;
+                self.slow_iterations = 0;
             }
+            Ending::FreeMove => self.has_free_moves = true,
+            Ending::Searched { gap, .. } if !self.is_exercise() => self.searched(expanded, gap),
             _ => {}
         }
     }
 
-    fn is_exercise(&self) -> bool {
-        self.aim == Aim::TextbookCounts && self.expanded < LONGEST_EXERCISE
-    }
-}
-
-/// How far to raise the bound.
-///
-/// Raising it to the least value that was cut off is best when each iteration is much longer than
-/// the last. Where costs are varied or paths are long, that adds a few states at a time and takes
-/// quadratic work. So after several such iterations the bound overshoots, by more each time, and
-/// a solution found above the proved bound is improved until none is cheaper.
-#[derive(Default)]
-struct BoundSchedule {
-    /// How far above the proved bound to search.
-    overshoot: Cost,
-    last_expanded: u64,
-    slow_iterations: u32,
-}
-
-const SLOW_ITERATIONS_TO_OVERSHOOT: u32 = 4;
-
-impl BoundSchedule {
-    /// The expansions after which an overshoot has plainly gone too far.
-    pub fn allowance(&self) -> u64 {
-        match self.overshoot {
-            0 => u64::MAX,
-            _ => self.last_expanded.saturating_mul(16) + 256,
-        }
-    }
-
     /// Learns from a whole iteration, whose nearest cut-off lay `gap` above its bound.
-    pub fn searched(&mut self, expanded: u64, gap: Cost) {
+    fn searched(&mut self, expanded: u64, gap: Cost) {
         if expanded < self.last_expanded.saturating_mul(2) {
             self.slow_iterations += 1;
             if self.slow_iterations >= SLOW_ITERATIONS_TO_OVERSHOOT {
@@ -174,9 +147,7 @@ impl BoundSchedule {
         self.last_expanded = expanded;
     }
 
-    /// Learns from an iteration that used up its allowance.
-    pub fn overshot(&mut self) {
-        self.overshoot /= 4;
-        self.slow_iterations = 0;
+    fn is_exercise(&self) -> bool {
+        self.aim == Aim::TextbookCounts && self.expanded < LONGEST_EXERCISE
     }
 }

@@ -49,10 +49,9 @@ impl<'b, S: State> Transpositions<'b, S> {
             1 => 1,
             threads => (16 * threads).next_power_of_two().min(1024),
         };
+        let shard = |_| Mutex::new(StateSet::with(compact, budget));
         Self {
-            shards: (0..shards)
-                .map(|_| Mutex::new(StateSet::with(compact, budget)))
-                .collect(),
+            shards: (0..shards).map(shard).collect(),
             budget,
             iteration: 0,
             is_full: AtomicBool::new(false),
@@ -107,29 +106,21 @@ impl<'b, S: State> Transpositions<'b, S> {
 
     /// Counts a successor that a search without the table would have expanded.
     pub fn sample(&self, state: &S, cost: Cost) {
-        let is_repeat = self
-            .look_up(state)
-            .is_some_and(|visit| self.is_repeat(&visit, cost));
+        let is_repeat = (self.look_up(state)).is_some_and(|visit| self.is_repeat(&visit, cost));
         self.sampled.fetch_add(1, Relaxed);
         self.sampled_repeats.fetch_add(is_repeat.into(), Relaxed);
     }
 
     /// Whether the samples show that the table is worth its time, if they are enough to tell.
     pub fn saves_much(&self) -> Option<bool> {
-        let (sampled, repeats) = (
-            self.sampled.load(Relaxed),
-            self.sampled_repeats.load(Relaxed),
-        );
+        let sampled = self.sampled.load(Relaxed);
         // A full table misses repeats, so it can show that there are many but never that there are few.
-        let saves = repeats * SUCCESSORS_PER_REPEAT >= sampled;
+        let saves = self.sampled_repeats.load(Relaxed) * SUCCESSORS_PER_REPEAT >= sampled;
         (sampled >= ENOUGH_SAMPLES && (saves || !self.is_full.load(Relaxed))).then_some(saves)
     }
 
     pub fn len(&self) -> u64 {
-        self.shards
-            .iter()
-            .map(|shard| lock(shard).len() as u64)
-            .sum()
+        self.shards.iter().map(|it| lock(it).len() as u64).sum()
     }
 
     fn is_repeat(&self, visit: &Visit, cost: Cost) -> bool {
