@@ -29,7 +29,7 @@ impl Engine for PathfindingBfs {
         let harness = Harness::new(run, Task::FewestMoves);
         let path = bfs(
             NodeRefs::from_iter(run.starts()),
-            |state| harness.successors(state).map(|(next, _)| next),
+            |state| harness.expand(state, None).map(|(next, _)| next),
             |state| run.puzzle().is_goal(state),
         );
         harness.fewest_moves(path)
@@ -46,11 +46,8 @@ impl Engine for PathfindingBfs {
         let harness = Harness::new(run, Task::Explore);
         // `bfs_reach` takes one start, so the others join as its first successors.
         let mut states = bfs_reach(first.clone(), |state| {
-            let successors = harness.successors(state).map(|(next, _)| next);
-            std::mem::take(&mut others)
-                .iter()
-                .cloned()
-                .chain(successors)
+            let successors = harness.expand(state, None).map(|(next, _)| next);
+            (std::mem::take(&mut others).iter().cloned()).chain(successors)
         });
         let mut layer_len = NodeRefs::from_iter(run.starts()).len();
         while layer_len > 0 && !harness.has_stopped() {
@@ -83,22 +80,16 @@ impl Engine for PathfindingBidirectional {
             goals.push(goal)?;
         }
         let harness = Harness::new(run, Task::FewestMoves);
-        // Both directions must return one type of iterator, so they share a closure.
-        let neighbours = |state: &P::State, forwards: bool| {
-            let steps = harness.expand(&|steps| {
-                if forwards {
-                    return harness.list_successors(state, steps);
-                }
-                backward.predecessors(state, |previous| steps.push_back((previous, 1)));
-                true
-            });
-            steps.map(|(next, _)| next)
+        let predecessors: &Back<'_, P::State> = &|state, steps| {
+            backward.predecessors(state, |previous| steps.push_back((previous, 1)));
         };
+        // Both directions must return one type of iterator, so they share a closure.
+        let neighbours = |state: &P::State, back| harness.expand(state, back).map(|(next, _)| next);
         let path = bfs_bidirectional(
             NodeRefs::from_iter(run.starts()),
             NodeRefs::from_iter(&*goals),
-            |state| neighbours(state, true),
-            |state| neighbours(state, false),
+            |state| neighbours(state, None),
+            |state| neighbours(state, Some(predecessors)),
         );
         harness.fewest_moves(path)
     }
@@ -142,7 +133,7 @@ fn least_cost<P: Puzzle>(run: &Run<'_, P>, task: Task) -> Result<Finding<P::Stat
     let mut best: Option<(Vec<P::State>, Cost)> = None;
     for start in run.starts() {
         let harness = Harness::new(run, task);
-        let successors = |state: &P::State| harness.successors(state);
+        let successors = |state: &P::State| harness.expand(state, None);
         let estimate = |state: &P::State| heuristic.estimate(state);
         let is_last = |state: &P::State| harness.has_stopped() || run.puzzle().is_goal(state);
         let found = match task {
@@ -180,6 +171,7 @@ struct Harness<'a, P: Puzzle> {
 }
 
 type Steps<S> = VecDeque<(S, Cost)>;
+type Back<'a, S> = dyn Fn(&S, &mut Steps<S>) + 'a;
 
 struct Watch<'b> {
     budget: &'b Budget,
@@ -224,40 +216,30 @@ impl<'a, P: Puzzle> Harness<'a, P> {
         self.stop.get().is_some()
     }
 
-    fn successors(
-        &self,
-        state: &P::State,
-    ) -> impl Iterator<Item = (P::State, Cost)> + use<'_, 'a, P> {
-        self.expand(&|steps| self.list_successors(state, steps))
-    }
-
-    /// Lists them unless `state` is a dead end, and says whether it did.
+    /// The steps from `state`, or those `back` from it. A dead end has none, and after a stop nor
+    /// has any state.
     #[inline(never)]
-    fn list_successors(&self, state: &P::State, steps: &mut Steps<P::State>) -> bool {
-        if self.task != Task::Explore && self.puzzle.is_dead_end(state) {
-            return false;
-        }
-        let costs = (self.puzzle.costs()).filter(|_| matches!(self.task, Task::AStar | Task::Ida));
-        let add = |played, next| steps.push_back((next, move_cost(&costs, state, &played)));
-        self.puzzle.successors(state, add);
-        true
-    }
-
-    /// The steps that `list` adds, unless a limit is reached. It says whether it expanded the state
-    /// at all.
     fn expand(
         &self,
-        list: &dyn Fn(&mut Steps<P::State>) -> bool,
+        state: &P::State,
+        back: Option<&Back<'_, P::State>>,
     ) -> impl Iterator<Item = (P::State, Cost)> + use<'_, 'a, P> {
         let (mut steps, mut watch) = (self.steps.borrow_mut(), self.watch.borrow_mut());
         steps.clear();
-        if !self.has_stopped() {
-            match watch.allow_expansion(self.task, size_of::<P::State>()) {
-                Err(reason) => self.stop.set(Some(reason)),
-                Ok(()) if list(&mut steps) => watch.count(steps.len() as u64),
-                Ok(()) => watch.meter.refund(1),
+        let heeds_dead_ends = self.task != Task::Explore && back.is_none();
+        let is_lost = heeds_dead_ends && self.puzzle.is_dead_end(state);
+        if !self.has_stopped() && !is_lost {
+            let heeds_costs = matches!(self.task, Task::AStar | Task::Ida);
+            let costs = self.puzzle.costs().filter(|_| heeds_costs);
+            let add = |played, next| steps.push_back((next, move_cost(&costs, state, &played)));
+            match (watch.expand(self.task, size_of::<P::State>()), back) {
+                (Err(reason), _) => self.stop.set(Some(reason)),
+                (Ok(()), Some(back)) => back(state, &mut steps),
+                (Ok(()), None) => self.puzzle.successors(state, add),
             }
         }
+        watch.generated += steps.len() as u64;
+        watch.meter.generate(steps.len() as u64);
         std::iter::from_fn(move || steps.pop_front())
     }
 
@@ -282,26 +264,20 @@ impl<'a, P: Puzzle> Harness<'a, P> {
 }
 
 impl Watch<'_> {
+    /// Counts an expansion, unless a limit forbids it.
     #[inline(always)]
-    fn allow_expansion(&mut self, task: Task, state_bytes: usize) -> Result<(), StopReason> {
+    fn expand(&mut self, task: Task, state_bytes: usize) -> Result<(), StopReason> {
         if self.expanded % EXPANSIONS_A_LOOK == EXPANSIONS_A_LOOK - 1 && task != Task::Ida {
             self.leave_room_to_double(state_bytes)?;
         }
-        self.meter.expand()
-    }
-
-    #[inline(always)]
-    fn count(&mut self, successors: u64) {
-        self.expanded += 1;
-        self.generated += successors;
-        self.meter.generate(successors);
+        self.meter.expand().map(|()| self.expanded += 1)
     }
 
     #[cold]
     fn leave_room_to_double(&mut self, state_bytes: usize) -> Result<(), StopReason> {
         if heap_in_use() == 0 {
-            self.guess
-                .resize(self.generated * (state_bytes + ENTRY_OVERHEAD) as u64)?;
+            let entry_bytes = (state_bytes + ENTRY_OVERHEAD) as u64;
+            self.guess.resize(self.generated * entry_bytes)?;
         }
         // While the entries double, the old index lives on beside the new one.
         if !self.budget.has_room_for(self.budget.held_bytes() / 5 * 6) {
