@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::astar::{Aim, BestFirst, Order};
-use crate::puzzle::{Backward, Cost, Estimator, Heuristic, Puzzle, cost_between};
+use crate::puzzle::{Backward, Cost, Heuristic, Puzzle, cost_between};
 use crate::run::{
     Engine, EngineInfo, Error, Finding, HIGHEST_ESTIMATE, Halt, Need, Run, least_gain, lock,
 };
@@ -43,35 +43,31 @@ impl Engine for Bae {
             false => run.reduced_if(least_gain::HASHED),
         };
         let puzzle = run.puzzle();
-        let backward = puzzle
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let backward = (puzzle.backward()).ok_or_else(|| self.info().lacks(Need::Backward))?;
         let to_goal = Some(run.heuristic()).filter(Heuristic::is_consistent);
         if to_goal.is_none() {
             let note = "the heuristic is not declared consistent, so `bae` uses zero in its place";
             run.budget().note(note);
             run.forgo_heuristic();
         }
-        let from_start = puzzle
-            .heuristic_from_start()
+        let from_start = (puzzle.heuristic_from_start())
             .filter(|heuristic| run.is_guided() && to_goal.is_some() && heuristic.is_consistent());
-        search(run, &backward, &or_zero(to_goal), &or_zero(from_start))
+        search(run, &backward, guide(&to_goal), guide(&from_start))
     }
 }
 
-fn or_zero<S>(heuristic: Option<impl Heuristic<S>>) -> impl Heuristic<S> {
-    Estimator::new(true, move |state: &S| {
-        let estimate = heuristic.as_ref().map_or(0, |it| it.estimate(state));
-        estimate.min(HIGHEST_ESTIMATE)
-    })
+/// A consistent heuristic, or `None` for zero.
+type Guide<'a, S> = Option<&'a dyn Heuristic<S>>;
+
+fn guide<S>(heuristic: &Option<impl Heuristic<S>>) -> Guide<'_, S> {
+    Some(heuristic.as_ref()?)
 }
 
-/// Searches from both ends with two consistent heuristics.
 pub(super) fn search<P: Puzzle>(
     run: &Run<'_, P>,
     backward: &impl Backward<P::State>,
-    to_goal: &dyn Heuristic<P::State>,
-    from_start: &dyn Heuristic<P::State>,
+    to_goal: Guide<'_, P::State>,
+    from_start: Guide<'_, P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let budget = run.budget();
     let arrows = |state: &P::State, list: &mut Vec<_>| {
@@ -86,10 +82,9 @@ pub(super) fn search<P: Puzzle>(
     };
     let mut ahead = BestFirst::empty(run, Order::Sum);
     let mut behind = BestFirst::empty(run, Order::Sum);
-    for start in run.starts() {
-        let estimate = meeting.estimator(&behind, to_goal, from_start);
-        ahead.add_root(start.clone(), &Aim::Forwards(&estimate))?;
-    }
+    let estimate = meeting.estimator(&behind, to_goal, from_start);
+    ahead.add_starts(&Aim::Forwards(&estimate))?;
+    drop(estimate);
     for goal in backward.goals() {
         budget.poll()?;
         let estimate = meeting.estimator(&ahead, from_start, to_goal);
@@ -145,8 +140,8 @@ impl<S: Clone + Send + Sync> Meeting<S> {
     fn estimator<P: Puzzle<State = S>>(
         &self,
         other: &BestFirst<'_, P>,
-        onwards: &dyn Heuristic<S>,
-        back: &dyn Heuristic<S>,
+        onwards: Guide<'_, S>,
+        back: Guide<'_, S>,
     ) -> impl Fn(&S, Cost) -> Option<Cost> + Sync {
         move |state, cost| {
             if let Some((_, rest)) = other.find(state)
@@ -157,9 +152,10 @@ impl<S: Clone + Send + Sync> Meeting<S> {
                     *middle = Some(state.clone());
                 }
             }
-            let estimate = onwards.estimate(state);
+            let by = |guide: Guide<'_, S>| guide.map_or(0, |it| it.estimate(state));
+            let estimate = by(onwards).min(HIGHEST_ESTIMATE);
             let may_improve = cost + estimate < self.cost.load(Relaxed);
-            may_improve.then(|| estimate + cost.saturating_sub(back.estimate(state)))
+            may_improve.then(|| estimate + cost.saturating_sub(by(back)))
         }
     }
 }

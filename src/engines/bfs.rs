@@ -1,6 +1,6 @@
 //! Breadth-first search.
 
-use crate::layers::{Forwards, Paths, Sweep};
+use crate::layers::{Graph, Paths, Sweep};
 use crate::puzzle::{Cost, Puzzle};
 use crate::run::{Census, Engine, EngineInfo, Finding, Halt, Run, least_gain};
 
@@ -23,9 +23,8 @@ impl Engine for Bfs {
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let run = reduced_for_sweeping(run);
         let (puzzle, budget) = (run.puzzle(), run.budget());
-        let (graph, ranking) = (Forwards::solving(run), puzzle.ranking());
-        let starts = &mut run.starts().iter().cloned();
-        let mut sweep = Sweep::new(&graph, &ranking, starts, Paths::Wanted, budget)?;
+        let (graph, ranking) = (Graph::forwards(run, Paths::Wanted), puzzle.ranking());
+        let mut sweep = Sweep::new(&graph, &ranking, &mut run.starts().iter().cloned())?;
         while sweep.layer_len() > 0 {
             if puzzle.costs().is_none() {
                 budget.raise_lower_bound(sweep.depth() as Cost + 1);
@@ -48,11 +47,15 @@ impl Engine for Bfs {
     ) -> Result<(), Halt> {
         let run = reduced_for_sweeping(run);
         let (puzzle, budget) = (run.puzzle(), run.budget());
-        let (graph, ranking) = (Forwards::exploring(run), puzzle.ranking());
-        let starts = &mut run.starts().iter().cloned();
-        let mut sweep = Sweep::new(&graph, &ranking, starts, Paths::Unwanted, budget)?;
+        let (graph, ranking) = (Graph::forwards(run, Paths::Unwanted), puzzle.ranking());
+        let mut sweep = Sweep::new(&graph, &ranking, &mut run.starts().iter().cloned())?;
         while sweep.layer_len() > 0 {
-            let (classes, mut states) = (sweep.layer_len(), sweep.layer_len());
+            let (mut examples, mut states) = (Vec::new(), sweep.layer_len());
+            // A limit can only make the list shorter.
+            let _ = sweep.find_newest(&mut |state| {
+                examples.push(state.clone());
+                examples.len() == Census::<()>::EXAMPLES
+            });
             if run.is_reduced() {
                 states = 0;
                 sweep.find_newest(&mut |state| {
@@ -60,11 +63,7 @@ impl Engine for Bfs {
                     false
                 })?;
             }
-            census.add_classes(
-                classes,
-                states,
-                &mut sweep.examples(Census::<()>::EXAMPLES).into_iter(),
-            );
+            census.add_classes(sweep.layer_len(), states, &mut examples.into_iter());
             if let Some(reason) = census.cut_short {
                 return Err(reason.into());
             }

@@ -2,8 +2,8 @@
 
 use super::bae;
 use super::bfs::reduced_for_sweeping;
-use crate::layers::{Backwards, Forwards, Paths, Sweep};
-use crate::puzzle::{Backward, Cost, Estimator, Puzzle, if_offered};
+use crate::layers::{Graph, Paths, Sweep};
+use crate::puzzle::{Backward, Cost, Puzzle, if_offered};
 use crate::run::{Engine, EngineInfo, Finding, Halt, Need, Run};
 
 /// Searches from the starts and from the goals until the two meet, always growing the smaller side.
@@ -23,14 +23,9 @@ impl Engine for Bidirectional {
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let run = reduced_for_sweeping(run);
         let puzzle = run.puzzle();
-        let backward = puzzle
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
-        let zero = Estimator::new(true, |_: &P::State| 0);
-        if_offered(puzzle.costs(), |_| {
-            bae::search(run, &backward, &zero, &zero)
-        })
-        .unwrap_or_else(|| by_layers(run, &backward))
+        let backward = (puzzle.backward()).ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let by_cost = if_offered(puzzle.costs(), |_| bae::search(run, &backward, None, None));
+        by_cost.unwrap_or_else(|| by_layers(run, &backward))
     }
 }
 
@@ -39,15 +34,11 @@ fn by_layers<P: Puzzle>(
     backward: &impl Backward<P::State>,
 ) -> Result<Finding<P::State>, Halt> {
     let (puzzle, budget) = (run.puzzle(), run.budget());
-    let (forwards, ranking) = (Forwards::solving(run), puzzle.ranking());
-    let backwards = Backwards {
-        backward,
-        forwards: &forwards,
-    };
-    let starts = &mut run.starts().iter().cloned();
-    let mut ahead = Sweep::new(&forwards, &ranking, starts, Paths::Wanted, budget)?;
-    let goals = &mut backward.goals().into_iter();
-    let mut behind = Sweep::new(&backwards, &ranking, goals, Paths::Wanted, budget)?;
+    let ranking = puzzle.ranking();
+    let forwards = Graph::forwards(run, Paths::Wanted);
+    let backwards = Graph::backwards(puzzle, backward, Paths::Wanted, budget);
+    let mut ahead = Sweep::new(&forwards, &ranking, &mut run.starts().iter().cloned())?;
+    let mut behind = Sweep::new(&backwards, &ranking, &mut backward.goals().into_iter())?;
 
     // The sides are compared after every layer, so they first meet in both their newest layers.
     while ahead.layer_len() > 0 && behind.layer_len() > 0 {

@@ -77,19 +77,9 @@ fn least_estimate<P: Puzzle>(run: &Run<'_, P>) -> Cost {
     estimates.min().unwrap_or(0)
 }
 
-/// Turns each shard's mail *for* the others into its mail *from* them.
-fn exchange_mail<T, M>(shards: &mut [T], mail_of: fn(&mut T) -> &mut [M]) {
-    for sender in 1..shards.len() {
-        let (earlier, later) = shards.split_at_mut(sender);
-        for (bag, receiver) in mail_of(&mut later[0]).iter_mut().zip(earlier) {
-            std::mem::swap(bag, &mut mail_of(receiver)[sender]);
-        }
-    }
-}
-
 /// How a search with a share of the work ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Try<T = ()> {
+enum Try<T> {
     Done(T),
     Unfinished,
     OutOfMemory,

@@ -2,24 +2,19 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::run::{Budget, Halt, StopReason};
+use crate::run::{Budget, StopReason};
 use crate::store::{Id, State, StateList};
-
-/// Whether a sweep keeps what [`Sweep::path_to`](super::Sweep::path_to) needs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Paths {
-    Wanted,
-    Unwanted,
-}
 
 /// A test of states, which may remember things.
 pub(crate) type Wanted<'a, S> = dyn FnMut(&S) -> bool + 'a;
 
+/// The state that was sought, if there is one and no limit came first.
+pub(crate) type Found<S> = Result<Option<S>, StopReason>;
+
 /// The layers of one search.
 pub(crate) trait Layers<S: State>: Sync {
     /// Expands the newest layer, and returns a new state that is a target or that `other` has seen.
-    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>)
-    -> Result<Option<S>, Halt>;
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Found<S>;
 
     fn stored(&self) -> u64;
 
@@ -37,10 +32,10 @@ pub(crate) trait Layers<S: State>: Sync {
     fn prefetch(&self, _hash: u64) {}
 
     /// A state at `depth` with an arrow to `child`.
-    fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason>;
+    fn parent(&self, child: &S, depth: usize) -> Found<S>;
 
     /// The first state of the newest layer that `is_wanted` accepts.
-    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason>;
+    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Found<S>;
 
     /// A bit for each rank that has been seen, if the layers are ranked.
     fn seen_ranks(&self) -> Option<&FixedBitSet> {

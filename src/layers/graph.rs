@@ -5,59 +5,77 @@
 
 use multiversion::multiversion;
 
-use crate::puzzle::{Backward, Compact, Puzzle, Symmetry, if_offered, play_each};
-use crate::run::{Meter, Run, StopReason};
+use crate::puzzle::{Absent, Backward, Compact, Puzzle, Symmetry, if_offered, play_each};
+use crate::run::{Budget, Meter, Run, StopReason};
 
-/// The loops of a graph, which follow from its [`Arrows`].
-pub(crate) trait Neighbours<S> {
-    /// Adds the neighbours of `state` to `list`, and says whether it was worth expanding.
-    fn push_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool;
-
-    /// Writes the neighbours of each of `states` that is not a dead end into `slots`, and any that
-    /// do not fit into `overflow`. Returns how many there are, and how many were dead ends.
-    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize);
+/// Whether a sweep keeps what [`Sweep::path_to`](super::Sweep::path_to) needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Paths {
+    Wanted,
+    Unwanted,
 }
 
-pub(crate) trait Graph<S>: Neighbours<S> + Sync {
-    /// Shows `visit` each neighbour, made in `scratch`, and says whether `state` was worth
-    /// expanding. Returns `None` if the puzzle cannot play in place.
-    fn each_in_place(
-        &self,
-        state: &S,
-        scratch: &mut Option<S>,
-        visit: &mut dyn FnMut(&S),
-    ) -> Option<bool>;
-
-    fn compact(&self) -> Option<Compact<S>>;
-
-    /// Replaces gathered states by their representatives, if the sweep goes by symmetry.
-    fn reduce_all(&self, _: &mut [S]) {}
-
+/// All that stays the same throughout a sweep.
+pub(crate) struct Graph<'a, S> {
+    pub(super) arrows: Box<dyn Arrows<S> + 'a>,
+    /// The arrows do not apply it, since it is faster applied to many states at once.
+    symmetry: Option<&'a dyn Symmetry<S>>,
+    pub(super) compact: Option<Compact<S>>,
     /// Whether every arrow has its opposite.
-    fn is_symmetric(&self) -> bool;
-
+    pub(super) is_reversible: bool,
     /// Whether no arrow leads to an earlier layer.
-    fn is_one_way(&self) -> bool {
-        false
-    }
-
-    /// The first of some states that ends the sweep.
-    fn find_target<'s>(&self, _: &'s [S]) -> Option<&'s S> {
-        None
-    }
-
-    /// The same, among the entries of a set.
-    fn find_stored_target<'s>(&self, _: &'s [(S, ())]) -> Option<&'s S> {
-        None
-    }
+    pub(super) is_one_way: bool,
+    pub(super) keeps_paths: bool,
+    pub(super) budget: &'a Budget,
 }
 
-impl<S> dyn Graph<S> + '_ {
+impl<'a, S: Clone> Graph<'a, S> {
+    /// A puzzle's moves. Unless paths are wanted, it heeds neither goals nor dead ends.
+    pub fn forwards<P: Puzzle<State = S>>(run: &Run<'a, P>, paths: Paths) -> Self {
+        Self {
+            arrows: Box::new(Moves {
+                puzzle: run.puzzle_without_symmetry(),
+                backward: None::<Absent>,
+                solving: paths == Paths::Wanted,
+                may_play_in_place: run.symmetry().is_none(),
+            }),
+            symmetry: run.symmetry(),
+            compact: run.puzzle().compact(),
+            is_reversible: run.puzzle().is_reversible(),
+            is_one_way: run.puzzle().is_one_way(),
+            keeps_paths: paths == Paths::Wanted,
+            budget: run.budget(),
+        }
+    }
+
+    /// A puzzle's moves, turned round.
+    pub fn backwards(
+        puzzle: &'a impl Puzzle<State = S>,
+        backward: &'a impl Backward<S>,
+        paths: Paths,
+        budget: &'a Budget,
+    ) -> Self {
+        Self {
+            arrows: Box::new(Moves {
+                puzzle,
+                backward: Some(backward),
+                solving: false,
+                may_play_in_place: puzzle.is_reversible(),
+            }),
+            symmetry: None,
+            compact: puzzle.compact(),
+            is_reversible: puzzle.is_reversible(),
+            is_one_way: false,
+            keeps_paths: paths == Paths::Wanted,
+            budget,
+        }
+    }
+
     /// Replaces `list` with the neighbours of `state`, and says whether it was worth expanding.
     pub(super) fn list_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool {
         list.clear();
-        let was_live = self.push_neighbours(state, list);
-        self.reduce_all(list);
+        let was_live = self.arrows.push_neighbours(state, list);
+        self.symmetry.inspect(|it| it.reduce_all(list));
         was_live
     }
 
@@ -74,149 +92,64 @@ impl<S> dyn Graph<S> + '_ {
     }
 }
 
-/// A puzzle's moves.
-pub(crate) struct Forwards<'a, P: Puzzle> {
-    /// The puzzle before symmetry, which is faster applied to many states at once.
-    puzzle: &'a P,
-    symmetry: Option<&'a dyn Symmetry<P::State>>,
-    is_one_way: bool,
-    /// Exploring heeds neither goals nor dead ends.
-    solving: bool,
+/// The loops that the puzzle's own code is inlined into.
+pub(super) trait Arrows<S>: Sync {
+    /// Adds the neighbours of `state` to `list`, and says whether it was worth expanding.
+    fn push_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool;
+
+    /// Writes the neighbours of each of `states` that is not a dead end into `slots`, and any that
+    /// do not fit into `overflow`. Returns how many there are, and how many were dead ends.
+    fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize);
+
+    /// Shows `visit` each neighbour, made in `scratch`, and says whether `state` was worth
+    /// expanding. Returns `None` if the puzzle cannot play in place.
+    fn play(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> Option<bool>;
+
+    /// The first of some states that ends the sweep.
+    fn find_target<'s>(&self, states: &'s [S]) -> Option<&'s S>;
+
+    /// The same, among the entries of a set.
+    fn find_stored_target<'s>(&self, entries: &'s [(S, ())]) -> Option<&'s S>;
 }
 
-impl<'a, P: Puzzle> Forwards<'a, P> {
-    /// The moves alone, with no goals, dead ends or symmetry.
-    pub fn of(puzzle: &'a P) -> Self {
-        Self {
-            puzzle,
-            symmetry: None,
-            is_one_way: false,
-            solving: false,
-        }
-    }
+struct Moves<'a, P, B> {
+    puzzle: &'a P,
+    /// The way back, in place of the moves.
+    backward: Option<B>,
+    /// Whether it heeds goals and dead ends.
+    solving: bool,
+    may_play_in_place: bool,
+}
 
-    pub fn solving(run: &Run<'a, P>) -> Self {
-        Self {
-            puzzle: run.puzzle_without_symmetry(),
-            symmetry: run.symmetry(),
-            is_one_way: run.puzzle().is_one_way(),
-            solving: true,
-        }
-    }
-
-    pub fn exploring(run: &Run<'a, P>) -> Self {
-        Self {
-            solving: false,
-            ..Self::solving(run)
-        }
-    }
+impl<P: Puzzle, B: Backward<P::State>> Moves<'_, P, B> {
+    /// It is known when compiling, so each direction's loops hold nothing of the other's.
+    const IS_FORWARDS: bool = size_of::<Option<B>>() == 0;
 
     #[inline(always)]
     fn is_live(&self, state: &P::State) -> bool {
-        !(self.solving && self.puzzle.is_dead_end(state))
-    }
-}
-
-impl<P: Puzzle> Graph<P::State> for Forwards<'_, P> {
-    fn each_in_place(
-        &self,
-        state: &P::State,
-        scratch: &mut Option<P::State>,
-        visit: &mut dyn FnMut(&P::State),
-    ) -> Option<bool> {
-        let rules = self.puzzle.in_place().filter(|_| self.symmetry.is_none());
-        if_offered(rules, |rules| {
-            let play = || play_each(&rules, state, scratch, |_, next| visit(next));
-            self.is_live(state).then(play).is_some()
-        })
+        !(Self::IS_FORWARDS && self.solving && self.puzzle.is_dead_end(state))
     }
 
-    fn compact(&self) -> Option<Compact<P::State>> {
-        self.puzzle.compact()
-    }
-
-    fn reduce_all(&self, states: &mut [P::State]) {
-        if let Some(symmetry) = self.symmetry {
-            symmetry.reduce_all(states);
-        }
-    }
-
-    fn is_symmetric(&self) -> bool {
-        self.puzzle.is_reversible()
-    }
-
-    fn is_one_way(&self) -> bool {
-        self.is_one_way
-    }
-
-    fn find_target<'s>(&self, states: &'s [P::State]) -> Option<&'s P::State> {
-        let mut states = self.solving.then_some(states)?.iter();
-        states.find(|state| self.puzzle.is_goal(state))
-    }
-
-    fn find_stored_target<'s>(&self, entries: &'s [(P::State, ())]) -> Option<&'s P::State> {
-        let mut entries = self.solving.then_some(entries)?.iter();
-        Some(&entries.find(|(state, ())| self.puzzle.is_goal(state))?.0)
-    }
-}
-
-/// A puzzle's moves, turned round.
-pub(crate) struct Backwards<'a, S, B> {
-    pub backward: &'a B,
-    pub forwards: &'a dyn Graph<S>,
-}
-
-impl<S, B: Backward<S>> Graph<S> for Backwards<'_, S, B> {
-    fn each_in_place(
-        &self,
-        state: &S,
-        scratch: &mut Option<S>,
-        visit: &mut dyn FnMut(&S),
-    ) -> Option<bool> {
-        (self.is_symmetric()).then(|| self.forwards.each_in_place(state, scratch, visit))?
-    }
-
-    fn compact(&self) -> Option<Compact<S>> {
-        self.forwards.compact()
-    }
-
-    fn is_symmetric(&self) -> bool {
-        self.forwards.is_symmetric()
-    }
-}
-
-/// The part of a graph that is inlined into its loops.
-trait Arrows<S> {
     /// Visits the neighbours of `state` if it is worth expanding, and says whether it was.
-    fn arrows(&self, state: &S, visit: impl FnMut(S)) -> bool;
-}
-
-impl<P: Puzzle> Arrows<P::State> for Forwards<'_, P> {
     #[inline(always)]
-    fn arrows(&self, state: &P::State, mut visit: impl FnMut(P::State)) -> bool {
-        if !self.is_live(state) {
-            return false;
+    fn follow(&self, state: &P::State, mut visit: impl FnMut(P::State)) -> bool {
+        let is_live = self.is_live(state);
+        if Self::IS_FORWARDS && is_live {
+            self.puzzle.successors(
+                state,
+                #[inline(always)]
+                |_, next| visit(next),
+            );
+        } else if let Some(backward) = &self.backward {
+            backward.predecessors(state, visit);
         }
-        self.puzzle.successors(
-            state,
-            #[inline(always)]
-            |_, next| visit(next),
-        );
-        true
+        is_live
     }
 }
 
-impl<S, B: Backward<S>> Arrows<S> for Backwards<'_, S, B> {
-    #[inline(always)]
-    fn arrows(&self, state: &S, visit: impl FnMut(S)) -> bool {
-        self.backward.predecessors(state, visit);
-        true
-    }
-}
-
-impl<S, G: Arrows<S>> Neighbours<S> for G {
+impl<S: Clone, P: Puzzle<State = S>, B: Backward<S>> Arrows<S> for Moves<'_, P, B> {
     fn push_neighbours(&self, state: &S, list: &mut Vec<S>) -> bool {
-        self.arrows(
+        self.follow(
             state,
             #[inline(always)]
             |next| list.push(next),
@@ -226,19 +159,37 @@ impl<S, G: Arrows<S>> Neighbours<S> for G {
     fn gather(&self, states: &[S], slots: &mut [S], overflow: &mut Vec<S>) -> (usize, usize) {
         gather(self, states, slots, overflow)
     }
+
+    fn play(&self, state: &S, scratch: &mut Option<S>, visit: &mut dyn FnMut(&S)) -> Option<bool> {
+        let rules = self.puzzle.in_place().filter(|_| self.may_play_in_place);
+        if_offered(rules, |rules| {
+            let play = || play_each(&rules, state, scratch, |_, next| visit(next));
+            self.is_live(state).then(play).is_some()
+        })
+    }
+
+    fn find_target<'s>(&self, states: &'s [S]) -> Option<&'s S> {
+        let states = (Self::IS_FORWARDS && self.solving).then_some(states)?;
+        states.iter().find(|state| self.puzzle.is_goal(state))
+    }
+
+    fn find_stored_target<'s>(&self, entries: &'s [(S, ())]) -> Option<&'s S> {
+        let entries = (Self::IS_FORWARDS && self.solving).then_some(entries)?;
+        (entries.iter().map(|it| &it.0)).find(|state| self.puzzle.is_goal(state))
+    }
 }
 
 /// Slots are overwritten, not pushed, so that their count can stay in a register.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn gather<S, G: Arrows<S>>(
-    graph: &G,
+fn gather<S, P: Puzzle<State = S>, B: Backward<S>>(
+    moves: &Moves<'_, P, B>,
     states: &[S],
     slots: &mut [S],
     overflow: &mut Vec<S>,
 ) -> (usize, usize) {
     let (mut len, mut dead_ends) = (0, 0);
     for state in states {
-        let was_live = graph.arrows(
+        let was_live = moves.follow(
             state,
             #[inline(always)]
             |next| {
@@ -285,19 +236,19 @@ impl<S> Gathered<S> {
     #[inline(never)]
     pub fn expand(
         &mut self,
-        graph: &dyn Graph<S>,
+        graph: &Graph<'_, S>,
         mut states: &[S],
         meter: &mut Meter<'_>,
     ) -> Result<(), StopReason> {
         while !states.is_empty() {
             let allowed;
             (allowed, states) = states.split_at(meter.expand_up_to(states.len())?);
-            let (added, dead_ends) =
-                graph.gather(allowed, &mut self.slots[self.len..], &mut self.overflow);
+            let room = &mut self.slots[self.len..];
+            let (added, dead_ends) = graph.arrows.gather(allowed, room, &mut self.overflow);
             meter.refund(dead_ends);
             meter.generate(added as u64);
             self.slots.append(&mut self.overflow);
-            graph.reduce_all(&mut self.slots[self.len..][..added]);
+            (graph.symmetry).inspect(|it| it.reduce_all(&mut self.slots[self.len..][..added]));
             self.len += added;
         }
         Ok(())

@@ -8,24 +8,18 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use super::forms::{Layers, Paths, Wanted, poll_at_times};
+use super::forms::{Found, Layers, Wanted, poll_at_times};
 use super::graph::Graph;
 use super::rounds::Rounds;
-use super::step::{Layer, Shard, expand_wide};
-use crate::run::{Budget, Halt, Meter, Pace, StopReason};
-use crate::store::{Id, LeasedVec, State, StateList, hash_of, shard_of};
+use super::step::{Shard, expand_wide, len_and_slices, slice_of};
+use crate::run::{Meter, Pace, StopReason};
+use crate::store::{Form, Id, State, StateList, hash_of, shard_of};
 
 pub(crate) struct Hashed<'a, S> {
-    pub(super) graph: &'a dyn Graph<S>,
-    pub(super) paths: Paths,
-    pub(super) budget: &'a Budget,
+    pub(super) graph: &'a Graph<'a, S>,
     /// How many states the layers held that are no longer kept.
     pub(super) forgotten: u64,
     shards: Vec<Shard<'a, S>>,
-    /// For each layer that is kept, the length of each shard when that layer was finished.
-    ends: LeasedVec<'a, Id>,
-    /// The parents of the first states, while there is one shard.
-    parents: LeasedVec<'a, Id>,
     /// Counts the work for as long as every layer has been narrow.
     narrow_meter: Option<Meter<'a>>,
     successors: Vec<S>,
@@ -40,83 +34,56 @@ const FEW_STATES: u64 = 32;
 
 impl<'a, S: State> Hashed<'a, S> {
     pub fn new(
-        graph: &'a dyn Graph<S>,
+        graph: &'a Graph<'a, S>,
         roots: &mut dyn Iterator<Item = S>,
-        paths: Paths,
-        budget: &'a Budget,
     ) -> Result<Self, StopReason> {
-        let mut layers = Self {
+        let mut shard = Shard::new(graph);
+        for (count, root) in roots.enumerate() {
+            shard.states.insert(root, ())?;
+            poll_at_times(graph.budget, count)?;
+        }
+        if let Some(parents) = &mut shard.parents {
+            parents.resize(shard.states.len(), 0)?;
+        }
+        shard.finish_layer()?;
+        Ok(Self {
             graph,
-            paths,
-            budget,
             forgotten: 0,
-            shards: vec![Shard::new(graph, budget)],
-            ends: LeasedVec::new(budget),
-            parents: LeasedVec::new(budget),
-            narrow_meter: Some(budget.meter()),
+            shards: vec![shard],
+            narrow_meter: Some(graph.budget.meter()),
             successors: Vec::with_capacity(16),
             pace: Pace::default(),
-        };
-        for (count, root) in roots.enumerate() {
-            layers.shards[0].states.insert(root, ())?;
-            poll_at_times(budget, count)?;
-        }
-        if paths == Paths::Wanted {
-            layers.parents.resize(layers.stored() as usize, 0)?;
-        }
-        layers.finish_layer()?;
-        Ok(layers)
+        })
     }
 
     pub fn layer_count(&self) -> usize {
-        self.ends.len() / self.shards.len()
+        self.shards[0].ends.len()
     }
 
-    /// The first state at `depth` that `is_wanted` accepts.
-    pub fn find_at(
+    /// The first state that `is_wanted` accepts, in one range of each shard.
+    pub(super) fn find_within(
         &self,
-        depth: usize,
+        range_of: &dyn Fn(&Shard<'a, S>) -> Range<Id>,
         is_wanted: &mut Wanted<'_, S>,
-    ) -> Result<Option<S>, StopReason> {
-        self.find_within(&|shard| self.range(shard, depth), is_wanted)
-    }
-
-    /// The same, in one range of each shard.
-    fn find_within(
-        &self,
-        range_of: &dyn Fn(usize) -> Range<usize>,
-        is_wanted: &mut Wanted<'_, S>,
-    ) -> Result<Option<S>, StopReason> {
-        for shard in 0..self.shards.len() {
+    ) -> Found<S> {
+        for shard in &self.shards {
             for id in range_of(shard) {
-                let state = &*self.shards[shard].states.state(id as Id);
+                let state = &*shard.states.state(id);
                 if is_wanted(state) {
                     return Ok(Some(state.clone()));
                 }
-                poll_at_times(self.budget, id)?;
+                poll_at_times(self.graph.budget, id as usize)?;
             }
         }
         Ok(None)
     }
 
-    fn expand_in_rounds(&mut self, other: Option<&dyn Layers<S>>) -> Result<Option<S>, StopReason> {
-        let (graph, layer) = (self.graph, self.range(0, self.layer_count() - 1));
-        let mut rounds = Rounds {
-            graph,
-            states: &mut self.shards[0].states,
-            parents: Some(&mut self.parents).filter(|_| self.paths == Paths::Wanted),
-            other,
-            budget: self.budget,
-        };
-        rounds.expand(layer.start as Id..layer.end as Id, &mut self.pace)
-    }
-
-    fn expand_narrow(&mut self, mut meter: Meter<'a>) -> Result<Option<S>, StopReason> {
-        let layer = self.range(0, self.layer_count() - 1);
+    fn expand_narrow(&mut self, mut meter: Meter<'a>) -> Found<S> {
         let began = (self.stored() >= FEW_STATES).then(Instant::now);
-        let (graph, states) = (self.graph, &mut self.shards[0].states);
-        for parent in layer.start as Id..layer.end as Id {
+        let (graph, shard) = (self.graph, &mut self.shards[0]);
+        for parent in shard.newest() {
             meter.expand()?;
+            let states = &shard.states;
             if !graph.list_neighbours(&states.state(parent), &mut self.successors) {
                 meter.refund(1);
             }
@@ -127,128 +94,92 @@ impl<'a, S: State> Hashed<'a, S> {
             let known = states.len();
             for next in self.successors.drain(..) {
                 let hash = hash_of(&next);
-                if states.find(hash, &next).is_none() {
-                    states.add(hash, next, ())?;
-                    if self.paths == Paths::Wanted {
-                        self.parents.push(parent)?;
-                    }
+                if shard.states.find(hash, &next).is_none() {
+                    shard.add(hash, Form::Owned(next), parent)?;
                 }
             }
-            if let Some(target) = graph.find_stored_target(&states.plain()[known..]) {
+            let added = &shard.states.plain()[known..];
+            if let Some(target) = graph.arrows.find_stored_target(added) {
                 return Ok(Some(target.clone()));
             }
         }
         self.narrow_meter = Some(meter);
-        if let Some(began) = began {
-            self.pace.record(began.elapsed(), layer.len() as u64);
-        }
+        began.inspect(|began| self.pace.record(began.elapsed(), self.layer_len()));
         Ok(None)
     }
 
-    fn expand_wide(&mut self, threads: usize) -> Result<Option<S>, StopReason> {
+    fn expand_wide(&mut self, threads: usize) -> Found<S> {
         if threads > 1 && self.shards.len() == 1 {
-            self.split((2 * self.budget.threads()).next_power_of_two().min(256))?;
+            self.split()?;
         }
-        let layer = self.layer(self.layer_count() - 1);
-        expand_wide(
-            self.graph,
-            &mut self.shards,
-            &layer,
-            self.paths,
-            threads,
-            self.budget,
-        )
+        expand_wide(self.graph, &mut self.shards, threads)
     }
 
-    /// Spreads the one shard over `count`, unless there is no room to copy it.
+    /// Spreads the one shard over many, unless there is no room to copy it.
     #[cold]
-    fn split(&mut self, count: usize) -> Result<(), StopReason> {
-        let bytes = self.stored() * (size_of::<S>() as u64 + 16);
-        if !self.budget.has_room_for(2 * bytes) {
+    fn split(&mut self) -> Result<(), StopReason> {
+        let (old, budget) = (&self.shards[0], self.graph.budget);
+        if !budget.has_room_for(2 * self.stored() * (size_of::<S>() as u64 + 16)) {
             return Ok(());
         }
-        let mut shards = Vec::from_iter((0..count).map(|_| Shard::new(self.graph, self.budget)));
-        let mut ends = LeasedVec::new(self.budget);
+        let count = (2 * budget.threads()).next_power_of_two().min(256);
+        let mut shards = Vec::from_iter((0..count).map(|_| Shard::new(self.graph)));
         for depth in 0..self.layer_count() {
-            self.budget.poll()?;
-            for id in self.range(0, depth) {
-                let state = &*self.shards[0].states.state(id as Id);
-                let shard = &mut shards[shard_of(hash_of(state), count)];
-                shard.states.insert(state.clone(), ())?;
+            budget.poll()?;
+            for id in old.layer(depth) {
+                let state = old.states.state(id).into_owned();
+                let shard = &mut shards[shard_of(hash_of(&state), count)];
+                shard.states.insert(state, ())?;
             }
-            for shard in &shards {
-                ends.push(shard.states.len() as Id)?;
-            }
+            shards.iter_mut().try_for_each(Shard::finish_layer)?;
         }
         // These layers have no batches of their own, so their parents may lie in any slice.
         for shard in &mut shards {
             shard.batches.push((shard.states.len() as Id, 0))?;
         }
-        (self.shards, self.ends) = (shards, ends);
-        self.parents = LeasedVec::new(self.budget);
+        self.shards = shards;
         Ok(())
     }
 
     /// Keeps only the newest layer, where no arrow leads to an older one and no path is wanted.
     fn forget_if_one_way(&mut self) -> Result<(), StopReason> {
-        let depth = self.layer_count() - 1;
-        if self.paths == Paths::Wanted || depth == 0 || !self.graph.is_one_way() {
+        if self.graph.keeps_paths || self.layer_count() == 1 || !self.graph.is_one_way {
             return Ok(());
         }
         // Layers grow ever more slowly as a rule, so the table seldom has to double after this.
-        let growth = (self.len_at(depth) as f64 / self.len_at(depth - 1).max(1) as f64).min(4.0);
-        for shard in 0..self.shards.len() {
-            let newest = self.range(shard, depth);
-            self.forgotten += newest.start as u64;
+        let (len_before, _) = len_and_slices(&self.shards, self.layer_count() - 2);
+        let growth = (self.layer_len() as f64 / len_before.max(1) as f64).min(4.0);
+        for shard in &mut self.shards {
+            let newest = shard.newest();
+            self.forgotten += u64::from(newest.start);
             let expected = (newest.len() as f64 * growth * 1.05) as usize + 64;
-            self.shards[shard]
-                .states
-                .forget_first(newest.start, expected)?;
-        }
-        self.ends.clear();
-        self.finish_layer()
-    }
-
-    fn locate(&self, state: &S) -> Option<(usize, usize)> {
-        let hash = hash_of(state);
-        let shard = shard_of(hash, self.shards.len());
-        Some((shard, self.shards[shard].states.find(hash, state)? as usize))
-    }
-
-    fn range(&self, shard: usize, depth: usize) -> Range<usize> {
-        let end = |depth: usize| self.ends[depth * self.shards.len() + shard] as usize;
-        depth.checked_sub(1).map_or(0, end)..end(depth)
-    }
-
-    fn layer(&self, depth: usize) -> Layer {
-        Layer::new(self.shards.len(), &|shard| self.range(shard, depth))
-    }
-
-    fn len_at(&self, depth: usize) -> u64 {
-        let lens = (0..self.shards.len()).map(|shard| self.range(shard, depth).len() as u64);
-        lens.sum()
-    }
-
-    fn finish_layer(&mut self) -> Result<(), StopReason> {
-        for shard in &self.shards {
-            self.ends.push(shard.states.len() as Id)?;
+            shard.states.forget_first(newest.start as usize, expected)?;
+            shard.ends.clear();
+            shard.finish_layer()?;
         }
         Ok(())
+    }
+
+    fn locate(&self, state: &S) -> Option<(&Shard<'a, S>, Id)> {
+        let hash = hash_of(state);
+        let shard = &self.shards[shard_of(hash, self.shards.len())];
+        Some((shard, shard.states.find(hash, state)?))
     }
 }
 
 impl<S: State> Layers<S> for Hashed<'_, S> {
-    fn advance(
-        &mut self,
-        threads: usize,
-        other: Option<&dyn Layers<S>>,
-    ) -> Result<Option<S>, Halt> {
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Found<S> {
         self.forget_if_one_way()?;
-        let dear_threads = self.budget.threads_for(&self.pace, self.layer_len());
+        let dear_threads = self.graph.budget.threads_for(&self.pace, self.layer_len());
         let is_narrow = self.narrow_meter.is_some() && self.layer_len() < WIDE_LAYER;
         let in_rounds = self.shards[0].states.is_heavy() || (is_narrow && dear_threads > 1);
         let target = match self.narrow_meter.take_if(|_| !in_rounds) {
-            _ if in_rounds => self.expand_in_rounds(other)?,
+            _ if in_rounds => Rounds {
+                graph: self.graph,
+                shard: &mut self.shards[0],
+                other,
+            }
+            .expand(&mut self.pace)?,
             _ if const { std::mem::needs_drop::<S>() } => unreachable!("such states are heavy"),
             Some(meter) if is_narrow => self.expand_narrow(meter)?,
             _ => self.expand_wide(threads.max(dear_threads))?,
@@ -256,10 +187,10 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         if target.is_some() {
             return Ok(target);
         }
-        self.finish_layer()?;
+        self.shards.iter_mut().try_for_each(Shard::finish_layer)?;
         // Rounds have looked for a meeting already.
         match other.filter(|_| !in_rounds) {
-            Some(other) => Ok(self.find_newest(&mut |state| other.contains(state))?),
+            Some(other) => self.find_newest(&mut |state| other.contains(state)),
             None => Ok(None),
         }
     }
@@ -269,7 +200,7 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
     }
 
     fn layer_len(&self) -> u64 {
-        self.len_at(self.layer_count() - 1)
+        self.shards.iter().map(|it| it.newest().len() as u64).sum()
     }
 
     fn contains(&self, state: &S) -> bool {
@@ -287,34 +218,33 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         self.shards[0].states.prefetch_slot(hash);
     }
 
-    fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
+    fn parent(&self, child: &S, depth: usize) -> Found<S> {
         let Some((shard, id)) = self.locate(child) else {
             return Ok(None);
         };
-        if let Some(&parent) = self.parents.get(id) {
-            return Ok(Some(self.shards[0].states.state(parent).into_owned()));
+        if let Some(&parent) = shard.parents.as_ref().and_then(|it| it.get(id as usize)) {
+            return Ok(Some(shard.states.state(parent).into_owned()));
         }
-        let list = &mut Vec::new();
-        if self.graph.is_symmetric() {
-            return Ok(self.graph.find_neighbour(child, list, &|state| {
-                self.locate(state)
-                    .is_some_and(|(shard, id)| self.range(shard, depth).contains(&id))
+        let (graph, list) = (self.graph, &mut Vec::new());
+        if graph.is_reversible {
+            return Ok(graph.find_neighbour(child, list, &|state| {
+                (self.locate(state)).is_some_and(|(shard, id)| shard.layer(depth).contains(&id))
             }));
         }
-        let layer = self.layer(depth);
-        for slice in self.shards[shard].first_slice_for(id)..layer.slices {
-            let leads_there =
-                &mut |state: &S| self.graph.list_neighbours(state, list) && list.contains(child);
-            if let Some(parent) =
-                self.find_within(&|shard| layer.slice(slice, shard), leads_there)?
-            {
+        let leads_there = &mut |it: &S| graph.list_neighbours(it, list) && list.contains(child);
+        let (_, slices) = len_and_slices(&self.shards, depth);
+        let batch = shard.batches.partition_point(|&(end, _)| end <= id);
+        let first_slice = shard.batches.get(batch).map_or(0, |it| it.1);
+        for slice in first_slice..slices {
+            let range_of = |shard: &Shard<'_, S>| slice_of(shard.layer(depth), slice, slices);
+            if let Some(parent) = self.find_within(&range_of, leads_there)? {
                 return Ok(Some(parent));
             }
         }
         Ok(None)
     }
 
-    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
-        self.find_at(self.layer_count() - 1, is_wanted)
+    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Found<S> {
+        self.find_within(&Shard::newest, is_wanted)
     }
 }

@@ -10,32 +10,27 @@ mod hashed;
 mod ranked;
 mod rounds;
 mod step;
-mod trail;
 
 use crate::puzzle::{Ranking, if_offered_ref};
-use crate::run::{Budget, Error, Halt, StopReason};
+use crate::run::{Error, Halt, StopReason};
 use crate::store::State;
-pub(crate) use forms::Paths;
-use forms::{Layers, Wanted};
-use graph::Graph;
-pub(crate) use graph::{Backwards, Forwards};
+use forms::{Found, Layers, Wanted};
+pub(crate) use graph::{Graph, Paths};
 use hashed::Hashed;
-use ranked::Ranks;
+use ranked::{AnyLayers, Ranks};
 
 /// The layers of one search, in whichever form suits them now.
 pub(crate) struct Sweep<'a, S> {
-    graph: &'a dyn Graph<S>,
+    graph: &'a Graph<'a, S>,
     ranks: Option<&'a dyn Ranks<S>>,
-    budget: &'a Budget,
     form: Form<'a, S>,
     depth: usize,
     layer_len: u64,
 }
 
-#[allow(clippy::large_enum_variant, reason = "there is one a search")]
 enum Form<'a, S> {
     Hashed(Hashed<'a, S>),
-    Ranked(Box<dyn Layers<S> + 'a>),
+    Ranked(AnyLayers<'a, S>),
 }
 
 /// Hashing one state takes about as long as zeroing the tables for this many ranks.
@@ -47,19 +42,16 @@ const STATES_A_THREAD: u64 = 2048;
 impl<'a, S: State> Sweep<'a, S> {
     /// A sweep whose first layer is `roots`.
     pub fn new(
-        graph: &'a dyn Graph<S>,
+        graph: &'a Graph<'a, S>,
         ranking: &'a Option<impl Ranking<S>>,
         roots: &mut dyn Iterator<Item = S>,
-        paths: Paths,
-        budget: &'a Budget,
     ) -> Result<Self, Halt> {
-        let hashed = Hashed::new(graph, roots, paths, budget)?;
+        let hashed = Hashed::new(graph, roots)?;
         let layer_len = hashed.layer_len();
-        budget.record_stored(layer_len);
+        graph.budget.record_stored(layer_len);
         Ok(Self {
             graph,
             ranks: if_offered_ref(ranking, |ranking| ranking as &dyn Ranks<S>),
-            budget,
             form: Form::Hashed(hashed),
             depth: 0,
             layer_len,
@@ -99,31 +91,20 @@ impl<'a, S: State> Sweep<'a, S> {
         self.rank_if_worthwhile()?;
         let threads = match self.layer_len / STATES_A_THREAD {
             0 | 1 => 1,
-            shares => self.budget.threads().min(shares as usize),
+            shares => self.graph.budget.threads().min(shares as usize),
         };
         let target = match &mut self.form {
             Form::Hashed(hashed) => hashed.advance(threads, other),
             Form::Ranked(ranked) => ranked.advance(threads, other),
         };
-        self.budget.record_stored(self.stored());
+        self.graph.budget.record_stored(self.stored());
         self.depth += 1;
         self.layer_len = self.layers().layer_len();
         target?.map(|target| self.path_to(target)).transpose()
     }
 
-    /// The first few states of the newest layer.
-    pub fn examples(&self, count: usize) -> Vec<S> {
-        let mut examples = Vec::new();
-        // A limit can only make the list shorter.
-        let _ = self.find_newest(&mut |state| {
-            examples.push(state.clone());
-            examples.len() == count
-        });
-        examples
-    }
-
     /// The first state of the newest layer that `is_wanted` accepts.
-    pub fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
+    pub fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Found<S> {
         self.layers().find_newest(is_wanted)
     }
 

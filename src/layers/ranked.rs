@@ -11,18 +11,16 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 use fixedbitset::FixedBitSet;
 use multiversion::multiversion;
 
-use super::forms::{Layers, Paths, Wanted, poll_at_times};
+use super::forms::{Found, Layers, Wanted, poll_at_times};
 use super::graph::{Gathered, Graph};
 use super::hashed::Hashed;
-use super::trail::{Trail, label, listed};
 use crate::puzzle::Ranking;
 use crate::run::{Budget, Error, Halt, Lease, StopReason, lock};
-use crate::store::{RankSet, State, Stray};
+use crate::store::{LeasedVec, RankSet, State};
 
 struct Ranked<'a, S, R> {
-    graph: &'a dyn Graph<S>,
+    graph: &'a Graph<'a, S>,
     ranking: &'a R,
-    budget: &'a Budget,
     seen: FixedBitSet,
     seen_len: u64,
     newest: RankSet<'a>,
@@ -30,7 +28,8 @@ struct Ranked<'a, S, R> {
     /// The successors of the newest layer, so far.
     marks: Vec<Mutex<RankSet<'a>>>,
     trail: Option<Trail<'a>>,
-    _seen_lease: Lease<'a>,
+    /// For `seen` and any labels.
+    _lease: Lease<'a>,
 }
 
 /// Enough states to keep the loops long, and few enough that their successors stay in the cache.
@@ -39,46 +38,35 @@ const EXPANDED_TOGETHER: usize = 64;
 /// Marking is a small part of the work, so any more threads can take turns at this many sets.
 const MOST_MARK_SETS: usize = 8;
 
+pub(super) type AnyLayers<'a, S> = Box<dyn Layers<S> + 'a>;
+
 /// A ranking as a sweep holds it, so that none of this file is compiled for a puzzle without one.
 pub(crate) trait Ranks<S>: Ranking<S> {
     /// Takes over the layers of `hashed`, or returns `None` if the tables do not fit.
-    fn take_over<'a>(
-        &'a self,
-        hashed: &Hashed<'a, S>,
-    ) -> Result<Option<Box<dyn Layers<S> + 'a>>, Halt>;
+    fn take_over<'a>(&'a self, hashed: &Hashed<'a, S>) -> Result<Option<AnyLayers<'a, S>>, Halt>;
 }
 
 impl<S: State, R: Ranking<S>> Ranks<S> for R {
-    fn take_over<'a>(
-        &'a self,
-        hashed: &Hashed<'a, S>,
-    ) -> Result<Option<Box<dyn Layers<S> + 'a>>, Halt> {
-        let (ranking, graph, paths, budget) = (self, hashed.graph, hashed.paths, hashed.budget);
+    fn take_over<'a>(&'a self, hashed: &Hashed<'a, S>) -> Result<Option<AnyLayers<'a, S>>, Halt> {
+        let (ranking, graph, budget) = (self, hashed.graph, hashed.graph.budget);
         let table_bytes = RankSet::bytes_for(ranking.size());
-        let labels_depths = paths == Paths::Wanted && graph.is_symmetric();
-        let tables = if labels_depths { 5 } else { 3 };
-        let Ok(size) = usize::try_from(ranking.size()) else {
+        let label_bits = 2 * u64::from(graph.keeps_paths && graph.is_reversible);
+        let fits = budget.has_room_for(table_bytes.saturating_mul(3 + label_bits));
+        let (Ok(size), true) = (usize::try_from(ranking.size()), fits) else {
             return Ok(None);
         };
-        if !budget.has_room_for(table_bytes.saturating_mul(tables)) {
-            return Ok(None);
-        }
-        let mut seen_lease = budget.lease();
-        seen_lease.resize(table_bytes)?;
+        let mut lease = budget.lease();
+        lease.resize(table_bytes * (1 + label_bits))?;
         let mut ranked = Ranked {
             graph,
             ranking,
-            budget,
             seen: RankSet::table(size),
             seen_len: hashed.forgotten,
             newest: RankSet::new(size, budget)?,
             newest_len: 0,
             marks: vec![Mutex::new(RankSet::new(size, budget)?)],
-            trail: match paths {
-                Paths::Wanted => Some(Trail::new(labels_depths, size, budget)?),
-                Paths::Unwanted => None,
-            },
-            _seen_lease: seen_lease,
+            trail: (graph.keeps_paths).then(|| Trail::new(graph.is_reversible, size, budget)),
+            _lease: lease,
         };
         for depth in 0..hashed.layer_count() {
             // These first states also test the ranking, which could not fail visibly later.
@@ -88,7 +76,7 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
                     || ranking.unrank(rank) != *state
                     || lock(&ranked.marks[0]).insert_all(&[rank]).is_err()
             };
-            if let Some(state) = hashed.find_at(depth, is_misranked)? {
+            if let Some(state) = hashed.find_within(&|shard| shard.layer(depth), is_misranked)? {
                 let fault = format!(
                     "the rank of {state:?} is out of range, or does not give that state back"
                 );
@@ -101,11 +89,7 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
 }
 
 impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
-    fn advance(
-        &mut self,
-        threads: usize,
-        other: Option<&dyn Layers<S>>,
-    ) -> Result<Option<S>, Halt> {
+    fn advance(&mut self, threads: usize, other: Option<&dyn Layers<S>>) -> Found<S> {
         if let Some(target) = self.mark_successors(threads)? {
             return Ok(Some(target));
         }
@@ -129,26 +113,22 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
         self.seen.contains(self.ranking.rank(state) as usize)
     }
 
-    fn parent(&self, child: &S, depth: usize) -> Result<Option<S>, StopReason> {
-        let list = &mut Vec::new();
-        match &self.trail {
-            Some(Trail::Labels { bits, .. }) => {
-                Ok(self.graph.find_neighbour(child, list, &|state| {
-                    let rank = self.ranking.rank(state) as usize;
-                    bits.each_ref().map(|bits| bits.contains(rank)) == label(depth)
-                }))
-            }
-            Some(Trail::Lists { gaps, ends }) => {
-                let leads_there = &mut |state: &S| {
-                    self.graph.list_neighbours(state, list) && list.contains(child)
-                };
-                self.find_among(&mut listed(gaps, ends, depth), leads_there)
-            }
-            None => Ok(None),
+    fn parent(&self, child: &S, depth: usize) -> Found<S> {
+        let (graph, list) = (self.graph, &mut Vec::new());
+        let Some(trail) = &self.trail else {
+            return Ok(None);
+        };
+        if let Some(labels) = &trail.labels {
+            return Ok(graph.find_neighbour(child, list, &|state| {
+                let rank = self.ranking.rank(state) as usize;
+                labels.each_ref().map(|bits| bits.contains(rank)) == label(depth)
+            }));
         }
+        let leads_there = &mut |it: &S| graph.list_neighbours(it, list) && list.contains(child);
+        self.find_among(&mut trail.ranks_at(depth), leads_there)
     }
 
-    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Result<Option<S>, StopReason> {
+    fn find_newest(&self, is_wanted: &mut Wanted<'_, S>) -> Found<S> {
         self.find_among(&mut self.newest.ranks(), is_wanted)
     }
 
@@ -162,25 +142,25 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         &self,
         ranks: &mut dyn Iterator<Item = usize>,
         is_wanted: &mut Wanted<'_, S>,
-    ) -> Result<Option<S>, StopReason> {
+    ) -> Found<S> {
         for (turn, rank) in ranks.enumerate() {
             let state = self.ranking.unrank(rank as u64);
             if is_wanted(&state) {
                 return Ok(Some(state));
             }
-            poll_at_times(self.budget, turn)?;
+            poll_at_times(self.graph.budget, turn)?;
         }
         Ok(None)
     }
 
     /// Marks them all, unless it meets a target and returns that.
-    fn mark_successors(&mut self, threads: usize) -> Result<Option<S>, Halt> {
-        let size = self.ranking.size();
+    fn mark_successors(&mut self, threads: usize) -> Found<S> {
+        let (size, budget) = (self.ranking.size(), self.graph.budget);
         // More sets only gain speed, so they leave room for another sweep and for the trail.
         while self.marks.len() < threads.min(MOST_MARK_SETS)
-            && self.budget.has_room_for(RankSet::bytes_for(size) * 6)
+            && budget.has_room_for(RankSet::bytes_for(size) * 6)
         {
-            let marks = RankSet::new(size as usize, self.budget)?;
+            let marks = RankSet::new(size as usize, budget)?;
             self.marks.push(Mutex::new(marks));
         }
         for marks in &self.marks {
@@ -190,52 +170,43 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = self.newest.blocks().len().div_ceil(threads * 32).max(1);
         let claim = || (self.newest.blocks().chunks(run_len)).nth(next_run.fetch_add(1, Relaxed));
-        let ending = OnceLock::new();
-        let work = || self.mark_runs(&claim, next_thread.fetch_add(1, Relaxed), &ending);
-        let result = self.budget.in_parallel(threads, &work);
-        match ending.into_inner() {
-            Some(ending) => Ok(Some(ending.map_err(|stray| out_of_range(stray, size))?)),
-            None => Ok(result.map(|()| None)?),
+        let target = OnceLock::new();
+        let work = || self.mark_runs(&claim, next_thread.fetch_add(1, Relaxed), &target);
+        let result = budget.in_parallel(threads, &work);
+        match target.into_inner() {
+            None => result.map(|()| None),
+            target => Ok(target),
         }
     }
 
     /// Makes a layer of the marks that are new.
-    fn finish_layer(&mut self) -> Result<(), Halt> {
+    fn finish_layer(&mut self) -> Result<(), StopReason> {
         self.newest.clear();
         self.newest_len = 0;
         for marks in &self.marks {
-            self.newest_len += lock(marks)
-                .drain_unseen(&mut self.seen, &mut self.newest)
-                .map_err(|stray| out_of_range(stray, self.ranking.size()))?;
+            self.newest_len += lock(marks).drain(&mut self.seen, &mut self.newest)?;
         }
         self.newest.sort();
         self.seen_len += self.newest_len;
-        if let Some(trail) = &mut self.trail {
-            trail.add_layer(&self.newest)?;
-        }
-        Ok(())
+        (self.trail.as_mut()).map_or(Ok(()), |trail| trail.add_layer(&self.newest))
     }
 
-    /// One thread's share of the marking. A target, or a fault of the ranking, is its `ending`.
+    /// One thread's share of the marking.
     fn mark_runs<'r>(
         &self,
         claim: &dyn Fn() -> Option<&'r [u32]>,
         thread: usize,
-        ending: &OnceLock<Result<S, Stray>>,
+        target: &OnceLock<S>,
     ) -> Result<(), StopReason> {
         let (graph, ranking, newest) = (self.graph, self.ranking, &self.newest);
-        let mark = |ranks: &[u64]| {
-            if let Err(stray) = any_free(&self.marks, thread).insert_all(ranks) {
-                ending.get_or_init(|| Err(stray));
-            }
-        };
-        let mut meter = self.budget.meter();
+        let mark = |ranks: &[u64]| any_free(&self.marks, thread).insert_all(ranks);
+        let mut meter = graph.budget.meter();
         let mut ranks = [0; EXPANDED_TOGETHER + RankSet::ROOM_FOR_A_BLOCK];
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
         // The ranks of successors wait here until they make a whole batch.
         let (mut waiting, mut waiting_len) = (Vec::new(), 0);
         let mut blocks = std::iter::from_fn(claim).flatten().peekable();
-        while blocks.peek().is_some() && ending.get().is_none() {
+        while blocks.peek().is_some() && target.get().is_none() {
             let mut len = 0;
             while let Some(room) = ranks[len..].first_chunk_mut()
                 && let Some(&block) = blocks.next()
@@ -250,26 +221,21 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
                 unrank_all(ranking, few, states);
                 successors.expand(graph, states, &mut meter)?;
                 let successors = successors.take();
-                if let Some(target) = graph.find_target(successors) {
-                    ending.get_or_init(|| Ok(target.clone()));
+                if let Some(found) = graph.arrows.find_target(successors) {
+                    target.get_or_init(|| found.clone());
                 }
                 let len = waiting_len + successors.len();
                 waiting.resize(waiting.len().max(len), 0);
                 rank_all(ranking, successors, &mut waiting[waiting_len..len]);
                 waiting_len = len % RankSet::BATCH;
                 if len > waiting_len {
-                    mark(&waiting[..len - waiting_len]);
+                    mark(&waiting[..len - waiting_len])?;
                     waiting.copy_within(len - waiting_len..len, 0);
                 }
             }
         }
-        mark(&waiting[..waiting_len]);
-        Ok(())
+        mark(&waiting[..waiting_len])
     }
-}
-
-fn out_of_range(Stray(rank): Stray, size: u64) -> Error {
-    Error::broken_contract(format!("rank {rank} is not below the size, {size}"))
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
@@ -291,4 +257,59 @@ fn any_free<T>(sets: &[Mutex<T>], first: usize) -> MutexGuard<'_, T> {
     let set = |offset| &sets[(first + offset) % sets.len()];
     let free = (0..sets.len()).find_map(|offset| set(offset).try_lock().ok());
     free.unwrap_or_else(|| lock(set(0)))
+}
+
+/// What is kept of the old layers, to find the way back.
+struct Trail<'b> {
+    /// Each state's depth modulo 3, in two bits a rank. Where every move can be undone, neighbours
+    /// differ by at most one level, so that is enough to tell which of them is nearer the roots.
+    labels: Option<[FixedBitSet; 2]>,
+    /// Otherwise, the gaps between each layer's ranks, seven bits a byte: about a byte a state.
+    gaps: LeasedVec<'b, u8>,
+    ends: LeasedVec<'b, usize>,
+}
+
+const MORE: u8 = 0x80;
+
+/// Two clear bits are left for the states not seen.
+fn label(depth: usize) -> [bool; 2] {
+    [[true, false], [false, true], [true, true]][depth % 3]
+}
+
+impl<'b> Trail<'b> {
+    fn new(is_reversible: bool, size: usize, budget: &'b Budget) -> Self {
+        Self {
+            labels: is_reversible.then(|| [(); 2].map(|()| RankSet::table(size))),
+            gaps: LeasedVec::new(budget),
+            ends: LeasedVec::new(budget),
+        }
+    }
+
+    fn add_layer(&mut self, layer: &RankSet<'_>) -> Result<(), StopReason> {
+        if let Some(labels) = &mut self.labels {
+            let label = labels.iter_mut().zip(label(self.ends.len()));
+            (label.filter(|it| it.1)).for_each(|(bits, _)| layer.add_to(bits));
+        } else {
+            let mut previous = 0;
+            layer.ranks().try_for_each(|rank| {
+                let mut gap = rank - std::mem::replace(&mut previous, rank);
+                while gap >= usize::from(MORE) {
+                    self.gaps.push(gap as u8 | MORE)?;
+                    gap >>= 7;
+                }
+                self.gaps.push(gap as u8)
+            })?;
+        }
+        self.ends.push(self.gaps.len())
+    }
+
+    fn ranks_at(&self, depth: usize) -> impl Iterator<Item = usize> {
+        let first = depth.checked_sub(1).map_or(0, |above| self.ends[above]);
+        let gaps = self.gaps[first..self.ends[depth]].split_inclusive(|byte| byte & MORE == 0);
+        gaps.scan(0, |rank, bytes| {
+            let digits = bytes.iter().rev().map(|byte| usize::from(byte & !MORE));
+            *rank += digits.fold(0, |gap, digit| gap << 7 | digit);
+            Some(*rank)
+        })
+    }
 }

@@ -9,19 +9,17 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use super::forms::Layers;
+use super::forms::{Found, Layers};
 use super::graph::Graph;
-use crate::run::{Budget, Meter, Pace, StopReason};
-use crate::store::{Form, Id, LeasedVec, State, StateList, StateSet, hash_of};
+use super::step::Shard;
+use crate::run::{Meter, Pace, StopReason};
+use crate::store::{Form, Id, State, StateList, hash_of};
 
 pub(super) struct Rounds<'r, 'a, S> {
-    pub graph: &'a dyn Graph<S>,
-    pub states: &'r mut StateSet<'a, S>,
-    /// Each state's parent, if paths are wanted.
-    pub parents: Option<&'r mut LeasedVec<'a, Id>>,
+    pub graph: &'a Graph<'a, S>,
+    pub shard: &'r mut Shard<'a, S>,
     /// A sweep from the other end, whose states are targets.
     pub other: Option<&'r dyn Layers<S>>,
-    pub budget: &'a Budget,
 }
 
 /// What one thread has found in this round, on lines of the cache that no other writes to.
@@ -48,12 +46,13 @@ const LOOKAHEAD: usize = 16;
 const TURNS_A_ROUND: usize = 32;
 
 impl<'a, S: State> Rounds<'_, 'a, S> {
-    /// Expands the states of `layer`, and returns the first new one that is a target.
-    pub fn expand(&mut self, layer: Range<Id>, pace: &mut Pace) -> Result<Option<S>, StopReason> {
-        let threads = self.budget.threads_for(pace, layer.len() as u64);
+    /// Expands the newest layer, and returns the first new state that is a target.
+    pub fn expand(&mut self, pace: &mut Pace) -> Found<S> {
+        let (layer, budget) = (self.shard.newest(), self.graph.budget);
+        let threads = budget.threads_for(pace, layer.len() as u64);
         let no_finds = |_| Finds {
-            news: StateList::new(self.graph.compact(), self.budget),
-            pending: StateList::new(self.graph.compact(), self.budget),
+            news: StateList::new(self.graph.compact, budget),
+            pending: StateList::new(self.graph.compact, budget),
             target: None,
             time: Duration::ZERO,
             neighbours: Vec::new(),
@@ -63,7 +62,7 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         let mut all = Vec::from_iter((0..threads).map(no_finds));
         let mut target = None;
         if let [finds] = &mut all[..] {
-            let (began, mut meter) = (Instant::now(), self.budget.meter());
+            let (began, mut meter) = (Instant::now(), budget.meter());
             let mut parents = layer.clone();
             while target.is_none() && !parents.is_empty() {
                 self.look_around_some(&mut parents, finds, &mut meter)?;
@@ -90,10 +89,11 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         parents: Range<usize>,
         all: &mut [Finds<'a, S>],
     ) -> Result<(), StopReason> {
+        let budget = self.graph.budget;
         let turn = parents.len().div_ceil(TURNS_A_ROUND * all.len());
         let next = AtomicUsize::new(parents.start);
-        self.budget.share_out(all.len(), all.iter_mut(), |finds| {
-            let (began, mut meter) = (Instant::now(), self.budget.meter());
+        budget.share_out(all.len(), all.iter_mut(), |finds| {
+            let (began, mut meter) = (Instant::now(), budget.meter());
             while let first = next.fetch_add(turn, Relaxed)
                 && first < parents.end
             {
@@ -130,10 +130,10 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         }
         let known = finds.news.len() as Id;
         for place in 0..finds.pending.len() as Id {
-            self.states.prefetch_match(finds.pending.hash(place));
+            self.shard.states.prefetch_match(finds.pending.hash(place));
         }
         finds.pending.drain(|hash, state, parent| {
-            if self.states.find_form(hash, &state).is_some() {
+            if self.shard.states.find_form(hash, &state).is_some() {
                 return Ok(());
             }
             self.other.inspect(|other| other.prefetch(hash));
@@ -153,17 +153,17 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
         finds: &mut Finds<'a, S>,
         meter: &mut Meter<'_>,
     ) -> Result<(), StopReason> {
-        let (graph, states) = (self.graph, &*self.states);
+        let (graph, arrows, states) = (self.graph, &*self.graph.arrows, &self.shard.states);
         let state = &*states.state(parent);
         meter.expand()?;
         let mut result = Ok(());
         let is_compact = states.is_compact();
-        let in_place = graph.each_in_place(state, &mut finds.scratch, &mut |next| {
+        let in_place = arrows.play(state, &mut finds.scratch, &mut |next| {
             meter.generate(1);
             let hash = hash_of(next);
             states.prefetch_slot(hash);
             if finds.target.is_none() {
-                finds.target = graph.find_target(std::slice::from_ref(next)).cloned();
+                finds.target = arrows.find_target(std::slice::from_ref(next)).cloned();
             }
             // Unless it can wait as bytes, a repeat must be dropped before it is cloned.
             if result.is_ok() && (is_compact || states.find(hash, next).is_none()) {
@@ -177,7 +177,7 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
             return result;
         }
         meter.generate(finds.neighbours.len() as u64);
-        finds.target = graph.find_target(&finds.neighbours).cloned();
+        finds.target = arrows.find_target(&finds.neighbours).cloned();
         finds.neighbours.drain(..).try_for_each(|next| {
             let hash = hash_of(&next);
             states.prefetch_slot(hash);
@@ -186,20 +186,19 @@ impl<'a, S: State> Rounds<'_, 'a, S> {
     }
 
     /// Adds what a thread has found, and returns its target if it has one.
-    fn add(&mut self, finds: &mut Finds<'a, S>) -> Result<Option<S>, StopReason> {
+    fn add(&mut self, finds: &mut Finds<'a, S>) -> Found<S> {
         let later = (LOOKAHEAD as Id..finds.news.len() as Id).map(|place| finds.news.hash(place));
         finds.hashes.clear();
         finds.hashes.extend(later);
         let mut ahead = finds.hashes.iter();
         finds.news.drain(|hash, state, parent| {
             if let Some(&hash) = ahead.next() {
-                self.states.prefetch_slot(hash);
+                self.shard.states.prefetch_slot(hash);
             }
-            if self.states.find_form(hash, &state).is_some() {
-                return Ok(());
+            match self.shard.states.find_form(hash, &state) {
+                Some(_) => Ok(()),
+                None => self.shard.add(hash, state, parent),
             }
-            self.states.add_form(hash, state, ())?;
-            (self.parents.as_mut()).map_or(Ok(()), |parents| parents.push(parent))
         })?;
         Ok(finds.target.take())
     }

@@ -1,47 +1,58 @@
-//! Expanding one wide layer of hashed states, on any number of threads.
+//! Shards of hashed states, and expanding one wide layer of them on any number of threads.
 //!
 //! A thread gathers successors for each shard and inserts them a batch at a time, which makes
 //! locks rare and lets the waits for memory overlap.
 
-use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use super::forms::Paths;
+use super::forms::Found;
 use super::graph::{Gathered, Graph};
-use crate::run::{Budget, StopReason, lock};
-use crate::store::{Id, LeasedVec, State, StateSet, hash_of, shard_of};
+use crate::run::{StopReason, lock};
+use crate::store::{Form, Id, LeasedVec, State, StateSet, hash_of, shard_of};
 
 /// The states whose hashes end alike, in breadth-first order.
 pub(super) struct Shard<'a, S> {
     pub states: StateSet<'a, S>,
+    /// For each layer that is kept, the number of states when that layer was finished.
+    pub ends: LeasedVec<'a, Id>,
+    /// The parents of the states that were added one by one, if paths are wanted.
+    pub parents: Option<LeasedVec<'a, Id>>,
     /// For each batch inserted, the number of states after it, and the first of the slices that
     /// its parents lay in. That spares most of the search for a parent.
     pub batches: LeasedVec<'a, (Id, u32)>,
 }
 
 impl<'a, S: State> Shard<'a, S> {
-    pub fn new(graph: &dyn Graph<S>, budget: &'a Budget) -> Self {
+    pub fn new(graph: &Graph<'a, S>) -> Self {
         Self {
-            states: StateSet::with(graph.compact(), budget),
-            batches: LeasedVec::new(budget),
+            states: StateSet::with(graph.compact, graph.budget),
+            ends: LeasedVec::new(graph.budget),
+            parents: graph.keeps_paths.then(|| LeasedVec::new(graph.budget)),
+            batches: LeasedVec::new(graph.budget),
         }
     }
 
-    /// The first slice that may hold the parent of one of its states.
-    pub fn first_slice_for(&self, id: usize) -> usize {
-        let batch = self.batches.partition_point(|&(end, _)| end as usize <= id);
-        self.batches.get(batch).map_or(0, |it| it.1 as usize)
+    /// Adds a state that is not here yet.
+    #[inline(always)]
+    pub fn add(&mut self, hash: u64, state: Form<'_, S>, parent: Id) -> Result<(), StopReason> {
+        self.states.add_form(hash, state, ())?;
+        (self.parents.as_mut()).map_or(Ok(()), |parents| parents.push(parent))
     }
-}
 
-/// A layer as a range of each shard, cut into the slices that threads take.
-pub(super) struct Layer {
-    ranges: Vec<Range<usize>>,
-    len: usize,
-    pub slices: usize,
+    pub fn finish_layer(&mut self) -> Result<(), StopReason> {
+        self.ends.push(self.states.len() as Id)
+    }
+
+    pub fn layer(&self, depth: usize) -> Range<Id> {
+        depth.checked_sub(1).map_or(0, |above| self.ends[above])..self.ends[depth]
+    }
+
+    pub fn newest(&self) -> Range<Id> {
+        self.layer(self.ends.len() - 1)
+    }
 }
 
 /// States that a thread takes from each shard at a time, on average.
@@ -53,28 +64,21 @@ const GATHERED_A_SHARD: usize = 1024;
 /// A thread holds no more than this of them, and as much of recent ones: well within its cache.
 const MOST_BYTES: usize = 256 << 10;
 
-/// A layer of fewer states is small enough for the cache as it is.
+/// Neighbours in a layer share most of their successors. Catching those repeats among a thread's
+/// recent ones spares each several waits for memory. A smaller layer fits the cache as it is.
 const LEAST_LAYER_FOR_RECENT: usize = 4096;
 
-impl Layer {
-    pub fn new(shards: usize, range_of: &dyn Fn(usize) -> Range<usize>) -> Self {
-        let ranges = Vec::from_iter((0..shards).map(range_of));
-        let len: usize = ranges.iter().map(Range::len).sum();
-        Self {
-            slices: len.div_ceil(SLICE_A_SHARD * ranges.len()),
-            ranges,
-            len,
-        }
-    }
+/// How many states lie at `depth`, and how many slices they are cut into for threads to take.
+pub(super) fn len_and_slices<S: State>(shards: &[Shard<'_, S>], depth: usize) -> (usize, u32) {
+    let len: usize = shards.iter().map(|shard| shard.layer(depth).len()).sum();
+    (len, len.div_ceil(SLICE_A_SHARD * shards.len()) as u32)
+}
 
-    /// A slice is the same part of every shard: states that were found together, and so have
-    /// successors in common.
-    pub fn slice(&self, slice: usize, shard: usize) -> Range<usize> {
-        let range = &self.ranges[shard];
-        let edge =
-            |slice| range.start + (range.len() as u64 * slice as u64 / self.slices as u64) as usize;
-        edge(slice)..edge(slice + 1)
-    }
+/// A slice is the same part of each shard's `layer`: states that were found together, and so have
+/// successors in common.
+pub(super) fn slice_of(layer: Range<Id>, slice: u32, slices: u32) -> Range<Id> {
+    let edge = |slice| (layer.len() as u64 * u64::from(slice) / u64::from(slices)) as Id;
+    layer.start + edge(slice)..layer.start + edge(slice + 1)
 }
 
 /// Sorts the hashes and places of some states by their shards.
@@ -87,24 +91,30 @@ fn share_out(news: &mut Vec<(u64, usize)>, shares: &mut [Vec<(u64, usize)>]) {
     }
 }
 
-/// Adds the successors of `layer` to `shards`, unless it meets a target and returns that.
+/// Adds the successors of the newest layer to `shards`, unless it meets a target and returns that.
 pub(super) fn expand_wide<S: State>(
-    graph: &dyn Graph<S>,
+    graph: &Graph<'_, S>,
     shards: &mut [Shard<'_, S>],
-    layer: &Layer,
-    paths: Paths,
     threads: usize,
-    budget: &Budget,
-) -> Result<Option<S>, StopReason> {
-    let known = (shards.iter().find_map(|it| it.states.states().next())).map(Cow::into_owned);
+) -> Found<S> {
+    let (layer_len, slices) = len_and_slices(shards, shards[0].ends.len() - 1);
+    let most_held = MOST_BYTES / size_of::<S>().max(1);
+    // At first all the slots for recent successors, a power of two, hold a state that is known.
+    let first = shards.iter().find_map(|it| it.states.plain().first());
+    let known = first.map(|(state, ())| state.clone());
+    let log_slots = layer_len.min(most_held).checked_ilog2();
     let shards = Vec::from_iter(shards.iter_mut().map(Mutex::new));
-    let (next_slice, target) = (AtomicUsize::new(0), OnceLock::new());
-    let enough = (GATHERED_A_SHARD * shards.len().max(2)).min(MOST_BYTES / size_of::<S>().max(1));
-    let result = budget.in_parallel(threads, &|| {
-        let mut recent = recent_slots(known.as_ref(), layer.len, budget);
+    let (next_slice, target) = (AtomicU32::new(0), OnceLock::new());
+    let enough = (GATHERED_A_SHARD * shards.len().max(2)).min(most_held);
+    let result = graph.budget.in_parallel(threads, &|| {
+        let mut recent = LeasedVec::new(graph.budget);
+        if let (Some(known), Some(log), LEAST_LAYER_FOR_RECENT..) = (&known, log_slots, layer_len) {
+            // It does without them if there is no memory.
+            let _ = recent.resize(1 << log, known.clone());
+        }
         // The hash and place of each successor that is not a recent one, and each shard's share.
         let (mut news, mut shares) = (Vec::new(), vec![Vec::new(); shards.len()]);
-        let mut insert = |states: &[S], first_slice: usize| {
+        let mut insert = |states: &[S], first_slice: u32| {
             keep_news(states, &mut recent, &mut news);
             share_out(&mut news, &mut shares);
             // Shards that are free come first, so that threads do not queue behind each other.
@@ -118,12 +128,12 @@ pub(super) fn expand_wide<S: State>(
                     let Some(mut shard) = shard else { continue };
                     let before = shard.states.len();
                     shard.states.insert_batch(states, share)?;
-                    if paths == Paths::Wanted {
-                        let batch = (shard.states.len() as Id, first_slice as u32);
+                    if graph.keeps_paths {
+                        let batch = (shard.states.len() as Id, first_slice);
                         shard.batches.push(batch)?;
                     }
                     let added = &shard.states.plain()[before..];
-                    if let Some(found) = graph.find_stored_target(added) {
+                    if let Some(found) = graph.arrows.find_stored_target(added) {
                         target.get_or_init(|| found.clone());
                     }
                 }
@@ -131,17 +141,17 @@ pub(super) fn expand_wide<S: State>(
             Ok(())
         };
 
-        let mut meter = budget.meter();
+        let mut meter = graph.budget.meter();
         let (mut states, mut successors) = (Vec::new(), Gathered::new());
         let mut first_slice = 0;
         while let slice = next_slice.fetch_add(1, Relaxed)
-            && slice < layer.slices
+            && slice < slices
         {
             // The states are copied because a list may move while others add to it.
             states.clear();
-            for (number, shard) in shards.iter().enumerate() {
-                let shard = lock(shard);
-                let entries = &shard.states.plain()[layer.slice(slice, number)];
+            for shard in shards.iter().map(lock) {
+                let ids = slice_of(shard.newest(), slice, slices);
+                let entries = &shard.states.plain()[ids.start as usize..ids.end as usize];
                 states.extend(entries.iter().map(|(state, ())| state.clone()));
             }
             for few in states.chunks(32) {
@@ -163,27 +173,6 @@ pub(super) fn expand_wide<S: State>(
         None => result.map(|()| None),
         target => Ok(target),
     }
-}
-
-/// Room for the successors that one thread made lately: a power of two of slots, or none. At first
-/// all hold a state that is `known`.
-///
-/// Neighbours in a layer share most of their successors. Catching those repeats in the processor's
-/// cache spares each of them several waits for memory.
-fn recent_slots<'b, S: State>(
-    known: Option<&S>,
-    layer_len: usize,
-    budget: &'b Budget,
-) -> LeasedVec<'b, S> {
-    let mut slots = LeasedVec::new(budget);
-    let most = layer_len.min(MOST_BYTES / size_of::<S>().max(1));
-    if let (Some(known), Some(log), LEAST_LAYER_FOR_RECENT..) =
-        (known, most.checked_ilog2(), layer_len)
-    {
-        // It does without slots if there is no memory for them.
-        let _ = slots.resize(1 << log, known.clone());
-    }
-    slots
 }
 
 /// Sets `news` to the hash and place of each of `states` that is not a `recent` one. A state takes

@@ -10,8 +10,9 @@
 //! expanded once more as *protected*: it loses no tie, and nor does what it reaches for free.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use super::{Id, LeasedVec, State, StateSet, hash_of};
+use super::{Id, LeasedVec, State, StateSet, Successor, hash_of};
 use crate::puzzle::{Cost, Dominance};
 use crate::run::{Budget, StopReason};
 
@@ -24,7 +25,7 @@ pub(crate) struct Fronts<'b> {
     arrivals: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Front {
     start: usize,
     len: u32,
@@ -40,35 +41,11 @@ struct Label {
     depth: Depth,
 }
 
-/// The number of moves to a state. A protected state counts as deeper than any other.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Depth(u32);
+/// The number of moves to a state.
+pub(crate) type Depth = u32;
 
-impl Depth {
-    const PROTECTED: u32 = 1 << 31;
-
-    fn is_protected(self) -> bool {
-        self.0 >= Self::PROTECTED
-    }
-
-    fn after_move(self, is_free: bool) -> Self {
-        match is_free {
-            true => Self(self.0.saturating_add(1)),
-            false => Self((self.0 & !Self::PROTECTED) + 1),
-        }
-    }
-}
-
-/// A state that asks for a place in its front.
-pub(crate) struct Newcomer<'a, S> {
-    pub state: &'a S,
-    pub key_hash: u64,
-    /// The number that it will have.
-    pub id: Id,
-    pub cost: Cost,
-    /// The depth of the state before, and whether the move from there was free.
-    pub after: (Depth, bool),
-}
+/// This bit of its depth makes a protected state deeper than any other.
+const PROTECTED: Depth = 1 << 31;
 
 const FIRST_PATIENCE: usize = 2;
 
@@ -95,25 +72,35 @@ impl<'b> Fronts<'b> {
         self.by_key.prefetch_slot(hash_of(&key_hash));
     }
 
-    /// Adds a state and returns its depth, unless it is dominated. Those that it dominates are
-    /// shown to `evict`.
+    /// Adds a state as number `id` and returns its depth, unless it is dominated. Those that it
+    /// dominates are shown to `evict`. A `parent` that is here too is given by its cost and depth.
     #[inline]
     pub fn admit<'s, S: State + 's>(
         &mut self,
         dominance: &impl Dominance<S>,
-        new: Newcomer<'_, S>,
+        new: &Successor<S>,
+        id: Id,
+        parent: Option<(Cost, Depth)>,
         state_of: impl Fn(Id) -> Cow<'s, S>,
         mut evict: impl FnMut(Id),
     ) -> Result<Option<Depth>, StopReason> {
-        let offset = dominance.offset(new.state);
+        let offset = dominance.offset(&new.state);
         // Moves that earn and moves that lose may cancel out, so any of them may be as if free.
-        let is_free = new.after.1 || offset.is_some();
+        let is_free = parent.is_some_and(|(cost, _)| cost == new.cost) || offset.is_some();
+        let before = parent.map_or(0, |(_, depth)| depth);
         let mut label = Label {
             cost: new.cost.saturating_add(offset.unwrap_or(0)),
-            id: new.id,
-            depth: new.after.0.after_move(is_free),
+            id,
+            depth: match is_free {
+                true => before.saturating_add(1),
+                false => (before & !PROTECTED) + 1,
+            },
         };
-        let key = self.number_of_key(new.key_hash)?;
+        let hash = hash_of(&new.hash);
+        let key = match self.by_key.find(hash, &new.hash) {
+            Some(key) => key,
+            None => self.by_key.add(hash, new.hash, Front::default())?,
+        };
         let Front { start, len, .. } = *self.by_key.value(key);
         let front = &mut self.labels[start..][..len as usize];
         // The user's comparison may be strict, and a repeated state must still be dropped.
@@ -129,8 +116,8 @@ impl<'b> Fronts<'b> {
         let no_dearer = front.partition_point(|it| it.cost <= label.cost);
         for (misses, rival) in front[..no_dearer].iter().rev().take(patience).enumerate() {
             let state = state_of(rival.id);
-            if is_as_good(&state, new.state)
-                && (!is_free || rival.wins_over_free(&mut label, || *state == *new.state))
+            if is_as_good(&state, &new.state)
+                && (!is_free || rival.wins_over_free(&mut label, || *state == new.state))
             {
                 self.patience = self.patience.max(4 * misses);
                 return Ok(None);
@@ -144,7 +131,7 @@ impl<'b> Fronts<'b> {
         while seen < front.len() && spared < no_dearer + patience {
             let rival = front[seen];
             seen += 1;
-            let is_beaten = label.may_evict(rival) && is_as_good(new.state, &state_of(rival.id));
+            let is_beaten = label.may_drop(rival) && is_as_good(&new.state, &state_of(rival.id));
             if is_beaten {
                 evict(rival.id);
             }
@@ -160,20 +147,6 @@ impl<'b> Fronts<'b> {
         Ok(Some(label.depth))
     }
 
-    #[inline]
-    fn number_of_key(&mut self, key_hash: u64) -> Result<Id, StopReason> {
-        let hash = hash_of(&key_hash);
-        let empty = Front {
-            start: 0,
-            len: 0,
-            room: 0,
-        };
-        match self.by_key.find(hash, &key_hash) {
-            Some(key) => Ok(key),
-            None => self.by_key.add(hash, key_hash, empty),
-        }
-    }
-
     /// Puts `label` at `place` in a front, and closes the `gap` that lies after there.
     #[inline]
     fn insert(
@@ -181,7 +154,7 @@ impl<'b> Fronts<'b> {
         key: Id,
         label: Label,
         place: usize,
-        gap: std::ops::Range<usize>,
+        gap: Range<usize>,
     ) -> Result<(), StopReason> {
         let front = self.by_key.value_mut(key);
         let len = front.len as usize;
@@ -212,18 +185,18 @@ impl Label {
     /// two are the same and it may not, the new one becomes protected.
     #[inline]
     fn wins_over_free(self, new: &mut Self, is_same: impl FnOnce() -> bool) -> bool {
-        if self.cost < new.cost || !new.depth.is_protected() && self.depth >= new.depth {
+        if self.may_drop(*new) {
             return true;
         }
         let is_same = is_same();
         if is_same {
-            new.depth.0 |= Depth::PROTECTED;
+            new.depth |= PROTECTED;
         }
-        is_same && self.depth.is_protected()
+        is_same && self.depth >= PROTECTED
     }
 
     #[inline]
-    fn may_evict(self, old: Self) -> bool {
-        self.cost < old.cost || !old.depth.is_protected() && self.depth >= old.depth
+    fn may_drop(self, other: Self) -> bool {
+        self.cost < other.cost || other.depth < PROTECTED && self.depth >= other.depth
     }
 }

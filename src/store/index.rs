@@ -5,8 +5,8 @@
 //! So a look-up waits for one line of the cache here, and nearly always compares one state at most.
 
 use super::LeasedVec;
-use super::pages::{prefetch, release_holes};
-use crate::run::{Budget, StopReason};
+use super::pages::{LARGE_BLOCK, prefetch};
+use crate::run::{Budget, StopReason, release_free_memory};
 
 /// A state's place in the order of arrival.
 pub(crate) type Id = u32;
@@ -16,7 +16,8 @@ pub(super) struct Index<'b> {
     groups: LeasedVec<'b, Group>,
     /// The bits of a slot that hold a hash. The others hold a number plus one, or zero if empty.
     tag_mask: u32,
-    room: usize,
+    /// How many entries it can hold.
+    pub room: usize,
     budget: &'b Budget,
 }
 
@@ -68,12 +69,6 @@ impl<'b> Index<'b> {
         }
     }
 
-    /// How many entries it can hold.
-    #[inline(always)]
-    pub fn room(&self) -> usize {
-        self.room
-    }
-
     #[inline(always)]
     pub fn bytes(&self) -> u64 {
         self.groups.bytes()
@@ -86,11 +81,8 @@ impl<'b> Index<'b> {
 
     #[inline(always)]
     fn after(&self, group: usize) -> usize {
-        if group + 1 < self.groups.len() {
-            group + 1
-        } else {
-            0
-        }
+        let next = group + 1;
+        if next < self.groups.len() { next } else { 0 }
     }
 
     #[inline(always)]
@@ -130,7 +122,7 @@ impl<'b> Index<'b> {
         })
     }
 
-    /// Adds a number below [`room`](Self::room).
+    /// Adds a number below `room`.
     #[inline(always)]
     pub fn insert(&mut self, hash: u64, id: Id) {
         let mut at = self.home(hash);
@@ -162,7 +154,10 @@ impl<'b> Index<'b> {
         let room = Id::try_from(room).map_err(|_| StopReason::Memory)?;
         self.groups.discard_for(groups)?;
         self.room = 0;
-        release_holes(groups * size_of::<Group>());
+        if groups * size_of::<Group>() >= LARGE_BLOCK {
+            // Growing vectors have left holes, which no limit counts.
+            release_free_memory();
+        }
         self.groups.resize(groups, Group([0; SLOTS]))?;
         self.tag_mask = !(u32::MAX >> room.max(1).leading_zeros());
         self.room = room as usize;

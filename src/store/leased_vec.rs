@@ -44,27 +44,8 @@ impl<'b, T> LeasedVec<'b, T> {
         self.items.drain(..)
     }
 
-    #[inline(always)]
-    pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), StopReason>
-    where
-        T: Clone,
-    {
-        self.reserve(items.len())?;
-        self.items.extend_from_slice(items);
-        Ok(())
-    }
-
     pub fn clear(&mut self) {
         self.items.clear();
-    }
-
-    pub fn resize(&mut self, len: usize, filler: T) -> Result<(), StopReason>
-    where
-        T: Clone,
-    {
-        self.reserve(len.saturating_sub(self.len()))?;
-        self.items.resize(len, filler);
-        Ok(())
     }
 
     /// Frees the items, unless the limit would refuse `len` others in their place.
@@ -122,6 +103,21 @@ impl<'b, T> LeasedVec<'b, T> {
             .try_reserve_exact(more)
             .map_err(|_| StopReason::Memory)?;
         prefer_huge_pages(self.items.as_ptr().addr(), bytes);
+        Ok(())
+    }
+}
+
+impl<T: Clone> LeasedVec<'_, T> {
+    #[inline(always)]
+    pub fn extend_from_slice(&mut self, items: &[T]) -> Result<(), StopReason> {
+        self.reserve(items.len())?;
+        self.items.extend_from_slice(items);
+        Ok(())
+    }
+
+    pub fn resize(&mut self, len: usize, filler: T) -> Result<(), StopReason> {
+        self.reserve(len.saturating_sub(self.len()))?;
+        self.items.resize(len, filler);
         Ok(())
     }
 }

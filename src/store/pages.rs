@@ -4,7 +4,7 @@
 //! huge pages shorten them.
 
 /// From this size, a block is worth a call to the system.
-const LARGE_BLOCK: usize = 4 << 20;
+pub(super) const LARGE_BLOCK: usize = 4 << 20;
 
 /// Starts loading the memory at `address`, which need not be valid.
 #[inline(always)]
@@ -23,9 +23,11 @@ pub(crate) fn prefetch(address: usize) {
 pub(super) fn prefer_huge_pages(address: usize, bytes: usize) {
     #[cfg(target_os = "linux")]
     if bytes >= LARGE_BLOCK {
+        // SAFETY: it only reads a setting, which Linux always has.
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         // The advice must cover the allocator's whole mapping, header and padding included.
         // Advising a part would split the mapping, and a split one is copied when it grows.
-        let first_page = address - address % page_size();
+        let first_page = address - address % page_size;
         let length = address + bytes + 8 - first_page;
         let start = std::ptr::without_provenance_mut(first_page);
         // SAFETY: this advice changes how memory is backed, never what it holds.
@@ -33,18 +35,4 @@ pub(super) fn prefer_huge_pages(address: usize, bytes: usize) {
     }
     #[cfg(not(target_os = "linux"))]
     let _ = (address, bytes);
-}
-
-#[cfg(target_os = "linux")]
-fn page_size() -> usize {
-    // SAFETY: it only reads a setting, which Linux always has.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
-}
-
-/// Before a large block of `bytes` is taken, asks the allocator to give back the holes that growing
-/// vectors have left, which no limit counts.
-pub(super) fn release_holes(bytes: usize) {
-    if bytes >= LARGE_BLOCK {
-        crate::run::release_free_memory();
-    }
 }

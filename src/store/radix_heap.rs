@@ -45,13 +45,10 @@ impl<'b, T> Level<'b, T> {
     /// a small search most of its allocations.
     #[inline(always)]
     fn pass_on_room(&mut self, digit: usize) {
-        let soon = self
-            .used
-            .checked_ilog2()
-            .map_or(digit, |last| last as usize)
-            + 1;
-        if self.buckets[soon % DIGITS].bytes() == 0 {
-            self.buckets.swap(digit, soon % DIGITS);
+        let last = self.used.checked_ilog2().map_or(digit, |it| it as usize);
+        let soon = (last + 1) % DIGITS;
+        if self.buckets[soon].bytes() == 0 {
+            self.buckets.swap(digit, soon);
         }
     }
 
@@ -119,10 +116,8 @@ impl<'b> RadixHeap<'b> {
         };
         let digit = self.higher[level].used.trailing_zeros() as usize % DIGITS;
         let items = self.higher[level].buckets[digit].iter();
-        self.least = items
-            .map(|&(priority, _)| priority)
-            .min()
-            .unwrap_or(self.least);
+        let priorities = items.map(|&(priority, _)| priority);
+        self.least = priorities.min().unwrap_or(self.least);
         for place in 0..self.higher[level].buckets[digit].len() {
             let (priority, item) = self.higher[level].buckets[digit][place];
             self.push(priority, item)?;

@@ -77,31 +77,32 @@ pub(crate) struct StateList<'b, S, V> {
     plain: LeasedVec<'b, (S, V)>,
     /// Runs beside `plain`, if states are bulky.
     hashes: LeasedVec<'b, ShortHash>,
-    /// Takes the place of both.
-    arena: Option<Box<Arena<'b, S, V>>>,
+    /// If states lie as bytes, these two take the place of those two.
+    arena: Option<Box<Arena<'b, S>>>,
+    entries: LeasedVec<'b, Entry<V>>,
 }
 
 impl<'b, S: State, V> StateList<'b, S, V> {
     pub fn new(compact: Option<Compact<S>>, budget: &'b Budget) -> Self {
-        let mut list = Self {
+        Self {
             plain: LeasedVec::new(budget),
             hashes: LeasedVec::new(budget),
-            arena: None,
-        };
-        if const { is_bulky::<S>() } {
-            list.arena = compact.map(|compact| Box::new(Arena::new(compact, budget)));
+            arena: match compact {
+                Some(compact) if const { is_bulky::<S>() } => Some(Arena::new(compact, budget)),
+                _ => None,
+            },
+            entries: LeasedVec::new(budget),
         }
-        list
     }
 
     #[inline(always)]
-    fn arena(&self) -> Option<&Arena<'b, S, V>> {
+    fn arena(&self) -> Option<&Arena<'b, S>> {
         self.arena.as_deref().filter(|_| const { is_bulky::<S>() })
     }
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.arena().map_or(self.plain.len(), |it| it.entries.len())
+        (self.arena()).map_or(self.plain.len(), |_| self.entries.len())
     }
 
     /// Whether the states own memory or lie as bytes, so that making one costs more than waiting
@@ -126,7 +127,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
         if const { is_bulky::<S>() }
             && let Some(arena) = self.arena()
         {
-            return arena.state(id);
+            return arena.state(&self.entries, id);
         }
         Cow::Borrowed(&self.plain[id as usize].0)
     }
@@ -135,7 +136,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     #[inline(always)]
     pub fn form(&self, id: Id) -> Form<'_, S> {
         match self.arena() {
-            Some(arena) => Form::Bytes(arena.bytes_of(id)),
+            Some(arena) => Form::Bytes(arena.bytes_of(&self.entries, id)),
             None => Form::Borrowed(&self.plain[id as usize].0),
         }
     }
@@ -144,7 +145,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     #[inline(always)]
     pub fn hash(&self, id: Id) -> u64 {
         match self.arena() {
-            Some(arena) => arena.entries[id as usize].hash.spread(),
+            Some(_) => self.entries[id as usize].hash.spread(),
             None if const { is_bulky::<S>() } => self.hashes[id as usize].spread(),
             None => hash_of(&self.plain[id as usize].0),
         }
@@ -153,16 +154,16 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     #[inline(always)]
     pub fn value(&self, id: Id) -> &V {
         match self.arena() {
-            Some(arena) => &arena.entries[id as usize].value,
+            Some(_) => &self.entries[id as usize].value,
             None => &self.plain[id as usize].1,
         }
     }
 
     #[inline(always)]
     pub fn value_mut(&mut self, id: Id) -> &mut V {
-        match &mut self.arena {
-            Some(arena) if const { is_bulky::<S>() } => &mut arena.entries[id as usize].value,
-            _ => &mut self.plain[id as usize].1,
+        match self.arena() {
+            Some(_) => &mut self.entries[id as usize].value,
+            None => &mut self.plain[id as usize].1,
         }
     }
 
@@ -172,7 +173,7 @@ impl<'b, S: State, V> StateList<'b, S, V> {
         if const { is_bulky::<S>() }
             && let Some(arena) = self.arena()
         {
-            return arena.holds(id, ShortHash::of(hash), state);
+            return arena.holds(&self.entries, id, ShortHash::of(hash), state);
         }
         match (self.plain.get(id as usize), state) {
             (Some((held, _)), Form::Owned(state) | &Form::Borrowed(state)) => held == state,
@@ -183,11 +184,15 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     #[inline(always)]
     pub fn push(&mut self, hash: u64, state: Form<'_, S>, value: V) -> Result<(), StopReason> {
         if const { is_bulky::<S>() } {
+            let hash = ShortHash::of(hash);
             if let Some(arena) = &mut self.arena {
-                return arena.push(ShortHash::of(hash), &state, value);
+                self.entries.reserve(1)?;
+                let end = arena.push(self.entries.len() as Id, &state)?;
+                self.entries.push_reserved(Entry { end, hash, value });
+                return Ok(());
             }
             self.plain.reserve(1)?;
-            self.hashes.push(ShortHash::of(hash))?;
+            self.hashes.push(hash)?;
         }
         self.plain.push(match state {
             Form::Owned(state) => (state, value),
@@ -205,8 +210,8 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     where
         V: Copy,
     {
-        if let Some(arena) = self.arena() {
-            for (id, entry) in (0..).zip(&*arena.entries) {
+        if self.is_compact() {
+            for (id, entry) in (0..).zip(&*self.entries) {
                 take(entry.hash.spread(), self.form(id), entry.value)?;
             }
         }
@@ -228,15 +233,15 @@ impl<'b, S: State, V> StateList<'b, S, V> {
         if const { is_bulky::<S>() }
             && let Some(arena) = &mut self.arena
         {
-            arena.remove_first(count as Id);
+            arena.remove_first(&self.entries, count as Id);
+            self.entries.remove_first(count);
         }
     }
 
     #[inline(always)]
     pub fn bytes(&self) -> u64 {
-        self.arena().map_or(self.plain.bytes(), |arena| {
-            arena.entries.bytes() + arena.bytes.bytes()
-        })
+        let compact = |arena: &Arena<'_, S>| self.entries.bytes() + arena.bytes.bytes();
+        self.arena().map_or(self.plain.bytes(), compact)
     }
 
     /// About how many more bytes the next [`push`](Self::push) may take.
@@ -250,16 +255,17 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     #[inline(always)]
     pub fn prefetch_entry(&self, id: Id) {
         prefetch(match self.arena() {
-            Some(arena) => arena.entries.as_ptr().addr() + id as usize * size_of::<Entry<V>>(),
+            Some(_) => self.entries.as_ptr().addr() + id as usize * size_of::<Entry<V>>(),
             None => self.plain.as_ptr().addr() + id as usize * size_of::<(S, V)>(),
         });
     }
 }
 
+/// The bytes of the entries. It has no part in their values, so most of it is compiled only once for
+/// a type of state.
 #[repr(align(128))]
-struct Arena<'b, S, V> {
+struct Arena<'b, S> {
     compact: Compact<S>,
-    entries: LeasedVec<'b, Entry<V>>,
     bytes: LeasedVec<'b, u8>,
     /// How many bytes have been dropped from the front. Ends still count them.
     removed: u64,
@@ -283,11 +289,11 @@ struct Entry<V> {
 /// One state in this many makes the whole round trip at once, as do a few of the first.
 const TESTED_EVERY: u64 = 4096;
 
-impl<'b, S: State, V> Arena<'b, S, V> {
-    fn new(compact: Compact<S>, budget: &'b Budget) -> Self {
-        Self {
+impl<'b, S: State> Arena<'b, S> {
+    #[inline(never)]
+    fn new(compact: Compact<S>, budget: &'b Budget) -> Box<Self> {
+        Box::new(Self {
             compact,
-            entries: LeasedVec::new(budget),
             bytes: LeasedVec::new(budget),
             removed: 0,
             wraps: Vec::new(),
@@ -295,27 +301,32 @@ impl<'b, S: State, V> Arena<'b, S, V> {
             written: 0,
             stand_in: None,
             budget,
-        }
+        })
+    }
+
+    /// Where the bytes of an entry begin.
+    #[inline(always)]
+    fn start_of<V>(&self, entries: &[Entry<V>], id: Id) -> usize {
+        id.checked_sub(1).map_or(0, |before| {
+            let wraps = self.wraps.partition_point(|&first| first <= before) as u64;
+            ((wraps << 32 | u64::from(entries[before as usize].end)) - self.removed) as usize
+        })
     }
 
     #[inline(always)]
-    fn end_of(&self, id: Id) -> usize {
-        let wraps = self.wraps.partition_point(|&first| first <= id) as u64;
-        ((wraps << 32 | u64::from(self.entries[id as usize].end)) - self.removed) as usize
-    }
-
-    #[inline(always)]
-    fn bytes_of(&self, id: Id) -> &[u8] {
-        let start = id.checked_sub(1).map_or(0, |before| self.end_of(before));
-        &self.bytes[start..self.end_of(id)]
+    fn bytes_of<V>(&self, entries: &[Entry<V>], id: Id) -> &[u8] {
+        &self.bytes[self.start_of(entries, id)..self.start_of(entries, id + 1)]
     }
 
     #[inline(never)]
-    fn state(&self, id: Id) -> Cow<'_, S> {
-        let fault = match self.compact.read(self.bytes_of(id)) {
-            Ok(state) if ShortHash::of(hash_of(&state)) == self.entries[id as usize].hash => {
-                return Cow::Owned(state);
-            }
+    fn state<V>(&self, entries: &[Entry<V>], id: Id) -> Cow<'_, S> {
+        self.read(self.bytes_of(entries, id), entries[id as usize].hash)
+    }
+
+    #[inline(never)]
+    fn read(&self, bytes: &[u8], hash: ShortHash) -> Cow<'_, S> {
+        let fault = match self.compact.read(bytes) {
+            Ok(state) if ShortHash::of(hash_of(&state)) == hash => return Cow::Owned(state),
             Ok(state) => format!(
                 "a compact state comes back from its bytes as {state:?}, which is not what was \
                  stored; does it skip a field?"
@@ -327,23 +338,21 @@ impl<'b, S: State, V> Arena<'b, S, V> {
     }
 
     #[inline]
-    fn holds(&self, id: Id, hash: ShortHash, state: &Form<'_, S>) -> bool {
-        if (self.entries.get(id as usize)).is_none_or(|entry| entry.hash != hash) {
+    fn holds<V>(&self, entries: &[Entry<V>], id: Id, hash: ShortHash, state: &Form<'_, S>) -> bool {
+        if (entries.get(id as usize)).is_none_or(|entry| entry.hash != hash) {
             return false;
         }
-        let held = self.bytes_of(id);
+        let held = self.bytes_of(entries, id);
+        let equals = |state: &S| *self.read(held, hash) == *state;
         match state {
-            Form::Owned(state) | &Form::Borrowed(state) => {
-                self.compact.matches(state, held) || *self.state(id) == *state
-            }
-            Form::Bytes(bytes) => {
-                *bytes == held || (self.compact.read(bytes)).is_ok_and(|it| *self.state(id) == it)
-            }
+            Form::Owned(it) | &Form::Borrowed(it) => self.compact.matches(it, held) || equals(it),
+            Form::Bytes(it) => *it == held || self.compact.read(it).is_ok_and(|it| equals(&it)),
         }
     }
 
+    /// Adds the bytes of the next entry, and says where they end.
     #[inline(never)]
-    fn push(&mut self, hash: ShortHash, state: &Form<'_, S>, value: V) -> Result<(), StopReason> {
+    fn push(&mut self, id: Id, state: &Form<'_, S>) -> Result<u32, StopReason> {
         let bytes = match state {
             Form::Owned(state) | &Form::Borrowed(state) => {
                 self.write_draft(state).map_err(|fault| self.fail(fault))?;
@@ -354,13 +363,10 @@ impl<'b, S: State, V> Arena<'b, S, V> {
         if self.stand_in.is_none() {
             self.stand_in = Some(self.compact.read(bytes).map_err(|fault| self.fail(fault))?);
         }
-        self.entries.reserve(1)?;
         self.bytes.extend_from_slice(bytes)?;
         let end = self.removed + self.bytes.len() as u64;
-        (self.wraps).resize((end >> 32) as usize, self.entries.len() as Id);
-        let end = end as u32;
-        self.entries.push_reserved(Entry { end, hash, value });
-        Ok(())
+        self.wraps.resize((end >> 32) as usize, id);
+        Ok(end as u32)
     }
 
     fn write_draft(&mut self, state: &S) -> Result<(), String> {
@@ -372,9 +378,8 @@ impl<'b, S: State, V> Arena<'b, S, V> {
         self.compact.write(state, &mut self.draft)
     }
 
-    fn remove_first(&mut self, count: Id) {
-        let bytes = count.checked_sub(1).map_or(0, |last| self.end_of(last));
-        self.entries.remove_first(count as usize);
+    fn remove_first<V>(&mut self, entries: &[Entry<V>], count: Id) {
+        let bytes = self.start_of(entries, count);
         self.bytes.remove_first(bytes);
         self.removed += bytes as u64;
         (self.wraps.iter_mut()).for_each(|first| *first = first.saturating_sub(count));

@@ -94,7 +94,7 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
     #[inline(always)]
     pub fn add_form(&mut self, hash: u64, state: Form<'_, S>, value: V) -> Result<Id, StopReason> {
         let id = self.len();
-        if id >= self.index.room() {
+        if id >= self.index.room {
             self.rebuild_index(self.next_room())?;
         }
         self.list.push(hash, state, value)?;
@@ -110,7 +110,7 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
 
     /// Makes the table hold `states` without being rebuilt.
     pub fn reserve_table(&mut self, states: usize) -> Result<(), StopReason> {
-        match states > self.index.room() {
+        match states > self.index.room {
             true => self.rebuild_index(2 * states),
             false => Ok(()),
         }
@@ -141,7 +141,7 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
 
     /// At most how many more bytes the next [`add`](Self::add) will take.
     pub fn growth_bytes(&self) -> u64 {
-        let is_full = self.len() >= self.index.room();
+        let is_full = self.len() >= self.index.room;
         let growth = (self.next_room() / self.len().max(1)) as u64 - 1;
         u64::from(is_full) * growth * self.index.bytes() + self.list.growth_bytes()
     }

@@ -49,7 +49,7 @@ impl<'b, S: State> Tree<'b, S> {
     #[inline(always)]
     pub fn prefetch(&self, id: Id) {
         self.states.prefetch_entry(id);
-        self.costs.prefetch(id as usize);
+        prefetch(self.costs.bytes.as_ptr().addr() + id as usize * self.costs.width);
     }
 
     /// Records a path to `state`, and returns the state's number if it is the cheapest so far.
@@ -59,9 +59,8 @@ impl<'b, S: State> Tree<'b, S> {
         hash: u64,
         state: Form<'_, S>,
         cost: Cost,
-        parent: Option<Id>,
+        parent: Id,
     ) -> Result<Option<Id>, StopReason> {
-        let parent = parent.unwrap_or(NO_PARENT);
         match self.states.find_form(hash, &state) {
             Some(id) if self.cost(id) <= cost => Ok(None),
             Some(id) => {
@@ -83,7 +82,7 @@ impl<'b, S: State> Tree<'b, S> {
         hash: u64,
         state: Form<'_, S>,
         cost: Cost,
-        parent: Option<Id>,
+        parent: Id,
     ) -> Result<Option<Id>, StopReason> {
         self.relax(hash, state, cost, parent)
     }
@@ -140,11 +139,6 @@ impl<'b> NarrowVec<'b> {
             _ => self.bytes.as_chunks_mut().0[index] = value.to_le_bytes(),
         }
         Ok(())
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, index: usize) {
-        prefetch(self.bytes.as_ptr().addr() + index * self.width);
     }
 
     #[cold]

@@ -4,7 +4,7 @@ use crate::analysis::compare::Row;
 use crate::analysis::count::{Count, optimal_solutions_from};
 use crate::analysis::space::{Numbered, Space};
 use crate::engines::Auto;
-use crate::layers::{Backwards, Forwards, Paths, Sweep};
+use crate::layers::{Graph, Paths, Sweep};
 use crate::puzzle::{Backward, Cost, Puzzle, Ranking};
 use crate::run::{Budget, Error, Halt, StopReason, View};
 use crate::search::{Search, Starts};
@@ -55,12 +55,9 @@ impl<P: Puzzle, B: Backward<P::State>> Solver for Numbered<'_, View<'_, P>, B> {
         let (Some(backward), Some(ranks)) = (backward, ranking) else {
             return Err(StopReason::Incomplete.into());
         };
-        let graph = Backwards {
-            backward,
-            forwards: &Forwards::of(puzzle),
-        };
+        let graph = Graph::backwards(puzzle, backward, Paths::Unwanted, budget);
         let goals = &mut backward.goals().into_iter();
-        let sweep = Sweep::new(&graph, ranking, goals, Paths::Unwanted, budget)?;
+        let sweep = Sweep::new(&graph, ranking, goals)?;
         let push = &|state| self.push(state);
         work(&mut Swept { sweep, ranks, push })
     }

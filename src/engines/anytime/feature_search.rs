@@ -9,7 +9,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::Mutex;
 
 use crate::engines::{Try, within};
@@ -32,13 +31,11 @@ pub(super) fn search<P: Puzzle>(
         shared: Mutex::new(Shared {
             nodes: StateSet::of(run.puzzle(), run.budget()),
             groups: Groups::new(run.budget()),
+            reopens: ceiling.is_some(),
             goal: None,
         }),
     };
-    within(run.budget(), expansions, || {
-        let offered = search.find_path()?.map(|path| run.offer(path));
-        Ok(offered.transpose()?.is_some())
-    })
+    within(run.budget(), expansions, || search.offer_path())
 }
 
 struct FeatureSearch<'a, P: Puzzle, F> {
@@ -51,10 +48,12 @@ struct FeatureSearch<'a, P: Puzzle, F> {
 struct Shared<'a, S> {
     nodes: StateSet<'a, S, Node>,
     groups: Groups<'a>,
+    /// Whether a state that is reached more cheaply is expanded again.
+    reopens: bool,
     goal: Option<Id>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Node {
     cost: Cost,
     parent: Option<Id>,
@@ -70,6 +69,8 @@ struct Step<S> {
     is_recommended: bool,
 }
 
+type Steps<P> = Vec<Step<<P as Puzzle>::State>>;
+
 /// A state may have hundreds of leaps, and few detours are ever taken. So an expansion stores this
 /// many, and the state is expanded again if they are all used.
 const DETOURS_STORED: usize = 8;
@@ -78,38 +79,30 @@ const DETOURS_STORED: usize = 8;
 const WORK_WORTH_THREADS: u64 = 128;
 
 impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
-    fn find_path(&self) -> Result<Option<Vec<P::State>>, StopReason> {
+    fn offer_path(&self) -> Result<bool, Halt> {
         let budget = self.run.budget();
         for start in self.run.starts() {
-            let step = Step {
-                state: start.clone(),
-                cost: 0,
-                measures: self.features.measure(start),
-                is_recommended: true,
-            };
-            lock(&self.shared).add(step.measures.group(), step, None, 0, false)?;
+            let measures = self.features.measure(start);
+            lock(&self.shared).add(measures.group(), start.clone(), measures, Node::default())?;
         }
         let mut result = self.work(WORK_WORTH_THREADS);
-        let is_going = || {
-            let shared = lock(&self.shared);
-            shared.goal.is_none() && shared.groups.len > 0
-        };
-        if result.is_ok() && is_going() {
+        if result.is_ok() && !lock(&self.shared).is_over() {
             result = budget.in_parallel(budget.threads(), &|| self.work(u64::MAX));
         }
         let shared = lock(&self.shared);
         budget.record_stored(shared.nodes.len() as u64);
-        match shared.goal {
-            Some(goal) => Ok(Some(self.path_to(&shared.nodes, goal))),
-            None => result.map(|()| None),
-        }
+        let Some(goal) = shared.goal else {
+            return Ok(result.map(|()| false)?);
+        };
+        self.run.offer(self.path_to(&shared.nodes, goal))?;
+        Ok(true)
     }
 
     fn work(&self, expansions: u64) -> Result<(), StopReason> {
         let (mut meter, mut steps) = (self.run.budget().meter(), Vec::new());
         for _ in 0..expansions {
             meter.expand()?;
-            let Some((group, task, state, cost)) = lock(&self.shared).next() else {
+            let Some((mut group, task, state, cost)) = lock(&self.shared).next() else {
                 meter.refund(1);
                 break;
             };
@@ -117,13 +110,11 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
                 continue;
             }
             self.list_steps(&state, cost, &mut steps, &mut meter)?;
-            let (group, detours) = if task.is_resumed {
-                (group, task.detours - 1)
-            } else {
+            if !task.is_resumed {
                 self.recommend(task.measures, &mut steps);
-                (group.min(task.measures.group()), task.detours)
-            };
-            self.store(group, task.state, detours, &mut steps)?;
+                group = group.min(task.measures.group());
+            }
+            self.store(group, task, &mut steps)?;
         }
         Ok(())
     }
@@ -137,7 +128,7 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         &self,
         state: &P::State,
         cost: Cost,
-        steps: &mut Vec<Step<P::State>>,
+        steps: &mut Steps<P>,
         meter: &mut Meter<'_>,
     ) -> Result<(), StopReason> {
         let (heuristic, cost_of) = (self.run.heuristic(), self.run.costs());
@@ -170,7 +161,7 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
     }
 
     /// For each feature and hint, marks the best step that lowers it without undoing the first.
-    fn recommend(&self, now: Measures, steps: &mut Vec<Step<P::State>>) {
+    fn recommend(&self, now: Measures, steps: &mut Steps<P>) {
         for index in 0..Measures::LEN {
             let lowers = |step: &Step<_>| {
                 step.measures.get(index) < now.get(index) && step.measures.get(0) <= now.get(0)
@@ -185,37 +176,34 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         }
     }
 
-    fn store(
-        &self,
-        group: Group,
-        parent: Id,
-        detours: u32,
-        steps: &mut Vec<Step<P::State>>,
-    ) -> Result<(), StopReason> {
+    fn store(&self, group: Group, task: Task, steps: &mut Steps<P>) -> Result<(), StopReason> {
+        // The task for the detours that find no room.
+        let mut rest = None;
+        let detours = task.detours + u32::from(!task.is_resumed);
         let (mut shared, mut room) = (lock(&self.shared), DETOURS_STORED);
-        let (mut first_left_out, reopens) = (None, self.ceiling.is_some());
         for step in steps.drain(..) {
+            let node = Node {
+                cost: step.cost,
+                parent: Some(task.state),
+                detours: detours - u32::from(step.is_recommended),
+                is_expanded: false,
+            };
             if self.run.puzzle().is_goal(&step.state) {
-                let node = Node::new(step.cost, Some(parent), detours);
                 shared.goal = Some(shared.nodes.number(step.state, node)?);
                 return Ok(());
-            } else if step.is_recommended {
-                shared.add(group, step, Some(parent), detours, reopens)?;
-            } else if room > 0 {
-                room -= usize::from(shared.add(group, step, Some(parent), detours + 1, reopens)?);
+            } else if step.is_recommended || room > 0 {
+                let is_due = shared.add(group, step.state, step.measures, node)?;
+                room -= usize::from(is_due && !step.is_recommended);
             } else {
-                first_left_out.get_or_insert(step.measures);
+                rest.get_or_insert(Task {
+                    detours,
+                    measures: step.measures,
+                    state: task.state,
+                    is_resumed: true,
+                });
             }
         }
-        first_left_out.map_or(Ok(()), |measures| {
-            let task = Task {
-                detours: detours + 1,
-                measures,
-                state: parent,
-                is_resumed: true,
-            };
-            shared.groups.push(group, task)
-        })
+        rest.map_or(Ok(()), |rest| shared.groups.push(group, rest))
     }
 
     fn path_to(&self, nodes: &StateSet<'_, P::State, Node>, goal: Id) -> Vec<P::State> {
@@ -230,21 +218,14 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
     }
 }
 
-impl Node {
-    fn new(cost: Cost, parent: Option<Id>, detours: u32) -> Self {
-        Self {
-            cost,
-            parent,
-            detours,
-            is_expanded: false,
-        }
-    }
-}
-
 impl<S: State> Shared<'_, S> {
+    fn is_over(&self) -> bool {
+        self.goal.is_some() || self.groups.len == 0
+    }
+
     /// The next task, with its group, its state and the cost to that.
     fn next(&mut self) -> Option<(Group, Task, S, Cost)> {
-        while self.goal.is_none() {
+        while !self.is_over() {
             let (group, task) = self.groups.pop()?;
             let node = self.nodes.value_mut(task.state);
             if task.is_resumed || !std::mem::replace(&mut node.is_expanded, true) {
@@ -255,31 +236,29 @@ impl<S: State> Shared<'_, S> {
         None
     }
 
-    /// Records a step, and says whether it made a task. If it `reopens`, a state that is reached
-    /// more cheaply is expanded again.
+    /// Records a way to a state, and says whether it made a task.
     fn add(
         &mut self,
         group: Group,
-        step: Step<S>,
-        parent: Option<Id>,
-        detours: u32,
-        reopens: bool,
+        state: S,
+        measures: Measures,
+        new: Node,
     ) -> Result<bool, StopReason> {
         let unused = self.nodes.len() as Id;
-        let state = (self.nodes).number(step.state, Node::new(step.cost, parent, detours))?;
+        let state = self.nodes.number(state, new)?;
         let node = self.nodes.value_mut(state);
-        let mut is_due = state == unused || detours < node.detours && !node.is_expanded;
-        if step.cost < node.cost {
-            (node.cost, node.parent) = (step.cost, parent);
-            is_due |= reopens && node.is_expanded;
+        let mut is_due = state == unused || new.detours < node.detours && !node.is_expanded;
+        if new.cost < node.cost {
+            (node.cost, node.parent) = (new.cost, new.parent);
+            is_due |= self.reopens && node.is_expanded;
         }
         if !is_due {
             return Ok(false);
         }
-        (node.detours, node.is_expanded) = (detours, false);
+        (node.detours, node.is_expanded) = (new.detours, false);
         let task = Task {
-            detours,
-            measures: step.measures,
+            detours: new.detours,
+            measures,
             state,
             is_resumed: false,
         };
@@ -342,7 +321,7 @@ impl<'b> Groups<'b> {
         let mut group = *self.tasks.keys().next()?;
         self.turns += 1;
         if self.turns.is_multiple_of(2) {
-            let mut better = self.tasks.range((Unbounded, Excluded(self.last_served)));
+            let mut better = self.tasks.range(..self.last_served);
             group = *better.next_back().or(self.tasks.last_key_value())?.0;
             self.last_served = group;
         }

@@ -62,42 +62,28 @@ impl Engine for Anytime {
     }
 }
 
-/// What a round of seeking took and brought.
-#[derive(Clone, Copy)]
-struct Round {
-    /// Its expansions, or `None` if it was the last.
-    effort: Option<u64>,
-    has_improved: bool,
-}
+/// What a turn of the exact search comes to.
+type Proof<P> = Result<Try<Finding<<P as Puzzle>::State>>, Halt>;
 
-impl Round {
-    fn allowance(self, share: f64) -> u64 {
-        self.effort
-            .map_or(u64::MAX, |it| (share * it as f64) as u64)
-    }
-}
-
-/// The exact search's turn after a round.
-type Prove<'a, S> = dyn FnMut(Round) -> Result<Try<Finding<S>>, Halt> + 'a;
-
+/// After each round of seeking, `prove` is told its expansions, or infinity if it was the last, and
+/// whether it found a better solution.
 fn take_turns<P: Puzzle>(
     run: &Run<'_, P>,
-    prove: &mut Prove<'_, P::State>,
+    prove: &mut dyn FnMut(f64, bool) -> Proof<P>,
 ) -> Result<Finding<P::State>, Halt> {
     let budget = run.budget();
     let mut seeker = Seeker::new(run);
     let mut can_prove = true;
     while !is_proved(run) {
         let (best, expanded) = (run.best_cost(), budget.expanded());
-        let goes_on = seeker.round()? == Try::Unfinished;
+        let goes_on = seeker.round()?;
         if is_proved(run) || run.best_cost().is_some() && best.is_none() {
             continue;
         }
         if can_prove {
-            match prove(Round {
-                effort: goes_on.then_some(budget.expanded() - expanded),
-                has_improved: run.best_cost() != best,
-            })? {
+            let effort = (budget.expanded() - expanded) as f64;
+            let effort = if goes_on { effort } else { f64::INFINITY };
+            match prove(effort, run.best_cost() != best)? {
                 Try::Done(finding) => return Ok(finding),
                 Try::Unfinished => {}
                 Try::OutOfMemory => can_prove = false,
@@ -111,21 +97,19 @@ fn take_turns<P: Puzzle>(
 }
 
 /// Proves by `auto`, which begins anew at each turn.
-fn restarting<P: Puzzle>(
-    run: &Run<'_, P>,
-) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
+fn restarting<P: Puzzle>(run: &Run<'_, P>) -> impl FnMut(f64, bool) -> Proof<P> {
     let mut share = LEAST_PROVING;
     let mut saved = 0_u64;
     let mut last_allowance = 0_u64;
-    move |round| {
+    move |effort, has_improved| {
         share = match run.best_cost() {
-            _ if round.has_improved => share / 4.0,
+            _ if has_improved => share / 4.0,
             None if run.puzzle().features().is_some() => share,
             None => (share * 4.0).min(MOST_PROVING_WITH_NO_SOLUTION),
             Some(_) => share * 4.0,
         }
         .clamp(LEAST_PROVING, MOST_PROVING);
-        saved = saved.saturating_add(round.allowance(share));
+        saved = saved.saturating_add((share * effort) as u64);
         if saved < last_allowance.saturating_mul(LEAST_GROWTH) {
             return Ok(Try::Unfinished);
         }
@@ -138,17 +122,15 @@ fn restarting<P: Puzzle>(
 
 /// Proves by one A* that goes on at each turn. None of that work is wasted, so it gets plenty at
 /// first. Later a wide beam is the better use of what the limits leave, and may be a proof too.
-fn resuming<'a, P: Puzzle>(
-    run: &'a Run<'a, P>,
-) -> impl FnMut(Round) -> Result<Try<Finding<P::State>>, Halt> {
+fn resuming<'a, P: Puzzle>(run: &'a Run<'a, P>) -> impl FnMut(f64, bool) -> Proof<P> {
     let budget = run.budget();
     let late_time = budget.time_left().map(|left| left.mul_f64(LEFT_WHEN_LATE));
     let late_nodes = (budget.nodes_left() as f64 * LEFT_WHEN_LATE) as u64;
     let is_early = move || budget.nodes_left() > late_nodes && budget.time_left() >= late_time;
     let mut search = BestFirst::new(run, Order::Sum);
-    move |round| {
-        let least = round.allowance(LEAST_PROVING);
-        let most = round.allowance(EARLY_PROVING);
+    move |effort, _| {
+        let least = (LEAST_PROVING * effort) as u64;
+        let most = (EARLY_PROVING * effort) as u64;
         let mut taken = 0;
         while !is_proved(run) && (taken <= least || taken < most && is_early()) {
             taken += STATES_A_STEP;

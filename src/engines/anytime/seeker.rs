@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use super::feature_search;
 use super::stages::Staged;
-use crate::engines::beam::{Ending, Sweep};
+use crate::engines::beam::Sweep;
 use crate::engines::{Try, within};
 use crate::puzzle::{Cost, Features, Puzzle, if_offered, list_transitions};
-use crate::run::{Budget, EngineInfo, Halt, Run, StopReason};
+use crate::run::{Budget, EngineInfo, Finding, Halt, Run, StopReason};
 use crate::store::{BucketQueue, Id, LeasedVec, StateSet, path_from_root};
 
 /// The expansions of the first try, and how many times more each later one gets.
@@ -25,7 +25,7 @@ pub(super) fn info() -> EngineInfo {
 pub(in crate::engines) fn settle_for_any<P: Puzzle>(run: &Run<'_, P>) -> Result<(), Halt> {
     run.hand_over(&info(), Some("the exact search reached a limit"));
     let mut seeker = Seeker::new(run);
-    while !is_proved(run) && seeker.round()? == Try::Unfinished {}
+    while !is_proved(run) && seeker.round()? {}
     Ok(())
 }
 
@@ -46,32 +46,34 @@ impl<'a, P: Puzzle> Seeker<'a, P> {
             staged: Staged::new(),
             effort: FIRST_EFFORT,
             careful_width: 1,
-            improver: Improver::new(),
+            improver: Improver {
+                width: 4,
+                has_improved: true,
+                others_share: 1.0,
+                ..Improver::default()
+            },
         }
     }
 
-    /// Runs one round, with more work than the last. It is done when another would be of no use.
-    pub fn round(&mut self) -> Result<Try, Halt> {
+    /// Runs one round, with more work than the last. Says whether another would be of use.
+    pub fn round(&mut self) -> Result<bool, Halt> {
         let run = self.run;
         let staged = if_offered(run.puzzle().stages(), |it| self.staged.round(run, &it));
         let can_stages_go_on = staged.transpose()? == Some(true);
-        let tried = match run.best_cost() {
+        let can_others_go_on = match run.best_cost() {
             Some(_) => self.improver.round(run)?,
             None => self.find_any()?,
         };
-        Ok(match can_stages_go_on {
-            true => Try::Unfinished,
-            false => tried,
-        })
+        Ok(can_stages_go_on || can_others_go_on)
     }
 
     /// Searches by features, if there are any, and then with beams.
-    fn find_any(&mut self) -> Result<Try, Halt> {
+    fn find_any(&mut self) -> Result<bool, Halt> {
         let (run, mut effort) = (self.run, self.effort);
         self.effort = effort.saturating_mul(GROWTH);
         let by_features = |features| feature_search::search(run, &features, None, effort);
         match if_offered(run.puzzle().features(), by_features).transpose()? {
-            Some(Try::Done(true)) => return Ok(Try::Unfinished),
+            Some(Try::Done(true)) => return Ok(true),
             Some(Try::Unfinished) => effort /= 16,
             _ => {}
         }
@@ -84,26 +86,26 @@ impl<'a, P: Puzzle> Seeker<'a, P> {
         // Where most paths die, haste is what kills them, and only width helps.
         let beams = || {
             // Where moves earn there are no estimates to be greedy for.
-            let mut ending = match Sweep::for_any(run, 1).ceiling {
-                Some(_) => Ending::RanDry,
+            let mut finding = match Sweep::for_any(run, 1).ceiling {
+                Some(_) => None,
                 None => greedy.run(run)?,
             };
-            while matches!(ending, Ending::RanDry) && (self.careful_width as u64) < effort {
-                ending = Sweep::for_any(run, self.careful_width).run(run)?;
+            while finding.is_none() && (self.careful_width as u64) < effort {
+                finding = Sweep::for_any(run, self.careful_width).run(run)?;
                 self.careful_width = self.careful_width.saturating_mul(2);
             }
-            Ok(ending)
+            Ok(finding)
         };
         Ok(match within(run.budget(), effort, beams)? {
-            Try::Done(Ending::Found(path)) => run.offer(path).map(|_| Try::Unfinished)?,
-            Try::Done(Ending::Exhausted) => Try::Done(()),
-            Try::Done(Ending::RanDry) | Try::Unfinished => Try::Unfinished,
-            Try::OutOfMemory => Try::OutOfMemory,
+            Try::Done(Some(Finding::Path(path))) => run.offer(path).map(|_| true)?,
+            Try::Done(None) | Try::Unfinished => true,
+            Try::Done(Some(_)) | Try::OutOfMemory => false,
         })
     }
 }
 
 /// Looks for a cheaper solution than the best so far, in rounds of growing effort.
+#[derive(Default)]
 struct Improver {
     /// The width of the last round's beam.
     width: u64,
@@ -133,23 +135,11 @@ const SAFE_SHARE_OF_NODES: f64 = 0.97;
 const LAST_ROUND: f64 = 1.0 / 6.0;
 
 impl Improver {
-    pub fn new() -> Self {
-        Self {
-            width: 4,
-            length: 0,
-            expansions_a_width: 0.0,
-            seconds_a_width: 0.0,
-            has_improved: true,
-            is_greedy: false,
-            others_share: 1.0,
-        }
-    }
-
-    /// Runs one round. It is done when no wider beam than the last would end within the limits.
-    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<Try, Halt> {
+    /// Runs one round. Says whether a wider beam may yet end within the limits.
+    pub fn round<P: Puzzle>(&mut self, run: &Run<'_, P>) -> Result<bool, Halt> {
         let (budget, best) = (run.budget(), run.best_cost());
         let Some(width) = self.next_width(budget) else {
-            return Ok(Try::Done(()));
+            return Ok(false);
         };
         let sweep = Sweep {
             width: usize::try_from(width).unwrap_or(usize::MAX),
@@ -175,11 +165,8 @@ impl Improver {
             self.width = width;
         }
         self.is_greedy ^= !has_beam_won && !relies_on_beams && run.puzzle().costs().is_some();
-        self.others_share *= if has_beam_won || relies_on_beams {
-            0.25
-        } else {
-            2.0
-        };
+        let do_beams_lead = has_beam_won || relies_on_beams;
+        self.others_share *= if do_beams_lead { 0.25 } else { 2.0 };
         self.others_share = self.others_share.clamp(LEAST_SHARE, MOST_SHARE);
         let effort = (self.others_share * width as f64 * best_path(run).len() as f64) as u64;
         if_offered(run.puzzle().features(), |it| by_features(run, &it, effort)).transpose()?;
@@ -187,16 +174,12 @@ impl Improver {
             within(budget, u64::MAX, || by_shortcuts(run, effort))?;
         }
         self.has_improved = run.best_cost() != best;
-        Ok(match swept {
-            Try::OutOfMemory => Try::OutOfMemory,
-            _ => Try::Unfinished,
-        })
+        Ok(!matches!(swept, Try::OutOfMemory))
     }
 
     fn next_width(&self, budget: &Budget) -> Option<u64> {
-        let wanted = self
-            .width
-            .saturating_mul(if self.has_improved { 4 } else { 2 });
+        let growth = if self.has_improved { 4 } else { 2 };
+        let wanted = self.width.saturating_mul(growth);
         let seconds = (budget.time_left()).map_or(f64::INFINITY, |left| left.as_secs_f64());
         let by_time = SAFE_SHARE_OF_TIME * seconds / self.seconds_a_width;
         let by_nodes = SAFE_SHARE_OF_NODES * budget.nodes_left() as f64 / self.expansions_a_width;

@@ -11,12 +11,14 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::open::Order;
-use super::shard::{Aim, Shard, Sharing, Visitor};
-use crate::engines::{exchange_mail, least_estimate};
-use crate::puzzle::{Cost, Heuristic, Puzzle, move_cost};
+use super::open::{OpenList, Order};
+use super::shard::{Aim, Shard, Visitor};
+use crate::engines::least_estimate;
+use crate::puzzle::{Cost, Heuristic, Puzzle};
 use crate::run::{Finding, Meter, Pace, Run, StopReason, lock};
-use crate::store::{Id, LeasedVec, Tree, hash_of, path_from_root};
+use crate::store::{
+    Id, LeasedVec, NO_PARENT, Sharing, Tree, exchange_mail, hash_of, path_from_root,
+};
 
 pub(crate) struct BestFirst<'a, P: Puzzle> {
     run: &'a Run<'a, P>,
@@ -54,25 +56,24 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     /// A search from the run's starts for a goal, under the puzzle's dominance if it has one.
     pub fn new(run: &'a Run<'a, P>, order: Order) -> Result<Self, StopReason> {
         let mut search = Self::empty(run, order);
-        if search.shards[0].prune_by_dominance() {
+        search.add_starts(&Aim::Goal)?;
+        if run.puzzle().dominance().is_some() {
             // States that are compared must lie in one shard.
             search.due = u64::MAX;
-        }
-        for start in run.starts() {
-            search.add_root(start.clone(), &Aim::Goal)?;
         }
         run.budget().raise_lower_bound(least_estimate(run));
         Ok(search)
     }
 
-    /// A search with no states yet, and no dominance.
+    /// A search with no states yet.
     pub fn empty(run: &'a Run<'a, P>, order: Order) -> Self {
         let sharing = Sharing::among(1);
+        let open = OpenList::new(order, run.is_guided(), run.budget());
         Self {
             run,
             order,
             trees: vec![Tree::new(run.puzzle().compact(), run.budget())],
-            shards: vec![Shard::new(run, order, sharing, 0)],
+            shards: vec![Shard::new(run, open, sharing, 0)],
             sharing,
             goal: None,
             bound: 0,
@@ -83,6 +84,10 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
             due: 64,
             moves: 1,
         }
+    }
+
+    pub fn add_starts(&mut self, aim: &Aim<'_, P::State>) -> Result<(), StopReason> {
+        (self.run.starts().iter()).try_for_each(|start| self.add_root(start.clone(), aim))
     }
 
     pub fn add_root(&mut self, root: P::State, aim: &Aim<'_, P::State>) -> Result<(), StopReason> {
@@ -105,14 +110,11 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         if let Some(least) = self.shards[0].open.least_unweighted(&sum_of) {
             self.run.budget().raise_lower_bound(least);
         }
-        Ok(match self.goal {
-            _ if goes_on? => None,
-            None => Some(Finding::Exhausted),
-            Some((_, goal)) if self.order == Order::Sum => {
-                Some(Finding::Optimal(self.path_to(goal)))
-            }
-            Some((_, goal)) => Some(Finding::Path(self.path_to(goal))),
-        })
+        Ok((!goes_on?).then(|| match self.goal {
+            None => Finding::Exhausted,
+            Some((_, goal)) if self.order == Order::Sum => Finding::Optimal(self.path_to(goal)),
+            Some((_, goal)) => Finding::Path(self.path_to(goal)),
+        }))
     }
 
     #[inline(never)]
@@ -137,31 +139,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
         Ok(true)
     }
 
-    /// Shows `visitor` every state that legal moves reach, nearest first.
-    pub fn visit(
-        run: &'a Run<'a, P>,
-        visitor: &mut Visitor<'_, P::State>,
-    ) -> Result<(), StopReason> {
-        let aim = Aim::Everywhere(&|state, list| {
-            let costs = run.puzzle().costs();
-            let add = |played, next| list.push((next, move_cost(&costs, state, &played)));
-            run.puzzle().successors(state, add);
-        });
-        let mut search = Self::empty(run, Order::Sum);
-        for start in run.starts() {
-            search.add_root(start.clone(), &aim)?;
-        }
-        let mut meter = run.budget().meter();
-        loop {
-            let goes_on = search.step_alone(&aim, Some(visitor), &mut meter);
-            search.report();
-            if !goes_on? {
-                return Ok(());
-            }
-        }
-    }
-
-    fn report(&self) {
+    pub(super) fn report(&self) {
         self.run.budget().raise_lower_bound(self.bound);
         self.run.budget().record_stored(self.stored());
     }
@@ -184,14 +162,14 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     }
 
     #[inline(always)]
-    fn step_alone(
+    pub(super) fn step_alone(
         &mut self,
         aim: &Aim<'_, P::State>,
         visitor: Option<&mut Visitor<'_, P::State>>,
         meter: &mut Meter<'_>,
     ) -> Result<bool, StopReason> {
         let shard = &mut self.shards[0];
-        if !shard.take_batch(&self.trees[0])? {
+        if !shard.take_batch(&self.trees[0], aim)? {
             return match shard.open.has_left_out {
                 true => Err(StopReason::Depth),
                 false => Ok(false),
@@ -227,7 +205,7 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
                 && priority < ceiling
                 // Many states of a higher priority are likely never to be needed.
                 && (priority == least || len as u64 <= quota)
-                && shard.take_batch(&trees[number])?
+                && shard.take_batch(&trees[number], aim)?
             {
                 if let Some(id) = shard.expand_batch(trees, aim, None, &mut meter)? {
                     let found = (trees[number].cost(id), sharing.address(number, id));
@@ -309,29 +287,19 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
             addresses.push(sharing.address(shard, lens[shard]))?;
             lens[shard] += 1;
         }
+        let lists = old.open.split(sharing, &addresses, &|id| tree.cost(id))?;
         let (mut shards, mut trees) = (Vec::new(), Vec::new());
-        for (number, len) in lens.into_iter().enumerate() {
-            let mut shard = Shard::new(run, self.order, sharing, number);
-            shard.open.taken = old.open.taken / count as u64;
-            shard.generated = old.generated / count as u64;
-            shards.push(shard);
+        for (number, open) in lists.into_iter().enumerate() {
+            shards.push(Shard::new(run, open, sharing, number));
             trees.push(Tree::new(run.puzzle().compact(), run.budget()));
-            trees[number].reserve_table(len as usize)?;
+            trees[number].reserve_table(lens[number] as usize)?;
         }
-        for (id, &address) in (0..).zip(&*addresses) {
-            let parent = tree.parent(id).map(|id| addresses[id as usize]);
-            let (shard, _) = sharing.locate(address);
+        shards[0].generated = old.generated;
+        let address_of = |id: Id| addresses[id as usize];
+        for id in 0..states.len() as Id {
+            let parent = tree.parent(id).map_or(NO_PARENT, address_of);
+            let (shard, _) = sharing.locate(address_of(id));
             trees[shard].reach(states.hash(id), states.form(id), tree.cost(id), parent)?;
-        }
-        while let Some((priority, _)) = old.open.least()?
-            && old.open.take_batch(usize::MAX, &|_| 0)?
-        {
-            while let Some(id) = old.open.batch.pop() {
-                if old.open.stop_waiting(id) {
-                    let (shard, new_id) = sharing.locate(addresses[id as usize]);
-                    (shards[shard].open).push(new_id, tree.cost(id), priority - tree.cost(id))?;
-                }
-            }
         }
         self.due = 2 * shards[0].open.taken;
         (self.trees, self.shards, self.sharing) = (trees, shards, sharing);

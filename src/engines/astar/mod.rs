@@ -5,13 +5,12 @@ mod best_first;
 mod open;
 mod shard;
 
-use crate::puzzle::Puzzle;
+use crate::puzzle::{Puzzle, move_cost};
 use crate::run::{
     Engine, EngineInfo, Error, Finding, Halt, HeuristicChoice, Run, StopReason, least_gain,
 };
 pub(crate) use best_first::BestFirst;
 pub(crate) use open::Order;
-use open::Weight;
 pub(crate) use shard::Aim;
 use shard::Visitor;
 
@@ -43,7 +42,21 @@ impl Dijkstra {
         run: &Run<'_, P>,
         visitor: &mut Visitor<'_, P::State>,
     ) -> Result<(), StopReason> {
-        BestFirst::visit(run, visitor)
+        let aim = Aim::Everywhere(&|state, list| {
+            let costs = run.puzzle().costs();
+            let add = |played, next| list.push((next, move_cost(&costs, state, &played)));
+            run.puzzle().successors(state, add);
+        });
+        let mut search = BestFirst::empty(run, Order::Sum);
+        search.add_starts(&aim)?;
+        let mut meter = run.budget().meter();
+        loop {
+            let goes_on = search.step_alone(&aim, Some(visitor), &mut meter);
+            search.report();
+            if !goes_on? {
+                return Ok(());
+            }
+        }
     }
 }
 
@@ -77,7 +90,7 @@ impl Engine for Greedy {
 /// the least. The report's lower bound is what it proved, which is often better than that.
 #[derive(Clone, Copy, Debug)]
 pub struct WeightedAStar {
-    weight: Weight,
+    order: Order,
 }
 
 impl WeightedAStar {
@@ -91,8 +104,8 @@ impl WeightedAStar {
             let message = format!("the weight must be a finite number, at least 1, not {weight}");
             return Err(Error::invalid(message));
         }
-        let weight = Weight::new(weight);
-        Ok(Self { weight })
+        let order = Order::weighted(weight);
+        Ok(Self { order })
     }
 }
 
@@ -102,10 +115,7 @@ impl Engine for WeightedAStar {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        match self.weight {
-            Weight::ONE => solve(run, Order::Sum),
-            weight => solve(run, Order::Weighted(weight)),
-        }
+        solve(run, self.order)
     }
 }
 

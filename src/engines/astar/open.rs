@@ -3,29 +3,7 @@
 use crate::engines::batch_width;
 use crate::puzzle::Cost;
 use crate::run::{Budget, HIGHEST_ESTIMATE, StopReason};
-use crate::store::{BucketQueue, Id, LeasedVec, RadixHeap};
-
-/// A factor of at least 1, in units of `1 / ONE` and rounded down, so that bounds are exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Weight(u64);
-
-impl Weight {
-    pub const ONE: Self = Self(1 << 20);
-
-    pub fn new(factor: f64) -> Self {
-        Self((factor * Self::ONE.0 as f64) as u64)
-    }
-
-    #[inline(always)]
-    fn times(self, estimate: Cost) -> Cost {
-        let weighed = u128::from(estimate) * u128::from(self.0) / u128::from(Self::ONE.0);
-        weighed.min(HIGHEST_ESTIMATE.into()) as Cost
-    }
-
-    fn divide(self, priority: Cost) -> Cost {
-        (u128::from(priority) * u128::from(Self::ONE.0)).div_ceil(self.0.into()) as Cost
-    }
-}
+use crate::store::{BucketQueue, Id, LeasedVec, RadixHeap, Sharing};
 
 pub(super) struct OpenList<'b> {
     order: Order,
@@ -55,14 +33,32 @@ pub(super) struct OpenList<'b> {
     budget: &'b Budget,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Order {
     /// By cost plus estimate.
     Sum,
     /// By cost plus weighted estimate, and then by estimate.
-    Weighted(Weight),
+    Weighted(u64),
     /// By estimate, and then by cost.
     Greedy,
+}
+
+/// A weight is a whole number of parts in this many, rounded down, so that bounds are exact.
+const UNIT: u64 = 1 << 20;
+
+impl Order {
+    pub(super) fn weighted(factor: f64) -> Self {
+        match (factor * UNIT as f64) as u64 {
+            UNIT => Self::Sum,
+            weight => Self::Weighted(weight),
+        }
+    }
+}
+
+#[inline(always)]
+fn weigh(estimate: Cost, weight: u64) -> Cost {
+    let weighed = u128::from(estimate) * u128::from(weight) / u128::from(UNIT);
+    weighed.min(HIGHEST_ESTIMATE.into()) as Cost
 }
 
 /// A priority, and what decides between equal ones.
@@ -132,7 +128,7 @@ impl<'b> OpenList<'b> {
         self.has_fallen = self.order == Order::Sum;
         let key = match self.order {
             Order::Sum => (cost + estimate, estimate),
-            Order::Weighted(weight) => (cost + weight.times(estimate), estimate),
+            Order::Weighted(weight) => (cost + weigh(estimate, weight), estimate),
             Order::Greedy => (estimate, cost),
         };
         self.by_key.push(key, id)
@@ -186,9 +182,36 @@ impl<'b> OpenList<'b> {
         }
         self.bound = self.bound.max(match self.order {
             Order::Sum => priority,
-            Order::Weighted(weight) => weight.divide(priority),
+            Order::Weighted(weight) => {
+                (u128::from(priority) * u128::from(UNIT)).div_ceil(weight.into()) as Cost
+            }
             Order::Greedy => 0,
         });
+    }
+
+    /// Empties a list of [`Order::Sum`] into one for each shard, by its states' new `addresses`.
+    pub fn split(
+        &mut self,
+        sharing: Sharing,
+        addresses: &[Id],
+        cost_of: &dyn Fn(Id) -> Cost,
+    ) -> Result<Vec<Self>, StopReason> {
+        let list = |_| Self {
+            taken: self.taken / u64::from(sharing.shards),
+            ..Self::new(self.order, self.is_guided, self.budget)
+        };
+        let mut lists = Vec::from_iter((0..sharing.shards).map(list));
+        while let Some((priority, _)) = self.least()?
+            && self.take_batch(usize::MAX, &|_| 0)?
+        {
+            while let Some(id) = self.batch.pop() {
+                if self.stop_waiting(id) {
+                    let (shard, new_id) = sharing.locate(addresses[id as usize]);
+                    lists[shard].push(new_id, cost_of(id), priority - cost_of(id))?;
+                }
+            }
+        }
+        Ok(lists)
     }
 
     /// The least unweighted cost plus estimate in a weighted list and its batch.
@@ -196,7 +219,7 @@ impl<'b> OpenList<'b> {
         let Order::Weighted(weight) = self.order else {
             return None;
         };
-        let sum = |(priority, estimate)| priority - weight.times(estimate) + estimate;
+        let sum = |(priority, estimate)| priority - weigh(estimate, weight) + estimate;
         let taken = self.batch.iter().map(|&id| sum_of(id));
         self.by_key.keys().map(sum).chain(taken).min()
     }
@@ -215,10 +238,8 @@ fn put_deepest_last(
     let (least, most) = costs.fold((Cost::MAX, 0), |(least, most), cost| {
         (cost.min(least), cost.max(most))
     });
-    let shift = (most - least)
-        .max(1)
-        .ilog2()
-        .saturating_sub(BINS.ilog2() - 1);
+    let widest = (most - least).max(1).ilog2();
+    let shift = widest.saturating_sub(BINS.ilog2() - 1);
     let bin = |id: Id| ((cost_of(id) - least) >> shift) as usize % BINS;
     let mut unordered = LeasedVec::new(budget);
     // The order only saves time, so it gives way to the memory limit.

@@ -13,15 +13,15 @@
 
 use std::ops::ControlFlow;
 
-use super::open::{OpenList, Order};
+use super::open::OpenList;
 use crate::puzzle::{Cost, Dominance, Heuristic, Puzzle, if_offered, play_each};
 use crate::run::{Meter, Run, StopReason};
-use crate::store::{Depth, Form, Fronts, Id, LeasedVec, Newcomer, StateList, Tree};
+use crate::store::{Depth, Form, Fronts, Id, LeasedVec, Sharing, StateList, Successor, Tree};
 use crate::store::{NO_PARENT, hash_of, is_bulky};
 
 /// What a search is for. It is a setting, so that the loops are compiled once for a puzzle.
 pub(crate) enum Aim<'a, S> {
-    /// A goal, by the run's heuristic.
+    /// A goal, by the run's heuristic and the puzzle's dominance.
     Goal,
     /// Every state, heeding neither goals nor dead ends.
     Everywhere(&'a Arrows<'a, S>),
@@ -74,46 +74,6 @@ impl<S> Aim<'_, S> {
     }
 }
 
-/// How states are shared among shards. A state's *address* is its number in its shard's tree,
-/// followed by the bits of the shard's own number.
-#[derive(Clone, Copy)]
-pub(super) struct Sharing {
-    pub shards: u32,
-    bits: u32,
-}
-
-impl Sharing {
-    pub fn among(shards: usize) -> Self {
-        Self {
-            shards: shards as u32,
-            bits: shards.next_power_of_two().ilog2(),
-        }
-    }
-
-    /// It stirs the hash, whose plain bits place the state within its shard.
-    #[inline(always)]
-    pub fn shard_for(self, hash: u64) -> usize {
-        let stirred = ((hash >> 32) as u32).wrapping_mul(0x85eb_ca6b);
-        ((u64::from(stirred) * u64::from(self.shards)) >> 32) as usize
-    }
-
-    #[inline(always)]
-    pub fn address(self, shard: usize, id: Id) -> Id {
-        id << self.bits | shard as Id
-    }
-
-    #[inline(always)]
-    pub fn locate(self, address: Id) -> (usize, Id) {
-        let shard = address & ((1 << self.bits) - 1);
-        (shard as usize, address >> self.bits)
-    }
-
-    /// How many states one shard can give an address.
-    pub fn most_states(self) -> usize {
-        (Id::MAX >> self.bits) as usize
-    }
-}
-
 // Threads that wrote to one line of the cache would keep taking it from each other.
 #[repr(align(128))]
 pub(super) struct Shard<'a, P: Puzzle> {
@@ -126,7 +86,8 @@ pub(super) struct Shard<'a, P: Puzzle> {
     /// The successors for each shard or, once they are exchanged, from each shard.
     pub mail: Vec<Mail<'a, P::State>>,
     /// Under a dominance, the states of each key and the depth of each state.
-    pruning: Option<(Fronts<'a>, LeasedVec<'a, Depth>)>,
+    fronts: Fronts<'a>,
+    depths: LeasedVec<'a, Depth>,
     listed: Vec<(P::State, Cost)>,
     /// Heavy successors of one state, with their hashes and costs, while their slots are loaded.
     gathered: Vec<(P::State, u64, Cost)>,
@@ -137,14 +98,6 @@ pub(super) struct Shard<'a, P: Puzzle> {
 pub(super) struct Mail<'a, S> {
     flat: Vec<Successor<S>>,
     heavy: StateList<'a, S, Arrival>,
-}
-
-struct Successor<S> {
-    state: S,
-    /// Under a dominance, that of its key.
-    hash: u64,
-    cost: Cost,
-    parent: Id,
 }
 
 #[derive(Clone, Copy)]
@@ -162,7 +115,8 @@ const WIDEST_BATCH_WITH_DOMINANCE: usize = 16;
 const OPENED_TOGETHER: usize = 128;
 
 impl<'a, P: Puzzle> Shard<'a, P> {
-    pub fn new(run: &'a Run<'a, P>, order: Order, sharing: Sharing, number: usize) -> Self {
+    #[inline(never)]
+    pub fn new(run: &'a Run<'a, P>, open: OpenList<'a>, sharing: Sharing, number: usize) -> Self {
         let mail = |_| Mail {
             flat: Vec::with_capacity(64),
             heavy: StateList::new(run.puzzle().compact(), run.budget()),
@@ -171,27 +125,20 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             run,
             number,
             sharing,
-            open: OpenList::new(order, run.is_guided(), run.budget()),
+            open,
             generated: 0,
             mail: (0..sharing.shards).map(mail).collect(),
-            pruning: None,
+            fronts: Fronts::new(run.budget()),
+            depths: LeasedVec::new(run.budget()),
             listed: Vec::new(),
             gathered: Vec::new(),
             scratch: None,
         }
     }
 
-    /// Makes an empty shard use the puzzle's dominance, and says whether there is one.
-    pub fn prune_by_dominance(&mut self) -> bool {
-        let budget = self.run.budget();
-        let dominance = self.run.puzzle().dominance();
-        self.pruning = if_offered(dominance, |_| (Fronts::new(budget), LeasedVec::new(budget)));
-        self.pruning.is_some()
-    }
-
     #[inline(always)]
-    fn dominance(&self) -> Option<impl Dominance<P::State> + use<'a, P>> {
-        (self.run.puzzle().dominance()).filter(|_| self.pruning.is_some())
+    fn dominance(&self, aim: &Aim<'_, P::State>) -> Option<impl Dominance<P::State> + use<'a, P>> {
+        (self.run.puzzle().dominance()).filter(|_| matches!(aim, Aim::Goal))
     }
 
     pub fn add_root(
@@ -200,17 +147,13 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         root: P::State,
         aim: &Aim<'_, P::State>,
     ) -> Result<(), StopReason> {
-        if let Some(dominance) = self.dominance() {
-            self.mail[0].flat.push(Successor {
-                hash: dominance.key_hash(&root),
-                state: root,
-                cost: 0,
-                parent: NO_PARENT,
-            });
+        if let Some(dominance) = self.dominance(aim) {
+            let root = Successor::new(Some(&dominance), root, 0, NO_PARENT);
+            self.mail[0].flat.push(root);
             return self.open_mail(tree, aim);
         }
         let estimate = aim.estimate(&self.run.heuristic(), &root, 0);
-        let id = tree.reach(hash_of(&root), Form::Owned(root), 0, None)?;
+        let id = tree.reach(hash_of(&root), Form::Owned(root), 0, NO_PARENT)?;
         (id.zip(estimate)).map_or(Ok(()), |(id, estimate)| self.open.push(id, 0, estimate))
     }
 
@@ -220,8 +163,12 @@ impl<'a, P: Puzzle> Shard<'a, P> {
 
     /// Fills the batch with states of the least priority, unless the open list is empty.
     #[inline(always)]
-    pub fn take_batch(&mut self, tree: &Tree<'_, P::State>) -> Result<bool, StopReason> {
-        let widest = match self.dominance() {
+    pub fn take_batch(
+        &mut self,
+        tree: &Tree<'_, P::State>,
+        aim: &Aim<'_, P::State>,
+    ) -> Result<bool, StopReason> {
+        let widest = match self.dominance(aim) {
             Some(_) => WIDEST_BATCH_WITH_DOMINANCE,
             None if tree.states().is_heavy() => 1,
             None => WIDEST_BATCH,
@@ -273,7 +220,7 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             meter.expand()?;
             let parent = sharing.address(self.number, id);
             let mut generated = 0;
-            let dominance = self.dominance();
+            let dominance = self.dominance(aim);
             let post_by_key = |it| self.post_by_key(&it, (state, cost, parent));
             if let Some(count) = if_offered(dominance, post_by_key) {
                 generated = count;
@@ -318,23 +265,16 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         dominance: &impl Dominance<P::State>,
         (state, cost, parent): (&P::State, Cost, Id),
     ) -> u64 {
-        let Some((fronts, _)) = &self.pruning else {
-            return 0;
-        };
         let (mail, cost_of) = (&mut self.mail[0].flat, self.run.costs());
         let before = mail.len();
         self.run.puzzle().useful_successors(
             state,
             #[inline(always)]
             |played, next| {
-                let hash = dominance.key_hash(&next);
-                fronts.prefetch(hash);
-                mail.push(Successor {
-                    state: next,
-                    hash,
-                    cost: cost + cost_of(state, &played),
-                    parent,
-                });
+                let cost = cost + cost_of(state, &played);
+                let next = Successor::new(Some(dominance), next, cost, parent);
+                self.fronts.prefetch(next.hash);
+                mail.push(next);
             },
         );
         (mail.len() - before) as u64
@@ -369,8 +309,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             let (mut generated, cost_of) = (Ok(0), run.costs());
             play_each(&rules, state, &mut self.scratch, |played, next| {
                 let cost = cost + cost_of(state, &played);
-                let post =
-                    |count| post(Form::Borrowed(next), hash_of(next), cost).map(|()| count + 1);
+                let (hash, next) = (hash_of(next), Form::Borrowed(next));
+                let post = |count| post(next, hash, cost).map(|()| count + 1);
                 generated = generated.and_then(post);
             });
             generated
@@ -400,7 +340,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         tree: &mut Tree<'_, P::State>,
         aim: &Aim<'_, P::State>,
     ) -> Result<(), StopReason> {
-        if let Some(result) = if_offered(self.dominance(), |it| self.open_undominated(tree, &it)) {
+        let dominance = self.dominance(aim);
+        if let Some(result) = if_offered(dominance, |it| self.open_undominated(tree, &it)) {
             return result;
         }
         let (heuristic, reopens) = (self.run.heuristic(), self.open.reopens());
@@ -408,7 +349,7 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             if const { is_bulky::<P::State>() } {
                 mail.heavy.drain(|hash, state, arrival| {
                     let unused = tree.states().len() as Id;
-                    if let Some(id) = tree.relax(hash, state, arrival.cost, Some(arrival.parent))?
+                    if let Some(id) = tree.relax(hash, state, arrival.cost, arrival.parent)?
                         && (id == unused || reopens)
                         && let Some(estimate) = arrival.estimate
                     {
@@ -418,19 +359,18 @@ impl<'a, P: Puzzle> Shard<'a, P> {
                 })?;
             }
             while const { !std::mem::needs_drop::<P::State>() } && !mail.flat.is_empty() {
-                let mut first = 0;
+                let (states, mut first) = (tree.states(), 0);
                 if self.sharing.shards > 1 {
                     first = mail.flat.len().saturating_sub(OPENED_TOGETHER);
-                    (mail.flat[first..].iter()).for_each(|it| tree.states().prefetch_slot(it.hash));
+                    (mail.flat[first..].iter()).for_each(|it| states.prefetch_slot(it.hash));
                 }
-                if tree.states().is_large() {
-                    (mail.flat[first..].iter())
-                        .for_each(|it| tree.states().prefetch_match(it.hash));
+                if states.is_large() {
+                    (mail.flat[first..].iter()).for_each(|it| states.prefetch_match(it.hash));
                 }
                 for next in mail.flat.drain(first..) {
                     let unused = tree.states().len() as Id;
                     let state = Form::Owned(next.state);
-                    if let Some(id) = tree.relax(next.hash, state, next.cost, Some(next.parent))?
+                    if let Some(id) = tree.relax(next.hash, state, next.cost, next.parent)?
                         && (id == unused || reopens)
                         && let state = &tree.states().state(id)
                         && let Some(estimate) = aim.estimate(&heuristic, state, next.cost)
@@ -448,25 +388,15 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         tree: &mut Tree<'_, P::State>,
         dominance: &impl Dominance<P::State>,
     ) -> Result<(), StopReason> {
-        let Some((fronts, depths)) = &mut self.pruning else {
-            return Ok(());
-        };
-        let heuristic = self.run.heuristic();
+        let (fronts, heuristic) = (&mut self.fronts, self.run.heuristic());
         for next in self.mail[0].flat.drain(..) {
-            let id = Id::try_from(depths.len()).map_err(|_| StopReason::Memory)?;
-            let after = |&depth| (depth, tree.cost(next.parent) == next.cost);
-            let new = Newcomer {
-                state: &next.state,
-                key_hash: next.hash,
-                id,
-                cost: next.cost,
-                after: (depths.get(next.parent as usize).map(after)).unwrap_or_default(),
-            };
+            let id = Id::try_from(self.depths.len()).map_err(|_| StopReason::Memory)?;
+            let depth_before = self.depths.get(next.parent as usize);
+            let parent = depth_before.map(|&depth| (tree.cost(next.parent), depth));
+            let state_of = |id| tree.states().state(id);
             let evict = |id| _ = self.open.stop_waiting(id);
-            if let Some(depth) =
-                fronts.admit(dominance, new, |id| tree.states().state(id), evict)?
-            {
-                depths.push(depth)?;
+            if let Some(depth) = fronts.admit(dominance, &next, id, parent, state_of, evict)? {
+                self.depths.push(depth)?;
                 (self.open).push(id, next.cost, heuristic.estimate(&next.state))?;
                 tree.append(next.state, next.cost, next.parent)?;
             }

@@ -11,10 +11,9 @@ mod shard;
 
 use std::num::NonZeroUsize;
 
-use super::exchange_mail;
 use crate::puzzle::{Cost, Dominance, Puzzle};
-use crate::run::{Budget, Engine, EngineInfo, Finding, Halt, Run, StopReason};
-use crate::store::{LeasedVec, State};
+use crate::run::{Engine, EngineInfo, Finding, Halt, Run, StopReason};
+use crate::store::{LeasedVec, NO_PARENT, Sharing, Successor, exchange_mail, shard_of};
 pub(super) use shard::Sweep;
 use shard::{Rank, Shard, UNWANTED, Way};
 
@@ -50,18 +49,10 @@ impl Engine for Beam {
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let sweep = Sweep::for_any(run, self.width.get());
         match (sweep.run(run)?, run.best_path()) {
-            (Ending::Found(path), _) | (_, Some(path)) => Ok(Finding::Path(path)),
-            (Ending::Exhausted, None) => Ok(Finding::Exhausted),
-            (Ending::RanDry, None) => Err(StopReason::Incomplete.into()),
+            (Some(Finding::Path(path)), _) | (_, Some(path)) => Ok(Finding::Path(path)),
+            (finding, None) => Ok(finding.ok_or(StopReason::Incomplete)?),
         }
     }
-}
-
-pub(super) enum Ending<S> {
-    Found(Vec<S>),
-    /// No state was dropped, so there is no solution, or none cheaper than the best offered.
-    Exhausted,
-    RanDry,
 }
 
 /// Fewer states than this in a shard's layer do not repay handing it to a thread.
@@ -84,27 +75,35 @@ impl Sweep {
         }
     }
 
-    pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Ending<P::State>, Halt> {
-        let count = self.shards(run.budget());
+    /// Gives `None` if it drops states and runs dry. Exhaustion proves that there is no solution, or
+    /// none cheaper than the best offered.
+    pub fn run<P: Puzzle>(self, run: &Run<'_, P>) -> Result<Option<Finding<P::State>>, Halt> {
+        let count = match self.width / STATES_A_SHARD {
+            0 | 1 => 1,
+            useful => useful.min(SHARDS_A_THREAD * run.budget().threads()),
+        };
+        let count = 1 << count.min(MOST_SHARDS).ilog2();
         let mut shards = Vec::from_iter((0..count).map(|at| Shard::new(run, at, count)));
+        let dominance = run.puzzle().dominance();
         for start in run.starts() {
-            shards[0].send(&run.puzzle().dominance(), start.clone(), Way::START)?;
+            let start = Successor::new(dominance.as_ref(), start.clone(), 0, NO_PARENT);
+            shards[0].mail[shard_of(start.hash, count)].push(start)?;
         }
         let mut unoffered = None;
-        let ending = self.search(run, &mut shards, &mut unoffered);
-        if let Some((goal, way)) = unoffered {
-            run.offer(path_to(&shards, goal, way))?;
+        let finding = self.search(run, &mut shards, &mut unoffered);
+        if let Some(goal) = unoffered {
+            run.offer(path_to(&shards, goal))?;
         }
-        ending
+        finding
     }
 
     /// A goal in every layer would take long to replay, so the best may be left `unoffered`.
     fn search<P: Puzzle>(
         mut self,
         run: &Run<'_, P>,
-        shards: &mut [Shard<'_, P::State>],
+        shards: &mut [Shard<'_, P>],
         unoffered: &mut Option<(P::State, Way)>,
-    ) -> Result<Ending<P::State>, Halt> {
+    ) -> Result<Option<Finding<P::State>>, Halt> {
         let budget = run.budget();
         let wants_any = self.ceiling.is_none();
         let mut depth = 0_usize;
@@ -117,7 +116,7 @@ impl Sweep {
                 true => shards.len().min(arrivals / STATES_A_SHARD),
                 false => 1,
             };
-            budget.share_out(threads, shards.iter_mut(), |shard| shard.rank(run, self))?;
+            budget.share_out(threads, shards.iter_mut(), |shard| shard.rank(self))?;
 
             let (mut stored, mut bound) = (0, Cost::MAX);
             ranks.clear();
@@ -139,11 +138,11 @@ impl Sweep {
                 budget.raise_lower_bound(bound);
             }
             depth += 1;
-            if let Some((state, way)) = unoffered.take_if(|_| depth >= next_offer) {
+            if let Some(goal) = unoffered.take_if(|_| depth >= next_offer) {
                 next_offer = depth + depth / 4;
-                let path = path_to(shards, state, way);
+                let path = path_to(shards, goal);
                 if wants_any {
-                    return Ok(Ending::Found(path));
+                    return Ok(Some(Finding::Path(path)));
                 }
                 run.offer(path)?;
             }
@@ -157,24 +156,9 @@ impl Sweep {
                 true => *ranks.select_nth_unstable(self.width - 1).1,
                 false => UNWANTED - 1,
             };
-            budget.share_out(threads, shards.iter_mut(), |shard| shard.expand(run, cut))?;
+            budget.share_out(threads, shards.iter_mut(), |shard| shard.expand(cut))?;
         }
-        Ok(match dropped_any {
-            true => Ending::RanDry,
-            false => Ending::Exhausted,
-        })
-    }
-
-    fn shards(self, budget: &Budget) -> usize {
-        match self.width / STATES_A_SHARD {
-            0 | 1 => 1,
-            useful => {
-                1 << (useful
-                    .min(SHARDS_A_THREAD * budget.threads())
-                    .min(MOST_SHARDS))
-                .ilog2()
-            }
-        }
+        Ok((!dropped_any).then_some(Finding::Exhausted))
     }
 }
 
@@ -185,12 +169,12 @@ fn add_wanted(ranks: &[Rank], wanted: &mut LeasedVec<'_, Rank>) -> Result<(), St
     Ok(())
 }
 
-fn path_to<S: State>(shards: &[Shard<'_, S>], goal: S, mut way: Way) -> Vec<S> {
+fn path_to<P: Puzzle>(shards: &[Shard<'_, P>], (goal, mut way): (P::State, Way)) -> Vec<P::State> {
     let mut path = vec![goal];
-    while let Some((shard, id)) = way.parent() {
-        let shard = &shards[shard];
-        path.push(shard.kept.state(id).into_owned());
-        way = *shard.kept.value(id);
+    while way.parent != NO_PARENT {
+        let (shard, id) = Sharing::among(shards.len()).locate(way.parent);
+        path.push(shards[shard].kept.state(id).into_owned());
+        way = *shards[shard].kept.value(id);
     }
     path.reverse();
     path

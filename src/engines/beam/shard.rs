@@ -10,7 +10,7 @@ use hashbrown::hash_table::Entry;
 
 use crate::puzzle::{Cost, Dominance, Heuristic, Puzzle, if_offered};
 use crate::run::{Lease, Run, StopReason};
-use crate::store::{Depth, Fronts, Id, LeasedVec, Newcomer, State, StateSet, hash_of, shard_of};
+use crate::store::{Fronts, Id, LeasedVec, Sharing, StateSet, Successor, hash_of, shard_of};
 
 /// A state's place in its layer, least first. The low bits come from its hash, and break ties.
 pub(super) type Rank = u128;
@@ -32,10 +32,9 @@ pub(in crate::engines) struct Sweep {
 impl Sweep {
     #[inline(always)]
     fn rank(self, cost: Cost, estimate: Cost, hash: u64) -> Rank {
-        let (first, second) = if self.is_greedy {
-            (estimate, cost)
-        } else {
-            (cost + estimate, estimate)
+        let (first, second) = match self.is_greedy {
+            true => (estimate, cost),
+            false => (cost + estimate, estimate),
         };
         Rank::from(first) << 64
             | Rank::from(second.min(u32::MAX.into()) << 32 | hash >> 8 & 0xffff_ffff)
@@ -46,28 +45,7 @@ impl Sweep {
 #[derive(Clone, Copy)]
 pub(super) struct Way {
     pub cost: Cost,
-    shard: u32,
-    parent: Id,
-}
-
-impl Way {
-    pub const START: Self = Self {
-        cost: 0,
-        shard: u32::MAX,
-        parent: 0,
-    };
-
-    /// The shard and the number of the state before.
-    pub fn parent(self) -> Option<(usize, Id)> {
-        (self.shard != Self::START.shard).then_some((self.shard as usize, self.parent))
-    }
-}
-
-pub(super) struct Arrival<S> {
-    state: S,
-    /// Of its key, for as long as it may yet prove to be dominated.
-    hash: u64,
-    way: Way,
+    pub parent: Id,
 }
 
 /// What is known of a state that may be kept.
@@ -79,15 +57,16 @@ struct Candidate {
     known: Option<Id>,
 }
 
-pub(super) struct Shard<'b, S> {
-    number: u32,
-    pub kept: StateSet<'b, S, Way>,
+pub(super) struct Shard<'b, P: Puzzle> {
+    run: &'b Run<'b, P>,
+    number: usize,
+    pub kept: StateSet<'b, P::State, Way>,
     /// The successors for each shard or, once they are delivered, from each shard.
-    pub mail: Vec<LeasedVec<'b, Arrival<S>>>,
+    pub mail: Vec<LeasedVec<'b, Successor<P::State>>>,
     /// The cheapest goal of this layer.
-    pub goal: Option<(S, Way)>,
+    pub goal: Option<(P::State, Way)>,
     /// This layer's states, each once. The next three lists run beside this one.
-    states: LeasedVec<'b, S>,
+    states: LeasedVec<'b, P::State>,
     candidates: LeasedVec<'b, Candidate>,
     estimates: LeasedVec<'b, Cost>,
     pub ranks: LeasedVec<'b, Rank>,
@@ -95,7 +74,7 @@ pub(super) struct Shard<'b, S> {
     places_lease: Lease<'b>,
     fronts: Fronts<'b>,
     /// The mail that was not dominated when it was opened, and whether each has been since.
-    undominated: LeasedVec<'b, Arrival<S>>,
+    undominated: LeasedVec<'b, Successor<P::State>>,
     is_evicted: LeasedVec<'b, bool>,
     /// Whether a state was left out that a solution may need, however wide the beam.
     pub has_left_out: bool,
@@ -109,11 +88,12 @@ pub(super) struct Shard<'b, S> {
 const LOOKAHEAD: usize = 12;
 const STATES_A_POLL: usize = 256;
 
-impl<'b, S: State> Shard<'b, S> {
-    pub fn new<P: Puzzle<State = S>>(run: &Run<'b, P>, number: usize, shards: usize) -> Self {
+impl<'b, P: Puzzle> Shard<'b, P> {
+    pub fn new(run: &'b Run<'b, P>, number: usize, shards: usize) -> Self {
         let budget = run.budget();
         Self {
-            number: number as u32,
+            run,
+            number,
             kept: StateSet::of(run.puzzle(), budget),
             mail: (0..shards).map(|_| LeasedVec::new(budget)).collect(),
             goal: None,
@@ -132,36 +112,16 @@ impl<'b, S: State> Shard<'b, S> {
         }
     }
 
-    /// Mails a state to the shard that has all those to compare it with.
-    #[inline(always)]
-    pub fn send(
-        &mut self,
-        dominance: &Option<impl Dominance<S>>,
-        state: S,
-        way: Way,
-    ) -> Result<(), StopReason> {
-        let hash = match dominance {
-            Some(dominance) => dominance.key_hash(&state),
-            None => hash_of(&state),
-        };
-        let receiver = shard_of(hash, self.mail.len());
-        self.mail[receiver].push(Arrival { state, hash, way })
-    }
-
     pub fn mail_len(&self) -> usize {
         self.mail.iter().map(|bag| bag.len()).sum()
     }
 
     /// Turns the mail into ranked candidates, and notes any goal.
-    pub fn rank<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'_, P>,
-        sweep: Sweep,
-    ) -> Result<(), StopReason> {
-        let dominance = run.puzzle().dominance();
-        let is_pruned = if_offered(dominance, |it| self.drop_dominated(run, &it));
+    pub fn rank(&mut self, sweep: Sweep) -> Result<(), StopReason> {
+        let run = self.run;
+        let is_pruned = if_offered(run.puzzle().dominance(), |it| self.drop_dominated(&it));
         let is_pruned = is_pruned.transpose()?.is_some();
-        self.open_mail(run, is_pruned)?;
+        self.open_mail(is_pruned)?;
         let heuristic = run.heuristic();
         self.estimates.resize(self.states.len(), 0)?;
         let batches = self.states.chunks(STATES_A_POLL);
@@ -185,38 +145,29 @@ impl<'b, S: State> Shard<'b, S> {
             self.has_left_out |= is_pruned && is_repeat && is_cheap;
             let is_wanted = is_cheap && !is_repeat;
             let rank = sweep.rank(way.cost, estimate, hash);
-            self.ranks
-                .push_reserved(if is_wanted { rank } else { UNWANTED });
+            (self.ranks).push_reserved(if is_wanted { rank } else { UNWANTED });
         }
         Ok(())
     }
 
     /// Leaves in the mail only the states that no other in it dominates.
-    fn drop_dominated<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'_, P>,
-        dominance: &impl Dominance<S>,
-    ) -> Result<(), StopReason> {
-        self.fronts.clear()?;
+    fn drop_dominated(&mut self, dominance: &impl Dominance<P::State>) -> Result<(), StopReason> {
+        let fronts = &mut self.fronts;
+        fronts.clear()?;
         self.is_evicted.clear();
         for bag in &mut self.mail {
             while let Some(arrival) = bag.pop() {
                 if bag.len() % STATES_A_POLL == STATES_A_POLL - 1 {
-                    run.budget().poll()?;
+                    self.run.budget().poll()?;
                 }
                 if let Some(ahead) = bag.len().checked_sub(LOOKAHEAD) {
-                    self.fronts.prefetch(bag[ahead].hash);
+                    fronts.prefetch(bag[ahead].hash);
                 }
-                let new = Newcomer {
-                    state: &arrival.state,
-                    key_hash: arrival.hash,
-                    id: self.undominated.len() as Id,
-                    cost: arrival.way.cost,
-                    after: (Depth::default(), false),
-                };
+                let id = self.undominated.len() as Id;
                 let state_of = |id| Cow::Borrowed(&self.undominated[id as usize].state);
                 let evict = |id| self.is_evicted[id as usize] = true;
-                if (self.fronts.admit(dominance, new, state_of, evict)?).is_some() {
+                let admitted = fronts.admit(dominance, &arrival, id, None, state_of, evict)?;
+                if admitted.is_some() {
                     self.undominated.push(arrival)?;
                     self.is_evicted.push(false)?;
                 }
@@ -225,19 +176,18 @@ impl<'b, S: State> Shard<'b, S> {
         for (mut arrival, &is_evicted) in self.undominated.drain().zip(&*self.is_evicted) {
             if !is_evicted {
                 arrival.hash = hash_of(&arrival.state);
-                self.mail[self.number as usize].push(arrival)?;
+                self.mail[self.number].push(arrival)?;
             }
         }
         Ok(())
     }
 
     /// Keeps the cheapest way to each state in the mail that is worth having.
-    fn open_mail<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'_, P>,
-        keeps_ties: bool,
-    ) -> Result<(), StopReason> {
-        let count = self.mail_len();
+    fn open_mail(&mut self, keeps_ties: bool) -> Result<(), StopReason> {
+        let (run, count) = (self.run, self.mail_len());
+        if self.kept.len() + count >= Sharing::among(self.mail.len()).most_states() {
+            return Err(StopReason::Memory);
+        }
         self.states.clear();
         self.candidates.clear();
         self.places.clear();
@@ -248,7 +198,9 @@ impl<'b, S: State> Shard<'b, S> {
         }
         let mut opened = 0;
         for bag in &mut self.mail {
-            while let Some(Arrival { state, hash, way }) = bag.pop() {
+            while let Some(next) = bag.pop() {
+                let (state, hash, cost, parent) = (next.state, next.hash, next.cost, next.parent);
+                let way = Way { cost, parent };
                 opened += 1;
                 if opened % STATES_A_POLL == 0 {
                     run.budget().poll()?;
@@ -258,7 +210,7 @@ impl<'b, S: State> Shard<'b, S> {
                 }
                 let known = self.kept.find(hash, &state);
                 let known_cost = known.map(|id| self.kept.value(id).cost);
-                if known_cost.is_some_and(|cost| cost + Cost::from(keeps_ties) <= way.cost) {
+                if known_cost.is_some_and(|known| known + Cost::from(keeps_ties) <= cost) {
                     continue;
                 }
                 let is_it = |&place: &u32| self.states[place as usize] == state;
@@ -266,12 +218,12 @@ impl<'b, S: State> Shard<'b, S> {
                 match self.places.entry(hash, is_it, |_| 0) {
                     Entry::Occupied(place) => {
                         let rival = &mut self.candidates[*place.get() as usize].way;
-                        if way.cost < rival.cost {
+                        if cost < rival.cost {
                             *rival = way;
                         }
                     }
                     Entry::Vacant(_) if run.puzzle().is_goal(&state) => {
-                        if (self.goal.as_ref()).is_none_or(|(_, best)| way.cost < best.cost) {
+                        if (self.goal.as_ref()).is_none_or(|(_, best)| cost < best.cost) {
                             self.goal = Some((state, way));
                         }
                     }
@@ -288,11 +240,7 @@ impl<'b, S: State> Shard<'b, S> {
     }
 
     /// Keeps the candidates that rank no worse than `cut`, and mails their successors.
-    pub fn expand<P: Puzzle<State = S>>(
-        &mut self,
-        run: &Run<'_, P>,
-        cut: Rank,
-    ) -> Result<(), StopReason> {
+    pub fn expand(&mut self, cut: Rank) -> Result<(), StopReason> {
         // A branch on each rank could not be predicted, so the chosen are first listed without one.
         let mut chosen = 0;
         for place in 0..self.ranks.len() {
@@ -300,42 +248,35 @@ impl<'b, S: State> Shard<'b, S> {
             self.ranks[chosen] = place as Rank;
             chosen += usize::from(is_chosen);
             let bound = self.candidates[place].way.cost + self.estimates[place];
-            self.least_dropped =
-                (self.least_dropped).min(if is_chosen { Cost::MAX } else { bound });
+            let dropped = if is_chosen { Cost::MAX } else { bound };
+            self.least_dropped = self.least_dropped.min(dropped);
         }
+        let (run, sharing) = (self.run, Sharing::among(self.mail.len()));
         let (mut meter, cost_of) = (run.budget().meter(), run.costs());
         let dominance = run.puzzle().dominance();
         for turn in 0..chosen {
             meter.expand()?;
             if let Some(&ahead) = self.ranks[..chosen].get(turn + LOOKAHEAD) {
-                self.kept
-                    .prefetch_slot(self.candidates[ahead as usize].hash);
+                (self.kept).prefetch_slot(self.candidates[ahead as usize].hash);
             }
             let place = self.ranks[turn] as usize;
-            let (state, candidate) = (self.states[place].clone(), self.candidates[place]);
-            let Candidate { hash, way, known } = candidate;
-            let (shard, parent) = (self.number, known.unwrap_or(self.kept.len() as Id));
-            let mut sent = Ok(());
+            let state = &self.states[place];
+            let Candidate { hash, way, known } = self.candidates[place];
+            let id = known.map_or_else(|| self.kept.add(hash, state.clone(), way), Ok)?;
+            *self.kept.value_mut(id) = way;
+            let (address, mut sent) = (sharing.address(self.number, id), Ok(()));
             run.puzzle().useful_successors(
-                &state,
+                state,
                 #[inline(always)]
                 |played, next| {
                     meter.generate(1);
-                    let way = Way {
-                        cost: way.cost + cost_of(&state, &played),
-                        shard,
-                        parent,
-                    };
-                    if let Err(reason) = self.send(&dominance, next, way) {
-                        sent = Err(reason);
-                    }
+                    let cost = way.cost + cost_of(state, &played);
+                    let next = Successor::new(dominance.as_ref(), next, cost, address);
+                    let receiver = shard_of(next.hash, self.mail.len());
+                    sent = self.mail[receiver].push(next).and(sent);
                 },
             );
             sent?;
-            match known {
-                Some(id) => *self.kept.value_mut(id) = way,
-                None => drop(self.kept.add(hash, state, way)?),
-            }
         }
         Ok(())
     }
