@@ -210,9 +210,12 @@ impl<'b, S: State, V> StateList<'b, S, V> {
     where
         V: Copy,
     {
-        if self.is_compact() {
+        if let Some(arena) = self.arena() {
+            let mut start = 0;
             for (id, entry) in (0..).zip(&*self.entries) {
-                take(entry.hash.spread(), self.form(id), entry.value)?;
+                let end = arena.end_of(&self.entries, id);
+                let bytes = &arena.bytes[std::mem::replace(&mut start, end)..end];
+                take(entry.hash.spread(), Form::Bytes(bytes), entry.value)?;
             }
         }
         for (place, (state, value)) in self.plain.drain().enumerate() {
@@ -304,18 +307,16 @@ impl<'b, S: State> Arena<'b, S> {
         })
     }
 
-    /// Where the bytes of an entry begin.
     #[inline(always)]
-    fn start_of<V>(&self, entries: &[Entry<V>], id: Id) -> usize {
-        id.checked_sub(1).map_or(0, |before| {
-            let wraps = self.wraps.partition_point(|&first| first <= before) as u64;
-            ((wraps << 32 | u64::from(entries[before as usize].end)) - self.removed) as usize
-        })
+    fn end_of<V>(&self, entries: &[Entry<V>], id: Id) -> usize {
+        let wraps = self.wraps.partition_point(|&first| first <= id) as u64;
+        ((wraps << 32 | u64::from(entries[id as usize].end)) - self.removed) as usize
     }
 
     #[inline(always)]
     fn bytes_of<V>(&self, entries: &[Entry<V>], id: Id) -> &[u8] {
-        &self.bytes[self.start_of(entries, id)..self.start_of(entries, id + 1)]
+        let start = id.checked_sub(1).map_or(0, |it| self.end_of(entries, it));
+        &self.bytes[start..self.end_of(entries, id)]
     }
 
     #[inline(never)]
@@ -379,7 +380,7 @@ impl<'b, S: State> Arena<'b, S> {
     }
 
     fn remove_first<V>(&mut self, entries: &[Entry<V>], count: Id) {
-        let bytes = self.start_of(entries, count);
+        let bytes = (count.checked_sub(1)).map_or(0, |last| self.end_of(entries, last));
         self.bytes.remove_first(bytes);
         self.removed += bytes as u64;
         (self.wraps.iter_mut()).for_each(|first| *first = first.saturating_sub(count));
