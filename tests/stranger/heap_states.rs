@@ -280,20 +280,3 @@ fn a_skipped_field_is_an_error_and_never_a_wrong_answer() {
     }
     assert!(errors > 90, "{errors}");
 }
-
-#[test]
-fn a_compact_state_takes_its_bytes_and_little_more() {
-    let grow = |row: &Vec<u8>| [0, 1].map(|digit| [&row[..], &[digit]].concat());
-    let rows = Problem::new(Vec::new(), grow, |_| false)
-        .one_way()
-        .compact();
-    // With a limit of its own, a search does not count what other tests allocate meanwhile.
-    let search = Search::new().depth_limit(15).memory_limit(1 << 30);
-    let found = search.explore(&rows, &Bfs).unwrap();
-    assert_eq!(found.depths, Vec::from_iter((0..=15).map(|it| 1 << it)));
-    assert!(
-        found.stats.peak_bytes < 3 << 20,
-        "{}",
-        found.stats.peak_bytes
-    );
-}

@@ -57,10 +57,12 @@ mod memory {
     use std::process::Command;
     use std::sync::atomic::AtomicBool;
     use std::sync::atomic::Ordering::Relaxed;
+    use std::sync::{Barrier, Once};
 
     use super::*;
 
-    /// Runs `test` in a process of its own, after the shell command `setup`.
+    /// Runs `test` in a process of its own, after the shell command `setup`. What states hold is
+    /// learnt from the size of the process, so a test of it must not share one.
     fn alone(setup: &str, test: impl FnOnce()) {
         if std::env::var_os("TEST_IS_ALONE").is_some() {
             return test();
@@ -98,6 +100,19 @@ mod memory {
     }
 
     #[test]
+    fn a_compact_state_takes_its_bytes_and_little_more() {
+        alone("true", || {
+            let grow = |row: &Vec<u8>| [0, 1].map(|digit| [&row[..], &[digit]].concat());
+            let rows = Problem::new(Vec::new(), grow, |_| false).one_way();
+            let search = Search::new().depth_limit(15).threads(1);
+            let found = search.explore(&rows.compact(), &Bfs).unwrap();
+            assert_eq!(found.depths, Vec::from_iter((0..=15).map(|it| 1 << it)));
+            let peak = found.stats.peak_bytes;
+            assert!(peak < 3 << 20, "{peak}");
+        });
+    }
+
+    #[test]
     fn with_no_limit_given_a_search_stops_before_the_address_space_is_used_up() {
         alone("ulimit -v 400000", || {
             let report = Search::new().solve(&counters(100), &Bfs).unwrap();
@@ -121,6 +136,43 @@ mod memory {
             let problem = Problem::new(vec![0], step, |count| count[0] == 30);
             let report = Search::new().memory_limit(32 << 20).solve(&problem, &Bfs);
             assert_eq!(report.unwrap().cost(), Some(30));
+        });
+    }
+
+    #[test]
+    fn a_limit_does_not_count_the_stores_of_a_search_on_another_thread() {
+        alone("true", || {
+            // The other search begins and grows during one step of ours, and ends after ours.
+            let turn = Barrier::new(2);
+            let take_turn = || drop([turn.wait(), turn.wait()]);
+            let (grows, waits) = (Once::new(), Once::new());
+            let other = || {
+                let step = |&node: &[u64; 32]| {
+                    if node[0] == 200_000 {
+                        waits.call_once(take_turn);
+                    }
+                    [[node[0] + 1; 32]]
+                };
+                let problem = Problem::new([0; 32], step, |node| node[0] > 200_000);
+                turn.wait();
+                Search::new().threads(1).solve(&problem, &Dijkstra).unwrap()
+            };
+            let step = |count: &Vec<u32>| {
+                if count[0] == 10 {
+                    grows.call_once(take_turn);
+                }
+                std::thread::sleep(Duration::from_millis(2));
+                [vec![count[0] + 1]]
+            };
+            let problem = Problem::new(vec![0], step, |count| count[0] == 30);
+            let (own, other) = std::thread::scope(|scope| {
+                let other = scope.spawn(other);
+                let own = Search::new().memory_limit(16 << 20).solve(&problem, &Bfs);
+                turn.wait();
+                (own.unwrap(), other.join().unwrap())
+            });
+            assert!(other.stats.peak_bytes > 48 << 20);
+            assert_eq!(own.cost(), Some(30));
         });
     }
 }

@@ -31,6 +31,9 @@ pub(super) struct Memory {
     pub peers_peak: AtomicU64,
 }
 
+/// The claims of all the searches in this process.
+static ALL_CLAIMS: AtomicU64 = AtomicU64::new(0);
+
 /// Any process can get this much, so small searches never pay for asking the system.
 const SURELY_AVAILABLE: u64 = 8 << 20;
 
@@ -119,12 +122,15 @@ impl Memory {
     #[cold]
     fn look_at_growth(&self, now: Instant) {
         let mut growth = lock(&self.growth);
-        let growth = growth.get_or_insert_with(|| Growth::begin(now, self.limit()));
         let claimed = self.claimed.load(Relaxed);
+        let own_claims = claimed + self.mapped.load(Relaxed);
+        let other_claims = ALL_CLAIMS.load(Relaxed).saturating_sub(own_claims);
+        let growth = growth.get_or_insert_with(|| Growth::begin(now, self.limit(), other_claims));
+        growth.most_claimed = growth.most_claimed.max(claimed);
+        let (of_process, own) = growth.measure(now, other_claims);
         // The default limit protects the process, whichever thread makes it grow.
-        let bytes = growth.measure(now, claimed, self.limit.is_some());
-        let unclaimed = bytes.saturating_sub(claimed + self.mapped.load(Relaxed));
-        self.unclaimed.store(unclaimed, Relaxed);
+        let bytes = self.limit.map_or(of_process, |_| own);
+        (self.unclaimed).store(bytes.saturating_sub(own_claims), Relaxed);
         self.record_peak();
     }
 
@@ -158,12 +164,12 @@ impl Lease<'_> {
     pub fn resize(&mut self, bytes: u64) -> Result<(), StopReason> {
         if bytes <= self.bytes {
             self.memory.record_peak();
-            self.account.fetch_sub(self.bytes - bytes, Relaxed);
-        } else if self.memory.has_room_for(bytes - self.bytes) {
-            self.account.fetch_add(bytes - self.bytes, Relaxed);
-        } else {
+        } else if !self.memory.has_room_for(bytes - self.bytes) {
             return Err(StopReason::Memory);
         }
+        let change = bytes.wrapping_sub(self.bytes);
+        self.account.fetch_add(change, Relaxed);
+        ALL_CLAIMS.fetch_add(change, Relaxed);
         self.bytes = bytes;
         Ok(())
     }
@@ -178,8 +184,7 @@ impl Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         if self.bytes > 0 {
-            self.memory.record_peak();
-            self.account.fetch_sub(self.bytes, Relaxed);
+            self.resize(0).ok();
         }
     }
 }
@@ -190,6 +195,7 @@ struct Growth {
     since: Instant,
     resident_at_start: u64,
     faults_at_start: u64,
+    other_claims_at_start: u64,
     /// The bytes of the page faults of this search's own threads.
     own_faults: u64,
     most_claimed: u64,
@@ -220,7 +226,7 @@ thread_local! {
 }
 
 impl Growth {
-    fn begin(now: Instant, limit: u64) -> Self {
+    fn begin(now: Instant, limit: u64, other_claims: u64) -> Self {
         // Filling what earlier searches freed would not show as growth, so each search would take
         // the process a whole limit higher.
         if LEFT_BEHIND.load(Relaxed) > limit / 16 {
@@ -231,13 +237,14 @@ impl Growth {
             since: now,
             resident_at_start: machine::anonymous_bytes().unwrap_or(0),
             faults_at_start: allocator::faulted_bytes().of_process,
+            other_claims_at_start: other_claims,
             own_faults: 0,
             most_claimed: 0,
         }
     }
 
-    /// The growth so far. Page faults tell how much of it is owed to the program's other threads.
-    fn measure(&mut self, now: Instant, claimed: u64, spares_others: bool) -> u64 {
+    /// The growth so far, and the part of it that is not owed to the program's other threads.
+    fn measure(&mut self, now: Instant, other_claims: u64) -> (u64, u64) {
         let faults = allocator::faulted_bytes();
         let last = LAST_LOOK.replace(Look {
             at: Some(now),
@@ -246,14 +253,13 @@ impl Growth {
         if last.at >= Some(self.since) {
             self.own_faults += faults.of_thread - last.faults;
         }
-        self.most_claimed = self.most_claimed.max(claimed);
         let resident = machine::anonymous_bytes().unwrap_or(0);
         let grown = resident.saturating_sub(self.resident_at_start);
-        let others = (faults.of_process - self.faults_at_start).saturating_sub(self.own_faults);
-        match spares_others {
-            // Others may have freed what they took, and one fault may bring a huge page.
-            true => grown.saturating_sub(others).max(grown.min(self.own_faults)),
-            false => grown,
-        }
+        let faulted = (faults.of_process - self.faults_at_start).saturating_sub(self.own_faults);
+        // The large stores of other searches lie on huge pages, which take only one fault each.
+        let others = faulted + other_claims.saturating_sub(self.other_claims_at_start);
+        // Others may have freed what they took, or never touched what they claimed.
+        let own = grown.saturating_sub(others).max(grown.min(self.own_faults));
+        (grown, own)
     }
 }
