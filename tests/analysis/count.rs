@@ -167,6 +167,16 @@ fn each_start_is_counted_at_its_own_least_cost() {
 }
 
 #[test]
+fn a_start_beyond_the_depth_limit_leaves_nothing_to_the_next() {
+    let arrows = [(0, 1, 1), (0, 1, 2), (1, 2, 1), (1, 2, 2)];
+    let mut graph = crate::graph::Graph::new(3, arrows).unweighted();
+    graph.starts = vec![0, 1];
+    let each = optimal_solutions_each(&Search::new().depth_limit(1), &graph).unwrap();
+    let counts = Vec::from_iter(each.iter().map(|it| it.count()));
+    assert_eq!(counts, [None, Some(Count::from(2))]);
+}
+
+#[test]
 fn every_limit_stops_the_count_and_leaves_it_unknown() {
     let blind = || Search::new().heuristic(HeuristicChoice::None);
     let soon = Duration::from_millis(20);

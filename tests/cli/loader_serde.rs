@@ -89,7 +89,12 @@ macro_rules! plugins {
     )*};
 }
 
-plugins!(Everything Choice Tagged Flattened Point Wrapper);
+#[derive(Debug, Deserialize)]
+struct Span {
+    cells: Range<u8>,
+}
+
+plugins!(Span Everything Choice Tagged Flattened Point Wrapper);
 
 /// Those that the loader changes outside strings, and those that mean something to it.
 fn character() -> impl Strategy<Value = char> {
@@ -229,6 +234,13 @@ fn forms_that_no_serializer_writes_load_too() {
         let loaded = plugin::load::<Point>(file.as_bytes()).unwrap();
         assert_eq!(loaded[0].config, Point { x: 16, other_x: 2 }, "{file}");
     }
+}
+
+#[test]
+fn a_range_that_includes_its_end_is_not_read_as_one_that_does_not() {
+    let loaded = plugin::load::<Span>(b"(cells: 1..5)").unwrap();
+    assert_eq!(loaded[0].config.cells, 1..5);
+    assert!(plugin::load::<Span>(b"(cells: 1..=5)").is_err());
 }
 
 #[test]

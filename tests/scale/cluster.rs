@@ -14,7 +14,7 @@ use crate::scale::folder::{contents, layer_file};
 use crate::scale::graph::Graph;
 use crate::scale::symmetry::{classes, reduced};
 
-const TOKEN: &str = "a secret that is long enough to be a token";
+pub const TOKEN: &str = "a secret that is long enough to be a token";
 
 fn cluster(size: usize) -> (Vec<String>, Vec<ClusterBfs>) {
     let listeners: Vec<_> = (0..size)
@@ -22,7 +22,11 @@ fn cluster(size: usize) -> (Vec<String>, Vec<ClusterBfs>) {
         .collect();
     let address = |listener: &TcpListener| listener.local_addr().unwrap().to_string();
     let hosts: Vec<_> = listeners.iter().map(address).collect();
-    let member = |(index, listener)| ClusterBfs::new(&hosts, index).unwrap().listener(listener);
+    // With no token, the engine would keep a secret in the home folder of whoever runs the tests.
+    let member = |(index, listener)| {
+        let engine = ClusterBfs::new(&hosts, index).unwrap();
+        engine.listener(listener).token(TOKEN)
+    };
     let engines = listeners.into_iter().enumerate().map(member).collect();
     (hosts, engines)
 }
@@ -190,7 +194,7 @@ fn a_process_may_come_back_with_a_new_engine_for_each_search() {
     together(&cluster(3).1, |index, mut engine| {
         for _ in 0..5 {
             if index == 1 {
-                engine = engine.token("");
+                engine = engine.token(TOKEN);
             }
             let found = Search::new().explore(&graph, &engine).unwrap();
             assert_eq!(found.depths, graph.depths());
@@ -264,10 +268,8 @@ fn strays_and_a_wrong_token_are_dropped_and_the_run_goes_on() {
         .write_all(b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
         .unwrap();
     together(&engines, |index, engine| {
-        for wrong in ["a guess that is long enough to be a token", ""]
-            .into_iter()
-            .filter(|_| index == 1)
-        {
+        if index == 1 {
+            let wrong = "a guess that is long enough to be a token";
             let refused = Search::new().explore(&graph, &engine.clone().token(wrong));
             assert!(refused.unwrap_err().to_string().contains("another token"));
         }

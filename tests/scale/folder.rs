@@ -482,7 +482,7 @@ fn a_cluster_checks_its_layers_together() {
         thread::scope(|scope| {
             let processes = listeners.into_iter().enumerate().map(|(index, listener)| {
                 let engine = ClusterBfs::new(&hosts, index).unwrap().listener(listener);
-                let engine = engine.work_dir(folder.path());
+                let engine = engine.token(super::cluster::TOKEN).work_dir(folder.path());
                 scope.spawn(move || Search::new().explore(graph, &engine))
             });
             let processes: Vec<_> = processes.collect();

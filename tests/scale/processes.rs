@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 
+use crate::scale::cluster::TOKEN;
 use crate::scale::folder::contents;
 use crate::scale::program::{Running, SEARCH, Sandbox, eventually};
 
 const CLUSTER: &str = "--engine cluster-bfs --threads 1";
-const TOKEN: &str = "a secret that is long enough to be a token";
 
 /// Writes `hosts.txt` with ports that were free a moment ago, and returns its addresses.
 fn write_hosts(sandbox: &Sandbox, count: usize) -> Vec<String> {
@@ -93,9 +93,10 @@ fn a_stray_and_a_wrong_token_do_no_harm() {
     join(&sandbox, "small.ron", 1, "a guess")
         .finish()
         .assert_failed(2, "openssl rand");
-    join(&sandbox, "small.ron", 1, &TOKEN.to_uppercase())
-        .finish()
-        .assert_failed(2, "another token");
+    for wrong in [&TOKEN.to_uppercase(), ""] {
+        let refused = join(&sandbox, "small.ron", 1, wrong).finish();
+        refused.assert_failed(2, "another token");
+    }
 
     let second = join(&sandbox, "small.ron", 1, TOKEN).finish();
     assert_eq!((second.code, &*second.stdout), (Some(0), ""));

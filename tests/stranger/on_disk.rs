@@ -297,6 +297,7 @@ fn a_cluster_counts_compact_states_and_all_its_processes_report_a_fault() {
     std::thread::scope(|scope| {
         for (process, listener) in listeners.into_iter().enumerate() {
             let engine = ClusterBfs::new(&hosts, process).unwrap().listener(listener);
+            let engine = engine.token("a secret that is long enough to be a token");
             let kept = engine.clone().work_dir(folder.path());
             scope.spawn(move || {
                 let search = Search::new().threads(1);
