@@ -93,6 +93,12 @@ pub(crate) fn release_free_memory() {
     }
 }
 
+/// Glibc puts off merging small freed blocks until a large one is asked for. After a search's
+/// states are freed, that takes a tenth of the search's time, unless they are still in the cache.
+pub(crate) fn merge_freed_blocks() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(2048)));
+}
+
 /// How much memory has been touched for the first time, at one page a fault.
 #[derive(Default)]
 pub(super) struct Faulted {

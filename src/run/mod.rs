@@ -17,7 +17,7 @@ mod view;
 pub use allocator::CountingAllocator;
 #[cfg(feature = "reference")]
 pub(crate) use allocator::heap_in_use;
-pub(crate) use allocator::release_free_memory;
+pub(crate) use allocator::{merge_freed_blocks, release_free_memory};
 pub use budget::{Budget, Lease, Meter};
 pub(crate) use budget::{Pace, lock};
 pub use context::Run;

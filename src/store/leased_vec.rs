@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::pages::prefer_huge_pages;
-use crate::run::{Budget, Lease, StopReason};
+use crate::run::{Budget, Lease, StopReason, merge_freed_blocks};
 
 pub(crate) struct LeasedVec<'b, T> {
     items: Vec<T>,
@@ -13,6 +13,9 @@ pub(crate) struct LeasedVec<'b, T> {
 /// Up to this size a vector doubles. Past it, spare room would waste too much of the limit.
 const DOUBLING_BYTES: usize = 1 << 20;
 const LEAST_BYTES: usize = 256;
+
+/// The blocks that so many states own fit in a core's own cache.
+const FREED_TOGETHER: usize = 64;
 
 impl<'b, T> LeasedVec<'b, T> {
     pub fn new(budget: &'b Budget) -> Self {
@@ -56,8 +59,8 @@ impl<'b, T> LeasedVec<'b, T> {
     }
 
     /// The items, which the limit then no longer counts.
-    pub fn into_vec(self) -> Vec<T> {
-        self.items
+    pub fn into_vec(mut self) -> Vec<T> {
+        std::mem::take(&mut self.items)
     }
 
     /// Drops the first `count` items, and keeps their room.
@@ -119,6 +122,15 @@ impl<T: Clone> LeasedVec<'_, T> {
         self.reserve(len.saturating_sub(self.len()))?;
         self.items.resize(len, filler);
         Ok(())
+    }
+}
+
+impl<T> Drop for LeasedVec<'_, T> {
+    fn drop(&mut self) {
+        while const { std::mem::needs_drop::<T>() } && self.items.len() > FREED_TOGETHER {
+            self.items.truncate(self.items.len() - FREED_TOGETHER);
+            merge_freed_blocks();
+        }
     }
 }
 
