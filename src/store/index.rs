@@ -140,6 +140,14 @@ impl<'b> Index<'b> {
         prefetch(self.groups.as_ptr().addr() + self.home(hash) * size_of::<Group>());
     }
 
+    /// Once those have arrived, starts loading the slots that they overflow into, if they are full.
+    #[inline(always)]
+    pub fn prefetch_overflow(&self, hash: u64) {
+        let home = self.home(hash);
+        let is_full = (self.groups.get(home)).is_some_and(|group| group.0[SLOTS - 1] != 0);
+        prefetch(self.groups.as_ptr().addr() + (home + usize::from(is_full)) * size_of::<Group>());
+    }
+
     /// Begins anew with room for `entries`, and adds the numbers below `len`, whose hashes
     /// `hash_from` writes. The old table is freed first, so that two never exist at once. If the
     /// limit refuses the new one, the old one stays.

@@ -172,10 +172,14 @@ impl<'b, S: State, V> StateSet<'b, S, V> {
         self.index.prefetch(Self::key(hash));
     }
 
-    /// Starts loading the state that `hash` probably leads to, once its slot has arrived.
+    /// Starts loading the state that `hash` probably leads to, once its slot has arrived, and gives
+    /// its number.
     #[inline(always)]
-    pub fn prefetch_match(&self, hash: u64) {
-        self.prefetch_entry(self.index.likely_match(Self::key(hash)));
+    pub fn prefetch_match(&self, hash: u64) -> Id {
+        let likely = self.index.likely_match(Self::key(hash));
+        self.prefetch_entry(likely);
+        self.index.prefetch_overflow(Self::key(hash));
+        likely
     }
 
     #[cold]

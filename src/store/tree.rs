@@ -49,7 +49,13 @@ impl<'b, S: State> Tree<'b, S> {
     #[inline(always)]
     pub fn prefetch(&self, id: Id) {
         self.states.prefetch_entry(id);
-        prefetch(self.costs.bytes.as_ptr().addr() + id as usize * self.costs.width);
+        self.costs.prefetch(id as usize);
+    }
+
+    /// The same for the state that `hash` probably leads to, once its slot has arrived.
+    #[inline(always)]
+    pub fn prefetch_match(&self, hash: u64) {
+        (self.costs).prefetch(self.states.prefetch_match(hash) as usize);
     }
 
     /// Records a path to `state`, and returns the state's number if it is the cheapest so far.
@@ -124,6 +130,11 @@ impl<'b> NarrowVec<'b> {
             4 => u32::from_le_bytes(self.bytes.as_chunks().0[index]).into(),
             _ => u64::from_le_bytes(self.bytes.as_chunks().0[index]),
         }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, index: usize) {
+        prefetch(self.bytes.as_ptr().addr() + index * self.width);
     }
 
     /// Grows, with zeros, if `index` is past the end.

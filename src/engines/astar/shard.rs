@@ -325,7 +325,7 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         });
         let generated = self.gathered.len() as u64;
         for &(_, hash, _) in &self.gathered {
-            trees[sharing.shard_for(hash)].states().prefetch_match(hash);
+            trees[sharing.shard_for(hash)].prefetch_match(hash);
         }
         for (next, hash, cost) in self.gathered.drain(..) {
             post(Form::Owned(next), hash, cost)?;
@@ -365,7 +365,7 @@ impl<'a, P: Puzzle> Shard<'a, P> {
                     (mail.flat[first..].iter()).for_each(|it| states.prefetch_slot(it.hash));
                 }
                 if states.is_large() {
-                    (mail.flat[first..].iter()).for_each(|it| states.prefetch_match(it.hash));
+                    (mail.flat[first..].iter()).for_each(|it| tree.prefetch_match(it.hash));
                 }
                 for next in mail.flat.drain(first..) {
                     let unused = tree.states().len() as Id;
