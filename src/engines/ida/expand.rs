@@ -1,5 +1,6 @@
 //! Expanding the nodes on top of a stack, with the transposition table or without.
 
+use std::hint::cold_path;
 use std::ops::Range;
 
 use super::iteration::{FREE_MOVE, Iteration};
@@ -240,6 +241,8 @@ impl Tally {
         let is_goal = puzzle.is_goal(state);
         let skips = is_goal || puzzle.is_dead_end(state);
         if skips {
+            // Leaves the registers to the counts that change at every node.
+            cold_path();
             self.met_goal |= is_goal;
             self.skipped += 1;
         }
@@ -254,8 +257,9 @@ impl Tally {
         let (excess, is_within) = total.overflowing_sub(beyond);
         self.least_excess = self.least_excess.min(excess);
         self.generated += 1;
-        if let Some(slot) = room.get_mut(self.kept) {
-            *slot = child;
+        match room.get_mut(self.kept) {
+            Some(slot) => *slot = child,
+            None => cold_path(),
         }
         self.kept += usize::from(is_within);
     }
