@@ -212,7 +212,11 @@ impl<'a> Batch<'a> {
         let began = Instant::now();
         let next = self.inputs.files.get(position);
         let splitting = Duration::from_secs_f64(bytes.len() as f64 / BYTES_READ_A_SECOND);
-        let time = (self.search.limits.time).map(|time| time.saturating_add(splitting));
+        let time = self
+            .search
+            .limits
+            .time
+            .map(|time| time.saturating_add(splitting));
         let allow_reading = || guard.begin(Some(name.clone()), time, next.is_some());
         allow_reading();
         let mut input = Input::decode(path, bytes, definition.as_ref(), self.inputs, registry)?;
@@ -264,7 +268,11 @@ impl<'a> Batch<'a> {
             is_one_of_many: input.held > 1,
         };
         let guard = &self.invocation.guard;
-        let time = (self.search.limits.time).map(|it| it.saturating_sub(began.elapsed()));
+        let time = self
+            .search
+            .limits
+            .time
+            .map(|it| it.saturating_sub(began.elapsed()));
         let has_later = position < self.inputs.files.len()
             || (number < input.held && self.inputs.instance.is_none());
         self.printer.await_record();

@@ -126,7 +126,9 @@ impl Guard {
         let result = work();
         let mut watch = lock(&self.watch);
         if matches!(activity, Activity::Reading | Activity::Writing) {
-            watch.deadline = (watch.deadline).and_then(|it| it.checked_add(began.elapsed()));
+            watch.deadline = watch
+                .deadline
+                .and_then(|it| it.checked_add(began.elapsed()));
         }
         watch.activity = Activity::Working;
         result

@@ -89,7 +89,9 @@ impl<'a> Input<'a> {
             (Some(definition), _) => Ok(definition.entry),
             (None, Some(chosen)) => registry.puzzle(Some(chosen)),
             (None, None) => text.puzzle_name().and_then(|written| match written {
-                Some(it) => (registry.puzzle(Some(it.as_str()))).map_err(|e| e.at(it.place())),
+                Some(it) => registry
+                    .puzzle(Some(it.as_str()))
+                    .map_err(|e| e.at(it.place())),
                 None => registry.puzzle_of_file(path),
             }),
         };

@@ -63,7 +63,9 @@ impl Text {
     /// Every line, blank ones and comments included. See also [`paragraphs`](Self::paragraphs).
     pub fn lines(&self) -> impl Iterator<Item = Excerpt<'_>> {
         let whole = Excerpt::whole(&self.content);
-        (self.content.split_terminator('\n')).map(move |line| whole.part(line))
+        self.content
+            .split_terminator('\n')
+            .map(move |line| whole.part(line))
     }
 
     /// The lines that are neither blank nor, whatever the puzzle, comments.

@@ -43,14 +43,17 @@ impl Engine for Bae {
             false => run.reduced_if(least_gain::HASHED),
         };
         let puzzle = run.puzzle();
-        let backward = (puzzle.backward()).ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let backward = puzzle
+            .backward()
+            .ok_or_else(|| self.info().lacks(Need::Backward))?;
         let to_goal = Some(run.heuristic()).filter(Heuristic::is_consistent);
         if to_goal.is_none() {
             let note = "the heuristic is not declared consistent, so `bae` uses zero in its place";
             run.budget().note(note);
             run.forgo_heuristic();
         }
-        let from_start = (puzzle.heuristic_from_start())
+        let from_start = puzzle
+            .heuristic_from_start()
             .filter(|heuristic| run.is_guided() && to_goal.is_some() && heuristic.is_consistent());
         search(run, &backward, guide(&to_goal), guide(&from_start))
     }

@@ -175,7 +175,10 @@ impl<S: Clone, P: Puzzle<State = S>, B: Backward<S>> Arrows<S> for Moves<'_, P, 
 
     fn find_stored_target<'s>(&self, entries: &'s [(S, ())]) -> Option<&'s S> {
         let entries = (Self::IS_FORWARDS && self.solving).then_some(entries)?;
-        (entries.iter().map(|it| &it.0)).find(|state| self.puzzle.is_goal(state))
+        entries
+            .iter()
+            .map(|it| &it.0)
+            .find(|state| self.puzzle.is_goal(state))
     }
 }
 
@@ -248,7 +251,9 @@ impl<S> Gathered<S> {
             meter.refund(dead_ends);
             meter.generate(added as u64);
             self.slots.append(&mut self.overflow);
-            (graph.symmetry).inspect(|it| it.reduce_all(&mut self.slots[self.len..][..added]));
+            graph
+                .symmetry
+                .inspect(|it| it.reduce_all(&mut self.slots[self.len..][..added]));
             self.len += added;
         }
         Ok(())

@@ -89,7 +89,9 @@ impl<'a, S: State> Hashed<'a, S> {
             }
             meter.generate(self.successors.len() as u64);
             if states.is_large() {
-                (self.successors.iter()).for_each(|next| states.prefetch_slot(hash_of(next)));
+                self.successors
+                    .iter()
+                    .for_each(|next| states.prefetch_slot(hash_of(next)));
             }
             let known = states.len();
             for next in self.successors.drain(..) {
@@ -209,7 +211,10 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
 
     fn holds(&self, list: &StateList<'_, S, Id>, place: Id) -> bool {
         match &self.shards[..] {
-            [only] => (only.states.find_form(list.hash(place), &list.form(place))).is_some(),
+            [only] => only
+                .states
+                .find_form(list.hash(place), &list.form(place))
+                .is_some(),
             _ => self.contains(&list.state(place)),
         }
     }
@@ -228,7 +233,8 @@ impl<S: State> Layers<S> for Hashed<'_, S> {
         let (graph, list) = (self.graph, &mut Vec::new());
         if graph.is_reversible {
             return Ok(graph.find_neighbour(child, list, &|state| {
-                (self.locate(state)).is_some_and(|(shard, id)| shard.layer(depth).contains(&id))
+                self.locate(state)
+                    .is_some_and(|(shard, id)| shard.layer(depth).contains(&id))
             }));
         }
         let leads_there = &mut |it: &S| graph.list_neighbours(it, list) && list.contains(child);

@@ -114,7 +114,8 @@ impl<'a, S: State> Sweep<'a, S> {
         let (graph, list) = (self.graph, &mut Vec::new());
         let is_new = |next: &S| !self.layers().contains(next);
         let leads_on = &mut |state: &S| graph.find_neighbour(state, list, &is_new).is_some();
-        (self.find_newest(leads_on)?).map_or(Ok(()), |_| Err(StopReason::Depth))
+        self.find_newest(leads_on)?
+            .map_or(Ok(()), |_| Err(StopReason::Depth))
     }
 
     /// The states from a root to `state`, which must be in the newest layer.

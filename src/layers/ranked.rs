@@ -65,7 +65,9 @@ impl<S: State, R: Ranking<S>> Ranks<S> for R {
             newest: RankSet::new(size, budget)?,
             newest_len: 0,
             marks: vec![Mutex::new(RankSet::new(size, budget)?)],
-            trail: (graph.keeps_paths).then(|| Trail::new(graph.is_reversible, size, budget)),
+            trail: graph
+                .keeps_paths
+                .then(|| Trail::new(graph.is_reversible, size, budget)),
             _lease: lease,
         };
         for depth in 0..hashed.layer_count() {
@@ -96,7 +98,10 @@ impl<S: State, R: Ranking<S>> Layers<S> for Ranked<'_, S, R> {
         self.finish_layer()?;
         let Some(other) = other else { return Ok(None) };
         Ok(match other.seen_ranks() {
-            Some(seen) => (self.newest.shared_with(seen)).map(|it| self.ranking.unrank(it as u64)),
+            Some(seen) => self
+                .newest
+                .shared_with(seen)
+                .map(|it| self.ranking.unrank(it as u64)),
             None => self.find_newest(&mut |state| other.contains(state))?,
         })
     }
@@ -169,7 +174,12 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         let (next_thread, next_run) = (AtomicUsize::new(0), AtomicUsize::new(0));
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = self.newest.blocks().len().div_ceil(threads * 32).max(1);
-        let claim = || (self.newest.blocks().chunks(run_len)).nth(next_run.fetch_add(1, Relaxed));
+        let claim = || {
+            self.newest
+                .blocks()
+                .chunks(run_len)
+                .nth(next_run.fetch_add(1, Relaxed))
+        };
         let target = OnceLock::new();
         let work = || self.mark_runs(&claim, next_thread.fetch_add(1, Relaxed), &target);
         let result = budget.in_parallel(threads, &work);
@@ -188,7 +198,9 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         }
         self.newest.sort();
         self.seen_len += self.newest_len;
-        (self.trail.as_mut()).map_or(Ok(()), |trail| trail.add_layer(&self.newest))
+        self.trail
+            .as_mut()
+            .map_or(Ok(()), |trail| trail.add_layer(&self.newest))
     }
 
     /// One thread's share of the marking.
@@ -288,7 +300,9 @@ impl<'b> Trail<'b> {
     fn add_layer(&mut self, layer: &RankSet<'_>) -> Result<(), StopReason> {
         if let Some(labels) = &mut self.labels {
             let label = labels.iter_mut().zip(label(self.ends.len()));
-            (label.filter(|it| it.1)).for_each(|(bits, _)| layer.add_to(bits));
+            label
+                .filter(|it| it.1)
+                .for_each(|(bits, _)| layer.add_to(bits));
         } else {
             let mut previous = 0;
             layer.ranks().try_for_each(|rank| {

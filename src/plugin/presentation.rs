@@ -165,7 +165,10 @@ pub fn read_by_trial<P: Presentation>(
                     last: Some(played.len()),
                 };
                 played.push((reading.last, steps[index].played.clone()));
-                match (readings.iter_mut()).find(|it| it.left == left && it.state == next.state) {
+                match readings
+                    .iter_mut()
+                    .find(|it| it.left == left && it.state == next.state)
+                {
                     Some(other) if next.length < other.length => *other = next,
                     Some(_) => {}
                     None => readings.push(next),
@@ -185,7 +188,9 @@ pub fn read_by_trial<P: Presentation>(
 fn named_steps<P: Presentation>(puzzle: &P, state: &P::State) -> (Transitions<P>, Vec<String>) {
     let steps = transitions(puzzle, state);
     let write = |next, played| puzzle.write_moves(&[state.clone(), next], slice::from_ref(played));
-    let names = (steps.iter()).map(|it| write(it.next.clone(), &it.played).concat());
+    let names = steps
+        .iter()
+        .map(|it| write(it.next.clone(), &it.played).concat());
     let names = names.collect();
     (steps, names)
 }
@@ -197,7 +202,9 @@ fn names_on_a_walk<P: Presentation>(puzzle: &P, start: &P::State) -> Vec<Vec<Str
     let mut state = start.clone();
     Vec::from_iter((0..STEPS).map(|_| {
         let (steps, names) = named_steps(puzzle, &state);
-        state = (random.choice(steps)).map_or_else(|| start.clone(), |it| it.next);
+        state = random
+            .choice(steps)
+            .map_or_else(|| start.clone(), |it| it.next);
         names
     }))
 }
@@ -300,6 +307,8 @@ pub fn generate<P: Presentation>(
     let write = configs.write.map_err(|reason| {
         Error::unsupported(format!("this puzzle cannot generate instances: {reason}"))
     })?;
-    let reachable = (configs.only_reachable).then(|| wanted.clone().among_reachable());
+    let reachable = configs
+        .only_reachable
+        .then(|| wanted.clone().among_reachable());
     reachable.as_ref().unwrap_or(wanted).write(puzzle, &*write)
 }

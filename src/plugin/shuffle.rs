@@ -138,7 +138,8 @@ impl<const N: usize> Shuffles<N> {
             // SAFETY: `new` found SSSE3 on this processor.
             return unsafe { gather_twice(sources, bytes, table) };
         }
-        (self.apply(index, bytes)).map(|byte| table[usize::from(byte) % N])
+        self.apply(index, bytes)
+            .map(|byte| table[usize::from(byte) % N])
     }
 
     /// Writes a result for each of `indices` at the start of `buffer`, and returns those.
@@ -260,7 +261,9 @@ mod tests {
             assert_eq!(visited, indices);
             assert_eq!(shuffles.apply(50, &bytes), bytes);
             let table = &sources[0];
-            let looked_up = (shuffles.apply(7, &bytes)).map(|it| table[usize::from(it) % N]);
+            let looked_up = shuffles
+                .apply(7, &bytes)
+                .map(|it| table[usize::from(it) % N]);
             assert_eq!(shuffles.apply_and_look_up(7, &bytes, table), looked_up);
         }
     }

@@ -134,7 +134,9 @@ impl<'a, P: Rewards> Losses<'a, P> {
         };
         let losses = Self::in_units(puzzle, unit, typical);
         if let Some(state) = sample.on_earning_cycle(unit) {
-            (losses.faults).refuse(|| Fault::Estimate(earning_cycle(state)));
+            losses
+                .faults
+                .refuse(|| Fault::Estimate(earning_cycle(state)));
         }
         losses
     }
@@ -169,10 +171,14 @@ impl<'a, P: Rewards> Losses<'a, P> {
 
     #[inline(always)]
     fn bound_units(&self, state: &P::State) -> i64 {
-        let bound = (self.faults).finite("the bound for", state, self.puzzle.bound(state));
+        let bound = self
+            .faults
+            .finite("the bound for", state, self.puzzle.bound(state));
         match Self::IS_REAL {
             true => ((bound.to_real() * self.units_in_one).ceil() as i64).max(-MOST_LEFT),
-            false => (bound.to_integer()).clamp((-MOST_LEFT).into(), MOST_LEFT.into()) as i64,
+            false => bound
+                .to_integer()
+                .clamp((-MOST_LEFT).into(), MOST_LEFT.into()) as i64,
         }
     }
 
@@ -193,7 +199,9 @@ impl<'a, P: Rewards> Losses<'a, P> {
             }
         };
         if *left == BEGIN {
-            return (self.starts.iter())
+            return self
+                .starts
+                .iter()
                 .for_each(|start| arrive(None, 0, self.most, start.clone()));
         }
         moves(&mut |played, next| {

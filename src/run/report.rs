@@ -347,7 +347,7 @@ impl<S, M> ValueReport<S, M, f64> {
 impl<S, M, V: Number> fmt::Display for ValueReport<S, M, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let found = self.best.as_ref().map(|it| (it.value, it.moves().len()));
-        (self.ending).write(f, self.maximises, found, self.bound)?;
+        self.ending.write(f, self.maximises, found, self.bound)?;
         if let Some(tolerance) = self.tolerance().map(V::to_real).filter(|&it| it > 0.0) {
             write!(f, " to within {tolerance:.1e}")?;
         }

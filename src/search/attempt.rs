@@ -215,7 +215,8 @@ impl<P: Puzzle> Attempt<'_, P> {
             }
         })?;
         if census.cut_short == Some(StopReason::Incomplete) {
-            (self.budget).note("the next depth holds more states than a count can");
+            self.budget
+                .note("the next depth holds more states than a count can");
         }
         census.cut_short = census.cut_short.or(stop);
         Ok(census)

@@ -260,7 +260,9 @@ impl Guide<'_> {
             }
             let stop = attempt.solve(Guidance::Tables(tables))?;
             let report = lock(&attempt.report);
-            let found = (report.as_ref()).and_then(|it| it.solution().or(it.best.as_ref()));
+            let found = report
+                .as_ref()
+                .and_then(|it| it.solution().or(it.best.as_ref()));
             for state in found.iter().flat_map(|it| it.states()) {
                 tables.test(state)?;
             }

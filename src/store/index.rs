@@ -144,7 +144,10 @@ impl<'b> Index<'b> {
     #[inline(always)]
     pub fn prefetch_overflow(&self, hash: u64) {
         let home = self.home(hash);
-        let is_full = (self.groups.get(home)).is_some_and(|group| group.0[SLOTS - 1] != 0);
+        let is_full = self
+            .groups
+            .get(home)
+            .is_some_and(|group| group.0[SLOTS - 1] != 0);
         prefetch(self.groups.as_ptr().addr() + (home + usize::from(is_full)) * size_of::<Group>());
     }
 

@@ -69,7 +69,8 @@ impl<'b> RankSet<'b> {
         // Zeroing gigabytes takes seconds, which a time limit cannot wait for.
         for len in (0..count).step_by(1 << 16) {
             budget.poll()?;
-            (set.blocks).resize(count.min(len + (1 << 16)), Block::default())?;
+            set.blocks
+                .resize(count.min(len + (1 << 16)), Block::default())?;
         }
         set.is_listed.resize(count, false)?;
         set.listed.reserve(count)?;
@@ -149,7 +150,8 @@ impl<'b> RankSet<'b> {
     /// Some rank that `table` holds too.
     pub fn shared_with(&self, table: &FixedBitSet) -> Option<usize> {
         let table = table.as_slice();
-        (self.words()).find_map(|(index, word)| ones((index, word & table.get(index)?)).next())
+        self.words()
+            .find_map(|(index, word)| ones((index, word & table.get(index)?)).next())
     }
 
     /// Adds every rank to `table`.
@@ -218,7 +220,9 @@ fn drain(marks: &mut RankSet<'_>, seen: &mut [Block], fresh: &mut RankSet<'_>) -
 fn write_ranks(first: usize, words: &Block, room: &mut Room) -> usize {
     let mut len = 0;
     // Many words are empty, and a mask of the others saves an unpredictable branch on each.
-    let used = (words.iter()).rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
+    let used = words
+        .iter()
+        .rfold(0, |mask, &word| mask << 1 | usize::from(word != 0));
     for index in ones((0, used)) {
         let (mut word, mut at) = (words[index % BLOCK_WORDS], len);
         len += word.count_ones() as usize;

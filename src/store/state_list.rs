@@ -102,7 +102,8 @@ impl<'b, S: State, V> StateList<'b, S, V> {
 
     #[inline(always)]
     pub fn len(&self) -> usize {
-        (self.arena()).map_or(self.plain.len(), |_| self.entries.len())
+        self.arena()
+            .map_or(self.plain.len(), |_| self.entries.len())
     }
 
     /// Whether the states own memory or lie as bytes, so that making one costs more than waiting
@@ -340,7 +341,10 @@ impl<'b, S: State> Arena<'b, S> {
 
     #[inline]
     fn holds<V>(&self, entries: &[Entry<V>], id: Id, hash: ShortHash, state: &Form<'_, S>) -> bool {
-        if (entries.get(id as usize)).is_none_or(|entry| entry.hash != hash) {
+        if entries
+            .get(id as usize)
+            .is_none_or(|entry| entry.hash != hash)
+        {
             return false;
         }
         let held = self.bytes_of(entries, id);
@@ -380,10 +384,14 @@ impl<'b, S: State> Arena<'b, S> {
     }
 
     fn remove_first<V>(&mut self, entries: &[Entry<V>], count: Id) {
-        let bytes = (count.checked_sub(1)).map_or(0, |last| self.end_of(entries, last));
+        let bytes = count
+            .checked_sub(1)
+            .map_or(0, |last| self.end_of(entries, last));
         self.bytes.remove_first(bytes);
         self.removed += bytes as u64;
-        (self.wraps.iter_mut()).for_each(|first| *first = first.saturating_sub(count));
+        self.wraps
+            .iter_mut()
+            .for_each(|first| *first = first.saturating_sub(count));
     }
 
     #[cold]

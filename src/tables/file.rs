@@ -49,7 +49,8 @@ impl Header {
         let length = file.metadata().map_err(|_| UNREADABLE)?.len();
         let mut bytes = [0; HEADER_BYTES];
         let present = length.min(HEADER_BYTES as u64) as usize;
-        (file.read_exact(&mut bytes[..present])).map_err(|_| UNREADABLE)?;
+        file.read_exact(&mut bytes[..present])
+            .map_err(|_| UNREADABLE)?;
         if !bytes.starts_with(MAGIC) {
             return Err(NOT_A_TABLE);
         }

@@ -166,7 +166,10 @@ impl<'a> Filters<'a> {
         }
         // Any core gives the same filter, so one that a limit cut short is sound too.
         let go_on = || budget.poll().is_ok();
-        let (core, walk) = (self.perimeter.outward).core(shape.depth, most as usize, &go_on);
+        let (core, walk) = self
+            .perimeter
+            .outward
+            .core(shape.depth, most as usize, &go_on);
 
         let words = image.shared_words();
         let threads = match states {

@@ -295,7 +295,11 @@ impl Contender {
 /// Every result bounds the least cost: from below by what it proved, which is infinite if it says
 /// that there is no solution, and from above by the solution that it found.
 fn disagreements(contenders: &[Contender]) -> Vec<Disagreement> {
-    let runs = || (contenders.iter()).flat_map(|it| it.runs.iter().map(|run| (&it.label, run)));
+    let runs = || {
+        contenders
+            .iter()
+            .flat_map(|it| it.runs.iter().map(|run| (&it.label, run)))
+    };
     let starts = runs().map(|(_, run)| run.parts.len()).max();
     let mut found: Vec<Disagreement> = Vec::new();
     for start in 0..starts.unwrap_or(0) {

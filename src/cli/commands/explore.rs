@@ -63,9 +63,14 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let mut search = job.search.clone();
         if options.dot.is_some() {
             let began = Instant::now();
-            let graph = (job.puzzle).graph(&job.heading.to_string(), &search.budget())?;
+            let graph = job
+                .puzzle
+                .graph(&job.heading.to_string(), &search.budget())?;
             graphs.add(job.heading, &graph);
-            search.limits.time = (search.limits.time).map(|it| it.saturating_sub(began.elapsed()));
+            search.limits.time = search
+                .limits
+                .time
+                .map(|it| it.saturating_sub(began.elapsed()));
         }
         let space = &job.run(&search, |it| job.puzzle.explore(it, &job.engines[0]))?;
         if space.stopped == Some(StopReason::Memory) {

@@ -88,7 +88,10 @@ struct Starts<'a> {
 
 impl Starts<'_> {
     fn found(&self) -> impl Iterator<Item = &Sample<String>> {
-        (self.generated.samples.iter()).filter(|sample| !sample.starts.is_empty())
+        self.generated
+            .samples
+            .iter()
+            .filter(|sample| !sample.starts.is_empty())
     }
 
     /// The text is a file that the program reads, so it has no heading. The answer is the greatest

@@ -90,8 +90,10 @@ fn table(kind: &str, about: &str, all: Vec<Listed<'_>>) -> String {
     for listed in all {
         let mut summary = style::lines(listed.summary, room).into_iter();
         rows.push(vec![listed.name.into(), summary.next().unwrap_or_default()]);
-        let details =
-            (listed.details.iter()).flat_map(|it| style::lines(it, room.saturating_sub(2)));
+        let details = listed
+            .details
+            .iter()
+            .flat_map(|it| style::lines(it, room.saturating_sub(2)));
         let rest = summary.chain(details.map(|line| format!("  {line}")));
         rows.extend(rest.map(|line| vec![String::new(), line]));
     }

@@ -79,7 +79,10 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             printer.keep(job.heading, &record)?;
         }
         if format == Format::Text {
-            record.board = (job.puzzle.start()).and_then(|start| start.texts(job.drawing).next());
+            record.board = job
+                .puzzle
+                .start()
+                .and_then(|start| start.texts(job.drawing).next());
         }
         record.steps = has_steps.then(|| job.drawing.clone());
         if wants_more && let Some(listing) = search_again(job, options, &search, &mut record)? {

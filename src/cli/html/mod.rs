@@ -73,7 +73,10 @@ impl Sections {
         let frame = self.command.map(|_| render(self)).unwrap_or_default();
         let (head, tail) = frame.split_once("<!-- sections -->").unwrap_or_default();
         self.file.write(|out| {
-            let markup = (self.markup.as_mut()).map_err(|it| io::Error::other(it.to_string()))?;
+            let markup = self
+                .markup
+                .as_mut()
+                .map_err(|it| io::Error::other(it.to_string()))?;
             markup.rewind()?;
             out.write_all(head.as_bytes())?;
             io::copy(markup, out)?;

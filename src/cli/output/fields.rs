@@ -67,7 +67,9 @@ impl<'a> Fields<'a> {
     }
 
     pub fn json_if_some(self, name: &'static str, value: Option<impl Json + 'a>) -> Self {
-        (value.into_iter()).fold(self, |fields, value| fields.json(name, value))
+        value
+            .into_iter()
+            .fold(self, |fields, value| fields.json(name, value))
     }
 
     pub fn csv(mut self, name: &'static str, value: impl Serialize) -> Self {

@@ -126,7 +126,9 @@ impl OutputFile {
     /// The path with no links in it.
     fn target(&self) -> io::Result<PathBuf> {
         let name = self.path.file_name().unwrap_or_default();
-        (self.path.canonicalize()).or_else(|_| Ok(self.folder()?.join(name)))
+        self.path
+            .canonicalize()
+            .or_else(|_| Ok(self.folder()?.join(name)))
     }
 
     fn folder(&self) -> io::Result<PathBuf> {

@@ -149,7 +149,9 @@ impl Printer {
                 true => Box::new(io::sink()),
                 false => Box::new(standard_output(format)),
             };
-            let line_end = (unfinished.last_byte).and_then(|it| (it != b'\n').then_some(b'\n'));
+            let line_end = unfinished
+                .last_byte
+                .and_then(|it| (it != b'\n').then_some(b'\n'));
             let _ = out.write_all(&[line_end.as_slice(), &unfinished.record].concat());
             Self::to(BufWriter::new(out), format, unfinished.last_byte.is_some())
         }

@@ -42,7 +42,8 @@ pub(super) fn is_punctuation(character: char) -> bool {
 
 /// The characters that count for or against a line being a row.
 fn marks(line: &str) -> impl Iterator<Item = char> {
-    (line.chars()).filter(|&c| !c.is_whitespace() && !is_punctuation(c))
+    line.chars()
+        .filter(|&c| !c.is_whitespace() && !is_punctuation(c))
 }
 
 /// The rules of a table neither are rows nor end its board.

@@ -221,7 +221,9 @@ fn boards(paragraphs: Vec<Paragraph<'_>>, spaces_are_cells: bool) -> Result<Vec<
         return quoted_boards(&paragraphs);
     }
     if !spaces_are_cells {
-        let lines = (paragraphs.iter()).flat_map(|it| it.excerpts().map(move |line| (it, line)));
+        let lines = paragraphs
+            .iter()
+            .flat_map(|it| it.excerpts().map(move |line| (it, line)));
         if lines.clone().all(|(_, line)| is_whole_board(line)) {
             let boards = lines.map(|(it, line)| board(it, line.words()).at(line.place()));
             return Ok(boards.collect());

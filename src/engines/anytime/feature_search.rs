@@ -152,7 +152,9 @@ impl<'a, P: Puzzle, F: Features<P::State>> FeatureSearch<'a, P, F> {
         };
         match self.features.leaps() {
             Some(leaps) => leaps.each_leap(state, visit),
-            None => (self.run.puzzle())
+            None => self
+                .run
+                .puzzle()
                 .useful_successors(state, |played, next| visit(next, cost_of(state, &played))),
         }
         meter.generate(generated);

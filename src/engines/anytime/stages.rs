@@ -205,10 +205,15 @@ impl<S: State> StageSearch<'_, '_, S> {
             let mut count = 0;
             for &parent in &layer {
                 let keys = self.table.as_ref().map(|table| &table.keys);
-                (self.stepper).list(&self.nodes.states().state(parent), keys, &mut steps)?;
+                self.stepper
+                    .list(&self.nodes.states().state(parent), keys, &mut steps)?;
                 count += steps.len();
                 for (state, key) in steps.drain(..) {
-                    if (self.table.as_ref()).is_none_or(|table| table.distance(key).is_some()) {
+                    if self
+                        .table
+                        .as_ref()
+                        .is_none_or(|table| table.distance(key).is_some())
+                    {
                         self.try_way(state, Some(parent))?;
                     }
                 }
@@ -224,7 +229,8 @@ impl<S: State> StageSearch<'_, '_, S> {
                 continue;
             }
             for parent in std::mem::take(&mut layer) {
-                (self.stepper).list(&self.nodes.states().state(parent), Some(&seen), &mut steps)?;
+                self.stepper
+                    .list(&self.nodes.states().state(parent), Some(&seen), &mut steps)?;
                 for (state, key) in steps.drain(..) {
                     if seen.insert(key, ())? {
                         layer.push(add(self.nodes, state, Some(parent))?);

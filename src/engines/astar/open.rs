@@ -139,7 +139,10 @@ impl<'b> OpenList<'b> {
         if let Some((priority, _)) = self.by_key.least_key() {
             return Ok(Some((priority, self.by_key.len())));
         }
-        Ok((self.rising.least()?).map(|(priority, ids)| (priority, ids.len())))
+        Ok(self
+            .rising
+            .least()?
+            .map(|(priority, ids)| (priority, ids.len())))
     }
 
     /// Fills the batch with states of the least priority, unless there are none. Ties go to the

@@ -138,7 +138,10 @@ impl<'a, P: Puzzle> Shard<'a, P> {
 
     #[inline(always)]
     fn dominance(&self, aim: &Aim<'_, P::State>) -> Option<impl Dominance<P::State> + use<'a, P>> {
-        (self.run.puzzle().dominance()).filter(|_| matches!(aim, Aim::Goal))
+        self.run
+            .puzzle()
+            .dominance()
+            .filter(|_| matches!(aim, Aim::Goal))
     }
 
     pub fn add_root(
@@ -154,11 +157,15 @@ impl<'a, P: Puzzle> Shard<'a, P> {
         }
         let estimate = aim.estimate(&self.run.heuristic(), &root, 0);
         let id = tree.reach(hash_of(&root), Form::Owned(root), 0, NO_PARENT)?;
-        (id.zip(estimate)).map_or(Ok(()), |(id, estimate)| self.open.push(id, 0, estimate))
+        id.zip(estimate)
+            .map_or(Ok(()), |(id, estimate)| self.open.push(id, 0, estimate))
     }
 
     pub fn mail_len(&self) -> usize {
-        (self.mail.iter().map(|it| it.flat.len() + it.heavy.len())).sum()
+        self.mail
+            .iter()
+            .map(|it| it.flat.len() + it.heavy.len())
+            .sum()
     }
 
     /// Fills the batch with states of the least priority, unless the open list is empty.
@@ -208,7 +215,9 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             let is_goal = match aim {
                 Aim::Goal | Aim::Forwards(_) if puzzle.is_dead_end(state) => continue,
                 Aim::Goal => puzzle.is_goal(state),
-                _ => (visitor.as_mut()).is_some_and(|visit| visit(state, id, tree).is_break()),
+                _ => visitor
+                    .as_mut()
+                    .is_some_and(|visit| visit(state, id, tree).is_break()),
             };
             if is_goal && sharing.shards == 1 {
                 return Ok(Some(id));
@@ -304,7 +313,10 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             };
             mail[shard].heavy.push(hash, next, arrival)
         };
-        let in_place = (run.puzzle().in_place()).filter(|_| !matches!(aim, Aim::Backwards(..)));
+        let in_place = run
+            .puzzle()
+            .in_place()
+            .filter(|_| !matches!(aim, Aim::Backwards(..)));
         let posted = if_offered(in_place, |rules| {
             let (mut generated, cost_of) = (Ok(0), run.costs());
             play_each(&rules, state, &mut self.scratch, |played, next| {
@@ -362,10 +374,14 @@ impl<'a, P: Puzzle> Shard<'a, P> {
                 let (states, mut first) = (tree.states(), 0);
                 if self.sharing.shards > 1 {
                     first = mail.flat.len().saturating_sub(OPENED_TOGETHER);
-                    (mail.flat[first..].iter()).for_each(|it| states.prefetch_slot(it.hash));
+                    mail.flat[first..]
+                        .iter()
+                        .for_each(|it| states.prefetch_slot(it.hash));
                 }
                 if states.is_large() {
-                    (mail.flat[first..].iter()).for_each(|it| tree.prefetch_match(it.hash));
+                    mail.flat[first..]
+                        .iter()
+                        .for_each(|it| tree.prefetch_match(it.hash));
                 }
                 for next in mail.flat.drain(first..) {
                     let unused = tree.states().len() as Id;
@@ -397,7 +413,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             let evict = |id| _ = self.open.stop_waiting(id);
             if let Some(depth) = fronts.admit(dominance, &next, id, parent, state_of, evict)? {
                 self.depths.push(depth)?;
-                (self.open).push(id, next.cost, heuristic.estimate(&next.state))?;
+                self.open
+                    .push(id, next.cost, heuristic.estimate(&next.state))?;
                 tree.append(next.state, next.cost, next.parent)?;
             }
         }

@@ -145,7 +145,8 @@ impl<'b, P: Puzzle> Shard<'b, P> {
             self.has_left_out |= is_pruned && is_repeat && is_cheap;
             let is_wanted = is_cheap && !is_repeat;
             let rank = sweep.rank(way.cost, estimate, hash);
-            (self.ranks).push_reserved(if is_wanted { rank } else { UNWANTED });
+            self.ranks
+                .push_reserved(if is_wanted { rank } else { UNWANTED });
         }
         Ok(())
     }
@@ -223,7 +224,7 @@ impl<'b, P: Puzzle> Shard<'b, P> {
                         }
                     }
                     Entry::Vacant(_) if run.puzzle().is_goal(&state) => {
-                        if (self.goal.as_ref()).is_none_or(|(_, best)| cost < best.cost) {
+                        if self.goal.as_ref().is_none_or(|(_, best)| cost < best.cost) {
                             self.goal = Some((state, way));
                         }
                     }
@@ -257,7 +258,8 @@ impl<'b, P: Puzzle> Shard<'b, P> {
         for turn in 0..chosen {
             meter.expand()?;
             if let Some(&ahead) = self.ranks[..chosen].get(turn + LOOKAHEAD) {
-                (self.kept).prefetch_slot(self.candidates[ahead as usize].hash);
+                self.kept
+                    .prefetch_slot(self.candidates[ahead as usize].hash);
             }
             let place = self.ranks[turn] as usize;
             let state = &self.states[place];

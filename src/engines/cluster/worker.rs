@@ -37,7 +37,7 @@ pub(super) fn run(
     mailbox: &Arc<Mailbox>,
 ) -> io::Result<()> {
     mailbox.lock().unflushed = channels.len() - 1;
-    let links = (channels.into_iter().enumerate()).map(|(peer, channel)| {
+    let links = channels.into_iter().enumerate().map(|(peer, channel)| {
         Some(Link {
             channel: Arc::new(channel?),
             unread: VecDeque::new(),
@@ -106,7 +106,10 @@ pub(super) fn run(
         mailbox.changed.notify_all();
 
         for (messages, next) in outbox {
-            (messages.into_iter().enumerate()).for_each(|addressed| input.send(addressed));
+            messages
+                .into_iter()
+                .enumerate()
+                .for_each(|addressed| input.send(addressed));
             input.advance_to(next);
         }
         if closing.is_some() {

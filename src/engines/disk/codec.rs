@@ -75,7 +75,8 @@ impl<P: Puzzle, K: Packing<P::State>> Encoded<'_, P, K> {
                 bytes.resize(packing.packed_len(), 0);
                 packing.pack(state, &mut bytes);
             }
-            Codec::Compact(compact) => (compact.test_round_trip(state))
+            Codec::Compact(compact) => compact
+                .test_round_trip(state)
                 .and_then(|()| write_compact(compact, state, &mut bytes))
                 .map_err(Error::broken_contract)?,
         }
@@ -162,7 +163,9 @@ impl<P: Puzzle, K: Packing<P::State>> Rules for Encoded<'_, P, K> {
     fn starts_and_goals(&self, most: usize) -> Result<[Vec<State>; 2], Error> {
         let puzzle = self.run.puzzle();
         let starts = Vec::from_iter(puzzle.starts().into_iter().take(most));
-        let goals = (puzzle.backward()).map(|it| Vec::from_iter(it.goals().into_iter().take(most)));
+        let goals = puzzle
+            .backward()
+            .map(|it| Vec::from_iter(it.goals().into_iter().take(most)));
         let goals = goals.unwrap_or_default();
         Ok([self.write_all(&starts)?, self.write_all(&goals)?])
     }

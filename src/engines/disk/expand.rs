@@ -159,7 +159,9 @@ impl<'a, K: Key> Successors<'a, K> {
         let mut encoders = Vec::from_iter((0..processes).map(|_| Encoder::new(self.job.width)));
         match &mut encoders[..] {
             [only] => keys.iter().for_each(|key| only.push(key)),
-            all => (keys.iter()).for_each(|key| all[owner(key, processes)].push(key)),
+            all => keys
+                .iter()
+                .for_each(|key| all[owner(key, processes)].push(key)),
         }
         keys.clear();
         encoders.iter_mut().for_each(Encoder::finish);

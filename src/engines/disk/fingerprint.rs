@@ -39,7 +39,9 @@ impl Identity {
         };
         let search = format!("{aim}-{:016x}", of_starts(job));
         let former = self.former.as_ref().map(|former| of_puzzle(job, former));
-        let former = (former.transpose()?).filter(|&it| Folder::belongs_to(root, it));
+        let former = former
+            .transpose()?
+            .filter(|&it| Folder::belongs_to(root, it));
         let puzzle = former.unwrap_or(puzzle);
         Folder::open(root, puzzle, &search, job.process, job.processes).map_err(Halt::from)
     }

@@ -207,7 +207,8 @@ impl<'a, 'b, P: Puzzle> Expander<'a, 'b, P> {
         let node = &self.stack.nodes[index];
         let is_goal = self.iteration.run.puzzle().is_goal(&node.state);
         if is_goal {
-            (self.iteration).offer_solution(node.cost, self.stack.path_to(index));
+            self.iteration
+                .offer_solution(node.cost, self.stack.path_to(index));
         }
         is_goal
     }
@@ -355,7 +356,8 @@ impl<P: Puzzle> Pending<'_, P> {
     fn sift(&mut self, room: &mut [NodeOf<P>], beyond: Cost, mut tally: Tally) -> Tally {
         self.estimates.resize(self.states.len(), 0);
         self.enough.clear();
-        (self.enough).extend(self.steps.iter().map(|step| beyond.saturating_sub(step.1)));
+        self.enough
+            .extend(self.steps.iter().map(|step| beyond.saturating_sub(step.1)));
         if let Some(tables) = self.run.tables() {
             tables.estimate_enough(&self.states, &self.enough, &mut self.estimates);
         }

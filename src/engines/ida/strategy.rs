@@ -101,7 +101,9 @@ impl<'a> Strategy<'a> {
         self.probed = is_probe;
 
         let work_so_far = if self.is_exercise() { 0 } else { self.expanded };
-        let work = (work_so_far.min(allowance)).saturating_mul((branching / 2).max(1));
+        let work = work_so_far
+            .min(allowance)
+            .saturating_mul((branching / 2).max(1));
         Some(Settings {
             overshoot: self.overshoot,
             allowance,

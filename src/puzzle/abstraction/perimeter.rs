@@ -43,9 +43,9 @@ impl<S> Perimeter<S> {
 
 impl<S> fmt::Debug for Perimeter<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Perimeter")
-            .field("name", &self.contents.name))
-        .finish_non_exhaustive()
+        f.debug_struct("Perimeter")
+            .field("name", &self.contents.name)
+            .finish_non_exhaustive()
     }
 }
 

@@ -247,7 +247,8 @@ impl<'a, S, M, N, G, H, B, D, F, X, A, K: Number>
         self,
         estimate: U,
     ) -> Problem<'a, S, M, Closures<N, G, Estimate<U>, B, D, F>, X, A, K> {
-        (self.with_heuristic(estimate)).with(|rest| rest.is_consistent = true)
+        self.with_heuristic(estimate)
+            .with(|rest| rest.is_consistent = true)
     }
 
     /// Adds every goal, and the states that lead to a state, for searching from both ends.
@@ -266,7 +267,8 @@ impl<'a, S, M, N, G, H, B, D, F, X, A, K: Number>
         goals: impl IntoIterator<Item = S>,
     ) -> Problem<'a, S, M, Closures<N, G, H, Undoing, D, F>, X, A, K> {
         self.rules.rest.goals = goals.into_iter().collect();
-        (self.reversible()).map(|(n, g, h, _, d, f)| (n, g, h, Some(Undoing), d, f))
+        self.reversible()
+            .map(|(n, g, h, _, d, f)| (n, g, h, Some(Undoing), d, f))
     }
 }
 

@@ -198,12 +198,15 @@ impl<'a> Search<'a> {
         let (level, deeper) = levels.split_first()?;
         let mut colours = self.single_out(level, colours, like)?;
         if let Some(next) = deeper.first().filter(|next| next.chosen < self.moves.len()) {
-            return (next.likes(&colours)).find_map(|like| self.complete(deeper, &colours, like));
+            return next
+                .likes(&colours)
+                .find_map(|like| self.complete(deeper, &colours, like));
         }
         // Once the moves are settled, a position settles its orbit and has no bearing on another.
         for next in deeper {
-            let fitting =
-                (next.likes(&colours)).find_map(|like| self.single_out(next, &colours, like));
+            let fitting = next
+                .likes(&colours)
+                .find_map(|like| self.single_out(next, &colours, like));
             colours = fitting?;
         }
         self.matching(&levels.last()?.after, &colours)

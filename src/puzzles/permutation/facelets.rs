@@ -27,7 +27,8 @@ pub(super) fn are_in(text: &Text) -> bool {
 
 fn lines_of(text: &Text) -> impl Iterator<Item = Excerpt<'_>> {
     let is_comment = |line: &str| line.starts_with(['#', ';']) || line.starts_with("//");
-    (text.lines()).filter(move |line| !is_comment(line.as_str().trim_start()))
+    text.lines()
+        .filter(move |line| !is_comment(line.as_str().trim_start()))
 }
 
 /// One instance for each cube. A cube may take several lines, and ends at the end of one.

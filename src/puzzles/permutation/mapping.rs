@@ -71,7 +71,9 @@ pub(super) fn cycles_through(points: &[u8], mapping: &Wide) -> Vec<Vec<u8>> {
     let mut seen = [false; MOST_POSITIONS];
     let cycle_from = |&first: &u8| -> Vec<u8> {
         let round = std::iter::successors(Some(first), |&at| Some(image(mapping, at)));
-        (round.take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))).collect()
+        round
+            .take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))
+            .collect()
     };
     let cycles = points.iter().map(cycle_from);
     cycles.filter(|cycle| !cycle.is_empty()).collect()
@@ -87,7 +89,9 @@ pub(super) fn cycles(mapping: &Wide) -> Vec<Vec<u8>> {
 pub(super) fn order(cycles: &[Vec<u8>]) -> usize {
     cycles.iter().fold(1, |order: usize, cycle| {
         let mut multiples = (1..=cycle.len()).map(|times| order.saturating_mul(times));
-        (multiples.find(|multiple| multiple % cycle.len() == 0)).unwrap_or(usize::MAX)
+        multiples
+            .find(|multiple| multiple % cycle.len() == 0)
+            .unwrap_or(usize::MAX)
     })
 }
 

@@ -102,13 +102,17 @@ impl<const N: usize> Permutation<N> {
         let Definition { config, goal, .. } = &self.rules.definition;
         let labels = self.rules.goal.map_or(&config.start, |_| goal);
         let bytes = self.rules.encoding.expand(&state.0).into_iter();
-        (bytes.take(labels.len())).filter_map(|byte| labels.get(usize::from(byte)))
+        bytes
+            .take(labels.len())
+            .filter_map(|byte| labels.get(usize::from(byte)))
     }
 
     /// The name that the config gives to a move, which is empty for one that it does not have.
     pub fn move_name(&self, played: Move) -> &str {
         let moves = &self.rules.definition.config.moves;
-        (moves.get(usize::from(played.index))).map_or("", |(name, _)| name)
+        moves
+            .get(usize::from(played.index))
+            .map_or("", |(name, _)| name)
     }
 }
 
@@ -175,7 +179,10 @@ impl<const N: usize> Puzzle for Permutation<N> {
         let puzzle = &self.rules.definition;
         let labels = |all: &[u8]| listed(&all[..puzzle.moves.positions]);
         let start = labels(&puzzle.start);
-        let goal = (self.rules.goal).map_or(String::new(), |_| labels(&puzzle.home));
+        let goal = self
+            .rules
+            .goal
+            .map_or(String::new(), |_| labels(&puzzle.home));
         let moves = Vec::from_iter(puzzle.moves.sources.iter().map(|it| labels(it))).join(" ");
         Some(format!(
             "permutation 1 start {start} goal {goal} moves {moves}"

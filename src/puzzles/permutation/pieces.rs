@@ -39,7 +39,9 @@ impl Pieces {
                 let mut pairs = escort(moves, first, other).unwrap_or_default();
                 pairs.sort_unstable();
                 if other == first {
-                    (pieces.orbits).push(pairs.iter().map(|pair| pair.0).collect());
+                    pieces
+                        .orbits
+                        .push(pairs.iter().map(|pair| pair.0).collect());
                 }
                 for (position, companion) in pairs {
                     let (orbit, companions) = &mut pieces.positions[usize::from(position)];
@@ -94,7 +96,9 @@ pub(super) fn number(labels: &[Identity], home: &[Identity]) -> Wide {
 
 /// The first position whose item is commoner in `these` than in `those`.
 pub(super) fn surplus<T: PartialEq>(these: &[T], those: &[T]) -> Option<usize> {
-    (these.iter()).position(|item| copies(these, item) > copies(those, item))
+    these
+        .iter()
+        .position(|item| copies(these, item) > copies(those, item))
 }
 
 /// Every pair that the moves make of two positions, if the first always decides the second.

@@ -84,7 +84,10 @@ impl<const N: usize> Rules<N> {
             forward,
             backward,
             start: encoding.compress(&definition.start),
-            goal: (definition.obstacle.is_none()).then(|| encoding.compress(&definition.home)),
+            goal: definition
+                .obstacle
+                .is_none()
+                .then(|| encoding.compress(&definition.home)),
             ranks: ranks::best(&definition, &encoding),
             encoding,
             definition,

@@ -132,7 +132,8 @@ impl Method {
         let by_triples = triples.solve(labels, goal, &self.base);
         let by_triples = by_triples.map(|word| self.runs(&word));
         let both = by_words.into_iter().chain(by_triples);
-        (both.min_by_key(|steps| moves_in(steps))).filter(|it| moves_in(it) <= LONGEST_SOLUTION)
+        both.min_by_key(|steps| moves_in(steps))
+            .filter(|it| moves_in(it) <= LONGEST_SOLUTION)
     }
 }
 
@@ -305,7 +306,10 @@ fn stage_ends(ascent: &[Subgroup]) -> Vec<Subgroup> {
     let mut ends = vec![ascent[lowest].clone()];
     for (at, subgroup) in ascent.iter().enumerate().skip(lowest + 1) {
         let floor = ends[ends.len() - 1].log_size;
-        if (ascent.get(at + 1)).is_none_or(|next| next.log_size - floor > largest) {
+        if ascent
+            .get(at + 1)
+            .is_none_or(|next| next.log_size - floor > largest)
+        {
             ends.push(subgroup.clone());
         }
     }

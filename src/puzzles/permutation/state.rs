@@ -36,7 +36,9 @@ impl<const N: usize> Hash for Arrangement<N> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         // Hashers take whole words faster than a slice.
         let (words, rest) = self.0.as_chunks();
-        (words.iter()).for_each(|&word| hasher.write_u64(u64::from_le_bytes(word)));
+        words
+            .iter()
+            .for_each(|&word| hasher.write_u64(u64::from_le_bytes(word)));
         rest.iter().for_each(|&byte| hasher.write_u8(byte));
     }
 }

@@ -96,7 +96,9 @@ impl Symmetries {
             for (&held, &label) in held.iter().zip(&reader.labels[..values]) {
                 let row = (first_row + usize::from(held)) * self.width;
                 self.terms.resize(self.terms.len().max(row + self.width), 0);
-                let pairs = (targets.iter().zip(&self.relabellings))
+                let pairs = targets
+                    .iter()
+                    .zip(&self.relabellings)
                     .map(|(targets, (_, labels))| [targets[position], image(labels, label)]);
                 let pairs = pairs.clone().chain(pairs.map(|[at, label]| [label, at]));
                 // Few symmetries get several checksums each, to give a hash enough bits.
@@ -186,7 +188,8 @@ impl Symmetries {
             Ordering::Less => (other, 1),
             order => (least, count + u64::from(order.is_eq())),
         };
-        (tied.map(|it| self.image(it, state))).fold((self.image(first, state), 1), keep_least)
+        tied.map(|it| self.image(it, state))
+            .fold((self.image(first, state), 1), keep_least)
     }
 
     #[inline(always)]
@@ -197,7 +200,8 @@ impl Symmetries {
             return resized(&shuffles.apply_and_look_up(which as u16, &resized(state), labels));
         }
         let (mut moved, read) = (*state, |at: u8| self.encoding.read(state, at.into()));
-        (self.encoding).write(&mut moved, |at| image(labels, read(sources[at])));
+        self.encoding
+            .write(&mut moved, |at| image(labels, read(sources[at])));
         moved
     }
 }

@@ -129,7 +129,9 @@ impl Triples {
     }
 
     fn index(&self, triple: Triple) -> usize {
-        (triple.iter()).fold(0, |sum, &at| sum * self.steps.positions + usize::from(at))
+        triple
+            .iter()
+            .fold(0, |sum, &at| sum * self.steps.positions + usize::from(at))
     }
 
     fn distance(&self, triple: Triple) -> u16 {
@@ -225,7 +227,7 @@ impl Triples {
     /// Undoes `word` by its inverses, or where those are dear by playing on until it comes round.
     fn undo(&mut self, word: &Word) -> Option<Vec<u16>> {
         let is_cheap = |undo: &Vec<u16>| self.cost(undo) <= LONGEST_WORD * undo.len();
-        (self.steps.undo(&word.letters).filter(is_cheap)).or_else(|| {
+        self.steps.undo(&word.letters).filter(is_cheap).or_else(|| {
             let ways = [self.undo_each_run(&word.letters), self.undo_whole(word)];
             ways.into_iter().flatten().min_by_key(|it| self.cost(it))
         })

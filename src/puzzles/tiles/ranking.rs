@@ -168,7 +168,9 @@ impl Orders {
             bits += 4;
         }
         let shifts = &self.long_tails[(rank * 2 + ((digits ^ odd) & 1)) as usize];
-        let tail = (shifts.iter()).rfold(0, |tail, shift| tail << 4 | unused >> shift & 15);
+        let tail = shifts
+            .iter()
+            .rfold(0, |tail, shift| tail << 4 | unused >> shift & 15);
         order | tail << bits
     }
 }

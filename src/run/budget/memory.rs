@@ -130,7 +130,8 @@ impl Memory {
         let (of_process, own) = growth.measure(now, other_claims);
         // The default limit protects the process, whichever thread makes it grow.
         let bytes = self.limit.map_or(of_process, |_| own);
-        (self.unclaimed).store(bytes.saturating_sub(own_claims), Relaxed);
+        self.unclaimed
+            .store(bytes.saturating_sub(own_claims), Relaxed);
         self.record_peak();
     }
 

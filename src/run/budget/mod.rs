@@ -180,7 +180,9 @@ impl Budget {
     pub(crate) fn ask_for_fault(&self, puzzle: &impl Puzzle) -> Result<(), Error> {
         let fault = puzzle.costs().and_then(|costs| costs.fault());
         let fault = fault.or_else(|| puzzle.heuristic()?.fault());
-        let error = (fault.map(Error::broken_contract)).or_else(|| self.failure.get().cloned());
+        let error = fault
+            .map(Error::broken_contract)
+            .or_else(|| self.failure.get().cloned());
         error.map_or(Ok(()), Err)
     }
 
@@ -246,7 +248,8 @@ impl Budget {
 
     fn set_reserve(&self, reserve: Reserve) {
         *lock(&self.reserve) = reserve;
-        (self.node_limit).store(reserve.node_limit(self.limits.nodes), Relaxed);
+        self.node_limit
+            .store(reserve.node_limit(self.limits.nodes), Relaxed);
     }
 
     pub(crate) fn stats(&self) -> Stats {
@@ -285,7 +288,8 @@ impl Budget {
     /// `counts_moves`, that search stops once it passes the depth limit.
     pub(crate) fn forget_bounds(&self, counts_moves: bool) {
         let depth = self.limits.depth.filter(|_| counts_moves);
-        (self.highest_bound).store(depth.map_or(u64::MAX, |it| it as u64), Relaxed);
+        self.highest_bound
+            .store(depth.map_or(u64::MAX, |it| it as u64), Relaxed);
         self.best.store(u64::MAX, Relaxed);
         self.lower_bound.store(0, Relaxed);
     }

@@ -173,7 +173,7 @@ impl<'b> Graph<'b> {
         let mut distances = LeasedVec::new(self.budget);
         distances.resize(self.nodes.len(), UNSOLVABLE)?;
         let mut open = RadixHeap::new(self.budget);
-        for (_, id) in (self.nodes.iter().zip(0..)).filter(|(node, _)| is_end(node)) {
+        for (_, id) in self.nodes.iter().zip(0..).filter(|(node, _)| is_end(node)) {
             distances[id as usize] = 0;
             open.push(0, id)?;
         }

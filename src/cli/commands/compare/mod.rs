@@ -57,7 +57,9 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     let all = &invocation.registry.engines;
     let mut labels = Vec::from_iter(options.engines.iter().map(String::as_str));
     if labels.is_empty() {
-        let usual = (all.iter()).filter(|it| !it.is_among(ONLY_BY_NAME) && !it.is_among(ON_DISK));
+        let usual = all
+            .iter()
+            .filter(|it| !it.is_among(ONLY_BY_NAME) && !it.is_among(ON_DISK));
         labels.extend(usual.map(|it| &*it.label));
     }
     let mut batch = Batch::new(invocation, &options.inputs, "bound")?;

@@ -244,7 +244,9 @@ struct Report<'a> {
 impl Report<'_> {
     fn print(&self, printer: &mut Printer) -> Result<(), Failure> {
         messages::clear_progress();
-        (self.depths.iter()).try_for_each(|row| printer.row(&depth_fields(row)))?;
+        self.depths
+            .iter()
+            .try_for_each(|row| printer.row(&depth_fields(row)))?;
         if !self.depths.is_empty() {
             printer.paragraph(self.text_by_depth())?;
         }
@@ -357,7 +359,9 @@ impl Report<'_> {
     /// The run of `label` on each instance, unless it could not run.
     fn runs(&self, label: &str) -> impl Iterator<Item = Option<&Row>> {
         let ran = |row: &&Row| !matches!(row.status, Status::Unsupported(_));
-        (self.finished.instances.iter())
+        self.finished
+            .instances
+            .iter()
             .map(move |(_, comparison)| comparison.row(label).filter(ran))
     }
 

@@ -232,7 +232,9 @@ impl<'a> Moves<'a> {
         let mut taken = HashSet::default();
         let mut entry = |(sources, name): (&Wide, &str)| {
             let cycles = written_cycles(&inverse(sources, positions));
-            (taken.insert(name.to_owned())).then(|| (name.to_owned(), cycles))
+            taken
+                .insert(name.to_owned())
+                .then(|| (name.to_owned(), cycles))
         };
         config.moves.extend(moves.clone().filter_map(&mut entry));
         if self.named.keys().all(|name| is_one_word(name)) {
@@ -251,7 +253,10 @@ impl<'a> Moves<'a> {
         let moves = self.legal.iter().map(|name| self.named[name]);
         let moves = Alphabet::new(moves.collect(), positions);
         // Real files with a rotation that their moves can make also have quarter or third turns.
-        let only_half_turns = (self.rotations.iter()).all(|(_, it)| then(it, it) == identity());
+        let only_half_turns = self
+            .rotations
+            .iter()
+            .all(|(_, it)| then(it, it) == identity());
         let needs_group = only_half_turns && !self.rotations.is_empty();
         let group = needs_group.then(|| Chain::of(&moves)).flatten();
         for &(word, rotation) in &self.rotations {

@@ -66,7 +66,10 @@ impl<'a> Block<'a> {
 
 fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError> {
     let written = word.as_str();
-    let number = (written.parse().ok()).filter(|it| (least..=most).contains(it));
+    let number = written
+        .parse()
+        .ok()
+        .filter(|it| (least..=most).contains(it));
     let cause = || format!("`{written}` is not a number from {least} to {most}");
     number.ok_or_else(|| fault(word, cause()))
 }
