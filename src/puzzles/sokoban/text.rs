@@ -366,7 +366,7 @@ fn is_row(text: &str) -> bool {
         .any(|word| word.matches(is_stray).count() > 1);
     if !has_word {
         return count("#@$*") > 1
-            || text.trim_end_matches([')', '|'].ends_with('#') && !text.contains(is_stray));
+            || (text.trim_end_matches([')', '|']).ends_with('#') && !text.contains(is_stray));
     }
     let is_ornamented = text
         .split_whitespace()
