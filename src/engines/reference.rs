@@ -228,15 +228,17 @@ impl<'a, P: Puzzle> Harness<'a, P> {
     ) -> impl Iterator<Item = (P::State, Cost)> + use<'_, 'a, P> {
         let (mut steps, mut watch) = (self.steps.borrow_mut(), self.watch.borrow_mut());
         steps.clear();
-        let heeds_dead_ends = self.task != Task::Explore && back.is_none();
-        let is_lost = heeds_dead_ends && self.puzzle.is_dead_end(state);
-        if !self.has_stopped() && !is_lost {
+        if !self.has_stopped() {
             let heeds_costs = matches!(self.task, Task::AStar | Task::Ida);
             let costs = self.puzzle.costs().filter(|_| heeds_costs);
             let add = |played, next| steps.push_back((next, move_cost(&costs, state, &played)));
             match (watch.expand(self.task, size_of::<P::State>()), back) {
                 (Err(reason), _) => self.stop.set(Some(reason)),
                 (Ok(()), Some(back)) => back(state, &mut steps),
+                (Ok(()), None) if self.task != Task::Explore && self.puzzle.is_dead_end(state) => {
+                    watch.expanded -= 1;
+                    watch.meter.refund(1);
+                }
                 (Ok(()), None) => self.puzzle.successors(state, add),
             }
         }

@@ -10,6 +10,7 @@ mod hashed;
 mod ranked;
 mod rounds;
 mod step;
+mod trail;
 
 use crate::puzzle::{Ranking, if_offered_ref};
 use crate::run::{Error, Halt, StopReason};

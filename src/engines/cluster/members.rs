@@ -133,8 +133,13 @@ fn is_loopback(address: &str) -> bool {
     })
 }
 
-/// Who a process is: its version, its number, and how many processes it knows of.
-type Hello = (String, usize, usize);
+/// Who a process is. Later versions must keep these fields, so that this one can refuse them.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Hello {
+    version: String,
+    process: usize,
+    processes: usize,
+}
 
 enum Event {
     Met(Hello, Box<Channel>),
@@ -173,8 +178,9 @@ pub(super) fn join(members: &Members, mailbox: &Mailbox) -> Result<Vec<Option<Ch
             connector.spawn(move |connector| connector.answer(socket, from));
         }
         match inbox.recv_timeout(PAUSE) {
-            Ok(Event::Met((version, peer, hosts), channel)) => {
-                if let Some(fault) = objection_to(&version, hosts, count) {
+            Ok(Event::Met(hello, channel)) => {
+                let peer = hello.process;
+                if let Some(fault) = objection_to(&hello.version, hello.processes, count) {
                     objection.get_or_insert(format!("{} {fault}", members.name(peer)));
                     deadline = deadline.min(Instant::now() + GRACE);
                 }
@@ -261,7 +267,11 @@ impl Connector {
         socket.set_read_timeout(Some(members.timeout()))?;
         socket.set_write_timeout(Some(members.timeout()))?;
         let channel = Channel::open(socket, side, &members.token)?;
-        let hello = (VERSION, members.process, members.hosts.len());
+        let hello = Hello {
+            version: VERSION.to_owned(),
+            process: members.process,
+            processes: members.hosts.len(),
+        };
         channel.send(&serde_json::to_vec(&hello)?)?;
         match serde_json::from_slice(&channel.receive()?) {
             Ok(peer) => Ok(Event::Met(peer, Box::new(channel))),

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use super::disk::fingerprint::{self, Identity};
 use super::disk::job::{Job, Peers};
-use super::disk::{self, Sweep};
+use super::disk::sweep::{Sweep, info, search};
 use crate::puzzle::Puzzle;
 use crate::run::{Census, Engine, EngineInfo, Error, Finding, Halt, Run, lock};
 use channel::Token;
@@ -183,11 +183,11 @@ impl ClusterBfs {
 
 impl Engine for ClusterBfs {
     fn info(&self) -> EngineInfo {
-        disk::info("cluster-bfs", "Breadth-first search across processes")
+        info("cluster-bfs", "Breadth-first search across processes")
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        disk::search(&|job, sweep| self.host(job, sweep), run, None)
+        search(&|job, sweep| self.host(job, sweep), run, None)
     }
 
     fn explore<P: Puzzle>(
@@ -195,6 +195,6 @@ impl Engine for ClusterBfs {
         run: &Run<'_, P>,
         census: &mut Census<P::State>,
     ) -> Result<(), Halt> {
-        disk::search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
+        search(&|job, sweep| self.host(job, sweep), run, Some(census)).map(drop)
     }
 }

@@ -7,7 +7,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, from_value, json};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempDir};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -67,8 +68,8 @@ impl Summary {
         Some(Self {
             states,
             members: states,
-            examples: from_value(json["examples"].clone()).ok()?,
-            goal: from_value(json["goal"].clone()).ok()?,
+            examples: Deserialize::deserialize(&json["examples"]).ok()?,
+            goal: Deserialize::deserialize(&json["goal"]).ok()?,
             dead_ends: json["dead_ends"].as_u64(),
             rules_id: json["rules_id"].as_u64(),
             successors: json["successors"].as_u64(),

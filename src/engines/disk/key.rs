@@ -52,6 +52,11 @@ pub(super) trait Key: Ord + Clone + Send + Sync + 'static {
     /// The key that lies past this one by the gap at the front of `bytes`, which is taken off.
     fn read_gap(&self, bytes: &mut &[u8]) -> Self;
 
+    /// No key with the same hash is less. It is asked only of compact states.
+    fn least_with_its_hash(&self) -> Self {
+        self.clone()
+    }
+
     /// The memory that one key takes.
     fn footprint(_: Width) -> usize {
         size_of::<Self>()
@@ -191,6 +196,10 @@ impl Key for Wide {
             true => u64::from(self.top) << 32,
             false => xxh3_64(&self.bytes[..self.len() - 1]),
         }
+    }
+
+    fn least_with_its_hash(&self) -> Self {
+        Self::new(self.top.to_be_bytes().into(), true)
     }
 
     fn write_gap(&self, from: &Self, out: &mut Vec<u8>) {

@@ -102,7 +102,10 @@ impl<'a, K: Key> Layers<'a, K> {
             return Err(folder.outdated(depth, "dead ends").into());
         }
         if job.solves || job.is_reduced {
+            // States that have become dead ends are still in the file, and will be expanded.
+            let states = own.states;
             own = count_again(Arc::clone(&layer))?;
+            own.states = states;
         }
         Ok((layer, own))
     }
@@ -206,8 +209,7 @@ fn keep_new_states<K: Key>(
     for key in std::mem::take(keys) {
         if same_hash.first().map(K::hash) != Some(key.hash()) {
             same_hash.clear();
-            // The hash alone is less than any key that has it.
-            let least = K::load(&key.hash().to_le_bytes()[4..], job.width);
+            let least = key.least_with_its_hash();
             for layer in &mut *earlier {
                 layer.take_same_hash(&least, same_hash)?;
             }
