@@ -344,9 +344,11 @@ type Unqueued = Vec<(u32, usize)>;
 impl BlockQueue {
     /// A queue with every block due at `distance`.
     fn new(blocks: usize, distance: u32) -> Self {
+        let mut blocks_by_distance = BTreeMap::new();
+        blocks_by_distance.insert(distance, (0..blocks).collect());
         Self {
             due: (0..blocks).map(|_| AtomicU32::new(distance)).collect(),
-            blocks_by_distance: Mutex::new([(distance, (0..blocks).collect())].into()),
+            blocks_by_distance: Mutex::new(blocks_by_distance),
         }
     }
 
@@ -370,7 +372,7 @@ impl BlockQueue {
     /// The least distance that is due, and its blocks in order.
     fn next(&self) -> Option<(u32, Vec<usize>)> {
         let (distance, mut blocks) = lock(&self.blocks_by_distance).pop_first()?;
-        blocks.sort();
+        blocks.sort_unstable();
         Some((distance, blocks))
     }
 

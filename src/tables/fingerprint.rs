@@ -5,9 +5,9 @@
 //! the moves that it misses. Stored tables are named by it, so changing it orphans them.
 
 use std::any::{Any, TypeId};
-use std::collections::{HashMap, HashSet};
 use std::sync::{LazyLock, Mutex};
 
+use hashbrown::{HashMap, HashSet};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::puzzle::abstraction::{Edge, Pattern};
