@@ -56,13 +56,33 @@ fn long_the_slowest_boards_pass_the_default_check() {
 
 #[test]
 #[ignore = "takes a while unoptimised"]
-fn every_ready_board_passes_the_default_check() {
+fn the_ready_blocks_boards_pass_the_default_check() {
     check_boards::<blocks::BlocksConfig>();
+}
+
+#[test]
+#[ignore = "takes a while unoptimised"]
+fn the_ready_checkers_corners_and_hanoi_boards_pass_the_default_check() {
     check_boards::<checkers::CheckersConfig>();
     check_boards::<corners::CornersConfig>();
     check_boards::<hanoi::HanoiConfig>();
+}
+
+#[test]
+#[ignore = "takes a while unoptimised"]
+fn the_ready_permutation_boards_pass_the_default_check() {
     check_boards::<permutation::PermutationConfig>();
+}
+
+#[test]
+#[ignore = "takes a while unoptimised"]
+fn the_ready_sokoban_boards_pass_the_default_check() {
     check_boards::<sokoban::SokobanConfig>();
+}
+
+#[test]
+#[ignore = "takes a while unoptimised"]
+fn the_ready_tiles_boards_pass_the_default_check() {
     check_boards::<tiles::TilesConfig>();
 }
 
