@@ -5,8 +5,10 @@ use puzzle_search::{Backward, Cost, Costs, Features, Heuristic, Leaps, Measures,
 
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    /// For each node, its arrows as `(head, cost)`.
-    arrows: Vec<Vec<(usize, u32)>>,
+    /// Each as `(tail, head, cost)`.
+    pub arrows: Vec<(usize, usize, u32)>,
+    /// For each node, the places of its arrows in that list.
+    exits: Vec<Vec<usize>>,
     tails: Vec<Vec<usize>>,
     pub starts: Vec<usize>,
     pub goals: Vec<usize>,
@@ -37,15 +39,16 @@ impl Graph {
     /// A weighted graph from node 0 to its last node.
     pub fn new(nodes: usize, arrows: impl IntoIterator<Item = (usize, usize, u32)>) -> Self {
         let mut graph = Self {
-            arrows: vec![Vec::new(); nodes],
+            arrows: arrows.into_iter().collect(),
+            exits: vec![Vec::new(); nodes],
             tails: vec![Vec::new(); nodes],
             starts: vec![0],
             goals: vec![nodes - 1],
             weighted: true,
             ..Self::default()
         };
-        for (tail, head, cost) in arrows {
-            graph.arrows[tail].push((head, cost));
+        for (arrow, &(tail, head, _)) in graph.arrows.iter().enumerate() {
+            graph.exits[tail].push(arrow);
             graph.tails[head].push(tail);
         }
         graph
@@ -59,21 +62,27 @@ impl Graph {
     }
 
     pub fn nodes(&self) -> usize {
-        self.arrows.len()
+        self.exits.len()
+    }
+
+    /// Each as `(head, cost)`.
+    fn arrows_from(&self, tail: usize) -> impl Iterator<Item = (usize, u32)> {
+        let arrows = self.exits[tail].iter().map(|&arrow| self.arrows[arrow]);
+        arrows.map(|(_, head, cost)| (head, cost))
     }
 
     /// By `pathfinding`'s Dijkstra: each node's distance from the starts, in moves or in cost.
     pub fn distances_from_starts(&self, in_moves: bool) -> Vec<Option<Cost>> {
-        self.distances(&self.starts, in_moves, |tail| self.arrows[tail].clone())
+        self.distances(&self.starts, in_moves, |tail| {
+            self.arrows_from(tail).collect()
+        })
     }
 
     pub fn distances_to_goals(&self) -> Vec<Option<Cost>> {
         self.distances(&self.goals, false, |head| {
             let from = |&tail: &usize| {
-                let arrows = self.arrows[tail]
-                    .iter()
-                    .filter(move |arrow| arrow.0 == head);
-                arrows.map(move |&(_, cost)| (tail, cost))
+                let arrows = self.arrows_from(tail).filter(move |arrow| arrow.0 == head);
+                arrows.map(move |(_, cost)| (tail, cost))
             };
             self.tails[head].iter().flat_map(from).collect()
         })
@@ -86,10 +95,10 @@ impl Graph {
 
     /// Two arrows in a row, never through a multiple of 7, as `(middle, end, cost)`.
     fn double_steps(&self, node: usize) -> impl Iterator<Item = (usize, usize, Cost)> {
-        let firsts = self.arrows[node].iter().filter(|arrow| arrow.0 % 7 != 0);
-        firsts.flat_map(|&(middle, first)| {
-            let seconds = self.arrows[middle].iter();
-            seconds.map(move |&(end, second)| (middle, end, Cost::from(first + second)))
+        let firsts = self.arrows_from(node).filter(|arrow| arrow.0 % 7 != 0);
+        firsts.flat_map(|(middle, first)| {
+            let seconds = self.arrows_from(middle);
+            seconds.map(move |(end, second)| (middle, end, Cost::from(first + second)))
         })
     }
 
@@ -122,17 +131,17 @@ impl Graph {
 
 impl Puzzle for Graph {
     type State = usize;
-    /// The arrow's tail and cost.
-    type Move = (usize, u32);
+    /// The arrow's place in the list.
+    type Move = usize;
 
     fn starts(&self) -> impl IntoIterator<Item = usize> {
         self.starts.clone()
     }
 
     fn successors(&self, &tail: &usize, mut visit: impl FnMut(Self::Move, usize)) {
-        self.arrows[tail]
-            .iter()
-            .for_each(|&(head, cost)| visit((tail, cost), head));
+        for &arrow in &self.exits[tail] {
+            visit(arrow, self.arrows[arrow].1);
+        }
     }
 
     fn successors_after(
@@ -142,7 +151,7 @@ impl Puzzle for Graph {
         mut visit: impl FnMut(Self::Move, usize),
     ) {
         self.successors(node, |arrow, head| {
-            if !self.prunes || head != last.0 {
+            if !self.prunes || head != self.arrows[*last].0 {
                 visit(arrow, head);
             }
         });
@@ -162,7 +171,7 @@ impl Puzzle for Graph {
 
     fn costs(&self) -> Option<impl Costs<usize, Self::Move>> {
         self.weighted
-            .then_some(|_: &usize, arrow: &Self::Move| arrow.1)
+            .then_some(|_: &usize, &arrow: &usize| self.arrows[arrow].2)
     }
 
     fn heuristic(&self) -> Option<impl Heuristic<usize>> {

@@ -5,7 +5,7 @@ use puzzle_search::analysis::compare::{Compare, DepthRow, Status, Summary};
 use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Need, Run};
 use puzzle_search::{HeuristicChoice, Puzzle, Search, StopReason, SymmetryChoice};
 
-use crate::analysis::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Lattice, plain};
 
 /// Follows the move of a given index, or the last, until it reaches a goal, and then says that the
 /// path is optimal or, if it is stuck, that there is none. It signs a log on each run.
@@ -95,7 +95,7 @@ fn the_default_limit_applies_only_when_nothing_else_would_end_a_run() {
 #[test]
 fn a_dearer_optimum_and_a_false_proof_of_no_solution_are_both_disagreements() {
     let log = Mutex::default();
-    let graph = Graph::new(&[0], &[(0, 3, 1), (0, 1, 1), (0, 2, 1), (1, 3, 1)], &[3]);
+    let graph = plain(&[0], &[(0, 3, 1), (0, 1, 1), (0, 2, 1), (1, 3, 1)], &[3]);
     let [a, b, c] = [("a", 0), ("b", 1), ("c", 2)].map(|(name, edge)| walker(name, edge, &log));
     let compare = Compare::new(&Search::new()).repeat(2);
     let found = compare.run(&graph, &[&c, &b, &a]).unwrap().disagreements;
@@ -112,7 +112,7 @@ fn a_dearer_optimum_and_a_false_proof_of_no_solution_are_both_disagreements() {
 fn starts_solved_separately_make_one_row_and_are_checked_one_by_one() {
     let log = Mutex::default();
     let edges = [(0, 4, 1), (1, 4, 7), (1, 3, 1)];
-    let graph = Graph::new(&[2, 0, 1], &edges, &[4]);
+    let graph = plain(&[2, 0, 1], &edges, &[4]);
     let (a, b) = (walker("a", 0, &log), walker("b", 1, &log));
     let comparison = Compare::new(&Search::new())
         .each_start(true)
@@ -130,10 +130,10 @@ fn starts_solved_separately_make_one_row_and_are_checked_one_by_one() {
 #[test]
 fn the_summary_takes_geometric_means_over_the_instances_that_both_solved() {
     // The first edge goes straight to the goal, and the second round a free detour.
-    let detour = |steps: u8| {
+    let detour = |steps: usize| {
         let mut edges = vec![(0, steps, 0)];
         edges.extend((0..steps).map(|at| (at, at + 1, 0)));
-        Graph::new(&[0], &edges, &[steps])
+        plain(&[0], &edges, &[steps])
     };
     let log = Mutex::default();
     let mut needy = walker("needy", 0, &log);
@@ -154,11 +154,11 @@ fn the_summary_takes_geometric_means_over_the_instances_that_both_solved() {
 #[test]
 fn a_weak_engine_takes_no_instance_from_the_others_and_dear_solutions_show() {
     // The edges lead to the goal in one dear step, along a chain, and round a loop if it is long.
-    let graph = |steps: u8| {
-        let mut edges = vec![(0, steps, 3 * u32::from(steps))];
+    let graph = |steps: usize| {
+        let mut edges = vec![(0, steps, 3 * steps as u32)];
         edges.extend((0..steps).map(|at| (at, at + 1, 1)));
         edges.push((0, if steps > 2 { 0 } else { 1 }, 1));
-        Graph::new(&[0], &edges, &[steps])
+        plain(&[0], &edges, &[steps])
     };
     let log = Mutex::default();
     let [hasty, sound, weak] =

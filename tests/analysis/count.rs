@@ -3,19 +3,20 @@ use std::time::Duration;
 use puzzle_search::analysis::count::{Count, optimal_solutions, optimal_solutions_each};
 use puzzle_search::{Cancel, Cost, HeuristicChoice, Puzzle, Search, StopReason};
 
-use crate::analysis::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Lattice, distances, inconsistent, plain};
+use crate::graph::Graph;
 
 fn count(search: &Search, puzzle: &impl Puzzle) -> String {
     let optimal = optimal_solutions(search, puzzle).unwrap();
     optimal.count().unwrap().to_string()
 }
 
-const NODES: u8 = 7;
+const NODES: usize = 7;
 
 /// Every optimal solution, by trying every edge; or `None` if one passes a node twice.
-fn brute_force(graph: &Graph) -> Option<Vec<(u8, Vec<usize>)>> {
-    let distances = graph.distances(NODES);
-    let distance = |node: u8| distances[usize::from(node)];
+fn brute_force(graph: &Graph) -> Option<Vec<(usize, Vec<usize>)>> {
+    let distances = distances(graph, NODES);
+    let distance = |node: usize| distances[node];
     let least = graph.starts.iter().filter_map(|&at| distance(at)).min();
     let starts = graph.starts.iter().map(|&at| (at, at, 0, Vec::new()));
     let (mut walks, mut found) = (starts.collect::<Vec<_>>(), Vec::new());
@@ -23,11 +24,11 @@ fn brute_force(graph: &Graph) -> Option<Vec<(u8, Vec<usize>)>> {
         if least.is_none() || distance(at).map(|rest| spent + rest) != least {
             continue;
         }
-        if moves.len() >= usize::from(NODES) {
+        if moves.len() >= NODES {
             return None;
         }
         graph.successors(&at, |edge, to| {
-            let spent = spent + Cost::from(graph.edges[edge].2);
+            let spent = spent + Cost::from(graph.arrows[edge].2);
             walks.push((start, to, spent, [&moves[..], &[edge]].concat()));
         });
         if graph.is_goal(&at) {
@@ -44,15 +45,16 @@ fn counts_and_lists_match_brute_force_with_free_moves_and_inconsistent_estimates
     let mut random = fastrand::Rng::with_seed(1);
     let (mut endless, mut several) = (0, 0);
     for _ in 0..20_000 {
-        let mut graph = Graph::default();
+        let mut edges = Vec::new();
         for _ in 0..random.usize(4..24) {
             let cost = [0, 1, 1, 1, 2, 2, 3][random.usize(..7)];
-            (graph.edges).push((random.u8(..NODES), random.u8(..NODES), cost));
+            edges.push((random.usize(..NODES), random.usize(..NODES), cost));
         }
-        graph.starts = (0..random.u8(1..4)).map(|_| random.u8(..3)).collect();
-        graph.goals = (0..2).map(|_| random.u8(2..NODES)).collect();
-        let distances = graph.distances(NODES).into_iter();
-        graph.estimates = distances.map(|d| random.u64(..=d.unwrap_or(9))).collect();
+        let starts = Vec::from_iter((0..random.u8(1..4)).map(|_| random.usize(..3)));
+        let goals = [(); 2].map(|()| random.usize(2..NODES));
+        let mut graph = plain(&starts, &edges, &goals);
+        let distances = distances(&graph, NODES).into_iter();
+        graph.estimates = inconsistent(distances.map(|d| random.u64(..=d.unwrap_or(9))));
 
         let optimal = optimal_solutions(&Search::new(), &graph).unwrap();
         let Some(expected) = brute_force(&graph) else {
@@ -105,34 +107,18 @@ fn a_solution_of_200_000_moves_needs_no_deep_stack() {
 #[test]
 fn a_free_cycle_off_every_optimal_path_changes_nothing() {
     let edges = [(0, 1, 0), (1, 2, 0), (2, 1, 0), (2, 3, 5), (0, 3, 1)];
-    assert_eq!(count(&Search::new(), &Graph::new(&[0], &edges, &[3])), "1");
-}
-
-/// Climbs to 2. It offers the move of one step twice, and the same step again under another name.
-struct Repetitive;
-
-impl Puzzle for Repetitive {
-    type State = u8;
-    type Move = char;
-
-    fn starts(&self) -> impl IntoIterator<Item = u8> {
-        [0, 0]
-    }
-
-    fn successors(&self, &at: &u8, mut visit: impl FnMut(char, u8)) {
-        for name in ['a', 'a', 'b'] {
-            visit(name, at + 1);
-        }
-    }
-
-    fn is_goal(&self, &at: &u8) -> bool {
-        at == 2
-    }
+    assert_eq!(count(&Search::new(), &plain(&[0], &edges, &[3])), "1");
 }
 
 #[test]
 fn a_move_or_a_start_that_is_offered_twice_makes_one_solution() {
-    let optimal = optimal_solutions(&Search::new(), &Repetitive).unwrap();
+    // It offers the move of one step twice, and the same step again under another name.
+    let repetitive = Counters {
+        starts: &[[0, 0], [0, 0]],
+        moves: |[at, _]| Vec::from(['a', 'a', 'b'].map(|name| (name, [at + 1, 0]))),
+        goal: [2, 0],
+    };
+    let optimal = optimal_solutions(&Search::new(), &repetitive).unwrap();
     let listed = optimal.list().unwrap();
     let listed = Vec::from_iter(listed.map(|it| String::from_iter(it.unwrap().moves())));
     assert_eq!(listed, ["aa", "ab", "ba", "bb"]);
@@ -143,12 +129,18 @@ fn a_move_or_a_start_that_is_offered_twice_makes_one_solution() {
 fn an_inflated_heuristic_never_counts_a_solvable_puzzle_as_zero() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..5000 {
-        let edge = |_| (random.u8(..NODES), random.u8(..NODES), random.u32(1..9));
+        let edge = |_| {
+            (
+                random.usize(..NODES),
+                random.usize(..NODES),
+                random.u32(1..9),
+            )
+        };
         let edges = Vec::from_iter((0..16).map(edge));
-        let mut graph = Graph::new(&[0], &edges, &[NODES - 1]);
-        graph.estimates = (1..NODES).map(|_| random.u64(..30)).chain([0]).collect();
+        let mut graph = plain(&[0], &edges, &[NODES - 1]);
+        graph.estimates = inconsistent((1..NODES).map(|_| random.u64(..30)).chain([0]));
         let optimal = optimal_solutions(&Search::new(), &graph).unwrap();
-        let is_solvable = graph.distances(NODES)[0].is_some();
+        let is_solvable = distances(&graph, NODES)[0].is_some();
         assert_eq!(optimal.report().solution().is_some(), is_solvable);
         assert_eq!(optimal.count() != Some(Count::from(0)), is_solvable);
     }
@@ -157,7 +149,7 @@ fn an_inflated_heuristic_never_counts_a_solvable_puzzle_as_zero() {
 #[test]
 fn each_start_is_counted_at_its_own_least_cost() {
     let edges = [(0, 3, 1), (2, 3, 4), (2, 3, 4), (2, 3, 5)];
-    let graph = Graph::new(&[0, 1, 2], &edges, &[3]);
+    let graph = plain(&[0, 1, 2], &edges, &[3]);
     let each = optimal_solutions_each(&Search::new(), &graph).unwrap();
     let counts: Vec<_> = each.iter().map(|it| it.count().unwrap()).collect();
     assert_eq!(counts, [1, 0, 2].map(Count::from));
@@ -169,7 +161,7 @@ fn each_start_is_counted_at_its_own_least_cost() {
 #[test]
 fn a_start_beyond_the_depth_limit_leaves_nothing_to_the_next() {
     let arrows = [(0, 1, 1), (0, 1, 2), (1, 2, 1), (1, 2, 2)];
-    let mut graph = crate::graph::Graph::new(3, arrows).unweighted();
+    let mut graph = Graph::new(3, arrows).unweighted();
     graph.starts = vec![0, 1];
     let each = optimal_solutions_each(&Search::new().depth_limit(1), &graph).unwrap();
     let counts = Vec::from_iter(each.iter().map(|it| it.count()));
@@ -206,14 +198,20 @@ fn a_list_too_long_to_finish_streams_and_can_be_cancelled() {
     assert!(listing.next().is_none());
 }
 
-/// Two counters that each go up to 3, whose order `Eq` and `Hash` ignore.
-struct Counters;
+/// Two counters, whose order `Eq` and `Hash` ignore.
+struct Counters {
+    starts: &'static [Pair],
+    moves: fn(Pair) -> Vec<(char, Pair)>,
+    goal: Pair,
+}
+
+type Pair = [u8; 2];
 
 #[derive(Clone, Copy, Debug, Eq)]
-struct Unordered([u8; 2]);
+struct Unordered(Pair);
 
 impl Unordered {
-    fn sorted(&self) -> [u8; 2] {
+    fn sorted(&self) -> Pair {
         let [a, b] = self.0;
         [a.min(b), a.max(b)]
     }
@@ -233,28 +231,35 @@ impl std::hash::Hash for Unordered {
 
 impl Puzzle for Counters {
     type State = Unordered;
-    type Move = usize;
+    type Move = char;
 
     fn starts(&self) -> impl IntoIterator<Item = Unordered> {
-        [Unordered([1, 0])]
+        self.starts.iter().copied().map(Unordered)
     }
 
-    fn successors(&self, state: &Unordered, mut visit: impl FnMut(usize, Unordered)) {
-        for counter in (0..2).filter(|&counter| state.0[counter] < 3) {
-            let mut next = *state;
-            next.0[counter] += 1;
-            visit(counter, next);
+    fn successors(&self, state: &Unordered, mut visit: impl FnMut(char, Unordered)) {
+        for (name, next) in (self.moves)(state.0) {
+            visit(name, Unordered(next));
         }
     }
 
     fn is_goal(&self, state: &Unordered) -> bool {
-        state.0 == [3, 3]
+        *state == Unordered(self.goal)
     }
 }
 
 #[test]
 fn listed_moves_are_played_from_the_real_start_whatever_eq_ignores() {
-    let optimal = optimal_solutions(&Search::new(), &Counters).unwrap();
+    let counters = Counters {
+        starts: &[[1, 0]],
+        moves: |[a, b]| {
+            let mut moves = vec![('a', [a + 1, b]), ('b', [a, b + 1])];
+            moves.retain(|(_, next)| !next.contains(&4));
+            moves
+        },
+        goal: [3, 3],
+    };
+    let optimal = optimal_solutions(&Search::new(), &counters).unwrap();
     let moves = optimal
         .list()
         .unwrap()
@@ -263,7 +268,8 @@ fn listed_moves_are_played_from_the_real_start_whatever_eq_ignores() {
     listed.sort();
     // Every order of two moves of the first counter and three of the second.
     let orders = (0..32_u32).filter(|bits| bits.count_ones() == 3);
-    let moves = |bits: u32| Vec::from_iter((0..5).rev().map(|at| (bits >> at & 1) as usize));
+    let moves =
+        |bits: u32| Vec::from_iter((0..5).rev().map(|at| ['a', 'b'][(bits >> at & 1) as usize]));
     assert_eq!(listed, Vec::from_iter(orders.map(moves)));
     assert_eq!(optimal.count(), Some(Count::from(10)));
 }

@@ -6,11 +6,11 @@ use puzzle_search::analysis::generate::{Generate, Generated};
 use puzzle_search::puzzles::tiles::{Tiles, TilesConfig};
 use puzzle_search::{Cancel, Cost, Puzzle, Search, StopReason};
 
-use crate::analysis::graphs::{Graph, Lattice};
+use crate::analysis::graphs::{Lattice, distances, plain};
 
-const NODES: u8 = 8;
+const NODES: usize = 8;
 
-fn starts_of(generated: &Generated<u8>) -> BTreeSet<(Cost, u8)> {
+fn starts_of(generated: &Generated<usize>) -> BTreeSet<(Cost, usize)> {
     let samples = generated.samples.iter();
     let starts = samples.flat_map(|it| it.starts.iter().map(|&start| (it.depth, start)));
     starts.collect()
@@ -23,11 +23,12 @@ proptest! {
         edges in prop::collection::vec((0..NODES, 0..NODES, 0..4u32), 0..20),
         goals in prop::collection::vec(0..NODES, 0..3),
     ) {
-        let graph = Graph::new(&[0], &edges, &goals);
+        let graph = plain(&[0], &edges, &goals);
         let turned = Vec::from_iter(edges.iter().map(|&(from, to, cost)| (to, from, cost)));
-        let (from_start, to_goal) = (Graph::new(&[], &turned, &[0]).distances(NODES), graph.distances(NODES));
-        let solvable = (0..NODES).filter(|&it| from_start[usize::from(it)].is_some());
-        let all = BTreeSet::from_iter(solvable.filter_map(|it| Some((to_goal[usize::from(it)]?, it))));
+        let from_start = distances(&plain(&[], &turned, &[0]), NODES);
+        let to_goal = distances(&graph, NODES);
+        let solvable = (0..NODES).filter(|&it| from_start[it].is_some());
+        let all = BTreeSet::from_iter(solvable.filter_map(|it| Some((to_goal[it]?, it))));
         let deepest = all.last().map(|&(depth, _)| depth);
         let search = Search::new();
 
@@ -41,7 +42,7 @@ proptest! {
         prop_assert_eq!(starts_of(&hardest), farthest.collect());
 
         let unique = all.iter().copied().filter(|&(_, start)| {
-            let from_there = Graph::new(&[start], &edges, &goals);
+            let from_there = plain(&[start], &edges, &goals);
             optimal_solutions(&search, &from_there).unwrap().count() == Some(Count::from(1))
         });
         prop_assert_eq!(starts_of(&every_depth.unique(true).run(&graph).unwrap()), unique.collect());

@@ -1,69 +1,37 @@
 //! Small puzzles whose answers are known by other means.
 
-use puzzle_search::{Cost, Costs, Heuristic, Puzzle, offer};
+use puzzle_search::{Cost, Heuristic, Puzzle, offer};
 
-/// An explicit graph. A move is the index of its edge.
-#[derive(Debug, Default)]
-pub struct Graph {
-    pub edges: Vec<(u8, u8, u32)>,
-    pub starts: Vec<u8>,
-    pub goals: Vec<u8>,
-    pub estimates: Vec<Cost>,
+use crate::graph::{Estimates, Graph};
+
+/// A graph that offers nothing but its moves and their costs.
+pub fn plain(starts: &[usize], edges: &[(usize, usize, u32)], goals: &[usize]) -> Graph {
+    let ends = edges.iter().flat_map(|(from, to, _)| [from, to]);
+    let last = ends.chain(starts).chain(goals).max().unwrap_or(&0);
+    let mut graph = Graph::new(last + 1, edges.iter().copied());
+    (graph.starts, graph.goals) = (starts.to_vec(), goals.to_vec());
+    graph.hides_predecessors = true;
+    graph
 }
 
-impl Graph {
-    pub fn new(starts: &[u8], edges: &[(u8, u8, u32)], goals: &[u8]) -> Self {
-        Self {
-            edges: edges.to_vec(),
-            starts: starts.to_vec(),
-            goals: goals.to_vec(),
-            estimates: Vec::new(),
-        }
-    }
-
-    /// The least cost from each node to a goal, by Bellman and Ford's method.
-    pub fn distances(&self, nodes: u8) -> Vec<Option<Cost>> {
-        let at_goal = |node| self.goals.contains(&node).then_some(0);
-        let mut distances: Vec<_> = (0..nodes).map(at_goal).collect();
-        for _ in 0..nodes {
-            for &(from, to, cost) in &self.edges {
-                let through = distances[usize::from(to)].map(|rest| rest + Cost::from(cost));
-                let known = &mut distances[usize::from(from)];
-                *known = through.into_iter().chain(*known).min();
-            }
-        }
-        distances
-    }
+pub fn inconsistent(values: impl IntoIterator<Item = Cost>) -> Option<Estimates> {
+    Some(Estimates {
+        values: values.into_iter().collect(),
+        consistent: false,
+    })
 }
 
-impl Puzzle for Graph {
-    type State = u8;
-    type Move = usize;
-
-    fn starts(&self) -> impl IntoIterator<Item = u8> {
-        self.starts.clone()
-    }
-
-    fn successors(&self, at: &u8, mut visit: impl FnMut(usize, u8)) {
-        for (index, &(from, to, _)) in self.edges.iter().enumerate() {
-            if from == *at {
-                visit(index, to);
-            }
+/// The least cost from each of so many nodes to a goal, by Bellman and Ford's method.
+pub fn distances(graph: &Graph, nodes: usize) -> Vec<Option<Cost>> {
+    let at_goal = |node| graph.goals.contains(&node).then_some(0);
+    let mut distances: Vec<_> = (0..nodes).map(at_goal).collect();
+    for _ in 0..nodes {
+        for &(from, to, cost) in &graph.arrows {
+            let through = distances[to].map(|rest| rest + Cost::from(cost));
+            distances[from] = through.into_iter().chain(distances[from]).min();
         }
     }
-
-    fn is_goal(&self, at: &u8) -> bool {
-        self.goals.contains(at)
-    }
-
-    fn costs(&self) -> Option<impl Costs<u8, usize>> {
-        Some(|_: &u8, edge: &usize| self.edges[*edge].2)
-    }
-
-    fn heuristic(&self) -> Option<impl Heuristic<u8>> {
-        offer::heuristic(self, |at| self.estimates[usize::from(*at)])
-            .filter(|_| !self.estimates.is_empty())
-    }
+    distances
 }
 
 /// A walk on the endless square lattice, from the origin to a given point.

@@ -99,10 +99,7 @@ fn solutions_of_0_1_and_2_moves_replay_exactly() {
                 let report = Search::new().solve(&graph, &*engine).unwrap();
                 let solution = report.solution().unwrap();
                 assert_eq!(solution.states(), Vec::from_iter(0..=moves));
-                assert_eq!(
-                    solution.moves(),
-                    Vec::from_iter((0..moves).map(|tail| (tail, 7)))
-                );
+                assert_eq!(solution.moves(), Vec::from_iter(0..moves));
             }
         }
     }

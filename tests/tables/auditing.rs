@@ -5,7 +5,7 @@ use crate::tables::support::{Graph, Planned};
 
 /// Ten nodes in a row, with moves that cost 2.
 fn fault(plan: impl Fn(&mut Plan<u64>) + Send + Sync) -> Option<String> {
-    let report = check(&Planned(Graph::chain(10, |_| 2), plan));
+    let report = check(&Planned::new(Graph::chain(10, |_| 2), plan));
     let fault = report.failures().next();
     fault.map(|(_, evidence)| evidence.message.clone())
 }

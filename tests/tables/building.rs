@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use puzzle_search::abstraction::{Pattern, Plan};
+use puzzle_search::abstraction::Pattern;
 use puzzle_search::engines::{AStar, Ida};
 use puzzle_search::puzzles::hanoi::{Hanoi, HanoiConfig};
 use puzzle_search::{Cancel, Error, StopReason};
@@ -70,7 +70,7 @@ fn a_start_that_reaches_no_goal_is_still_proved_unsolvable() {
 #[test]
 fn a_merged_entry_keeps_the_least_of_its_ranks() {
     let graph = Graph::chain(100, |_| 2);
-    let puzzle = Planned(graph.clone(), |plan: &mut Plan<u64>| {
+    let puzzle = Planned::new(graph.clone(), |plan| {
         let tens = Pattern::new("tens", (), graph.clone()).merged(10, |rank| rank / 10);
         let table = plan.table(tens);
         plan.sum(move |node, sum| sum.add(table, node / 10));
@@ -82,7 +82,7 @@ fn a_merged_entry_keeps_the_least_of_its_ranks() {
 
 #[test]
 fn look_ups_add_within_a_sum_and_the_greatest_sum_wins() {
-    let puzzle = Planned(Graph::chain(50, |_| 10), |plan: &mut Plan<u64>| {
+    let puzzle = Planned::new(Graph::chain(50, |_| 10), |plan| {
         let ones = plan.table(Pattern::new("ones", (), Graph::chain(50, |_| 1)));
         let early = plan.table(Pattern::new("early", (), Graph::chain(11, |_| 9)));
         plan.sum(move |&node, sum| (0..3).for_each(|_| sum.add(ones, node)));
@@ -114,7 +114,7 @@ fn an_entry_takes_only_the_bits_that_it_needs() {
 fn a_pattern_that_breaks_its_contract_is_an_error() {
     let graph = Graph::chain(1000, |_| 1);
     let fault = |pattern: &(dyn Fn() -> Pattern + Sync)| {
-        let puzzle = Planned(graph.clone(), |plan: &mut Plan<u64>| {
+        let puzzle = Planned::new(graph.clone(), |plan| {
             let table = plan.table(pattern());
             plan.sum(move |_, sum| sum.add(table, 0));
         });
@@ -123,7 +123,7 @@ fn a_pattern_that_breaks_its_contract_is_an_error() {
             other => panic!("{other:?}"),
         }
     };
-    let one_way = || Pattern::new("p", (), Planned(graph.clone(), |_: &mut Plan<u64>| ()));
+    let one_way = || Pattern::new("p", (), Planned::new(graph.clone(), |_| ()));
     assert!(fault(&one_way).contains("`backward`"));
     let overfull = || Pattern::new("p", (), graph.clone()).merged(10, |rank| rank);
     assert!(fault(&overfull).contains("has 10 entries"));

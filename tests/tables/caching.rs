@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use puzzle_search::abstraction::{Pattern, Plan};
+use puzzle_search::abstraction::Pattern;
 use puzzle_search::engines::AStar;
 use puzzle_search::tables::Cache;
 use puzzle_search::{Cost, Search};
@@ -138,7 +138,7 @@ fn instances_whose_patterns_differ_far_from_the_goal_never_share_a_table() {
 fn declared_rules_tell_tables_apart() {
     let sandbox = Sandbox::new();
     for version in [1, 2, 1] {
-        let puzzle = Planned(staircase(), |plan: &mut Plan<u64>| {
+        let puzzle = Planned::new(staircase(), |plan| {
             let table = plan.table(Pattern::new("stairs", version, staircase()));
             plan.sum(move |&node, sum| sum.add(table, node));
         });

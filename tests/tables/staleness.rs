@@ -92,7 +92,7 @@ fn a_table_is_kept_while_its_distances_hold_and_rebuilt_once_they_do_not() {
         ];
         for (moves, is_built) in edits {
             let graph = chain_with(moves);
-            let puzzle = Planned(graph.clone(), |plan: &mut Plan<u64>| {
+            let puzzle = Planned::new(graph.clone(), |plan| {
                 let pattern = Pattern::new("chain", (), graph.clone());
                 let table = plan.table(match ranks_an_entry {
                     1 => pattern,
@@ -154,7 +154,7 @@ fn a_perimeter_takes_in_a_state_that_a_new_move_brings_nearer() {
     for short_cut in [None, Some((nodes - 1, 1000, 1))] {
         let tree = (1..nodes).map(|node| (node, (node - 1) / 4, 1));
         let graph = Graph::new(nodes, tree.chain(short_cut));
-        let puzzle = Planned(graph.clone(), |plan: &mut Plan<u64>| {
+        let puzzle = Planned::new(graph.clone(), |plan| {
             plan.perimeter(Perimeter::new(
                 "tree",
                 (),

@@ -114,9 +114,18 @@ impl Ranking<u64> for Graph {
 }
 
 /// A graph with a plan of the test's choosing.
-pub struct Planned<F>(pub Graph, pub F);
+pub struct Planned<'a>(Graph, Box<Planning<'a>>);
 
-impl<F: Fn(&mut Plan<u64>) + Send + Sync> Puzzle for Planned<F> {
+type Planning<'a> = dyn Fn(&mut Plan<u64>) + Send + Sync + 'a;
+
+impl<'a> Planned<'a> {
+    /// The plan is boxed, so that the search is compiled once for all of them.
+    pub fn new(graph: Graph, plan: impl Fn(&mut Plan<u64>) + Send + Sync + 'a) -> Self {
+        Self(graph, Box::new(plan))
+    }
+}
+
+impl Puzzle for Planned<'_> {
     type State = u64;
     type Move = (u64, u32);
 
