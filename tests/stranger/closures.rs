@@ -11,6 +11,8 @@ use puzzle_search::engines::*;
 use puzzle_search::packing::Plain;
 use puzzle_search::*;
 
+use crate::problems::Unweighted;
+
 type Steps = dyn Fn(&u32) -> Vec<(u32, i64)> + Sync;
 
 /// From each node below `nodes`, some arrows to anywhere at costs of up to `dearest`.
@@ -30,13 +32,10 @@ fn weighted(steps: &Steps, goal: u32) -> impl Puzzle<State = u32> {
 }
 
 fn unweighted(steps: &Steps, goal: u32, is_one_way: bool) -> impl Puzzle<State = u32> {
-    let heads = |node: &u32| steps(node).into_iter().map(|(head, _)| head);
-    let problem = Problem::new(0, heads, move |&node| node == goal).with_heuristic(|_| -1);
-    if is_one_way {
-        problem.one_way()
-    } else {
-        problem
-    }
+    let heads = |node: &u32| steps(node).into_iter().map(|(head, _)| head).collect();
+    let mut parts = Unweighted::new(0, heads, move |&node| node == goal).guided_by(|_| -1);
+    parts.is_one_way = is_one_way;
+    parts.problem()
 }
 
 #[test]

@@ -7,15 +7,15 @@ use puzzle_search::analysis::check::{Check, Contract, check};
 use puzzle_search::engines::{
     AStar, Anytime, Auto, Beam, Bfs, Dijkstra, DynEngine, Greedy, WeightedAStar,
 };
-use puzzle_search::{
-    Cost, Costs, Dominance, Heuristic, Puzzle, Search, StopReason, Symmetry, SymmetryChoice, offer,
-};
+use puzzle_search::{Cost, Dominance, Search, StopReason, SymmetryChoice};
+
+use crate::graph::Graph;
 
 const UNSOLVABLE: Cost = 1 << 40;
 
 /// Two mirror images of a graph. A state is twice its node, plus its side.
-#[derive(Default)]
-struct Graph {
+#[derive(Clone, Default)]
+struct Network {
     /// Each leads to a node, at a cost. One that leads to an odd node changes sides.
     edges: Vec<Vec<(usize, u32)>>,
     goals: Vec<usize>,
@@ -27,7 +27,7 @@ struct Graph {
     offsets: Option<Vec<Cost>>,
 }
 
-impl Graph {
+impl Network {
     /// Its dominance is true, and full of ties, free moves and cycles.
     fn random(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
@@ -53,7 +53,7 @@ impl Graph {
         let has_offsets = has_costs && random.u8(..3) == 0;
         graph.offsets = has_offsets.then(|| (0..len).map(|_| random.u64(..3)).collect());
         for (node, distance) in graph.distances().into_iter().enumerate() {
-            let offset = graph.offset(&(2 * node)).unwrap_or(0);
+            let offset = graph.offset(&(2 * node as u32)).unwrap_or(0);
             graph.estimates.push(random.u64(..=distance.min(9)));
             graph.keys.push(random.u64(..keys));
             (graph.scores).push([distance as i64 - offset as i64, random.i64(0..noise)]);
@@ -114,61 +114,49 @@ impl Graph {
         self.keys.clear();
         self
     }
-}
 
-impl Puzzle for Graph {
-    type State = usize;
-    type Move = (usize, u32);
-
-    fn starts(&self) -> impl IntoIterator<Item = usize> {
-        [1]
-    }
-
-    fn successors(&self, &state: &usize, mut visit: impl FnMut((usize, u32), usize)) {
-        for &edge in &self.edges[state / 2] {
-            visit(edge, 2 * edge.0 + (state + edge.0) % 2);
+    fn puzzle(&self) -> Graph {
+        let (edges, estimates) = (self.edges.clone(), self.estimates.clone());
+        let arrows = move |state: u32| {
+            let to_state = |to: u32| 2 * to + (state + to) % 2;
+            let arrow = |&(to, cost): &(usize, u32)| (0, to_state(to as u32), cost);
+            edges[node_of(state)].iter().map(arrow).collect()
+        };
+        let sides = |&node: &usize| [0, 1].map(|side| 2 * node as u32 + side);
+        Graph {
+            starts: vec![1],
+            goals: self.goals.iter().flat_map(sides).collect(),
+            estimate: Box::new(move |state| estimates[node_of(state)]),
+            has_costs: self.has_costs,
+            is_mirrored: true,
+            dominance: (!self.keys.is_empty()).then(|| Box::new(self.clone()) as _),
+            ..Graph::new(0, arrows)
         }
     }
-
-    fn is_goal(&self, state: &usize) -> bool {
-        self.goals.contains(&(state / 2))
-    }
-
-    fn costs(&self) -> Option<impl Costs<usize, (usize, u32)>> {
-        offer::costs(self, |_, edge| edge.1).filter(|_| self.has_costs)
-    }
-
-    fn heuristic(&self) -> Option<impl Heuristic<usize>> {
-        offer::heuristic(self, |state| self.estimates[state / 2])
-    }
-
-    fn symmetry(&self) -> Option<impl Symmetry<usize>> {
-        offer::representative(self, |state| state & !1)
-    }
-
-    fn dominance(&self) -> Option<impl Dominance<usize>> {
-        (!self.keys.is_empty()).then_some(self)
-    }
 }
 
-impl Dominance<usize> for Graph {
+fn node_of(state: u32) -> usize {
+    state as usize / 2
+}
+
+impl Dominance<u32> for Network {
     /// Some keys collide.
-    fn key_hash(&self, state: &usize) -> u64 {
-        self.keys[state / 2].max(1)
+    fn key_hash(&self, &state: &u32) -> u64 {
+        self.keys[node_of(state)].max(1)
     }
 
-    fn dominates(&self, state: &usize, other: &usize) -> bool {
-        let [one, other] = [state / 2, other / 2];
+    fn dominates(&self, &state: &u32, &other: &u32) -> bool {
+        let [one, other] = [state, other].map(node_of);
         let is_no_worse = |at: usize| self.scores[one][at] <= self.scores[other][at];
         self.keys[one] == self.keys[other] && is_no_worse(0) && is_no_worse(1)
     }
 
-    fn offset(&self, state: &usize) -> Option<Cost> {
-        Some(self.offsets.as_ref()?[state / 2])
+    fn offset(&self, &state: &u32) -> Option<Cost> {
+        Some(self.offsets.as_ref()?[node_of(state)])
     }
 }
 
-fn least_cost(graph: &Graph) -> Option<Cost> {
+fn least_cost(graph: &Network) -> Option<Cost> {
     Some(graph.distances()[0]).filter(|&cost| cost < UNSOLVABLE)
 }
 
@@ -180,11 +168,14 @@ fn plain() -> Search {
 fn a_true_dominance_never_changes_the_least_cost() {
     let exact: [&dyn DynEngine<Graph>; 4] = [&Auto, &AStar, &Dijkstra, &Anytime];
     for seed in 0..1500 {
-        let graph = Graph::random(seed);
+        let graph = Network::random(seed);
         let least = least_cost(&graph);
         let symmetry = [SymmetryChoice::Off, SymmetryChoice::On][seed as usize % 2];
         for engine in exact {
-            let report = plain().symmetry(symmetry).solve(&graph, engine).unwrap();
+            let report = plain()
+                .symmetry(symmetry)
+                .solve(&graph.puzzle(), engine)
+                .unwrap();
             assert_eq!(report.cost(), least, "seed {seed}, {}", report.engine);
             assert!(report.is_optimal() || report.is_unsolvable(), "seed {seed}");
         }
@@ -196,10 +187,10 @@ fn the_inexact_engines_claim_only_what_is_true() {
     let weighted = WeightedAStar::new(2.0).unwrap();
     let [narrow, wide] = [2, 1000].map(|width| Beam::new(NonZeroUsize::new(width).unwrap()));
     for seed in 0..1500 {
-        let graph = Graph::random(seed);
+        let graph = Network::random(seed);
         let least = least_cost(&graph);
         let solve = |engine: &dyn DynEngine<Graph>| {
-            let report = plain().solve(&graph, engine).unwrap();
+            let report = plain().solve(&graph.puzzle(), engine).unwrap();
             assert!(
                 least.is_none_or(|it| report.lower_bound <= it),
                 "seed {seed}"
@@ -217,7 +208,7 @@ fn the_inexact_engines_claim_only_what_is_true() {
 #[test]
 fn a_depth_limit_still_admits_every_solution_within_it() {
     let engines: [&dyn DynEngine<Graph>; 3] = [&Auto, &Greedy, &Anytime];
-    for graph in (0..600).map(Graph::random).filter(|it| !it.has_costs) {
+    for graph in (0..600).map(Network::random).filter(|it| !it.has_costs) {
         let Some(least @ 1..) = least_cost(&graph) else {
             continue;
         };
@@ -225,7 +216,7 @@ fn a_depth_limit_still_admits_every_solution_within_it() {
             let solve = |limit| {
                 plain()
                     .depth_limit(limit as usize)
-                    .solve(&graph, engine)
+                    .solve(&graph.puzzle(), engine)
                     .unwrap()
             };
             assert_eq!(solve(least).cost(), Some(least));
@@ -238,8 +229,8 @@ fn a_depth_limit_still_admits_every_solution_within_it() {
 fn a_tour_takes_fewer_expansions_and_exploring_as_many() {
     let wide = Beam::new(NonZeroUsize::new(100_000).unwrap());
     let engines: [&dyn DynEngine<Graph>; 3] = [&Auto, &Anytime, &wide];
-    let pruned = Graph::tour(9, 1);
-    let whole = Graph::tour(9, 1).without_dominance();
+    let pruned = Network::tour(9, 1).puzzle();
+    let whole = Network::tour(9, 1).without_dominance().puzzle();
     for engine in engines {
         let [pruned, whole] = [&pruned, &whole].map(|it| plain().solve(it, engine).unwrap());
         assert!(whole.cost().is_some());
@@ -258,10 +249,10 @@ fn a_tour_takes_fewer_expansions_and_exploring_as_many() {
 fn anytime_finds_a_solution_that_haste_would_miss() {
     // Each of 200 dear steps goes nearer the goal, and then nowhere. Only cheap steps get there.
     let (length, traps) = (50, 200);
-    let mut graph = Graph {
+    let mut graph = Network {
         has_costs: true,
         goals: vec![length],
-        ..Graph::default()
+        ..Network::default()
     };
     for node in 0..length {
         let traps = (1..=traps).map(|trap| (length + trap, 60));
@@ -270,7 +261,10 @@ fn anytime_finds_a_solution_that_haste_would_miss() {
     }
     graph.edges.resize(length + 1 + traps, Vec::new());
     graph.estimates.resize(length + 1 + traps, 0);
-    let report = plain().node_limit(90).solve(&graph, &Anytime).unwrap();
+    let report = plain()
+        .node_limit(90)
+        .solve(&graph.puzzle(), &Anytime)
+        .unwrap();
     assert_eq!(report.cost(), Some(100));
 }
 
@@ -278,10 +272,10 @@ fn anytime_finds_a_solution_that_haste_would_miss() {
 fn check_passes_a_true_dominance_and_shows_the_two_states_of_a_false_one() {
     let mut found = 0;
     // A cycle of free moves would make the test of pruning slow.
-    let has_no_free_move = |it: &Graph| it.edges.iter().flatten().all(|edge| edge.1 > 0);
-    for mut graph in (0..300).map(Graph::random).filter(has_no_free_move) {
+    let has_no_free_move = |it: &Network| it.edges.iter().flatten().all(|edge| edge.1 > 0);
+    for mut graph in (0..300).map(Network::random).filter(has_no_free_move) {
         for size in [3, 10, 1000] {
-            let report = Check::new().sample_size(size).run(&graph);
+            let report = Check::new().sample_size(size).run(&graph.puzzle());
             assert!(
                 report.failures().all(|it| it.0 != Contract::Dominance),
                 "{report}"
@@ -289,17 +283,17 @@ fn check_passes_a_true_dominance_and_shows_the_two_states_of_a_false_one() {
         }
         let truth = graph.scores.clone();
         graph.scores.iter_mut().for_each(|it| it[0] = -it[0]);
-        if let Some((_, evidence)) = check(&graph)
+        if let Some((_, evidence)) = check(&graph.puzzle())
             .failures()
             .find(|it| it.0 == Contract::Dominance)
         {
             let other = evidence.other.unwrap();
             assert!(graph.dominates(&other, &evidence.state));
-            assert!(truth[other / 2][0] > truth[evidence.state / 2][0]);
+            assert!(truth[node_of(other)][0] > truth[node_of(evidence.state)][0]);
             found += 1;
         } else {
             assert_eq!(
-                plain().solve(&graph, &AStar).unwrap().cost(),
+                plain().solve(&graph.puzzle(), &AStar).unwrap().cost(),
                 least_cost(&graph)
             );
         }

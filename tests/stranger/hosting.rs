@@ -4,7 +4,9 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use puzzle_search::engines::*;
-use puzzle_search::{Problem, Puzzle, Search, StopReason};
+use puzzle_search::{Puzzle, Search, StopReason};
+
+use crate::problems::Unweighted;
 
 type Counters = Vec<Vec<u32>>;
 
@@ -20,8 +22,9 @@ fn counters(goal: u32) -> impl Puzzle<State = Counters> {
     };
     let left =
         move |counters: &Counters| -> u32 { counters.iter().map(|it| it[0].abs_diff(goal)).sum() };
-    Problem::new(vec![vec![0]; 20], count_up, move |it| left(it) == 0)
-        .with_heuristic(move |it| left(it) / 2)
+    Unweighted::new(vec![vec![0]; 20], count_up, move |it| left(it) == 0)
+        .guided_by(move |it| left(it) as i32 / 2)
+        .problem()
 }
 
 #[test]
@@ -36,9 +39,11 @@ fn long_auto_keeps_time_to_find_some_solution_after_freeing_states_that_own_memo
 #[test]
 fn searches_on_a_thread_of_rayon_never_run_inside_one_another() {
     thread_local!(static IS_SEARCHING: Cell<bool> = const { Cell::new(false) });
-    let step = |&(x, y, z): &(u32, u32, u32)| [(x + 1, y, z), (x, y + 1, z), (x, y, z + 1)];
-    let starts = (0..5000).map(|at| (at, 5000 - at, 0));
-    let problem = Problem::new((0, 0, 0), step, |at| at.2 == 3).with_starts(starts);
+    // Three counters share a number, 13 bits apart.
+    let step = |at: &u32| vec![at + 1, at + (1 << 13), at + (1 << 26)];
+    let mut parts = Unweighted::new(0, step, |at| at >> 26 == 3);
+    parts.starts = Vec::from_iter((0..5000).map(|at| at + ((5000 - at) << 13)));
+    let problem = parts.problem();
     let pool = rayon_core::ThreadPoolBuilder::new().num_threads(1).build();
     pool.unwrap().scope(|scope| {
         for _ in 0..20 {
@@ -58,6 +63,8 @@ mod memory {
     use std::sync::atomic::AtomicBool;
     use std::sync::atomic::Ordering::Relaxed;
     use std::sync::{Barrier, Once};
+
+    use puzzle_search::Problem;
 
     use super::*;
 
@@ -124,16 +131,16 @@ mod memory {
     fn a_limit_does_not_count_what_the_programs_other_threads_take() {
         alone("true", || {
             let has_taken = AtomicBool::new(false);
-            let step = |count: &Vec<u32>| {
-                if count[0] == 10 && !has_taken.swap(true, Relaxed) {
+            let step = |count: &Counters| {
+                if count[0][0] == 10 && !has_taken.swap(true, Relaxed) {
                     // Small blocks, since the system may back a large one with huge pages.
                     let take = || Vec::from_iter((0..64_000).map(|_| vec![1_u8; 1000])).leak();
                     std::thread::spawn(take).join().unwrap();
                 }
                 std::thread::sleep(Duration::from_millis(2));
-                [vec![count[0] + 1]]
+                vec![vec![vec![count[0][0] + 1]]]
             };
-            let problem = Problem::new(vec![0], step, |count| count[0] == 30);
+            let problem = Unweighted::new(vec![vec![0]], step, |count| count[0][0] == 30).problem();
             let report = Search::new().memory_limit(32 << 20).solve(&problem, &Bfs);
             assert_eq!(report.unwrap().cost(), Some(30));
         });
@@ -157,14 +164,14 @@ mod memory {
                 turn.wait();
                 Search::new().threads(1).solve(&problem, &Dijkstra).unwrap()
             };
-            let step = |count: &Vec<u32>| {
-                if count[0] == 10 {
+            let step = |count: &Counters| {
+                if count[0][0] == 10 {
                     grows.call_once(take_turn);
                 }
                 std::thread::sleep(Duration::from_millis(2));
-                [vec![count[0] + 1]]
+                vec![vec![vec![count[0][0] + 1]]]
             };
-            let problem = Problem::new(vec![0], step, |count| count[0] == 30);
+            let problem = Unweighted::new(vec![vec![0]], step, |count| count[0][0] == 30).problem();
             let (own, other) = std::thread::scope(|scope| {
                 let other = scope.spawn(other);
                 let own = Search::new().memory_limit(16 << 20).solve(&problem, &Bfs);

@@ -1,7 +1,9 @@
 //! Heuristics that overestimate on purpose, and searches that do not go by the least cost.
 
 use puzzle_search::engines::*;
-use puzzle_search::{Problem, Search, StopReason, solve};
+use puzzle_search::{Puzzle, Search, StopReason, solve};
+
+use crate::problems::Unweighted;
 
 type Point = (i32, i32);
 
@@ -21,10 +23,24 @@ fn distance(from: &Point, to: Point) -> i32 {
     (from.0 - to.0).abs() + (from.1 - to.1).abs()
 }
 
+/// Its estimate is the distance times `weight`. Points are numbered, as other tests' states are.
+fn maze<'a>(
+    start: Point,
+    steps: impl Fn(&Point) -> Vec<Point> + Send + Sync + 'a,
+    goal: Point,
+    weight: i32,
+) -> impl Puzzle<State = u32> + 'a {
+    let number = |(x, y): Point| (1000 * y + x) as u32;
+    let point = |at: u32| (at as i32 % 1000, at as i32 / 1000);
+    let steps = move |&at: &u32| steps(&point(at)).into_iter().map(number).collect();
+    Unweighted::new(number(start), steps, move |&at| point(at) == goal)
+        .guided_by(move |&at| weight * distance(&point(at), goal))
+        .problem()
+}
+
 #[test]
 fn twice_the_distance_leads_straight_across_an_empty_grid() {
-    let problem = Problem::new((0, 0), steps(50, 0, 0), |&at| at == (49, 49))
-        .with_heuristic(|at| 2 * distance(at, (49, 49)));
+    let problem = maze((0, 0), steps(50, 0, 0), (49, 49), 2);
     let report = solve(&problem).unwrap();
     assert_eq!((report.cost(), report.stats.expanded), (Some(98), 98));
     assert!(!report.is_optimal());
@@ -39,7 +55,7 @@ fn an_inflated_heuristic_gives_paths_about_as_short_as_the_textbooks() {
         let estimate = |at: &Point| 2 * distance(at, (110, 110));
         let priced = |at: &Point| next(at).into_iter().map(|to| (to, 1));
         let found = pathfinding::prelude::astar(&(9, 9), priced, estimate, is_goal);
-        let report = solve(&Problem::new((9, 9), &next, is_goal).with_heuristic(estimate)).unwrap();
+        let report = solve(&maze((9, 9), &next, (110, 110), 2)).unwrap();
         assert_eq!(report.cost().is_some(), found.is_some());
         ours += report.cost().unwrap_or(0);
         theirs += found.map_or(0, |(_, cost)| cost as u64);
@@ -55,8 +71,7 @@ fn weighted_and_greedy_searches_find_a_solution_within_a_depth_limit_if_there_is
         let Some(path) = pathfinding::prelude::bfs(&(2, 2), &next, is_goal) else {
             continue;
         };
-        let problem =
-            Problem::new((2, 2), &next, is_goal).with_heuristic(|at| distance(at, (27, 27)));
+        let problem = maze((2, 2), &next, (27, 27), 1);
         let moves = path.len() - 1;
         for engine in [
             &WeightedAStar::new(3.0).unwrap() as &dyn DynEngine<_>,

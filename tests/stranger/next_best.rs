@@ -1,72 +1,37 @@
 //! The next-best solutions, and the states and moves on any optimal one, against brute force.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use pathfinding::prelude as peer;
 use puzzle_search::analysis::count::optimal_solutions;
 use puzzle_search::*;
 
-/// A name, where it leads and what it costs.
-type Arrow = (u8, u32, u32);
+use crate::graph::{Arrow, Graph};
 
 /// A cost, a start and the moves from it.
 type Listed = (Cost, u32, Vec<Arrow>);
 
-/// One type for every test, so that the searches are compiled once.
-struct Graph {
-    starts: Vec<u32>,
-    goals: Vec<u32>,
-    arrows: Box<dyn Fn(u32) -> Vec<Arrow> + Send + Sync>,
-    estimate: Box<dyn Fn(u32) -> Cost + Send + Sync>,
-    has_costs: bool,
-    expansions: AtomicU64,
-}
+/// Says that any state dominates any other.
+struct Sweeping;
 
-impl Puzzle for Graph {
-    type State = u32;
-    type Move = Arrow;
-
-    fn starts(&self) -> impl IntoIterator<Item = u32> {
-        self.starts.clone()
+impl Dominance<u32> for Sweeping {
+    fn key_hash(&self, _: &u32) -> u64 {
+        0
     }
 
-    fn successors(&self, &node: &u32, mut visit: impl FnMut(Arrow, u32)) {
-        self.expansions.fetch_add(1, Relaxed);
-        (self.arrows)(node)
-            .into_iter()
-            .for_each(|it| visit(it, it.1));
-    }
-
-    fn is_goal(&self, node: &u32) -> bool {
-        self.goals.contains(node)
-    }
-
-    fn costs(&self) -> Option<impl Costs<u32, Arrow>> {
-        offer::costs(self, |_, arrow| arrow.2).filter(|_| self.has_costs)
-    }
-
-    fn heuristic(&self) -> Option<impl Heuristic<u32>> {
-        offer::heuristic(self, |&node| (self.estimate)(node))
-    }
-
-    // These would lose solutions, so nothing may use them.
-    fn useful_successors(&self, _: &u32, _: impl FnMut(Arrow, u32)) {}
-
-    fn dominance(&self) -> Option<impl Dominance<u32>> {
-        offer::dominance(self, |_| (), |_, _| true)
+    fn dominates(&self, _: &u32, _: &u32) -> bool {
+        true
     }
 }
 
 impl Graph {
-    fn new(goal: u32, arrows: impl Fn(u32) -> Vec<Arrow> + Send + Sync + 'static) -> Self {
+    /// Its pruning and its dominance would lose solutions, so nothing may use them.
+    fn treacherous(goal: u32, arrows: impl Fn(u32) -> Vec<Arrow> + Send + Sync + 'static) -> Self {
         Self {
-            starts: vec![0],
-            goals: vec![goal],
-            arrows: Box::new(arrows),
-            estimate: Box::new(|_| 0),
-            has_costs: true,
-            expansions: AtomicU64::new(0),
+            has_useful_moves: false,
+            dominance: Some(Box::new(Sweeping)),
+            ..Self::new(goal, arrows)
         }
     }
 
@@ -85,7 +50,7 @@ impl Graph {
             };
             table.push(Vec::from_iter((0..count).map(arrow)));
         }
-        let mut graph = Self::new(0, move |node| table[node as usize].clone());
+        let mut graph = Self::treacherous(0, move |node| table[node as usize].clone());
         graph.starts = Vec::from_iter((0..random.u8(1..4)).map(|_| random.u32(..nodes)));
         graph.goals = Vec::from_iter((0..random.u8(1..3)).map(|_| random.u32(..nodes)));
         let estimate = |node| random.u64(..=graph.least_cost(node, &graph.goals).unwrap_or(99));
@@ -96,7 +61,7 @@ impl Graph {
 
     /// A square, from one corner to the other.
     fn grid(side: u32) -> Self {
-        let mut grid = Self::new(side * side - 1, move |at| {
+        let mut grid = Self::treacherous(side * side - 1, move |at| {
             let (x, y) = (at % side, at / side);
             let nearby = [
                 (x + 1, y),
@@ -192,7 +157,7 @@ fn the_next_best_cost_what_those_of_yen_do() {
 #[test]
 fn an_infinite_space_is_searched_only_as_far_as_the_estimate_allows() {
     // From 1 the only way on is to the goal, so `yen` would look for another for ever.
-    let mut graph = Graph::new(2, |node| match node {
+    let mut graph = Graph::treacherous(2, |node| match node {
         0 => vec![(0, 1, 1), (0, 2, 3000), (0, 2, 5000)],
         1 => vec![(0, 2, 1), (0, 3, 1)],
         _ => vec![(0, node + 1, 1)],
