@@ -223,9 +223,10 @@ impl PartialEq for Unordered {
     }
 }
 
+/// Counts from 9 up hash alike.
 impl std::hash::Hash for Unordered {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.sorted().hash(hasher);
+        self.sorted().map(|count| count.min(9)).hash(hasher);
     }
 }
 
@@ -272,4 +273,26 @@ fn listed_moves_are_played_from_the_real_start_whatever_eq_ignores() {
         |bits: u32| Vec::from_iter((0..5).rev().map(|at| ['a', 'b'][(bits >> at & 1) as usize]));
     assert_eq!(listed, Vec::from_iter(orders.map(moves)));
     assert_eq!(optimal.count(), Some(Count::from(10)));
+}
+
+#[test]
+fn a_list_that_mistakes_siblings_which_hash_alike_says_that_it_is_incomplete() {
+    // Two equal states offer the goal and a dead end, in opposite orders.
+    let counters = Counters {
+        starts: &[[0, 0]],
+        moves: |pair| match pair {
+            [0, 0] => vec![('a', [1, 0]), ('b', [0, 1])],
+            [1, 0] => vec![('a', [10, 10]), ('b', [20, 20])],
+            [0, 1] => vec![('a', [20, 20]), ('b', [10, 10])],
+            _ => vec![],
+        },
+        goal: [10, 10],
+    };
+    let optimal = optimal_solutions(&Search::new(), &counters).unwrap();
+    assert_eq!(optimal.count(), Some(Count::from(2)));
+    let mut listed = optimal.list().unwrap();
+    assert_eq!(listed.next().unwrap().unwrap().moves(), ['a', 'a']);
+    let cut = listed.next().unwrap().unwrap_err();
+    assert_eq!(cut.reason, StopReason::Incomplete);
+    assert!(listed.next().is_none());
 }

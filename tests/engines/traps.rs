@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use puzzle_search::engines::custom::{Engine, EngineInfo, Finding, Halt, Run};
 use puzzle_search::engines::*;
 use puzzle_search::{Cost, Error, HeuristicChoice, Puzzle, Search};
 
@@ -159,6 +160,39 @@ fn a_heuristic_seen_to_overestimate_is_reported_and_proves_nothing() {
                 .unwrap()
                 .contains("overestimates")
         );
+    }
+}
+
+/// Asks for a heuristic, and for every move to cost 1.
+struct GuidedBfs;
+
+impl Engine for GuidedBfs {
+    fn info(&self) -> EngineInfo {
+        let info = EngineInfo::new("guided-bfs", "");
+        info.using_heuristic().counting_moves()
+    }
+
+    fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
+        Bfs.solve(run)
+    }
+}
+
+#[test]
+fn estimates_are_held_against_real_costs_when_the_engine_counts_moves() {
+    // The first solution has more moves than it costs.
+    for (cost, estimate) in [(0, 0), (5, 5), (5, 6)] {
+        let mut graph = Graph::new(4, [(0, 1, 0), (1, 2, 0), (2, 3, cost)]);
+        graph.estimates = Some(Estimates {
+            values: vec![0, 0, estimate, 0],
+            consistent: false,
+        });
+        let notes = Arc::new(Mutex::new(String::new()));
+        let heard = Arc::clone(&notes);
+        let search = search_for(&graph).on_note(move |note| heard.lock().unwrap().push_str(note));
+        let report = search.solve(&graph, &GuidedBfs).unwrap();
+        assert_eq!(report.cost(), Some(cost.into()));
+        let is_blamed = notes.lock().unwrap().contains("overestimates");
+        assert_eq!(is_blamed, estimate > cost.into());
     }
 }
 

@@ -80,6 +80,35 @@ fn a_damaged_or_foreign_file_is_rebuilt_with_a_warning() {
 }
 
 #[test]
+fn a_large_table_is_read_and_checked_on_several_threads() {
+    // Few entries are used, so it is soon built. They take 32 bits, and lie all over the file.
+    const SPACING: u64 = 6600;
+    let graph = Graph::chain(1000, |_| 1 << 22);
+    let puzzle = Planned::new(graph.clone(), |plan| {
+        let pattern = Pattern::new("sparse", (), graph.clone());
+        let table = plan.table(pattern.merged(1000 * SPACING, |rank| rank * SPACING));
+        plan.sum(move |node, sum| sum.add(table, node * SPACING));
+    });
+    let notes_of = |sandbox: &Sandbox, threads| {
+        let found = estimates(&sandbox.tables().threads(threads), &puzzle).0;
+        assert!(found.into_iter().eq((0..1000).map(|node| node << 22)));
+        sandbox.notes()
+    };
+    let source = Sandbox::new();
+    assert!(notes_of(&source, 1).starts_with("building"));
+    let mut bytes = fs::read(only_file(&source)).unwrap();
+    assert!(bytes.len() > 24 << 20, "enough for three threads");
+    for threads in [1, 2, 4] {
+        assert_eq!(notes_of(&Sandbox::copy_of(source.folder()), threads), "");
+    }
+
+    let damaged = Sandbox::copy_of(source.folder());
+    bytes[9 << 20] ^= 1;
+    fs::write(only_file(&damaged), bytes).unwrap();
+    assert!(notes_of(&damaged, 4).contains("fails its checksum"));
+}
+
+#[test]
 fn a_file_truncated_between_two_searches_is_rebuilt() {
     let sandbox = Sandbox::copy_of(filled().folder());
     assert_right(&sandbox.tables(), &staircase());
