@@ -151,7 +151,10 @@ mod memory {
         alone("true", || {
             // The other search begins and grows during one step of ours, and ends after ours.
             let turn = Barrier::new(2);
-            let take_turn = || drop([turn.wait(), turn.wait()]);
+            let take_turn = || {
+                turn.wait();
+                turn.wait();
+            };
             let (grows, waits) = (Once::new(), Once::new());
             let other = || {
                 let step = |&node: &[u64; 32]| {
