@@ -14,9 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::cmp::Reverse;
-
-use crate::puzzle::{Cost, Puzzle, move_cost, transitions};
+use crate::puzzle::{Cost, Puzzle, move_cost};
 
 /// How far some moves went, and whether they solve the puzzle.
 #[derive(Clone, Debug)]
@@ -53,14 +51,20 @@ impl<S> Replay<S> {
 /// Plays `moves` from each of the puzzle's starts. It returns a valid replay if there is one, and
 /// otherwise the one that went furthest.
 pub fn verify<P: Puzzle>(puzzle: &P, moves: &[P::Move]) -> Replay<P::State> {
-    let starts = puzzle.starts().into_iter();
-    let replays = starts.map(|start| verify_from(puzzle, start, moves));
-    let best = replays.min_by_key(|it| Reverse((it.is_valid(), it.states.len())));
-    best.unwrap_or(Replay {
+    let mut furthest = Replay {
         validity: Validity::GoalNotReached,
         states: Vec::new(),
         cost: 0,
-    })
+    };
+    for start in puzzle.starts() {
+        let replay = verify_from(puzzle, start, moves);
+        if replay.is_valid() {
+            return replay;
+        } else if replay.states.len() > furthest.states.len() {
+            furthest = replay;
+        }
+    }
+    furthest
 }
 
 /// Plays `moves` from `start`. Dead ends and pruning play no part: any legal move will do.
@@ -70,13 +74,16 @@ pub fn verify_from<P: Puzzle>(puzzle: &P, start: P::State, moves: &[P::Move]) ->
     let mut states = vec![start];
     let mut cost = 0;
     for (index, played) in moves.iter().enumerate() {
-        let mut offered = transitions(puzzle, &states[index]).into_iter();
-        let Some(step) = offered.find(|it| it.played == *played) else {
-            break;
-        };
+        let mut reached = None;
+        puzzle.successors(&states[index], |legal, next| {
+            if reached.is_none() && legal == *played {
+                reached = Some(next);
+            }
+        });
+        let Some(next) = reached else { break };
         // An equal move may cost more, as a push does after a longer walk.
         cost += move_cost(&costs, &states[index], played);
-        states.push(step.next);
+        states.push(next);
     }
     let legal = states.len() - 1;
     let validity = if legal < moves.len() {

@@ -3,10 +3,11 @@
 mod attempt;
 mod guidance;
 mod settings;
+mod solvable;
 mod solve;
 
 pub(crate) use settings::Starts;
-pub(crate) use solve::Translation;
+pub(crate) use solvable::Translation;
 
 pub use settings::Search;
-pub use solve::Solvable;
+pub use solvable::Solvable;

@@ -217,7 +217,9 @@ fn trim(bytes: u64) {
     let mut kept = 0;
     lock(&TABLES).retain(|LoadedTable { image, .. }| {
         let is_in_use = Arc::strong_count(image) > 1;
-        kept += u64::from(!is_in_use) * image.map.len() as u64;
+        if !is_in_use {
+            kept += image.map.len() as u64;
+        }
         is_in_use || kept <= bytes
     });
 }

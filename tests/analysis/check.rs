@@ -51,7 +51,12 @@ fn a_sound_small_puzzle_passes_whole() {
     let report = check(&small(Fault::None));
     assert!(report.passed(), "{report}");
     assert_eq!(report.coverage.to_string(), "all 360 states");
-    for contract in [Contract::Admissible, Contract::Pruning, Contract::Ranking] {
+    for contract in [
+        Contract::Admissible,
+        Contract::Pruning,
+        Contract::Ranking,
+        Contract::Symmetry,
+    ] {
         assert!(matches!(verdict(&report, contract), Verdict::Passed(360)));
     }
 }
@@ -173,6 +178,23 @@ fn tables_that_charge_a_move_twice_or_are_looked_up_out_of_range_are_caught() {
 fn a_panic_is_reported_with_its_state_and_message() {
     assert_caught(Fault::UnrankPanics, &[Contract::Ranking], "no such rank");
     assert_caught(Fault::SuccessorsPanic, &[Contract::Successors], "is stuck");
+    assert_caught(Fault::SizePanics, &[Contract::Ranking], "too many to count");
+    assert_caught(Fault::PackedLenPanics, &[Contract::Packing], "too long");
+}
+
+#[test]
+fn a_panic_with_no_state_to_blame_stops_the_check() {
+    let report = check(&small(Fault::StartsPanic));
+    assert!(!report.passed());
+    assert_eq!(report.stopped, Some(StopReason::Incomplete));
+    let verdict = verdict(&report, Contract::Successors);
+    assert!(matches!(verdict, Verdict::Untested(why) if why.contains("no start was given")));
+}
+
+#[test]
+fn a_representative_that_acts_otherwise_than_the_state_that_it_equals_is_caught() {
+    let puzzle = small(Fault::MirrorLeavesBlank);
+    assert_caught_in(&puzzle, &[Contract::Symmetry], "the same classes");
 }
 
 #[test]

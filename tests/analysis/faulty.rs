@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use puzzle_search::abstraction::{Pattern, Plan};
 use puzzle_search::ranking::Permutations;
 use puzzle_search::{
-    Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, offer,
+    Abstraction, Backward, Cost, Heuristic, Packing, Puzzle, Ranking, Reversed, Symmetry, offer,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     None,
+    StartsPanic,
     SuccessorsVary,
     SuccessorsPanic,
     HashSeesLastMove,
@@ -33,16 +34,20 @@ pub enum Fault {
     RankOutOfRange,
     UnrankWrong,
     UnrankPanics,
+    SizePanics,
+    PackedLenPanics,
     PackingLossy,
     PackingSeesLastMove,
     TablesChargeTwice,
     LookUpStrays,
+    MirrorLeavesBlank,
 }
 
-/// The tile in each cell, and the tile that moved last, which equality ignores.
+/// The tile in each cell. Equality ignores the cell of the blank, and the tile that moved last.
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Board<const N: usize> {
     pub tiles: [u8; N],
+    blank: u8,
     last: u8,
     hashes_last: bool,
 }
@@ -93,6 +98,7 @@ impl<const N: usize> Tiles<N> {
     fn board(&self, tiles: [u8; N]) -> Board<N> {
         Board {
             tiles,
+            blank: cell_of(&tiles, 0) as u8,
             last: 0,
             hashes_last: self.fault == Fault::HashSeesLastMove,
         }
@@ -112,10 +118,11 @@ impl<const N: usize> Tiles<N> {
     }
 
     fn slides(&self, board: &Board<N>, mut visit: impl FnMut(u8, Board<N>)) {
-        let blank = cell_of(&board.tiles, 0);
+        let blank = usize::from(board.blank);
         for cell in (0..N).filter(|&cell| self.apart(cell, blank) == 1) {
             let mut next = *board;
             next.tiles.swap(cell, blank);
+            next.blank = cell as u8;
             next.last = board.tiles[cell];
             visit(next.last, next);
         }
@@ -136,6 +143,7 @@ impl<const N: usize> Puzzle for Tiles<N> {
     type Move = u8;
 
     fn starts(&self) -> impl IntoIterator<Item = Board<N>> {
+        assert!(self.fault != Fault::StartsPanic, "no start was given");
         [self.board(self.start)]
     }
 
@@ -218,6 +226,20 @@ impl<const N: usize> Puzzle for Tiles<N> {
         Some(self)
     }
 
+    /// A board and its mirror image have the same moves, though not the same goal.
+    fn symmetry_for_exploring(&self) -> Option<impl Symmetry<Board<N>>> {
+        let mirror = offer::representative(self, |board| {
+            let mut image = board.tiles;
+            image.chunks_mut(self.width).for_each(<[u8]>::reverse);
+            let tiles = image.min(board.tiles);
+            match self.fault {
+                Fault::MirrorLeavesBlank => Board { tiles, ..*board },
+                _ => self.board(tiles),
+            }
+        });
+        mirror.filter(|_| matches!(self.fault, Fault::None | Fault::MirrorLeavesBlank))
+    }
+
     fn abstraction(&self) -> Option<impl Abstraction<Board<N>>> {
         let (fault, width) = (self.fault, self.width);
         Some(move |plan: &mut Plan<Board<N>>| {
@@ -291,6 +313,7 @@ impl<const N: usize> Backward<Board<N>> for Tiles<N> {
 impl<const N: usize> Ranking<Board<N>> for Tiles<N> {
     fn size(&self) -> u64 {
         match self.fault {
+            Fault::SizePanics => panic!("too many to count"),
             Fault::RankOutOfRange => self.orders.count() / 2,
             _ => self.orders.count(),
         }
@@ -317,6 +340,7 @@ impl<const N: usize> Ranking<Board<N>> for Tiles<N> {
 
 impl<const N: usize> Packing<Board<N>> for Tiles<N> {
     fn packed_len(&self) -> usize {
+        assert!(self.fault != Fault::PackedLenPanics, "too long to pack");
         N + 1
     }
 

@@ -1,7 +1,13 @@
 //! Replaying moves.
 
+use std::cell::Cell;
+
 use puzzle_search::analysis::verify::{Validity, verify};
 use puzzle_search::{Costs, Puzzle};
+
+thread_local! {
+    static MOVES_PRICED: Cell<usize> = const { Cell::new(0) };
+}
 
 /// From 1 or 5, reach 12 by adding a divisor, which is also the cost.
 struct Divisors;
@@ -20,7 +26,10 @@ impl Puzzle for Divisors {
         n == 12
     }
     fn costs(&self) -> Option<impl Costs<u32, u32>> {
-        Some(|_: &u32, added: &u32| *added)
+        Some(|_: &u32, added: &u32| {
+            MOVES_PRICED.set(MOVES_PRICED.get() + 1);
+            *added
+        })
     }
 }
 
@@ -29,6 +38,13 @@ fn a_solution_from_any_start_is_valid() {
     let replay = verify(&Divisors, &[1, 6]);
     assert!(replay.is_valid());
     assert_eq!((replay.states, replay.cost), (vec![5, 6, 12], 7));
+}
+
+#[test]
+fn only_the_moves_played_are_priced_and_no_start_is_tried_after_a_valid_one() {
+    MOVES_PRICED.set(0);
+    assert_eq!(verify(&Divisors, &[1, 2, 4, 4]).states, [1, 2, 4, 8, 12]);
+    assert_eq!(MOVES_PRICED.get(), 4);
 }
 
 #[test]

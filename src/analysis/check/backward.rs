@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::sample::{Checker, Tested, blame, require, sorted_set};
+use super::checker::{Checker, Tested, blame, require, sorted_set};
 use crate::analysis::space::{Space, cost_between};
 use crate::store::Id;
 

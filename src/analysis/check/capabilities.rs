@@ -1,6 +1,8 @@
 //! The rest of a puzzle, on the numbers of its `Space`: what a check tests and no other analysis
 //! needs. The states and moves that these closures make are temporary.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::report::Contract;
 use crate::analysis::space::{Move, Numbered, Step};
 use crate::puzzle::abstraction::{Table, if_forgetting};
@@ -31,7 +33,7 @@ pub(super) struct Capabilities<'a> {
     /// The puzzle's own heuristic, and then each named one.
     pub heuristics: Vec<Estimator<'a>>,
     pub heuristic_from_start: Option<Estimator<'a>>,
-    pub ranks: u64,
+    pub ranks: Box<dyn Fn() -> u64 + 'a>,
     pub rank: Offered<'a, Id, u64>,
     pub unrank: Offered<'a, u64, Id>,
     pub packed_len: usize,
@@ -93,6 +95,7 @@ pub(super) fn capabilities_of<'a, P: Puzzle, B>(
         estimate: Box::new(move |id| named.heuristic().estimate(&space.state(id))),
     });
     let from_start = puzzle.heuristic_from_start();
+    let packed_len = || puzzle.packing().map_or(0, |it| it.packed_len());
     Capabilities {
         copy: Box::new(move |id| space.derive(id, Clone::clone)),
         describe_move: Box::new(move |played| format!("{:?}", space.played(played))),
@@ -116,10 +119,11 @@ pub(super) fn capabilities_of<'a, P: Puzzle, B>(
         }),
         heuristics: own.into_iter().chain(named).collect(),
         heuristic_from_start: estimator(space, "the heuristic from the start", from_start),
-        ranks: puzzle.ranking().map_or(0, |it| it.size()),
+        ranks: Box::new(move || puzzle.ranking().map_or(0, |it| it.size())),
         rank: method(puzzle.ranking(), |it, id| it.rank(&space.state(id))),
         unrank: method(puzzle.ranking(), |it, rank| space.push(it.unrank(rank))),
-        packed_len: puzzle.packing().map_or(0, |it| it.packed_len()),
+        // A panic here is left to the test of packing.
+        packed_len: catch_unwind(AssertUnwindSafe(packed_len)).unwrap_or(0),
         pack: method(puzzle.packing(), |packing, id| {
             let mut bytes = vec![0; packing.packed_len()];
             packing.pack(&space.state(id), &mut bytes);

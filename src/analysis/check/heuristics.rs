@@ -4,7 +4,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::capabilities::{Estimator, Lent, LookUps};
-use super::sample::{Checker, Fault, NotPassed, Tested, blame, blame_solvable, offered};
+use super::checker::{Checker, Fault, NotPassed, Tested, blame, blame_solvable, offered};
 use crate::analysis::graph::Direction::{self, Backwards, Forwards};
 use crate::analysis::graph::Edge;
 use crate::analysis::space::Space;

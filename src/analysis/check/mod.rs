@@ -37,6 +37,7 @@
 
 mod backward;
 mod capabilities;
+mod checker;
 mod heuristics;
 mod pruning;
 mod report;
@@ -48,13 +49,15 @@ mod symmetry;
 pub(crate) use report::shortened;
 pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::space::{Move, Space, space_of};
 use crate::puzzle::{Path, Puzzle};
-use crate::run::View;
+use crate::run::{StopReason, View};
 use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
 use capabilities::capabilities_of;
-use sample::{Blame, Checker, NotPassed, Tested, blame};
+use checker::{Blame, Checker, NotPassed, Tested, blame, with_cause};
 
 const SAMPLE_SIZE: usize = 200_000;
 
@@ -98,9 +101,23 @@ impl Check {
     }
 
     /// Tests `puzzle` against every [`Contract`]. If the puzzle panics on some state, that is
-    /// reported as the failure of the contract under test.
+    /// reported as the failure of the contract under test. A panic with no state to blame, as in
+    /// [`Puzzle::starts`], stops the check as [incomplete](StopReason::Incomplete).
     pub fn run<P: Solvable>(&self, puzzle: &P) -> CheckReport<P::State, P::Move> {
-        puzzle.inspect(|searched, own| self.run_on(searched, &own, &|evidence| evidence))
+        let run = || puzzle.inspect(|searched, own| self.run_on(searched, &own, &|it| it));
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+            let reason = with_cause("the puzzle panics", &*panic);
+            let untested = |(contract, _)| (contract, Verdict::Untested(reason.clone()));
+            CheckReport {
+                coverage: Coverage {
+                    states: 0,
+                    whole: false,
+                    seed: self.seed,
+                },
+                verdicts: tests::<dyn Space>().map(untested).into(),
+                stopped: Some(StopReason::Incomplete),
+            }
+        })
     }
 
     /// The report has its evidence as `write` gives it.
@@ -179,13 +196,8 @@ impl Check {
 type Way = Path<Id, Move>;
 type Test<'a, S> = fn(&Checker<'a, S>) -> Tested;
 
-/// What became of each contract, in the order in which they are declared.
-fn test_all<'a, S: Space + ?Sized>(
-    checker: &Checker<'a, S>,
-    walked: Tested<Option<(Contract, NotPassed)>>,
-    keeps_costs: bool,
-) -> Vec<(Contract, Tested)> {
-    let tests: [(Contract, Test<'a, S>); _] = [
+fn tests<'a, S: Space + ?Sized>() -> [(Contract, Test<'a, S>); 20] {
+    [
         (Contract::Successors, Checker::successors),
         (Contract::Hashing, Checker::hashing),
         (Contract::Admissible, Checker::admissible),
@@ -206,7 +218,15 @@ fn test_all<'a, S: Space + ?Sized>(
         (Contract::Compact, Checker::compact),
         (Contract::InPlace, Checker::in_place),
         (Contract::Dominance, Checker::dominance),
-    ];
+    ]
+}
+
+/// What became of each contract.
+fn test_all(
+    checker: &Checker<'_, impl Space + ?Sized>,
+    walked: Tested<Option<(Contract, NotPassed)>>,
+    keeps_costs: bool,
+) -> Vec<(Contract, Tested)> {
     let untrusted = NotPassed::Untested("the walk cannot be trusted");
     let mut obstacle = match &walked {
         Ok(None) => None,
@@ -214,7 +234,7 @@ fn test_all<'a, S: Space + ?Sized>(
         Err(stop) => Some(stop.clone()),
     };
     let mut results = Vec::new();
-    for (contract, test) in tests {
+    for (contract, test) in tests() {
         // A puzzle that has refused a number may hide its moves from then on.
         if obstacle.is_none() && (checker.puzzle.fault)().is_some() {
             obstacle = Some(untrusted.clone());
@@ -235,8 +255,10 @@ fn test_all<'a, S: Space + ?Sized>(
     }
     let refusal = (checker.puzzle.fault)().zip(checker.starts.first());
     let refusal = refusal.map(|((contract, why), &start)| (contract, blame(start, None, why)));
-    if let Some((contract, blamed)) = walked.ok().flatten().or(refusal) {
-        results[contract as usize].1 = Err(blamed);
+    if let Some((culprit, blamed)) = walked.ok().flatten().or(refusal)
+        && let Some((_, tested)) = results.iter_mut().find(|it| it.0 == culprit)
+    {
+        *tested = Err(blamed);
     }
     results
 }

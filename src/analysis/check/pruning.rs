@@ -7,7 +7,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::capabilities::Pruning;
-use super::sample::{Checker, Tested, blame, blame_solvable, offered};
+use super::checker::{Checker, Tested, blame, blame_solvable, offered};
 use crate::analysis::graph::{Dijkstra, Direction, Edge};
 use crate::analysis::space::{Mark, Move, Space};
 use crate::puzzle::Cost;

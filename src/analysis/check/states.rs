@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use hashbrown::HashSet;
 
-use super::sample::{Checker, Fault, NotPassed, Tested, blame, offered, sorted_set};
+use super::checker::{Checker, Fault, NotPassed, Tested, blame, offered, sorted_set};
 use crate::analysis::space::{Space, Step};
 use crate::store::{Id, hash_of};
 
@@ -111,7 +111,7 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         let rank_of = offered(&self.puzzle.rank)?;
         let unrank = offered(&self.puzzle.unrank)?;
         self.encodes(rank_of, "they rank differently", &|state| {
-            let (rank, size) = (rank_of(state), self.puzzle.ranks);
+            let (rank, size) = (rank_of(state), (self.puzzle.ranks)());
             if rank >= size {
                 let message = format!("this state has rank {rank}, but the size is only {size}");
                 return Some(blame(state, None, message));

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::sample::{Checker, NotPassed, Tested, blame, offered, sorted_set};
+use super::checker::{Checker, NotPassed, Tested, blame, offered, sorted_set};
 use crate::analysis::space::{Space, Step};
 use crate::store::Id;
 
@@ -37,14 +37,16 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         Ok(classes)
     }
 
-    /// `difference` says how a node and its representative differ, if they do.
+    /// `difference` says how a node and its representative differ, if they do. It gets the very
+    /// state that the puzzle returned, which may act otherwise than the node that it equals.
     fn each_representative(
         &self,
         classes: &Classes<'_>,
         difference: fn(&Self, &Classes<'_>, Id, Id) -> Option<String>,
     ) -> Tested {
+        let Classes { represent, of_node } = classes;
         self.each(self.reachable(), &|node| {
-            let other = Some(classes.of_node[node as usize]).filter(|&it| it != node)?;
+            let other = (of_node[node as usize] != node).then(|| represent(node))?;
             let fault = difference(self, classes, node, other)?;
             let message = format!("the other state represents this state, but {fault}");
             Some(blame(node, Some(other), message))
@@ -121,8 +123,11 @@ impl<S: Space + ?Sized> Checker<'_, S> {
         };
         let starts_like = tally(&sorted_set(self.starts.iter().copied()));
         let states_like = tally(&self.from_start.closed);
-        let is_filled = |&start: &Id| size_of(class(start)) == Some(starts_like(start));
-        let has_all = self.is_whole && self.starts.iter().all(is_filled);
+        let mut has_all = self.is_whole;
+        self.try_each(self.starts.iter().copied(), &mut |start| {
+            has_all &= size_of(class(start)) == Some(starts_like(start));
+            Ok(())
+        })?;
         self.each(self.reachable(), &|node| {
             let met = states_like(node);
             let size =

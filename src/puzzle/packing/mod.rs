@@ -21,8 +21,8 @@
 //! | A state is | Use |
 //! |---|---|
 //! | Numbers and flags, in tuples, arrays and options | [`Plain`] |
-//! | Anything with a [`Ranking`](crate::Ranking) | [`ByRank`], which takes the fewest bytes |
 //! | The same, if only the first bytes are used | [`LowBytes`] |
+//! | Anything with a [`Ranking`](crate::Ranking) | [`ByRank`], which takes the fewest bytes |
 //! | Two parts that each have a packing | A pair of packings |
 //! | A struct | [`Mapped`], around one of these |
 

@@ -148,7 +148,7 @@ impl<'a, P: Puzzle> Rules<'a, P> {
         for rules in all.into_iter().filter(|it| !it.puzzle.is_dead_end(state)) {
             mirrors.push(rules.mirror(state).map_err(|it| fault(it, None))?);
         }
-        let Some(puzzle) = mirrors.first().map(|(rules, ..)| rules.puzzle) else {
+        let Some(puzzle) = mirrors.first().map(|it| it.rules.puzzle) else {
             return Ok(());
         };
         for step in transitions(puzzle, state) {
@@ -180,15 +180,21 @@ impl<'a, P: Puzzle> Rules<'a, P> {
         }
         for (next, charge) in &mut moves {
             self.forget_again(next);
-            *charge *= u32::from(self.pays(&forgotten, next));
+            if !self.pays(&forgotten, next) {
+                *charge = 0;
+            }
         }
-        Ok((self, forgotten, moves))
+        Ok(Mirror {
+            rules: self,
+            from: forgotten,
+            moves,
+        })
     }
 
     fn test_move(mirrors: &[Mirror<'_, P>], next: &P::State, cost: Cost) -> Result<(), String> {
         let mut payers = Vec::new();
         let mut paid = 0;
-        for (rules, from, moves) in mirrors {
+        for Mirror { rules, from, moves } in mirrors {
             let number = rules.number;
             let to = rules.forget(next);
             if to == *from {
@@ -220,5 +226,9 @@ impl<'a, P: Puzzle> Rules<'a, P> {
     }
 }
 
-/// A closure, a real state as it leaves it, and the moves from there with what each is charged.
-type Mirror<'a, P, S = <P as Puzzle>::State> = (&'a Rules<'a, P>, S, Vec<(S, u32)>);
+/// A real state as one closure leaves it, with the moves from there and what each is charged.
+struct Mirror<'a, P: Puzzle> {
+    rules: &'a Rules<'a, P>,
+    from: P::State,
+    moves: Vec<(P::State, u32)>,
+}

@@ -51,7 +51,10 @@ impl<'a, P: Puzzle> Space<'a, P> {
         let mut batch = Vec::new();
         let mut expanded = 0;
         // A space that has begun to close is nearly done, and worth far more whole.
-        while self.can_grow && expanded / (1 + u64::from(self.graph.is_closing())) < allowance {
+        let when_closing = allowance.saturating_mul(2);
+        while self.can_grow
+            && (expanded < allowance || (self.graph.is_closing() && expanded < when_closing))
+        {
             budget.poll()?;
             self.graph.take(&mut batch, room as usize / 8 + 1)?;
             self.expand(&batch)?;
