@@ -7,7 +7,7 @@ use std::iter::successors;
 use std::ops::Range;
 
 use super::space::Space;
-use crate::puzzle::{Cost, Path};
+use crate::puzzle::{Cost, Route};
 use crate::run::{Budget, StopReason};
 use crate::store::{BucketQueue, Id, LeasedVec};
 
@@ -281,7 +281,7 @@ impl<'b> Dijkstra<'b> {
     }
 
     /// The nodes and edges of a cheapest path between `node` and a root, beginning at `node`.
-    pub fn trail(&self, graph: &Graph<'_>, mut node: Id) -> Option<Path<Id, usize>> {
+    pub fn trail(&self, graph: &Graph<'_>, mut node: Id) -> Option<Route<Id, usize>> {
         self.cost(node)?;
         let mut states = vec![node];
         let mut moves = Vec::new();
@@ -290,11 +290,11 @@ impl<'b> Dijkstra<'b> {
             states.push(node);
             moves.push(edge);
         }
-        Some(Path { states, moves })
+        Some(Route { states, moves })
     }
 
     /// The same from the root, for a search that went forwards.
-    pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<Path<Id, usize>> {
+    pub fn way_to(&self, graph: &Graph<'_>, node: Id) -> Option<Route<Id, usize>> {
         let mut way = self.trail(graph, node)?;
         way.states.reverse();
         way.moves.reverse();

@@ -25,7 +25,7 @@ pub trait Adapter: Puzzle + Sized {
     fn own_state(state: Self::State) -> Self::OwnState;
 
     /// The user's part of a path.
-    fn own_path(path: Path<Self::State, Self::Move>) -> OwnPath<Self>;
+    fn own_path(path: Route<Self::State, Self::Move>) -> OwnPath<Self>;
 
     /// The sum of the user's own numbers along a solution, or why it cannot be trusted.
     fn value(&self, path: &OwnPath<Self>) -> Result<Self::Value, String>;
@@ -41,16 +41,20 @@ pub trait Adapter: Puzzle + Sized {
     fn rescaled(&self, cheapest: Option<(&OwnPath<Self>, f64)>) -> Option<Self>;
 }
 
-pub type OwnPath<A> = Path<<A as Adapter>::OwnState, <A as Adapter>::OwnMove>;
+pub type OwnPath<A> = Route<<A as Adapter>::OwnState, <A as Adapter>::OwnMove>;
 
-/// A state, and then the state after each of some moves.
+/// Some moves and the states that they pass through. It displays as its moves, or as its states if
+/// the moves have no names, and leaves out the middle of a long list.
 #[derive(Clone, Debug)]
-pub struct Path<S, M> {
+#[non_exhaustive]
+pub struct Route<S, M> {
+    /// The first state, and then the state after each move.
     pub states: Vec<S>,
+    /// The moves, in order.
     pub moves: Vec<M>,
 }
 
-impl<S, M> Path<S, M> {
+impl<S, M> Route<S, M> {
     /// Each move, with the state in which it is played.
     pub(super) fn steps(&self) -> impl Iterator<Item = (&S, &M)> {
         self.states.iter().zip(&self.moves)

@@ -103,12 +103,7 @@ impl Measures {
 }
 
 fn narrowed<const N: usize>(values: [u32; N]) -> [u16; MOST] {
-    const {
-        assert!(
-            N <= MOST,
-            "a state has at most four features and four hints"
-        )
-    };
+    const { assert!(N <= MOST, "give at most four features and four hints") };
     let narrow = |&value: &u32| u16::try_from(value).unwrap_or(u16::MAX);
     std::array::from_fn(|index| values.get(index).map_or(0, narrow))
 }

@@ -4,7 +4,7 @@
 //! dispatches statically, may depend on the loaded board, and shows an engine what is on offer.
 
 pub mod abstraction;
-mod adapter;
+pub(crate) mod adapter;
 mod backward;
 mod capability;
 mod compact;
@@ -26,7 +26,7 @@ mod stages;
 mod symmetry;
 
 pub use abstraction::Abstraction;
-pub(crate) use adapter::{Adapter, Path};
+pub(crate) use adapter::{Adapter, Route};
 pub use backward::Backward;
 pub(crate) use capability::{
     Absent, can_exist, for_references_and_absent, forward, if_listed, if_offered, if_offered_ref,

@@ -4,7 +4,7 @@
 //! proves holds for the true costs too. The solution's cost is then summed from the true costs, and
 //! the difference between the two is the tolerance.
 
-use super::adapter::{Adapter, Path, Sample, unit_for};
+use super::adapter::{Adapter, Route, Sample, unit_for};
 use super::number::{Checked, Fault, Faults, not_finite};
 use super::{Cost, Costs, Estimator, Features, Heuristic, Puzzle, same_moves_as};
 
@@ -178,11 +178,11 @@ impl<P: RealCosts> Adapter for Rounded<'_, P> {
         state
     }
 
-    fn own_path(path: Path<P::State, P::Move>) -> Path<P::State, P::Move> {
+    fn own_path(path: Route<P::State, P::Move>) -> Route<P::State, P::Move> {
         path
     }
 
-    fn value(&self, path: &Path<P::State, P::Move>) -> Result<f64, String> {
+    fn value(&self, path: &Route<P::State, P::Move>) -> Result<f64, String> {
         let sum = Some(self.magnitude(path)).filter(|sum| sum.is_finite());
         sum.ok_or_else(|| "the costs of a solution add up to more than an `f64` holds".into())
     }
@@ -191,13 +191,13 @@ impl<P: RealCosts> Adapter for Rounded<'_, P> {
         lower_bound as f64 / self.units_in_one
     }
 
-    fn magnitude(&self, path: &Path<P::State, P::Move>) -> f64 {
+    fn magnitude(&self, path: &Route<P::State, P::Move>) -> f64 {
         let add = |sum, (state, played)| sum + self.puzzle.real_cost(state, played);
         path.steps().fold(0.0, add)
     }
 
     /// In the new unit, no move of a solution as cheap as this one is too dear to count in full.
-    fn rescaled(&self, cheapest: Option<(&Path<P::State, P::Move>, f64)>) -> Option<Self> {
+    fn rescaled(&self, cheapest: Option<(&Route<P::State, P::Move>, f64)>) -> Option<Self> {
         let (path, gap) = cheapest?;
         let cost = self.magnitude(path);
         let unit = unit_for(cost, WHOLE_WAY_BITS);

@@ -10,7 +10,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 
-use super::adapter::{Adapter, Path, Sample, unit_for};
+use super::adapter::{Adapter, Route, Sample, unit_for};
 use super::number::{Checked, Convert, Fault, Faults, Kept, Number, Value, not_finite};
 use super::{Compact, Cost, Costs, Dominance, Estimator, Features, Heuristic, Puzzle};
 
@@ -134,9 +134,8 @@ impl<'a, P: Rewards> Losses<'a, P> {
         };
         let losses = Self::in_units(puzzle, unit, typical);
         if let Some(state) = sample.on_earning_cycle(unit) {
-            losses
-                .faults
-                .refuse(|| Fault::Estimate(earning_cycle(state)));
+            let fault = || Fault::Estimate(earning_cycle(state));
+            losses.faults.refuse(fault);
         }
         losses
     }
@@ -171,14 +170,12 @@ impl<'a, P: Rewards> Losses<'a, P> {
 
     #[inline(always)]
     fn bound_units(&self, state: &P::State) -> i64 {
-        let bound = self
-            .faults
-            .finite("the bound for", state, self.puzzle.bound(state));
+        let bound = self.puzzle.bound(state);
+        let bound = self.faults.finite("the bound for", state, bound);
+        let most = i128::from(MOST_LEFT);
         match Self::IS_REAL {
             true => ((bound.to_real() * self.units_in_one).ceil() as i64).max(-MOST_LEFT),
-            false => bound
-                .to_integer()
-                .clamp((-MOST_LEFT).into(), MOST_LEFT.into()) as i64,
+            false => bound.to_integer().clamp(-most, most) as i64,
         }
     }
 
@@ -199,10 +196,8 @@ impl<'a, P: Rewards> Losses<'a, P> {
             }
         };
         if *left == BEGIN {
-            return self
-                .starts
-                .iter()
-                .for_each(|start| arrive(None, 0, self.most, start.clone()));
+            let starts = self.starts.iter().cloned();
+            return starts.for_each(|start| arrive(None, 0, self.most, start));
         }
         moves(&mut |played, next| {
             if let Some(reward) = self.checked_reward(state, &played) {
@@ -404,15 +399,15 @@ impl<P: Rewards> Adapter for Losses<'_, P> {
         state
     }
 
-    fn own_path(path: Path<Node<P>, Loss<P::Move>>) -> Path<P::State, P::Move> {
+    fn own_path(path: Route<Node<P>, Loss<P::Move>>) -> Route<P::State, P::Move> {
         let nodes = path.states.into_iter().filter(|node| own(node).is_some());
-        Path {
+        Route {
             states: nodes.map(Self::own_state).collect(),
             moves: path.moves.into_iter().filter_map(|it| it.played).collect(),
         }
     }
 
-    fn value(&self, path: &Path<P::State, P::Move>) -> Result<P::Value, String> {
+    fn value(&self, path: &Route<P::State, P::Move>) -> Result<P::Value, String> {
         let mut units_at = HashMap::new();
         let (mut units, mut real) = (0_i128, 0.0);
         for (at, state) in path.states.iter().enumerate() {
@@ -443,12 +438,12 @@ impl<P: Rewards> Adapter for Losses<'_, P> {
         bound.expect("both types of value take any number")
     }
 
-    fn magnitude(&self, path: &Path<P::State, P::Move>) -> f64 {
+    fn magnitude(&self, path: &Route<P::State, P::Move>) -> f64 {
         let size = |(state, played)| self.puzzle.reward(state, played).to_real().abs();
         self.typical + path.steps().map(size).sum::<f64>()
     }
 
-    fn rescaled(&self, cheapest: Option<(&Path<P::State, P::Move>, f64)>) -> Option<Self> {
+    fn rescaled(&self, cheapest: Option<(&Route<P::State, P::Move>, f64)>) -> Option<Self> {
         let is_too_dear =
             |(state, played)| self.reward_units(self.puzzle.reward(state, played)) < -MOST_REWARD;
         let is_too_fine = matches!(self.faults.first(), Some(Fault::UnitTooFine))

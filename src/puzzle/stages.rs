@@ -11,7 +11,7 @@ use super::for_references_and_absent;
 /// total. Stages promise nothing: every solution is replayed, and nothing is proved from them.
 ///
 /// ```
-/// use puzzle_search::{Puzzle, Search, Stages, engines::Anytime};
+/// use puzzle_search::{Problem, Search, Stages, engines::Anytime};
 ///
 /// /// Eight dials must show 0. Turning one also turns all those after it.
 /// struct Dials;
@@ -37,22 +37,10 @@ use super::for_references_and_absent;
 ///     }
 /// }
 ///
-/// impl Puzzle for Dials {
-///     type State = Digits;
-///     type Move = usize;
-///
-///     fn stages(&self) -> Option<impl Stages<Digits>> {
-///         Some(Dials)
-///     }
-///     // …and the three required methods.
-/// #   fn starts(&self) -> impl IntoIterator<Item = Digits> { [[90, 80, 70, 60, 50, 40, 30, 20]] }
-/// #   fn is_goal(&self, dials: &Digits) -> bool { *dials == [0; 8] }
-/// #   fn successors(&self, dials: &Digits, mut visit: impl FnMut(usize, Digits)) {
-/// #       (0..8).for_each(|first| visit(first, turn(dials, first)));
-/// #   }
-/// }
-///
-/// assert_eq!(Search::new().node_limit(1000).solve(&Dials, &Anytime)?.cost(), Some(80));
+/// let turns = |dials: &Digits| Vec::from_iter((0..8).map(|first| turn(dials, first)));
+/// let start = [90, 80, 70, 60, 50, 40, 30, 20];
+/// let problem = Problem::new(start, turns, |dials| *dials == [0; 8]).with_stages(Dials);
+/// assert_eq!(Search::new().node_limit(1000).solve(&problem, &Anytime)?.cost(), Some(80));
 /// # Ok::<(), puzzle_search::Error>(())
 /// ```
 pub trait Stages<S>: Sync {

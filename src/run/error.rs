@@ -61,6 +61,16 @@ pub enum Halt {
     Failed(#[from] Error),
 }
 
+impl Halt {
+    /// Passes a failure on as an error, which a stop is not.
+    pub(crate) fn stop_reason(self) -> Result<StopReason, Error> {
+        match self {
+            Self::Stopped(reason) => Ok(reason),
+            Self::Failed(error) => Err(error),
+        }
+    }
+}
+
 impl From<StopReason> for Halt {
     fn from(reason: StopReason) -> Self {
         Self::Stopped(reason)

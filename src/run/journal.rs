@@ -78,16 +78,7 @@ impl Stages {
     /// Every stage, and the work of them all up to `so_far`. Neighbours that are alike count as one.
     pub fn finished(&mut self, mut so_far: Stats) -> (Vec<Stage>, Stats) {
         self.charge(so_far);
-        self.list.dedup_by(|later, earlier| {
-            let is_alike = (&later.engine, later.heuristic, later.symmetry)
-                == (&earlier.engine, earlier.heuristic, earlier.symmetry);
-            if is_alike {
-                earlier.expanded += later.expanded;
-                earlier.generated += later.generated;
-                earlier.elapsed += later.elapsed;
-            }
-            is_alike
-        });
+        self.list.dedup_by(|later, earlier| earlier.absorb(later));
         so_far.expanded -= self.before.expanded;
         so_far.generated -= self.before.generated;
         so_far.elapsed = so_far.elapsed.saturating_sub(self.before.elapsed);

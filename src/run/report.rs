@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{Error, HeuristicChoice, Stats, StopReason};
-use crate::puzzle::{Cost, Number, Path, Puzzle, Symmetry, cheapest, transitions};
+use crate::puzzle::{Cost, Number, Puzzle, Route, Symmetry, cheapest, transitions};
 
 /// The outcome of a solve, with what ran and what it took. It displays as a sentence.
 #[non_exhaustive]
@@ -168,7 +168,7 @@ impl<P: Puzzle> fmt::Debug for Report<P> {
 
 /// Legal moves from a start to a goal.
 pub struct Solution<P: Puzzle> {
-    pub(crate) path: Path<P::State, P::Move>,
+    pub(crate) path: Route<P::State, P::Move>,
     cost: Cost,
 }
 
@@ -214,7 +214,7 @@ impl<P: Puzzle> Solution<P> {
 
     /// A solution whose maker has just played these moves by the rules.
     pub(crate) fn played(states: Vec<P::State>, moves: Vec<P::Move>, cost: Cost) -> Self {
-        let path = Path { states, moves };
+        let path = Route { states, moves };
         Self { path, cost }
     }
 
@@ -274,6 +274,20 @@ pub struct Stage {
     pub generated: u64,
     /// Its share of [`Stats::elapsed`].
     pub elapsed: Duration,
+}
+
+impl Stage {
+    /// Takes on the work of `other` if the two are alike, and says whether they are.
+    pub(crate) fn absorb(&mut self, other: &Self) -> bool {
+        let is_alike = (&self.engine, self.heuristic, self.symmetry)
+            == (&other.engine, other.heuristic, other.symmetry);
+        if is_alike {
+            self.expanded += other.expanded;
+            self.generated += other.generated;
+            self.elapsed += other.elapsed;
+        }
+        is_alike
+    }
 }
 
 /// The outcome of a solve in the problem's own numbers: what a solution earns, or what it costs if
@@ -359,7 +373,7 @@ impl<S, M, V: Number> fmt::Display for ValueReport<S, M, V> {
 #[derive(Clone, Debug)]
 pub struct ValueSolution<S, M, V> {
     pub(crate) value: V,
-    pub(crate) path: Path<S, M>,
+    pub(crate) path: Route<S, M>,
 }
 
 impl<S, M, V: Copy> ValueSolution<S, M, V> {

@@ -208,11 +208,7 @@ impl<P: Puzzle> Attempt<'_, P> {
         let stop = self.with_run(Guidance::None, &mut |run| {
             let ending = self.engine.run_explore(run, &mut census);
             self.budget.ask_for_fault(self.puzzle)?;
-            match ending {
-                Ok(()) => Ok(None),
-                Err(Halt::Stopped(reason)) => Ok(Some(reason)),
-                Err(Halt::Failed(error)) => Err(error),
-            }
+            ending.err().map(Halt::stop_reason).transpose()
         })?;
         if census.cut_short == Some(StopReason::Incomplete) {
             self.budget

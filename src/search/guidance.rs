@@ -98,11 +98,8 @@ pub(super) fn solve<P: Puzzle>(
         };
         let by_forgetting = |_| forgotten.map(|tables| guide.by_forgetting(attempt, tables));
         let searched = if_offered(it.forgetting(), by_forgetting).flatten();
-        match searched.unwrap_or_else(|| guide.by_plan(attempt, &it)) {
-            Ok(stop) => Ok(stop),
-            Err(Halt::Stopped(reason)) => attempt.stop_before_searching(reason),
-            Err(Halt::Failed(error)) => Err(error),
-        }
+        let searched = searched.unwrap_or_else(|| guide.by_plan(attempt, &it));
+        searched.or_else(|halt| attempt.stop_before_searching(halt.stop_reason()?))
     });
     guided.unwrap_or_else(|| attempt.solve(own))
 }
@@ -259,12 +256,10 @@ impl Guide<'_> {
                 return (self.without_tables)();
             }
             let stop = attempt.solve(Guidance::Tables(tables))?;
-            let report = lock(&attempt.report);
-            let found = report
-                .as_ref()
-                .and_then(|it| it.solution().or(it.best.as_ref()));
-            for state in found.iter().flat_map(|it| it.states()) {
-                tables.test(state)?;
+            if let Some(report) = &*lock(&attempt.report)
+                && let Some(found) = report.solution().or(report.best.as_ref())
+            {
+                found.states().iter().try_for_each(|it| tables.test(it))?;
             }
             Ok(stop)
         };

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use super::{Search, Starts};
 use crate::puzzle::{
-    Adapter, Convert, Earned, Losses, Maximise, Minimise, Path, Problem, Puzzle, RealCosts,
-    Rewards, Rounded, Rules,
+    Adapter, Convert, Earned, Losses, Maximise, Minimise, Problem, Puzzle, RealCosts, Rewards,
+    Rounded, Route, Rules,
 };
 use crate::run::{
     DynEngine, Ending, Error, Progress, Report, Solution, ValueReport, ValueSolution, lock,
@@ -51,7 +51,7 @@ type Own<'a, T> =
 #[allow(clippy::type_complexity, reason = "two paths")]
 pub struct Translation<P: Puzzle, S, M> {
     pub(crate) state: fn(P::State) -> S,
-    pub(crate) path: fn(Path<P::State, P::Move>) -> Path<S, M>,
+    pub(crate) path: fn(Route<P::State, P::Move>) -> Route<S, M>,
     /// Whether the costs of `P` are the user's own numbers.
     pub(crate) keeps_costs: bool,
 }

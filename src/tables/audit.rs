@@ -62,11 +62,11 @@ impl SmallTables<'_> {
         Ok(())
     }
 
-    /// What the perimeter proves of the state with this hash.
-    pub fn beyond_perimeter(&self, hash: u64) -> Cost {
+    /// What the perimeter proves of `state`.
+    pub fn beyond_perimeter<S>(&self, plan: &Plan<S>, state: &S) -> Cost {
         let mut estimate = [0];
-        if let Some(filters) = &self.perimeter {
-            filters.raise_by_hash(&[hash], &mut estimate);
+        if let (Some(filters), Some(perimeter)) = (&self.perimeter, &plan.perimeter) {
+            filters.raise(perimeter, std::slice::from_ref(state), &mut estimate);
         }
         estimate[0]
     }

@@ -145,8 +145,9 @@ impl Image {
                 hasher.update(portion);
             }
         })?;
-        (lock(&file).read_exact(checksum)).map_err(|_| refuse("is cut short"))?;
-        if *checksum != lock(&hasher).digest().to_le_bytes() {
+        if lock(&file).read_exact(checksum).is_err() {
+            return Err(refuse("is cut short"));
+        } else if *checksum != lock(&hasher).digest().to_le_bytes() {
             return Err(refuse("fails its checksum"));
         }
         Ok((image, lease))

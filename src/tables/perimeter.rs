@@ -166,10 +166,8 @@ impl<'a> Filters<'a> {
         }
         // Any core gives the same filter, so one that a limit cut short is sound too.
         let go_on = || budget.poll().is_ok();
-        let (core, walk) = self
-            .perimeter
-            .outward
-            .core(shape.depth, most as usize, &go_on);
+        let outward = &self.perimeter.outward;
+        let (core, walk) = outward.core(shape.depth, most as usize, &go_on);
 
         let words = image.shared_words();
         let threads = match states {
@@ -226,7 +224,7 @@ impl<'a> Filters<'a> {
 
     /// Goes inwards from the outermost filter, with the states that each has seen. Nothing branches
     /// on a word that is read, so the cache misses overlap.
-    pub(super) fn raise_by_hash(&self, hashes: &[u64], estimates: &mut [Cost]) {
+    fn raise_by_hash(&self, hashes: &[u64], estimates: &mut [Cost]) {
         let mut inside: [u8; BATCH] = std::array::from_fn(|at| at as u8);
         let mut count = hashes.len();
         for (shape, filter) in self.filters.iter().rev() {

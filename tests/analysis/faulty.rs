@@ -237,7 +237,8 @@ impl<const N: usize> Puzzle for Tiles<N> {
                 _ => self.board(tiles),
             }
         });
-        mirror.filter(|_| matches!(self.fault, Fault::None | Fault::MirrorLeavesBlank))
+        // Only the small board reaches its mirror images.
+        mirror.filter(|_| N == 6 && matches!(self.fault, Fault::None | Fault::MirrorLeavesBlank))
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<Board<N>>> {

@@ -76,10 +76,10 @@ pub(super) enum Lent<'a> {
 pub(super) struct LookUps<'a> {
     pub tables: &'a SmallTables<'a>,
     /// What each sum promises.
-    pub follows_moves: Vec<bool>,
+    pub follows_moves: &'a [bool],
     /// The entries that a sum adds up for a state.
     pub entries: &'a dyn Fn(usize, Id) -> Vec<(Table, u64)>,
-    pub perimeter_hash: &'a dyn Fn(Id) -> u64,
+    pub beyond_perimeter: &'a dyn Fn(Id) -> Cost,
 }
 
 /// Asks the puzzle for each of its capabilities.
@@ -221,15 +221,9 @@ fn lend_abstraction<P: Puzzle, B>(
     let test = &mut |tables: &SmallTables<'_>| {
         test(Lent::Tables(LookUps {
             tables,
-            follows_moves: plan.follow_moves.clone(),
+            follows_moves: &plan.follow_moves,
             entries: &|sum, state| plan.entries_of(sum, &space.state(state)),
-            perimeter_hash: &|state| {
-                let mut hash = [0];
-                if let Some(perimeter) = &plan.perimeter {
-                    (perimeter.hash_each)(std::slice::from_ref(&space.state(state)), &mut hash);
-                }
-                hash[0]
-            },
+            beyond_perimeter: &|state| tables.beyond_perimeter(&plan, &space.state(state)),
         }));
     };
     let perimeter = plan.perimeter.as_ref().map(|it| &it.contents);

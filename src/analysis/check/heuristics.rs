@@ -161,7 +161,7 @@ impl<S: Space + ?Sized> Checker<'_, S> {
             let cost = self.to_goal.cost(node).filter(|&cost| cost < estimate)?;
             fail(format!("{who} this state {estimate}, but {cost} solves it"))
         };
-        let beyond = tables.beyond_perimeter((look_ups.perimeter_hash)(node));
+        let beyond = (look_ups.beyond_perimeter)(node);
         let steps = tests_moves.then(|| self.space.steps(node));
         let fault_of_sum = |(sum, &follows_moves): (usize, &bool)| {
             let entries = (look_ups.entries)(sum, node);

@@ -5,32 +5,15 @@
 //! A fault that it reports is real. A pass is a proof only if the walk was whole.
 //!
 //! ```
+//! use puzzle_search::Problem;
 //! use puzzle_search::analysis::check::{Contract, check};
-//! use puzzle_search::{Heuristic, Puzzle, offer};
 //!
-//! /// Climb ten stairs, one or two at a time.
-//! struct Stairs;
-//!
-//! impl Puzzle for Stairs {
-//!     type State = u64;
-//!     type Move = u64;
-//!
-//!     fn starts(&self) -> impl IntoIterator<Item = u64> {
-//!         [0]
-//!     }
-//!     fn successors(&self, &at: &u64, mut visit: impl FnMut(u64, u64)) {
-//!         (1..=2).filter(|up| at + up <= 10).for_each(|up| visit(up, at + up));
-//!     }
-//!     fn is_goal(&self, &at: &u64) -> bool {
-//!         at == 10
-//!     }
-//!     fn heuristic(&self) -> Option<impl Heuristic<u64>> {
-//!         offer::heuristic(self, |at| 10 - at) // forgets that a move may climb two
-//!     }
-//! }
+//! // Climb ten stairs, one or two at a time. The heuristic forgets that a move may climb two.
+//! let climb = |&at: &u64| at + 1..=10.min(at + 2);
+//! let stairs = Problem::new(0, climb, |&at| at == 10).with_heuristic(|&at| 10 - at);
 //!
 //! // In your own tests: assert!(report.passed(), "{report}");
-//! let report = check(&Stairs);
+//! let report = check(&stairs);
 //! let (contract, evidence) = report.failures().next().unwrap();
 //! assert_eq!((contract, evidence.state), (Contract::Admissible, 8));
 //! ```
@@ -45,14 +28,15 @@ mod sample;
 mod states;
 mod symmetry;
 
+pub use crate::puzzle::adapter::Route;
 #[cfg(feature = "cli")]
 pub(crate) use report::shortened;
-pub use report::{CheckReport, Contract, Counterexample, Coverage, Route, Verdict};
+pub use report::{CheckReport, Contract, Counterexample, Coverage, Verdict};
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::space::{Move, Space, space_of};
-use crate::puzzle::{Path, Puzzle};
+use crate::puzzle::Puzzle;
 use crate::run::{StopReason, View};
 use crate::search::{Search, Solvable, Translation};
 use crate::store::Id;
@@ -136,11 +120,10 @@ impl Check {
         let state = |id: Id| space.state(id).clone();
         let played = |number: Move| space.played(number).clone();
         let route = |way: Way| {
-            let Path { states, moves } = (own.path)(Path {
+            (own.path)(Route {
                 states: way.states.into_iter().map(state).collect(),
                 moves: way.moves.into_iter().map(played).collect(),
-            });
-            Route { states, moves }
+            })
         };
         self.report(checker, own.keeps_costs, &|blame, reached_by, solved_by| {
             write(Counterexample {
@@ -193,7 +176,7 @@ impl Check {
     }
 }
 
-type Way = Path<Id, Move>;
+type Way = Route<Id, Move>;
 type Test<'a, S> = fn(&Checker<'a, S>) -> Tested;
 
 fn tests<'a, S: Space + ?Sized>() -> [(Contract, Test<'a, S>); 20] {

@@ -3,7 +3,7 @@
 use std::any::type_name;
 use std::fmt::{self, Debug};
 
-use crate::puzzle::Step;
+use crate::puzzle::{Route, Step};
 use crate::run::StopReason;
 
 /// A promise of the [`Puzzle`](crate::Puzzle) trait. It displays as a short name.
@@ -182,17 +182,6 @@ pub struct Counterexample<S, M> {
     pub solved_by: Option<Route<S, M>>,
 }
 
-/// Some moves and the states that they pass through. It displays as its moves, or as its states if
-/// the moves have no names, and leaves out the middle of a long list.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Route<S, M> {
-    /// The first state, and then the state after each move.
-    pub states: Vec<S>,
-    /// The moves, in order.
-    pub moves: Vec<M>,
-}
-
 impl fmt::Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { states, seed, .. } = self;
@@ -247,14 +236,11 @@ impl<S: Debug, M: Debug> fmt::Display for Route<S, M> {
             type_name::<Step<i64>>(),
             type_name::<Step<f64>>(),
         ];
-        match steps.contains(&type_name::<M>()) {
-            true => f.write_str(&shortened(&self.states, |it| format!("{it:?}"), " -> ")),
-            false => write!(
-                f,
-                "[{}]",
-                shortened(&self.moves, |it| format!("{it:?}"), ", ")
-            ),
+        if steps.contains(&type_name::<M>()) {
+            return f.write_str(&shortened(&self.states, |it| format!("{it:?}"), " -> "));
         }
+        let moves = shortened(&self.moves, |it| format!("{it:?}"), ", ");
+        write!(f, "[{moves}]")
     }
 }
 

@@ -179,18 +179,8 @@ impl Row {
     /// Adds the work of a search that came after the others.
     pub(crate) fn add_work(&mut self, more: &Stats, stages: &[Stage]) {
         for stage in stages {
-            let is_alike = |earlier: &&mut Stage| {
-                earlier.engine == stage.engine
-                    && earlier.heuristic == stage.heuristic
-                    && earlier.symmetry == stage.symmetry
-            };
-            match self.stages.iter_mut().find(is_alike) {
-                Some(earlier) => {
-                    earlier.expanded += stage.expanded;
-                    earlier.generated += stage.generated;
-                    earlier.elapsed += stage.elapsed;
-                }
-                None => self.stages.push(stage.clone()),
+            if !self.stages.iter_mut().any(|earlier| earlier.absorb(stage)) {
+                self.stages.push(stage.clone());
             }
         }
         let stats = &mut self.stats;

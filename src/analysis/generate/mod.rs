@@ -108,11 +108,7 @@ fn generate<T>(
         ending = generator.sample_by_walks();
     }
     Ok(Generated {
-        stopped: match ending {
-            Ok(()) => None,
-            Err(Halt::Stopped(reason)) => Some(reason),
-            Err(Halt::Failed(error)) => return Err(error),
-        },
+        stopped: ending.err().map(Halt::stop_reason).transpose()?,
         samples: generator.samples,
         deepest: generator.deepest,
         stats: generator.budget.stats(),

@@ -100,9 +100,7 @@ impl Combinations {
 impl Place {
     fn new(values: &[u64]) -> Self {
         let ranks = values[values.len() - 1];
-        let guess_shift = (ranks / GUESSES as u64)
-            .checked_ilog2()
-            .map_or(0, |log| log + 1);
+        let guess_shift = u64::BITS - (ranks / GUESSES as u64).leading_zeros();
         let least_item = |top_bits: usize| {
             let least_rank = (top_bits as u64) << guess_shift;
             (values.partition_point(|&value| value <= least_rank) - 1) as u16

@@ -71,9 +71,8 @@ impl Meter<'_> {
     #[inline(never)]
     fn renew(&mut self) -> Result<(), StopReason> {
         let budget = self.budget;
-        budget
-            .generated
-            .fetch_add(std::mem::take(&mut self.generated), Relaxed);
+        let generated = std::mem::take(&mut self.generated);
+        budget.generated.fetch_add(generated, Relaxed);
         let now = Instant::now();
         self.batch = match now - self.last_look {
             lasted if lasted < BATCH_TIME / 32 => (self.batch * 4).min(LARGEST_BATCH),

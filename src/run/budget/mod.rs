@@ -180,10 +180,10 @@ impl Budget {
     pub(crate) fn ask_for_fault(&self, puzzle: &impl Puzzle) -> Result<(), Error> {
         let fault = puzzle.costs().and_then(|costs| costs.fault());
         let fault = fault.or_else(|| puzzle.heuristic()?.fault());
-        let error = fault
-            .map(Error::broken_contract)
-            .or_else(|| self.failure.get().cloned());
-        error.map_or(Ok(()), Err)
+        match fault {
+            Some(fault) => Err(Error::broken_contract(fault)),
+            None => self.failure.get().cloned().map_or(Ok(()), Err),
+        }
     }
 
     /// Tells the user something worth knowing, as engines never print.

@@ -279,11 +279,9 @@ impl<'a, P: Puzzle> Forgotten<'a, P> {
 
     /// Whether a search from `starts` should use the tables.
     pub fn is_of_use_from(&self, starts: &[P::State]) -> bool {
+        let is_unsolvable = |it| self.estimate_by(&self.used, it) >= UNSOLVABLE.into();
         // Only a search may call a puzzle unsolvable: the list of goals could be incomplete.
-        if starts
-            .iter()
-            .all(|it| self.estimate_by(&self.used, it) >= UNSOLVABLE.into())
-        {
+        if starts.iter().all(is_unsolvable) {
             let note = "an abstraction reaches no goal from the start, so there may be no solution";
             self.budget.note(note);
             return false;

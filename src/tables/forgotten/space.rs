@@ -87,10 +87,8 @@ impl<'a, P: Puzzle> Space<'a, P> {
         batch.iter().for_each(|&id| self.states.prefetch_entry(id));
         for &id in batch {
             let state = self.states.state(id);
-            let is_accepted = rules
-                .expand(&state, &mut moves)
-                .map_err(Error::broken_contract)?;
-            if is_accepted {
+            let is_accepted = rules.expand(&state, &mut moves);
+            if is_accepted.map_err(Error::broken_contract)? {
                 graph.mark_goal(id);
                 self.has_unlisted_goal |= !rules.lists(&state);
             }
