@@ -43,9 +43,8 @@ impl Engine for Bae {
             false => run.reduced_if(least_gain::HASHED),
         };
         let puzzle = run.puzzle();
-        let backward = puzzle
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let lack = || self.info().lacks(Need::Backward);
+        let backward = puzzle.backward().ok_or_else(lack)?;
         let to_goal = Some(run.heuristic()).filter(Heuristic::is_consistent);
         if to_goal.is_none() {
             let note = "the heuristic is not declared consistent, so `bae` uses zero in its place";

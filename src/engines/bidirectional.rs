@@ -23,9 +23,8 @@ impl Engine for Bidirectional {
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
         let run = reduced_for_sweeping(run);
         let puzzle = run.puzzle();
-        let backward = puzzle
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let lack = || self.info().lacks(Need::Backward);
+        let backward = puzzle.backward().ok_or_else(lack)?;
         let by_cost = if_offered(puzzle.costs(), |_| bae::search(run, &backward, None, None));
         by_cost.unwrap_or_else(|| by_layers(run, &backward))
     }

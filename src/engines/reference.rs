@@ -72,10 +72,8 @@ impl Engine for PathfindingBidirectional {
     }
 
     fn solve<P: Puzzle>(&self, run: &Run<'_, P>) -> Result<Finding<P::State>, Halt> {
-        let backward = run
-            .puzzle()
-            .backward()
-            .ok_or_else(|| self.info().lacks(Need::Backward))?;
+        let lack = || self.info().lacks(Need::Backward);
+        let backward = run.puzzle().backward().ok_or_else(lack)?;
         let mut goals = LeasedVec::new(run.budget());
         for goal in backward.goals() {
             run.budget().poll()?;

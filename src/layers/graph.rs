@@ -175,10 +175,8 @@ impl<S: Clone, P: Puzzle<State = S>, B: Backward<S>> Arrows<S> for Moves<'_, P, 
 
     fn find_stored_target<'s>(&self, entries: &'s [(S, ())]) -> Option<&'s S> {
         let entries = (Self::IS_FORWARDS && self.solving).then_some(entries)?;
-        entries
-            .iter()
-            .map(|it| &it.0)
-            .find(|state| self.puzzle.is_goal(state))
+        let mut states = entries.iter().map(|it| &it.0);
+        states.find(|state| self.puzzle.is_goal(state))
     }
 }
 

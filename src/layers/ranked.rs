@@ -175,12 +175,8 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         let (next_thread, next_run) = (AtomicUsize::new(0), AtomicUsize::new(0));
         // Long runs keep threads apart in memory, and many runs keep them equally busy.
         let run_len = self.newest.blocks().len().div_ceil(threads * 32).max(1);
-        let claim = || {
-            self.newest
-                .blocks()
-                .chunks(run_len)
-                .nth(next_run.fetch_add(1, Relaxed))
-        };
+        let runs = self.newest.blocks().chunks(run_len);
+        let claim = || runs.clone().nth(next_run.fetch_add(1, Relaxed));
         let target = OnceLock::new();
         let work = || self.mark_runs(&claim, next_thread.fetch_add(1, Relaxed), &target);
         let result = budget.in_parallel(threads, &work);
@@ -199,9 +195,8 @@ impl<S: State, R: Ranking<S>> Ranked<'_, S, R> {
         }
         self.newest.sort();
         self.seen_len += self.newest_len;
-        self.trail
-            .as_mut()
-            .map_or(Ok(()), |trail| trail.add_layer(&self.newest))
+        let trail = self.trail.as_mut();
+        trail.map_or(Ok(()), |trail| trail.add_layer(&self.newest))
     }
 
     /// One thread's share of the marking.

@@ -39,9 +39,7 @@ impl<'a, S: State> Shard<'a, S> {
     #[inline(always)]
     pub fn add(&mut self, hash: u64, state: Form<'_, S>, parent: Id) -> Result<(), StopReason> {
         self.states.add_form(hash, state, ())?;
-        self.parents
-            .as_mut()
-            .map_or(Ok(()), |parents| parents.push(parent))
+        self.parents.as_mut().map_or(Ok(()), |it| it.push(parent))
     }
 
     pub fn finish_layer(&mut self) -> Result<(), StopReason> {

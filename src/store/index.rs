@@ -35,6 +35,11 @@ const ENTRIES_IN_FIVE: usize = 4 * SLOTS;
 const REBUILT_TOGETHER: usize = 128;
 
 impl Group {
+    #[inline(always)]
+    fn is_full(&self) -> bool {
+        self.0[SLOTS - 1] != 0
+    }
+
     /// A bit for each slot that equals `wanted` in the bits of `mask`.
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
@@ -105,7 +110,7 @@ impl<'b> Index<'b> {
                 }
                 matches &= matches - 1;
             }
-            if group.0[SLOTS - 1] == 0 {
+            if !group.is_full() {
                 return None;
             }
             at = self.after(at);
@@ -126,7 +131,7 @@ impl<'b> Index<'b> {
     #[inline(always)]
     pub fn insert(&mut self, hash: u64, id: Id) {
         let mut at = self.home(hash);
-        while self.groups[at].0[SLOTS - 1] != 0 {
+        while self.groups[at].is_full() {
             at = self.after(at);
         }
         let group = &mut self.groups[at];
@@ -144,10 +149,7 @@ impl<'b> Index<'b> {
     #[inline(always)]
     pub fn prefetch_overflow(&self, hash: u64) {
         let home = self.home(hash);
-        let is_full = self
-            .groups
-            .get(home)
-            .is_some_and(|group| group.0[SLOTS - 1] != 0);
+        let is_full = self.groups.get(home).is_some_and(Group::is_full);
         prefetch(self.groups.as_ptr().addr() + (home + usize::from(is_full)) * size_of::<Group>());
     }
 

@@ -341,10 +341,7 @@ impl<'b, S: State> Arena<'b, S> {
 
     #[inline]
     fn holds<V>(&self, entries: &[Entry<V>], id: Id, hash: ShortHash, state: &Form<'_, S>) -> bool {
-        if entries
-            .get(id as usize)
-            .is_none_or(|entry| entry.hash != hash)
-        {
+        if entries.get(id as usize).is_none_or(|it| it.hash != hash) {
             return false;
         }
         let held = self.bytes_of(entries, id);
@@ -384,9 +381,8 @@ impl<'b, S: State> Arena<'b, S> {
     }
 
     fn remove_first<V>(&mut self, entries: &[Entry<V>], count: Id) {
-        let bytes = count
-            .checked_sub(1)
-            .map_or(0, |last| self.end_of(entries, last));
+        let last = count.checked_sub(1);
+        let bytes = last.map_or(0, |last| self.end_of(entries, last));
         self.bytes.remove_first(bytes);
         self.removed += bytes as u64;
         self.wraps

@@ -55,8 +55,8 @@ impl<'b, S: State> Tree<'b, S> {
     /// The same for the state that `hash` probably leads to, once its slot has arrived.
     #[inline(always)]
     pub fn prefetch_match(&self, hash: u64) {
-        self.costs
-            .prefetch(self.states.prefetch_match(hash) as usize);
+        let likely = self.states.prefetch_match(hash);
+        self.costs.prefetch(likely as usize);
     }
 
     /// Records a path to `state`, and returns the state's number if it is the cheapest so far.

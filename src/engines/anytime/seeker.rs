@@ -180,9 +180,8 @@ impl Improver {
     fn next_width(&self, budget: &Budget) -> Option<u64> {
         let growth = if self.has_improved { 4 } else { 2 };
         let wanted = self.width.saturating_mul(growth);
-        let seconds = budget
-            .time_left()
-            .map_or(f64::INFINITY, |left| left.as_secs_f64());
+        let left = budget.time_left();
+        let seconds = left.map_or(f64::INFINITY, |left| left.as_secs_f64());
         let by_time = SAFE_SHARE_OF_TIME * seconds / self.seconds_a_width;
         let by_nodes = SAFE_SHARE_OF_NODES * budget.nodes_left() as f64 / self.expansions_a_width;
         let affordable = by_time.min(by_nodes) / (1.0 + 2.0 * self.others_share);

@@ -209,11 +209,8 @@ impl<S: State> StageSearch<'_, '_, S> {
                     .list(&self.nodes.states().state(parent), keys, &mut steps)?;
                 count += steps.len();
                 for (state, key) in steps.drain(..) {
-                    if self
-                        .table
-                        .as_ref()
-                        .is_none_or(|table| table.distance(key).is_some())
-                    {
+                    let table = self.table.as_ref();
+                    if table.is_none_or(|table| table.distance(key).is_some()) {
                         self.try_way(state, Some(parent))?;
                     }
                 }

@@ -87,10 +87,8 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     }
 
     pub fn add_starts(&mut self, aim: &Aim<'_, P::State>) -> Result<(), StopReason> {
-        self.run
-            .starts()
-            .iter()
-            .try_for_each(|start| self.add_root(start.clone(), aim))
+        let mut starts = self.run.starts().iter();
+        starts.try_for_each(|start| self.add_root(start.clone(), aim))
     }
 
     pub fn add_root(&mut self, root: P::State, aim: &Aim<'_, P::State>) -> Result<(), StopReason> {
@@ -246,9 +244,8 @@ impl<'a, P: Puzzle> BestFirst<'a, P> {
     fn round_size(&self) -> u64 {
         let by_work = self.taken() / (WORK_A_WASTE * self.moves);
         let by_open = self.open_len() / OPEN_STATES_A_TAKEN;
-        self.pace
-            .longest_round(self.shards.len())
-            .min(by_work.min(by_open))
+        let by_time = self.pace.longest_round(self.shards.len());
+        by_time.min(by_work).min(by_open)
     }
 
     #[cold]

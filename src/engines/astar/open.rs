@@ -139,10 +139,8 @@ impl<'b> OpenList<'b> {
         if let Some((priority, _)) = self.by_key.least_key() {
             return Ok(Some((priority, self.by_key.len())));
         }
-        Ok(self
-            .rising
-            .least()?
-            .map(|(priority, ids)| (priority, ids.len())))
+        let least = self.rising.least()?;
+        Ok(least.map(|(priority, ids)| (priority, ids.len())))
     }
 
     /// Fills the batch with states of the least priority, unless there are none. Ties go to the

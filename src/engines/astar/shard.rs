@@ -138,10 +138,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
 
     #[inline(always)]
     fn dominance(&self, aim: &Aim<'_, P::State>) -> Option<impl Dominance<P::State> + use<'a, P>> {
-        self.run
-            .puzzle()
-            .dominance()
-            .filter(|_| matches!(aim, Aim::Goal))
+        let seeks_goal = matches!(aim, Aim::Goal);
+        self.run.puzzle().dominance().filter(|_| seeks_goal)
     }
 
     pub fn add_root(
@@ -162,10 +160,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
     }
 
     pub fn mail_len(&self) -> usize {
-        self.mail
-            .iter()
-            .map(|it| it.flat.len() + it.heavy.len())
-            .sum()
+        let lens = self.mail.iter().map(|it| it.flat.len() + it.heavy.len());
+        lens.sum()
     }
 
     /// Fills the batch with states of the least priority, unless the open list is empty.
@@ -313,10 +309,8 @@ impl<'a, P: Puzzle> Shard<'a, P> {
             };
             mail[shard].heavy.push(hash, next, arrival)
         };
-        let in_place = run
-            .puzzle()
-            .in_place()
-            .filter(|_| !matches!(aim, Aim::Backwards(..)));
+        let goes_forwards = !matches!(aim, Aim::Backwards(..));
+        let in_place = run.puzzle().in_place().filter(|_| goes_forwards);
         let posted = if_offered(in_place, |rules| {
             let (mut generated, cost_of) = (Ok(0), run.costs());
             play_each(&rules, state, &mut self.scratch, |played, next| {
@@ -371,17 +365,15 @@ impl<'a, P: Puzzle> Shard<'a, P> {
                 })?;
             }
             while const { !std::mem::needs_drop::<P::State>() } && !mail.flat.is_empty() {
-                let (states, mut first) = (tree.states(), 0);
+                let mut first = 0;
                 if self.sharing.shards > 1 {
                     first = mail.flat.len().saturating_sub(OPENED_TOGETHER);
-                    mail.flat[first..]
-                        .iter()
-                        .for_each(|it| states.prefetch_slot(it.hash));
+                    let hashes = mail.flat[first..].iter().map(|it| it.hash);
+                    hashes.for_each(|hash| tree.states().prefetch_slot(hash));
                 }
-                if states.is_large() {
-                    mail.flat[first..]
-                        .iter()
-                        .for_each(|it| tree.prefetch_match(it.hash));
+                if tree.states().is_large() {
+                    let hashes = mail.flat[first..].iter().map(|it| it.hash);
+                    hashes.for_each(|hash| tree.prefetch_match(hash));
                 }
                 for next in mail.flat.drain(first..) {
                     let unused = tree.states().len() as Id;

@@ -56,9 +56,8 @@ impl Mailbox {
 
     /// Locks the mail once it is `ready`, or after `limit`.
     pub fn wait(&self, limit: Duration, ready: impl Fn(&Mail) -> bool) -> MutexGuard<'_, Mail> {
-        let waited = self
-            .changed
-            .wait_timeout_while(self.lock(), limit, |mail| !ready(mail));
+        let changed = &self.changed;
+        let waited = changed.wait_timeout_while(self.lock(), limit, |mail| !ready(mail));
         waited.unwrap_or_else(|poisoned| poisoned.into_inner()).0
     }
 }

@@ -106,10 +106,9 @@ pub(super) fn run(
         mailbox.changed.notify_all();
 
         for (messages, next) in outbox {
-            messages
-                .into_iter()
-                .enumerate()
-                .for_each(|addressed| input.send(addressed));
+            for addressed in messages.into_iter().enumerate() {
+                input.send(addressed);
+            }
             input.advance_to(next);
         }
         if closing.is_some() {

@@ -223,10 +223,8 @@ impl Folder {
         let name = format!("draft{}", part.1);
         // Its name is fixed, so that it replaces whatever a killed search left behind.
         let mut builder = tempfile::Builder::new();
-        let file = builder
-            .prefix(&name)
-            .rand_bytes(0)
-            .make_in(&self.path, |it| File::create(it));
+        builder.prefix(&name).rand_bytes(0);
+        let file = builder.make_in(&self.path, |it| File::create(it));
         Ok(Draft {
             file: file.map_err(|cause| self.unwritable(&cause))?,
             final_path: self.path_of(part, depth),
@@ -268,9 +266,8 @@ impl Draft<'_> {
         if self.folder.is_kept() {
             self.file.as_file().sync_all().map_err(failed)?;
         }
-        self.file
-            .persist(&self.final_path)
-            .map_err(|refused| failed(refused.error))?;
+        let renamed = self.file.persist(&self.final_path);
+        renamed.map_err(|refused| failed(refused.error))?;
         if self.folder.is_kept() {
             sync_folder(&self.folder.path).map_err(failed)?;
         }

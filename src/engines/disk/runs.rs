@@ -268,9 +268,8 @@ impl<'a, K: Key> RunSet<'a, K> {
         self.pushed += 1;
         let mut digits = self.pushed;
         while digits.is_multiple_of(self.fan_in) {
-            let youngest = self
-                .runs
-                .split_off(self.runs.len().saturating_sub(self.fan_in));
+            let older = self.runs.len().saturating_sub(self.fan_in);
+            let youngest = self.runs.split_off(older);
             let mut writer = Writer::<K>::new(self.job, None);
             merge(self.job, &youngest, &mut |keys| writer.write(keys))?;
             self.runs.push(writer.finish(&Summary::default())?);

@@ -65,9 +65,8 @@ fn depth_first<P: Puzzle>(iteration: &Iteration<'_, '_, P>) -> Result<(), StopRe
             // Goals among the nodes are reported, and so are children beyond the bound.
             expander.replace_top_nodes_by_children()?;
             if subtrees.has_idle_thread() {
-                expander
-                    .stack
-                    .give_away(expander.visited, |subtree| subtrees.add(subtree));
+                let give = |subtree| subtrees.add(subtree);
+                expander.stack.give_away(expander.visited, give);
             }
         }
         Ok(())

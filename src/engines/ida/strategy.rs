@@ -101,9 +101,8 @@ impl<'a> Strategy<'a> {
         self.probed = is_probe;
 
         let work_so_far = if self.is_exercise() { 0 } else { self.expanded };
-        let work = work_so_far
-            .min(allowance)
-            .saturating_mul((branching / 2).max(1));
+        let work_an_expansion = (branching / 2).max(1);
+        let work = work_so_far.min(allowance).saturating_mul(work_an_expansion);
         Some(Settings {
             overshoot: self.overshoot,
             allowance,

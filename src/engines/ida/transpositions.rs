@@ -106,9 +106,8 @@ impl<'b, S: State> Transpositions<'b, S> {
 
     /// Counts a successor that a search without the table would have expanded.
     pub fn sample(&self, state: &S, cost: Cost) {
-        let is_repeat = self
-            .look_up(state)
-            .is_some_and(|visit| self.is_repeat(&visit, cost));
+        let visit = self.look_up(state);
+        let is_repeat = visit.is_some_and(|visit| self.is_repeat(&visit, cost));
         self.sampled.fetch_add(1, Relaxed);
         self.sampled_repeats.fetch_add(is_repeat.into(), Relaxed);
     }
