@@ -198,6 +198,23 @@ fn the_baseline_can_be_chosen_and_a_wrong_one_gets_the_right_ones() {
 }
 
 #[test]
+fn the_baseline_has_ratios_however_its_heuristics_are_spelt() {
+    let boards = "Tiles(board: [[1, 2, 3], [4, 0, 5], [7, 8, 6]])\n".repeat(2);
+    for (heuristics, baseline) in [
+        ("Manhattan,Misplaced", "astar (manhattan)"),
+        ("linear_conflict,misplaced", "astar (linear-conflict)"),
+        ("basic,basic", "astar"),
+    ] {
+        let options = format!("--engines bfs,astar --heuristics {heuristics} --baseline astar");
+        let out = piped(&format!("compare {options}"), &*boards).out;
+        let summary = out.split_once("Summary").unwrap().1;
+        let key = format!("those of `{baseline}`");
+        assert!(summary.replace('\n', " ").contains(&key), "{summary}");
+        assert!(!summary.contains(" -"), "{summary}");
+    }
+}
+
+#[test]
 fn every_explorer_expands_each_state_once_and_generates_each_move() {
     for engine in ["bfs", "disk-bfs", "pathfinding-bfs"] {
         let record = Sandbox::usual().record(&format!(

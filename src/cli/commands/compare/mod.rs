@@ -16,11 +16,11 @@ use crate::cli::exit::{Exit, Failure};
 use crate::cli::inputs::Invocation;
 use crate::cli::output::{OutputFile, PAGE, messages, note, units};
 use crate::cli::record::SolveRecord;
-use crate::config::spelling::{counted, quoted, same_name};
+use crate::config::spelling::{counted, quoted};
 use crate::puzzle::Cost;
 use crate::run::{Error, HeuristicChoice, default_memory_limit, lock};
 use crate::search::Search;
-use report::{Compared, Finished};
+use report::{Compared, Finished, names};
 
 /// The engines that run only when they are named, as do those that need a disk. `auto` repeats one
 /// of the others, and the rest are slow by design, or may never end in an infinite space.
@@ -66,8 +66,9 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     batch.choose(&labels, &options.settings)?;
     note_idle_heuristics(&batch.engines, &options.heuristics, &batch.search);
     let auto = choose(all, &["auto"], &EngineSettings::default())?;
+    check_baseline(options, &batch.engines)?;
     let finished = Finished {
-        baseline: baseline(options, &batch.engines)?,
+        baseline: options.baseline.clone(),
         page: OutputFile::new(options.html.as_deref(), PAGE, &options.inputs.files)?,
         terms: terms(invocation, &batch.search, options.repeat.get()),
         command: command(invocation),
@@ -147,8 +148,8 @@ fn depth_of(
     Ok(record.comparison.least_cost())
 }
 
-/// The label of the row that `--baseline` names. It is refused before anything runs if there is none.
-fn baseline(options: &Options, engines: &[EngineEntry]) -> Result<Option<String>, Failure> {
+/// Refuses, before anything runs, a baseline that will name no row.
+fn check_baseline(options: &Options, engines: &[EngineEntry]) -> Result<(), Failure> {
     let mut labels = Vec::new();
     for EngineEntry { label, info, .. } in engines {
         match &options.heuristics[..] {
@@ -158,20 +159,13 @@ fn baseline(options: &Options, engines: &[EngineEntry]) -> Result<Option<String>
             _ => labels.push(label.clone()),
         }
     }
-    let is_named = |label: &&String| options.baseline.iter().any(|typed| names(typed, label));
-    match (&options.baseline, labels.iter().find(is_named)) {
-        (Some(typed), None) => Err(Failure::usage(
+    match &options.baseline {
+        Some(typed) if !labels.iter().any(|label| names(typed, label)) => Err(Failure::usage(
             format!("the baseline {} is not being compared", quoted(typed)),
             format!("use one of `{}`", labels.join("`, `")),
         )),
-        (_, label) => Ok(label.cloned()),
+        _ => Ok(()),
     }
-}
-
-/// An engine's name alone stands for its row with the first heuristic.
-fn names(typed: &str, label: &str) -> bool {
-    let engine = label.split_once(" (").map_or(label, |(engine, _)| engine);
-    same_name(&typed.replace(' ', ""), &label.replace(' ', "")) || same_name(typed, engine)
 }
 
 /// The limits of each run, the machine and the version, each after its name.

@@ -14,6 +14,7 @@ use crate::cli::output::style::{self, BAD, FAINT, HEADING, WIDTH};
 use crate::cli::output::units::{self, Unit, ratio};
 use crate::cli::output::{Fields, Heading, OutputFile, Printer, Record, messages, note};
 use crate::cli::record::SolveRecord;
+use crate::config::spelling::same_name;
 use crate::puzzle::Cost;
 use crate::run::{HeuristicChoice, StopReason};
 
@@ -204,15 +205,18 @@ pub struct Finished {
 
 impl Finished {
     pub fn conclude(&mut self, printer: &mut Printer) -> Result<(), Failure> {
-        if self.instances.is_empty() {
+        let Some((heading, first)) = self.instances.first() else {
             return Ok(());
-        }
+        };
+        // Only the rows spell the heuristics as the puzzle does.
+        let is_baseline = |row: &&Row| self.baseline.iter().any(|typed| names(typed, &row.label));
         let comparisons = || self.instances.iter().map(|(_, comparison)| comparison);
         let with_depths = self.depths.iter().zip(comparisons());
         let report = Report {
             finished: self,
-            summary: match &self.baseline {
-                Some(label) => Summary::against(label, comparisons()),
+            title: page_title(heading, self.instances.len()),
+            summary: match first.rows.iter().find(is_baseline) {
+                Some(row) => Summary::against(&row.label, comparisons()),
                 None => Summary::of(comparisons()),
             },
             depths: DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it)))),
@@ -223,6 +227,12 @@ impl Finished {
         }
         printed
     }
+}
+
+/// An engine's name alone stands for its row with the first heuristic.
+pub fn names(typed: &str, label: &str) -> bool {
+    let engine = label.split_once(" (").map_or(label, |(engine, _)| engine);
+    same_name(&typed.replace(' ', ""), &label.replace(' ', "")) || same_name(typed, engine)
 }
 
 /// Up to this many instances get a table each. More get a line each.
@@ -236,6 +246,7 @@ const MOST_LINES: usize = 1000;
 #[template(path = "compare.html")]
 struct Report<'a> {
     finished: &'a Finished,
+    title: String,
     summary: Summary,
     /// Empty unless the instances were grouped by depth.
     depths: Vec<DepthRow>,
@@ -342,10 +353,6 @@ impl Report<'_> {
 
     fn is_partly_solved(&self) -> bool {
         self.depths.iter().any(|row| row.solved < row.instances)
-    }
-
-    fn title(&self) -> String {
-        page_title(&self.finished.instances[0].0, self.summary.instances)
     }
 
     fn labels(&self) -> Vec<&str> {
