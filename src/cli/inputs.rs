@@ -115,9 +115,19 @@ impl<'a> Input<'a> {
     /// Counts the instances, of which `only` may be the one that is wanted. A file that cannot be
     /// split into instances is refused whole, since none of them could be trusted.
     pub fn count(&mut self, only: Option<usize>, after_each: &dyn Fn()) -> Result<usize, Failure> {
-        let instances = self.instances().inspect(|_| after_each());
-        let held = instances.map(|it| it.map(|_| 1)).sum::<Result<_, _>>()?;
+        let (mut held, mut last) = (0, Place::default());
+        for instance in self.instances().inspect(|_| after_each()) {
+            (held, last) = (held + 1, instance?.place);
+        }
         self.held = held;
+        if let Some((file, lines)) = &self.definition {
+            // The definition's own answer would pass for the sequel's.
+            let cause = format!("`{}` adds no instance to `{file}`", self.name);
+            let error = self.text.locate(InputError::new(cause), &last);
+            if error.location().is_none_or(|last| last.line <= *lines) {
+                return Err(Failure::from(error).help("put one in it, or leave the file out"));
+            }
+        }
         let Some(number) = only.filter(|&number| number > held) else {
             return Ok(held);
         };

@@ -74,7 +74,8 @@ pub trait Plugin: DeserializeOwned + 'static {
     const EXTENSIONS: &'static [&'static str] = &[];
 
     /// The extensions of files that go on from the file named before them, as scrambles do from a
-    /// puzzle's definition. The program reads each joined to the end of that file.
+    /// puzzle's definition. The program reads each joined to the end of that file, and refuses one
+    /// that holds no instance's [`place`](Instance::place).
     const SEQUEL_EXTENSIONS: &'static [&'static str] = &[];
 
     /// The fields that its plain text gives under a heading, such as `Goal:`. Any other line that

@@ -305,3 +305,16 @@ fn an_endless_file_is_refused_at_the_limit() {
         .run("/dev/zero")
         .is_refused_with("16 MiB");
 }
+
+#[test]
+fn a_file_of_scrambles_that_holds_none_is_refused() {
+    let ring = fs::read_to_string(format!("{INPUTS}/ring.tws")).unwrap();
+    let scrambled = format!("{ring}\nScrambleAlg own\nT\nEnd");
+    for definition in [&*ring, &scrambled] {
+        for sequel in ["", "\n \n", "# to do\n", "Name Other\n"] {
+            Sandbox::with(&[("ring.tws", definition), ("none.scr", sequel)])
+                .run("ring.tws none.scr")
+                .is_refused_with("`none.scr` adds no instance to `ring.tws`");
+        }
+    }
+}
