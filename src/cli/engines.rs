@@ -192,8 +192,8 @@ pub fn choose(
         ("--peer-timeout", settings.peer_timeout.is_some(), CLUSTER),
     ] {
         if is_given && !include(&engines, &[taker]) {
-            find(all, taker).map_err(|lack| lack.about(option))?;
-            let cause = format!("{option} needs `--engine {taker}`");
+            find(all, taker).map_err(|lack| lack.about(quoted(option)))?;
+            let cause = format!("`{option}` needs `--engine {taker}`");
             return Err(Failure::usage(cause, "add that, or leave the option out"));
         }
     }

@@ -75,7 +75,7 @@ fn a_wrong_argument_is_refused_with_its_mend() {
         ("hanoi.ron --instance 2", "the file holds 1"),
         ("hanoi.ron --engine astar --weight 0.5", "weight"),
         ("hanoi.ron --engine astar --weight NaN", "weight"),
-        ("hanoi.ron --weight 2", "--engine astar"),
+        ("hanoi.ron --weight 2", "`--weight` needs `--engine astar`"),
         ("hanoi.ron --engine bfs --width 2", "--engine beam"),
         ("hanoi.ron --processes 2", "--processes"),
         ("hanoi.ron --html nowhere/page.html", "does not exist"),
