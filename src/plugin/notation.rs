@@ -1,6 +1,9 @@
-//! Matching a text against the names that a puzzle prints for its moves.
+//! Reading moves by the names that a puzzle prints for them.
 
 use std::collections::BTreeSet;
+use std::slice;
+
+use crate::puzzle::{Puzzle, Transitions, transitions};
 
 /// A move that cannot be read, or cannot be played where it stands.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,19 +37,118 @@ impl BadMove {
     }
 }
 
-pub(super) const AMBIGUOUS: &str = "the moves from here can be read in several ways; put commas \
+/// Names each move of a path, given its states and its moves.
+type Write<P> = fn(&P, &[<P as Puzzle>::State], &[<P as Puzzle>::Move]) -> Vec<String>;
+
+/// One way to read a text up to some word.
+struct Reading<S> {
+    state: S,
+    /// How many bytes of the text it has left.
+    left: usize,
+    length: usize,
+    /// Its last move, among those of all readings.
+    last: Option<usize>,
+}
+
+const MOST_READINGS: usize = 256;
+
+pub(super) fn read<P: Puzzle>(
+    puzzle: &P,
+    write: Write<P>,
+    start: &P::State,
+    text: &str,
+    moves: &mut Vec<P::Move>,
+) -> Result<(), BadMove> {
+    let text = text.trim_start_matches(is_separator);
+    let mut readings = vec![Reading {
+        state: start.clone(),
+        left: text.len(),
+        length: 0,
+        last: None,
+    }];
+    // The moves of all readings, each with the one before it.
+    let mut played = Vec::new();
+    let mut stuck = (None, text, Vec::new());
+    let (last, result) = loop {
+        let Some(left) = readings.iter().map(|it| it.left).max() else {
+            let (last, rest, legal) = stuck;
+            let elsewhere = names_on_a_walk(puzzle, write, start);
+            break (last, Err(no_such_move(rest, &legal, &elsewhere)));
+        };
+        let here = Vec::from_iter(readings.extract_if(.., |it| it.left == left));
+        if left == 0 || here.len() > MOST_READINGS {
+            let solves = |reading: &&Reading<_>| left == 0 && puzzle.is_goal(&reading.state);
+            let best = here.iter().filter(solves).min_by_key(|it| it.length);
+            break match (best, &here[..]) {
+                (Some(meant), _) | (None, [meant]) => (meant.last, Ok(())),
+                _ => (None, Err(BadMove::unreadable(first_word(text), AMBIGUOUS))),
+            };
+        }
+        let rest = &text[text.len() - left..];
+        for reading in here {
+            let (steps, names) = named_steps(puzzle, write, &reading.state);
+            for (index, left) in matches(rest, &names) {
+                let next = Reading {
+                    state: steps[index].next.clone(),
+                    left,
+                    length: reading.length + 1,
+                    last: Some(played.len()),
+                };
+                played.push((reading.last, steps[index].played.clone()));
+                let mut others = readings.iter_mut();
+                match others.find(|it| it.left == left && it.state == next.state) {
+                    Some(other) if next.length < other.length => *other = next,
+                    Some(_) => {}
+                    None => readings.push(next),
+                }
+            }
+            stuck = (reading.last, rest, names);
+        }
+    };
+    let before = moves.len();
+    let backwards = std::iter::successors(last, |&at| played[at].0);
+    moves.extend(backwards.map(|at| played[at].1.clone()));
+    moves[before..].reverse();
+    result
+}
+
+/// The legal moves, each with the state that it leads to, and their names.
+type Steps<P> = (Transitions<P>, Vec<String>);
+
+#[inline(never)]
+fn named_steps<P: Puzzle>(puzzle: &P, write: Write<P>, state: &P::State) -> Steps<P> {
+    let steps = transitions(puzzle, state);
+    let name = |next, it| write(puzzle, &[state.clone(), next], slice::from_ref(it)).concat();
+    let names = Vec::from_iter(steps.iter().map(|it| name(it.next.clone(), &it.played)));
+    (steps, names)
+}
+
+/// The legal moves in each state of a short walk, since a puzzle does not list its moves.
+fn names_on_a_walk<P: Puzzle>(puzzle: &P, write: Write<P>, start: &P::State) -> Vec<Vec<String>> {
+    const STEPS: usize = 100;
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut state = start.clone();
+    Vec::from_iter((0..STEPS).map(|_| {
+        let (steps, names) = named_steps(puzzle, write, &state);
+        let step = random.choice(steps);
+        state = step.map_or_else(|| start.clone(), |it| it.next);
+        names
+    }))
+}
+
+const AMBIGUOUS: &str = "the moves from here can be read in several ways; put commas \
     between them, and quotes around a name that has a space";
 
-pub(super) fn is_separator(character: char) -> bool {
+fn is_separator(character: char) -> bool {
     character.is_whitespace() || character == ','
 }
 
-pub(super) fn first_word(text: &str) -> &str {
+fn first_word(text: &str) -> &str {
     text.split(is_separator).next().unwrap_or(text)
 }
 
 /// Which of `names` open `text`, each with the bytes that are left after it.
-pub(super) fn matches(text: &str, names: &[String]) -> Vec<(usize, usize)> {
+fn matches(text: &str, names: &[String]) -> Vec<(usize, usize)> {
     let matching = |ignores_case| {
         let after = |(index, name): (usize, &String)| {
             let name = name.trim_matches(is_separator);
@@ -62,9 +164,8 @@ pub(super) fn matches(text: &str, names: &[String]) -> Vec<(usize, usize)> {
         return exact;
     }
     // Two names that differ only in case show that it has a meaning.
-    Some(matching(true))
-        .filter(|found| found.len() == 1)
-        .unwrap_or_default()
+    let found = matching(true);
+    if found.len() == 1 { found } else { Vec::new() }
 }
 
 /// What follows `name` in `text`. All kinds of space are alike, as they are in a file.
@@ -89,7 +190,7 @@ fn could_case_matter(name: &str) -> bool {
 
 /// The error for a text that opens with none of the `legal` moves. It is unreadable if the same
 /// moves are legal `elsewhere` too, or if it looks like none of them.
-pub(super) fn no_such_move(text: &str, legal: &[String], elsewhere: &[Vec<String>]) -> BadMove {
+fn no_such_move(text: &str, legal: &[String], elsewhere: &[Vec<String>]) -> BadMove {
     const SHOWN: usize = 12;
     let shown = legal[..legal.len().min(SHOWN)].join(", ");
     let reason = match legal.len() {

@@ -1,11 +1,11 @@
 //! How a puzzle's states, moves and answers are written for people, and how moves are read back.
 
-use std::{fmt, slice};
+use std::fmt;
 
 use super::Picture;
-use super::notation::{AMBIGUOUS, BadMove, first_word, is_separator, matches, no_such_move};
+use super::notation::{self, BadMove};
 use crate::analysis::generate::{Generate, Generated};
-use crate::puzzle::{Puzzle, Transitions, transitions};
+use crate::puzzle::Puzzle;
 use crate::run::{Error, Solution};
 
 /// How a puzzle is shown. Every method has a default, so `impl Presentation for Mine {}` will do.
@@ -102,18 +102,6 @@ pub trait Presentation: Puzzle + Sized {
     }
 }
 
-/// One way to read a text up to some word.
-struct Reading<S> {
-    state: S,
-    /// How many bytes of the text it has left.
-    left: usize,
-    length: usize,
-    /// Its last move, among those of all readings.
-    last: Option<usize>,
-}
-
-const MOST_READINGS: usize = 256;
-
 /// What [`Presentation::read_moves`] does by default, for a puzzle that reads most texts faster by
 /// itself and leaves the rest to this.
 ///
@@ -129,84 +117,7 @@ pub fn read_by_trial<P: Presentation>(
     text: &str,
     moves: &mut Vec<P::Move>,
 ) -> Result<(), BadMove> {
-    let text = text.trim_start_matches(is_separator);
-    let mut readings = vec![Reading {
-        state: start.clone(),
-        left: text.len(),
-        length: 0,
-        last: None,
-    }];
-    // The moves of all readings, each with the one before it.
-    let mut played = Vec::new();
-    let mut stuck = (None, text, Vec::new());
-    let (last, result) = loop {
-        let Some(left) = readings.iter().map(|it| it.left).max() else {
-            let (last, rest, legal) = stuck;
-            let elsewhere = names_on_a_walk(puzzle, start);
-            break (last, Err(no_such_move(rest, &legal, &elsewhere)));
-        };
-        let here = Vec::from_iter(readings.extract_if(.., |it| it.left == left));
-        if left == 0 || here.len() > MOST_READINGS {
-            let solves = |reading: &&Reading<_>| left == 0 && puzzle.is_goal(&reading.state);
-            let best = here.iter().filter(solves).min_by_key(|it| it.length);
-            break match (best, &here[..]) {
-                (Some(meant), _) | (None, [meant]) => (meant.last, Ok(())),
-                _ => (None, Err(BadMove::unreadable(first_word(text), AMBIGUOUS))),
-            };
-        }
-        let rest = &text[text.len() - left..];
-        for reading in here {
-            let (steps, names) = named_steps(puzzle, &reading.state);
-            for (index, left) in matches(rest, &names) {
-                let next = Reading {
-                    state: steps[index].next.clone(),
-                    left,
-                    length: reading.length + 1,
-                    last: Some(played.len()),
-                };
-                played.push((reading.last, steps[index].played.clone()));
-                match readings
-                    .iter_mut()
-                    .find(|it| it.left == left && it.state == next.state)
-                {
-                    Some(other) if next.length < other.length => *other = next,
-                    Some(_) => {}
-                    None => readings.push(next),
-                }
-            }
-            stuck = (reading.last, rest, names);
-        }
-    };
-    let before = moves.len();
-    let backwards = std::iter::successors(last, |&at| played[at].0);
-    moves.extend(backwards.map(|at| played[at].1.clone()));
-    moves[before..].reverse();
-    result
-}
-
-#[inline(never)]
-fn named_steps<P: Presentation>(puzzle: &P, state: &P::State) -> (Transitions<P>, Vec<String>) {
-    let steps = transitions(puzzle, state);
-    let write = |next, played| puzzle.write_moves(&[state.clone(), next], slice::from_ref(played));
-    let names = steps
-        .iter()
-        .map(|it| write(it.next.clone(), &it.played).concat());
-    let names = names.collect();
-    (steps, names)
-}
-
-/// The legal moves in each state of a short walk, since a puzzle does not list its moves.
-fn names_on_a_walk<P: Presentation>(puzzle: &P, start: &P::State) -> Vec<Vec<String>> {
-    const STEPS: usize = 100;
-    let mut random = fastrand::Rng::with_seed(0);
-    let mut state = start.clone();
-    Vec::from_iter((0..STEPS).map(|_| {
-        let (steps, names) = named_steps(puzzle, &state);
-        state = random
-            .choice(steps)
-            .map_or_else(|| start.clone(), |it| it.next);
-        names
-    }))
+    notation::read(puzzle, P::write_moves, start, text, moves)
 }
 
 /// How a puzzle's states are written as configs, for [`Presentation::configs`].
@@ -307,8 +218,7 @@ pub fn generate<P: Presentation>(
     let write = configs.write.map_err(|reason| {
         Error::unsupported(format!("this puzzle cannot generate instances: {reason}"))
     })?;
-    let reachable = configs
-        .only_reachable
-        .then(|| wanted.clone().among_reachable());
+    let narrowed = || wanted.clone().among_reachable();
+    let reachable = configs.only_reachable.then(narrowed);
     reachable.as_ref().unwrap_or(wanted).write(puzzle, &*write)
 }
