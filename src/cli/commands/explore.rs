@@ -17,7 +17,7 @@ use crate::cli::output::{
     FAINT, Fields, GRAPH, List, OutputFile, PAGE, Record, note, style, units,
 };
 use crate::cli::path::Path;
-use crate::run::{Exploration, HeuristicChoice, StopReason};
+use crate::run::{Exploration, HeuristicChoice, StopReason, lock};
 
 /// The length of the longest bar in text.
 const BAR: f64 = 40.0;
@@ -57,20 +57,21 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     if let (Some(page_file), Some(dot_file)) = (&page_file, &dot_file) {
         page_file.check_apart(dot_file)?;
     }
-    let page = Page::new(&batch, page_file, Some("explore"));
-    let graphs = Page::new(&batch, dot_file, None);
+    let page = Page::new(&batch, page_file, "explore");
+    let write_graphs = |file: &mut OutputFile, _: &mut _| match file.sections {
+        0 => Ok(()),
+        _ => file.write("", ""),
+    };
+    let graphs = dot_file.map(|file| batch.gather(file, write_graphs));
     batch.run(&mut |job, printer| {
         let mut search = job.search.clone();
-        if options.dot.is_some() {
+        if let Some(graphs) = &graphs {
             let began = Instant::now();
-            let graph = job
-                .puzzle
-                .graph(&job.heading.to_string(), &search.budget())?;
-            graphs.add(job.heading, &graph);
-            search.limits.time = search
-                .limits
-                .time
-                .map(|it| it.saturating_sub(began.elapsed()));
+            let title = job.heading.to_string();
+            let graph = job.puzzle.graph(&title, &search.budget())?;
+            lock(graphs).add(&graph);
+            let time = &mut search.limits.time;
+            *time = time.map(|it| it.saturating_sub(began.elapsed()));
         }
         let space = &job.run(&search, |it| job.puzzle.explore(it, &job.engines[0]))?;
         if space.stopped == Some(StopReason::Memory) {

@@ -62,7 +62,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         note("`--format answer` shows neither the count nor the solutions; `--format json` does");
     }
     let tally = batch.gather(Vec::new(), |all, printer| print_tally(all, printer));
-    let page = Page::new(&batch, page_file, Some("solve"));
+    let page = Page::new(&batch, page_file, "solve");
     batch.run(&mut |job, printer| {
         let heuristic = job.heuristic(options.heuristic.unwrap_or_default())?;
         let search = job.search.clone().heuristic(heuristic);

@@ -54,7 +54,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         None => Text::decode(options.moves.as_deref().unwrap_or_default().as_bytes()),
     };
     let moves = moves.map_err(|error| Failure::from(error).about("the moves"))?;
-    let page = Page::new(&batch, page_file, Some("solve"));
+    let page = Page::new(&batch, page_file, "solve");
     batch.run(&mut |job, printer| {
         let budget = job.search.budget();
         let mut record = Verified::default();

@@ -7,11 +7,9 @@ pub mod board;
 pub mod charts;
 
 use std::fmt::Display;
-use std::io::{self, Seek, Write};
 use std::sync::{Arc, Mutex};
 
 use askama::Template;
-use tempfile::SpooledTempFile;
 
 use super::batch::{Batch, Job};
 use super::exit::Failure;
@@ -21,67 +19,46 @@ use crate::analysis::compare::Row;
 use crate::run::lock;
 use board::Board;
 
-/// Sections wait in a temporary file once they take more memory than this.
-const MOST_HELD: usize = 1 << 20;
+/// The page that `--html` asks for, with a section for each instance. It is written when the batch
+/// ends. If it was not asked for, adding to it does nothing.
+pub struct Page(Option<Arc<Mutex<Frame>>>);
 
-/// The file that `--html` or `--dot` asks for, with a section for each instance. It is written when
-/// the batch ends. If it was not asked for, adding to it does nothing.
-pub struct Page(Option<Arc<Mutex<Sections>>>);
-
+/// What stands around the sections.
 #[derive(Template)]
 #[template(path = "sections.html")]
-struct Sections {
+struct Frame {
     file: OutputFile,
-    /// The command whose web page frames the sections. Graphs have no frame.
-    command: Option<&'static str>,
+    command: &'static str,
     title: String,
-    count: usize,
-    markup: io::Result<SpooledTempFile>,
 }
 
 impl Page {
-    pub fn new(batch: &Batch<'_>, file: Option<OutputFile>, command: Option<&'static str>) -> Self {
-        let sections = file.map(|file| Sections {
+    pub fn new(batch: &Batch<'_>, file: Option<OutputFile>, command: &'static str) -> Self {
+        let frame = file.map(|file| Frame {
             file,
             command,
             title: String::new(),
-            count: 0,
-            markup: Ok(SpooledTempFile::new(MOST_HELD)),
         });
-        Self(sections.map(|sections| batch.gather(sections, Sections::write)))
+        Self(frame.map(|frame| batch.gather(frame, Frame::write)))
     }
 
     pub fn add(&self, heading: &Heading, section: &impl Display) {
-        let Some(sections) = &self.0 else { return };
+        let Some(frame) = &self.0 else { return };
         let section = render(section);
-        let mut sections = lock(sections);
-        sections.count += 1;
-        sections.title = page_title(heading, sections.count);
-        if let Ok(markup) = &mut sections.markup
-            && let Err(error) = writeln!(markup, "{section}")
-        {
-            sections.markup = Err(error);
-        }
+        let mut frame = lock(frame);
+        frame.file.add(&section);
+        frame.title = page_title(heading, frame.file.sections);
     }
 }
 
-impl Sections {
+impl Frame {
     fn write(&mut self, _: &mut Printer) -> Result<(), Failure> {
-        if self.count == 0 {
+        if self.file.sections == 0 {
             return Ok(());
         }
-        let frame = self.command.map(|_| render(self)).unwrap_or_default();
+        let frame = render(self);
         let (head, tail) = frame.split_once("<!-- sections -->").unwrap_or_default();
-        self.file.write(|out| {
-            let markup = self
-                .markup
-                .as_mut()
-                .map_err(|it| io::Error::other(it.to_string()))?;
-            markup.rewind()?;
-            out.write_all(head.as_bytes())?;
-            io::copy(markup, out)?;
-            out.write_all(tail.as_bytes())
-        })
+        self.file.write(head, tail)
     }
 }
 

@@ -4,10 +4,11 @@
 //! its own kind, and only once that is whole. Devices, pipes and open descriptors are added to.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use tempfile::SpooledTempFile;
 
 use crate::cli::exit::{Exit, Failure};
 
@@ -21,10 +22,16 @@ pub const GRAPH: Kind = ("a graph", |text| {
     text.starts_with("digraph ") && text.contains('{')
 });
 
+/// Sections wait in a temporary file once they take more memory than this.
+const MOST_HELD: usize = 1 << 20;
+
 /// A file that will be written when the work is done, whole or not at all.
 pub struct OutputFile {
     path: PathBuf,
     kind: Kind,
+    /// How many sections have been added.
+    pub sections: usize,
+    body: io::Result<SpooledTempFile>,
 }
 
 /// Opens a device, a pipe, or a file that the shell has opened, to add to it.
@@ -38,8 +45,12 @@ impl OutputFile {
         inputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<Option<Self>, Failure> {
         let Some(path) = path else { return Ok(None) };
-        let path = path.to_owned();
-        let file = Self { path, kind };
+        let file = Self {
+            path: path.to_owned(),
+            kind,
+            sections: 0,
+            body: Ok(SpooledTempFile::new(MOST_HELD)),
+        };
         let open = |input: &PathBuf| match input.as_os_str() == "-" {
             true => Handle::stdin().ok(),
             false => handle(input),
@@ -92,14 +103,23 @@ impl OutputFile {
         self.kind.1(&opening) || matches!(read, Ok(0))
     }
 
-    /// If this fails, the file is as it was.
-    pub fn write(
-        &self,
-        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<(), Failure> {
+    pub fn add(&mut self, section: &str) {
+        self.sections += 1;
+        if let Ok(body) = &mut self.body
+            && let Err(error) = writeln!(body, "{section}")
+        {
+            self.body = Err(error);
+        }
+    }
+
+    /// Writes the sections between `head` and `tail`. If this fails, the file is as it was.
+    pub fn write(&mut self, head: &str, tail: &str) -> Result<(), Failure> {
+        let body = std::mem::replace(&mut self.body, Ok(SpooledTempFile::new(MOST_HELD)));
         let fill = |out: &mut dyn Write| {
-            let mut out = BufWriter::new(out);
-            content(&mut out).and_then(|()| out.flush())
+            let mut body = body?;
+            body.rewind()?;
+            let mut whole = head.as_bytes().chain(body).chain(tail.as_bytes());
+            io::copy(&mut whole, out).and_then(|_| out.flush())
         };
         // The file may have changed during a long search.
         let written = match self.stream()? {
@@ -126,9 +146,8 @@ impl OutputFile {
     /// The path with no links in it.
     fn target(&self) -> io::Result<PathBuf> {
         let name = self.path.file_name().unwrap_or_default();
-        self.path
-            .canonicalize()
-            .or_else(|_| Ok(self.folder()?.join(name)))
+        let existing = self.path.canonicalize();
+        existing.or_else(|_| Ok(self.folder()?.join(name)))
     }
 
     fn folder(&self) -> io::Result<PathBuf> {

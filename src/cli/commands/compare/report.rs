@@ -210,6 +210,7 @@ impl Finished {
         };
         // Only the rows spell the heuristics as the puzzle does.
         let is_baseline = |row: &&Row| self.baseline.iter().any(|typed| names(typed, &row.label));
+        let page = self.page.take();
         let comparisons = || self.instances.iter().map(|(_, comparison)| comparison);
         let with_depths = self.depths.iter().zip(comparisons());
         let report = Report {
@@ -222,8 +223,8 @@ impl Finished {
             depths: DepthRow::tabulate(with_depths.filter_map(|(&depth, it)| Some((depth?, it)))),
         };
         let printed = report.print(printer);
-        if let Some(file) = &self.page {
-            file.write(|out| out.write_all(render(&report).as_bytes()))?;
+        if let Some(mut file) = page {
+            file.write(&render(&report), "")?;
         }
         printed
     }
