@@ -56,10 +56,9 @@ impl Job<'_> {
         }
         let all = [&HEURISTICS.map(|(name, _)| name), &own[..]].concat();
         let (puzzle, typed) = (self.heading.puzzle, spelling::quoted(typed));
-        Err(Failure::usage(
-            format!("`{puzzle}` has no heuristic {typed}"),
-            format!("choose from `{}`", all.join("`, `")),
-        ))
+        let cause = format!("`{puzzle}` has no heuristic {typed}");
+        let mend = format!("choose from `{}`", all.join("`, `"));
+        Err(Failure::usage(cause, mend))
     }
 }
 
@@ -212,11 +211,8 @@ impl<'a> Batch<'a> {
         let began = Instant::now();
         let next = self.inputs.files.get(position);
         let splitting = Duration::from_secs_f64(bytes.len() as f64 / BYTES_READ_A_SECOND);
-        let time = self
-            .search
-            .limits
-            .time
-            .map(|time| time.saturating_add(splitting));
+        let limit = self.search.limits.time;
+        let time = limit.map(|limit| limit.saturating_add(splitting));
         let allow_reading = || guard.begin(Some(name.clone()), time, next.is_some());
         allow_reading();
         let mut input = Input::decode(path, bytes, definition.as_ref(), self.inputs, registry)?;
@@ -268,11 +264,8 @@ impl<'a> Batch<'a> {
             is_one_of_many: input.held > 1,
         };
         let guard = &self.invocation.guard;
-        let time = self
-            .search
-            .limits
-            .time
-            .map(|it| it.saturating_sub(began.elapsed()));
+        let limit = self.search.limits.time;
+        let time = limit.map(|limit| limit.saturating_sub(began.elapsed()));
         let has_later = position < self.inputs.files.len()
             || (number < input.held && self.inputs.instance.is_none());
         self.printer.await_record();
@@ -286,9 +279,8 @@ impl<'a> Batch<'a> {
         })?;
         if let Some(moves) = &self.inputs.after {
             let budget = self.next_search(began.elapsed()).budget();
-            let played = Text::decode(moves.as_bytes())
-                .map_err(Failure::from)
-                .and_then(|moves| puzzle.play(moves.as_str(), &budget));
+            let moves = Text::decode(moves.as_bytes()).map_err(Failure::from);
+            let played = moves.and_then(|moves| puzzle.play(moves.as_str(), &budget));
             played.map_err(|failure| failure.about("`--after`").about(heading))?;
         }
         let mut folder = self.settings.and_then(|it| it.work_dir.clone());

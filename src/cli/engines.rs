@@ -62,10 +62,7 @@ impl EngineList for Shipped {
 const ALIASES: [(&str, &str); 2] = [("idastar", "ida"), ("ucs", "dijkstra")];
 
 /// What a build without the cluster says of it.
-pub const NO_CLUSTER: Option<&str> = match cfg!(feature = "cluster") {
-    true => None,
-    false => Some("needs packing, and a build with `--features cluster`"),
-};
+pub const NO_CLUSTER: &str = "needs packing, and a build with `--features cluster`";
 
 /// The engines that a [`Program`](crate::cli::Program) has registered.
 pub trait EngineList: 'static {
@@ -163,8 +160,11 @@ fn find<'a>(all: &'a [EngineEntry], name: &str) -> Result<&'a EngineEntry, Failu
     let alias = ALIASES.iter().find(|(alias, _)| same_name(alias, &spelt));
     let found = named(all, name).or_else(|| named(all, &spelt));
     found.or_else(|| named(all, alias?.1)).ok_or_else(|| {
-        if let Some(needs) = NO_CLUSTER.filter(|_| same_name(CLUSTER, name)) {
-            return Failure::usage("this build has no `cluster-bfs`", format!("it {needs}"));
+        if same_name(CLUSTER, name) {
+            return Failure::usage(
+                "this build has no `cluster-bfs`",
+                format!("it {NO_CLUSTER}"),
+            );
         }
         let cause = format!("unknown engine {}", quoted(name));
         Failure::usage(cause, suggest(&spelt, &labels(all)))
@@ -239,9 +239,8 @@ pub fn note_idle_heuristics(engines: &[EngineEntry], choices: &[HeuristicChoice]
     let is_guided = engines.iter().any(|it| it.info.uses_heuristic);
     if !is_guided && !choices.is_empty() {
         let labels = labels(engines).join("` or `");
-        note(&format!(
-            "`--heuristic` is ignored: no heuristic is used by `{labels}`"
-        ));
+        let why = format!("no heuristic is used by `{labels}`");
+        note(&format!("`--heuristic` is ignored: {why}"));
     }
     let may_be_tables = |it: &_| matches!(it, HeuristicChoice::Auto | HeuristicChoice::Tables);
     let may_use_tables = is_guided && (choices.is_empty() || choices.iter().any(may_be_tables));
@@ -297,7 +296,6 @@ pub fn suggest_after_memory(offers: &[&str], ran: &str, stats: Option<&Stats>) {
             steps += &format!("`--engine {engine}`, which {why}; or ");
         }
     }
-    note(&format!(
-        "`{ran}` ran out of memory; try {steps}a higher `--memory-limit`"
-    ));
+    steps += "a higher `--memory-limit`";
+    note(&format!("`{ran}` ran out of memory; try {steps}"));
 }

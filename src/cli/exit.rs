@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, Once};
 
 use super::output::units;
-use crate::config::InputError;
+use crate::config::{InputError, Location};
 use crate::run::{Error, StopReason, lock};
 
 /// With several instances, the highest wins.
@@ -40,20 +40,10 @@ pub struct Failure {
     pub exit: Exit,
     pub cause: String,
     pub mend: Option<String>,
-    /// The line of a file that is to blame.
-    pub quote: Option<Box<Quote>>,
+    /// The file that is to blame, and where.
+    pub quote: Option<(String, Box<Location>)>,
     /// Whether it spoils all that is left to do, and not only one file or instance.
     pub is_fatal: bool,
-}
-
-/// A line of a file, and the part of it that is wrong.
-#[derive(Debug)]
-pub struct Quote {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
-    pub text: String,
-    pub bytes: std::ops::Range<usize>,
 }
 
 impl Failure {

@@ -126,9 +126,8 @@ impl Guard {
         let result = work();
         let mut watch = lock(&self.watch);
         if matches!(activity, Activity::Reading | Activity::Writing) {
-            watch.deadline = watch
-                .deadline
-                .and_then(|it| it.checked_add(began.elapsed()));
+            let waited = began.elapsed();
+            watch.deadline = watch.deadline.and_then(|it| it.checked_add(waited));
         }
         watch.activity = Activity::Working;
         result

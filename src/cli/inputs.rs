@@ -9,7 +9,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::arguments::Inputs;
-use super::exit::{Failure, Quote};
+use super::exit::Failure;
 use super::guard::{Activity, Guard};
 use super::registry::{DynConfig, Entry, Registry};
 use crate::config::{InputError, Instance, MOST_FILE_BYTES, Place, Text, spelling};
@@ -88,12 +88,7 @@ impl<'a> Input<'a> {
         let entry = match (definition, options.puzzle.as_deref()) {
             (Some(definition), _) => Ok(definition.entry),
             (None, Some(chosen)) => registry.puzzle(Some(chosen)),
-            (None, None) => text.puzzle_name().and_then(|written| match written {
-                Some(it) => registry
-                    .puzzle(Some(it.as_str()))
-                    .map_err(|e| e.at(it.place())),
-                None => registry.puzzle_of_file(path),
-            }),
+            (None, None) => registry.puzzle_of_file(path, &text),
         };
         let lines = |input: &Self| input.text.as_str().split('\n').count();
         Ok(Self {
@@ -146,10 +141,10 @@ impl<'a> Input<'a> {
 
     pub fn blame(&self, error: InputError, instance: &Place) -> Failure {
         let mut failure = blame(&self.name, &self.text, error, instance);
-        if let (Some(quote), Some((file, lines))) = (&mut failure.quote, &self.definition) {
-            match quote.line > *lines {
-                true => quote.line -= lines,
-                false => quote.file.clone_from(file),
+        if let (Some((blamed, at)), Some((file, lines))) = (&mut failure.quote, &self.definition) {
+            match at.line > *lines {
+                true => at.line -= lines,
+                false => blamed.clone_from(file),
             }
         }
         failure
@@ -163,17 +158,7 @@ fn blame(name: &str, text: &Text, error: InputError, instance: &Place) -> Failur
         None => text.locate(error, instance),
     };
     let mut failure = Failure::from(error.clone());
-    failure.quote = error.location().map(|at| {
-        let before = &text.as_str()[..at.bytes.start];
-        let start = before.rfind('\n').map_or(0, |end| end + 1);
-        let line = text.as_str()[start..].lines().next().unwrap_or_default();
-        Box::new(Quote {
-            file: name.to_owned(),
-            line: at.line,
-            column: at.column,
-            text: line.to_owned(),
-            bytes: at.bytes.start - start..(at.bytes.end - start).min(line.len()),
-        })
-    });
+    let location = error.location().cloned();
+    failure.quote = location.map(|at| (name.to_owned(), Box::new(at)));
     failure.about(name)
 }

@@ -65,7 +65,7 @@ impl<Rest: PuzzleList, C: Plugin> PuzzleList for (Rest, C) {
         let mut entries = Rest::entries(engines);
         let engines = Rc::clone(engines);
         entries.push(Entry {
-            names: Names::of::<C>(C::NAME),
+            names: Names::of::<C>(C::NAME, C::HEADINGS),
             summary: C::SUMMARY,
             example: C::EXAMPLE,
             extensions: C::EXTENSIONS,
@@ -116,8 +116,12 @@ impl Registry {
         }
     }
 
-    /// The puzzle that the extension of `file` names, or else the only puzzle that there is.
-    pub fn puzzle_of_file(&self, file: &FilePath) -> Result<&Entry, InputError> {
+    /// The puzzle that the `text` of `file` names, or its extension, or else the only one there is.
+    pub fn puzzle_of_file(&self, file: &FilePath, text: &Text) -> Result<&Entry, InputError> {
+        if let Some(name) = text.puzzle_name()? {
+            let named = self.puzzle(Some(name.as_str()));
+            return named.map_err(|error| error.at(name.place()));
+        }
         let names_it = |entry: &&Entry| has_extension(file, entry.extensions);
         let named = self.puzzles.iter().find(names_it);
         named.map_or_else(|| self.puzzle(None), Ok)
@@ -248,8 +252,8 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn play(&mut self, moves: &str, budget: &Budget) -> Result<(), Failure> {
-        let (opening, best) = self.read(moves, budget)?;
-        if let Some(fault) = best.as_ref().and_then(Replayed::fault) {
+        let (opening, replays) = self.read(moves, budget)?;
+        if let Some(fault) = Replayed::best(replays)?.and_then(|best| best.fault()) {
             return Err(Failure::new(Exit::BadInput, fault));
         }
         match self.puzzle.after(moves) {
@@ -260,7 +264,7 @@ impl<P: Presentation + 'static, E: EngineList> DynPuzzle for Built<P, E> {
     }
 
     fn replay(&self, moves: &str, budget: &Budget) -> Result<Option<Replayed>, Failure> {
-        Ok(self.read(moves, budget)?.1)
+        Replayed::best(self.read(moves, budget)?.1)
     }
 
     fn start(&self) -> Option<Path> {
@@ -354,11 +358,7 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
 
     /// Plays `moves` from each start, as the sequel of any opening.
     #[inline(never)]
-    fn read(
-        &self,
-        moves: &str,
-        budget: &Budget,
-    ) -> Result<(Opening<P>, Option<Replayed>), Failure> {
+    fn read(&self, moves: &str, budget: &Budget) -> Result<(Opening<P>, Vec<Replayed>), Failure> {
         let opening = self.opening.as_ref();
         let text = opening.map_or_else(|| moves.to_owned(), |it| format!("{} {moves}", it.text));
         let (mut played, mut ends, mut replays) = (Vec::new(), Vec::new(), Vec::new());
@@ -371,7 +371,7 @@ impl<P: Presentation + 'static, E: EngineList> Built<P, E> {
             }
             replays.push(replayed);
         }
-        Ok((Opening { text, played, ends }, Replayed::best(replays)?))
+        Ok((Opening { text, played, ends }, replays))
     }
 
     #[inline(never)]

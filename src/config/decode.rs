@@ -40,10 +40,9 @@ fn without_colours(text: &str) -> String {
     let mut pieces = text.split('\u{1b}');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let code = piece
-            .strip_prefix('[')
-            .map(|code| code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
-        match code.and_then(|code| code.strip_prefix('m')) {
+        let is_parameter = |c: char| c.is_ascii_digit() || c == ';';
+        let code = piece.strip_prefix('[');
+        match code.and_then(|code| code.trim_start_matches(is_parameter).strip_prefix('m')) {
             Some(after) => plain.push_str(after),
             None => plain.extend(["\u{1b}", piece]),
         }

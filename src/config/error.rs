@@ -29,9 +29,11 @@ struct Details {
 /// A place, once it has been found in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
-    pub bytes: Range<usize>,
     pub line: usize,
     pub column: usize,
+    /// The line, unless it is too long to show, and the bytes of it that are wrong.
+    pub text: Option<String>,
+    pub bytes: Range<usize>,
 }
 
 impl InputError {

@@ -77,25 +77,22 @@ impl<C> Instance<C> {
     }
 }
 
-/// How a plug-in reads its plain text.
-pub(crate) struct PlainFormat<C> {
-    pub read: fn(&Text) -> Result<Instances<'_, C>>,
-    pub set: fn(&mut C, &Setting) -> Result<()>,
-    /// The fields that it reads under a heading.
-    pub headings: &'static [&'static str],
-}
+/// How a plug-in reads its plain text, and applies a setting to what it has read.
+type Read<C> = fn(&Text) -> Result<Instances<'_, C>>;
+type Set<C> = fn(&mut C, &Setting) -> Result<()>;
 
 impl Text {
     /// The configs in the text, up to and including the first error.
     pub(crate) fn instances<C: DeserializeOwned + 'static>(
         &self,
         names: Names,
-        plain: &PlainFormat<C>,
+        read: Read<C>,
+        set: Set<C>,
     ) -> Instances<'_, C> {
         let loader = Loader { text: self, names };
         let opened = match self.opening {
             Some(start) => loader.structured(start),
-            None => loader.plain(plain),
+            None => loader.plain(read, set),
         };
         let mut all = opened.unwrap_or_else(|error| Box::new(iter::once(Err(error))));
         let first = all.next().unwrap_or_else(|| Err(holds_nothing()));
@@ -172,12 +169,11 @@ impl<'a> Loader<'a> {
         Ok(Instance::new(config.read(self.names)?).at(Place::in_text(config.bytes)))
     }
 
-    fn plain<C: 'a>(self, format: &PlainFormat<C>) -> Result<Instances<'a, C>> {
+    fn plain<C: 'a>(self, read: Read<C>, set: Set<C>) -> Result<Instances<'a, C>> {
         let text = self.text;
         text.significant_lines().next().ok_or_else(holds_nothing)?;
-        let instances = (format.read)(text)?;
-        self.check_sets_no_field(usize::MAX, Some(format.headings))?;
-        let set = format.set;
+        let instances = read(text)?;
+        self.check_sets_no_field(usize::MAX, Some(self.names.headings))?;
         Ok(Box::new(instances.map(move |instance| {
             let mut instance = instance?;
             for typed in &text.settings {

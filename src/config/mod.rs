@@ -19,13 +19,12 @@ mod square;
 mod structured;
 mod text;
 
-#[cfg(feature = "cli")]
-pub(crate) use decode::MOST_FILE_BYTES;
 pub use error::{InputError, Place};
 pub use grid::{Cells, Grid, Legend};
-pub(crate) use load::PlainFormat;
 pub use load::{Instance, Instances};
 pub use setting::Setting;
 pub use square::Square;
 pub(crate) use structured::Names;
 pub use text::{Excerpt, Text};
+#[cfg(feature = "cli")]
+pub(crate) use {decode::MOST_FILE_BYTES, error::Location};

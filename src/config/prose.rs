@@ -49,13 +49,12 @@ fn drawings_in(lines: &[(usize, &str)]) -> Vec<usize> {
     let all = Vec::from_iter(0..lines.len());
     for run in all.split(|&nth| !could_be_row(nth)) {
         // Three rows are enough. A rule counts for half, since it may as well set off a title.
-        let halves = run
-            .iter()
-            .map(|&nth| if is_rule(line(nth)) { 1 } else { 2 });
+        let weight = |&nth: &usize| if is_rule(line(nth)) { 1 } else { 2 };
+        let halves: usize = run.iter().map(weight).sum();
         // Where rows are equally long, a line that is not is their title.
         let is_even = |&nth: &usize| alike(nth).next().is_some();
         let is_ragged = !run.iter().any(is_even);
-        let is_board = halves.sum::<usize>() >= if run.iter().all(is_even) { 5 } else { 6 };
+        let is_board = halves >= if run.iter().all(is_even) { 5 } else { 6 };
         let is_drawn = |nth: &&usize| {
             (is_board && (is_ragged || is_even(nth))) || is_board_on_one_line(line(**nth))
         };
@@ -84,10 +83,8 @@ fn has_word(line: &str) -> bool {
 fn is_jumble(line: &str) -> bool {
     let rest = line.strip_prefix(|c: char| c.is_ascii_uppercase());
     let is_word = rest.is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_lowercase()));
-    line.bytes()
-        .all(|byte| byte.is_ascii_graphic() && byte != b':')
-        && !is_word
-        && !is_rule(line)
+    let is_unbroken = line.bytes().all(|it| it.is_ascii_graphic() && it != b':');
+    is_unbroken && !is_word && !is_rule(line)
 }
 
 /// A time has a colon, and an ornament repeats one or two marks.

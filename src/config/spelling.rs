@@ -15,24 +15,21 @@ pub fn same_name(one: &str, other: &str) -> bool {
 pub fn find<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
     let exact = names.iter().find(|name| **name == typed);
     let mut alike = names.iter().filter(|name| same_name(name, typed));
-    exact
-        .or_else(|| alike.next().filter(|_| alike.next().is_none()))
-        .copied()
+    let only_alike = || alike.next().filter(|_| alike.next().is_none());
+    exact.or_else(only_alike).copied()
 }
 
 /// The one of `names` that `typed` most nearly spells, if any is near.
 pub fn nearest<'a>(typed: &str, names: &[&'a str]) -> Option<&'a str> {
     let typed: String = folded(typed).take(SHOWN).collect();
-    let distance = |name: &str| {
-        let name: String = folded(name).collect();
-        let edits = strsim::osa_distance(&typed, &name);
-        let is_shortened = typed.len() >= 2 && name.starts_with(&typed);
-        let is_near = edits <= name.len().max(typed.len()).div_ceil(3);
-        (is_near || is_shortened).then_some(edits)
+    let with_edits = |&name: &&'a str| {
+        let plain: String = folded(name).collect();
+        let edits = strsim::osa_distance(&typed, &plain);
+        let is_shortened = typed.len() >= 2 && plain.starts_with(&typed);
+        let is_near = edits <= plain.len().max(typed.len()).div_ceil(3);
+        (is_near || is_shortened).then_some((edits, name))
     };
-    let near = names
-        .iter()
-        .filter_map(|&name| Some((distance(name)?, name)));
+    let near = names.iter().filter_map(with_edits);
     near.min_by_key(|&(edits, _)| edits).map(|(_, name)| name)
 }
 

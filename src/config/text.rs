@@ -7,6 +7,9 @@ use super::prose::{BARS, is_comment};
 use super::spelling::{quoted, same_name};
 use super::{InputError, Place, Setting, decode, structured};
 
+/// A longer line, such as a whole file of JSON, is pointed at but not shown.
+const LONGEST_QUOTE: usize = 4000;
+
 /// A file, decoded and tidied: lines end in `\n`, and a non-breaking space is a space.
 ///
 /// The strings and characters of RON and JSON are not tidied, but for their line ends.
@@ -63,9 +66,8 @@ impl Text {
     /// Every line, blank ones and comments included. See also [`paragraphs`](Self::paragraphs).
     pub fn lines(&self) -> impl Iterator<Item = Excerpt<'_>> {
         let whole = Excerpt::whole(&self.content);
-        self.content
-            .split_terminator('\n')
-            .map(move |line| whole.part(line))
+        let lines = self.content.split_terminator('\n');
+        lines.map(move |line| whole.part(line))
     }
 
     /// The lines that are neither blank nor, whatever the puzzle, comments.
@@ -102,10 +104,12 @@ impl Text {
         };
         let before = &self.content[..bytes.start];
         let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+        let line = self.content[line_start..].lines().next().unwrap_or("");
         error.located(Location {
-            bytes,
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
+            text: (line.len() <= LONGEST_QUOTE).then(|| line.to_owned()),
+            bytes: bytes.start - line_start..(bytes.end - line_start).min(line.len()),
         })
     }
 

@@ -10,7 +10,7 @@ mod shuffle;
 
 use serde::de::DeserializeOwned;
 
-use crate::config::{InputError, Instance, Instances, Names, PlainFormat, Setting, Text};
+use crate::config::{InputError, Instance, Instances, Names, Setting, Text};
 pub use notation::BadMove;
 pub use picture::{Cell, Colour, Ground, Picture, Piece, Shape};
 pub use presentation::{Configs, Presentation, generate, read_by_trial};
@@ -168,17 +168,11 @@ pub fn load<C: Plugin>(bytes: &[u8]) -> Result<Vec<Instance<C>>, InputError> {
 /// As [`load`], one instance at a time and with the text's
 /// [settings](Text::with_settings). Nothing follows an error.
 pub fn instances<C: Plugin>(text: &Text) -> Instances<'_, C> {
-    let plain = PlainFormat {
-        read: C::stream_text,
-        set: C::set,
-        headings: C::HEADINGS,
-    };
-    let read = text.instances(Names::of::<C>(C::NAME), &plain);
+    let names = Names::of::<C>(C::NAME, C::HEADINGS);
+    let read = text.instances(names, C::stream_text, C::set);
     Box::new(read.map(|instance| {
         let instance = instance?;
         let sentences = instance.config.assumptions().into_iter();
-        Ok(sentences.fold(instance, |instance, sentence| {
-            instance.assuming("", sentence)
-        }))
+        Ok(sentences.fold(instance, |it, sentence| it.assuming("", sentence)))
     }))
 }

@@ -261,9 +261,8 @@ mod tests {
             assert_eq!(visited, indices);
             assert_eq!(shuffles.apply(50, &bytes), bytes);
             let table = &sources[0];
-            let looked_up = shuffles
-                .apply(7, &bytes)
-                .map(|it| table[usize::from(it) % N]);
+            let moved = shuffles.apply(7, &bytes);
+            let looked_up = moved.map(|it| table[usize::from(it) % N]);
             assert_eq!(shuffles.apply_and_look_up(7, &bytes, table), looked_up);
         }
     }

@@ -84,9 +84,8 @@ impl Limits {
         search.limits.time = self.time_limit;
         search.limits.memory = self.memory_limit;
         search.limits.nodes = self.node_limit;
-        search.limits.depth = self
-            .depth_limit
-            .map(|it| it.try_into().unwrap_or(usize::MAX));
+        let narrowed = |depth: u64| depth.try_into().unwrap_or(usize::MAX);
+        search.limits.depth = self.depth_limit.map(narrowed);
         search.tables.cache_dir = self.cache_dir.clone();
         search.tables.memory = self.table_memory;
         search.symmetry(self.symmetry.unwrap_or_default())

@@ -115,10 +115,8 @@ fn print_example(example: &Counterexample<String, String>, out: &mut dyn Write) 
         writeln!(out, "The other state:")?;
         style::drawing(out, other)?;
     }
-    for (verb, route) in [
-        ("reached", &example.reached_by),
-        ("solved", &example.solved_by),
-    ] {
+    let routes = [&example.reached_by, &example.solved_by];
+    for (verb, route) in ["reached", "solved"].into_iter().zip(routes) {
         let moves = match route.as_ref().map(|route| &route.moves[..]) {
             Some([]) => "(no moves)".to_owned(),
             Some(moves) => shortened(moves, |name| printable(name), " "),

@@ -13,9 +13,7 @@ use crate::cli::engines::suggest_after_memory;
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::html::{Page, board::Board, charts};
 use crate::cli::inputs::Invocation;
-use crate::cli::output::{
-    FAINT, Fields, GRAPH, List, OutputFile, PAGE, Record, note, style, units,
-};
+use crate::cli::output::{Fields, GRAPH, List, OutputFile, PAGE, Record, note, style, units};
 use crate::cli::path::Path;
 use crate::run::{Exploration, HeuristicChoice, StopReason, lock};
 
@@ -58,11 +56,7 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         page_file.check_apart(dot_file)?;
     }
     let page = Page::new(&batch, page_file, "explore");
-    let write_graphs = |file: &mut OutputFile, _: &mut _| match file.sections {
-        0 => Ok(()),
-        _ => file.write("", ""),
-    };
-    let graphs = dot_file.map(|file| batch.gather(file, write_graphs));
+    let graphs = dot_file.map(|file| batch.gather(file, |file, _| file.write("", "")));
     batch.run(&mut |job, printer| {
         let mut search = job.search.clone();
         if let Some(graphs) = &graphs {
@@ -132,7 +126,7 @@ impl Record for Explored<'_> {
         let opening = how.map_or("Complete:".into(), |how| format!("Stopped {how}: at least"));
         style::line(out, self.style(), format!("{opening} {found}"))?;
         let work = units::work(&space.stats);
-        style::line(out, FAINT, format!("{}: {work}", space.engine))
+        style::line(out, style::FAINT, format!("{}: {work}", space.engine))
     }
 
     fn lines(&self) -> Vec<Fields<'_>> {
@@ -145,9 +139,7 @@ impl Record for Explored<'_> {
             .both("depths", &space.depths)
             .json("farthest", List(|| self.farthest_texts()))
             .stats(&space.stats);
-        match space.classes {
-            Some(classes) => vec![fields.both("classes", classes)],
-            None => vec![fields],
-        }
+        let field = |classes| Fields::default().both("classes", classes);
+        vec![fields.followed_by(space.classes.map(field).unwrap_or_default())]
     }
 }

@@ -56,10 +56,9 @@ fn depths(text: &str) -> Result<RangeInclusive<Cost>, String> {
 
 pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failure> {
     if options.inputs.after.is_some() || options.inputs.limits.depth_limit.is_some() {
-        return Err(Failure::usage(
-            "`generate` takes neither `--after` nor `--depth-limit`",
-            "it makes its own starts, at the depths that `--depth` gives",
-        ));
+        let cause = "`generate` takes neither `--after` nor `--depth-limit`";
+        let mend = "it makes its own starts, at the depths that `--depth` gives";
+        return Err(Failure::usage(cause, mend));
     }
     Batch::new(invocation, &options.inputs, "depth")?.run(&mut |job, printer| {
         let starts = match options.hardest {
@@ -69,108 +68,101 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         let starts = starts.instances(options.instances.get()).seed(options.seed);
         let starts = starts.unique(options.unique);
         let generated = job.run(&job.search, |_| job.puzzle.generate(&starts))?;
-        let starts = Starts { generated, options };
-        starts.print(job.heading, printer)?;
+        let shortages = shortages(&generated, options);
+        print(&generated, job.heading, printer)?;
+        // The answer is the greatest depth that has a start.
+        let deepest = found(&generated).last().map(|it| it.depth.to_string());
+        let answer = deepest.or(Some("-1".to_owned()));
+        match generated.stopped {
+            Some(reason) => printer.end_record(reason.into(), None)?,
+            None if shortages.is_empty() => printer.end_record(Exit::Success, answer)?,
+            None => printer.end_record(Exit::Negative, answer)?,
+        }
         let is_one_of_many = options.inputs.files.len() > 1 || job.heading.is_one_of_many;
-        starts.remark(&|remark| match is_one_of_many {
-            true => note(&format!("{}: {remark}", job.heading)),
-            false => note(remark),
-        });
+        for remark in remarks(&generated, options, shortages) {
+            match is_one_of_many {
+                true => note(&format!("{}: {remark}", job.heading)),
+                false => note(&remark),
+            }
+        }
         Ok(())
     })
 }
 
-/// What was generated, and what was asked for.
-struct Starts<'a> {
-    generated: Generated<String>,
-    options: &'a Options,
+type Starts = Generated<String>;
+
+fn found(generated: &Starts) -> impl Iterator<Item = &Sample<String>> {
+    generated.samples.iter().filter(|it| !it.starts.is_empty())
 }
 
-impl Starts<'_> {
-    fn found(&self) -> impl Iterator<Item = &Sample<String>> {
-        self.generated
-            .samples
-            .iter()
-            .filter(|sample| !sample.starts.is_empty())
+/// The text is a file that the program reads, so it has no heading.
+fn print(generated: &Starts, heading: &Heading, printer: &mut Printer) -> Result<(), Failure> {
+    messages::clear_progress();
+    if printer.format != Format::Json {
+        heading.note_assumptions();
     }
-
-    /// The text is a file that the program reads, so it has no heading. The answer is the greatest
-    /// depth that has a start.
-    fn print(&self, heading: &Heading, printer: &mut Printer) -> Result<(), Failure> {
-        messages::clear_progress();
-        if printer.format != Format::Json {
-            heading.note_assumptions();
+    for sample in found(generated) {
+        printer.paragraph(configs(sample))?;
+        for config in &sample.starts {
+            let fields = heading.fields().both("depth", sample.depth);
+            let fields = fields.both("uniform", sample.population.is_some());
+            printer.row(&fields.both("config", config))?;
         }
-        let mut deepest = "-1".to_owned();
-        for sample in self.found() {
-            deepest = sample.depth.to_string();
-            printer.paragraph(configs(sample))?;
-            for config in &sample.starts {
-                let fields = heading.fields().both("depth", sample.depth);
-                let fields = fields.both("uniform", sample.population.is_some());
-                printer.row(&fields.both("config", config))?;
+    }
+    Ok(())
+}
+
+/// How the starts differ from what was asked for, with any `shortages` among that.
+fn remarks(generated: &Starts, options: &Options, shortages: Vec<String>) -> Vec<String> {
+    let mut remarks = shortages;
+    if found(generated).any(|sample| sample.population.is_none()) {
+        let uneven = "the states are too many to count, so random walks found starts: \
+            each depth is proved, but some starts are likelier than others";
+        remarks.insert(0, uneven.to_owned());
+    }
+    if let Some(reason) = generated.stopped {
+        let found: usize = found(generated).map(|sample| sample.starts.len()).sum();
+        let why = match reason {
+            StopReason::Incomplete => "; the walks find no more, and there may be none",
+            StopReason::Memory | StopReason::Time if options.hardest => {
+                "; `--hardest` must visit every state, but `--depth` need not"
             }
-        }
-        let (exit, answer) = match self.generated.stopped {
-            Some(reason) => (reason.into(), None),
-            None if self.shortages().is_empty() => (Exit::Success, Some(deepest)),
-            None => (Exit::Negative, Some(deepest)),
+            _ => "",
         };
-        Ok(printer.end_record(exit, answer)?)
+        let how = units::stop(reason);
+        remarks.push(format!("stopped {how}, having found {found}{why}"));
     }
+    remarks
+}
 
-    /// Says how the starts differ from what was asked for.
-    fn remark(&self, say: &dyn Fn(&str)) {
-        if self.found().any(|sample| sample.population.is_none()) {
-            say(
-                "the states are too many to count, so random walks found starts: \
-                 each depth is proved, but some starts are likelier than others",
-            );
+/// A sentence for each depth at which too few starts exist.
+fn shortages(generated: &Starts, options: &Options) -> Vec<String> {
+    let whole = match (generated.stopped, &generated.samples[..]) {
+        (None, []) => return vec!["no start can reach a goal".to_owned()],
+        // The last one may have been cut short.
+        (Some(_), [whole @ .., _]) | (_, whole) => whole,
+    };
+    let wanted = options.instances.get();
+    let shortage = |sample: &Sample<String>| {
+        let depth = sample.depth;
+        if let Some(deepest) = generated.deepest.filter(|&deepest| deepest < depth) {
+            return format!("no start is deeper than {deepest}");
         }
-        self.shortages().iter().for_each(|shortage| say(shortage));
-        if let Some(reason) = self.generated.stopped {
-            let found: usize = self.found().map(|sample| sample.starts.len()).sum();
-            let why = match reason {
-                StopReason::Incomplete => "; the walks find no more, and there may be none",
-                StopReason::Memory | StopReason::Time if self.options.hardest => {
-                    "; `--hardest` must visit every state, but `--depth` need not"
-                }
-                _ => "",
-            };
-            let how = units::stop(reason);
-            say(&format!("stopped {how}, having found {found}{why}"));
-        }
-    }
-
-    /// A sentence for each depth at which too few starts exist.
-    fn shortages(&self) -> Vec<String> {
-        let whole = match (self.generated.stopped, &self.generated.samples[..]) {
-            (None, []) => return vec!["no start can reach a goal".to_owned()],
-            // The last one may have been cut short.
-            (Some(_), [whole @ .., _]) | (_, whole) => whole,
+        let starts = match sample.starts.len() {
+            0 => "no start has".to_owned(),
+            1 => "only 1 start has".to_owned(),
+            found => format!("only {found} starts have"),
         };
-        let wanted = self.options.instances.get();
-        let shortage = |sample: &Sample<String>| {
-            let depth = sample.depth;
-            if let Some(deepest) = self.generated.deepest.filter(|&deepest| deepest < depth) {
-                return format!("no start is deeper than {deepest}");
-            }
-            let starts = match sample.starts.len() {
-                0 => "no start has".to_owned(),
-                1 => "only 1 start has".to_owned(),
-                found => format!("only {found} starts have"),
-            };
-            let what = match (self.options.hardest, self.options.unique) {
-                (false, false) => format!("depth {depth}"),
-                (false, true) => format!("depth {depth} and one optimal solution"),
-                (true, false) => format!("the greatest depth, {depth}"),
-                (true, true) => format!("the greatest depth, {depth}, and one optimal solution"),
-            };
-            format!("{starts} {what}; you asked for {wanted}")
+        let what = match (options.hardest, options.unique) {
+            (false, false) => format!("depth {depth}"),
+            (false, true) => format!("depth {depth} and one optimal solution"),
+            (true, false) => format!("the greatest depth, {depth}"),
+            (true, true) => format!("the greatest depth, {depth}, and one optimal solution"),
         };
-        let short = whole.iter().filter(|sample| sample.starts.len() < wanted);
-        short.map(shortage).collect()
-    }
+        format!("{starts} {what}; you asked for {wanted}")
+    };
+    let short = whole.iter().filter(|sample| sample.starts.len() < wanted);
+    short.map(shortage).collect()
 }
 
 /// The configs of one depth, under a comment that says how they were chosen.

@@ -26,8 +26,8 @@ pub fn describe(registry: &Registry, as_json: bool) -> std::io::Result<String> {
         let puzzles = table("puzzle", "what it is, and what its example offers", puzzles);
         let about = "what it finds, and what it needs and does";
         let engines = table("engine", about, engines);
-        let lack = NO_CLUSTER.map(|needs| format!("{FAINT}cluster-bfs {needs}{FAINT:#}"));
-        let lack = lack.unwrap_or_default();
+        let lack = format!("{FAINT}cluster-bfs {NO_CLUSTER}{FAINT:#}");
+        let lack = if cfg!(feature = "cluster") { "" } else { &lack };
         return Ok(format!("{puzzles}\n\n{engines}\n{lack}"));
     }
     let mut lines = Vec::new();
@@ -90,10 +90,8 @@ fn table(kind: &str, about: &str, all: Vec<Listed<'_>>) -> String {
     for listed in all {
         let mut summary = style::lines(listed.summary, room).into_iter();
         rows.push(vec![listed.name.into(), summary.next().unwrap_or_default()]);
-        let details = listed
-            .details
-            .iter()
-            .flat_map(|it| style::lines(it, room.saturating_sub(2)));
+        let wrap = |detail: &String| style::lines(detail, room.saturating_sub(2));
+        let details = listed.details.iter().flat_map(wrap);
         let rest = summary.chain(details.map(|line| format!("  {line}")));
         rows.extend(rest.map(|line| vec![String::new(), line]));
     }

@@ -126,13 +126,12 @@ fn example(registry: &Registry, puzzle: Option<&str>) -> Result<&'static str, Fa
         Some(_) => error,
         None => error.help(format!("add one of `{names}`")),
     })?;
-    match entry.example {
-        "" => Err(Failure::usage(
-            format!("`{}` has no example", entry.name()),
-            "its plug-in can set `Plugin::EXAMPLE`",
-        )),
-        example => Ok(example),
+    if entry.example.is_empty() {
+        let cause = format!("`{}` has no example", entry.name());
+        let mend = "its plug-in can set `Plugin::EXAMPLE`";
+        return Err(Failure::usage(cause, mend));
     }
+    Ok(entry.example)
 }
 
 fn print(text: impl AsRef<str>) -> Result<Exit, Failure> {
@@ -147,9 +146,8 @@ fn parse(invocation: &Invocation<'_>, line: clap::Command) -> Result<Command, cl
     let general = ["help", "-h", "--help", "-V", "--version"];
     let is_understood = |first| invocation.commands.contains(&first) || general.contains(&first);
     let mut arguments = vec![OsString::from(invocation.registry.name)];
-    if let Some(first) = invocation.arguments.first()
-        && !first.to_str().is_some_and(is_understood)
-    {
+    let first = invocation.arguments.first();
+    if first.is_some_and(|first| !first.to_str().is_some_and(is_understood)) {
         arguments.push("solve".into());
     }
     arguments.extend_from_slice(invocation.arguments);

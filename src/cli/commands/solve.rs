@@ -79,10 +79,8 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
             printer.keep(job.heading, &record)?;
         }
         if format == Format::Text {
-            record.board = job
-                .puzzle
-                .start()
-                .and_then(|start| start.texts(job.drawing).next());
+            let start = job.puzzle.start();
+            record.board = start.and_then(|start| start.texts(job.drawing).next());
         }
         record.steps = has_steps.then(|| job.drawing.clone());
         if wants_more && let Some(listing) = search_again(job, options, &search, &mut record)? {

@@ -191,11 +191,9 @@ fn joined_cells(picture: &Picture, first: usize, is_drawn: &mut [bool]) -> Vec<A
         for (down, across) in [(0, 1), (1, 0), (0, -1), (-1, 0)] {
             let row = row.wrapping_add_signed(down);
             let column = column.wrapping_add_signed(across);
-            if row < height
-                && column < width
-                && group_at(row * width + column) == Some(group)
-                && !std::mem::replace(&mut is_drawn[row * width + column], true)
-            {
+            let index = (row < height && column < width).then(|| row * width + column);
+            let joined = index.filter(|&index| group_at(index) == Some(group));
+            if joined.is_some_and(|index| !std::mem::replace(&mut is_drawn[index], true)) {
                 cells.push((row, column));
             }
         }

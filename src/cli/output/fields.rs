@@ -67,9 +67,8 @@ impl<'a> Fields<'a> {
     }
 
     pub fn json_if_some(self, name: &'static str, value: Option<impl Json + 'a>) -> Self {
-        value
-            .into_iter()
-            .fold(self, |fields, value| fields.json(name, value))
+        let Some(value) = value else { return self };
+        self.json(name, value)
     }
 
     pub fn csv(mut self, name: &'static str, value: impl Serialize) -> Self {

@@ -112,8 +112,12 @@ impl OutputFile {
         }
     }
 
-    /// Writes the sections between `head` and `tail`. If this fails, the file is as it was.
+    /// Writes the sections between `head` and `tail`. If there is nothing to write, or this fails,
+    /// the file is as it was.
     pub fn write(&mut self, head: &str, tail: &str) -> Result<(), Failure> {
+        if self.sections == 0 && head.is_empty() {
+            return Ok(());
+        }
         let body = std::mem::replace(&mut self.body, Ok(SpooledTempFile::new(MOST_HELD)));
         let fill = |out: &mut dyn Write| {
             let mut body = body?;

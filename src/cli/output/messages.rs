@@ -14,34 +14,25 @@ use crate::cli::exit::{Exit, Failure};
 use crate::run::{Progress, lock};
 use crate::search::Search;
 
-/// A longer line, such as a whole file of JSON, is pointed at but not shown.
-const LONGEST_QUOTE: usize = 4000;
-
 pub fn error(failure: &Failure) {
     if failure.exit == Exit::Success {
         return;
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(printable_lines(&failure.cause)));
     let mut mend = failure.mend.as_ref().map(|mend| printable_lines(mend));
-    match failure.quote.as_deref() {
-        Some(quote) if quote.text.len() <= LONGEST_QUOTE => {
-            // What stands in for a control character has another length.
-            let shifted = |at| printable(quote.text.get(..at).unwrap_or(&quote.text)).len();
-            let mark = AnnotationKind::Primary
-                .span(shifted(quote.bytes.start)..shifted(quote.bytes.end))
-                .label(mend.take());
-            let line = Snippet::source(printable(&quote.text))
-                .path(printable(&quote.file))
-                .line_start(quote.line);
-            group = group.element(line.annotation(mark));
-        }
-        Some(quote) => {
-            let origin = Origin::path(printable(&quote.file))
-                .line(quote.line)
-                .char_column(quote.column);
-            group = group.element(origin);
-        }
-        None => {}
+    if let Some((file, at)) = &failure.quote {
+        let file = printable(file);
+        group = match &at.text {
+            Some(text) => {
+                // What stands in for a control character has another length.
+                let shifted = |end| printable(text.get(..end).unwrap_or(text)).len();
+                let bytes = shifted(at.bytes.start)..shifted(at.bytes.end);
+                let mark = AnnotationKind::Primary.span(bytes).label(mend.take());
+                let line = Snippet::source(printable(text)).line_start(at.line);
+                group.element(line.path(file).annotation(mark))
+            }
+            None => group.element(Origin::path(file).line(at.line).char_column(at.column)),
+        };
     }
     let group = group.elements(mend.map(|mend| Level::HELP.message(mend)));
     print(&Renderer::styled().render(&[group]));
@@ -117,16 +108,12 @@ fn report(progress: &Progress, bound: &str) {
         None if stats.expanded == 0 => show_progress(&format!("preparing, {time}"), None),
         None => {
             let rate = stats.expanded as f64 / stats.elapsed.as_secs_f64();
+            let [expanded, rate] = [stats.expanded, rate as u64].map(units::count);
+            let memory = units::bytes(progress.bytes);
+            let work = format!("{expanded} expanded, {rate} a second, {memory}, {time}");
             let best = progress.best.map(|cost| format!("best {cost}, "));
-            let message = format!(
-                "{}{bound} {}: {} expanded, {} a second, {}, {time}",
-                best.unwrap_or_default(),
-                progress.lower_bound,
-                units::count(stats.expanded),
-                units::count(rate as u64),
-                units::bytes(progress.bytes),
-            );
-            show_progress(&message, None);
+            let (best, least) = (best.unwrap_or_default(), progress.lower_bound);
+            show_progress(&format!("{best}{bound} {least}: {work}"), None);
         }
     }
 }

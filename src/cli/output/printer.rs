@@ -149,9 +149,8 @@ impl Printer {
                 true => Box::new(io::sink()),
                 false => Box::new(standard_output(format)),
             };
-            let line_end = unfinished
-                .last_byte
-                .and_then(|it| (it != b'\n').then_some(b'\n'));
+            let unended = unfinished.last_byte.filter(|&byte| byte != b'\n');
+            let line_end = unended.and(Some(b'\n'));
             let _ = out.write_all(&[line_end.as_slice(), &unfinished.record].concat());
             Self::to(BufWriter::new(out), format, unfinished.last_byte.is_some())
         }
@@ -203,23 +202,22 @@ impl<W: Write> Printer<W> {
             heading.note_assumptions();
         }
         let (exit, answer) = record.outcome();
-        match (self.format, take(&mut self.is_listing)) {
-            (Format::Text, was_listing) => {
-                if !was_listing {
-                    self.heading(heading)?;
-                }
-                record.text(&mut self.out)?;
-            }
+        let was_listing = take(&mut self.is_listing);
+        if self.format == Format::Text && !was_listing {
+            self.heading(heading)?;
+        }
+        match self.format {
+            Format::Text => record.text(&mut self.out)?,
             // A list that was printed whole needs no last row; one that was cut short must say so.
-            (Format::Csv, true) if exit == Exit::Success => {}
-            (Format::Json | Format::Csv, was_listing) => {
+            Format::Csv if was_listing && exit == Exit::Success => {}
+            Format::Json | Format::Csv => {
                 // After a streamed list, the other fields complete the same object.
                 let opening = if was_listing { "]," } else { "{" };
                 for fields in record.lines() {
                     self.line(&heading.fields().followed_by(fields), opening)?;
                 }
             }
-            (Format::Answer, _) => {}
+            Format::Answer => {}
         }
         Ok(self.end_record(exit, answer)?)
     }

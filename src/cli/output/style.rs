@@ -4,6 +4,7 @@
 //! through [`printable`], or a kin of it, so that it cannot steer the terminal.
 
 use std::io::{self, Write};
+use std::mem::take;
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, Table, presets};
@@ -35,10 +36,8 @@ pub fn line(out: &mut dyn Write, style: Style, text: impl AsRef<str>) -> io::Res
 
 /// Prints a drawing, indented.
 pub fn drawing(out: &mut dyn Write, lines: &str) -> io::Result<()> {
-    for line in lines.lines() {
-        writeln!(out, "{}", format!("  {}", printable(line)).trim_end())?;
-    }
-    Ok(())
+    let mut indented = lines.lines().map(|line| format!("  {}", printable(line)));
+    indented.try_for_each(|line| writeln!(out, "{}", line.trim_end()))
 }
 
 /// Aligned columns under a header. A header that ends in `>` has its column set to the right.
@@ -56,13 +55,11 @@ pub fn narrow_table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
     let has_room = usize::from(widths[0]) <= room(2);
     let gap = if has_room { 2 } else { 1 };
     let long_names = Vec::from_iter(rows.iter_mut().map(|row| {
-        (row[0].chars().count() > room(gap)).then(|| printable(&std::mem::take(&mut row[0])))
+        (row[0].chars().count() > room(gap)).then(|| printable(&take(&mut row[0])) + "\n")
     }));
     let mut lines = columns(header, &rows, gap);
     for (line, name) in lines[1..].iter_mut().zip(long_names) {
-        if let Some(name) = name {
-            *line = format!("{name}\n{line}");
-        }
+        line.insert_str(0, &name.unwrap_or_default());
     }
     lines.join("\n")
 }
@@ -99,11 +96,10 @@ pub fn wrapped(style: Style, text: &str) -> String {
 pub fn lines(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in printable(text).split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < width => {
-                *line += &format!(" {word}");
-            }
-            _ => lines.push(word.to_owned()),
+        let has_room = |line: &&mut String| line.chars().count() + word.chars().count() < width;
+        match lines.last_mut().filter(has_room) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
         }
     }
     lines

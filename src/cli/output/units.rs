@@ -44,15 +44,13 @@ pub fn stop(reason: StopReason) -> &'static str {
 
 /// As in `0.0042x`, `1.25x` or `1,250x`, or a dash for none.
 pub fn ratio(ratio: Option<f64>) -> String {
-    let Some(ratio) = ratio else {
-        return "-".into();
-    };
     match ratio {
-        1e7.. | ..1e-4 => format!("{ratio:.0e}x"),
-        999.5.. => format!("{}x", count(ratio.round() as u64)),
-        ..0.01 => format!("{ratio:.4}x"),
-        ..0.1 => format!("{ratio:.3}x"),
-        _ => format!("{}x", three_digits(ratio)),
+        None => "-".into(),
+        Some(ratio @ (1e7.. | ..1e-4)) => format!("{ratio:.0e}x"),
+        Some(ratio @ 999.5..) => format!("{}x", count(ratio.round() as u64)),
+        Some(ratio @ ..0.01) => format!("{ratio:.4}x"),
+        Some(ratio @ ..0.1) => format!("{ratio:.3}x"),
+        Some(ratio) => format!("{}x", three_digits(ratio)),
     }
 }
 

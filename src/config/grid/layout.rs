@@ -238,7 +238,6 @@ fn shared_indent(rows: &[String]) -> usize {
     let is_shared = |&(at, c): &(usize, char)| {
         c.is_whitespace() && filled.iter().all(|row| row[at..].starts_with(c))
     };
-    filled
-        .first()
-        .map_or(0, |row| row.char_indices().take_while(is_shared).count())
+    let first = filled.first().map_or("", |row| row);
+    first.char_indices().take_while(is_shared).count()
 }

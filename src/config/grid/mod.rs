@@ -71,10 +71,8 @@ impl Grid {
     }
 
     fn of(rows: impl Iterator<Item = Row>) -> Self {
-        Self {
-            rows: rows.collect(),
-            fault: None,
-        }
+        let rows = rows.collect();
+        Self { rows, fault: None }
     }
 
     /// Reads a cell from each character. `field` is the grid's place in the config.
@@ -83,9 +81,9 @@ impl Grid {
     ///
     /// Fails if the grid is empty, ragged or too large, or holds a character not in the legend.
     pub fn characters<T>(&self, field: impl Into<Place>, legend: &Legend<T>) -> Result<Cells<T>> {
-        let cut = match legend.spaces_are_cells() {
-            true => Cut::Padded,
-            false => Cut::Characters,
+        let cut = match legend.read(' ') {
+            Some(_) => Cut::Padded,
+            None => Cut::Characters,
         };
         self.read(field.into(), legend.max_side, cut, &|cell| {
             let cell = cell.chars().next().unwrap_or(' ');
@@ -204,10 +202,6 @@ impl<T> Legend<T> {
             'A'..='Z' => (self.meaning)(character.to_ascii_lowercase()),
             _ => None,
         })
-    }
-
-    pub(super) fn spaces_are_cells(&self) -> bool {
-        (self.meaning)(' ').is_some()
     }
 }
 

@@ -78,13 +78,10 @@ impl<'a> Alphabet<'a> {
             let (line, below) = (*filled[at], filled.get(at + 1).map(|below| **below));
             let length = |line: Line<'_>| line.excerpt.text.trim().chars().count();
             let is_its_title = |it: Line<'_>| it.kind == Kind::Prose && length(it) == length(line);
-            let is_like = |row: Line<'_>| {
-                row.kind == Kind::Row
-                    && self.could_be_row(line, row, above.is_some_and(is_its_title))
-            };
-            if line.kind == Kind::Prose
-                && (above.is_some_and(is_like) || below.is_some_and(is_like))
-            {
+            let is_like = |row| self.could_be_row(line, row, above.is_some_and(is_its_title));
+            let beside = [above, below].into_iter().flatten();
+            let mut rows = beside.filter(|it| it.kind == Kind::Row);
+            if line.kind == Kind::Prose && rows.any(is_like) {
                 filled[at].kind = Kind::Row;
             }
             above = Some(line);

@@ -28,7 +28,8 @@ impl Text {
         &self,
         is_cell: impl Fn(char) -> bool,
     ) -> Result<Vec<Instance<Vec<Excerpt<'_>>>>> {
-        self.runs(Alphabet::of(&is_cell), "write the puzzle's own characters")
+        let mend = "write the puzzle's own characters";
+        split(self, Alphabet::of(&is_cell), mend).map(runs)
     }
 
     /// As [`paragraphs`](Self::paragraphs), for lines of numbers.
@@ -40,7 +41,7 @@ impl Text {
         let is_cell = |c: char| c.is_ascii_digit() || "_.;".contains(c) || BARS.contains(&c);
         let mut alphabet = Alphabet::of(&is_cell);
         alphabet.has_words = true;
-        let runs = self.runs(alphabet, "write rows of whole numbers")?;
+        let runs = runs(split(self, alphabet, "write rows of whole numbers")?);
         for line in runs.iter().flat_map(|run| &run.config) {
             check_is_one_row(line.text).map_err(|error| error.at(line.place()))?;
         }
@@ -71,7 +72,7 @@ impl Text {
         let mut alphabet = Alphabet::of(&is_cell);
         alphabet.is_counted = legend.counted;
         let found = split(self, alphabet, &format!("write {}", legend.expected))?;
-        boards(found, legend.spaces_are_cells())
+        boards(found, is_cell(' '))
     }
 
     /// Which of the lines that a reader would skip are neither comments nor plain words, but look
@@ -83,16 +84,11 @@ impl Text {
         let lines = self.lines().enumerate();
         prose::drawings(&mut lines.map(|(at, line)| (line.text, is_skipped(at))))
     }
+}
 
-    fn runs<'a>(
-        &'a self,
-        alphabet: Alphabet<'_>,
-        mend: &str,
-    ) -> Result<Vec<Instance<Vec<Excerpt<'a>>>>> {
-        let found = split(self, alphabet, mend)?;
-        let run = |it: Paragraph<'a>| it.instance(it.excerpts().collect());
-        Ok(found.into_iter().map(run).collect())
-    }
+fn runs(paragraphs: Vec<Paragraph<'_>>) -> Vec<Instance<Vec<Excerpt<'_>>>> {
+    let all = paragraphs.into_iter();
+    all.map(|it| it.instance(it.excerpts().collect())).collect()
 }
 
 /// A run of rows.
@@ -173,9 +169,8 @@ fn split<'a>(text: &'a Text, alphabet: Alphabet<'_>, mend: &str) -> Result<Vec<P
 fn mend_square(paragraphs: &mut Vec<Paragraph<'_>>) {
     let rows = || paragraphs.iter().flat_map(|paragraph| &paragraph.rows);
     let side = rows().count();
-    if rows().all(|row| row.width as usize == side)
-        && paragraphs[1..].iter().all(Paragraph::has_no_heading)
-    {
+    let is_square = rows().all(|row| row.width as usize == side);
+    if is_square && paragraphs[1..].iter().all(Paragraph::has_no_heading) {
         paragraphs[0].rows = rows().copied().collect();
         paragraphs.truncate(1);
     }
@@ -221,9 +216,8 @@ fn boards(paragraphs: Vec<Paragraph<'_>>, spaces_are_cells: bool) -> Result<Vec<
         return quoted_boards(&paragraphs);
     }
     if !spaces_are_cells {
-        let lines = paragraphs
-            .iter()
-            .flat_map(|it| it.excerpts().map(move |line| (it, line)));
+        let all = paragraphs.iter();
+        let lines = all.flat_map(|it| it.excerpts().map(move |line| (it, line)));
         if lines.clone().all(|(_, line)| is_whole_board(line)) {
             let boards = lines.map(|(it, line)| board(it, line.words()).at(line.place()));
             return Ok(boards.collect());

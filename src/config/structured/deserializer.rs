@@ -431,7 +431,9 @@ impl DataError {
     }
 
     pub fn about(self, node: &Node<'_>) -> InputError {
-        let (message, found) = (self.to_string(), node.first_token());
+        let message = self.to_string();
+        // Its head, or else its bracket, is enough to show.
+        let found = node.text.get(..node.head.len().max(1)).unwrap_or_default();
         let (cause, mend) = message.split_once("; ").unwrap_or((&message, "correct it"));
         let cause = match self {
             Self::Placed(error) => return error,

@@ -148,10 +148,15 @@ pub(crate) struct Names {
     pub puzzle: &'static str,
     config: &'static str,
     pub fields: &'static [&'static str],
+    /// The fields that its plain text gives under a heading.
+    pub headings: &'static [&'static str],
 }
 
 impl Names {
-    pub fn of<C: DeserializeOwned>(puzzle: &'static str) -> Self {
+    pub fn of<C: DeserializeOwned>(
+        puzzle: &'static str,
+        headings: &'static [&'static str],
+    ) -> Self {
         let probe = Value {
             node: &Node::default(),
             role: Role::Probe,
@@ -167,6 +172,7 @@ impl Names {
             puzzle,
             config,
             fields,
+            headings,
         }
     }
 

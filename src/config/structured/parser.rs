@@ -53,11 +53,6 @@ impl<'a> Node<'a> {
         self.key.as_deref().is_some_and(fits)
     }
 
-    /// Its head, or else its bracket: enough to show in an error.
-    pub fn first_token(&self) -> &'a str {
-        self.text.get(..self.head.len().max(1)).unwrap_or_default()
-    }
-
     /// What it says, if it is a string.
     pub fn string(&self) -> Option<String> {
         let text = Some(self.head).filter(|head| head.ends_with(['"', '#']))?;

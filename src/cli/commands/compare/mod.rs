@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::analysis::compare::{Compare, Comparison, INTERRUPTED, Row};
+use crate::analysis::compare::{Compare, INTERRUPTED, Row};
 use crate::cli::arguments::{EngineSettings, Format, Inputs, heuristic, quantities};
 use crate::cli::batch::{Batch, Job};
 use crate::cli::engines::{EngineEntry, ON_DISK, choose, note_idle_heuristics};
@@ -57,10 +57,8 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
     let all = &invocation.registry.engines;
     let mut labels = Vec::from_iter(options.engines.iter().map(String::as_str));
     if labels.is_empty() {
-        let usual = all
-            .iter()
-            .filter(|it| !it.is_among(ONLY_BY_NAME) && !it.is_among(ON_DISK));
-        labels.extend(usual.map(|it| &*it.label));
+        let is_usual = |it: &&EngineEntry| !it.is_among(ONLY_BY_NAME) && !it.is_among(ON_DISK);
+        labels.extend(all.iter().filter(is_usual).map(|it| &*it.label));
     }
     let mut batch = Batch::new(invocation, &options.inputs, "bound")?;
     batch.choose(&labels, &options.settings)?;
@@ -106,7 +104,12 @@ pub fn run(invocation: &Invocation<'_>, options: &Options) -> Result<Exit, Failu
         if !lock(&finished).instances.is_empty() && comparison.rows.iter().any(is_cut_off) {
             return printed;
         }
-        let depth = options.by_depth.then(|| depth_of(job, &comparison, &auto));
+        let is_unsolvable = comparison.rows.iter().any(Row::is_unsolvable);
+        let is_open = !is_unsolvable && comparison.disagreements.is_empty();
+        let depth = options.by_depth.then(|| match comparison.least_cost() {
+            None if is_open => depth_by_auto(job, &auto),
+            least => Ok(least),
+        });
         let mut finished = lock(&finished);
         finished.depths.extend(depth.transpose()?);
         finished.instances.push((job.heading.clone(), comparison));
@@ -130,18 +133,8 @@ fn compare(job: &Job<'_>, rules: &Compare, engines: &[EngineEntry]) -> Result<Co
     Ok(Compared { comparison, runs })
 }
 
-/// The least cost of an instance. Where the engines left it open, `auto` gets a turn of its own.
-fn depth_of(
-    job: &Job<'_>,
-    comparison: &Comparison,
-    auto: &[EngineEntry],
-) -> Result<Option<Cost>, Failure> {
-    if comparison.least_cost().is_some()
-        || comparison.rows.iter().any(Row::is_unsolvable)
-        || !comparison.disagreements.is_empty()
-    {
-        return Ok(comparison.least_cost());
-    }
+/// The least cost of an instance that the engines left open, for which `auto` gets a turn of its own.
+fn depth_by_auto(job: &Job<'_>, auto: &[EngineEntry]) -> Result<Option<Cost>, Error> {
     let mut search = job.search.clone();
     search.limits.depth = None;
     let record = compare(job, &Compare::new(&search), auto)?;

@@ -103,15 +103,12 @@ fn cells(row: &Row) -> Vec<String> {
         (Status::Stopped(_), _) => format!(">={}", row.lower_bound),
         (_, cost) => cost.map(|cost| cost.to_string()).unwrap_or_default(),
     };
-    cells.extend([
-        cost,
-        units::count(row.stats.expanded),
-        units::count(row.stats.generated),
-        units::bytes(row.stats.peak_bytes),
-        units::time(row.stats.elapsed),
-    ]);
+    let stats = &row.stats;
+    cells.push(cost);
+    cells.extend([stats.expanded, stats.generated].map(units::count));
+    cells.extend([units::bytes(stats.peak_bytes), units::time(stats.elapsed)]);
     if row.runs > 1 {
-        let median = row.stats.elapsed.max(Duration::from_nanos(1));
+        let median = stats.elapsed.max(Duration::from_nanos(1));
         let spread = (row.slowest - row.fastest).div_duration_f64(median);
         cells.push(format!("{:.0}%", spread * 100.0));
     }
@@ -124,12 +121,8 @@ const COUNTS: &str = "A state is expanded each time that an engine asks for its 
 
 /// How many instances it and the baseline both solved, and its time, expansions and memory there.
 fn versus(standing: &Standing) -> [String; 4] {
-    [
-        units::count(standing.both as u64),
-        ratio(standing.time),
-        ratio(standing.expanded),
-        ratio(standing.memory),
-    ]
+    let [time, expanded, memory] = [standing.time, standing.expanded, standing.memory].map(ratio);
+    [units::count(standing.both as u64), time, expanded, memory]
 }
 
 /// One of the means by depth.
@@ -256,9 +249,9 @@ struct Report<'a> {
 impl Report<'_> {
     fn print(&self, printer: &mut Printer) -> Result<(), Failure> {
         messages::clear_progress();
-        self.depths
-            .iter()
-            .try_for_each(|row| printer.row(&depth_fields(row)))?;
+        for row in &self.depths {
+            printer.row(&depth_fields(row))?;
+        }
         if !self.depths.is_empty() {
             printer.paragraph(self.text_by_depth())?;
         }
@@ -298,12 +291,10 @@ impl Report<'_> {
             self.baseline(),
         );
         let plural = if summary.instances == 1 { "" } else { "s" };
-        format!(
-            "{HEADING}Summary of {} instance{plural}{HEADING:#}\n{}\n{}",
-            units::count(summary.instances as u64),
-            style::narrow_table(&header, rows),
-            style::wrapped(FAINT, &key),
-        )
+        let count = units::count(summary.instances as u64);
+        let table = style::narrow_table(&header, rows);
+        let key = style::wrapped(FAINT, &key);
+        format!("{HEADING}Summary of {count} instance{plural}{HEADING:#}\n{table}\n{key}")
     }
 
     /// Engines that do not fit beside each other go into further tables.
@@ -367,10 +358,8 @@ impl Report<'_> {
     /// The run of `label` on each instance, unless it could not run.
     fn runs(&self, label: &str) -> impl Iterator<Item = Option<&Row>> {
         let ran = |row: &&Row| !matches!(row.status, Status::Unsupported(_));
-        self.finished
-            .instances
-            .iter()
-            .map(move |(_, comparison)| comparison.row(label).filter(ran))
+        let instances = self.finished.instances.iter();
+        instances.map(move |(_, comparison)| comparison.row(label).filter(ran))
     }
 
     fn charts(&self) -> Vec<Plot> {
