@@ -10,13 +10,12 @@ use serde::Deserialize;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
+use super::drawing::Layout;
+use super::label::Label;
 use super::mapping::{Alphabet, MOST_POSITIONS, Wide, copies, cycles, identity};
 use crate::config::{InputError, Place};
 
 pub(super) const MOST_MOVES: usize = 1 << 15;
-
-const LINE_LENGTH: usize = 16;
-pub(super) const LARGEST_SIDE: usize = 256;
 
 /// A permutation puzzle, as its file gives it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -38,90 +37,6 @@ pub struct PermutationConfig {
     pub(super) aliases: Arc<Vec<(String, String)>>,
     /// What was wrong with a list of images, which its cycles could not show.
     fault: Option<InputError>,
-}
-
-/// What stands on a position: a whole number or a name. Numbers sort by value, and before names.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Label(Kind);
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Kind {
-    Number(i128),
-    Name(String),
-}
-
-macro_rules! label_from {
-    ($($source:ty),*: $value:ident => $kind:expr) => {$(
-        impl From<$source> for Label {
-            fn from($value: $source) -> Self {
-                Self($kind)
-            }
-        }
-    )*};
-}
-
-label_from!(u8, u16, u32, u64, usize, i32, i64: number => Kind::Number(number as i128));
-label_from!(char, &str, String: name => Kind::Name(name.into()));
-
-/// The label as a config writes it.
-impl fmt::Debug for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Kind::Number(number) => number.fmt(f),
-            Kind::Name(name) => name.fmt(f),
-        }
-    }
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Kind::Number(number) => number.fmt(f),
-            Kind::Name(name) => name.fmt(f),
-        }
-    }
-}
-
-/// Where the positions are drawn.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[non_exhaustive]
-pub enum Layout {
-    /// From left to right, 16 to a line.
-    #[default]
-    Line,
-    /// From the top down, each label as wide as its place in sorted order, like pancakes.
-    Stack,
-    /// Rows of position numbers separated by spaces, with `.` for a gap.
-    Rows(Vec<String>),
-}
-
-impl Layout {
-    /// The position that is drawn in each cell, if any.
-    pub(super) fn cells(&self, positions: usize) -> Result<Vec<Vec<Option<usize>>>, InputError> {
-        let all = Vec::from_iter((0..positions).map(Some));
-        let lines = |length| Ok(all.chunks(length).map(<[_]>::to_vec).collect());
-        let rows = match self {
-            Self::Line => return lines(LINE_LENGTH),
-            Self::Stack => return lines(1),
-            Self::Rows(rows) => rows,
-        };
-        let is_too_wide = |row: &String| row.split_whitespace().nth(LARGEST_SIDE).is_some();
-        if rows.len() > LARGEST_SIDE || rows.iter().any(is_too_wide) {
-            let cause = format!("the layout is more than {LARGEST_SIDE} cells across or down");
-            return Err(InputError::new(cause).at("layout"));
-        }
-        let read_cell = |word: &str| match word.parse() {
-            _ if word == "." => Ok(None),
-            Ok(position) if position < positions => Ok(Some(position)),
-            _ => {
-                let cause = format!("`{word}` in the layout is not a position");
-                let mend = format!("write 0 to {}, or `.` for a gap", positions - 1);
-                Err(InputError::new(cause).at("layout").help(mend))
-            }
-        };
-        let read_row = |row: &String| row.split_whitespace().map(read_cell).collect();
-        rows.iter().map(read_row).collect()
-    }
 }
 
 /// A `Vec` of names and cycles, which clones share until one is changed. A file may hold very many
@@ -451,33 +366,5 @@ impl<'de> Visitor<'de> for ItemVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, cycle: A) -> Result<Item, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(cycle)).map(Item::Cycle)
-    }
-}
-
-impl<'de> Deserialize<'de> for Label {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LabelVisitor)
-    }
-}
-
-struct LabelVisitor;
-
-impl Visitor<'_> for LabelVisitor {
-    type Value = Label;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a whole number, or a name in quotes")
-    }
-
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Label, E> {
-        Ok(number.into())
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Label, E> {
-        Ok(number.into())
-    }
-
-    fn visit_str<E: Error>(self, name: &str) -> Result<Label, E> {
-        Ok(name.into())
     }
 }

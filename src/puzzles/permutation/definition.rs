@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use super::chain::Chain;
-use super::config::{Label, PermutationConfig};
+use super::config::PermutationConfig;
+use super::drawing::Drawing;
+use super::label::Label;
 use super::mapping::{Alphabet, Wide, compose, cycles, identity};
 use super::notation::Notation;
 use super::pieces::{Pieces, number, surplus};
@@ -18,7 +20,7 @@ pub(super) struct Definition {
     pub config: PermutationConfig,
     pub goal: Vec<Label>,
     pub moves: Arc<Alphabet>,
-    pub cells: Vec<Vec<Option<usize>>>,
+    pub drawing: Drawing,
     pub notation: Option<Notation>,
     pub pieces: Pieces,
     /// The group, if it was quick to find and no two pieces are alike.
@@ -36,7 +38,7 @@ impl Definition {
     pub fn new(config: &PermutationConfig) -> Result<Self, InputError> {
         let moves = Arc::new(config.checked_moves()?);
         let goal = config.checked_goal()?;
-        let cells = config.layout.cells(moves.positions)?;
+        let drawing = Drawing::new(&config.layout, moves.positions)?;
         let notation = config.has_notation().then(|| Notation::new(config, &moves));
         let notation = notation.transpose()?;
 
@@ -58,7 +60,7 @@ impl Definition {
             home: number(home, home),
             goal,
             moves,
-            cells,
+            drawing,
             notation,
             pieces,
             chain,

@@ -1,7 +1,7 @@
 //! The 3x3x3 cube as 54 letters, face by face in the order U, R, F, D, L, B, as Kociemba's solver
 //! takes it. Any six letters will do, since the centre of each face says which belongs there.
 
-use super::config::{Label, PermutationConfig};
+use super::config::PermutationConfig;
 use super::mapping::copies;
 use super::pieces::{Pieces, surplus};
 use crate::config::{Excerpt, InputError, Instance, Instances, Text};
@@ -75,8 +75,8 @@ fn cube(
     }
     let letter_at = |position: usize| letters[FACES[position / FACE] * FACE + position % FACE];
     let centre_of = |position: usize| letter_at(position / FACE * FACE + FACE / 2);
-    config.start = Vec::from_iter((0..LETTERS).map(|at| Label::from(letter_at(at).as_str())));
-    let goal = Vec::from_iter((0..LETTERS).map(|at| Label::from(centre_of(at).as_str())));
+    config.start = Vec::from_iter((0..LETTERS).map(|at| letter_at(at).as_str().into()));
+    let goal = Vec::from_iter((0..LETTERS).map(|at| centre_of(at).as_str().into()));
     if let Some(position) = surplus(&goal, &config.start) {
         let centre = centre_of(position);
         let cause = format!("two faces have the centre `{}`", centre.as_str());

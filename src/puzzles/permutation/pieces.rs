@@ -4,7 +4,7 @@
 //! with its own, like the other stickers of a cube's corner. Two equal labels that differ in
 //! either can be told apart for free, so a cube in six colours is as easy as one with 24 numbers.
 
-use super::config::Label;
+use super::label::Label;
 use super::mapping::{Alphabet, MOST_POSITIONS, Wide, copies, identity, image};
 
 /// The steps that may be spent in search of companions, which keeps loading quick.

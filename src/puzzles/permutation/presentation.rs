@@ -2,24 +2,25 @@
 
 use foldhash::HashMap;
 
-use super::config::{LARGEST_SIDE, Label, Layout, PermutationConfig};
+use super::config::PermutationConfig;
 use super::definition::Definition;
+use super::label::Label;
 use super::mapping::{MOST_POSITIONS, identity, rearranged};
 use super::notation::{Turns, is_one_word};
 use super::state::{Arrangement, FEW_POSITIONS, Move};
 use super::{Permutation, facelets, tws};
 use crate::config::{InputError, Instance, Instances, Text};
-use crate::plugin::{self, BadMove, Configs, Host, Plugin, Presentation};
-use crate::plugin::{Cell, Colour, Ground, Picture, Piece, Shape};
+use crate::plugin::{self, BadMove, Configs, Host, Picture, Plugin, Presentation};
 
 impl<const N: usize> Presentation for Permutation<N> {
     fn draw(&self, state: &Arrangement<N>) -> String {
-        text(&self.rules.definition, &Vec::from_iter(self.labels(state)))
+        let labels = Vec::from_iter(self.labels(state));
+        self.rules.definition.drawing.text(&labels)
     }
 
     fn picture(&self, state: &Arrangement<N>) -> Option<Picture> {
         let labels = Vec::from_iter(self.labels(state));
-        Some(picture(&self.rules.definition, &labels))
+        Some(self.rules.definition.drawing.picture(&labels))
     }
 
     fn write_move(&self, _: &Arrangement<N>, played: &Move) -> String {
@@ -66,73 +67,6 @@ impl<const N: usize> Presentation for Permutation<N> {
             Err(error) => Configs::none(error.to_string()),
         }
     }
-}
-
-fn text(puzzle: &Definition, labels: &[&Label]) -> String {
-    let kinds = kinds(labels);
-    let names: Vec<_> = labels.iter().map(ToString::to_string).collect();
-    let lengths = names.iter().map(|name| name.chars().count());
-    let width = lengths.max().unwrap_or(0).min(LARGEST_SIDE);
-    let line = |row: &Vec<Option<usize>>| {
-        let mut line = String::new();
-        for cell in row {
-            line += &format!("{:>width$} ", cell.map_or("", |position| &names[position]));
-        }
-        if let (Layout::Stack, [Some(position)]) = (&puzzle.config.layout, &row[..]) {
-            let kind = kinds.partition_point(|&kind| kind < labels[*position]);
-            line += &" ".repeat(kinds.len() - 1 - kind);
-            line += &"==".repeat(kind + 1);
-        }
-        line.trim_end().to_owned()
-    };
-    Vec::from_iter(puzzle.cells.iter().map(line)).join("\n")
-}
-
-fn picture(puzzle: &Definition, labels: &[&Label]) -> Picture {
-    let kinds = kinds(labels);
-    let kind_of = |label: &Label| kinds.partition_point(|&kind| kind < label);
-    let are_colours = kinds.iter().all(|kind| named_colour(kind).is_some());
-    let tile = |label: &Label| {
-        let colour = named_colour(label).filter(|&it| are_colours || it == Colour::White);
-        let colour = colour.unwrap_or(Colour::Series(kind_of(label) as u32));
-        Piece::new(Shape::Tile).label(label).colour(colour)
-    };
-    if puzzle.config.layout == Layout::Stack {
-        let middle = kinds.len();
-        return Picture::from_fn(2 * middle + 1, labels.len(), |row, column| {
-            let covers = column.abs_diff(middle) <= kind_of(labels[row]) + 1;
-            let pancake = covers.then(|| tile(labels[row]).group(row as u32));
-            Cell::new(Ground::Outside).with(pancake)
-        });
-    }
-    let width = puzzle.cells.iter().map(Vec::len).max().unwrap_or(0);
-    Picture::from_fn(width, puzzle.cells.len(), |row, column| {
-        match puzzle.cells[row].get(column).copied().flatten() {
-            Some(position) => Cell::new(Ground::Floor).with(tile(labels[position])),
-            None => Cell::new(Ground::Outside),
-        }
-    })
-}
-
-/// The different labels, in order.
-fn kinds<'a>(labels: &[&'a Label]) -> Vec<&'a Label> {
-    let mut kinds = labels.to_vec();
-    kinds.sort_unstable();
-    kinds.dedup();
-    kinds
-}
-
-/// The colour that a label names, in full or by its first letter.
-fn named_colour(label: &Label) -> Option<Colour> {
-    Some(match label.to_string().to_lowercase().as_str() {
-        "w" | "white" => Colour::White,
-        "b" | "blue" => Colour::Series(0),
-        "g" | "green" => Colour::Series(1),
-        "o" | "orange" => Colour::Series(2),
-        "r" | "red" => Colour::Series(3),
-        "y" | "yellow" => Colour::Series(5),
-        _ => return None,
-    })
 }
 
 /// The config of the puzzle as it is held after `text`, if that ends with it rotated.

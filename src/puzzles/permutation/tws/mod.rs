@@ -12,7 +12,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::chain::Chain;
-use super::config::{Label, MOST_MOVES, PermutationConfig, written_cycles};
+use super::config::{MOST_MOVES, PermutationConfig, written_cycles};
+use super::label::Label;
 use super::mapping::{Alphabet, MOST_POSITIONS, Wide, compose, identity, inverse, rearranged};
 use super::notation::is_one_word;
 use crate::config::{Excerpt, InputError, Instance, Instances, Text};

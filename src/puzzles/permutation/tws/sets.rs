@@ -1,6 +1,7 @@
 //! The sets of a `.tws` file, and the blocks that give a state or a move for each.
 
-use super::super::config::{Label, Layout};
+use super::super::drawing::Layout;
+use super::super::label::Label;
 use super::super::mapping::{MOST_POSITIONS, Wide, identity};
 use crate::config::{Excerpt, InputError};
 
