@@ -137,9 +137,8 @@ impl Puzzle for Blocks {
         let (kind, goal) = self.named().find(|(it, goal)| !it.range.contains(goal))?;
         let letter = self.pieces[kind.slots.start].letter;
         let square = self.layout.frame.name(goal.into());
-        Some(format!(
-            "`{letter}` could not reach {square} even on an empty board"
-        ))
+        let reason = format!("`{letter}` could not reach {square} even on an empty board");
+        Some(reason)
     }
 
     /// Never moves a piece again where one move could have done both.

@@ -170,12 +170,10 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
         let is_word = |word: &str| word.matches(is_small).count() > 1;
         !text[at..].starts_with(" #") || text[at..].split(' ').any(is_word)
     };
-    let remark = [" ;", "\t;", " //", " #"]
-        .iter()
-        .filter_map(|marker| text.find(marker))
-        .filter(|&at| text[..at].contains(is_cell) || text[..at].trim().len() > 3)
-        .filter(is_remark)
-        .min();
+    let markers = [" ;", "\t;", " //", " #"].map(|marker| text.find(marker));
+    let follows_data = |&at: &usize| text[..at].contains(is_cell) || text[..at].trim().len() > 3;
+    let starts = markers.into_iter().flatten().filter(follows_data);
+    let remark = starts.filter(is_remark).min();
     let data = line.get(0..remark.unwrap_or(text.len())).unwrap_or(line);
     let words = Vec::from_iter(words(data).map(Excerpt::as_str));
     let cells = words.concat();

@@ -180,8 +180,7 @@ impl<const WORDS: usize> Presentation for Hanoi<WORDS> {
             let discs = String::from_iter(stack.iter().map(|disc| format!(" {disc}")));
             format!("{peg:>digits$} |{discs}")
         };
-        let lines: Vec<_> = self.stacks(towers).into_iter().zip(1..).map(line).collect();
-        lines.join("\n")
+        Vec::from_iter(self.stacks(towers).into_iter().zip(1..).map(line)).join("\n")
     }
 
     fn configs(&self) -> Configs<'_, Self> {

@@ -125,10 +125,9 @@ impl<const WORDS: usize> Hanoi<WORDS> {
         let room = plan.room() / if pegs == 3 { 2 } else { 1 };
         let fits = |&size: &usize| {
             let entries = |goal: &[u8]| Layout::new(pegs, goal.len()).states();
-            let mut goals = distinct_goals(&goal, size).into_iter();
-            goals
-                .try_fold(room, |room, goal| room.checked_sub(entries(goal)?))
-                .is_some()
+            let spend = |left: u64, goal: &&[u8]| left.checked_sub(entries(goal)?);
+            let goals = distinct_goals(&goal, size);
+            goals.iter().try_fold(room, spend).is_some()
         };
         let largest = discs.saturating_sub(LEFT_OUT).clamp(1, layout.per_word);
         let Some(size) = (1..=largest).rfind(fits) else {

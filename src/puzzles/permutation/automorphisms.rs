@@ -135,12 +135,11 @@ impl<'a> Search<'a> {
             let before = colours.clone();
             self.mark(chosen, &mut colours);
             let rounds = self.refine_fully(&mut colours)?;
-            let after = colours.clone();
             levels.push(Level {
                 before,
                 chosen,
                 rounds,
-                after,
+                after: colours.clone(),
             });
         }
     }
@@ -198,16 +197,14 @@ impl<'a> Search<'a> {
         let (level, deeper) = levels.split_first()?;
         let mut colours = self.single_out(level, colours, like)?;
         if let Some(next) = deeper.first().filter(|next| next.chosen < self.moves.len()) {
-            return next
-                .likes(&colours)
-                .find_map(|like| self.complete(deeper, &colours, like));
+            let mut likes = next.likes(&colours);
+            return likes.find_map(|like| self.complete(deeper, &colours, like));
         }
         // Once the moves are settled, a position settles its orbit and has no bearing on another.
         for next in deeper {
-            let fitting = next
-                .likes(&colours)
-                .find_map(|like| self.single_out(next, &colours, like));
-            colours = fitting?;
+            let fitting = |like| self.single_out(next, &colours, like);
+            let found = next.likes(&colours).find_map(fitting);
+            colours = found?;
         }
         self.matching(&levels.last()?.after, &colours)
     }

@@ -32,16 +32,6 @@ pub(super) struct Level {
 }
 
 impl Level {
-    fn new(point: u8) -> Self {
-        Self {
-            point,
-            members: vec![identity()],
-            inverses: vec![identity()],
-            member_to: std::array::from_fn(|place| (place as u8 == point).then_some(0)),
-            generators: Vec::new(),
-        }
-    }
-
     /// Which member takes the point where `mapping` does.
     fn member_like(&self, mapping: &Wide) -> Option<usize> {
         self.member_to[usize::from(image(mapping, self.point))].map(usize::from)
@@ -53,7 +43,14 @@ impl Chain {
     /// moves, or `None` if it takes too long. Another chain of the group, `known`, makes it quick.
     pub fn new(moves: &Alphabet, base: &[u8], known: Option<&Self>) -> Option<Self> {
         let points = moves.positions;
-        let levels = base.iter().map(|&point| Level::new(point)).collect();
+        let level = |&point: &u8| Level {
+            point,
+            members: vec![identity()],
+            inverses: vec![identity()],
+            member_to: std::array::from_fn(|place| (place as u8 == point).then_some(0)),
+            generators: Vec::new(),
+        };
+        let levels = base.iter().map(level).collect();
         let mut chain = Self { levels, points };
         // The logarithm of the factor by which the chain falls short of the group, if that is known.
         let mut missing = known.map_or(f64::INFINITY, Self::log_order);
@@ -107,10 +104,8 @@ impl Chain {
 
     /// How many ways the first `depth` base points can stand, if that fits a `u64`.
     pub fn size(&self, depth: usize) -> Option<u64> {
-        let mut sizes = self.levels[..depth]
-            .iter()
-            .map(|it| it.members.len() as u64);
-        sizes.try_fold(1, u64::checked_mul)
+        let multiply = |size: u64, level: &Level| size.checked_mul(level.members.len() as u64);
+        self.levels[..depth].iter().try_fold(1, multiply)
     }
 
     pub fn contains(&self, mapping: &Wide) -> bool {

@@ -14,6 +14,7 @@ use super::drawing::Layout;
 use super::label::Label;
 use super::mapping::{Alphabet, MOST_POSITIONS, Wide, copies, cycles, identity};
 use crate::config::{InputError, Place};
+use crate::puzzles::refuse;
 
 pub(super) const MOST_MOVES: usize = 1 << 15;
 
@@ -144,15 +145,14 @@ impl PermutationConfig {
     /// The goal, if it has the same labels as the start.
     pub(super) fn checked_goal(&self) -> Result<Vec<Label>, InputError> {
         let Some(goal) = &self.goal else {
-            let mut sorted = self.start.clone();
+            let mut sorted = Vec::from_iter(&self.start);
             sorted.sort_unstable();
-            return Ok(sorted);
+            return Ok(sorted.into_iter().cloned().collect());
         };
         if goal.len() != self.start.len() {
             let (goal, start) = (goal.len(), self.start.len());
             let cause = format!("`goal` has {goal} labels, but `start` has {start}");
-            let mend = "give each a label for every position";
-            return Err(InputError::new(cause).at("goal").help(mend));
+            return refuse("goal", &cause, "give each a label for every position");
         }
         let is_extra = |label| copies(goal, label) > copies(&self.start, label);
         let Some(index) = goal.iter().rposition(is_extra) else {
@@ -161,9 +161,8 @@ impl PermutationConfig {
         let label = &goal[index];
         let [first, last] = [&self.start, goal].map(|labels| copies(labels, label));
         let cause = format!("`goal` has {last} of the label `{label}`, but `start` has {first}");
-        Err(InputError::new(cause)
-            .at(Place::field("goal").index(index))
-            .help("moves only rearrange labels, so both need the same ones"))
+        let mend = "moves only rearrange labels, so both need the same ones";
+        refuse(Place::field("goal").index(index), &cause, mend)
     }
 
     pub(super) fn checked_moves(&self) -> Result<Alphabet, InputError> {
@@ -177,14 +176,14 @@ impl PermutationConfig {
             return Err(InputError::new(cause).at("moves"));
         }
         let mut names = HashSet::default();
-        let checked = self.moves.iter().map(|(name, cycles)| {
+        let checked = self.moves.iter().map(|entry @ (name, _)| {
             let is_separator = |character: char| character.is_whitespace() || character == ',';
             let fault = if name.is_empty() || name.trim_matches(is_separator) != name {
                 "is empty, or has a space or a comma at one end"
             } else if !names.insert(name) {
                 "is used twice"
             } else {
-                return sources("moves", name, cycles, positions);
+                return self.sources("moves", entry);
             };
             Err(InputError::new(format!("the move name `{name}` {fault}"))
                 .at(Place::field("moves").key(name))
@@ -203,7 +202,7 @@ impl PermutationConfig {
                 format!("`{name}` lists {count} images, but there are {positions} positions");
             let mend =
                 "say where each position goes, or for a cycle write two brackets: `[[0, 1]]`";
-            return Err(InputError::new(cause).at(place()).help(mend));
+            return refuse(place(), &cause, mend);
         }
         let mut targets = identity();
         for (position, &image) in images.iter().enumerate() {
@@ -217,38 +216,32 @@ impl PermutationConfig {
             };
             let cause = format!("`{name}` sends position {position} to {image}, {fault}");
             let mend = format!("list each of 0 to {} once", positions - 1);
-            let place = place().index(position);
-            return Err(InputError::new(cause).at(place).help(mend));
+            return refuse(place().index(position), &cause, &mend);
         }
         Ok(written_cycles(&targets))
     }
-}
 
-/// The position that each position takes its label from, for the entry `name` of `field`.
-pub(super) fn sources(
-    field: &str,
-    name: &str,
-    cycles: &[Vec<usize>],
-    positions: usize,
-) -> Result<Wide, InputError> {
-    let (mut sources, mut used) = (identity(), [false; MOST_POSITIONS]);
-    for (number, cycle) in cycles.iter().enumerate() {
-        for (index, &position) in cycle.iter().enumerate() {
-            let place = || Place::field(field).key(name).index(number).index(index);
-            if position >= positions {
-                let cause = format!("`{name}` moves position {position}, which does not exist");
-                let mend = format!("`start` has positions 0 to {}", positions - 1);
-                return Err(InputError::new(cause).at(place()).help(mend));
+    /// The position that each position takes its label from, for an `entry` of `field`.
+    pub(super) fn sources(&self, field: &str, entry: &NamedMove) -> Result<Wide, InputError> {
+        let (name, cycles) = entry;
+        let (mut sources, mut used) = (identity(), [false; MOST_POSITIONS]);
+        for (number, cycle) in cycles.iter().enumerate() {
+            for (index, &position) in cycle.iter().enumerate() {
+                let place = || Place::field(field).key(name).index(number).index(index);
+                if position >= self.start.len() {
+                    let cause = format!("`{name}` moves position {position}, which does not exist");
+                    let mend = format!("`start` has positions 0 to {}", self.start.len() - 1);
+                    return refuse(place(), &cause, &mend);
+                }
+                if std::mem::replace(&mut used[position], true) {
+                    let cause = format!("the cycles of `{name}` overlap at position {position}");
+                    return refuse(place(), &cause, "name each position at most once in a move");
+                }
+                sources[position] = cycle[(index + cycle.len() - 1) % cycle.len()] as u8;
             }
-            if std::mem::replace(&mut used[position], true) {
-                let cause = format!("the cycles of `{name}` overlap at position {position}");
-                let mend = "name each position at most once in a move";
-                return Err(InputError::new(cause).at(place()).help(mend));
-            }
-            sources[position] = cycle[(index + cycle.len() - 1) % cycle.len()] as u8;
         }
+        Ok(sources)
     }
-    Ok(sources)
 }
 
 /// The cycles of a move that sends each position to its item of `targets`.

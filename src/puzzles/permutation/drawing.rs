@@ -22,21 +22,16 @@ pub enum Layout {
     Rows(Vec<String>),
 }
 
-impl Layout {
+pub(super) struct Drawing {
     /// The position that is drawn in each cell, if any.
-    fn cells(&self, positions: usize) -> Result<Vec<Vec<Option<usize>>>, InputError> {
+    cells: Vec<Vec<Option<usize>>>,
+    is_stack: bool,
+}
+
+impl Drawing {
+    pub fn new(layout: &Layout, positions: usize) -> Result<Self, InputError> {
         let all = Vec::from_iter((0..positions).map(Some));
-        let lines = |length| Ok(all.chunks(length).map(<[_]>::to_vec).collect());
-        let rows = match self {
-            Self::Line => return lines(LINE_LENGTH),
-            Self::Stack => return lines(1),
-            Self::Rows(rows) => rows,
-        };
-        let is_too_wide = |row: &String| row.split_whitespace().nth(LARGEST_SIDE).is_some();
-        if rows.len() > LARGEST_SIDE || rows.iter().any(is_too_wide) {
-            let cause = format!("the layout is more than {LARGEST_SIDE} cells across or down");
-            return Err(InputError::new(cause).at("layout"));
-        }
+        let lines = |length| all.chunks(length).map(<[_]>::to_vec).collect();
         let read_cell = |word: &str| match word.parse() {
             _ if word == "." => Ok(None),
             Ok(position) if position < positions => Ok(Some(position)),
@@ -47,21 +42,18 @@ impl Layout {
             }
         };
         let read_row = |row: &String| row.split_whitespace().map(read_cell).collect();
-        rows.iter().map(read_row).collect()
-    }
-}
-
-pub(super) struct Drawing {
-    cells: Vec<Vec<Option<usize>>>,
-    is_stack: bool,
-}
-
-impl Drawing {
-    pub fn new(layout: &Layout, positions: usize) -> Result<Self, InputError> {
+        let is_too_wide = |row: &String| row.split_whitespace().nth(LARGEST_SIDE).is_some();
+        let cells = match layout {
+            Layout::Line => lines(LINE_LENGTH),
+            Layout::Stack => lines(1),
+            Layout::Rows(rows) if rows.len() > LARGEST_SIDE || rows.iter().any(is_too_wide) => {
+                let cause = format!("the layout is more than {LARGEST_SIDE} cells across or down");
+                return Err(InputError::new(cause).at("layout"));
+            }
+            Layout::Rows(rows) => rows.iter().map(read_row).collect::<Result<_, _>>()?,
+        };
         let is_stack = *layout == Layout::Stack;
-        layout
-            .cells(positions)
-            .map(|cells| Self { cells, is_stack })
+        Ok(Self { cells, is_stack })
     }
 
     pub fn text(&self, labels: &[&Label]) -> String {

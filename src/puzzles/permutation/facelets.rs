@@ -17,12 +17,11 @@ const FACES: [usize; 6] = [0, 4, 2, 1, 5, 3];
 /// Whether `text` is all letters, and too many of too few kinds to be words.
 pub(super) fn are_in(text: &Text) -> bool {
     let words = lines_of(text).flat_map(Excerpt::words);
-    let mut letters = Vec::from_iter(words.flat_map(|it| it.as_str().chars()).take(LETTERS));
-    let count = letters.len();
-    letters.sort_unstable();
-    letters.dedup();
-    let are_letters = letters.iter().filter(|it| it.is_alphabetic()).count() >= letters.len() / 2;
-    count >= LETTERS / 2 && letters.len() <= FACE && are_letters
+    let letters = Vec::from_iter(words.flat_map(|it| it.as_str().chars()).take(LETTERS));
+    let firsts = (0..letters.len()).filter(|&at| !letters[..at].contains(&letters[at]));
+    let kinds = firsts.clone().count();
+    let are_letters = firsts.filter(|&at| letters[at].is_alphabetic()).count() >= kinds / 2;
+    letters.len() >= LETTERS / 2 && kinds <= FACE && are_letters
 }
 
 fn lines_of(text: &Text) -> impl Iterator<Item = Excerpt<'_>> {

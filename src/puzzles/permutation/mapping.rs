@@ -71,9 +71,8 @@ pub(super) fn cycles_through(points: &[u8], mapping: &Wide) -> Vec<Vec<u8>> {
     let mut seen = [false; MOST_POSITIONS];
     let cycle_from = |&first: &u8| -> Vec<u8> {
         let round = std::iter::successors(Some(first), |&at| Some(image(mapping, at)));
-        round
-            .take_while(|&at| !std::mem::replace(&mut seen[usize::from(at)], true))
-            .collect()
+        let is_new = |&at: &u8| !std::mem::replace(&mut seen[usize::from(at)], true);
+        round.take_while(is_new).collect()
     };
     let cycles = points.iter().map(cycle_from);
     cycles.filter(|cycle| !cycle.is_empty()).collect()
@@ -89,9 +88,8 @@ pub(super) fn cycles(mapping: &Wide) -> Vec<Vec<u8>> {
 pub(super) fn order(cycles: &[Vec<u8>]) -> usize {
     cycles.iter().fold(1, |order: usize, cycle| {
         let mut multiples = (1..=cycle.len()).map(|times| order.saturating_mul(times));
-        multiples
-            .find(|multiple| multiple % cycle.len() == 0)
-            .unwrap_or(usize::MAX)
+        let common = multiples.find(|multiple| multiple % cycle.len() == 0);
+        common.unwrap_or(usize::MAX)
     })
 }
 
@@ -160,9 +158,8 @@ impl Alphabet {
     /// What playing `letters` in turn does.
     pub fn product(&self, letters: &[u16]) -> Wide {
         let sources = letters.iter().map(|&it| &self.sources[usize::from(it)]);
-        sources.fold(identity(), |so_far, it| {
-            compose(&so_far, it, self.positions)
-        })
+        let then = |so_far, next| compose(&so_far, next, self.positions);
+        sources.fold(identity(), then)
     }
 
     pub fn spell(&self, letters: &[u16]) -> Word {

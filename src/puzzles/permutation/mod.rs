@@ -105,18 +105,15 @@ impl<const N: usize> Permutation<N> {
         // A byte is a position of the goal, or of the start where the goal is out of reach.
         let Definition { config, goal, .. } = &self.rules.definition;
         let labels = self.rules.goal.map_or(&config.start, |_| goal);
-        let bytes = self.rules.encoding.expand(&state.0).into_iter();
-        bytes
-            .take(labels.len())
-            .filter_map(|byte| labels.get(usize::from(byte)))
+        let bytes = self.rules.encoding.expand(&state.0);
+        (0..labels.len()).filter_map(move |position| labels.get(usize::from(bytes[position])))
     }
 
     /// The name that the config gives to a move, which is empty for one that it does not have.
     pub fn move_name(&self, played: Move) -> &str {
         let moves = &self.rules.definition.config.moves;
-        moves
-            .get(usize::from(played.index))
-            .map_or("", |(name, _)| name)
+        let entry = moves.get(usize::from(played.index));
+        entry.map_or("", |(name, _)| name)
     }
 }
 
@@ -183,14 +180,10 @@ impl<const N: usize> Puzzle for Permutation<N> {
         let puzzle = &self.rules.definition;
         let labels = |all: &[u8]| listed(&all[..puzzle.moves.positions]);
         let start = labels(&puzzle.start);
-        let goal = self
-            .rules
-            .goal
-            .map_or(String::new(), |_| labels(&puzzle.home));
+        let goal = listed(self.rules.goal.map(|_| labels(&puzzle.home)));
         let moves = Vec::from_iter(puzzle.moves.sources.iter().map(|it| labels(it))).join(" ");
-        Some(format!(
-            "permutation 1 start {start} goal {goal} moves {moves}"
-        ))
+        let id = format!("permutation 1 start {start} goal {goal} moves {moves}");
+        Some(id)
     }
 
     fn symmetry(&self) -> Option<impl Symmetry<Arrangement<N>>> {

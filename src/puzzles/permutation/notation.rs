@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::config::{PermutationConfig, sources};
+use super::config::PermutationConfig;
 use super::mapping::{Alphabet, Wide, compose, identity, inverse};
 use crate::config::{InputError, Place};
 use crate::plugin::BadMove;
@@ -67,14 +67,12 @@ impl Notation {
         for (index, (name, _)) in (0..).zip(&config.moves) {
             notation.define("moves", name, Ok(Turns::new([index])))?;
         }
-        for (name, cycles) in config.rotations.iter() {
+        for entry @ (name, _) in config.rotations.iter() {
             let mut turns = Turns::new([]);
-            turns.rotation = sources("rotations", name, cycles, moves.positions)?;
-            let meaning = match moves.is_kept_by(&turns.rotation) {
-                true => Ok(turns),
-                false => Err("this rotation does not turn each move into another".to_owned()),
-            };
-            notation.define("rotations", name, meaning)?;
+            turns.rotation = config.sources("rotations", entry)?;
+            let meaning = moves.is_kept_by(&turns.rotation).then_some(turns);
+            let reason = || "this rotation does not turn each move into another".to_owned();
+            notation.define("rotations", name, meaning.ok_or_else(reason))?;
         }
         for (name, text) in config.aliases.iter() {
             let mut turns = Turns::new([]);
@@ -202,9 +200,8 @@ impl Notation {
             return Ok(once);
         }
         let Ok(times @ 1..=MOST_READ) = digits.parse() else {
-            return Err(format!(
-                "only a count from 1 to {MOST_READ} or `'` may follow"
-            ));
+            let reason = format!("only a count from 1 to {MOST_READ} or `'` may follow");
+            return Err(reason);
         };
         let mut power = Turns::new([]);
         (0..times).try_for_each(|_| self.append(&mut power, &once))?;

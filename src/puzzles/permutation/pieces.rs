@@ -36,12 +36,10 @@ impl Pieces {
             }
             let others = all().filter(|&other| is_affordable && other != first);
             for other in [first].into_iter().chain(others) {
-                let mut pairs = escort(moves, first, other).unwrap_or_default();
-                pairs.sort_unstable();
+                let pairs = escort(moves, first, other).unwrap_or_default();
                 if other == first {
-                    pieces
-                        .orbits
-                        .push(pairs.iter().map(|pair| pair.0).collect());
+                    let orbit = pairs.iter().map(|pair| pair.0);
+                    pieces.orbits.push(orbit.collect());
                 }
                 for (position, companion) in pairs {
                     let (orbit, companions) = &mut pieces.positions[usize::from(position)];
@@ -96,12 +94,11 @@ pub(super) fn number(labels: &[Identity], home: &[Identity]) -> Wide {
 
 /// The first position whose item is commoner in `these` than in `those`.
 pub(super) fn surplus<T: PartialEq>(these: &[T], those: &[T]) -> Option<usize> {
-    these
-        .iter()
-        .position(|item| copies(these, item) > copies(those, item))
+    let is_commoner = |item| copies(these, item) > copies(those, item);
+    these.iter().position(is_commoner)
 }
 
-/// Every pair that the moves make of two positions, if the first always decides the second.
+/// Every pair that the moves make of two positions, in order, if the first always decides the second.
 fn escort(moves: &Alphabet, first: u8, second: u8) -> Option<Vec<(u8, u8)>> {
     let mut companion_of = [None; MOST_POSITIONS];
     companion_of[usize::from(first)] = Some(second);
@@ -117,5 +114,6 @@ fn escort(moves: &Alphabet, first: u8, second: u8) -> Option<Vec<(u8, u8)>> {
             }
         }
     }
-    Some(pairs)
+    let pair = |(first, second): (u8, Option<u8>)| Some((first, second?));
+    Some((0..=u8::MAX).zip(companion_of).filter_map(pair).collect())
 }

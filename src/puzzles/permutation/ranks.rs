@@ -9,7 +9,7 @@ use super::mapping::{MOST_POSITIONS, Wide, compose, identity, image, resized, sh
 use super::state::{Arrangement, Encoding};
 use crate::Ranking;
 use crate::plugin::Shuffles;
-use crate::ranking::Combinations;
+use crate::ranking::{Combinations, Mapped};
 
 /// A rank is too much code to inline, so the virtual call costs nothing more.
 pub(super) type Ranks<const N: usize> = Arc<dyn Ranking<Arrangement<N>> + Send + RefUnwindSafe>;
@@ -19,35 +19,19 @@ pub(super) fn best<const N: usize>(
     puzzle: &Definition,
     encoding: &Arc<Encoding>,
 ) -> Option<Ranks<N>> {
-    match encoding.is_by_piece {
-        true => Some(Arc::new(ByPiece(by_position(puzzle)?, encoding.clone()))),
-        false => by_position(puzzle),
-    }
-}
-
-fn by_position<const N: usize>(puzzle: &Definition) -> Option<Ranks<N>> {
     let Definition { pieces, start, .. } = puzzle;
-    Some(match &puzzle.chain {
-        Some(chain) => Arc::new(Cosets::new(chain, chain.levels.len())?),
-        None => Arc::new(Multinomial::new(&pieces.orbits, start, &|_| true)?),
+    // A state that has a byte for each piece is numbered by the label on each position.
+    let [reader, writer] = [encoding; 2].map(Arc::clone);
+    let expand = move |state: &Arrangement<N>| Arrangement(reader.expand(&state.0));
+    let compress = move |labels: Arrangement<MOST_POSITIONS>| writer.compress(&labels.0);
+    let depth = puzzle.chain.as_ref().map_or(0, |it| it.levels.len());
+    let by_orbits = || Multinomial::new(&pieces.orbits, start, &|_| true);
+    Some(match (&puzzle.chain, encoding.is_by_piece) {
+        (Some(chain), false) => Arc::new(Cosets::new(chain, depth)?),
+        (Some(chain), true) => Arc::new(Mapped::new(Cosets::new(chain, depth)?, expand, compress)),
+        (None, false) => Arc::new(by_orbits()?),
+        (None, true) => Arc::new(Mapped::new(by_orbits()?, expand, compress)),
     })
-}
-
-/// Numbers a state that has a byte for each piece by the label on each position.
-struct ByPiece(Ranks<MOST_POSITIONS>, Arc<Encoding>);
-
-impl<const N: usize> Ranking<Arrangement<N>> for ByPiece {
-    fn size(&self) -> u64 {
-        self.0.size()
-    }
-
-    fn rank(&self, state: &Arrangement<N>) -> u64 {
-        self.0.rank(&Arrangement(self.1.expand(&state.0)))
-    }
-
-    fn unrank(&self, rank: u64) -> Arrangement<N> {
-        self.1.compress(&self.0.unrank(rank).0)
-    }
 }
 
 /// Neighbouring levels are multiplied out, so that unranking takes few steps, up to this size.
@@ -65,7 +49,6 @@ pub(super) struct Cosets<const N: usize> {
     digits: Vec<Digit<N>>,
     /// The products of some levels' members, and what a step from one to the next adds to a rank.
     stages: Vec<(Shuffles<N>, u64)>,
-    size: u64,
 }
 
 /// One level, indexed by the image of its base point.
@@ -78,19 +61,16 @@ struct Digit<const N: usize> {
 impl<const N: usize> Cosets<N> {
     /// Numbers by the first `depth` levels, or returns `None` if that does not fit a `u64`.
     pub fn new(chain: &Chain, depth: usize) -> Option<Self> {
-        let size = chain.size(depth)?;
         let (mut digits, mut stages) = (Vec::new(), Vec::new());
-        let (mut weight, mut products) = (size, vec![identity()]);
+        let (mut weight, mut products) = (chain.size(depth)?, vec![identity()]);
         for level in &chain.levels[..depth] {
             if products.len() * level.members.len() > LARGEST_STAGE {
                 stages.push((shuffles(&products), weight));
                 products = vec![identity()];
             }
-            let times_each = |outer| {
-                let members = level.members.iter();
-                members.map(move |inner| compose(outer, inner, chain.points))
-            };
-            products = products.iter().flat_map(times_each).collect();
+            let with_each = |outer| level.members.iter().map(move |inner| (outer, inner));
+            let times = |(outer, inner)| compose(outer, inner, chain.points);
+            products = products.iter().flat_map(with_each).map(times).collect();
             weight /= level.members.len() as u64;
             let number = |place: usize| level.member_to[place].map_or(0, usize::from);
             digits.push(Digit {
@@ -100,17 +80,14 @@ impl<const N: usize> Cosets<N> {
             });
         }
         stages.push((shuffles(&products), weight));
-        Some(Self {
-            digits,
-            stages,
-            size,
-        })
+        Some(Self { digits, stages })
     }
 }
 
 impl<const N: usize> Ranking<Arrangement<N>> for Cosets<N> {
     fn size(&self) -> u64 {
-        self.size
+        let (products, weight) = &self.stages[0];
+        products.sources().len() as u64 * weight
     }
 
     fn rank(&self, Arrangement(mapping): &Arrangement<N>) -> u64 {

@@ -80,14 +80,12 @@ pub(super) struct Rules<const N: usize> {
 impl<const N: usize> Rules<N> {
     pub fn new(definition: Definition, encoding: Arc<Encoding>) -> Self {
         let [forward, backward] = Moves::both_ways(&definition.moves, |it| encoding.shuffles(it));
+        let is_in_reach = definition.obstacle.is_none();
         Self {
             forward,
             backward,
             start: encoding.compress(&definition.start),
-            goal: definition
-                .obstacle
-                .is_none()
-                .then(|| encoding.compress(&definition.home)),
+            goal: is_in_reach.then(|| encoding.compress(&definition.home)),
             ranks: ranks::best(&definition, &encoding),
             encoding,
             definition,

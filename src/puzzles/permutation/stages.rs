@@ -189,8 +189,6 @@ struct Subgroup {
     orbits: Wide,
     /// The logarithm of the number of ways to arrange the pieces within those orbits.
     log_size: f64,
-    /// How many positions move.
-    moving: usize,
 }
 
 impl Subgroup {
@@ -200,7 +198,8 @@ impl Subgroup {
         positions.all(|(&orbit, &source)| image(&self.orbits, source) == orbit)
     }
 
-    fn with(&self, step: &Wide, pieces: &Pieces, positions: usize) -> Self {
+    /// The subgroup with one more step, and how many positions that moves.
+    fn with(&self, step: &Wide, pieces: &Pieces, positions: usize) -> (Self, usize) {
         let orbits = joined(&self.orbits, step);
         let mut free = [0_u16; MOST_POSITIONS];
         for &orbit in &orbits[..positions] {
@@ -220,11 +219,7 @@ impl Subgroup {
                 }
             }
         }
-        Self {
-            orbits,
-            log_size,
-            moving,
-        }
+        (Self { orbits, log_size }, moving)
     }
 }
 
@@ -252,7 +247,7 @@ fn joined(orbits: &Wide, links: &Wide) -> Wide {
 fn descent(steps: &Alphabet, pieces: &Pieces) -> (Vec<Subgroup>, Vec<u8>) {
     // The first suits the cube. On the megaminx it would begin with faces that lie far apart.
     let by_size = ascent(steps, pieces, |_| 0);
-    let by_reach = ascent(steps, pieces, |it| it.moving);
+    let by_reach = ascent(steps, pieces, |moving| moving);
 
     let mut base = Vec::new();
     let mut free = pieces.moving();
@@ -270,22 +265,21 @@ fn descent(steps: &Alphabet, pieces: &Pieces) -> (Vec<Subgroup>, Vec<u8>) {
     (if is_better { second } else { first }, base)
 }
 
-/// Subgroups from the one of no steps up to the whole, each the least by `reach` and then by size
-/// of those that one more step makes. If that is too much work, there is only the first.
-fn ascent(steps: &Alphabet, pieces: &Pieces, reach: fn(&Subgroup) -> usize) -> Vec<Subgroup> {
+/// Subgroups from the one of no steps up to the whole, each the least of those that one more step
+/// makes: by the `reach` of its moving positions, then by size. Too much work leaves only the first.
+fn ascent(steps: &Alphabet, pieces: &Pieces, reach: fn(usize) -> usize) -> Vec<Subgroup> {
     let positions = steps.positions;
     let mut ascent = vec![Subgroup {
         orbits: identity(),
         log_size: 0.0,
-        moving: 0,
     }];
     while steps.sources.len() * positions * MOST_POSITIONS <= MOST_WORK {
         let last = &ascent[ascent.len() - 1];
         let others = steps.sources.iter().filter(|step| !last.allows(step));
         let larger = others.map(|step| last.with(step, pieces, positions));
         // The bits of a number that is not negative are in the same order as the number.
-        match larger.min_by_key(|it| (reach(it), it.log_size.to_bits())) {
-            Some(least) => ascent.push(least),
+        match larger.min_by_key(|(it, moving)| (reach(*moving), it.log_size.to_bits())) {
+            Some((least, _)) => ascent.push(least),
             None => break,
         }
     }
@@ -298,18 +292,14 @@ fn stage_ends(ascent: &[Subgroup]) -> Vec<Subgroup> {
     let gap = ascent.windows(2).rposition(is_too_far);
     let lowest = gap.map_or(0, |at| at + 1);
     let total = ascent[ascent.len() - 1].log_size - ascent[lowest].log_size;
-    let largest = match total <= 2.0 * HARDEST_STAGE.ln() {
-        true => HARDEST_STAGE.ln(),
-        false => EASY_STAGE.ln(),
-    };
+    let fits_two = total <= 2.0 * HARDEST_STAGE.ln();
+    let largest = if fits_two { HARDEST_STAGE } else { EASY_STAGE }.ln();
     // Choosing from the bottom up leaves the later stages as many moves as they can have.
     let mut ends = vec![ascent[lowest].clone()];
     for (at, subgroup) in ascent.iter().enumerate().skip(lowest + 1) {
         let floor = ends[ends.len() - 1].log_size;
-        if ascent
-            .get(at + 1)
-            .is_none_or(|next| next.log_size - floor > largest)
-        {
+        let is_beyond = |next: &Subgroup| next.log_size - floor > largest;
+        if ascent.get(at + 1).is_none_or(is_beyond) {
             ends.push(subgroup.clone());
         }
     }

@@ -256,10 +256,9 @@ fn best_turn(pieces: &Pieces, orbit: &[u8], sample: &Wide) -> (Wide, Vec<Vec<u8>
         let (turn, relabel) = companion_maps(pieces, orbit, which, sample);
         (turn, cycles_through(&labels, &relabel))
     });
-    turns
-        .filter(|(_, cycles)| cycles.iter().all(|cycle| cycle.len() == cycles[0].len()))
-        .min_by_key(|(turn, _)| cycles_through(orbit, turn).len())
-        .expect("a position is its own first companion")
+    let even = turns.filter(|(_, cycles)| cycles.iter().all(|it| it.len() == cycles[0].len()));
+    let best = even.min_by_key(|(turn, _)| cycles_through(orbit, turn).len());
+    best.expect("a position is its own first companion")
 }
 
 /// Gives readers to the moving positions that go with `orbit` but can never take its places, like

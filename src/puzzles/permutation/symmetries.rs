@@ -96,10 +96,9 @@ impl Symmetries {
             for (&held, &label) in held.iter().zip(&reader.labels[..values]) {
                 let row = (first_row + usize::from(held)) * self.width;
                 self.terms.resize(self.terms.len().max(row + self.width), 0);
-                let pairs = targets
-                    .iter()
-                    .zip(&self.relabellings)
-                    .map(|(targets, (_, labels))| [targets[position], image(labels, label)]);
+                let symmetries = targets.iter().zip(&self.relabellings);
+                let pairs =
+                    symmetries.map(|(to, (_, labels))| [to[position], image(labels, label)]);
                 let pairs = pairs.clone().chain(pairs.map(|[at, label]| [label, at]));
                 // Few symmetries get several checksums each, to give a hash enough bits.
                 let copies = self.terms[row..][..self.width].chunks_exact_mut(self.states_a_hash);

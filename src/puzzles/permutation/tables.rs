@@ -35,12 +35,19 @@ pub(super) fn choose<const N: usize>(rules: &Arc<Rules<N>>, plan: &mut Plan<Arra
     if rules.goal.is_none() {
         return;
     }
-    let puzzle = &rules.definition;
+    let puzzle @ Definition { moves, home, .. } = &rules.definition;
     let states = rules.ranks.as_ref().map(|ranks| ranks.size());
     let fit_one_table = states.is_some_and(|states| states <= plan.room() / LEAST_SHARE);
     let states_a_hash = || rules.goal_symmetries().map_or(1, |it| it.states_a_hash);
     if !fit_one_table && states_a_hash() >= FEWEST_ALIKE {
-        return plan.perimeter(perimeter(rules));
+        let name = format!("{} positions", moves.positions);
+        let sources = Vec::from_iter(moves.sources.iter().map(|it| &it[..moves.positions]));
+        let declared = (HASH_VERSION, sources, home);
+        let shared = Arc::clone(rules);
+        let hash =
+            move |it: &Arrangement<N>| shared.goal_symmetries().map_or(0, |all| all.hash(&it.0));
+        let perimeter = Perimeter::new(name, declared, FromGoal(Arc::clone(rules)), hash);
+        return plan.perimeter(perimeter.determined_by_rules());
     }
     let worthwhile = states.map_or(u64::MAX, |it| (it as f64).powf(WORTHWHILE_POWER) as u64);
     let largest = worthwhile.max(plan.room() / LEAST_SHARE);
@@ -51,17 +58,6 @@ pub(super) fn choose<const N: usize>(rules: &Arc<Rules<N>>, plan: &mut Plan<Arra
     } else {
         add_patterns(puzzle, largest, plan, |&state| state);
     }
-}
-
-fn perimeter<const N: usize>(rules: &Arc<Rules<N>>) -> Perimeter<Arrangement<N>> {
-    let Definition { moves, home, .. } = &rules.definition;
-    let name = format!("{} positions", moves.positions);
-    let sources = Vec::from_iter(moves.sources.iter().map(|it| &it[..moves.positions]));
-    let declared = (HASH_VERSION, sources, home);
-    let shared = Arc::clone(rules);
-    let hash =
-        move |state: &Arrangement<N>| shared.goal_symmetries().map_or(0, |it| it.hash(&state.0));
-    Perimeter::new(name, declared, FromGoal(Arc::clone(rules)), hash).determined_by_rules()
 }
 
 /// The puzzle played backwards from its goal.

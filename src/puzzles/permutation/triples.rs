@@ -33,14 +33,6 @@ const MOST_WORK: usize = 1 << 18;
 /// Three positions. In a cycle each takes its label from the next.
 type Triple = [u8; 3];
 
-struct Cycle {
-    triple: Triple,
-    /// The cycle is this word so many times, which takes `cost` moves.
-    root: Vec<u16>,
-    times: usize,
-    cost: usize,
-}
-
 pub(super) struct Triples {
     steps: Arc<Alphabet>,
     /// How many moves each step takes.
@@ -52,8 +44,8 @@ pub(super) struct Triples {
     /// For each triple, one more than the length of its setup, or 0 if it has none yet.
     distances: Vec<u16>,
     frontier: VecDeque<Triple>,
-    /// The best cycle with no setup among the last `tries` words.
-    next: Option<Cycle>,
+    /// The cheapest cycle with no setup among the last `tries` words: its cost, triple and steps.
+    next: Option<(usize, Triple, Vec<u16>)>,
     tries: usize,
     random: Rng,
 }
@@ -85,11 +77,10 @@ impl Triples {
             // Steps of many moves are seldom worth their cost, but some cycles need them.
             let word = self.random_word([self.moves.len(), self.costs.len()][self.tries % 2]);
             self.next = self.better_cycle(word).or(self.next.take());
-        } else if let Some(cycle) = self.next.take() {
-            let power = self.steps.spell(&cycle.root.repeat(cycle.times));
-            self.cycles.push((cycle.triple, power));
+        } else if let Some((_, triple, steps)) = self.next.take() {
+            self.cycles.push((triple, self.steps.spell(&steps)));
             self.distances.resize(self.steps.positions.pow(3), 0);
-            self.reach(cycle.triple, 1);
+            self.reach(triple, 1);
             self.tries = 0;
         } else {
             return false;
@@ -109,7 +100,7 @@ impl Triples {
     }
 
     /// The power of `root` that has order three, if it moves only three pieces and beats the last.
-    fn better_cycle(&self, root: Word) -> Option<Cycle> {
+    fn better_cycle(&self, root: Word) -> Option<(usize, Triple, Vec<u16>)> {
         let mut moving = cycles(&root.sources);
         let order = order(&moving);
         let times = order.is_multiple_of(3).then_some(order / 3)?;
@@ -118,20 +109,15 @@ impl Triples {
         let first = moving.first()?;
         let triple = [0, 1, 2].map(|turns| first[turns * (times % first.len()) % first.len()]);
         let piece = self.pieces.piece(triple[0]);
-        let is_better = cost < self.next.as_ref().map_or(LONGEST_SOLUTION, |it| it.cost);
+        let is_better = cost < self.next.as_ref().map_or(LONGEST_SOLUTION, |it| it.0);
         let is_of_three = moving.concat().len() == 3 * piece.len() && !piece.contains(&triple[1]);
-        (is_better && is_of_three && self.distance(triple) == 0).then_some(Cycle {
-            triple,
-            root: root.letters,
-            times,
-            cost,
-        })
+        let is_wanted = is_better && is_of_three && self.distance(triple) == 0;
+        is_wanted.then(|| (cost, triple, root.letters.repeat(times)))
     }
 
     fn index(&self, triple: Triple) -> usize {
-        triple
-            .iter()
-            .fold(0, |sum, &at| sum * self.steps.positions + usize::from(at))
+        let [first, second, third] = triple.map(usize::from);
+        (first * self.steps.positions + second) * self.steps.positions + third
     }
 
     fn distance(&self, triple: Triple) -> u16 {

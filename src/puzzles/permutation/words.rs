@@ -204,11 +204,8 @@ impl Words {
                 for opening in openings.iter().take(WIDTH) {
                     for word in level.words.iter().chain([&nothing]) {
                         let parts = [so_far, opening, word];
-                        let place = parts
-                            .iter()
-                            .rev()
-                            .fold(level.point, |place, part| image(&part.sources, place));
-                        if image(labels, place) == wanted {
+                        let source = |place, part: &&Word| image(&part.sources, place);
+                        if image(labels, parts.iter().rfold(level.point, source)) == wanted {
                             let length: usize = parts.iter().map(|part| part.letters.len()).sum();
                             choices.push((length + random.usize(..=noise), parts));
                         }

@@ -189,11 +189,8 @@ fn enclosure(cells: &Cells<char>, player: usize) -> Result<Vec<usize>, InputErro
     let steps = distances(frame.squares(), [player], floor);
     let inside = (0..frame.squares()).filter(|&cell| steps[cell] != UNREACHABLE);
     let is_at_edge = |&cell: &usize| frame.neighbours(cell).count() < 4;
-    if let Some(gap) = inside
-        .clone()
-        .filter(is_at_edge)
-        .min_by_key(|&it| steps[it])
-    {
+    let gaps = inside.clone().filter(is_at_edge);
+    if let Some(gap) = gaps.min_by_key(|&it| steps[it]) {
         let cause = format!("the level is open at {}", cells.square(gap));
         let mend = "close the wall around the player with `#`";
         return refuse(cells.place(gap), &cause, mend);

@@ -225,12 +225,9 @@ impl Scene<'_> {
 
     /// Takes one step, and says whether it pushed a box.
     fn step(&mut self, way: Direction, claims_push: Option<bool>) -> Result<bool, &'static str> {
-        let level = self.level;
-        self.player = level.next(self.player, way).ok_or("walks into a wall")?;
-        match (
-            self.boxes.contains(self.player),
-            level.next(self.player, way),
-        ) {
+        let next = |square| self.level.next(square, way);
+        self.player = next(self.player).ok_or("walks into a wall")?;
+        match (self.boxes.contains(self.player), next(self.player)) {
             (false, _) if claims_push == Some(true) => Err("has no box to push"),
             (false, _) => Ok(false),
             (true, None) => Err("pushes a box into a wall"),

@@ -13,13 +13,8 @@ use super::run_lengths::expand;
 use crate::config::{Excerpt, Grid, InputError, Instance, Instances, Text};
 use crate::puzzles::{instance, refuse};
 
-const XML_TAGS: [&str; 5] = [
-    "<?xml",
-    "<!",
-    "<SokobanLevels",
-    "<LevelCollection",
-    "<Level ",
-];
+/// What follows the first `<` of an SLC file.
+const XML_TAGS: [&str; 5] = ["?xml", "!", "SokobanLevels", "LevelCollection", "Level "];
 
 pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
     let is_quoted_row = |line: &str| {
@@ -27,7 +22,7 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, Grid>, InputError> {
         let row = line.strip_prefix('"');
         row.is_some_and(|row| row.trim_start().starts_with("##"))
     };
-    let opening = text.as_str().trim_start();
+    let opening = text.as_str().trim_start().strip_prefix('<').unwrap_or("");
     let levels = if XML_TAGS.iter().any(|tag| opening.starts_with(tag)) {
         read_xml(text)?
     } else if text.as_str().lines().any(is_quoted_row) {
@@ -361,16 +356,13 @@ fn alone(line: Excerpt<'_>) -> Line<'_> {
 fn is_row(text: &str) -> bool {
     let count = |symbols: &str| text.matches(|c| symbols.contains(c)).count();
     let is_stray = |c: char| c.is_alphabetic() && !"pPbB".contains(c);
-    let has_word = text
-        .split(|c: char| !c.is_alphabetic())
-        .any(|word| word.matches(is_stray).count() > 1);
-    if !has_word {
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    if !words.any(|word| word.matches(is_stray).count() > 1) {
         return count("#@$*") > 1
             || (text.trim_end_matches([')', '|']).ends_with('#') && !text.contains(is_stray));
     }
-    let is_ornamented = text
-        .split_whitespace()
-        .any(|word| word.len() > 1 && word.chars().all(char::is_alphabetic));
+    let is_word = |word: &str| word.len() > 1 && word.chars().all(char::is_alphabetic);
+    let is_ornamented = text.split_whitespace().any(is_word);
     text.contains("#|")
         || (text.starts_with('#') && text.ends_with('#') && !is_ornamented)
         || (text.starts_with('#')

@@ -31,7 +31,6 @@ pub(super) struct Boards {
     pub frame: Frame,
     pub start: Vec<u8>,
     pub goal: Vec<u8>,
-    pub heavy: bool,
 }
 
 impl TilesConfig {
@@ -79,12 +78,7 @@ impl TilesConfig {
                 each_tile_once(&goal)?
             }
         };
-        Ok(Boards {
-            frame,
-            start,
-            goal,
-            heavy: self.heavy,
-        })
+        Ok(Boards { frame, start, goal })
     }
 }
 

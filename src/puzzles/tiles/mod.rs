@@ -70,11 +70,11 @@ impl<const WORDS: usize> Tiles<WORDS> {
             let cause = format!("the board has {squares} squares, but this state holds {most}");
             return refuse("board", &cause, "use `Tiles::<8>::sized`");
         }
-        Ok(Self::of(&boards))
+        Ok(Self::of(&boards, config.heavy))
     }
 
-    fn of(boards: &Boards) -> Self {
-        let (frame, heavy) = (boards.frame, boards.heavy);
+    fn of(boards: &Boards, heavy: bool) -> Self {
+        let frame = boards.frame;
         let to_goal = Manhattan::new(frame, &boards.goal, heavy);
         Self {
             frame,
@@ -135,9 +135,9 @@ impl Plugin for TilesConfig {
     fn build<H: Host>(self, host: H) -> Result<H::Output, InputError> {
         let boards = self.read()?;
         Ok(if boards.frame.squares() <= Position::<1>::CAPACITY {
-            host.accept(Tiles::<1>::of(&boards))
+            host.accept(Tiles::<1>::of(&boards, self.heavy))
         } else {
-            host.accept(Tiles::<8>::of(&boards))
+            host.accept(Tiles::<8>::of(&boards, self.heavy))
         })
     }
 }
@@ -151,8 +151,7 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
         };
         let row = |tiles: &[u8]| tiles.iter().map(cell).collect::<Vec<_>>().join(" ");
         let tiles = self.tiles(position);
-        let rows: Vec<_> = tiles.chunks(self.frame.width).map(row).collect();
-        rows.join("\n")
+        Vec::from_iter(tiles.chunks(self.frame.width).map(row)).join("\n")
     }
 
     fn configs(&self) -> Configs<'_, Self> {
@@ -165,13 +164,10 @@ impl<const WORDS: usize> Presentation for Tiles<WORDS> {
             let (board, goal) = (rows(start), rows(&self.goal));
             format!("Tiles(board: {board}, goal: {goal}{heavy})")
         };
-        Configs::new(write).solved(|| {
-            Tiles::of(&Boards {
-                frame: self.frame,
-                start: self.tiles(&self.goal),
-                goal: self.tiles(&self.goal),
-                heavy: self.heavy,
-            })
+        Configs::new(write).solved(|| Self {
+            start: self.goal,
+            from_start: self.to_goal.clone(),
+            ..self.clone()
         })
     }
 

@@ -45,9 +45,8 @@ pub(super) fn plan<const WORDS: usize>(puzzle: &Tiles<WORDS>, plan: &mut Plan<Po
 fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
     let tiles = frame.squares() - 1;
     let entries = |size: usize| {
-        let table = |size| (frame.squares() as u64).pow(size as u32);
-        let rest = Some(tiles % size).filter(|&rest| rest > 0);
-        (tiles / size) as u64 * table(size) + rest.map_or(0, table)
+        let table = |first: usize| (frame.squares() as u64).pow(size.min(tiles - first) as u32);
+        (0..tiles).step_by(size).map(table).sum::<u64>()
     };
     // One table for most of the board would take longer to build than any search.
     let largest = tiles.div_ceil(2).min(MAX_TILES);
@@ -68,10 +67,8 @@ fn partition(frame: Frame, blank: usize, room: u64) -> Option<Vec<Vec<usize>>> {
     };
     partitions.max_by_key(|groups| {
         let around_blank = frame.neighbours(blank).filter(|at| groups[0].contains(at));
-        (
-            around_blank.count(),
-            groups.iter().map(contacts).sum::<usize>(),
-        )
+        let contacts: usize = groups.iter().map(contacts).sum();
+        (around_blank.count(), contacts)
     })
 }
 
@@ -81,7 +78,7 @@ fn winding(frame: Frame, blank: usize, depth: usize, upright: bool) -> Vec<usize
     let (blank_row, blank_column) = frame.row_and_column(blank);
     let from_near_side = |at, blank, side| if 2 * blank < side { at } else { side - 1 - at };
     let mut homes: Vec<_> = (0..frame.squares()).filter(|&at| at != blank).collect();
-    homes.sort_by_key(|&square| {
+    homes.sort_unstable_by_key(|&square| {
         let (row, column) = frame.row_and_column(square);
         let row = from_near_side(row, blank_row, frame.height);
         let column = from_near_side(column, blank_column, frame.width);
@@ -171,8 +168,27 @@ fn pattern(frame: Frame, homes: &[usize], blank: usize, weights: Option<Vec<u8>>
     let (tiles, Frame { width, height }) = (homes.len(), frame);
     let name = format!("{tiles} {heavy}tiles of {height}x{width}");
     let rules = (frame, homes, blank, weights.clone());
-    let group = Group::new(frame, homes, blank, weights);
-    let entries = group.entries;
+    let squares = frame.squares();
+    let except_column = |column| {
+        let others = (0..squares).filter(|square| square % width != column);
+        others.map(|square| 1 << square).sum()
+    };
+    let place_values: Vec<_> = place_values(squares).take(tiles).collect();
+    let terms = homes.iter().zip(&place_values);
+    let entry = terms.map(|(&home, value)| home as u64 * value).sum();
+    let entries = (squares as u64).pow(tiles as u32);
+    let mut group = Group {
+        frame,
+        all: u64::MAX >> (64 - squares),
+        not_leftmost: except_column(0),
+        not_rightmost: except_column(width - 1),
+        place_values,
+        entries,
+        weights,
+        goal: Placing { entry, area: 0 },
+    };
+    let free = homes.iter().fold(group.all, |free, home| free ^ 1 << home);
+    group.goal.area = group.area_of(1 << blank, free);
     Pattern::new(name, rules, group)
         .merged(entries, move |rank| rank % entries)
         .undirected()
@@ -208,30 +224,6 @@ struct Placing {
 }
 
 impl Group {
-    fn new(frame: Frame, homes: &[usize], blank: usize, weights: Option<Vec<u8>>) -> Self {
-        let squares = frame.squares();
-        let except_column = |column| {
-            let others = (0..squares).filter(|square| square % frame.width != column);
-            others.map(|square| 1 << square).sum()
-        };
-        let place_values: Vec<_> = place_values(squares).take(homes.len()).collect();
-        let terms = homes.iter().zip(&place_values);
-        let entry = terms.map(|(&home, value)| home as u64 * value).sum();
-        let mut group = Self {
-            frame,
-            all: u64::MAX >> (64 - squares),
-            not_leftmost: except_column(0),
-            not_rightmost: except_column(frame.width - 1),
-            place_values,
-            entries: (squares as u64).pow(homes.len() as u32),
-            weights,
-            goal: Placing { entry, area: 0 },
-        };
-        let free = homes.iter().fold(group.all, |free, home| free ^ 1 << home);
-        group.goal.area = group.area_of(1 << blank, free);
-        group
-    }
-
     /// The squares beside any of `squares`, and perhaps some below the frame.
     #[inline(always)]
     fn beside(&self, squares: u64) -> u64 {

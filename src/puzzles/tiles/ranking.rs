@@ -103,9 +103,8 @@ impl Orders {
     fn new(tiles: usize) -> Self {
         let tail = tiles.min(TAIL);
         let heads = |head: usize| (tiles - head + 1..=tiles).product::<usize>();
-        let head = (0..=tiles - tail)
-            .rfind(|&head| heads(head) <= MOST_HEADS)
-            .unwrap_or(0);
+        let fits = |&head: &usize| heads(head) <= MOST_HEADS;
+        let head = (0..=tiles - tail).rfind(fits).unwrap_or(0);
         let long_tail = (tiles - head).min(LONG_TAIL);
         let weight = |place: usize| Divisor::new((3..(tiles - place) as u64).product());
         let mut orders = Self {
@@ -168,10 +167,8 @@ impl Orders {
             bits += 4;
         }
         let shifts = &self.long_tails[(rank * 2 + ((digits ^ odd) & 1)) as usize];
-        let tail = shifts
-            .iter()
-            .rfold(0, |tail, shift| tail << 4 | unused >> shift & 15);
-        order | tail << bits
+        let prepend = |tail: u64, shift: &u8| tail << 4 | unused >> shift & 15;
+        order | shifts.iter().rfold(0, prepend) << bits
     }
 }
 

@@ -58,15 +58,45 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
 
     #[inline(always)]
     fn heuristic(&self) -> Option<impl Heuristic<Self::State>> {
-        consistent_heuristic(
-            self,
-            #[inline(always)]
-            |state| state.distance(),
-        )
+        consistent_heuristic(self, Position::distance)
     }
 
+    /// The textbook's heuristics, for a user to choose by name.
     fn heuristics(&self) -> impl IntoIterator<Item = NamedHeuristic<'_, Self::State>> {
-        named_heuristics(self)
+        let (frame, goal) = (self.frame, self.goal);
+        let mut homes = [(0, 0); MAX_SQUARES];
+        for square in 0..frame.squares() {
+            homes[usize::from(goal.tile(square))] = frame.row_and_column(square);
+        }
+        let weight = move |tile: u8| Cost::from(weight(tile, self.heavy));
+        let misplaced = move |position: &Self::State| -> Cost {
+            let wrong = (0..frame.squares()).filter(|&it| position.tile(it) != goal.tile(it));
+            wrong.map(|square| weight(position.tile(square))).sum()
+        };
+        let manhattan = |position: &Self::State| Cost::from(position.distance());
+        let conflict = move |position: &Self::State| {
+            let tile_at = |row, column| {
+                let tile = position.tile(row * frame.width + column);
+                (homes[usize::from(tile)], weight(tile))
+            };
+            let rows = (0..frame.height).map(|row| {
+                let tiles = (0..frame.width).map(|column| tile_at(row, column));
+                let own = tiles.filter(|(home, _)| home.0 == row);
+                must_leave(own.map(|(home, weight)| (home.1, weight)))
+            });
+            let columns = (0..frame.width).map(|column| {
+                let tiles = (0..frame.height).map(|row| tile_at(row, column));
+                let own = tiles.filter(|(home, _)| home.1 == column);
+                must_leave(own.map(|(home, weight)| (home.0, weight)))
+            });
+            manhattan(position) + 2 * rows.chain(columns).sum::<Cost>()
+        };
+        let named = [
+            offer::named("misplaced", consistent_heuristic(self, misplaced)),
+            offer::named("manhattan", consistent_heuristic(self, manhattan)),
+            offer::named("linear-conflict", consistent_heuristic(self, conflict)),
+        ];
+        named.into_iter().flatten()
     }
 
     fn heuristic_from_start(&self) -> Option<impl Heuristic<Self::State>> {
@@ -74,7 +104,7 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
     }
 
     fn features(&self) -> Option<impl Features<Self::State>> {
-        Some(line_by_line(self.frame, self.goal))
+        Some(line_by_line(self))
     }
 
     fn backward(&self) -> Option<impl Backward<Self::State>> {
@@ -95,54 +125,13 @@ impl<const WORDS: usize> Puzzle for Tiles<WORDS> {
         let Frame { width, height } = self.frame;
         let weights = if self.heavy { "heavy" } else { "plain" };
         let [start, goal] = [self.start, self.goal].map(|board| listed(self.tiles(&board)));
-        Some(format!(
-            "tiles 1 {weights} {width}x{height} start {start} goal {goal}"
-        ))
+        let id = format!("tiles 1 {weights} {width}x{height} start {start} goal {goal}");
+        Some(id)
     }
 
     fn abstraction(&self) -> Option<impl Abstraction<Self::State>> {
         Some(|plan: &mut Plan<Self::State>| patterns::plan(self, plan))
     }
-}
-
-/// The textbook's heuristics, for a user to choose by name.
-fn named_heuristics<const WORDS: usize>(
-    puzzle: &Tiles<WORDS>,
-) -> impl Iterator<Item = NamedHeuristic<'_, Position<WORDS>>> {
-    let (frame, goal) = (puzzle.frame, puzzle.goal);
-    let mut homes = [(0, 0); MAX_SQUARES];
-    for square in 0..frame.squares() {
-        homes[usize::from(goal.tile(square))] = frame.row_and_column(square);
-    }
-    let weight = move |tile: u8| Cost::from(weight(tile, puzzle.heavy));
-    let misplaced = move |position: &Position<WORDS>| -> Cost {
-        let wrong = (0..frame.squares()).filter(|&it| position.tile(it) != goal.tile(it));
-        wrong.map(|square| weight(position.tile(square))).sum()
-    };
-    let manhattan = |position: &Position<WORDS>| Cost::from(position.distance());
-    let conflict = move |position: &Position<WORDS>| {
-        let tile_at = |row, column| {
-            let tile = position.tile(row * frame.width + column);
-            (homes[usize::from(tile)], weight(tile))
-        };
-        let rows = (0..frame.height).map(|row| {
-            let tiles = (0..frame.width).map(|column| tile_at(row, column));
-            let own = tiles.filter(|(home, _)| home.0 == row);
-            must_leave(own.map(|(home, weight)| (home.1, weight)))
-        });
-        let columns = (0..frame.width).map(|column| {
-            let tiles = (0..frame.height).map(|row| tile_at(row, column));
-            let own = tiles.filter(|(home, _)| home.1 == column);
-            must_leave(own.map(|(home, weight)| (home.0, weight)))
-        });
-        manhattan(position) + 2 * rows.chain(columns).sum::<Cost>()
-    };
-    let named = [
-        offer::named("misplaced", consistent_heuristic(puzzle, misplaced)),
-        offer::named("manhattan", consistent_heuristic(puzzle, manhattan)),
-        offer::named("linear-conflict", consistent_heuristic(puzzle, conflict)),
-    ];
-    named.into_iter().flatten()
 }
 
 /// The least weight of tiles that must step out of their line, and back, to let the others pass.
@@ -169,10 +158,8 @@ struct Line {
 ///
 /// The features are the errands left, how far the next one's tile has to go, and how far the
 /// blank is from it.
-fn line_by_line<const WORDS: usize>(
-    frame: Frame,
-    goal: Position<WORDS>,
-) -> impl Features<Position<WORDS>> {
+fn line_by_line<const WORDS: usize>(puzzle: &Tiles<WORDS>) -> impl Features<Position<WORDS>> {
+    let (frame, goal) = (puzzle.frame, puzzle.goal);
     let lines = std::sync::OnceLock::new();
     move |position: &Position<WORDS>| {
         let lines = lines.get_or_init(|| peel(frame, goal.blank(), &|square| goal.tile(square)));

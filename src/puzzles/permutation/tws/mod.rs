@@ -233,9 +233,8 @@ impl<'a> Moves<'a> {
         let mut taken = HashSet::default();
         let mut entry = |(sources, name): (&Wide, &str)| {
             let cycles = written_cycles(&inverse(sources, positions));
-            taken
-                .insert(name.to_owned())
-                .then(|| (name.to_owned(), cycles))
+            let is_new = taken.insert(name.to_owned());
+            is_new.then(|| (name.to_owned(), cycles))
         };
         config.moves.extend(moves.clone().filter_map(&mut entry));
         if self.named.keys().all(|name| is_one_word(name)) {
@@ -254,11 +253,8 @@ impl<'a> Moves<'a> {
         let moves = self.legal.iter().map(|name| self.named[name]);
         let moves = Alphabet::new(moves.collect(), positions);
         // Real files with a rotation that their moves can make also have quarter or third turns.
-        let only_half_turns = self
-            .rotations
-            .iter()
-            .all(|(_, it)| then(it, it) == identity());
-        let needs_group = only_half_turns && !self.rotations.is_empty();
+        let is_half_turn = |(_, it): &(_, Wide)| then(it, it) == identity();
+        let needs_group = !self.rotations.is_empty() && self.rotations.iter().all(is_half_turn);
         let group = needs_group.then(|| Chain::of(&moves)).flatten();
         for &(word, rotation) in &self.rotations {
             let doubt = if !moves.is_kept_by(&rotation) {

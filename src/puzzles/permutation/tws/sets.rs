@@ -67,10 +67,8 @@ impl<'a> Block<'a> {
 
 fn number(word: Excerpt, least: usize, most: usize) -> Result<usize, InputError> {
     let written = word.as_str();
-    let number = written
-        .parse()
-        .ok()
-        .filter(|it| (least..=most).contains(it));
+    let is_in_range = |number: &usize| (least..=most).contains(number);
+    let number = written.parse().ok().filter(is_in_range);
     let cause = || format!("`{written}` is not a number from {least} to {most}");
     number.ok_or_else(|| fault(word, cause()))
 }
@@ -116,7 +114,11 @@ impl<'a> Sets<'a> {
         block: &Block<'a>,
         solved: Option<&[Label]>,
     ) -> Result<Vec<Label>, InputError> {
-        let mut labels = solved.map_or_else(|| self.in_order(), <[_]>::to_vec);
+        let in_order = self.0.iter().flat_map(|set| {
+            let sides = 0..set.pieces * set.orientations;
+            sides.map(|side| set.label(side / set.orientations, Some(side)))
+        });
+        let mut labels = solved.map_or_else(|| in_order.collect(), <[_]>::to_vec);
         for (set, places) in self.entries(block)? {
             let mut unused = labels[set.first_position..set.position(set.pieces, 0)].to_vec();
             for (place, &(word, piece, twist)) in places.iter().enumerate() {
@@ -142,14 +144,6 @@ impl<'a> Sets<'a> {
             }
         }
         Ok(labels)
-    }
-
-    fn in_order(&self) -> Vec<Label> {
-        let labels = |&set: &Set<'a>| {
-            let sides = 0..set.pieces * set.orientations;
-            sides.map(move |side| set.label(side / set.orientations, Some(side)))
-        };
-        self.0.iter().flat_map(labels).collect()
     }
 
     /// Reads a move, as the position that each position takes its label from.

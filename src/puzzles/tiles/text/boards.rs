@@ -1,9 +1,10 @@
 //! Finding the boards among lines of numbers: grids with a row on each line, or a list with a whole
 //! square board on each.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use crate::config::{Excerpt, Grid, InputError, Instance};
 use crate::puzzles::tiles::config::MAX_SIDE;
@@ -14,7 +15,7 @@ use crate::puzzles::{instance, refuse};
 pub(super) struct Grids<'a> {
     pub lines: Vec<Excerpt<'a>>,
     /// The first line of each paragraph, with its title.
-    paragraphs: BTreeMap<usize, Option<String>>,
+    paragraphs: HashMap<usize, Option<String>>,
     /// Whether the file opened with its number of boards, as the input of a contest does.
     pub is_counted: bool,
 }
@@ -64,10 +65,6 @@ impl<'a> Grids<'a> {
         self.lines.remove(0);
         self.is_counted = true;
         Some(())
-    }
-
-    pub fn is_sized(&self) -> bool {
-        size(&self.lines).is_some()
     }
 
     /// The title of the paragraph that opens at `line`, if one does.
@@ -208,7 +205,8 @@ pub(super) fn is_list(lines: &[Excerpt<'_>]) -> bool {
         let cells = cells(line);
         cells.len() <= 5 && open_with_board(&cells[cells.len().saturating_sub(4)..], 4)
     };
-    lines.iter().any(|&line| cells(line).len() > MAX_SIDE) || lines.iter().all(is_two_by_two)
+    let is_long = |&line: &Excerpt<'_>| cells(line).len() > MAX_SIDE;
+    size(lines).is_none() && (lines.iter().any(is_long) || lines.iter().all(is_two_by_two))
 }
 
 /// What names the board on a line, such as `7.` or `Start state:`.
@@ -374,12 +372,9 @@ fn cells(line: Excerpt<'_>) -> Vec<Excerpt<'_>> {
     let mut cells = Vec::with_capacity(words.len());
     for (nth, &word) in words.iter().enumerate() {
         let text = word.as_str();
-        let is_digits = || {
-            text.bytes()
-                .all(|byte| byte.is_ascii_digit() || b"_.xX".contains(&byte))
-                && word.number() != Ok(0)
-                && !text.ends_with(".0")
-        };
+        let is_cell = |byte: u8| byte.is_ascii_digit() || b"_.xX".contains(&byte);
+        let is_digits =
+            || text.bytes().all(is_cell) && word.number() != Ok(0) && !text.ends_with(".0");
         let is_board = text.len() == 9 && nth <= 1;
         if (words.len() == 1 || are_rows || is_board) && is_digits() {
             cells.extend(word.chunks(1));
@@ -392,14 +387,11 @@ fn cells(line: Excerpt<'_>) -> Vec<Excerpt<'_>> {
 
 /// Whether `cells` are all different, and below `limit`.
 fn are_distinct_below(cells: &[Excerpt<'_>], limit: usize) -> bool {
-    let mut seen = 0_u128;
-    cells.iter().all(|cell| {
-        let tile = cell.number().ok().filter(|&tile| (tile as usize) < limit);
-        let bit = tile.and_then(|tile| 1_u128.checked_shl(tile));
-        let is_new = bit.is_some_and(|bit| seen & bit == 0);
-        seen |= bit.unwrap_or(0);
-        is_new
-    })
+    let mut seen = [false; 128];
+    let mut is_new =
+        |tile: usize| tile < limit.min(128) && !std::mem::replace(&mut seen[tile], true);
+    let mut tiles = cells.iter().map(|cell| cell.number());
+    tiles.all(|tile| tile.is_ok_and(|tile| is_new(tile as usize)))
 }
 
 /// Whether the first `squares` of `cells` are the tiles of a board.

@@ -25,7 +25,7 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, TilesConfig>, InputError
         return refuse(place, "there is no board", "write rows of whole numbers");
     }
     let is_counted = grids.is_counted;
-    let is_list = !grids.is_sized() && boards::is_list(&grids.lines);
+    let is_list = boards::is_list(&grids.lines);
     let mut is_numbered = false;
     let (pairs, board): (_, Board<'_>) = if is_list {
         let list = List::new(grids.lines)?;
@@ -52,18 +52,17 @@ pub(super) fn read(text: &Text) -> Result<Instances<'_, TilesConfig>, InputError
             start.config.goal = Some(Grid::from("BlankFirst"));
             return Ok(start.assuming("goal", BLANK_FIRST));
         }
-        if is_goal_open && is_list && start.config.read().is_ok_and(|it| needs_blank_first(&it)) {
+        let needs_blank_first = |it: Boards| {
+            let reaches = |goal: &[u8]| obstacle(it.frame, &it.start, goal).is_none();
+            !reaches(&it.goal) && reaches(&blank_first(it.frame))
+        };
+        if is_goal_open && is_list && start.config.read().is_ok_and(needs_blank_first) {
             let cause = "this board can reach the goal with the blank first, but not the usual one";
             let mend = "choose with `--set goal=BlankFirst` or `--set goal=BlankLast`";
             return refuse(start.place, cause, mend);
         }
         Ok(start.assuming("goal", BLANK_LAST))
     })))
-}
-
-fn needs_blank_first(boards: &Boards) -> bool {
-    let reaches = |goal: &[u8]| obstacle(boards.frame, &boards.start, goal).is_none();
-    !reaches(&boards.goal) && reaches(&blank_first(boards.frame))
 }
 
 /// Refuses a well-known goal that stands where a goal would, but has no heading to say so.
