@@ -25,7 +25,8 @@ macro_rules! label_from {
 }
 
 label_from!(u8, u16, u32, u64, usize, i32, i64: number => Kind::Number(number as i128));
-label_from!(char, &str, String: name => Kind::Name(name.into()));
+label_from!(char, &str: name => Kind::Name(name.into()));
+label_from!(String: name => Kind::Name(name));
 
 /// The label as a config writes it.
 impl fmt::Debug for Label {
