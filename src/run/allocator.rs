@@ -33,9 +33,12 @@ thread_local! {
 const LUMP: i64 = 8 << 10;
 
 /// What a block really takes from a typical `malloc`, which matters when states are small boxes.
+///
+/// The optimiser may pretend that any size was granted. The cap keeps sums from overflowing then,
+/// since an allocator must never panic.
 #[inline]
 fn footprint(size: usize) -> i64 {
-    (size + 8).next_multiple_of(16).max(32) as i64
+    ((size + 8).next_multiple_of(16) as u64).clamp(32, 1 << 48) as i64
 }
 
 #[inline]
@@ -154,8 +157,6 @@ unsafe impl GlobalAlloc for CountingAllocator {
     }
 }
 
-/// Only a size that was granted is worked with. Any other might overflow, and an allocator must
-/// never panic.
 #[inline]
 fn counted(block: *mut u8, size: usize, given_back: i64) -> *mut u8 {
     if !block.is_null() {
